@@ -1,0 +1,178 @@
+package ojson
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tailscale/hujson"
+
+	"github.com/skillstate/skillstate/internal/place"
+)
+
+// MaxDepth is how deep a spec, a config file or a state may nest.
+const MaxDepth = 64
+
+// parseDepth only protects the stack: the callers of Parse have limits of their own.
+const parseDepth = 10000
+
+// Syntax parses JSON that may have comments, trailing commas and a BOM, and
+// nests at most MaxDepth deep. Offsets in the tree are offsets of src, but the
+// tree does not pack back to src. Errors are *place.Error.
+func Syntax(src []byte) (hujson.Value, error) { return syntax(src, MaxDepth) }
+
+func syntax(src []byte, depth int) (hujson.Value, error) {
+	if err := place.CheckUTF8(src); err != nil {
+		return hujson.Value{}, err
+	}
+	if offset := tooDeep(src, depth); offset >= 0 {
+		return hujson.Value{}, place.Errorf(src, offset, "nested more than %d levels deep", depth)
+	}
+	// hujson refuses a BOM, and a comment on a last line that has no newline.
+	padded := slices.Concat(src, []byte("\n"))
+	if bytes.HasPrefix(padded, []byte(place.BOM)) {
+		copy(padded, "   ")
+	}
+	tree, err := hujson.Parse(padded)
+	if err == nil {
+		return tree, nil
+	}
+	var line, column int
+	if _, scanErr := fmt.Sscanf(err.Error(), "hujson: line %d, column %d", &line, &column); scanErr != nil {
+		return tree, err
+	}
+	cause, _, _ := strings.Cut(errors.Unwrap(err).Error(), "\n")
+	cause = strings.Replace(cause, "unexpected EOF", "the text ends too early", 1)
+	return tree, place.Errorf(src, place.Offset(padded, line, column), "%.120s", cause)
+}
+
+// tooDeep finds the bracket that opens level limit+1, or returns -1. hujson
+// recurses without a limit.
+func tooDeep(src []byte, limit int) int {
+	skipPast := func(i int, end string) int {
+		if n := bytes.Index(src[i+2:], []byte(end)); n >= 0 {
+			return i + 1 + n + len(end)
+		}
+		return len(src)
+	}
+	for i, depth := 0, 0; i < len(src); i++ {
+		switch src[i] {
+		case '{', '[':
+			if depth++; depth > limit {
+				return i
+			}
+		case '}', ']':
+			depth--
+		case '"':
+			for i++; i < len(src) && src[i] != '"'; i++ {
+				if src[i] == '\\' {
+					i++
+				}
+			}
+		case '/':
+			if bytes.HasPrefix(src[i:], []byte("//")) {
+				i = skipPast(i, "\n")
+			} else if bytes.HasPrefix(src[i:], []byte("/*")) {
+				i = skipPast(i, "*/")
+			}
+		}
+	}
+	return -1
+}
+
+// Parse reads strict JSON, with or without a BOM.
+func Parse(src []byte) (any, error) { return parse(src, nearest) }
+
+// ParseExact is Parse, except that an integer that a double cannot hold becomes
+// +Inf, for the caller to refuse, instead of being rounded.
+func ParseExact(src []byte) (any, error) { return parse(src, exact) }
+
+// ParseObject reads strict JSON that must be an object.
+func ParseObject(src []byte) (*Object, error) {
+	value, err := Parse(src)
+	if err != nil {
+		return nil, err
+	}
+	object, ok := value.(*Object)
+	if !ok {
+		return nil, place.Errorf(src, 0, "expected a JSON object, found %s", TypeOf(value))
+	}
+	return object, nil
+}
+
+func parse(src []byte, number func(string) float64) (any, error) {
+	tree, err := syntax(src, parseDepth)
+	if err != nil {
+		return nil, err
+	}
+	if !tree.IsStandard() {
+		tree.Standardize()
+		// Standardize blanks what it removes, so the first difference is the place.
+		standard, offset := tree.Pack(), len(src)-len(bytes.TrimPrefix(src, []byte(place.BOM)))
+		for offset < len(src) && src[offset] == standard[offset] {
+			offset++
+		}
+		return nil, place.Errorf(src, offset, "JSON has no comments or trailing commas")
+	}
+	return decode(tree, number), nil
+}
+
+// Decode converts a syntax tree to a value. Of duplicate keys the last counts.
+func Decode(tree hujson.Value) any { return decode(tree, nearest) }
+
+func decode(tree hujson.Value, number func(string) float64) any {
+	switch node := tree.Value.(type) {
+	case *hujson.Object:
+		object := &Object{members: make(map[string]member, len(node.Members))}
+		for _, m := range node.Members {
+			object.Set(unquote(m.Name.Value.(hujson.Literal)), decode(m.Value, number))
+		}
+		return object
+	case *hujson.Array:
+		items := make([]any, len(node.Elements))
+		for i, element := range node.Elements {
+			items[i] = decode(element, number)
+		}
+		return items
+	case hujson.Literal:
+		switch node[0] {
+		case '"':
+			return unquote(node)
+		case 't', 'f':
+			return node[0] == 't'
+		case 'n':
+			return nil
+		}
+		return number(string(node))
+	}
+	return nil
+}
+
+func nearest(literal string) float64 {
+	n, _ := strconv.ParseFloat(literal, 64) // Out of range gives ±Inf, as in JavaScript.
+	return n
+}
+
+func exact(literal string) float64 {
+	n := nearest(literal)
+	if !strings.ContainsAny(literal, ".eE") && rounded(n, literal) {
+		return math.Inf(1)
+	}
+	return n
+}
+
+// Inexact reports whether n is infinite, or too large for its digits to be the
+// ones that were written.
+func Inexact(n float64) bool {
+	mantissa, _, _ := strings.Cut(strconv.FormatFloat(n, 'e', -1, 64), "e")
+	return math.IsInf(n, 0) || rounded(n, strings.Replace(mantissa, ".", "", 1))
+}
+
+// Past 2^53 a double is only sure to keep 15 digits.
+func rounded(n float64, digits string) bool {
+	return math.Abs(n) >= 1<<53 && len(strings.Trim(digits, "-0")) > 15
+}
