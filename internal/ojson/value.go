@@ -12,6 +12,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // Object is a JSON object in JavaScript's key order: array indexes ascending,
@@ -151,6 +152,8 @@ func Equal(a, b any) bool {
 // Plain converts a value to the maps and slices that encoding/json produces.
 func Plain(value any) any {
 	switch value := value.(type) {
+	case string:
+		return strings.ToValidUTF8(value, "\uFFFD")
 	case []any:
 		items := make([]any, len(value))
 		for i, item := range value {

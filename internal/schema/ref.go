@@ -1,0 +1,57 @@
+package schema
+
+import (
+	"net/url"
+	"strings"
+
+	"github.com/skillstate/skillstate/internal/ojson"
+)
+
+var pointerEscapes = strings.NewReplacer("~1", "/", "~0", "~")
+
+// pointerTokens splits a percent-encoded JSON pointer.
+func pointerTokens(pointer string) []string {
+	tokens := strings.Split(pointer, "/")[1:]
+	for i, token := range tokens {
+		token, _ = url.PathUnescape(token)
+		tokens[i] = pointerEscapes.Replace(token)
+	}
+	return tokens
+}
+
+func resolve(root any, ref string) (target any, path ojson.Path, ok bool) {
+	if ref != "#" && !strings.HasPrefix(ref, "#/") {
+		return nil, nil, false
+	}
+	return ojson.Follow(root, pointerTokens(ref))
+}
+
+// Flatten returns node with the keywords and properties that it takes on
+// through $ref and allOf. It describes a schema; it does not enforce one.
+func Flatten(root, node any) *ojson.Object {
+	own, _ := node.(*ojson.Object)
+	parts := ojson.As[[]any](own, "allOf")
+	if target, _, ok := resolve(root, ojson.As[string](own, "$ref")); ok {
+		parts = append([]any{target}, parts...)
+	}
+	if len(parts) == 0 {
+		return own
+	}
+	flat := own.Copy()
+	properties := ojson.As[*ojson.Object](own, "properties").Copy()
+	for _, part := range parts {
+		inherited := Flatten(root, part)
+		addMissing(flat, inherited)
+		addMissing(properties, ojson.As[*ojson.Object](inherited, "properties"))
+	}
+	flat.Set("properties", properties)
+	return flat
+}
+
+func addMissing(to, from *ojson.Object) {
+	for key, value := range from.All() {
+		if !to.Has(key) {
+			to.Set(key, value)
+		}
+	}
+}

@@ -1,0 +1,33 @@
+package schema
+
+import (
+	"fmt"
+
+	"github.com/skillstate/skillstate/internal/ojson"
+)
+
+// Unstorable finds what no state may hold, whatever its schema: unsafe keys,
+// numbers that lost digits, and too much nesting.
+func Unstorable(root any) []Fault {
+	var faults []Fault
+	ojson.Walk(root, nil, func(value any, path ojson.Path) bool {
+		if len(path) == 0 {
+			return true
+		}
+		key, _ := path[len(path)-1].(string)
+		number, _ := value.(float64)
+		kind := ojson.TypeOf(value)
+		switch {
+		case ojson.Unsafe(key):
+			faults = append(faults, Fault{Path: path.With(), Message: "is not allowed as a key"})
+		case ojson.Inexact(number):
+			faults = append(faults, Fault{Path: path.With(), Message: "is a number too large to keep exactly; use a string"})
+		case len(path) >= ojson.MaxDepth && (kind == "array" || kind == "object"):
+			faults = append(faults, Fault{Path: path.With(), Message: fmt.Sprintf("is nested more than %d levels deep", ojson.MaxDepth)})
+		default:
+			return true
+		}
+		return false
+	})
+	return faults
+}

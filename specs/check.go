@@ -1,0 +1,186 @@
+package specs
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/skillstate/skillstate/internal/ojson"
+	"github.com/skillstate/skillstate/internal/schema"
+)
+
+// rules is spec.schema.json, ready for use: what editors see is what we enforce.
+type rules struct {
+	members, keywords []string
+	validator         *schema.Validator
+}
+
+var meta = sync.OnceValue(func() rules {
+	root, err := ojson.ParseObject([]byte(fileSchema))
+	if err != nil {
+		panic(err)
+	}
+	properties := ojson.As[*ojson.Object](root, "properties")
+	// By now a field map is a JSON Schema, so its faults need not hide in an anyOf.
+	properties.Set("schema", ojson.NewObject("type", "object", "$ref", "#/$defs/schema"))
+	validator, err := schema.Compile(root)
+	if err != nil {
+		panic(err)
+	}
+	keywords, _, _ := ojson.Follow(root, []string{"$defs", "schema", "properties"})
+	return rules{properties.Keys(), keywords.(*ojson.Object).Keys(), validator}
+})
+
+func (r *reader) check() {
+	normal := r.doc.Copy()
+	if given, ok := r.doc.Get("schema").(*ojson.Object); ok {
+		r.schema, r.fieldMap = given, r.isFieldMap(given)
+		if r.fieldMap {
+			r.schema = ojson.NewObject("type", "object", "properties", given, "additionalProperties", false)
+		}
+		normal.Set("schema", r.schema)
+	}
+	r.checkValues()
+	schemaIsSound := len(r.faults) == 0 && r.schema != nil
+	if !schemaIsSound && r.schema != nil {
+		return // The validator cannot take such values.
+	}
+	for _, name := range r.doc.Keys() {
+		if !slices.Contains(meta().members, name) {
+			r.warn(ojson.Path{name}, "is not a member of a spec%s; it is ignored", suggest(name, meta().members))
+		}
+	}
+	faults := slices.Concat(meta().validator.Validate(normal), prefixed("schema", schema.Check(r.schema)))
+	for _, fault := range faults {
+		schemaIsSound = schemaIsSound && fault.Path[0] != "schema"
+		r.fault(r.inFile(fault.Path), "%s", r.advise(fault))
+	}
+	if lines, ok := r.doc.Get("instructions").([]any); ok && len(lines) > 0 && strings.TrimSpace(strings.Join(ojson.Strings(lines), "")) == "" {
+		r.fault(ojson.Path{"instructions"}, "is blank; write the procedure")
+	}
+	if schemaIsSound {
+		r.checkState()
+	}
+}
+
+func prefixed(member string, faults []schema.Fault) []schema.Fault {
+	for i := range faults {
+		faults[i].Path = ojson.Path{member}.With(faults[i].Path...)
+	}
+	return faults
+}
+
+func (r *reader) isFieldMap(given *ojson.Object) bool {
+	_, typeIsList := given.Get("type").([]any)
+	if _, typeIsName := given.Get("type").(string); typeIsName || typeIsList || given.Has("$schema") {
+		return false
+	}
+	// A domain config's schema may leave its type out.
+	_, isField := ojson.As[*ojson.Object](given, "properties").Get("type").(string)
+	return !r.domain || !given.Has("properties") || isField
+}
+
+// inFile turns a path in the JSON Schema made from a field map into the file's.
+func (r *reader) inFile(path ojson.Path) ojson.Path {
+	if r.fieldMap && len(path) > 1 && path[0] == "schema" {
+		return path[:1].With(path[2:]...)
+	}
+	return path
+}
+
+// checkValues refuses what would not arrive in the generated scripts unchanged.
+func (r *reader) checkValues() {
+	for _, member := range []string{"schema", "initialState"} {
+		ojson.Walk(r.doc.Get(member), ojson.Path{member}, func(value any, path ojson.Path) bool {
+			if path[len(path)-1] == "__proto__" {
+				r.fault(path.With(), "is not allowed as a key; rename it")
+			}
+			if n, ok := value.(float64); ok && math.IsInf(n, 0) {
+				r.fault(path.With(), "is too large for a double; use a smaller number")
+			}
+			return true
+		})
+	}
+}
+
+func (r *reader) advise(fault schema.Fault) string {
+	last, _ := fault.Path[len(fault.Path)-1].(string)
+	_, isList := fault.Value.([]any)
+	switch {
+	case fault.Stray:
+		return "is not a supported keyword" + suggest(last, meta().keywords) + `; remove it, or prefix it with "x-" to keep it as a note`
+	case fault.Message == "is required":
+		return "is missing; add it"
+	case fault.Message == `must match the pattern "\\S"`:
+		return "is blank; fill it in"
+	case last == "type" && strings.HasPrefix(fault.Message, "must match"):
+		return "is " + ojson.Compact(fault.Value) + ", which is not a type; use string, number, integer, boolean, array, object or null, or a list of them"
+	case r.fieldMap && len(fault.Path) == 3 && strings.HasPrefix(fault.Message, "must be of type"):
+		return `is not a field; write it as {"type": "string", "default": ""}, or add "type": "object" if this is a JSON Schema`
+	case last == "items" && isList:
+		return "must be one schema; for a tuple, use prefixItems"
+	case strings.HasPrefix(fault.Message, "must "):
+		return fault.Message + "; correct the value"
+	}
+	return fault.Message
+}
+
+// checkState settles the initial state, and checks what depends on the fields.
+func (r *reader) checkState() {
+	root := schema.Flatten(r.schema, r.schema)
+	if types := ojson.Strings(root.Get("type")); len(types) > 0 && !slices.Contains(types, "object") {
+		r.fault(ojson.Path{"schema", "type"}, `must be "object", because the state is one; put this schema in a field`)
+		return
+	}
+	fields := ojson.As[*ojson.Object](root, "properties")
+	for i, item := range ojson.As[[]any](r.doc, "protectedFields") {
+		if name, ok := item.(string); ok && !fields.Has(name) {
+			r.fault(ojson.Path{"protectedFields", i}, "names %q, which is not a top-level field%s; correct it", name, suggest(name, fields.Keys()))
+		}
+	}
+	validator, err := schema.Compile(r.schema)
+	if err != nil {
+		r.fault(ojson.Path{"schema"}, "cannot be compiled: %v", err)
+		return
+	}
+	initial, given := r.doc.Get("initialState").(*ojson.Object)
+	if !given {
+		initial = r.defaults(fields, validator)
+	}
+	r.initial = initial
+	for _, fault := range slices.Concat(schema.Unstorable(initial), validator.Validate(initial)) {
+		if given {
+			r.fault(ojson.Path{"initialState"}.With(fault.Path...), "%s; make initialState and the schema agree", fault.Message)
+		} else if len(fault.Path) == 0 {
+			r.fault(ojson.Path{"schema"}, "refuses the defaults: the state %s; add an initialState", fault.Message)
+		} else {
+			at := r.inFile(ojson.Path{"schema", "properties", fault.Path[0], "default"}).With(fault.Path[1:]...)
+			r.fault(at, "%s; give the field a default that fits, or add an initialState", fault.Message)
+		}
+	}
+	limit, ok := r.doc.Get("maxStateChars").(float64)
+	if !ok {
+		limit = defaultMaxStateChars
+	}
+	if size := ojson.Chars(ojson.Compact(initial)); limit >= 1 && float64(size) > limit {
+		r.fault(ojson.Path{"maxStateChars"}, "is %v, but the initial state has %d characters; raise it", limit, size)
+	}
+}
+
+// defaults collects the fields' defaults. A null that the field does not accept
+// means "absent", as it does in a patch.
+func (r *reader) defaults(fields *ojson.Object, validator *schema.Validator) *ojson.Object {
+	state := ojson.NewObject()
+	for name, field := range fields.All() {
+		if value, ok := schema.Flatten(r.schema, field).Lookup("default"); ok {
+			state.Set(name, value)
+		}
+	}
+	for _, fault := range validator.Validate(state) {
+		if len(fault.Path) == 1 && fault.Value == nil {
+			state.Delete(fault.Path[0].(string))
+		}
+	}
+	return state
+}

@@ -1,0 +1,49 @@
+package specs
+
+import (
+	"embed"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+)
+
+// Default names the built-in that is used when a project has no spec.
+const Default = "@generic-procedure"
+
+const maxBytes = 1 << 20
+
+//go:embed builtin/*.json
+var builtins embed.FS
+
+//go:embed spec.schema.json
+var fileSchema string
+
+// Builtins lists the names of the built-in specs, without the "@".
+func Builtins() []string {
+	return []string{"generic-procedure", "intercode-ctf", "software", "ctf"}
+}
+
+// FileSchema returns the JSON Schema of spec files, for editors.
+func FileSchema() []byte { return []byte(fileSchema) }
+
+// Load reads the spec at a path, or the built-in "@name".
+func Load(ref string) (*Spec, error) {
+	if name, ok := strings.CutPrefix(ref, "@"); ok {
+		src, err := builtins.ReadFile("builtin/" + name + ".json")
+		if err != nil {
+			return nil, fmt.Errorf("%s: no such built-in spec; choose from @%s", ref, strings.Join(Builtins(), ", @"))
+		}
+		return Parse(ref, src)
+	}
+	file, err := os.Open(ref)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the spec: %w", err)
+	}
+	defer file.Close()
+	src, err := io.ReadAll(io.LimitReader(file, maxBytes+1))
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the spec: %w", err)
+	}
+	return Parse(ref, src)
+}

@@ -1,0 +1,124 @@
+package specs
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/skillstate/skillstate/internal/ojson"
+	"github.com/skillstate/skillstate/internal/place"
+)
+
+// Parse checks the spec in src. file names it in messages. The error of a spec
+// that does not load is a [Problems].
+func Parse(file string, src []byte) (*Spec, error) {
+	if len(src) > maxBytes {
+		return nil, Problems{{file, 1, 1, "the spec is over the limit of 1 MiB; shorten it"}}
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), src)
+	if err != nil {
+		return nil, Problems{{file, 1, 1, err.Error()}}
+	}
+	tree, err := ojson.Syntax(text)
+	if at := (*place.Error)(nil); errors.As(err, &at) {
+		return nil, Problems{{file, at.Line, at.Column, at.Message + "; correct the JSON"}}
+	} else if err != nil {
+		return nil, err
+	}
+	doc, ok := ojson.Decode(tree).(*ojson.Object)
+	if !ok {
+		return nil, Problems{{file, 1, 1, "a spec is a JSON object; give it name, instructions and schema"}}
+	}
+
+	r, where := &reader{doc: doc, domain: isDomainConfig(doc)}, places{}
+	for _, path := range where.index(tree, nil) {
+		r.warn(path, "is given twice, and the last counts; remove one")
+	}
+	r.check()
+	if len(r.faults) > 0 {
+		return nil, where.locate(file, text, r.faults)
+	}
+	spec, err := r.build()
+	if err != nil {
+		return nil, err
+	}
+	spec.Source, spec.Warnings = text, where.locate(file, text, r.warnings)
+	return spec, nil
+}
+
+// reader holds one spec file while it is checked.
+type reader struct {
+	doc              *ojson.Object
+	domain           bool
+	fieldMap         bool
+	schema, initial  *ojson.Object
+	faults, warnings []finding
+}
+
+func (r *reader) fault(path ojson.Path, format string, args ...any) {
+	r.faults = append(r.faults, finding{path, fmt.Sprintf(format, args...)})
+}
+
+func (r *reader) warn(path ojson.Path, format string, args ...any) {
+	r.warnings = append(r.warnings, finding{path, fmt.Sprintf(format, args...)})
+}
+
+var domainMembers = []string{
+	"name", "instructions", "schema", "initialState", "exemptTools", "windowTurns",
+	"maxStateChars", "maxObservationChars", "description", "version", "$schema", "$comment",
+}
+
+func isDomainConfig(doc *ojson.Object) bool {
+	foreign := func(key string) bool { return !slices.Contains(domainMembers, key) }
+	return doc.Has("initialState") && !slices.ContainsFunc(doc.Keys(), foreign)
+}
+
+const defaultMaxStateChars = 100000
+
+var notInID = regexp.MustCompile(`[^a-z0-9_]+`)
+
+func (r *reader) build() (*Spec, error) {
+	spec := &Spec{
+		MaxStateChars: defaultMaxStateChars, Gate: "checkpoint", HistoryBudgetChars: 24000,
+		WindowTurns: 1, MaxHistoryMessages: 3, DomainConfig: r.domain,
+		ProtectedFields: []string{}, PatchCommands: []string{}, ExemptTools: []string{},
+	}
+	if r.domain {
+		spec.Gate, spec.HistoryBudgetChars = "exact", 0
+	}
+	members := ojson.NewObject()
+	for _, name := range meta().members {
+		if value, ok := r.doc.Lookup(name); ok {
+			members.Set(name, value)
+		}
+	}
+	members.Set("instructions", strings.Join(ojson.Strings(r.doc.Get("instructions")), "\n"))
+	members.Set("schema", r.schema)
+	members.Set("initialState", r.initial)
+	// A domain config may hold any value in these two.
+	members.Set("description", ojson.As[string](r.doc, "description"))
+	members.Set("version", ojson.As[string](r.doc, "version"))
+	if number, ok := r.doc.Get("version").(float64); ok {
+		members.Set("version", ojson.Compact(number))
+	}
+	if err := json.Unmarshal([]byte(ojson.Compact(members)), spec); err != nil {
+		return nil, err
+	}
+
+	spec.Name = strings.TrimSpace(spec.Name)
+	if r.domain {
+		spec.Instructions = strings.TrimSpace(spec.Instructions)
+	}
+	spec.ID = cmp.Or(spec.ID, strings.Trim(notInID.ReplaceAllString(strings.ToLower(spec.Name), "-"), "-"), "skill")
+	spec.Version = cmp.Or(spec.Version, "1.0.0")
+	spec.Description = cmp.Or(spec.Description,
+		spec.Name+": the procedure for long tasks in this project, and how to keep their progress in a state that survives compaction.")
+	return spec, nil
+}

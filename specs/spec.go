@@ -1,0 +1,57 @@
+// Package specs reads and checks a spec: a procedure and the schema of its state.
+//
+// [Load] takes a path or the @name of a built-in, and [Parse] takes bytes. Every
+// accepted form (a field map, a JSON Schema, a domain config, a compiled spec)
+// becomes one [Spec] with its defaults filled in.
+package specs
+
+import (
+	"encoding/json"
+
+	"github.com/skillstate/skillstate/internal/ojson"
+)
+
+// FileName is the name of the spec at a project's root.
+const FileName = "skill-spec.json"
+
+// Spec is a checked spec. docs/spec.md describes the members.
+type Spec struct {
+	ID           string `json:"id"`
+	Name         string `json:"name"`
+	Version      string `json:"version"`
+	Description  string `json:"description"`
+	Instructions string `json:"instructions"`
+	// Schema is a JSON Schema, whichever form the file had.
+	Schema              json.RawMessage `json:"schema"`
+	InitialState        json.RawMessage `json:"initialState"`
+	Hosts               []string        `json:"hosts,omitempty"`
+	MaxStateChars       int             `json:"maxStateChars"`
+	ProtectedFields     []string        `json:"protectedFields"`
+	PatchCommands       []string        `json:"patchCommands"`
+	InjectEveryTool     bool            `json:"injectEveryTool"`
+	Bounded             bool            `json:"bounded"`
+	Gate                string          `json:"gate"`
+	ExemptTools         []string        `json:"exemptTools"`
+	HistoryBudgetChars  int             `json:"historyBudgetChars"`
+	WindowTurns         int             `json:"windowTurns"`
+	MaxHistoryMessages  int             `json:"maxHistoryMessages"`
+	MaxObservationChars int             `json:"maxObservationChars,omitempty"`
+
+	// Source is the file as it was read.
+	Source []byte `json:"-"`
+	// DomainConfig is true when the file has only a domain config's members,
+	// which changes the defaults of Gate and HistoryBudgetChars.
+	DomainConfig bool `json:"-"`
+	// Warnings are the problems that do not stop the spec from loading.
+	Warnings []Problem `json:"-"`
+}
+
+// Compiled returns the spec as JSON with every default filled in. It is the
+// only form that the generated JavaScript reads, and it parses to the same Spec.
+func (s *Spec) Compiled() ([]byte, error) {
+	value, err := ojson.From(s)
+	if err != nil {
+		return nil, err
+	}
+	return ojson.Pretty(value), nil
+}
