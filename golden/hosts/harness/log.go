@@ -1,0 +1,36 @@
+package harness
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Log is what a session sent to the model and printed.
+type Log struct {
+	Requests []Request // in order of arrival
+	// Stdout and Stderr are the host's, over all prompts. Claude Code prints a JSON event a line.
+	Stdout, Stderr string
+}
+
+// Main returns the requests of the main conversation.
+func (l Log) Main() []Request { return l.Of(KindMain) }
+
+// Of returns the requests of one kind.
+func (l Log) Of(kind Kind) []Request {
+	var requests []Request
+	for _, request := range l.Requests {
+		if request.Kind == kind {
+			requests = append(requests, request)
+		}
+	}
+	return requests
+}
+
+// String lists the requests in one line, for failure messages.
+func (l Log) String() string {
+	entries := make([]string, len(l.Requests))
+	for i, request := range l.Requests {
+		entries[i] = fmt.Sprintf("%s (turn %d, %d bytes)", request.Kind, request.Turn, len(request.Body))
+	}
+	return "[" + strings.Join(entries, ", ") + "]"
+}

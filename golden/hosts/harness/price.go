@@ -1,0 +1,74 @@
+package harness
+
+import "maps"
+
+// What a byte costs inside and after the prefix that a provider has cached.
+const (
+	cachedWeight = 0.1
+	freshWeight  = 1.25
+)
+
+// Price is the size of a session's prompts under a model of prompt caching. It is not a bill.
+type Price struct {
+	Bytes int     // the sum of Sizes
+	Cost  float64 // bytes, weighted by whether they were cached
+	Sizes []int   // of each request: tools, system prompt and messages, as compact JSON
+}
+
+// Price prices the main and compaction requests. The leading blocks that one
+// shares with the one before it cost 0.1 a byte, and the rest 1.25.
+func (l Log) Price() Price {
+	var price Price
+	var previous []string
+	for _, request := range l.Requests {
+		if request.Kind != KindMain && request.Kind != KindCompaction {
+			continue
+		}
+		blocks := cacheBlocks(request.decode())
+		size, cached, shared := 0, 0, true
+		for i, block := range blocks {
+			size += len(block)
+			if shared = shared && i < len(previous) && previous[i] == block; shared {
+				cached = size
+			}
+		}
+		price.Bytes += size
+		price.Cost += cachedWeight*float64(cached) + freshWeight*float64(size-cached)
+		price.Sizes = append(price.Sizes, size)
+		previous = blocks
+	}
+	return price
+}
+
+// cacheBlocks splits a prompt into the units that a provider compares, in its order.
+func cacheBlocks(body object) []string {
+	blocks := []string{encode(append([]any{}, member[[]any](body, "tools")...))}
+	// Claude Code moves its cache marker at each request, and respells as a
+	// string the block that had it. Neither changes what is cached.
+	addContent := func(content any) {
+		if text, ok := content.(string); ok {
+			content = []any{object{"type": "text", "text": text}}
+		}
+		for _, part := range member[[]any](content) {
+			blocks = append(blocks, encodeWithout(part, "cache_control"))
+		}
+	}
+	addContent(body["system"])
+	addContent(body["instructions"])
+	for _, message := range history(body) {
+		blocks = append(blocks, encodeWithout(message, "content", "cache_control"))
+		addContent(member[any](message, "content"))
+	}
+	return blocks
+}
+
+func encodeWithout(value any, keys ...string) string {
+	if members, ok := value.(object); ok {
+		members = maps.Clone(members)
+		for _, key := range keys {
+			delete(members, key)
+		}
+		value = members
+	}
+	return encode(value)
+}

@@ -1,0 +1,45 @@
+package harness
+
+import (
+	"math"
+	"slices"
+	"testing"
+)
+
+func TestPrice(t *testing.T) {
+	const (
+		tools = len(`[]`)
+		role  = len(`{"role":"user"}`)
+		text  = len(`{"text":"a","type":"text"}`)
+		first = tools + text + role + text
+	)
+	const base = `{"system":"s","messages":[{"role":"user","content":"a"}]}`
+	for _, tc := range []struct {
+		name, before, after string
+		size, cached        int // of the second request
+	}{
+		{"appended", base, `{"system":"s","messages":[{"role":"user","content":"a"},{"role":"user","content":"b"}]}`, first + role + text, first},
+		{"shortened", base, `{"system":"s"}`, tools + text, tools + text},
+		{"nothing after a change is cached", base, `{"system":"t","messages":[{"role":"user","content":"a"}]}`, first, tools},
+		{"tools come first", base, `{"tools":[1],"system":"s","messages":[{"role":"user","content":"a"}]}`, first + 1, 0},
+		{"a cache marker is no change", base, `{"system":"s","messages":[{"content":[{"type":"text","text":"a","cache_control":{}}],"role":"user"}]}`, first, first},
+		{"Codex's names", `{"instructions":"s","input":[{"role":"user","content":"a"}]}`, `{"instructions":"s","input":[{"role":"user","content":"<"}]}`, first, first - text},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			got := Log{Requests: []Request{
+				{Kind: KindMain, Body: []byte(tc.before)},
+				{Kind: KindSide, Body: []byte(`{"system":"title"}`)},
+				{Kind: KindSubagent, Body: []byte(`{"system":"child"}`)},
+				{Kind: KindCompaction, Body: []byte(tc.after)},
+			}}.Price()
+			want := Price{
+				Bytes: first + tc.size,
+				Cost:  1.25*float64(first+tc.size-tc.cached) + 0.1*float64(tc.cached),
+				Sizes: []int{first, tc.size},
+			}
+			if got.Bytes != want.Bytes || math.Abs(got.Cost-want.Cost) > 1e-9 || !slices.Equal(got.Sizes, want.Sizes) {
+				t.Errorf("got %+v, want %+v", got, want)
+			}
+		})
+	}
+}

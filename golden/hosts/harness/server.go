@@ -1,0 +1,144 @@
+package harness
+
+import (
+	"cmp"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+)
+
+// Summary is in the model's answer to every compaction request.
+const Summary = "SCRIPTED SUMMARY"
+
+// Server is the scripted model of one session.
+type Server struct {
+	// URL is where the model listens, on loopback.
+	URL string
+
+	t              testing.TB
+	session        Session
+	turn           atomic.Int64
+	stdout, stderr output
+
+	answering sync.Mutex // held across Session.Model, which may want the log
+	mu        sync.Mutex
+	requests  []Request
+	replies   map[Kind][]Reply
+}
+
+// StartModel readies the session's home and serves its replies until the test
+// ends. It starts no host: that is for [Server.Command], or use [Run].
+func StartModel(t testing.TB, session Session) *Server {
+	t.Helper()
+	requireIsolation(t)
+	s := &Server{
+		t:       t,
+		session: session.prepare(t),
+		replies: map[Kind][]Reply{KindMain: session.Replies, KindSubagent: session.SubagentReplies},
+	}
+	listener := httptest.NewServer(http.HandlerFunc(s.serve))
+	t.Cleanup(listener.Close)
+	s.URL = listener.URL
+	return s
+}
+
+// Log returns what has happened so far.
+func (s *Server) Log() Log {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return Log{Requests: slices.Clone(s.requests), Stdout: s.stdout.String(), Stderr: s.stderr.String()}
+}
+
+func (s *Server) unusedReplies() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.replies[KindMain]) + len(s.replies[KindSubagent])
+}
+
+func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
+	raw, err := io.ReadAll(r.Body)
+	if err != nil {
+		return // the host gave the request up
+	}
+	driver := s.session.Host.driver()
+	var answer response
+	switch r.URL.Path {
+	case driver.endpoint():
+		var body object
+		if err := json.Unmarshal(raw, &body); err != nil {
+			s.t.Errorf("%s sent a request that is not a JSON object: %v", s.session.Host, err)
+			http.Error(w, err.Error(), http.StatusBadRequest)
+			return
+		}
+		reply := s.reply(Request{Kind: driver.classify(r.Header, body), Turn: int(s.turn.Load()), Header: r.Header, Body: raw})
+		// A counter would repeat the call ids of a session that this one continues.
+		answer = driver.answer(rand.Text()[:12], body, reply, cmp.Or(reply.tokens, len(raw)/bytesPerToken))
+	case driver.endpoint() + "/count_tokens":
+		answer = document(object{"input_tokens": len(raw) / bytesPerToken})
+	default:
+		http.NotFound(w, r)
+		return
+	}
+	w.Header().Set("Content-Type", answer.contentType)
+	_, _ = io.WriteString(w, answer.body) // a host may exit without waiting for a title
+}
+
+// reply logs a request and picks its answer.
+func (s *Server) reply(request Request) Reply {
+	s.answering.Lock()
+	defer s.answering.Unlock()
+	reply, scripted := s.record(request)
+	switch {
+	case scripted:
+		return reply
+	case request.Kind == KindMain && s.session.Model != nil:
+		return s.session.Model(request)
+	case request.Kind == KindCompaction:
+		// Claude Code 2.1.358 asks again without the tags, and OpenCode 2.2 without the heading.
+		return Text("<summary>\n## Objective\n" + Summary + "\n</summary>")
+	default:
+		return Text("done")
+	}
+}
+
+func (s *Server) record(request Request) (next Reply, ok bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.requests = append(s.requests, request)
+	queue := s.replies[request.Kind]
+	if len(queue) == 0 {
+		return Reply{}, false
+	}
+	s.replies[request.Kind] = queue[1:]
+	return queue[0], true
+}
+
+// The usage that the model reports.
+const (
+	bytesPerToken = 4
+	outputTokens  = 10
+)
+
+type response struct{ contentType, body string }
+
+func document(value object) response { return response{"application/json", encode(value)} }
+
+// eventStream renders server-sent events, each named by its "type" if it has one.
+func eventStream(events []object) response {
+	var body strings.Builder
+	for _, event := range events {
+		if name, ok := event["type"]; ok {
+			fmt.Fprintf(&body, "event: %s\n", name)
+		}
+		fmt.Fprintf(&body, "data: %s\n\n", encode(event))
+	}
+	return response{"text/event-stream", body.String()}
+}

@@ -1,0 +1,122 @@
+package harness
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+)
+
+// Terminal is interactive Claude Code in a tmux server of its own.
+type Terminal struct {
+	server  *Server
+	socket  string
+	prompts int
+}
+
+// StartTerminal opens the session's host, which must be [Claude], until the test
+// ends. The test does the typing, so the session has no Prompts. A Trusted
+// session is ready for [Terminal.Submit]; any other shows the trust dialog.
+func StartTerminal(t testing.TB, session Session) *Terminal {
+	t.Helper()
+	if session.Host != Claude || len(session.Prompts) > 0 {
+		t.Fatal("a terminal needs Host: Claude and no Prompts")
+	}
+	// In 2.1.358 the first-run wizard exits offline, and an API key opens a dialog.
+	session.Env = append([]string{"IS_DEMO=1", "ANTHROPIC_API_KEY=", "ANTHROPIC_AUTH_TOKEN=dummy"}, session.Env...)
+	s := StartModel(t, session)
+	term := &Terminal{server: s, socket: filepath.Join(NewHome(t), "tmux")}
+
+	// In the foreground, tmux dies with the tests, and its hangup ends the host.
+	tmux := s.command("tmux", "-D", "-u", "-f", os.DevNull, "-S", term.socket)
+	if err := tmux.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = tmux.Wait() }) // killed as the test ended
+	term.WaitUntil("tmux to listen", func() bool {
+		_, err := os.Stat(term.socket)
+		return err == nil
+	})
+	term.tmux("set-option", "-g", "remain-on-exit", "on")
+	host := s.Command(claude{}.args(s.session)...)
+	pid := term.tmux(slices.Concat([]string{"new-session", "-d", "-P", "-F", "#{pane_pid}", "-x", "200", "-y", "60", "--"}, host.Args)...)
+	leader, err := strconv.Atoi(strings.TrimSpace(pid))
+	if err != nil {
+		t.Fatalf("tmux gave %q as the host's process id", pid)
+	}
+	t.Cleanup(func() {
+		if err := killGroup(leader); err != nil {
+			t.Errorf("end the host: %v", err)
+		}
+	})
+	if session.Trusted {
+		term.WaitFor("❯")
+	}
+	return term
+}
+
+// Send presses keys by their tmux names, such as "Enter", "Escape" and "C-c".
+// An argument that names no key is typed.
+func (term *Terminal) Send(keys ...string) {
+	term.server.t.Helper()
+	term.tmux(append([]string{"send-keys", "--"}, keys...)...)
+}
+
+// Submit types a prompt and enters it, which starts the next [Request].Turn.
+func (term *Terminal) Submit(prompt string) {
+	term.server.t.Helper()
+	term.server.turn.Store(int64(term.prompts))
+	term.prompts++
+	before := term.Screen()
+	term.tmux("send-keys", "-l", "--", prompt)
+	// An Enter that arrives with the text is taken for part of a paste.
+	term.WaitUntil("the prompt to show", func() bool { return term.Screen() != before })
+	time.Sleep(300 * time.Millisecond)
+	term.Send("Enter")
+}
+
+// Screen returns the text of the terminal, with what has scrolled off.
+func (term *Terminal) Screen() string {
+	term.server.t.Helper()
+	return term.tmux("capture-pane", "-p", "-J", "-S", "-")
+}
+
+// WaitFor waits until the screen has the text.
+func (term *Terminal) WaitFor(text string) {
+	term.server.t.Helper()
+	term.WaitUntil(strconv.Quote(text), func() bool { return strings.Contains(term.Screen(), text) })
+}
+
+// WaitUntil polls a condition. If half the session's timeout passes first, it
+// fails the test with what was awaited and the screen.
+func (term *Terminal) WaitUntil(what string, done func() bool) {
+	term.server.t.Helper()
+	for deadline := time.Now().Add(term.server.session.Timeout / 2); !done(); time.Sleep(100 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			term.server.t.Fatalf("gave up waiting for %s\nrequests: %s\nscreen:\n%s", what, term.Log(), term.Screen())
+		}
+	}
+}
+
+// Log returns the requests so far.
+func (term *Terminal) Log() Log { return term.server.Log() }
+
+func (term *Terminal) tmux(args ...string) string {
+	t := term.server.t
+	t.Helper()
+	args = slices.Clone(args)
+	for i, arg := range args {
+		if rest, ok := strings.CutSuffix(arg, ";"); ok {
+			args[i] = rest + `\;` // or tmux takes it for the end of a command
+		}
+	}
+	// -N: if the server is gone, do not start another that nothing would end.
+	out, err := term.server.command("tmux", append([]string{"-N", "-u", "-S", term.socket}, args...)...).CombinedOutput()
+	if err != nil {
+		t.Fatalf("tmux %s: %v\n%s", args[0], err, out)
+	}
+	return string(out)
+}
