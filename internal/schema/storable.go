@@ -6,6 +6,12 @@ import (
 	"github.com/skillstate/skillstate/internal/ojson"
 )
 
+// Messages of [Unstorable].
+const (
+	UnsafeKey = "is not allowed as a key"
+	TooLarge  = "is a number too large to keep exactly; use a string"
+)
+
 // Unstorable finds what no state may hold, whatever its schema: unsafe keys,
 // numbers that lost digits, and too much nesting.
 func Unstorable(root any) []Fault {
@@ -19,9 +25,9 @@ func Unstorable(root any) []Fault {
 		kind := ojson.TypeOf(value)
 		switch {
 		case ojson.Unsafe(key):
-			faults = append(faults, Fault{Path: path.With(), Message: "is not allowed as a key"})
+			faults = append(faults, Fault{Path: path.With(), Message: UnsafeKey})
 		case ojson.Inexact(number):
-			faults = append(faults, Fault{Path: path.With(), Message: "is a number too large to keep exactly; use a string"})
+			faults = append(faults, Fault{Path: path.With(), Message: TooLarge})
 		case len(path) >= ojson.MaxDepth && (kind == "array" || kind == "object"):
 			faults = append(faults, Fault{Path: path.With(), Message: fmt.Sprintf("is nested more than %d levels deep", ojson.MaxDepth)})
 		default:

@@ -1,0 +1,38 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  check:
+    runs-on: ubuntu-24.04
+    strategy:
+      fail-fast: false
+      matrix:
+        target: [lint, test, test-hosts]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-go@v5
+        with:
+          go-version-file: go.mod
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
+      - name: Allow the network namespace that isolates the hosts
+        if: matrix.target == 'test-hosts'
+        run: |
+          sudo apt-get update && sudo apt-get install -y tmux iproute2
+          sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - run: make ${{ matrix.target }}
+      - name: Show the golden diff
+        if: failure() && matrix.target == 'test'
+        run: |
+          make golden || true
+          git add --intent-to-add golden cmd
+          git diff --stat >> "$GITHUB_STEP_SUMMARY"
+          git diff

@@ -1,0 +1,77 @@
+package gen_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/skillstate/skillstate/gen"
+	"github.com/skillstate/skillstate/merge/hooks"
+	"github.com/skillstate/skillstate/specs"
+)
+
+func ExampleRender() {
+	spec, _ := specs.Load("@software")
+	artifacts, _ := gen.Render(spec, gen.Options{Hosts: []string{"claude"}})
+	for _, artifact := range artifacts[:3] {
+		fmt.Println(artifact.Name, artifact.Path)
+	}
+	// Output:
+	// skill .claude/skills/skillstate/SKILL.md
+	// spec .claude/skills/skillstate/spec.json
+	// claude/user-prompt-submit .claude/hooks/skillstate/user-prompt-submit.cjs
+}
+
+func render(t *testing.T, options gen.Options, name string) gen.Artifact {
+	t.Helper()
+	spec, _ := specs.Load(specs.Default)
+	artifacts, err := gen.Render(spec, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return artifacts[slices.IndexFunc(artifacts, func(a gen.Artifact) bool { return a.Name == name })]
+}
+
+func TestOptions(t *testing.T) {
+	for dir, want := range map[string]string{
+		`tools/a "$b"`: `mise x -- node "$CLAUDE_PROJECT_DIR/tools/a \"\$b\"/user-prompt-submit.cjs" user-prompt-submit`,
+		`C:\glue`:      `mise x -- node "C:/glue/user-prompt-submit.cjs" user-prompt-submit`,
+	} {
+		options := gen.Options{Hosts: []string{"claude"}, ScriptDir: dir, HookCommand: "mise x -- node", Timeout: 4500 * time.Millisecond}
+		settings := render(t, options, "claude/settings")
+		handlers, _ := hooks.List(settings.Content)
+		if got := handlers[0].Command; got != want || !settings.Ours.MatchString(got) || !strings.Contains(string(settings.Content), `"timeout": 5`) {
+			t.Errorf("%s", settings.Content)
+		}
+		if got := render(t, options, "claude/stop").Path; got != strings.ReplaceAll(dir, `\`, "/")+"/stop.cjs" {
+			t.Error(got)
+		}
+	}
+}
+
+func TestOnlyACommandThatRunsOurScriptIsOurs(t *testing.T) {
+	ours := render(t, gen.Options{}, "claude/settings").Ours
+	for command, want := range map[string]bool{
+		`node .claude/hooks/skillstate/stop.cjs`:                              true,
+		`node "${CLAUDE_PROJECT_DIR}/.claude/hooks/skillstate/stop.cjs" stop`: true,
+		`node tools/my-post-tool-use.cjs`:                                     false,
+		`node my.claude/hooks/skillstate/stop.cjs`:                            false,
+		`node .claude/hooks/skillstate/mine.cjs`:                              false,
+		`node lint.js .claude/hooks/skillstate/stop.cjs`:                      false,
+		`node .claude/hooks/skillstate/stop.cjs && ./mine.sh`:                 false,
+	} {
+		if ours.MatchString(command) != want {
+			t.Errorf("%s: want %v", command, want)
+		}
+	}
+}
+
+func TestSpecFilesMayNameEveryHost(t *testing.T) {
+	for _, host := range gen.Hosts() {
+		if _, err := specs.Parse("", fmt.Appendf(nil, `{"name":"n","instructions":"i","schema":{},"hosts":[%q]}`, host.Name)); err != nil {
+			t.Error(err)
+		}
+	}
+}

@@ -1,0 +1,51 @@
+package gen
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Host describes a coding agent that skillstate generates for.
+type Host struct {
+	Name string
+	// Markers are the paths that show it is installed.
+	Markers []Marker
+	// Excludes names a host that cannot be wired beside it.
+	Excludes string
+	// OptIn hosts are not part of "all".
+	OptIn bool
+	// NextSteps is what a person must still do once the glue is there.
+	NextSteps []string
+
+	plan func(*builder)
+}
+
+// Marker is the path Name inside a folder: the one in the environment variable
+// Env if that is set, else Folder in the user's home.
+type Marker struct{ Env, Folder, Name string }
+
+// Hosts lists the hosts, in the order of their detection.
+func Hosts() []Host { return []Host{claude()} }
+
+// SelectHosts resolves names, and "all", to hosts in the order of [Hosts].
+func SelectHosts(names []string) ([]Host, error) {
+	var known []string
+	var selected []Host
+	for _, host := range Hosts() {
+		known = append(known, host.Name)
+		byAll := slices.Contains(names, "all") && !host.OptIn && !slices.Contains(names, host.Excludes)
+		if byAll || slices.Contains(names, host.Name) {
+			selected = append(selected, host)
+		}
+		if slices.Contains(names, host.Name) && slices.Contains(names, host.Excludes) {
+			return nil, fmt.Errorf("the hosts %s and %s cannot be wired together; choose one", host.Name, host.Excludes)
+		}
+	}
+	for _, name := range names {
+		if name != "all" && !slices.Contains(known, name) {
+			return nil, fmt.Errorf("unknown host %q; choose from %s, or all", name, strings.Join(known, ", "))
+		}
+	}
+	return selected, nil
+}

@@ -1,0 +1,114 @@
+package merge
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/skillstate/skillstate/gen"
+	"github.com/skillstate/skillstate/internal/place"
+	"github.com/skillstate/skillstate/merge/jsonc"
+)
+
+func (s *session) addToConfig(a gen.Artifact) error {
+	path := a.Path
+	if _, err := os.Stat(s.abs(a.PreferredPath)); a.PreferredPath != "" && err == nil {
+		path = a.PreferredPath
+		// The file that is not preferred may hold our entry from before the other existed.
+		if err := s.removeFromConfig(a, a.Path); err != nil {
+			return err
+		}
+	}
+	file, err := s.open(path)
+	if err != nil {
+		return err
+	}
+	s.manifest.describe(a, path)
+	record, edit := s.manifest.file(path), s.addEntry
+	if a.Kind == gen.Hooks {
+		edit = s.addHooks
+	}
+	after, wasThere, err := edit(a, file, record)
+	if err != nil {
+		return inFile(path, err)
+	}
+	if wasThere {
+		s.notePresent(path)
+	} else {
+		record.Found = file.After != nil
+	}
+	file.After, file.backUp = after, file.Before != nil
+	if a.Strict {
+		if err := jsonc.Strict(after); err != nil {
+			s.warnf("%s:%v; it is kept, but the host ignores the whole file until you take it out", path, err)
+		}
+	}
+	return nil
+}
+
+func (s *session) removeFromConfigs(a gen.Artifact) error {
+	err := s.removeFromConfig(a, a.Path)
+	if a.PreferredPath != "" {
+		err = errors.Join(err, s.removeFromConfig(a, a.PreferredPath))
+	}
+	return err
+}
+
+func (s *session) removeFromConfig(a gen.Artifact, path string) error {
+	file, err := s.open(path)
+	if err != nil {
+		return err
+	}
+	// A file that cannot hold anything of ours need not even parse.
+	if !bytes.Contains(file.After, []byte("skillstate")) && !bytes.Contains(file.After, []byte(".cjs")) {
+		return nil
+	}
+	record, edit := s.manifest.file(path), s.removeEntry
+	if a.Kind == gen.Hooks {
+		edit = s.removeHooks
+	}
+	after, err := edit(a, file, record)
+	if err != nil || bytes.Equal(after, file.After) {
+		return inFile(path, err)
+	}
+	s.notePresent(path)
+	file.After, file.backUp = append([]byte{}, after...), true
+	rest := strings.Join(strings.Fields(strings.TrimPrefix(string(after), place.BOM)), "")
+	if (rest == "" || rest == "{}") && !record.Found && !file.isLink {
+		file.After = nil
+	}
+	if a.Kind != gen.Retirement {
+		delete(s.manifest.Files, path)
+	}
+	return nil
+}
+
+func inFile(path string, err error) error {
+	if at := (*place.Error)(nil); errors.As(err, &at) {
+		return fmt.Errorf("%s:%w; fix the file and try again", path, err)
+	} else if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+// decodeUndo reads an editor's record. One that does not fit counts as none.
+func decodeUndo[U any](raw json.RawMessage) (undo U) {
+	if json.Unmarshal(raw, &undo) != nil {
+		var none U
+		return none
+	}
+	return undo
+}
+
+func encodeUndo(undo any) json.RawMessage {
+	raw, _ := json.Marshal(undo) // The records are plain data.
+	if slices.Equal(raw, []byte("{}")) {
+		return nil
+	}
+	return raw
+}

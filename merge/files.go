@@ -1,0 +1,106 @@
+package merge
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/skillstate/skillstate/gen"
+	"github.com/skillstate/skillstate/internal/place"
+)
+
+// owner says whose a file or an entry is.
+type owner int
+
+const (
+	nobody owner = iota
+	us
+	predecessor
+	user
+)
+
+func (s *session) ownerOfFile(a gen.Artifact, content []byte) owner {
+	start := bytes.TrimPrefix(content[:min(len(content), 1024)], []byte(place.BOM))
+	switch {
+	case content == nil:
+		return nobody
+	case a.Ours != nil && a.Ours.Match(start):
+		return us
+	case a.Former != nil && a.Former.Match(start) && (s.sawFormer || !a.FormerIsDoubtful):
+		s.sawFormer = true
+		return predecessor
+	}
+	return user
+}
+
+func (s *session) addFile(a gen.Artifact) error {
+	file, err := s.open(a.Path)
+	if err != nil {
+		return err
+	}
+	s.manifest.describe(a, a.Path)
+	content := a.Content
+	if bytes.Contains(file.Before, []byte("\r\n")) { // A checkout with CRLF is not drift.
+		content = bytes.ReplaceAll(content, []byte("\n"), []byte("\r\n"))
+	}
+	whose := s.ownerOfFile(a, file.Before)
+	if bytes.Equal(file.Before, content) {
+		whose = us
+	}
+	switch whose {
+	case nobody:
+	case us:
+		s.notePresent(a.Path)
+	case predecessor:
+		s.notePresent(a.Path)
+		s.notef("%s: replaced the npm predecessor's file", a.Path)
+		file.backUp = true
+	case user:
+		if !s.force {
+			return fmt.Errorf("%s: this file is not skillstate's; move it away, or replace it with --force", a.Path)
+		}
+		s.notef("%s: replaced your file, as --force asks; uninstall puts it back", a.Path)
+		file.backUp, s.manifest.file(a.Path).Replaced = true, &file.Before
+	}
+	file.After = content
+	return nil
+}
+
+func (s *session) removeFile(a gen.Artifact) error {
+	file, err := s.open(a.Path)
+	if err != nil {
+		return err
+	}
+	whose := s.ownerOfFile(a, file.After)
+	replaced := s.manifest.file(a.Path).Replaced
+	switch {
+	case whose == nobody || whose == user:
+		return nil
+	case replaced != nil:
+		file.After = append([]byte{}, *replaced...)
+	case file.isLink:
+		s.warnf("%s is a symlink, so it stays; delete it yourself", a.Path)
+	default:
+		file.After = nil
+	}
+	if whose == predecessor {
+		s.notef("%s: removed the npm predecessor's file", a.Path)
+		file.backUp = true
+	}
+	s.notePresent(a.Path)
+	delete(s.manifest.Files, a.Path)
+	return nil
+}
+
+func (s *session) addFiles(files map[string][]byte) error {
+	var errs []error
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		file, err := s.open(path)
+		if errs = append(errs, err); err == nil {
+			file.After, file.backUp = files[path], file.Before != nil
+		}
+	}
+	return errors.Join(errs...)
+}

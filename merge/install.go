@@ -1,0 +1,181 @@
+package merge
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"slices"
+
+	"github.com/skillstate/skillstate/gen"
+)
+
+// Request says what a folder should hold.
+type Request struct {
+	// Root is the folder that the artifacts' paths are relative to.
+	Root string
+	// Artifacts are to be there.
+	Artifacts []gen.Artifact
+	// Layout, from [gen.Layout], is what else may be there. Whatever of it is ours
+	// and not among Artifacts is taken out.
+	Layout []gen.Artifact
+	// Files are written as they are, by path. They are the user's from then on.
+	Files map[string][]byte
+	// Force replaces a file or an entry of the user's that has our name.
+	Force bool
+	// StateDir holds the manifest and the backups. Without it there are neither.
+	StateDir string
+	// Extra members go into the manifest.
+	Extra map[string]any
+}
+
+// session is one planning run.
+type session struct {
+	*Plan
+	manifest *manifest
+	force    bool
+	// sawFormer is true once a trace of the npm predecessor has been seen.
+	sawFormer bool
+	// present holds the folders in which something of ours already was.
+	present map[string]bool
+}
+
+func newSession(root, stateDir string) (*session, error) {
+	plan, err := newPlan(root, stateDir)
+	return &session{Plan: plan, manifest: newManifest(), present: map[string]bool{}}, err
+}
+
+// Install plans the changes that bring a folder in line with a request. Its error
+// names every file that stands in the way.
+func Install(request Request) (*Plan, error) {
+	s, err := newSession(request.Root, request.StateDir)
+	if err != nil {
+		return nil, err
+	}
+	s.force = request.Force
+	manifestFile, err := s.beginManifest()
+	if err != nil {
+		return nil, err
+	}
+
+	var errs []error
+	for _, a := range request.Layout {
+		wanted := func(b gen.Artifact) bool { return a.Name == b.Name && a.Path == b.Path }
+		if !slices.ContainsFunc(request.Artifacts, wanted) {
+			errs = append(errs, s.remove(a))
+		}
+	}
+	for _, a := range doubtfulLast(request.Artifacts) {
+		errs = append(errs, s.add(a))
+	}
+	errs = append(errs, s.addFiles(request.Files))
+	if err := errors.Join(errs...); err != nil {
+		return nil, err
+	}
+
+	s.noteFoundDirs(request.Artifacts)
+	if manifestFile == nil {
+		return s.Plan, nil
+	}
+	if manifestFile.After, err = s.manifest.encode(request.Extra); err != nil {
+		return nil, err
+	}
+	return s.Plan, nil
+}
+
+func (s *session) beginManifest() (*Change, error) {
+	var file *Change
+	if s.stateDir != "" {
+		var err error
+		if err = s.ignoreStateDir(); err != nil {
+			return nil, err
+		}
+		if file, err = s.openBookkeeping(ManifestName); err != nil {
+			return nil, err
+		}
+		file.mode = 0o600 // It can hold what --force replaced.
+		s.manifest, s.sawFormer, err = readManifest(file.Before)
+		switch {
+		case errors.Is(err, errNewerManifest):
+			return nil, fmt.Errorf("%s: %w; upgrade skillstate", file.Path, err)
+		case err != nil:
+			s.warnf("%s cannot be read (%v), so it is backed up and made anew", file.Path, err)
+		case s.sawFormer:
+			s.notef("%s: replaced the npm predecessor's manifest", file.Path)
+		}
+		file.backUp = (err != nil || s.sawFormer) && !path.IsAbs(file.Path)
+	}
+	s.manifest.Hosts, s.manifest.SkillPath = map[string]map[string]map[string]string{}, ""
+	return file, nil
+}
+
+func doubtfulLast(artifacts []gen.Artifact) []gen.Artifact {
+	var sure, doubtful []gen.Artifact
+	for _, a := range artifacts {
+		if a.FormerIsDoubtful {
+			doubtful = append(doubtful, a)
+		} else {
+			sure = append(sure, a)
+		}
+	}
+	return append(sure, doubtful...)
+}
+
+func (s *session) add(a gen.Artifact) error {
+	switch a.Kind {
+	case gen.Text:
+		return nil
+	case gen.Retirement:
+		return s.remove(a)
+	case gen.File:
+		return s.addFile(a)
+	}
+	return s.addToConfig(a)
+}
+
+func (s *session) remove(a gen.Artifact) error {
+	switch a.Kind {
+	case gen.Text:
+		return nil
+	case gen.File:
+		return s.removeFile(a)
+	}
+	return s.removeFromConfigs(a)
+}
+
+func (s *session) notePresent(file string) {
+	for dir := path.Dir(file); dir != path.Dir(dir); dir = path.Dir(dir) {
+		s.present[dir] = true
+	}
+}
+
+// noteFoundDirs records the user's folders that we are the first of ours to write into.
+func (s *session) noteFoundDirs(artifacts []gen.Artifact) {
+	for _, a := range artifacts {
+		for dir := path.Dir(a.Path); dir != path.Dir(dir); dir = path.Dir(dir) {
+			if _, err := os.Stat(s.abs(dir)); err == nil && !s.present[dir] && !slices.Contains(s.manifest.FoundDirs, dir) {
+				s.manifest.FoundDirs = append(s.manifest.FoundDirs, dir)
+			}
+		}
+	}
+	s.keepFoundDirs()
+}
+
+func (s *session) keepFoundDirs() {
+	for _, dir := range s.manifest.FoundDirs {
+		s.keptDirs[s.abs(dir)] = true
+	}
+}
+
+// Traces reports whether a folder holds any of the artifacts, as we or as the npm
+// predecessor wrote them. A file that cannot be read holds neither.
+func Traces(root string, artifacts []gen.Artifact) (ours, former bool) {
+	s, err := newSession(root, "")
+	if err != nil {
+		return false, false
+	}
+	for _, a := range artifacts {
+		_ = s.remove(a)
+	}
+	return len(s.Changes()) > 0 && !s.sawFormer, s.sawFormer
+}

@@ -1,0 +1,50 @@
+export const CONTEXT_CAP = 10_000;
+
+/**
+ * Claude Code caps a hook's context in characters, Codex in bytes.
+ * @param {Glue["host"]} host
+ * @returns {(text: string) => number}
+ */
+export const sizeIn = (host) => (host === "codex" ? (text) => Buffer.byteLength(text) : (text) => text.length);
+
+const STATE_LEAD = "Current skill state (JSON): ";
+
+const STATE_ADVICE =
+  "This is the saved state of the task, newer than any earlier copy. Change it with the state.patch tool.";
+
+/**
+ * The state as the model reads it. Past the room that there is, it keeps whole fields and names the rest.
+ * @param {JsonObject} state
+ * @param {string} path of the state file
+ * @param {(text: string) => number} size
+ * @param {number} room
+ */
+export function stateContext(state, path, size, room = CONTEXT_CAP) {
+  const whole = `${STATE_LEAD}${JSON.stringify(state)}\n${STATE_ADVICE}`;
+  if (size(whole) <= room) return whole;
+
+  const costs = Object.keys(state).map((key) => ({ key, cost: size(JSON.stringify([key, state[key]])) }));
+  const namesRoom = 1000;
+  let left = room - namesRoom - size(path) - 400;
+  const omitted = new Set();
+  for (const { key, cost } of costs.sort((a, b) => a.cost - b.cost)) {
+    left -= cost;
+    if (left < 0) omitted.add(key);
+  }
+  const kept = Object.fromEntries(Object.entries(state).filter(([key]) => !omitted.has(key)));
+  const names = clip([...omitted].join(", "), size, namesRoom);
+  return `${STATE_LEAD}${JSON.stringify(kept)}\n${STATE_ADVICE}\nLeft out for size, but still in the state: ${names}. Read them with the state.get tool, or in ${path}.`;
+}
+
+/**
+ * @param {string} text
+ * @param {(text: string) => number} size
+ * @param {number} room
+ */
+export function clip(text, size, room) {
+  if (size(text) <= room) return text;
+  const mark = " … (and more)";
+  let head = text.slice(0, room);
+  while (size(head + mark) > room) head = head.slice(0, Math.floor(head.length * 0.98));
+  return head.toWellFormed() + mark;
+}

@@ -1,0 +1,77 @@
+import { CONTEXT_CAP, sizeIn, stateContext } from "../context.js";
+import { fieldsText, HOW_TO_PATCH, procedureText } from "../describe.js";
+import { fingerprint, noteSession, readSession, turnMark } from "../session.js";
+import { changesOf, changesText } from "../state/judge.js";
+import { currentState, isFinalized, shownPath } from "../state/read.js";
+
+const REPEATABLE_CHARS = 2000;
+
+const UNCHANGED = "The skill state is unchanged since it was last shown above; the state.get tool reads it again.";
+
+/**
+ * Injected context stays in history, so a large state is not sent twice.
+ * @param {HookCall} call
+ * @param {JsonObject} notes more to note about the session
+ * @returns {HookAnswer}
+ */
+function injectState({ host, store, origin }, notes) {
+  if (isFinalized(store)) {
+    noteSession(store, origin.session, notes);
+    return {};
+  }
+  const state = currentState(store);
+  const session = readSession(store, origin.session);
+  const sent = fingerprint(state);
+  noteSession(store, origin.session, { ...notes, sent, justStarted: undefined });
+  const known = origin.session !== undefined && session.sent === sent;
+  if (known && (session.justStarted || JSON.stringify(state).length > REPEATABLE_CHARS)) return { context: UNCHANGED };
+  return { context: stateContext(state, shownPath(store), sizeIn(host)) };
+}
+
+/** @param {HookCall} call */
+export const userPromptSubmit = (call) => injectState(call, turnMark(call.store));
+
+/** @param {HookCall} call */
+export const preToolUse = (call) => injectState(call, {});
+
+/**
+ * @param {HookCall} call
+ * @returns {HookAnswer}
+ */
+export function sessionStartCompact({ host, payload, store, origin }) {
+  if (isFinalized(store)) return {};
+  const state = currentState(store);
+  const { spec } = store.project;
+  const size = sizeIn(host);
+  // Codex starts a session and submits its first prompt in one breath.
+  const justStarted = ["startup", "resume", "fork", "clear"].includes(payload.source);
+  noteSession(store, origin.session, { sent: fingerprint(state), justStarted });
+
+  const stateSize = size(stateContext(state, shownPath(store), size));
+  const guide =
+    [`${procedureText(spec)}\n${fieldsText(spec)}\nIn a patch: ${HOW_TO_PATCH}`, procedureText(spec)].find(
+      (text) => size(text) < Math.max(CONTEXT_CAP / 2, CONTEXT_CAP - stateSize - 2),
+    ) ?? "The procedure is too long to repeat here. Read it in the skillstate skill, or with the spec.get tool.";
+  return { context: `${stateContext(state, shownPath(store), size, CONTEXT_CAP - size(guide) - 2)}\n\n${guide}` };
+}
+
+/**
+ * Claude Code hands this hook's plain output to the summariser.
+ * @param {HookCall} call
+ * @returns {HookAnswer}
+ */
+export function preCompact({ host, store, origin }) {
+  if (isFinalized(store)) return {};
+  const state = currentState(store);
+  /** @param {JsonObject} value */
+  const prints = (value) => Object.fromEntries(Object.entries(value).map(([key, field]) => [key, fingerprint(field)]));
+  const before = readSession(store, origin.session).compacted;
+  noteSession(store, origin.session, { compacted: prints(state), sent: undefined });
+  const changed = changesText(changesOf(before ?? prints(store.project.spec.initialState), prints(state))) || "nothing";
+  const lines = [
+    stateContext(state, shownPath(store), sizeIn(host), CONTEXT_CAP - 1500),
+    `Changed since ${before ? "the last compaction" : "the start"}: ${changed.slice(0, 1000)}.`,
+    "The state is shown again after the compaction. Spend the summary on what it does not hold.",
+  ];
+  return { plain: lines.join("\n") };
+}

@@ -1,0 +1,109 @@
+import { isObject, reasonOf } from "../json.js";
+import { findProject } from "../project.js";
+import { openStore } from "../state/read.js";
+import { RESOURCES } from "./resources.js";
+import { rpcError, serveRpc } from "./rpc.js";
+import { toolsFor } from "./tools.js";
+
+const PROTOCOLS = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
+
+const SERVER_INSTRUCTIONS =
+  "Keeps this project's task state, which survives compaction. Record progress and findings with state.patch; state.get reads them.";
+
+/**
+ * Serves MCP. The project is looked up for each request, because `skillstate start` can change its spec.
+ * @param {Glue} glue
+ */
+export function serveMcp(glue) {
+  const server = { protocolVersion: PROTOCOLS[0], writes: 0 };
+  serveRpc({
+    initialize({ protocolVersion }) {
+      if (PROTOCOLS.includes(protocolVersion)) server.protocolVersion = protocolVersion;
+      return {
+        protocolVersion: server.protocolVersion,
+        capabilities: { tools: {}, resources: {} },
+        serverInfo: { name: "skillstate", version: "1.0.0" },
+        instructions: glue.spec || findProject(glue) ? SERVER_INSTRUCTIONS : undefined,
+      };
+    },
+    ping: () => ({}),
+    "tools/list"() {
+      const project = findProject(glue);
+      return { tools: project ? toolsFor(project.spec).map(listing) : [] };
+    },
+    "tools/call": (params) => callTool(requireProject(glue), server, params),
+    "resources/list": () => ({
+      resources: (findProject(glue) ? RESOURCES : []).map(({ uri, name }) => ({
+        uri,
+        name,
+        mimeType: "application/json",
+      })),
+    }),
+    "resources/templates/list": () => ({ resourceTemplates: [] }),
+    "resources/read"({ uri }) {
+      const resource = RESOURCES.find((candidate) => candidate.uri === uri);
+      if (!resource) throw rpcError(-32602, `unknown resource ${uri}`);
+      const store = openStore(requireProject(glue), process.env.SKILLSTATE_AGENT_ID);
+      return { contents: [{ uri, mimeType: "application/json", text: JSON.stringify(resource.read(store)) }] };
+    },
+  });
+}
+
+/** @param {Glue} glue */
+function requireProject(glue) {
+  const project = findProject(glue);
+  if (!project) throw new Error("this folder is not a skillstate project; run `skillstate init`");
+  return project;
+}
+
+/** @param {Tool} tool */
+const listing = ({ name, description, properties = {}, required, annotations, eager }) => ({
+  name,
+  description,
+  inputSchema: { type: "object", properties, required },
+  annotations,
+  _meta: eager ? { "anthropic/alwaysLoad": true } : undefined,
+});
+
+/**
+ * Answers in text alone: given structuredContent, the hosts hide the text from the model.
+ * @param {Project} project
+ * @param {ToolCall["server"]} server
+ * @param {JsonObject} params
+ */
+function callTool(project, server, params) {
+  const tool = toolsFor(project.spec).find((candidate) => candidate.name === params.name);
+  if (!tool) throw rpcError(-32602, `unknown tool ${params.name}`);
+  const args = isObject(params.arguments) ? params.arguments : {};
+  // Codex names the session and the thread; a thread of its own is a sub-agent.
+  const { sessionId, threadId } = params._meta ?? {};
+  const caller = (sessionId && threadId !== sessionId && threadId) || process.env.SKILLSTATE_AGENT_ID;
+  try {
+    checkArguments(tool, args);
+    const store = openStore(project, args.agent ?? caller);
+    const result = tool.call({ args, store, origin: { surface: "mcp", session: sessionId }, server });
+    return { content: [{ type: "text", text: JSON.stringify(result) }] };
+  } catch (error) {
+    return { content: [{ type: "text", text: reasonOf(error) }], isError: true };
+  }
+}
+
+/**
+ * An argument that was ignored, such as the npm server's `root`, would send a write to the wrong state.
+ * @param {Tool} tool
+ * @param {JsonObject} args
+ */
+function checkArguments({ name, properties = {}, required = [] }, args) {
+  const problems = required
+    .filter((key) => args[key] === undefined || args[key] === "")
+    .map((key) => `${key} is required`);
+  for (const [key, value] of Object.entries(args)) {
+    const declared = Object.hasOwn(properties, key) && properties[key];
+    if (!declared)
+      problems.push(`${key} is not an argument (it takes ${Object.keys(properties).join(", ") || "none"})`);
+    else if (value === null && !required.includes(key)) continue;
+    else if (declared.enum && !declared.enum.includes(value))
+      problems.push(`${key} must be ${declared.enum.join(" or ")}`);
+  }
+  if (problems.length > 0) throw new Error(`${name}: ${problems.join("; ")}`);
+}

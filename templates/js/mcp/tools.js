@@ -1,0 +1,225 @@
+import fs from "node:fs";
+import nodePath from "node:path";
+import { patchToolText } from "../describe.js";
+import { readRecord, writeRecord } from "../files.js";
+import { reasonOf } from "../json.js";
+import { agentIds, mergeAgent, readAgent } from "../state/agents.js";
+import { addCheckpoint, listCheckpoints, rollBack } from "../state/checkpoints.js";
+import { changesOf, judgePatch, reasonsText, unwrapPatch } from "../state/judge.js";
+import { currentState, metaFile, openStore, readMeta, readState } from "../state/read.js";
+import { readRevision, revisionNumbers } from "../state/revisions.js";
+import { applyPatch, updateMeta, withStore } from "../state/write.js";
+import { activityOf, examplePatch, nextSteps, sizeBytes, specSummary, summarize } from "./summary.js";
+
+const TEXT = { type: "string" };
+
+// Left open: OpenCode 2 "repairs" input against a closed schema, which drops nulls and hides mistakes.
+const PATCH = { type: "object" };
+
+const READS = { readOnlyHint: true };
+
+const WRITES = { destructiveHint: false, openWorldHint: false };
+
+/**
+ * @param {Spec} spec
+ * @returns {Tool[]}
+ */
+export const toolsFor = (spec) => [
+  {
+    name: "state.get",
+    description:
+      "Read the task state. Here and in the other tools, agent names a sub-agent's own state; omit it for yours.",
+    properties: { agent: TEXT },
+    annotations: READS,
+    eager: true,
+    call: ({ store }) => currentState(store),
+  },
+  {
+    name: "state.patch",
+    description: patchToolText(spec),
+    properties: { patch: PATCH, agent: TEXT },
+    required: ["patch"],
+    annotations: WRITES,
+    eager: true,
+    call({ args, store, origin, server }) {
+      const outcome = applyPatch(store, args.patch, origin);
+      if (!outcome.ok) throw new Error(JSON.stringify(invalid(outcome)));
+      server.writes++;
+      return { revision: outcome.revision, changes: outcome.changes, warnings: outcome.warnings };
+    },
+  },
+  ...STATE_TOOLS,
+  ...SPEC_TOOLS,
+  ...AGENT_TOOLS,
+];
+
+/** @param {Refusal} refusal */
+const invalid = (refusal) => ({ valid: false, error: reasonsText(refusal), field: refusal.errors[0].path });
+
+/** @type {Tool[]} */
+const STATE_TOOLS = [
+  {
+    name: "state.validate",
+    description: "Check a patch without applying it.",
+    properties: { patch: PATCH, agent: TEXT },
+    required: ["patch"],
+    annotations: READS,
+    call({ args, store }) {
+      const verdict = judgePatch(store.project.spec, currentState(store), unwrapPatch(args.patch));
+      return verdict.ok
+        ? { valid: true, warnings: verdict.warnings.length > 0 ? verdict.warnings : undefined }
+        : invalid(verdict);
+    },
+  },
+  {
+    name: "state.diff",
+    description: "List the fields changed since the last state.diff; full adds both states.",
+    properties: { full: { type: "boolean" }, agent: TEXT },
+    annotations: WRITES,
+    call({ args, store }) {
+      const file = nodePath.join(store.dir, ".diff-baseline.json");
+      const after = currentState(store);
+      const before = readRecord(file) ?? readRevision(store, revisionNumbers(store).at(-1) ?? 0)?.state ?? after;
+      if (fs.existsSync(store.file)) writeRecord(file, after);
+      return { changes: changesOf(before, after), ...(args.full === true && { before, after }) };
+    },
+  },
+  {
+    name: "state.checkpoint",
+    description: "Save the state under a label, to roll back to later.",
+    properties: { label: TEXT, agent: TEXT },
+    annotations: WRITES,
+    call({ args, store }) {
+      const added = withStore(store, (confirm) => addCheckpoint(store, args.label, confirm));
+      return { ...added, checkpoints: listCheckpoints(store) };
+    },
+  },
+  {
+    name: "state.rollback",
+    description: "Restore a checkpoint (default: the newest) or a revision number.",
+    properties: { checkpointId: TEXT, agent: TEXT },
+    annotations: { destructiveHint: true },
+    call({ args, store, origin, server }) {
+      const restored = rollBack(store, String(args.checkpointId ?? ""), origin);
+      server.writes++;
+      return restored;
+    },
+  },
+  {
+    name: "state.summary",
+    description: "Give a short overview of the state.",
+    properties: { agent: TEXT },
+    annotations: READS,
+    call: ({ store, server }) => ({
+      ...summarize(currentState(store)),
+      session: {
+        statePath: store.file,
+        envelopeVersion: 1,
+        protocolVersion: server.protocolVersion,
+        seq: server.writes,
+        ...activityOf(store),
+        ageMs: undefined,
+      },
+    }),
+  },
+  {
+    name: "state.metrics",
+    description: "Count accepted and refused patches, and the state's size.",
+    properties: { agent: TEXT },
+    annotations: READS,
+    call({ store }) {
+      const { patchesAccepted = 0, patchesRefused = 0 } = readMeta(store);
+      const stateChars = JSON.stringify(currentState(store)).length;
+      return { patchesAccepted, patchesRefused, stateChars, maxStateChars: store.project.spec.maxStateChars };
+    },
+  },
+  {
+    name: "state.finalize",
+    description: "Mark the task finished, so that its state is no longer injected. A later patch reopens it.",
+    properties: { status: { type: "string", enum: ["completed", "failed"] }, result: TEXT, agent: TEXT },
+    required: ["status"],
+    annotations: WRITES,
+    call({ args, store }) {
+      const ending = { status: args.status, finishedAt: new Date().toISOString(), result: args.result ?? undefined };
+      updateMeta(store, ending);
+      return { ...ending, sessionMetaPath: metaFile(store) };
+    },
+  },
+];
+
+/** @type {Tool[]} */
+const SPEC_TOOLS = [
+  {
+    name: "spec.get",
+    description: "Read the procedure and the state's schema.",
+    annotations: READS,
+    call: ({ store }) => ({
+      ...specSummary(store.project.spec),
+      example_state_patch: examplePatch(store.project.spec),
+    }),
+  },
+  {
+    name: "spec.next",
+    description: "Give the goal, the next steps and the blockers.",
+    properties: { agent: TEXT },
+    annotations: READS,
+    call: ({ store }) => nextSteps(currentState(store)),
+  },
+];
+
+/** @type {Tool[]} */
+const AGENT_TOOLS = [
+  {
+    name: "agent.list",
+    description: "List the sub-agents' states.",
+    annotations: READS,
+    call: ({ store }) => ({
+      agents: agentIds(store.project).map((id) => describeAgent(openStore(store.project, id), id)),
+    }),
+  },
+  {
+    name: "agent.read",
+    description: "Read a sub-agent's state.",
+    properties: { agent: TEXT },
+    required: ["agent"],
+    annotations: READS,
+    call({ args, store }) {
+      const { state } = readAgent(store.project, args.agent);
+      return { agent: nodePath.basename(store.dir), statePath: store.file, state };
+    },
+  },
+  {
+    name: "agent.merge",
+    description:
+      "Merge a sub-agent's state into the main one. Lists are united; keep settles conflicts, which are reported.",
+    properties: { agent: TEXT, keep: { type: "string", enum: ["main", "sub"] } },
+    required: ["agent"],
+    annotations: WRITES,
+    call: ({ args, store, origin }) => ({
+      agent: nodePath.basename(store.dir),
+      keep: args.keep ?? "main",
+      ...mergeAgent(store.project, args.agent, args.keep === "sub", origin),
+    }),
+  },
+];
+
+/**
+ * @param {Store} store
+ * @param {string} id
+ */
+function describeAgent(store, id) {
+  const stat = fs.statSync(store.file, { throwIfNoEntry: false });
+  const entry = {
+    id,
+    statePath: store.file,
+    exists: Boolean(stat),
+    lastModified: stat?.mtime.toISOString() ?? null,
+    ...activityOf(store),
+  };
+  try {
+    const state = readState(store);
+    return { ...entry, summary: state && { keys: Object.keys(state), size_bytes: sizeBytes(state) } };
+  } catch (error) {
+    return { ...entry, error: reasonOf(error) };
+  }
+}

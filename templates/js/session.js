@@ -1,0 +1,67 @@
+import fs from "node:fs";
+import nodePath from "node:path";
+import { cleanName, readRecord, sweep, writeRecord } from "./files.js";
+import { canonical, equal } from "./json.js";
+import { unwrapPatch } from "./state/judge.js";
+import { revisionNumbers, revisionsSince } from "./state/revisions.js";
+
+const SESSION_LIFE_MS = 30 * 24 * 3_600_000;
+
+/** @type {(store: Store, session: unknown) => string} */
+const sessionFile = (store, session) => nodePath.join(store.dir, "sessions", `${cleanName(session) || "unnamed"}.json`);
+
+/**
+ * What a session has been sent, and where its turn began.
+ * @type {(store: Store, session: unknown) => JsonObject}
+ */
+export const readSession = (store, session) => readRecord(sessionFile(store, session)) ?? {};
+
+/**
+ * Notes something about a session. A note that cannot be saved only costs a repeated injection.
+ * @param {Store} store
+ * @param {unknown} session
+ * @param {JsonObject} members
+ */
+export function noteSession(store, session, members) {
+  const file = sessionFile(store, session);
+  const old = readSession(store, session);
+  const record = { ...old, ...members };
+  if (JSON.stringify(record) === JSON.stringify(old)) return;
+  try {
+    if (!fs.existsSync(file)) sweep(nodePath.dirname(file), SESSION_LIFE_MS);
+    writeRecord(file, record);
+  } catch {}
+}
+
+/**
+ * A short stand-in for a value (two FNV-1a sums). Loading node:crypto would cost more than the rest of a hook.
+ * @param {unknown} value
+ */
+export function fingerprint(value) {
+  const text = JSON.stringify(value);
+  let a = 0x811c9dc5;
+  let b = text.length;
+  for (let i = 0; i < text.length; i++) {
+    a = Math.imul(a ^ text.charCodeAt(i), 0x01000193);
+    b = Math.imul(b ^ a, 0x01000193) + (b >>> 15);
+  }
+  return `${(a >>> 0).toString(36)}-${(b >>> 0).toString(36)}`;
+}
+
+/** @param {Store} store */
+export const turnMark = (store) => ({ turnRevision: revisionNumbers(store)[0] ?? -1 });
+
+/**
+ * Models repeat in their closing block what they sent by tool, and an $append must not land twice.
+ * @param {Store} store
+ * @param {string | undefined} session
+ * @param {unknown} given
+ */
+export function isRepeat(store, session, given) {
+  const patch = unwrapPatch(given);
+  if (canonical(patch) === "{}") return true; // It would only reopen a finalized task.
+  for (const revision of revisionsSince(store, readSession(store, session).turnRevision ?? -1)) {
+    if ((revision.session ?? session) === session && equal(revision.patch, patch)) return true;
+  }
+  return false;
+}

@@ -1,0 +1,75 @@
+import fs from "node:fs";
+import nodePath from "node:path";
+import { cleanName, namesIn } from "../files.js";
+import { equal, isObject, own, pathText, unmatched } from "../json.js";
+import { changesOf, newFaults, reasonsText, refuse } from "./judge.js";
+import { currentState, openStore, readState } from "./read.js";
+import { unstorable } from "./storable.js";
+import { commit, updateMeta, withStore } from "./write.js";
+
+/** @param {Project} project */
+export const agentIds = (project) =>
+  namesIn(nodePath.join(project.dir, "agents"))
+    .filter((id) => id === cleanName(id) && fs.statSync(openStore(project, id).dir).isDirectory())
+    .sort();
+
+/**
+ * @param {Project} project
+ * @param {unknown} agent
+ */
+export function readAgent(project, agent) {
+  const store = openStore(project, agent);
+  const state = store.dir !== project.dir && readState(store);
+  if (!state)
+    throw new Error(`no sub-state ${JSON.stringify(agent)}; there are: ${agentIds(project).join(", ") || "none"}`);
+  return { store, state };
+}
+
+/**
+ * Folds a sub-state into the main one. Lists are united; where two values cannot both stay, both are reported.
+ * @param {Project} project
+ * @param {unknown} agent
+ * @param {boolean} preferSub
+ * @param {Origin} origin
+ */
+export function mergeAgent(project, agent, preferSub, origin) {
+  const sub = readAgent(project, agent);
+  const main = openStore(project);
+  const result = withStore(main, (confirm) => {
+    const before = currentState(main);
+    /** @type {JsonObject[]} */
+    const conflicts = [];
+    const state = unite(before, sub.state, project.spec.initialState, [], (path, ours, theirs) => {
+      conflicts.push({ path: pathText(path), main: ours, sub: theirs, kept: preferSub ? "sub" : "main" });
+      return preferSub ? theirs : ours;
+    });
+    const faults = [...unstorable(sub.state), ...newFaults(project.spec, before, state)];
+    if (faults.length > 0)
+      throw new Error(`The merge was refused, and nothing changed:\n${reasonsText(refuse(faults))}`);
+    if (!equal(before, state))
+      commit(main, before, { ...origin, note: `merged ${nodePath.basename(sub.store.dir)}`, state }, confirm);
+    return { state, changes: changesOf(before, state), conflicts };
+  });
+  updateMeta(sub.store, { status: "merged", mergedAt: new Date().toISOString() });
+  return result;
+}
+
+/**
+ * @param {any} ours
+ * @param {any} theirs
+ * @param {unknown} initial where both began: a side that still has it has said nothing
+ * @param {Path} path
+ * @param {(path: Path, ours: unknown, theirs: unknown) => unknown} settle
+ * @returns {any}
+ */
+function unite(ours, theirs, initial, path, settle) {
+  if (equal(theirs, initial) || equal(theirs, ours)) return ours;
+  if (ours === undefined) return theirs;
+  if (Array.isArray(ours) && Array.isArray(theirs)) return [...ours, ...unmatched(theirs, ours)];
+  if (!isObject(ours) || !isObject(theirs)) return equal(ours, initial) ? theirs : settle(path, ours, theirs);
+  const united = Object.keys(theirs).map((key) => [
+    key,
+    unite(own(ours, key), theirs[key], own(initial, key), [...path, key], settle),
+  ]);
+  return { ...ours, ...Object.fromEntries(united.filter(([, value]) => value !== undefined)) };
+}

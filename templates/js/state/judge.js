@@ -1,0 +1,107 @@
+import { canonical, equal, isObject, parseExact, pathText, typeOf, unmatched } from "../json.js";
+import { mergePatch } from "./merge.js";
+import { UNSAFE_KEY, unstorable } from "./storable.js";
+import { validate } from "./validate.js";
+
+const MAX_PATCH_CHARS = 1_000_000;
+
+/**
+ * Some models and hosts send a patch as a JSON string.
+ * @param {unknown} patch
+ * @returns {any}
+ */
+export function unwrapPatch(patch) {
+  try {
+    return typeof patch === "string" ? parseExact(patch) : patch;
+  } catch {
+    return patch;
+  }
+}
+
+/**
+ * Decides what a patch would do. It touches no file.
+ * @param {Spec} spec
+ * @param {JsonObject} before
+ * @param {unknown} patch
+ * @returns {Verdict}
+ */
+export function judgePatch(spec, before, patch) {
+  if (!isObject(patch)) return refuse([{ path: [], message: `a patch must be a JSON object, not ${typeOf(patch)}` }]);
+  const unfit = unstorable(patch);
+  if (unfit.some((fault) => fault.message !== UNSAFE_KEY)) return refuse(unfit);
+  const limit = Math.max(MAX_PATCH_CHARS, 2 * spec.maxStateChars);
+  if (JSON.stringify(patch).length > limit)
+    return refuse([{ path: [], message: `the patch is over the limit of ${limit} characters` }]);
+  const { state, faults, warnings } = mergePatch(before, patch, spec.protectedFields);
+  const all = [...unfit, ...faults, ...newFaults(spec, before, state)];
+  return all.length > 0 ? refuse(all) : { ok: true, state, changes: changesOf(before, state), warnings };
+}
+
+/**
+ * The faults of a state that the one before it did not have. Those that a changed spec left behind block nothing.
+ * @param {Spec} spec
+ * @param {JsonObject} before
+ * @param {JsonObject} after
+ */
+export function newFaults(spec, before, after) {
+  let faults = validate(spec.schema, after);
+  if (faults.length > 0) faults = unmatched(faults, validate(spec.schema, before), faultIdentity);
+  const size = JSON.stringify(after).length;
+  if (size > spec.maxStateChars && size > JSON.stringify(before).length) {
+    faults.push({
+      path: [],
+      message: `the state would have ${size} characters, over the limit of ${spec.maxStateChars}; shorten or remove something`,
+    });
+  }
+  return faults;
+}
+
+/**
+ * An old fault is still the same one when its item has moved in a list, but not when its value has changed.
+ * @param {Fault} fault
+ */
+function faultIdentity({ path, message, value }) {
+  return canonical([
+    path.map((step) => (typeof step === "number" ? 0 : step)),
+    message,
+    path.length > 0 ? (value ?? null) : null,
+  ]);
+}
+
+/**
+ * @param {Fault[]} faults
+ * @returns {Refusal}
+ */
+export const refuse = (faults) => ({
+  ok: false,
+  errors: faults.map(({ path, message }) => ({ path: pathText(path), message })),
+});
+
+/**
+ * @param {JsonObject} before
+ * @param {JsonObject} after
+ * @returns {Changes}
+ */
+export function changesOf(before, after) {
+  return {
+    added: Object.keys(after).filter((key) => !Object.hasOwn(before, key)),
+    updated: Object.keys(after).filter((key) => Object.hasOwn(before, key) && !equal(before[key], after[key])),
+    deleted: Object.keys(before).filter((key) => !Object.hasOwn(after, key)),
+  };
+}
+
+/** @param {Changes} changes */
+export const changesText = (changes) =>
+  Object.entries(changes)
+    .flatMap(([verb, keys]) => (keys.length > 0 ? [`${verb} ${keys.join(", ")}`] : []))
+    .join("; ");
+
+/** @param {Refusal} refusal */
+export const reasonsText = (refusal) => refusal.errors.map(({ path, message }) => `${path}: ${message}`).join("\n");
+
+/** @param {Outcome} outcome */
+export function outcomeText(outcome) {
+  if (!outcome.ok) return `The state patch was refused, and nothing changed:\n${reasonsText(outcome)}`;
+  const accepted = `State patch accepted as revision ${outcome.revision}: ${changesText(outcome.changes) || "no change"}.`;
+  return [accepted, ...outcome.warnings].join("\n");
+}

@@ -1,0 +1,145 @@
+import { canonical, isObject, own, pathText, typeOf, unmatched } from "../json.js";
+import { isInexact, isUnsafe, TOO_LARGE } from "./storable.js";
+
+/** @typedef {{protectedFields: string[], faults: Fault[], warnings: string[]}} Merging */
+
+const OPERATORS = ["$append", "$remove", "$increment"];
+
+/**
+ * Merges by RFC 7396, with $append, $remove and $increment. It changes neither argument.
+ * @param {JsonObject} state
+ * @param {JsonObject} patch
+ * @param {string[]} protectedFields
+ */
+export function mergePatch(state, patch, protectedFields) {
+  /** @type {Merging} */
+  const merging = { protectedFields, faults: [], warnings: [] };
+  return { state: mergeMembers(merging, state, patch, []), faults: merging.faults, warnings: merging.warnings };
+}
+
+/**
+ * @param {Merging} merging
+ * @param {JsonObject} target
+ * @param {JsonObject} patch
+ * @param {Path} path
+ */
+function mergeMembers(merging, target, patch, path) {
+  const merged = { ...target };
+  for (const key of Object.keys(patch)) {
+    if (isUnsafe(key)) continue;
+    if (OPERATORS.includes(key)) {
+      merging.faults.push({
+        path: [...path, key],
+        message: `belongs inside a field, as in {"field": {"${key}": ...}}`,
+      });
+      continue;
+    }
+    const value = mergeValue(merging, own(target, key), patch[key], [...path, key]);
+    if (value === undefined) delete merged[key];
+    else merged[key] = value;
+  }
+  return merged;
+}
+
+/**
+ * @param {Merging} merging
+ * @param {unknown} old
+ * @param {unknown} patch
+ * @param {Path} path
+ * @returns {unknown} undefined, for a key that is gone
+ */
+function mergeValue(merging, old, patch, path) {
+  if (!isObject(patch)) {
+    noteLoss(merging, old, patch, path);
+    return patch ?? undefined;
+  }
+  // On a list, a key such as $push is a guess at an operator, not data.
+  const operates = Object.keys(patch).some((key) => OPERATORS.includes(key) || (Array.isArray(old) && key[0] === "$"));
+  if (operates) {
+    const message = misuse(old, patch);
+    if (!message) return operate(merging, old, patch, path);
+    merging.faults.push({ path, message });
+    return old;
+  }
+  if (isObject(old)) return mergeMembers(merging, old, patch, path);
+  noteLoss(merging, old, patch, path);
+  return mergeMembers(merging, {}, patch, path);
+}
+
+/**
+ * @param {unknown} old
+ * @param {JsonObject} operation
+ */
+function misuse(old, operation) {
+  const stranger = Object.keys(operation).find((key) => !OPERATORS.includes(key));
+  if (stranger !== undefined)
+    return `has ${JSON.stringify(stranger)} where only $append, $remove and $increment may stand`;
+  const { $append, $remove, $increment } = operation;
+  const type = typeOf(old ?? undefined);
+  if ($increment !== undefined) {
+    if (typeof $increment !== "number" || Object.keys(operation).length > 1)
+      return "needs one number for $increment, and no other operator";
+    if (type !== "number" && type !== "undefined") return `is of type ${type}; $increment needs a number`;
+    return isInexact(Number(old ?? 0) + $increment) ? TOO_LARGE : "";
+  }
+  if (!Object.values(operation).every(Array.isArray))
+    return 'needs a list for $append or $remove, as in {"$append": ["item"]}';
+  if (type === "array" || type === "undefined") return "";
+  if ($append) return `is of type ${type}; $append needs a list`;
+  if (type !== "object") return `is of type ${type}; $remove needs a list or an object`;
+  return $remove.every((/** @type {unknown} */ key) => typeof key === "string")
+    ? ""
+    : "is an object; $remove needs its keys, as strings";
+}
+
+/**
+ * @param {Merging} merging
+ * @param {any} old
+ * @param {JsonObject} operation
+ * @param {Path} path
+ */
+function operate(merging, old, { $append, $remove = [], $increment }, path) {
+  if ($increment !== undefined) return (old ?? 0) + $increment;
+  const unwanted = new Set($remove.map(canonical));
+  const absent = new Set(unwanted);
+  /** @param {unknown} item */
+  const stays = (item) => {
+    const id = unwanted.size > 0 ? canonical(item) : "";
+    absent.delete(id);
+    return !unwanted.has(id);
+  };
+  const kept = isObject(old)
+    ? Object.fromEntries(Object.entries(old).filter(([key]) => stays(key)))
+    : old?.filter(stays);
+  if (absent.size > 0)
+    merging.warnings.push(`${pathText(path)}: ${absent.size} of the values to $remove were not there`);
+  return $append ? [...(kept ?? []), ...$append] : (kept ?? old);
+}
+
+/**
+ * Overwriting is the commonest way in which models lose their work, so it never passes in silence.
+ * @param {Merging} merging
+ * @param {unknown} old
+ * @param {unknown} replacement
+ * @param {Path} path
+ */
+function noteLoss(merging, old, replacement, path) {
+  let loss = "";
+  if (Array.isArray(old)) {
+    const dropped = unmatched(old, Array.isArray(replacement) ? replacement : []).length;
+    if (dropped > 0) loss = `${dropped} of ${old.length} items`;
+  } else if (isObject(old) && Object.keys(old).length > 0) {
+    loss = `${Object.keys(old).length} keys`;
+  }
+  const deleted = replacement === null && old !== undefined;
+  if ((loss || deleted) && merging.protectedFields.includes(String(path[0]))) {
+    merging.faults.push({
+      path,
+      message: `is protected and would lose ${loss || "its value"}; add with $append, take out with $remove`,
+    });
+  } else if (loss) {
+    merging.warnings.push(
+      `${pathText(path)}: dropped ${loss}; to add to a list and keep the rest, use {"$append": [...]}`,
+    );
+  }
+}

@@ -1,0 +1,28 @@
+import { rounded } from "../json.js";
+
+const MAX_DEPTH = 64;
+
+export const UNSAFE_KEY = "is not allowed as a key";
+
+export const TOO_LARGE = "is a number too large to keep exactly; use a string";
+
+/** @param {unknown} key */
+export const isUnsafe = (key) => key === "__proto__" || key === "constructor" || key === "prototype";
+
+/** @param {number} n */
+export const isInexact = (n) => !Number.isFinite(n) || rounded(n, n.toExponential().replace(".", ""));
+
+/**
+ * Finds what no state may hold, whatever its schema: unsafe keys, numbers that lost digits, and too much nesting.
+ * @param {unknown} value
+ * @param {Path} path
+ * @returns {Fault[]}
+ */
+export function unstorable(value, path = []) {
+  if (isUnsafe(path.at(-1))) return [{ path, message: UNSAFE_KEY }];
+  if (typeof value === "number" && isInexact(value)) return [{ path, message: TOO_LARGE }];
+  if (typeof value !== "object" || value === null) return [];
+  if (path.length >= MAX_DEPTH) return [{ path, message: `is nested more than ${MAX_DEPTH} levels deep` }];
+  if (Array.isArray(value)) return value.flatMap((item, i) => unstorable(item, [...path, i]));
+  return Object.entries(value).flatMap(([key, item]) => unstorable(item, [...path, key]));
+}
