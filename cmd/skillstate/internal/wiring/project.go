@@ -1,0 +1,150 @@
+// Package wiring decides what a project should hold: which hosts, which spec and
+// which state. Package merge then plans the edits.
+package wiring
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/skillstate/skillstate/gen"
+	"github.com/skillstate/skillstate/merge"
+	"github.com/skillstate/skillstate/runtime/state"
+	"github.com/skillstate/skillstate/specs"
+)
+
+// Setup is what `init` was asked for.
+type Setup struct {
+	Project state.Project
+	Home    string
+	Spec    *specs.Spec
+	// Hosts is the value of --host.
+	Hosts              []string
+	ReplaceSpec, Force bool
+}
+
+// Glue is a project's glue as it should be, and the plan that makes it so.
+type Glue struct {
+	Plan      *merge.Plan
+	Hosts     []gen.Host
+	Artifacts []gen.Artifact
+
+	setup Setup
+	// earlier is what the last `init` left behind.
+	earlier history
+}
+
+const statePath = state.DirName + "/" + state.FileName
+
+// Plan plans an `init`. Hosts that are wired stay wired and get the same spec,
+// unless the spec has dropped them from its hosts.
+func (s Setup) Plan() (*Glue, error) {
+	if s.Project.Dir != filepath.Join(s.Project.Root, state.DirName) {
+		return nil, errors.New("this is your home folder, where the glue would act in every project; run init in a project")
+	}
+	names, err := s.asked()
+	if err != nil {
+		return nil, err
+	}
+	wired, former := Wired(s.Project.Root)
+	earlier := readHistory(s.Project)
+	if names == nil {
+		names = join(join(wired, former...), installed(s.Home)...)
+	}
+	names = join(names, slices.DeleteFunc(slices.Clone(wired), func(name string) bool {
+		return s.Spec.Hosts != nil && slices.Contains(earlier.hosts, name) && !slices.Contains(s.Spec.Hosts, name)
+	})...)
+	if names == nil {
+		return nil, errors.New("no host was found on this machine or in this project; name yours with --host, as in --host claude or --host all")
+	}
+
+	request, err := s.request(names, wired)
+	if err != nil {
+		return nil, err
+	}
+	request.StateDir = state.DirName
+	request.Extra = map[string]any{"statePath": statePath, "fields": fieldNames(s.Spec)}
+	if !exists(filepath.Join(s.Project.Dir, state.FileName)) {
+		if request.Files[statePath], err = state.Envelope(s.Spec.InitialState); err != nil {
+			return nil, err
+		}
+	}
+	plan, err := merge.Install(request)
+	return &Glue{plan, hostsNamed(names), request.Artifacts, s, earlier}, err
+}
+
+// Check plans the changes that the committed glue lacks. It looks at neither home
+// nor the state folder.
+func (s Setup) Check() (*Glue, error) {
+	names, err := s.asked()
+	if err != nil {
+		return nil, err
+	}
+	if names == nil {
+		wired, former := Wired(s.Project.Root)
+		names = join(join(nil, wired...), former...)
+	}
+	if names == nil {
+		return nil, errors.New("no host is wired in this project; run `skillstate init`, or name the hosts with --host")
+	}
+	s.ReplaceSpec, s.Force = true, true
+	request, err := s.request(names, nil)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := merge.Install(request)
+	return &Glue{Plan: plan, Hosts: hostsNamed(names), Artifacts: request.Artifacts}, err
+}
+
+// asked returns the hosts of --host, else the spec's, else nil.
+func (s Setup) asked() ([]string, error) {
+	names := s.Hosts
+	if len(names) == 0 {
+		names = s.Spec.Hosts
+	}
+	hosts, err := gen.SelectHosts(names)
+	return namesOf(hosts), err
+}
+
+// request wires the named hosts, and unwires the others of wired.
+func (s Setup) request(names, wired []string) (merge.Request, error) {
+	request := merge.Request{Root: s.Project.Root, Force: s.Force, Files: map[string][]byte{}}
+	request.Layout = Layout(hostsNamed(slices.Concat(names, wired)))
+	var err error
+	if request.Artifacts, err = gen.Render(s.Spec, gen.Options{Hosts: names}); err != nil {
+		return request, err
+	}
+	if same, err := s.hasSpec(); !same {
+		request.Files[specs.FileName] = s.Spec.Source
+		return request, err
+	}
+	return request, nil
+}
+
+// hasSpec reports whether the project's skill-spec.json says what the spec says.
+func (s Setup) hasSpec() (bool, error) {
+	present, err := os.ReadFile(filepath.Join(s.Project.Root, specs.FileName))
+	if err != nil {
+		return false, nil // Planning the write reports any cause but absence.
+	}
+	if bytes.Equal(present, s.Spec.Source) {
+		return true, nil
+	}
+	if other, err := specs.Parse(specs.FileName, present); err == nil {
+		a, _ := other.Compiled()
+		if b, _ := s.Spec.Compiled(); bytes.Equal(a, b) {
+			return true, nil
+		}
+	}
+	if s.ReplaceSpec {
+		return false, nil
+	}
+	diff := udiff.Unified(path.Join("a", specs.FileName), path.Join("b", specs.FileName), string(present), string(s.Spec.Source))
+	return false, fmt.Errorf("%s%s holds a different spec; leave out --spec to use it, or replace it with --replace-spec", diff, specs.FileName)
+}

@@ -1,0 +1,91 @@
+// Command skillstate generates, from one spec, the glue that lets a coding agent
+// keep a validated state, and splices it into a project. docs/cli.md is its manual.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+)
+
+// version is set when a release is built.
+var version string
+
+// failure is an error of a command that was used correctly. Any other is bad usage.
+type failure struct{ error }
+
+// usageError is bad usage that only the command itself can see.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// action adapts a command's work to cobra, whose own errors are all bad usage.
+func action(work func(cmd *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		err := work(cmd, args)
+		if err == nil || errors.As(err, &usageError{}) {
+			return err
+		}
+		return failure{err}
+	}
+}
+
+// group makes a command that only holds others.
+func group(cmd *cobra.Command, children ...*cobra.Command) *cobra.Command {
+	cmd.AddCommand(children...)
+	cmd.Args, cmd.SuggestionsMinimumDistance = cobra.ArbitraryArgs, 2
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			cmd.PrintErr(cmd.UsageString() + "\n")
+			return errors.New("a command is missing")
+		}
+		if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+			return fmt.Errorf("unknown command %q (did you mean %q?)", args[0], near[0])
+		}
+		return fmt.Errorf("unknown command %q", args[0])
+	}
+	return cmd
+}
+
+func newRoot() *cobra.Command {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		version = info.Main.Version
+	}
+	var dir string
+	root := &cobra.Command{
+		Use:   "skillstate",
+		Short: "Give a coding agent a validated state that survives compaction",
+		Example: `  skillstate init --spec @software --host claude
+  skillstate state show`,
+		Version:       version,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+		PersistentPreRunE: action(func(*cobra.Command, []string) error {
+			if dir == "" {
+				return nil
+			}
+			return os.Chdir(dir)
+		}),
+	}
+	root.PersistentFlags().StringVarP(&dir, "directory", "C", "", "run as if started in `DIR`")
+	_ = root.MarkPersistentFlagDirname("directory")
+	return group(root, initCommand(), genCommand(), specCommand())
+}
+
+func run() int {
+	cmd, err := newRoot().ExecuteC()
+	switch {
+	case err == nil:
+		return 0
+	case errors.As(err, &failure{}):
+		fmt.Fprintln(os.Stderr, err)
+		return 1
+	}
+	fmt.Fprintf(os.Stderr, "%v; see `%s --help`\n", err, cmd.CommandPath())
+	return 2
+}
+
+func main() { os.Exit(run()) }

@@ -1,0 +1,72 @@
+package main
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"skillstate": main}) }
+
+// Each script starts in $WORK with an empty $HOME beside it.
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir:                 "testdata/scripts",
+		RequireExplicitExec: true,
+		UpdateScripts:       os.Getenv("UPDATE_SCRIPTS") != "",
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("HOME", env.WorkDir+"-home")
+			return os.Mkdir(env.Getenv("HOME"), 0o777)
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "snapshot": snapshot, "unchanged": unchanged},
+	})
+}
+
+// exits CODE ARGS runs skillstate and expects an exit code.
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	var exit *exec.ExitError
+	if err := ts.Exec("skillstate", args[1:]...); !errors.As(err, &exit) || strconv.Itoa(exit.ExitCode()) != args[0] {
+		ts.Fatalf("got %v, want exit status %s", err, args[0])
+	}
+}
+
+func tree(ts *testscript.TestScript, dir string, skipped []string) string {
+	var listing strings.Builder
+	ts.Check(filepath.WalkDir(ts.MkAbs(dir), func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		for _, name := range skipped {
+			if strings.Contains(path+"/", "/"+name+"/") {
+				return nil
+			}
+		}
+		info, err := entry.Info()
+		content, _ := os.ReadFile(path)
+		listing.WriteString(path + " " + info.Mode().String() + " " + strconv.Quote(string(content)) + "\n")
+		return err
+	}))
+	return listing.String()
+}
+
+// snapshot DIR [NAME...] remembers every file, folder and mode under DIR, except the named ones.
+func snapshot(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(os.WriteFile(ts.Getenv("WORK")+"-snapshot", []byte(tree(ts, args[0], args[1:])), 0o666))
+}
+
+// unchanged DIR [NAME...] compares with the last snapshot.
+func unchanged(ts *testscript.TestScript, _ bool, args []string) {
+	before, now := ts.ReadFile(ts.Getenv("WORK")+"-snapshot"), tree(ts, args[0], args[1:])
+	for line := range strings.Lines(before + now) {
+		if !strings.Contains(before, line) || !strings.Contains(now, line) {
+			ts.Fatalf("changed: %.600s", line)
+		}
+	}
+}

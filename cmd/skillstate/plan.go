@@ -1,0 +1,52 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/skillstate/skillstate/merge"
+)
+
+// carryOut makes a plan and applies it, or with dryRun shows it. It plans again
+// when another process has changed the files in between.
+func carryOut(dryRun bool, makePlan func() (*merge.Plan, error)) (*merge.Plan, error) {
+	for tries := 1; ; tries++ {
+		plan, err := makePlan()
+		if err != nil {
+			return nil, fmt.Errorf("%w\nNothing was changed.", err) //nolint:revive,staticcheck // It ends a list of errors.
+		}
+		if dryRun {
+			fmt.Print(plan.Diff())
+			for _, note := range plan.Notes {
+				fmt.Fprintln(os.Stderr, "[dry-run] "+note)
+			}
+			fmt.Fprintf(os.Stderr, "[dry-run] %d files would change; nothing was written\n", len(plan.Changes()))
+		} else if err := plan.Apply(); errors.Is(err, merge.ErrStale) && tries < 10 {
+			continue
+		} else if err != nil {
+			return nil, err
+		} else {
+			printChanges(plan)
+		}
+		warn(plan.Warnings...)
+		return plan, nil
+	}
+}
+
+func printChanges(plan *merge.Plan) {
+	for _, change := range plan.Changes() {
+		verb := "updated"
+		if change.Before == nil {
+			verb = "created"
+		} else if change.After == nil {
+			verb = "removed"
+		}
+		if !change.Bookkeeping {
+			fmt.Println(verb, change.Path)
+		}
+	}
+	for _, note := range plan.Notes {
+		fmt.Println(note)
+	}
+}

@@ -1,0 +1,50 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/skillstate/skillstate/runtime/state"
+	"github.com/skillstate/skillstate/specs"
+)
+
+func homeDir() string {
+	home, _ := os.UserHomeDir()
+	return cmp.Or(os.Getenv("HOME"), home)
+}
+
+// findProject returns the project around the working directory, else that directory.
+func findProject() state.Project {
+	project, _ := state.Find(".", homeDir())
+	return project
+}
+
+// loadSpec returns the spec that ref names, else the project's, else the default,
+// and prints its warnings.
+func loadSpec(ref string) (spec *specs.Spec, err error) {
+	if ref == "" {
+		spec, err = findProject().OwnSpec()
+	} else {
+		spec, err = specs.Load(ref)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range spec.Warnings {
+		warn(warning.String())
+	}
+	return spec, nil
+}
+
+func warn(messages ...string) {
+	for _, message := range messages {
+		fmt.Fprintln(os.Stderr, "warning: "+message)
+	}
+}
+
+func fileExists(elements ...string) bool {
+	_, err := os.Stat(filepath.Join(elements...))
+	return err == nil
+}

@@ -1,0 +1,176 @@
+package state
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/skillstate/skillstate/internal/ojson"
+	"github.com/skillstate/skillstate/internal/schema"
+)
+
+// merging is one merge by RFC 7396, with $append, $remove and $increment. It
+// changes neither the state nor the patch.
+type merging struct {
+	protected []string
+	faults    []schema.Fault
+	warnings  []string
+}
+
+// absent stands for the value of a key that is not there.
+type absent struct{}
+
+func isOperator(key string) bool { return key == "$append" || key == "$remove" || key == "$increment" }
+
+func (m *merging) fault(path ojson.Path, message string) {
+	m.faults = append(m.faults, schema.Fault{Path: path, Message: message})
+}
+
+func (m *merging) members(target, patch *ojson.Object, path ojson.Path) *ojson.Object {
+	merged := target.Copy()
+	for key, change := range patch.All() {
+		if ojson.Unsafe(key) {
+			continue
+		}
+		if isOperator(key) {
+			m.fault(path.With(key), `belongs inside a field, as in {"field": {"`+key+`": ...}}`)
+			continue
+		}
+		old, ok := target.Lookup(key)
+		if !ok {
+			old = absent{}
+		}
+		if value := m.value(old, change, path.With(key)); value == (absent{}) {
+			merged.Delete(key)
+		} else {
+			merged.Set(key, value)
+		}
+	}
+	return merged
+}
+
+func (m *merging) value(old, change any, path ojson.Path) any {
+	patch, ok := change.(*ojson.Object)
+	if !ok {
+		m.noteLoss(old, change, path)
+		if change == nil {
+			return absent{}
+		}
+		return change
+	}
+	// On a list, a key such as $push is a guess at an operator, not data.
+	_, onList := old.([]any)
+	if slices.ContainsFunc(patch.Keys(), func(key string) bool { return isOperator(key) || (onList && strings.HasPrefix(key, "$")) }) {
+		if message := misuse(old, patch); message != "" {
+			m.fault(path, message)
+			return old
+		}
+		return m.operate(old, patch, path)
+	}
+	target, ok := old.(*ojson.Object)
+	if !ok {
+		m.noteLoss(old, change, path)
+	}
+	return m.members(target, patch, path)
+}
+
+func misuse(old any, operation *ojson.Object) string {
+	allLists := true
+	for key, operand := range operation.All() {
+		if !isOperator(key) {
+			return "has " + ojson.Compact(key) + " where only $append, $remove and $increment may stand"
+		}
+		allLists = allLists && ojson.TypeOf(operand) == "array"
+	}
+	kind := ojson.TypeOf(old) // "null" for absent too.
+	if operation.Has("$increment") {
+		step, ok := operation.Get("$increment").(float64)
+		number, _ := old.(float64)
+		switch {
+		case !ok || operation.Len() > 1:
+			return "needs one number for $increment, and no other operator"
+		case kind != "number" && kind != "null":
+			return "is of type " + kind + "; $increment needs a number"
+		case ojson.Inexact(number + step):
+			return schema.TooLarge
+		}
+		return ""
+	}
+	unwanted := ojson.As[[]any](operation, "$remove")
+	switch {
+	case !allLists:
+		return `needs a list for $append or $remove, as in {"$append": ["item"]}`
+	case kind == "array" || kind == "null":
+		return ""
+	case operation.Has("$append"):
+		return "is of type " + kind + "; $append needs a list"
+	case kind != "object":
+		return "is of type " + kind + "; $remove needs a list or an object"
+	case len(ojson.Strings(unwanted)) < len(unwanted):
+		return "is an object; $remove needs its keys, as strings"
+	}
+	return ""
+}
+
+func (m *merging) operate(old any, operation *ojson.Object, path ojson.Path) any {
+	if step, ok := operation.Get("$increment").(float64); ok {
+		number, _ := old.(float64)
+		return number + step
+	}
+	unwanted, found := map[string]bool{}, map[string]bool{}
+	for _, item := range ojson.As[[]any](operation, "$remove") {
+		unwanted[ojson.Canonical(item)] = true
+	}
+	goes := func(item any) bool {
+		if len(unwanted) == 0 || !unwanted[ojson.Canonical(item)] {
+			return false
+		}
+		found[ojson.Canonical(item)] = true
+		return true
+	}
+	kept := old
+	switch old := old.(type) {
+	case []any:
+		kept = slices.DeleteFunc(slices.Clone(old), goes)
+	case *ojson.Object:
+		object := old.Copy()
+		for _, key := range old.Keys() {
+			if goes(key) {
+				object.Delete(key)
+			}
+		}
+		kept = object
+	}
+	if missing := len(unwanted) - len(found); missing > 0 {
+		m.warnings = append(m.warnings, fmt.Sprintf("%s: %d of the values to $remove were not there", path, missing))
+	}
+	if items, ok := operation.Get("$append").([]any); ok {
+		list, _ := kept.([]any)
+		return append(list, items...)
+	}
+	return kept
+}
+
+// Overwriting is the commonest way in which models lose their work, so it never
+// passes in silence.
+func (m *merging) noteLoss(old, replacement any, path ojson.Path) {
+	var loss string
+	switch old := old.(type) {
+	case []any:
+		kept, _ := replacement.([]any)
+		if dropped := len(unmatched(old, kept, ojson.Canonical)); dropped > 0 {
+			loss = fmt.Sprintf("%d of %d items", dropped, len(old))
+		}
+	case *ojson.Object:
+		if old.Len() > 0 {
+			loss = fmt.Sprintf("%d keys", old.Len())
+		}
+	}
+	deleted := replacement == nil && old != (absent{})
+	if (loss != "" || deleted) && slices.Contains(m.protected, path[0].(string)) {
+		m.fault(path, "is protected and would lose "+cmp.Or(loss, "its value")+"; add with $append, take out with $remove")
+	} else if loss != "" {
+		m.warnings = append(m.warnings, fmt.Sprintf(`%s: dropped %s; to add to a list and keep the rest, use {"$append": [...]}`, path, loss))
+	}
+}

@@ -1,0 +1,116 @@
+// Package state reads and writes a project's state. It is the twin of the write
+// path in the generated scripts, and shares their files, lock and messages.
+//
+// [Find] a project, [Project.Open] its state, and call [Store.Patch]. [Rules]
+// judges a patch without a disk.
+package state
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/skillstate/skillstate/specs"
+)
+
+// Names in a project.
+const (
+	// DirName is the state folder, at the project's root.
+	DirName = ".skillstate"
+	// FileName is the state file, in the state folder or a sub-state's.
+	FileName = "skillstate.json"
+)
+
+// Project is a folder that has a state.
+type Project struct {
+	Root string
+	// Dir is the state folder.
+	Dir string
+}
+
+// Find goes up from start to the nearest folder with a .skillstate or a
+// skill-spec.json, stopping at a git root or below home. If there is none, it
+// returns start as the project, and false. Home itself uses .skillstate/global.
+func Find(start, home string) (Project, bool) {
+	start = realDir(start)
+	if home != "" {
+		home = realDir(home)
+	}
+	if start == home {
+		return Project{home, filepath.Join(home, DirName, "global")}, true
+	}
+	for root := start; root != home; root = filepath.Dir(root) {
+		if exists(filepath.Join(root, DirName)) || exists(filepath.Join(root, specs.FileName)) {
+			return Project{root, filepath.Join(root, DirName)}, true
+		}
+		if exists(filepath.Join(root, ".git")) || root == filepath.Dir(root) {
+			break
+		}
+	}
+	return Project{start, filepath.Join(start, DirName)}, false
+}
+
+func realDir(dir string) string {
+	if absolute, err := filepath.Abs(dir); err == nil {
+		dir = absolute
+	}
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		return resolved
+	}
+	return dir
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// Spec returns the spec in force: the domain that `skillstate start` recorded,
+// else the project's own.
+func (p Project) Spec() (*specs.Spec, error) {
+	if p.HasDomain() {
+		return specs.Load(p.domainFile())
+	}
+	return p.OwnSpec()
+}
+
+func (p Project) domainFile() string { return filepath.Join(p.Dir, "domain.json") }
+
+// HasDomain reports whether `skillstate start` has put another spec in force.
+func (p Project) HasDomain() bool { return exists(p.domainFile()) }
+
+// OwnSpec returns the project's skill-spec.json, or the default spec if it has none.
+func (p Project) OwnSpec() (*specs.Spec, error) {
+	spec, err := specs.Load(filepath.Join(p.Root, specs.FileName))
+	if errors.Is(err, fs.ErrNotExist) {
+		return specs.Load(specs.Default)
+	}
+	return spec, err
+}
+
+// Open returns the main state, or with an agent id that sub-state. It touches no file.
+func (p Project) Open(spec *specs.Spec, agent string) (*Store, error) {
+	dir, id := p.Dir, cleanName(agent)
+	if agent != "" && id == "" {
+		return nil, fmt.Errorf(`%q is not an agent id; use letters, digits, "_" and "-"`, agent)
+	} else if id != "" {
+		dir = filepath.Join(p.Dir, "agents", id)
+	}
+	rules, err := NewRules(spec)
+	if err != nil {
+		return nil, err
+	}
+	return &Store{rules: rules, top: p.Dir, dir: dir, file: filepath.Join(dir, FileName), agent: id}, nil
+}
+
+var notInName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
+
+// cleanName makes a name that cannot leave its folder.
+func cleanName(name string) string {
+	name = strings.Trim(notInName.ReplaceAllString(name, "-"), "-")
+	return name[:min(len(name), 64)]
+}

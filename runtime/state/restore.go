@@ -1,0 +1,126 @@
+package state
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/skillstate/skillstate/internal/atomicfile"
+	"github.com/skillstate/skillstate/internal/ojson"
+)
+
+// Checkpoint is a state that was saved under a label, and is kept for good.
+type Checkpoint struct {
+	// ID is "<Seq>-<Label>".
+	ID    string
+	Seq   int
+	Label string
+}
+
+var checkpointName = regexp.MustCompile(`^((\d+)-(.*))\.json$`)
+
+func (s *Store) checkpointFile(id string) string {
+	return filepath.Join(s.dir, "checkpoints", id+".json")
+}
+
+// Checkpoints lists the checkpoints, oldest first.
+func (s *Store) Checkpoints() []Checkpoint {
+	entries, _ := os.ReadDir(filepath.Join(s.dir, "checkpoints"))
+	var list []Checkpoint
+	for _, entry := range entries {
+		if match := checkpointName.FindStringSubmatch(entry.Name()); match != nil {
+			seq, _ := strconv.Atoi(match[2])
+			list = append(list, Checkpoint{match[1], seq, match[3]})
+		}
+	}
+	slices.SortFunc(list, func(a, b Checkpoint) int { return a.Seq - b.Seq })
+	return list
+}
+
+// Checkpoint saves the present state under a label.
+func (s *Store) Checkpoint(label string) (Checkpoint, error) {
+	added := Checkpoint{Seq: 1, Label: cmp.Or(cleanName(label), "checkpoint")}
+	err := s.locked(func(confirm func() error) error {
+		state, err := s.current()
+		if err != nil {
+			return err
+		}
+		if all := s.Checkpoints(); all != nil {
+			added.Seq = all[len(all)-1].Seq + 1
+		}
+		added.ID = fmt.Sprintf("%d-%s", added.Seq, added.Label)
+		file := s.checkpointFile(added.ID)
+		if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
+			return err
+		}
+		saved := ojson.NewObject("checkpointId", added.ID, "seq", float64(added.Seq), "label", added.Label, "createdAt", now(), "state", state)
+		return atomicfile.Write(file, ojson.Pretty(saved), 0o666, confirm)
+	})
+	return added, err
+}
+
+// Rollback restores a revision number, a checkpoint id or a label, as a new
+// revision, and says which it was. With no target it takes the newest saved state
+// that differs from the present one: that undoes the last change, or replaces a
+// file that cannot be read. Such a file is first copied to a name beside it.
+func (s *Store) Rollback(target, surface string) (restored string, result Result, err error) {
+	if !exists(s.dir) {
+		return "", result, errors.New("there is no state to roll back")
+	}
+	err = s.locked(func(confirm func() error) error {
+		var before, state *ojson.Object
+		if s.Exists() {
+			before, _ = s.current()
+		}
+		if restored, state, err = s.findSaved(target, before); err != nil {
+			return err
+		}
+		if before == nil && s.Exists() {
+			damaged, err := os.ReadFile(s.file)
+			if err == nil {
+				err = os.WriteFile(s.file+".unreadable."+strings.NewReplacer(":", "-", ".", "-").Replace(now()), damaged, 0o600)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		result, err = s.commit(before, state, record{Surface: surface, Note: "restored " + restored}, s.meta(), confirm)
+		return err
+	})
+	return restored, result, err
+}
+
+func (s *Store) findSaved(target string, present *ojson.Object) (string, *ojson.Object, error) {
+	differs := func(state *ojson.Object) bool { return present == nil || !ojson.Equal(state, present) }
+	for _, number := range s.revisionNumbers() {
+		if id := strconv.Itoa(number); target == "" || target == id {
+			if state := savedState(s.revisionFile(number)); state != nil && (target != "" || differs(state)) {
+				return id, state, nil
+			}
+		}
+	}
+	var known []string
+	for _, checkpoint := range slices.Backward(s.Checkpoints()) {
+		known = append(known, checkpoint.ID)
+		if target != "" && target != checkpoint.ID && target != checkpoint.Label {
+			continue
+		}
+		state := savedState(s.checkpointFile(checkpoint.ID))
+		if state != nil && (target != "" || differs(state)) {
+			return checkpoint.ID, state, nil
+		} else if target != "" {
+			return "", nil, fmt.Errorf("checkpoint %s cannot be read; choose another", checkpoint.ID)
+		}
+	}
+	if target == "" {
+		return "", nil, errors.New("there is no earlier revision or checkpoint to roll back to")
+	}
+	return "", nil, fmt.Errorf("no revision or checkpoint %q; `skillstate state log` lists the revisions; checkpoints: %s",
+		target, cmp.Or(strings.Join(known, ", "), "none"))
+}

@@ -1,0 +1,159 @@
+package state
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/skillstate/skillstate/internal/atomicfile"
+	"github.com/skillstate/skillstate/internal/lock"
+	"github.com/skillstate/skillstate/internal/ojson"
+)
+
+const keptRevisions = 200
+
+// Revision is one recorded state, and how it came about.
+type Revision struct {
+	Number int       `json:"revision"`
+	Time   time.Time `json:"time"`
+	// Surface is the writer, such as "mcp" or "cli". "initial" is the state before
+	// the first write, and "external" a change made outside the write path.
+	Surface string  `json:"surface"`
+	Changes Changes `json:"changes"`
+	// Patch is the patch, for a revision that had one; the others may have a Note.
+	Patch json.RawMessage `json:"patch,omitempty"`
+	Note  string          `json:"note,omitempty"`
+	State json.RawMessage `json:"state"`
+}
+
+// record is a revision as it is written.
+type record struct {
+	Number  int           `json:"revision"`
+	Time    string        `json:"time"`
+	Surface string        `json:"surface"`
+	Patch   *ojson.Object `json:"patch,omitempty"`
+	Note    string        `json:"note,omitempty"`
+	Changes Changes       `json:"changes"`
+	State   *ojson.Object `json:"state"`
+}
+
+func now() string { return time.Now().UTC().Format("2006-01-02T15:04:05.000Z") }
+
+func readRecord(file string, into any) error {
+	text, err := os.ReadFile(file)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(text, into)
+}
+
+func writeRecord(file string, value any) error {
+	if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
+		return err
+	}
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	return atomicfile.Write(file, []byte(text.String()), 0o666, nil)
+}
+
+func (s *Store) revisionFile(number int) string {
+	return filepath.Join(s.dir, "revisions", strconv.Itoa(number)+".json")
+}
+
+// revisionNumbers lists the newest first.
+func (s *Store) revisionNumbers() []int {
+	entries, _ := os.ReadDir(filepath.Join(s.dir, "revisions"))
+	var numbers []int
+	for _, entry := range entries {
+		if number, err := strconv.Atoi(strings.TrimSuffix(entry.Name(), ".json")); err == nil && number >= 0 {
+			numbers = append(numbers, number)
+		}
+	}
+	slices.SortFunc(numbers, func(a, b int) int { return b - a })
+	return numbers
+}
+
+// Revisions returns the revisions that can be restored, newest first.
+func (s *Store) Revisions() []Revision {
+	var revisions []Revision
+	for _, number := range s.revisionNumbers() {
+		var revision Revision
+		if readRecord(s.revisionFile(number), &revision) == nil && revision.State != nil {
+			revisions = append(revisions, revision)
+		}
+	}
+	return revisions
+}
+
+// savedState reads the state of a revision or a checkpoint; nil if it is damaged.
+func savedState(file string) *ojson.Object {
+	text, _ := os.ReadFile(file)
+	saved, _ := ojson.ParseObject(text)
+	return ojson.As[*ojson.Object](saved, "state")
+}
+
+func (s *Store) addRevision(entry record) error {
+	entry.Time = now()
+	if err := writeRecord(s.revisionFile(entry.Number), entry); err != nil {
+		return err
+	}
+	if entry.Number >= keptRevisions {
+		_ = os.Remove(s.revisionFile(entry.Number - keptRevisions))
+	}
+	if entry.Number%keptRevisions == 0 {
+		lock.SweepTemps(filepath.Join(s.dir, "revisions"))
+	}
+	return nil
+}
+
+// commit writes a state and records it. The caller holds the lock. before is nil
+// if the file could not be read.
+func (s *Store) commit(before, after *ojson.Object, entry record, meta *ojson.Object, confirm func() error) (Result, error) {
+	var last *ojson.Object
+	if numbers := s.revisionNumbers(); numbers != nil {
+		entry.Number, last = numbers[0]+1, savedState(s.revisionFile(numbers[0]))
+	}
+	if before == nil {
+		before = last
+	} else if last == nil || !ojson.Equal(before, last) {
+		// The first state, an edit by hand, or the work of a writer that died before recording it.
+		found := record{Number: entry.Number, Surface: "external", Changes: changesOf(last, before), State: before}
+		if found.Number == 0 {
+			found.Surface = "initial"
+		}
+		if err := s.addRevision(found); err != nil {
+			return Result{}, err
+		}
+		entry.Number++
+	}
+	if err := atomicfile.Write(s.file, envelope(after), 0o666, confirm); err != nil {
+		return Result{}, err
+	}
+
+	entry.Changes, entry.State = changesOf(before, after), after
+	result := Result{entry.Number, entry.Changes, []string{}, []byte(ojson.Compact(after))}
+	if !meta.Has("startedAt") {
+		meta.Set("startedAt", now())
+	}
+	meta.Set("status", "running")
+	meta.Set("lastActivityAt", now())
+	meta.Delete("finishedAt")
+	meta.Delete("result")
+	err := s.addRevision(entry)
+	if err == nil {
+		err = s.writeMeta(meta)
+	}
+	if err != nil { // Reporting a failure now would make the caller send the patch again.
+		result.Warnings = []string{fmt.Sprintf("the state was written, but its revision was not: %v", err)}
+	}
+	return result, nil
+}

@@ -1,0 +1,224 @@
+package state
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/skillstate/skillstate/internal/ojson"
+	"github.com/skillstate/skillstate/internal/schema"
+	"github.com/skillstate/skillstate/specs"
+)
+
+// Rules judges patches by one spec. It is safe for concurrent use.
+type Rules struct {
+	spec      *specs.Spec
+	initial   *ojson.Object
+	validator *schema.Validator
+}
+
+// Result is what an accepted patch did.
+type Result struct {
+	// Revision is 0 for a patch that was only judged.
+	Revision int             `json:"revision"`
+	Changes  Changes         `json:"changes"`
+	Warnings []string        `json:"warnings"`
+	State    json.RawMessage `json:"-"`
+}
+
+// Changes names the top-level fields that differ between two states.
+type Changes struct {
+	Added   []string `json:"added"`
+	Updated []string `json:"updated"`
+	Deleted []string `json:"deleted"`
+}
+
+// String reads like "added a; updated b, c", or "no change".
+func (c Changes) String() string {
+	var parts []string
+	for i, keys := range [][]string{c.Added, c.Updated, c.Deleted} {
+		if len(keys) > 0 {
+			parts = append(parts, []string{"added ", "updated ", "deleted "}[i]+strings.Join(keys, ", "))
+		}
+	}
+	if parts == nil {
+		return "no change"
+	}
+	return strings.Join(parts, "; ")
+}
+
+// Fault is one reason why a state does not fit, at a path such as "facts[2]".
+type Fault struct {
+	Path    string `json:"path"`
+	Message string `json:"message"`
+}
+
+// Refusal is the error of a patch that was refused: every reason.
+type Refusal []Fault
+
+func (r Refusal) Error() string {
+	lines := make([]string, len(r))
+	for i, fault := range r {
+		lines[i] = fault.Path + ": " + fault.Message
+	}
+	return strings.Join(lines, "\n")
+}
+
+func refusal(faults ...schema.Fault) Refusal {
+	var r Refusal
+	for _, fault := range faults {
+		r = append(r, Fault{fault.Path.String(), fault.Message})
+	}
+	return r
+}
+
+func refusef(format string, args ...any) Refusal {
+	return refusal(schema.Fault{Message: fmt.Sprintf(format, args...)})
+}
+
+// NewRules compiles a spec's schema.
+func NewRules(spec *specs.Spec) (*Rules, error) {
+	root, err := ojson.Parse(spec.Schema)
+	if err != nil {
+		return nil, fmt.Errorf("the spec's schema: %w", err)
+	}
+	initial, err := ojson.ParseObject(spec.InitialState)
+	if err != nil {
+		return nil, fmt.Errorf("the spec's initial state: %w", err)
+	}
+	validator, err := schema.Compile(root)
+	return &Rules{spec, initial, validator}, err
+}
+
+// Apply merges patch into state and validates the result. A patch that is
+// refused gives a [Refusal].
+func (r *Rules) Apply(state, patch []byte) (Result, error) {
+	before, err := ojson.ParseObject(state)
+	if err != nil {
+		return Result{}, fmt.Errorf("the state is not JSON: %w", err)
+	}
+	v, err := r.judge(before, patch)
+	return v.Result, err
+}
+
+// Misfits lists the ways in which state does not fit the spec.
+func (r *Rules) Misfits(state []byte) ([]Fault, error) {
+	value, err := ojson.ParseObject(state)
+	if err != nil {
+		return nil, fmt.Errorf("the state is not JSON: %w", err)
+	}
+	faults := refusal(r.validator.Validate(value)...)
+	if size := chars(value); size > r.spec.MaxStateChars {
+		faults = append(faults, refusef("the state has %d characters, over the limit of %d", size, r.spec.MaxStateChars)...)
+	}
+	return faults, nil
+}
+
+type verdict struct {
+	Result
+	patch, state *ojson.Object
+}
+
+func chars(value any) int { return ojson.Chars(ojson.Compact(value)) }
+
+// MaxPatchBytes is the most JSON text that is read as a patch. The limit on its
+// compact form is lower: a million characters, or twice the spec's maxStateChars.
+const MaxPatchBytes = 16 << 20
+
+func (r *Rules) judge(before *ojson.Object, text []byte) (verdict, error) {
+	limit := max(1_000_000, 2*r.spec.MaxStateChars)
+	tooLong := refusef("the patch is over the limit of %d characters", limit)
+	if len(text) > min(MaxPatchBytes, 6*limit) {
+		return verdict{}, tooLong
+	}
+	given, err := ojson.ParseExact(text)
+	if err != nil {
+		return verdict{}, refusef("the patch is not JSON: %v", err)
+	}
+	if inner, ok := given.(string); ok { // Some models and hosts send a patch as a JSON string.
+		if value, err := ojson.ParseExact([]byte(inner)); err == nil {
+			given = value
+		}
+	}
+	patch, ok := given.(*ojson.Object)
+	if !ok {
+		return verdict{}, refusef("a patch must be a JSON object, not %s", ojson.TypeOf(given))
+	}
+	unfit := schema.Unstorable(patch)
+	if slices.ContainsFunc(unfit, func(fault schema.Fault) bool { return fault.Message != schema.UnsafeKey }) {
+		return verdict{}, refusal(unfit...)
+	}
+	if chars(patch) > limit {
+		return verdict{}, tooLong
+	}
+	m := merging{protected: r.spec.ProtectedFields, warnings: []string{}}
+	after := m.members(before, patch, nil)
+	compact := ojson.Compact(after)
+	if faults := slices.Concat(unfit, m.faults, r.newFaults(before, after, ojson.Chars(compact))); len(faults) > 0 {
+		return verdict{}, refusal(faults...)
+	}
+	return verdict{Result{Changes: changesOf(before, after), Warnings: m.warnings, State: []byte(compact)}, patch, after}, nil
+}
+
+// newFaults leaves out the faults that before had: those that a changed spec left
+// behind block nothing.
+func (r *Rules) newFaults(before, after *ojson.Object, size int) []schema.Fault {
+	faults := r.validator.Validate(after)
+	if len(faults) > 0 {
+		faults = unmatched(faults, r.validator.Validate(before), faultIdentity)
+	}
+	if size > r.spec.MaxStateChars && size > chars(before) {
+		message := fmt.Sprintf("the state would have %d characters, over the limit of %d; shorten or remove something", size, r.spec.MaxStateChars)
+		faults = append(faults, schema.Fault{Message: message})
+	}
+	return faults
+}
+
+// An old fault is still the same one when its item has moved in a list, but not
+// when its value has changed.
+func faultIdentity(fault schema.Fault) string {
+	if len(fault.Path) == 0 {
+		return fault.Message
+	}
+	path := fault.Path.With()
+	for i, step := range path {
+		if _, isIndex := step.(int); isIndex {
+			path[i] = 0
+		}
+	}
+	return ojson.Canonical([]any{path.String(), fault.Message, fault.Value})
+}
+
+func changesOf(before, after *ojson.Object) Changes {
+	c := Changes{[]string{}, []string{}, []string{}}
+	for key, value := range after.All() {
+		if old, ok := before.Lookup(key); !ok {
+			c.Added = append(c.Added, key)
+		} else if !ojson.Equal(old, value) {
+			c.Updated = append(c.Updated, key)
+		}
+	}
+	for _, key := range before.Keys() {
+		if !after.Has(key) {
+			c.Deleted = append(c.Deleted, key)
+		}
+	}
+	return c
+}
+
+// unmatched returns the items that others lacks. One that is there twice needs two matches.
+func unmatched[T any](items, others []T, identify func(T) string) []T {
+	counts := make(map[string]int, len(others))
+	for _, other := range others {
+		counts[identify(other)]++
+	}
+	var rest []T
+	for _, item := range items {
+		id := identify(item)
+		if counts[id]--; counts[id] < 0 {
+			rest = append(rest, item)
+		}
+	}
+	return rest
+}
