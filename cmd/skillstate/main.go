@@ -72,7 +72,7 @@ func newRoot() *cobra.Command {
 	}
 	root.PersistentFlags().StringVarP(&dir, "directory", "C", "", "run as if started in `DIR`")
 	_ = root.MarkPersistentFlagDirname("directory")
-	return group(root, initCommand(), genCommand(), specCommand())
+	return group(root, initCommand(), genCommand(), specCommand(), stateCommand())
 }
 
 func run() int {

@@ -2,7 +2,7 @@ package main
 
 import (
 	"cmp"
-	"fmt"
+	"errors"
 	"os"
 	"path/filepath"
 
@@ -38,10 +38,12 @@ func loadSpec(ref string) (spec *specs.Spec, err error) {
 	return spec, nil
 }
 
-func warn(messages ...string) {
-	for _, message := range messages {
-		fmt.Fprintln(os.Stderr, "warning: "+message)
+func requireProject() (state.Project, error) {
+	project, found := state.Find(".", homeDir())
+	if !found {
+		return project, errors.New("this folder is not in a skillstate project; run `skillstate init` at the project's root")
 	}
+	return project, nil
 }
 
 func fileExists(elements ...string) bool {

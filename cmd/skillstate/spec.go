@@ -36,6 +36,7 @@ func specCommand() *cobra.Command {
 				return err
 			}),
 		},
+		specNewCommand(),
 	)
 }
 

@@ -1,0 +1,21 @@
+// Package plain keeps a model's text from acting on a terminal.
+package plain
+
+import (
+	"strings"
+	"unicode"
+)
+
+// Line makes text one line of at most width characters, with no control characters.
+func Line(text string, width int) string {
+	runes := []rune(strings.Join(strings.Fields(text), " "))
+	if len(runes) > width {
+		runes = append(runes[:width-1], '…')
+	}
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, string(runes))
+}
