@@ -35,7 +35,7 @@ func (src text) insertLines(at int, lines string) splice {
 
 func (src text) addInBraces(b *body, added string) (splices []splice) {
 	if len(b.pairs) == 0 {
-		return []splice{insertion(b.from, src.of(src.spacesAfter(b.from))+added)}
+		return []splice{insertion(b.open, src.of(src.spacesAfter(b.open))+added)}
 	}
 	last := b.pairs[len(b.pairs)-1]
 	if last.comma < 0 {

@@ -70,7 +70,7 @@ func (src text) readHeader(root *node, header *unstable.Node) (table *node, dept
 			return nil, 0, src.tooDeep(at)
 		}
 		if keys.IsLast() {
-			table.body = &body{span: span{src.lineStart(at), src.nextLine(at)}}
+			table.body = &body{span: span{src.lineStart(at), src.nextLine(at)}, open: rawSpan(keys.Node()).to}
 		}
 	}
 	return table, depth, nil
@@ -107,7 +107,7 @@ func (src text) readValue(n *node, depth int, syntax *unstable.Node) (err error)
 	case unstable.Array:
 		n.form = array
 	case unstable.InlineTable:
-		n.form, n.body = inline, &body{span: span{at + 1, at + 1}}
+		n.form, n.body = inline, &body{open: at + 1}
 	default:
 		n.form = scalar
 		if n.scalar, err = scalarOf(syntax.Kind, string(syntax.Data)); err != nil {

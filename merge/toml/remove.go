@@ -55,7 +55,7 @@ func (t target) emptiesHeader() bool {
 	holder, _ := t.holder()
 	pairs, _ := t.found.definition()
 	return holder != t.root && holder.form == headed && len(pairs) > 0 && len(pairs) == len(holder.body.pairs) &&
-		!strings.Contains(t.src.of(span{holder.body.from, pairs[0].start}), "#")
+		!strings.Contains(t.src.of(span{holder.body.open, pairs[0].start}), "#")
 }
 
 // cutFinalNewline takes the line end before the cuts, if nothing stays after it.

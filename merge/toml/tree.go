@@ -48,9 +48,10 @@ type pair struct {
 
 // A body is the pairs under one header, or between two braces.
 type body struct {
-	// For a header, the span is its line and those up to the last pair's.
-	// For braces, it is empty and just inside the first.
+	// span is a header's line and those up to its last pair's.
 	span
+	// open is the offset past the header's last key, or past the opening brace.
+	open  int
 	pairs []*pair
 }
 
