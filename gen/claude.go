@@ -16,7 +16,7 @@ func claude() Host {
 func planClaude(b *builder) {
 	b.skill(".claude")
 	dir := b.scriptDir(".claude/hooks/skillstate")
-	b.hooks("claude/settings", ".claude/settings.json", dir, false, []binding{
+	b.hooks(Artifact{Name: "claude/settings", Path: ".claude/settings.json"}, dir, []binding{
 		{promptHook, "", ""},
 		{sessionStartHook, "", "^compact$"},
 		{preCompactHook, "", ""},
@@ -31,7 +31,7 @@ func planClaude(b *builder) {
 		}
 		return shellWord("$CLAUDE_PROJECT_DIR/", script)
 	})
-	b.server(dir, "claude/mcp.json.tmpl", Artifact{
+	b.server("", dir, "claude/mcp.json.tmpl", Artifact{
 		Name: "claude/mcp", Kind: Member, Path: ".mcp.json", Key: []string{"mcpServers", "skillstate"},
 		Strict: true, Record: map[string]string{"format": "claude-mcp-json"},
 	})

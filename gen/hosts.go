@@ -19,6 +19,8 @@ type Host struct {
 	NextSteps []string
 
 	plan func(*builder)
+	// planMachine is nil for a host that needs nothing on the machine.
+	planMachine func(b *builder, folder string)
 }
 
 // Marker is the path Name inside a folder: the one in the environment variable
@@ -26,7 +28,7 @@ type Host struct {
 type Marker struct{ Env, Folder, Name string }
 
 // Hosts lists the hosts, in the order of their detection.
-func Hosts() []Host { return []Host{claude()} }
+func Hosts() []Host { return []Host{claude(), codex(), opencodeMCP()} }
 
 // SelectHosts resolves names, and "all", to hosts in the order of [Hosts].
 func SelectHosts(names []string) ([]Host, error) {

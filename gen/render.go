@@ -45,6 +45,22 @@ func Render(spec *specs.Spec, options Options) ([]Artifact, error) {
 	return b.result()
 }
 
+// RenderMachine returns the glue that serves every project on a machine, each with
+// its own spec. folder is the absolute path of the host's config folder, which the
+// artifacts' paths are relative to.
+func RenderMachine(host, folder string) ([]Artifact, error) {
+	at := slices.IndexFunc(Hosts(), func(h Host) bool { return h.Name == host && h.planMachine != nil })
+	if at < 0 || !isAbsolute(folder) {
+		return nil, fmt.Errorf("there is no machine glue for the host %q in the folder %q", host, folder)
+	}
+	b := newBuilder(Options{}, data{
+		Header: strings.Replace(header, "Change skill-spec.json, then run: skillstate init", "To make it again, run: skillstate install", 1),
+		Host:   host, Constant: "null",
+	})
+	Hosts()[at].planMachine(b, folder)
+	return b.result()
+}
+
 // Layout returns every artifact that any spec could have for the hosts, without
 // content. It is what finding and removing the glue needs.
 func Layout(options Options) ([]Artifact, error) {
@@ -58,8 +74,9 @@ func Layout(options Options) ([]Artifact, error) {
 // builder collects artifacts. It keeps the first error, so that a host's plan
 // reads as a plain list.
 type builder struct {
-	options   Options
-	data      data
+	options Options
+	data    data
+	// source is nil for a layout.
 	source    fs.FS
 	functions template.FuncMap
 	parsed    map[string]*template.Template
@@ -71,9 +88,6 @@ func newBuilder(options Options, data data) *builder {
 	source := templates.FS()
 	return &builder{options: options, data: data, source: source, functions: functions(source), parsed: map[string]*template.Template{}}
 }
-
-// everything is true for a layout, which has no spec to leave artifacts out.
-func (b *builder) everything() bool { return b.source == nil }
 
 func (b *builder) planHosts() error {
 	if b.options.Timeout < 0 {
@@ -117,7 +131,7 @@ func (b *builder) add(artifact Artifact, templateName string, data data) {
 			return
 		}
 	}
-	if !b.everything() && templateName != "" && b.err == nil {
+	if b.source != nil && templateName != "" && b.err == nil {
 		artifact.Content, b.err = b.execute(templateName, data)
 	}
 	b.artifacts = append(b.artifacts, artifact)

@@ -48,14 +48,14 @@ func (b *builder) scriptDir(standard string) string {
 
 // hooks adds the scripts of bindings, and the config that runs them. word gives
 // the part of a command that names a script.
-func (b *builder) hooks(name, config, dir string, positional bool, bindings []binding, word func(script string) string) {
+func (b *builder) hooks(config Artifact, dir string, bindings []binding, word func(script string) string) {
 	runner := cmp.Or(b.options.HookCommand, "node")
 	timeout := int((cmp.Or(b.options.Timeout, 30*time.Second) + time.Second - 1) / time.Second)
 	data := b.data
 	var names []string
 	for _, bound := range bindings {
 		names = append(names, bound.hook.Name)
-		if bound.hook == preToolHook && !b.everything() && !data.Spec.InjectEveryTool {
+		if bound.hook == preToolHook && data.Spec != nil && !data.Spec.InjectEveryTool {
 			continue
 		}
 		script := path.Join(dir, bound.hook.Name+".cjs")
@@ -70,19 +70,19 @@ func (b *builder) hooks(name, config, dir string, positional bool, bindings []bi
 	ours := `^(?:node|` + regexp.QuoteMeta(runner) + `)(?: -e "[^"]*")? (?:"(?:(?:[^"\\]|\\.)*[/\\])?|(?:\S*/)?)` +
 		strings.ReplaceAll(regexp.QuoteMeta(shellEscapes.Replace(dir)+"/"), "/", `[/\\]+`) +
 		`(` + strings.Join(names, "|") + `)\.cjs"?(?: [a-z-]+)?$`
-	b.add(Artifact{
-		Name: name, Kind: Hooks, Path: config, Strict: true, Positional: positional,
-		Ours: regexp.MustCompile(ours), Record: map[string]string{"scriptDir": dir},
-	}, "shared/hooks.json.tmpl", data)
+	config.Kind, config.Strict, config.Record = Hooks, true, map[string]string{"scriptDir": dir}
+	config.Ours = regexp.MustCompile(ours)
+	b.add(config, "shared/hooks.json.tmpl", data)
 }
 
-// server adds the MCP server, and the config entry that starts it.
-func (b *builder) server(dir, template string, entry Artifact) {
+// server adds the MCP server, and the config entry that starts it. base is what
+// dir is relative to, if that is not the project.
+func (b *builder) server(base, dir, template string, entry Artifact) {
 	script := path.Join(dir, "mcp-server.cjs")
 	data := b.data
 	data.ServerArgs = []string{"-e", launcher, script}
-	if isAbsolute(script) {
-		data.ServerArgs = []string{script}
+	if full := path.Join(base, script); isAbsolute(full) {
+		data.ServerArgs = []string{full}
 	}
 	b.add(Artifact{Name: data.Host + "/mcp-server", Path: script}, "shared/mcp-server.cjs.tmpl", data)
 	entry.Ours = regexp.MustCompile(`(?:^|/)` + regexp.QuoteMeta(script) + `$`)

@@ -194,3 +194,10 @@ func TestASubagentWritesToItsOwnState(t *testing.T) {
 	same(t, p.state(), untouched)
 	contains(t, p.read(".skillstate/agents/a1/skillstate.json"), `"sub"`)
 }
+
+func TestCodexContextIsCappedInBytes(t *testing.T) {
+	p := newProject(t, notes)
+	p.patch(`{"goal":"kept","notes":"` + strings.Repeat("語", 4000) + `"}`)
+	contains(t, p.run(p.hookCommand(".codex/hooks.json", "user-prompt-submit", nil)).context(), "kept", "still in the state: notes.")
+	contains(t, p.hook("user-prompt-submit", object{}).context(), "語")
+}

@@ -63,7 +63,11 @@ func (p *Plan) backups(changes []Change) []Change {
 	var copies []Change
 	for _, change := range changes {
 		if change.backUp && change.Before != nil {
-			path := filepath.Join(p.stateDir, "backups", filepath.FromSlash(change.Path)) + ".bak." + stamp
+			name := filepath.FromSlash(change.Path)
+			if change.Bookkeeping {
+				name = filepath.Base(name)
+			}
+			path := filepath.Join(p.stateDir, "backups", name) + ".bak." + stamp
 			copies = append(copies, Change{Path: path, After: change.Before, target: p.abs(path), mode: change.mode})
 		}
 	}

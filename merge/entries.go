@@ -11,6 +11,7 @@ import (
 	"github.com/skillstate/skillstate/gen"
 	"github.com/skillstate/skillstate/internal/ojson"
 	"github.com/skillstate/skillstate/merge/jsonc"
+	"github.com/skillstate/skillstate/merge/toml"
 )
 
 // editor is a package that edits one entry of a config file, with its undo
@@ -39,6 +40,9 @@ func newEditor[U any](
 }
 
 func editorFor(a gen.Artifact) editor {
+	if a.Kind == gen.Table {
+		return newEditor(toml.Get, toml.Set, toml.Remove)
+	}
 	return newEditor(jsonc.Get, jsonc.Set, jsonc.Remove)
 }
 

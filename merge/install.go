@@ -103,7 +103,7 @@ func (s *session) beginManifest() (*Change, error) {
 		case s.sawFormer:
 			s.notef("%s: replaced the npm predecessor's manifest", file.Path)
 		}
-		file.backUp = (err != nil || s.sawFormer) && !path.IsAbs(file.Path)
+		file.backUp = err != nil || s.sawFormer
 	}
 	s.manifest.Hosts, s.manifest.SkillPath = map[string]map[string]map[string]string{}, ""
 	return file, nil

@@ -53,3 +53,11 @@ func addHostFlag(cmd *cobra.Command, hosts *hostList, fallback string) {
 		return choices, cobra.ShellCompDirectiveNoFileComp
 	})
 }
+
+func addDryRunFlag(cmd *cobra.Command, dryRun *bool) {
+	cmd.Flags().BoolVar(dryRun, "dry-run", false, "show the changes as a diff, and write nothing")
+}
+
+func addForceFlag(cmd *cobra.Command, force *bool) {
+	cmd.Flags().BoolVar(force, "force", false, "replace files and entries of yours that have skillstate's names")
+}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -32,10 +33,10 @@ func initCommand() *cobra.Command {
 	}
 	addSpecFlag(cmd, &flags.spec)
 	addHostFlag(cmd, &flags.hosts, "the spec's, else those detected")
-	cmd.Flags().BoolVar(&flags.dryRun, "dry-run", false, "show the changes as a diff, and write nothing")
+	addDryRunFlag(cmd, &flags.dryRun)
 	cmd.Flags().BoolVar(&flags.check, "check", false, "write nothing, and exit 1 with a diff if the glue is not what the spec generates")
 	cmd.Flags().BoolVar(&flags.replaceSpec, "replace-spec", false, "replace a skill-spec.json that differs from --spec")
-	cmd.Flags().BoolVar(&flags.force, "force", false, "replace files and entries of yours that have skillstate's names")
+	addForceFlag(cmd, &flags.force)
 	cmd.MarkFlagsMutuallyExclusive("check", "dry-run")
 	return cmd
 }
@@ -64,9 +65,7 @@ func (f initFlags) run() error {
 		fmt.Printf("gave the state's new fields their defaults: %q\n", added)
 	}
 	warn(warnings...)
-	if _, err := exec.LookPath("node"); err != nil {
-		warn("node is not on the PATH, and the hooks and the MCP server need it; install Node 20 or later")
-	}
+	warnWithoutNode()
 	if here, _ := os.Getwd(); !sameDir(here, setup.Project.Root) {
 		fmt.Println("The project is", setup.Project.Root)
 	}
@@ -75,15 +74,14 @@ func (f initFlags) run() error {
 	}
 	fmt.Println("\nCommit the glue and skill-spec.json. Then, once on each machine:")
 	for _, host := range glue.Hosts {
-		printSteps(host.Name, host.NextSteps)
+		fmt.Printf("  %s\n    - %s\n", host.Name, strings.Join(host.NextSteps, "\n    - "))
 	}
 	return nil
 }
 
-func printSteps(host string, steps []string) {
-	fmt.Printf("  %s\n", host)
-	for _, step := range steps {
-		fmt.Printf("    - %s\n", step)
+func warnWithoutNode() {
+	if _, err := exec.LookPath("node"); err != nil {
+		warn("node is not on the PATH, and the hooks and the MCP server need it; install Node 20 or later")
 	}
 }
 

@@ -72,7 +72,7 @@ func newRoot() *cobra.Command {
 	}
 	root.PersistentFlags().StringVarP(&dir, "directory", "C", "", "run as if started in `DIR`")
 	_ = root.MarkPersistentFlagDirname("directory")
-	return group(root, initCommand(), genCommand(), specCommand(), stateCommand())
+	return group(root, initCommand(), genCommand(), installCommand(), uninstallCommand(), doctorCommand(), specCommand(), stateCommand())
 }
 
 func run() int {

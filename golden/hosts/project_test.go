@@ -73,9 +73,20 @@ func (p *project) skillstate(args ...string) string {
 	return p.run(harness.Binary(p.t, "skillstate"), args...)
 }
 
-func (p *project) state() string {
+func (p *project) state() string { return p.stateAt(p.path(".skillstate/skillstate.json")) }
+
+func (p *project) onlySubState() string {
 	p.t.Helper()
-	text, _ := os.ReadFile(p.path(".skillstate/skillstate.json"))
+	files, _ := filepath.Glob(p.path(".skillstate/agents/*/skillstate.json"))
+	if len(files) != 1 {
+		p.t.Fatalf("the sub-states are %v", files)
+	}
+	return p.stateAt(files[0])
+}
+
+func (p *project) stateAt(file string) string {
+	p.t.Helper()
+	text, _ := os.ReadFile(file)
 	envelope, err := ojson.ParseObject(text)
 	if err != nil {
 		p.t.Fatal(err)

@@ -69,6 +69,9 @@ func exists(path string) bool {
 	return err == nil
 }
 
+// IsHome reports whether the project is the user's home folder.
+func (p Project) IsHome() bool { return p.Dir != filepath.Join(p.Root, DirName) }
+
 // Spec returns the spec in force: the domain that `skillstate start` recorded,
 // else the project's own.
 func (p Project) Spec() (*specs.Spec, error) {

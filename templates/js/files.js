@@ -38,13 +38,14 @@ export function removeFile(file) {
 }
 
 /**
- * Replaces a file in one step, through a symlink and with its mode.
+ * Replaces a file in one step.
  * @param {string} file
  * @param {string} text
- * @param {() => void} [confirm] makes the write durable, and may throw to call it off at the last moment
+ * @param {() => void} [confirm] is for a file that is the user's: the write is durable, goes through a symlink and
+ *   keeps the mode. It may throw, to call the write off at the last moment.
  */
 export function writeAtomic(file, text, confirm) {
-  const old = fs.statSync(file, { throwIfNoEntry: false });
+  const old = confirm && fs.statSync(file, { throwIfNoEntry: false });
   if (!old) fs.mkdirSync(nodePath.dirname(file), { recursive: true });
   const target = old ? fs.realpathSync.native(file) : file;
   const temp = tempName(target);

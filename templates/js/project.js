@@ -3,6 +3,8 @@ import os from "node:os";
 import nodePath from "node:path";
 import { readRecord } from "./files.js";
 
+export const homeDir = () => process.env.HOME || os.homedir();
+
 /** @param {string} dir */
 const realDir = (dir) => (fs.existsSync(dir) ? fs.realpathSync.native(dir) : nodePath.resolve(dir));
 
@@ -12,7 +14,7 @@ const realDir = (dir) => (fs.existsSync(dir) ? fs.realpathSync.native(dir) : nod
  * @returns {{root: string, dir: string}} the start itself, when there is no project
  */
 function locate(start) {
-  const home = realDir(process.env.HOME || os.homedir());
+  const home = realDir(homeDir());
   const from = realDir(start);
   if (from === home) return { root: home, dir: nodePath.join(home, ".skillstate", "global") };
   for (let root = from; root !== home; root = nodePath.dirname(root)) {

@@ -28,7 +28,7 @@ interface Spec {
 
 /** What a template hands to a script. Machine-level scripts have no spec. */
 interface Glue {
-  host: "claude" | "codex" | "opencode";
+  host: "claude" | "codex" | "opencode" | "opencode-mcp";
   spec: Spec | null;
 }
 

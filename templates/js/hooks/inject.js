@@ -31,8 +31,11 @@ function injectState({ host, store, origin }, notes) {
 /** @param {HookCall} call */
 export const userPromptSubmit = (call) => injectState(call, turnMark(call.store));
 
-/** @param {HookCall} call */
-export const preToolUse = (call) => injectState(call, {});
+/**
+ * The machine's glue has this hook for every project, whatever its spec.
+ * @param {HookCall} call
+ */
+export const preToolUse = (call) => (call.store.project.spec.injectEveryTool ? injectState(call, {}) : {});
 
 /**
  * @param {HookCall} call

@@ -55,8 +55,8 @@ func Wired(root string) (ours, former []string) {
 	return ours, former
 }
 
-// join adds to names those of more that can stand beside them.
-func join(names []string, more ...string) []string {
+// Join adds to names those of more that can stand beside them.
+func Join(names []string, more ...string) []string {
 	for _, name := range more {
 		if _, err := gen.SelectHosts(append(slices.Clone(names), name)); err == nil && !slices.Contains(names, name) {
 			names = append(names, name)

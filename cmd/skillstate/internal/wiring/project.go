@@ -45,7 +45,7 @@ const statePath = state.DirName + "/" + state.FileName
 // Plan plans an `init`. Hosts that are wired stay wired and get the same spec,
 // unless the spec has dropped them from its hosts.
 func (s Setup) Plan() (*Glue, error) {
-	if s.Project.Dir != filepath.Join(s.Project.Root, state.DirName) {
+	if s.Project.IsHome() {
 		return nil, errors.New("this is your home folder, where the glue would act in every project; run init in a project")
 	}
 	names, err := s.asked()
@@ -55,9 +55,9 @@ func (s Setup) Plan() (*Glue, error) {
 	wired, former := Wired(s.Project.Root)
 	earlier := readHistory(s.Project)
 	if names == nil {
-		names = join(join(wired, former...), installed(s.Home)...)
+		names = Join(Join(wired, former...), installed(s.Home)...)
 	}
-	names = join(names, slices.DeleteFunc(slices.Clone(wired), func(name string) bool {
+	names = Join(names, slices.DeleteFunc(slices.Clone(wired), func(name string) bool {
 		return s.Spec.Hosts != nil && slices.Contains(earlier.hosts, name) && !slices.Contains(s.Spec.Hosts, name)
 	})...)
 	if names == nil {
@@ -88,7 +88,7 @@ func (s Setup) Check() (*Glue, error) {
 	}
 	if names == nil {
 		wired, former := Wired(s.Project.Root)
-		names = join(join(nil, wired...), former...)
+		names = Join(Join(nil, wired...), former...)
 	}
 	if names == nil {
 		return nil, errors.New("no host is wired in this project; run `skillstate init`, or name the hosts with --host")

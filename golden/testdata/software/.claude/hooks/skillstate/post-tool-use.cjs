@@ -148,13 +148,14 @@ function removeFile(file) {
 }
 
 /**
- * Replaces a file in one step, through a symlink and with its mode.
+ * Replaces a file in one step.
  * @param {string} file
  * @param {string} text
- * @param {() => void} [confirm] makes the write durable, and may throw to call it off at the last moment
+ * @param {() => void} [confirm] is for a file that is the user's: the write is durable, goes through a symlink and
+ *   keeps the mode. It may throw, to call the write off at the last moment.
  */
 function writeAtomic(file, text, confirm) {
-  const old = fs.statSync(file, { throwIfNoEntry: false });
+  const old = confirm && fs.statSync(file, { throwIfNoEntry: false });
   if (!old) fs.mkdirSync(nodePath.dirname(file), { recursive: true });
   const target = old ? fs.realpathSync.native(file) : file;
   const temp = tempName(target);
@@ -204,6 +205,8 @@ function sweep(dir, ageMs, marker = "") {
 
 // ---- project.js ----
 
+const homeDir = () => process.env.HOME || os.homedir();
+
 /** @param {string} dir */
 const realDir = (dir) => (fs.existsSync(dir) ? fs.realpathSync.native(dir) : nodePath.resolve(dir));
 
@@ -213,7 +216,7 @@ const realDir = (dir) => (fs.existsSync(dir) ? fs.realpathSync.native(dir) : nod
  * @returns {{root: string, dir: string}} the start itself, when there is no project
  */
 function locate(start) {
-  const home = realDir(process.env.HOME || os.homedir());
+  const home = realDir(homeDir());
   const from = realDir(start);
   if (from === home) return { root: home, dir: nodePath.join(home, ".skillstate", "global") };
   for (let root = from; root !== home; root = nodePath.dirname(root)) {

@@ -1,0 +1,55 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillstate/skillstate/cmd/skillstate/internal/doctor"
+)
+
+func doctorCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Try the glue, and find what would make a host ignore it",
+		Long: `Try the glue on a scratch copy, and find what would make a host ignore it.
+
+It runs only scripts that are exactly what skillstate generates. It exits 1 if a
+check fails. A step that only you can take, such as trusting the folder, is a warning.`,
+		Example: "  skillstate doctor\n  skillstate doctor --json",
+		Args:    cobra.NoArgs,
+		RunE: action(func(cmd *cobra.Command, _ []string) error {
+			findings := doctor.Examine(cmd.Context(), findProject(), homeDir())
+			failed := 0
+			for _, finding := range findings {
+				if finding.Status == doctor.Fail {
+					failed++
+				}
+				if !asJSON {
+					printFinding(finding)
+				}
+			}
+			if asJSON {
+				if err := printJSON(map[string]any{"ok": failed == 0, "checks": findings}); err != nil {
+					return err
+				}
+			}
+			if failed > 0 {
+				return fmt.Errorf("%d of %d checks failed", failed, len(findings))
+			}
+			return nil
+		}),
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the findings as JSON")
+	return cmd
+}
+
+func printFinding(finding doctor.Finding) {
+	colour := map[doctor.Status]int{doctor.OK: green, doctor.Warn: yellow, doctor.Fail: red}[finding.Status]
+	fmt.Printf("%s  %s: %s\n", coloured(colour, fmt.Sprintf("%-4s", finding.Status)), finding.Check, strings.ReplaceAll(finding.Detail, "\n", "\n      "))
+	if finding.Remedy != "" {
+		fmt.Printf("      Remedy: %s\n", finding.Remedy)
+	}
+}

@@ -1,0 +1,96 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillstate/skillstate/cmd/skillstate/internal/wiring"
+	"github.com/skillstate/skillstate/gen"
+	"github.com/skillstate/skillstate/merge"
+	"github.com/skillstate/skillstate/runtime/state"
+)
+
+type uninstallFlags struct {
+	stateDir                     string
+	removeState, machine, dryRun bool
+}
+
+func uninstallCommand() *cobra.Command {
+	var flags uninstallFlags
+	cmd := &cobra.Command{
+		Use:     "uninstall",
+		Short:   "Take the glue out again, keeping skill-spec.json and the state",
+		Example: "  skillstate uninstall --dry-run\n  skillstate uninstall --remove-state\n  skillstate uninstall --machine",
+		Args:    cobra.NoArgs,
+		RunE:    action(func(*cobra.Command, []string) error { return flags.run() }),
+	}
+	cmd.Flags().StringVar(&flags.stateDir, "state-dir", "", "the state folder at `PATH`, which holds the manifest (default: the project's)")
+	cmd.Flags().BoolVar(&flags.removeState, "remove-state", false, "also delete the state, with its revisions, history and backups")
+	cmd.Flags().BoolVar(&flags.machine, "machine", false, "take out what install wrote, not this project's glue")
+	addDryRunFlag(cmd, &flags.dryRun)
+	_ = cmd.MarkFlagDirname("state-dir")
+	return cmd
+}
+
+func (f uninstallFlags) run() error {
+	removal, err := f.target()
+	if err != nil {
+		return err
+	}
+	stateDir := removal.StateDir
+	if !filepath.IsAbs(stateDir) {
+		stateDir = filepath.Join(removal.Root, stateDir)
+	}
+	_, err = carryOut(f.dryRun, func() (*merge.Plan, error) {
+		if f.removeState && (filepath.Base(stateDir) == state.DirName || fileExists(stateDir, merge.ManifestName)) {
+			if removal.StateFiles, err = state.Files(stateDir); err != nil {
+				return nil, err
+			}
+		}
+		plan, err := merge.Uninstall(removal)
+		if err == nil && len(plan.Changes()) == 0 {
+			return nil, fmt.Errorf("there is nothing of skillstate's to remove in %s", removal.Root)
+		}
+		return plan, err
+	})
+	switch {
+	case err != nil:
+	case len(removal.StateFiles) > 0 && f.dryRun:
+		warn("the state in " + stateDir + " would be deleted")
+	case len(removal.StateFiles) > 0:
+		fmt.Println("removed the state in", stateDir)
+	case fileExists(stateDir, state.FileName) && !f.dryRun:
+		fmt.Println("The state is kept; `skillstate uninstall --remove-state` deletes it.")
+	}
+	return err
+}
+
+func (f uninstallFlags) target() (removal merge.Removal, err error) {
+	if f.stateDir != "" {
+		if f.stateDir, err = filepath.Abs(f.stateDir); err != nil {
+			return removal, err
+		}
+		if !fileExists(f.stateDir) {
+			return removal, fmt.Errorf("--state-dir: %s does not exist", f.stateDir)
+		}
+	}
+	if f.machine {
+		machine, err := wiring.FindMachine(homeDir())
+		if f.stateDir != "" {
+			machine.StateDir = f.stateDir
+		}
+		return merge.Removal{Root: machine.Root, Layout: machine.Artifacts, StateDir: machine.StateDir}, err
+	}
+	project, stateDir := findProject(), state.DirName
+	if filepath.Base(f.stateDir) == state.DirName {
+		project, _ = state.Find(filepath.Dir(f.stateDir), homeDir())
+	} else if f.stateDir != "" {
+		stateDir = f.stateDir
+	}
+	if project.IsHome() {
+		return removal, fmt.Errorf("%s is your home folder, not a project; --machine takes out what install wrote", project.Root)
+	}
+	return merge.Removal{Root: project.Root, Layout: wiring.Layout(gen.Hosts()), StateDir: stateDir}, nil
+}

@@ -1,0 +1,39 @@
+package state
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"regexp"
+	"strings"
+)
+
+// ourNames are the entries of a state folder that we, or the npm predecessor, write.
+var ourNames = regexp.MustCompile(`^(?:agents|backups|checkpoints|global|history|revisions|runs|sessions|` +
+	`(?:skillstate|domain|bounded|claims|install-manifest|\.session-meta|\.diff-baseline|\.run|\.build)\.json(?:\..+)?)$`)
+
+// Files lists the files of a state folder that are skillstate's, relative to it.
+// The folder's .gitignore is one of them only if nothing else needs it.
+func Files(dir string) ([]string, error) {
+	var names []string
+	ignore := []string{}
+	err := filepath.WalkDir(dir+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		name, err := filepath.Rel(dir, path)
+		switch top, _, _ := strings.Cut(name, string(filepath.Separator)); {
+		case name == ".gitignore" && ignore != nil:
+			ignore = []string{name}
+		case ourNames.MatchString(top) && entry.Type().IsRegular():
+			names = append(names, name)
+		default:
+			ignore = nil
+		}
+		return err
+	})
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return append(names, ignore...), err
+}

@@ -1,0 +1,34 @@
+import fs from "node:fs";
+import nodePath from "node:path";
+import { readRecord, writeRecord } from "../files.js";
+import { homeDir } from "../project.js";
+import { fingerprint } from "../session.js";
+import { withLock } from "../state/lock.js";
+
+const CLAIM_LIFE_MS = 30_000;
+
+/**
+ * Codex runs the project's hook and the machine's for the same event, and neither can tell if the other is trusted.
+ * The first to come leaves a claim and acts. The second takes the claim away and does nothing.
+ * @param {string} script this one's path
+ * @param {(call: HookCall) => HookAnswer} handle
+ * @returns {(call: HookCall) => HookAnswer}
+ */
+export const once = (script, handle) => (call) => {
+  const { root, dir } = call.store.project;
+  const layers = [nodePath.join(root, ".codex"), process.env.CODEX_HOME || nodePath.join(homeDir(), ".codex")];
+  const copies = layers.map((layer) => nodePath.join(layer, "hooks", "skillstate", nodePath.basename(script)));
+  if (!copies.every((copy) => fs.existsSync(copy))) return handle(call);
+
+  const file = nodePath.join(dir, "claims.json");
+  const event = fingerprint([nodePath.basename(script), call.payload]);
+  const first = withLock(file, () => {
+    const live = Object.entries(readRecord(file) ?? {}).filter(([, claim]) => Date.now() - claim?.time < CLAIM_LIFE_MS);
+    const claims = Object.fromEntries(live);
+    // A claim of our own means that the other hook never runs, and the same event has come again.
+    const ours = (claims[event]?.script ?? script) === script;
+    writeRecord(file, { ...claims, [event]: ours ? { script, time: Date.now() } : undefined });
+    return ours;
+  });
+  return first ? handle(call) : {};
+};
