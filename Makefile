@@ -5,7 +5,7 @@ CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/skillstate-dev
 GOLANGCI := $(CACHE)/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 JS_TOOLS := .tools/node_modules/.bin
 
-.PHONY: build test test-hosts golden lint format
+.PHONY: build test test-hosts bench-hosts golden lint format
 
 build:
 	go build -o skillstate ./cmd/skillstate
@@ -15,6 +15,9 @@ test:
 
 test-hosts:
 	SKILLSTATE_HOSTS=1 go test -p 1 -parallel 2 -timeout 45m ./golden/hosts/...
+
+bench-hosts:
+	SKILLSTATE_HOSTS=1 go test -run '^$$' -bench Economy -benchtime 1x -timeout 60m ./golden/hosts
 
 golden:
 	go test ./golden -run Snapshot -update

@@ -28,7 +28,7 @@ type Host struct {
 type Marker struct{ Env, Folder, Name string }
 
 // Hosts lists the hosts, in the order of their detection.
-func Hosts() []Host { return []Host{claude(), codex(), opencodeMCP()} }
+func Hosts() []Host { return []Host{opencode(), claude(), codex(), opencodeMCP()} }
 
 // SelectHosts resolves names, and "all", to hosts in the order of [Hosts].
 func SelectHosts(names []string) ([]Host, error) {

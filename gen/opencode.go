@@ -2,6 +2,28 @@ package gen
 
 import "regexp"
 
+func opencode() Host {
+	return Host{
+		Name: "opencode",
+		Markers: []Marker{
+			{Env: "XDG_CONFIG_HOME", Folder: ".config", Name: "opencode/opencode.jsonc"},
+			{Env: "XDG_CONFIG_HOME", Folder: ".config", Name: "opencode/opencode.json"},
+			{Folder: ".opencode", Name: "bin/opencode"},
+		},
+		Excludes:  "opencode-mcp",
+		NextSteps: []string{"Restart OpenCode; it finds the plugin by itself."},
+		plan:      planOpencode,
+	}
+}
+
+func planOpencode(b *builder) {
+	b.skill(".claude")
+	retireFromOpencode(b, formerPlugin, "plugin")
+	retireFromOpencode(b, formerPlugin, "plugins")
+	retireFromOpencode(b, formerServer, "mcp", "skillstate")
+	b.add(Artifact{Name: "opencode/plugin", Path: ".opencode/plugins/skillstate.js"}, "opencode/plugin.js.tmpl", b.data)
+}
+
 func opencodeMCP() Host {
 	return Host{
 		Name:      "opencode-mcp",

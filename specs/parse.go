@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/skillstate/skillstate/internal/ojson"
 	"github.com/skillstate/skillstate/internal/place"
@@ -82,7 +83,7 @@ func isDomainConfig(doc *ojson.Object) bool {
 
 const defaultMaxStateChars = 100000
 
-var notInID = regexp.MustCompile(`[^a-z0-9_]+`)
+var notInID = regexp.MustCompile(`[^\pL\pM\pN_]+`)
 
 func (r *reader) build() (*Spec, error) {
 	spec := &Spec{
@@ -116,7 +117,7 @@ func (r *reader) build() (*Spec, error) {
 	if r.domain {
 		spec.Instructions = strings.TrimSpace(spec.Instructions)
 	}
-	spec.ID = cmp.Or(spec.ID, strings.Trim(notInID.ReplaceAllString(strings.ToLower(spec.Name), "-"), "-"), "skill")
+	spec.ID = cmp.Or(spec.ID, strings.Trim(notInID.ReplaceAllString(norm.NFC.String(strings.ToLower(spec.Name)), "-"), "-"), "skill")
 	spec.Version = cmp.Or(spec.Version, "1.0.0")
 	spec.Description = cmp.Or(spec.Description,
 		spec.Name+": the procedure for long tasks in this project, and how to keep their progress in a state that survives compaction.")

@@ -14,6 +14,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/skillstate/skillstate/internal/atomicfile"
 	"github.com/skillstate/skillstate/specs"
 )
 
@@ -85,6 +86,33 @@ func (p Project) domainFile() string { return filepath.Join(p.Dir, "domain.json"
 
 // HasDomain reports whether `skillstate start` has put another spec in force.
 func (p Project) HasDomain() bool { return exists(p.domainFile()) }
+
+// SetDomain puts spec in force on every surface, or with nil the project's own again.
+func (p Project) SetDomain(spec *specs.Spec) error {
+	if spec == nil {
+		return os.RemoveAll(p.domainFile())
+	}
+	compiled, err := spec.Compiled()
+	if err == nil {
+		err = p.MakeDir()
+	}
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(p.domainFile(), compiled, 0o666, nil)
+}
+
+// MakeDir makes the state folder, which keeps itself out of git.
+func (p Project) MakeDir() error {
+	ignore := filepath.Join(p.Dir, ".gitignore")
+	if exists(ignore) {
+		return nil
+	}
+	if err := os.MkdirAll(p.Dir, 0o777); err != nil {
+		return err
+	}
+	return os.WriteFile(ignore, []byte("*\n"), 0o666)
+}
 
 // OwnSpec returns the project's skill-spec.json, or the default spec if it has none.
 func (p Project) OwnSpec() (*specs.Spec, error) {

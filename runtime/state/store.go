@@ -140,10 +140,8 @@ func (s *Store) locked(action func(confirm func() error) error) error {
 	if err := os.MkdirAll(s.dir, 0o777); err != nil {
 		return err
 	}
-	if ignore := filepath.Join(s.top, ".gitignore"); !exists(ignore) {
-		if err := os.WriteFile(ignore, []byte("*\n"), 0o666); err != nil {
-			return err
-		}
+	if err := (Project{Dir: s.top}).MakeDir(); err != nil {
+		return err
 	}
 	return lock.With(s.file, action)
 }

@@ -7,7 +7,7 @@ export const CONTEXT_CAP = 10_000;
  */
 export const sizeIn = (host) => (host === "codex" ? (text) => Buffer.byteLength(text) : (text) => text.length);
 
-const STATE_LEAD = "Current skill state (JSON): ";
+export const STATE_LEAD = "Current skill state (JSON): ";
 
 const STATE_ADVICE =
   "This is the saved state of the task, newer than any earlier copy. Change it with the state.patch tool.";

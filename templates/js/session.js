@@ -5,7 +5,7 @@ import { canonical, equal } from "./json.js";
 import { unwrapPatch } from "./state/judge.js";
 import { revisionNumbers, revisionsSince } from "./state/revisions.js";
 
-const SESSION_LIFE_MS = 30 * 24 * 3_600_000;
+export const SESSION_LIFE_MS = 30 * 24 * 3_600_000;
 
 /** @type {(store: Store, session: unknown) => string} */
 const sessionFile = (store, session) => nodePath.join(store.dir, "sessions", `${cleanName(session) || "unnamed"}.json`);

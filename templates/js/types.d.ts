@@ -126,3 +126,65 @@ interface Tool {
   eager?: boolean;
   call(call: ToolCall): unknown;
 }
+
+/** One piece of a host's history. A step is a model's reply with the results of its calls, so a cut never parts them. */
+interface Entry {
+  kind: "prompt" | "step" | "other";
+  id: string;
+  size: number;
+  /** Needed only by a cut, which saves it. */
+  text?: string;
+}
+
+interface Action {
+  tool: string;
+  input: JsonObject;
+}
+
+/** .skillstate/bounded.json: what start, stop, resume and reset have asked for. */
+interface Switch {
+  active: boolean;
+  /** Stopped, although the spec bounds every session. */
+  paused?: boolean;
+  /** The bounded session; null until the next one prompts. */
+  session: string | null;
+  /** The session whose run a resume takes over. */
+  previous?: string | null;
+  source?: string;
+  /** Counts the commands. The other two hold its value at the latest start and reset. */
+  serial: number;
+  started: number;
+  reset: number;
+}
+
+/** .skillstate/runs/SESSION.json: one bounded session. */
+interface Run {
+  serial: number;
+  objective: string;
+  later: string[];
+  pendingAction: Action | null;
+  cuts: number;
+  droppedChars: number;
+  usage: { input: number; output: number; cacheRead: number; turns: number };
+  /** Whether the session has been told the procedure and the gate. */
+  briefed: boolean;
+  /** The size of history now, and at the last cut. */
+  size: number;
+  base: number;
+  /** The step with the latest patch since that cut; true while that step is still going on. */
+  fresh: string | boolean;
+  seenRevision: number;
+  /** A call is under way whose patch will not name the session. */
+  expectsPatch: boolean;
+  lastEntry: string;
+  /** The last entry of each request that was answered with a denial. */
+  denials: string[];
+  /** The size of history up to which the gate has given way. */
+  yieldUntil: number;
+}
+
+/** What `start` can choose from, and what checks a file. */
+interface Domains {
+  builtins: Record<string, Spec>;
+  fileSchema: JsonObject;
+}

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { CONTEXT_CAP, clip, sizeIn } from "../context.js";
 import { isObject, parseExact, reasonOf } from "../json.js";
 import { findProject } from "../project.js";
-import { openStore } from "../state/read.js";
+import { hasState, openStore } from "../state/read.js";
 
 /**
  * Runs a command hook: a payload on stdin, an answer on stdout. It never fails the session.
@@ -20,7 +20,7 @@ export function runHook(glue, event, handle) {
     const parsed = parsePayload(input);
     payload = parsed ?? {};
     const project = findProject(glue, payload.cwd);
-    if (project && fs.existsSync(openStore(project).file)) {
+    if (project && hasState(project)) {
       const store = openStore(project, payload.agent_id || process.env.SKILLSTATE_AGENT_ID);
       const origin = {
         surface: "hook",

@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import nodePath from "node:path";
 import { cleanName, codeOf, readRecord, readText } from "../files.js";
 import { isObject, reasonOf } from "../json.js";
@@ -43,6 +44,12 @@ function unwrapEnvelope(saved) {
   if (!isObject(saved.state)) throw new Error("its state is not an object");
   return saved.state;
 }
+
+/**
+ * Until there is a main state, the glue is inert.
+ * @param {Project} project
+ */
+export const hasState = (project) => fs.existsSync(openStore(project).file);
 
 /** @param {Store} store */
 export const currentState = (store) => readState(store) ?? store.project.spec.initialState;

@@ -36,6 +36,12 @@ var trials = map[string]trial{
 	"pre-tool-use":          {input: `{}`, want: "{"},
 	"post-tool-use":         {input: `{"tool_response":{"state_patch":{}}}`, want: "accepted as revision"},
 	"stop":                  {input: `{"last_assistant_message":"{\"state_patch\":1}"}`, want: "was refused"},
+	"plugin": {want: `"revision":`, loader: `
+		const copy = process.argv[1] + ".mjs";
+		(await import("node:fs")).copyFileSync(process.argv[1], copy);
+		const plugin = await import((await import("node:url")).pathToFileURL(copy));
+		const hooks = await plugin.default.server({ client: { session: { get: async () => ({}) } } });
+		console.log(await hooks.tool.skillstate_update.execute({ patch: {} }, { sessionID: "doctor" }));`},
 	"mcp-server": {input: `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18"}}
 {"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"state.patch","arguments":{"patch":{}}}}
 `, want: `\"revision\":`},

@@ -265,6 +265,12 @@ function unwrapEnvelope(saved) {
   return saved.state;
 }
 
+/**
+ * Until there is a main state, the glue is inert.
+ * @param {Project} project
+ */
+const hasState = (project) => fs.existsSync(openStore(project).file);
+
 /** @param {Store} store */
 const currentState = (store) => readState(store) ?? store.project.spec.initialState;
 
@@ -301,7 +307,7 @@ function runHook(glue, event, handle) {
     const parsed = parsePayload(input);
     payload = parsed ?? {};
     const project = findProject(glue, payload.cwd);
-    if (project && fs.existsSync(openStore(project).file)) {
+    if (project && hasState(project)) {
       const store = openStore(project, payload.agent_id || process.env.SKILLSTATE_AGENT_ID);
       const origin = {
         surface: "hook",

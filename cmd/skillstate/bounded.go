@@ -1,0 +1,113 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillstate/skillstate/cmd/skillstate/internal/bounding"
+	"github.com/skillstate/skillstate/cmd/skillstate/internal/wiring"
+	"github.com/skillstate/skillstate/internal/plain"
+)
+
+// boundedCommands are start, stop, resume, reset and status.
+func boundedCommands() []*cobra.Command {
+	simple := func(name, short, done string, work func(bounding.Control) error) *cobra.Command {
+		return &cobra.Command{
+			Use: name, Short: short, Example: "  skillstate " + name, Args: cobra.NoArgs,
+			RunE: withControl(func(control bounding.Control, _ *cobra.Command, _ []string) error {
+				if err := work(control); err != nil {
+					return err
+				}
+				fmt.Println(done)
+				return nil
+			}),
+		}
+	}
+	status := &cobra.Command{
+		Use: "status", Short: "Show the bounded session, the state's size and what the cuts have dropped",
+		Example: "  skillstate status --json", Args: cobra.NoArgs, RunE: withControl(showStatus),
+	}
+	status.Flags().Bool("json", false, "print it as JSON")
+	return []*cobra.Command{
+		{
+			Use: "start [DOMAIN|PATH]", Short: "Bound the history of the next session that prompts",
+			Long: `Bound the history of the next Claude Code or OpenCode session that prompts.
+
+With no argument it uses the project's spec and keeps the state. With another domain
+(a built-in, a name under domains/, or a path) it checkpoints the state and begins anew.`,
+			Example: "  skillstate start\n  skillstate start software",
+			Args:    cobra.MaximumNArgs(1), RunE: withControl(startBounding),
+			ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+				return bounding.Control{Project: findProject()}.Domains(), cobra.ShellCompDirectiveDefault
+			},
+		},
+		simple("stop", "Leave history alone again, keeping the state",
+			"Stopped. History is left alone from now on, and the state is kept.", bounding.Control.Stop),
+		simple("resume", "Bound history again, in the next session that prompts",
+			"Resumed. The next session to prompt takes over the run.", bounding.Control.Resume),
+		simple("reset", "Return to the initial state at step 0",
+			"The state is the initial one again, at step 0. `skillstate state rollback` undoes this.", bounding.Control.Reset),
+		status,
+	}
+}
+
+func withControl(work func(bounding.Control, *cobra.Command, []string) error) func(*cobra.Command, []string) error {
+	return action(func(cmd *cobra.Command, args []string) error {
+		project, err := requireProject()
+		if err != nil {
+			return err
+		}
+		spec, err := project.Spec()
+		if err != nil && cmd.Name() == "start" { // It is the way out of a recorded domain that no longer loads.
+			spec, err = project.OwnSpec()
+		}
+		if err != nil {
+			return err
+		}
+		return work(bounding.Control{Project: project, Spec: spec}, cmd, args)
+	})
+}
+
+func startBounding(control bounding.Control, _ *cobra.Command, args []string) error {
+	spec, saved, err := control.Start(strings.Join(args, ""))
+	if err != nil {
+		return err
+	}
+	fmt.Printf("Started %s. The next session to prompt is bounded, and its prompt becomes the objective.\n", spec.Name)
+	if saved != "" {
+		fmt.Printf("The earlier state is checkpoint %s.\n", saved)
+	}
+	if len(args) == 0 && control.Spec.Name != spec.Name {
+		warn("the state was written under " + control.Spec.Name + "; `skillstate reset` begins anew, and `skillstate state log` lists the checkpoints")
+	}
+	if wired, _ := wiring.Wired(control.Project.Root); !slices.Contains(wired, "claude") && !slices.Contains(wired, "opencode") {
+		warn("only the Claude Code and OpenCode plugins can cut history, and this project has neither; see `skillstate init --host`")
+	}
+	return nil
+}
+
+func showStatus(control bounding.Control, cmd *cobra.Command, _ []string) error {
+	s, err := control.Status()
+	if err != nil {
+		return err
+	}
+	if cmd.Flag("json").Value.String() == "true" {
+		return printJSON(s)
+	}
+	fmt.Printf(`Bounding: %s
+Domain: %s (%s)
+Objective: %s
+Step: %d
+Pending action: %s
+State: %d of %d characters
+Cuts: %d, dropping %d characters
+Tokens: %d in, %d out, %d from cache, over %d turns
+`, s.Mode, s.Domain, s.Source, cmp.Or(plain.Line(s.Objective, 200), "none yet"), s.Step,
+		cmp.Or(plain.Line(strings.TrimPrefix(string(s.PendingAction), "null"), 200), "none"), s.StateChars, s.MaxStateChars,
+		s.Cuts, s.DroppedChars, s.Usage.Input, s.Usage.Output, s.Usage.CacheRead, s.Usage.Turns)
+	return nil
+}

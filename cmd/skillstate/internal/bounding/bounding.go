@@ -1,0 +1,186 @@
+// Package bounding turns bounded history on and off. It writes the switch that the
+// plugins obey, and reads the runs that they keep; templates/js/bounded has the
+// other side.
+package bounding
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skillstate/skillstate/internal/atomicfile"
+	"github.com/skillstate/skillstate/internal/lock"
+	"github.com/skillstate/skillstate/internal/ojson"
+	"github.com/skillstate/skillstate/runtime/state"
+	"github.com/skillstate/skillstate/specs"
+)
+
+// setting is .skillstate/bounded.json.
+type setting struct {
+	Active bool `json:"active"`
+	// Paused is true after a stop, although the spec bounds every session.
+	Paused bool `json:"paused"`
+	// Session is nil until the next session prompts. Previous is the one whose run a resume takes over.
+	Session  *string `json:"session"`
+	Previous *string `json:"previous"`
+	Source   string  `json:"source,omitempty"`
+	// Serial counts the commands. The other two hold its value at the latest start and reset.
+	Serial  int `json:"serial"`
+	Started int `json:"started"`
+	Reset   int `json:"reset"`
+}
+
+// Control is a project's switch, and the spec in force there.
+type Control struct {
+	Project state.Project
+	Spec    *specs.Spec
+}
+
+func (c Control) file() string { return filepath.Join(c.Project.Dir, "bounded.json") }
+
+// readRecord leaves into as it is if the file is missing or damaged.
+func readRecord(file string, into any) bool {
+	text, err := os.ReadFile(file)
+	return err == nil && json.Unmarshal(text, into) == nil
+}
+
+func (c Control) read() setting {
+	var s setting
+	readRecord(c.file(), &s)
+	if s.Active = s.Active && s.Started > 0; c.Spec.Bounded {
+		s.Active = !s.Paused
+	}
+	return s
+}
+
+func (c Control) change(edit func(*setting)) error {
+	if err := c.Project.MakeDir(); err != nil {
+		return err
+	}
+	return lock.With(c.file(), func(func() error) error {
+		s := c.read()
+		s.Serial++
+		edit(&s)
+		text, err := json.Marshal(s)
+		if err != nil {
+			return err
+		}
+		return atomicfile.Write(c.file(), append(text, '\n'), 0o666, nil)
+	})
+}
+
+// Start bounds the next session that prompts, under the domain that name gives, or
+// the project's spec. Another domain than the present one begins from its initial
+// state; saved is then the checkpoint of the old one.
+func (c Control) Start(name string) (spec *specs.Spec, saved string, err error) {
+	own, err := c.Project.OwnSpec()
+	if err != nil {
+		return nil, "", err
+	}
+	if spec, err = c.findDomain(own, name); err != nil {
+		return nil, "", err
+	}
+	store, err := c.Project.Open(spec, "")
+	if err != nil {
+		return nil, "", err
+	}
+	another := name != "" && !sameDomain(spec, c.Spec)
+	if another && store.Exists() {
+		checkpoint, err := store.Checkpoint("before-" + spec.ID)
+		if err != nil {
+			return nil, "", err
+		}
+		saved = checkpoint.ID
+	}
+	recorded := spec
+	a, _ := spec.Compiled()
+	if b, _ := own.Compiled(); bytes.Equal(a, b) {
+		recorded = nil
+	}
+	if err := c.Project.SetDomain(recorded); err != nil {
+		return nil, "", err
+	}
+	if another || !store.Exists() {
+		if _, err := store.Reset("cli"); err != nil {
+			return nil, "", err
+		}
+	}
+	return spec, saved, c.change(func(s *setting) {
+		*s = setting{Active: true, Source: name, Serial: s.Serial, Started: s.Serial}
+	})
+}
+
+// sameDomain is true for two specs that differ only in their labels and settings.
+func sameDomain(a, b *specs.Spec) bool {
+	same := func(x, y []byte) bool {
+		left, _ := ojson.Parse(x)
+		right, _ := ojson.Parse(y)
+		return ojson.Equal(left, right)
+	}
+	return a.Name == b.Name && same(a.Schema, b.Schema) && same(a.InitialState, b.InitialState)
+}
+
+// Domains lists the names that Start takes.
+func (c Control) Domains() []string {
+	names := specs.Builtins()
+	entries, _ := os.ReadDir(filepath.Join(c.Project.Root, "domains"))
+	for _, entry := range entries {
+		if name, ok := strings.CutSuffix(entry.Name(), ".json"); ok {
+			names = append(names, name)
+		}
+	}
+	if own, err := c.Project.OwnSpec(); err == nil && !slices.Contains(names, own.ID) {
+		names = append([]string{own.ID}, names...)
+	}
+	return names
+}
+
+func (c Control) findDomain(own *specs.Spec, name string) (*specs.Spec, error) {
+	file := filepath.Join(c.Project.Root, "domains", name+".json")
+	_, err := os.Stat(file)
+	switch {
+	case name == "" || name == own.ID || name == own.Name:
+		return own, nil
+	case strings.ContainsAny(name, `/\`) || strings.HasSuffix(name, ".json") || strings.HasPrefix(name, "@"):
+		return specs.Load(name)
+	case err == nil:
+		return specs.Load(file)
+	case slices.Contains(specs.Builtins(), name):
+		return specs.Load("@" + name)
+	}
+	return nil, fmt.Errorf("unknown domain %q; choose from %s, or give a path", name, strings.Join(c.Domains(), ", "))
+}
+
+// Stop leaves history alone from now on.
+func (c Control) Stop() error {
+	return c.change(func(s *setting) { s.Active, s.Paused = false, c.Spec.Bounded })
+}
+
+// Resume hands the run to the next session that prompts.
+func (c Control) Resume() error {
+	if c.read().Started == 0 && !c.Spec.Bounded {
+		return errors.New("there is no run to resume; use `skillstate start`")
+	}
+	return c.change(func(s *setting) {
+		if s.Active, s.Paused = true, false; s.Session != nil {
+			s.Previous, s.Session = s.Session, nil
+		}
+	})
+}
+
+// Reset returns to the initial state at step 0, with no objective.
+func (c Control) Reset() error {
+	store, err := c.Project.Open(c.Spec, "")
+	if err == nil {
+		_, err = store.Reset("cli")
+	}
+	if err != nil {
+		return err
+	}
+	return c.change(func(s *setting) { s.Reset = s.Serial })
+}

@@ -1,0 +1,93 @@
+package bounding
+
+import (
+	"cmp"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/skillstate/skillstate/internal/ojson"
+	"github.com/skillstate/skillstate/specs"
+)
+
+// Status is what `status` shows.
+type Status struct {
+	Active bool `json:"active"`
+	// Mode says the same in words, and more exactly.
+	Mode          string  `json:"mode"`
+	Session       *string `json:"session"`
+	Domain        string  `json:"domain"`
+	Source        string  `json:"source"`
+	Step          int     `json:"step"`
+	StateChars    int     `json:"stateChars"`
+	MaxStateChars int     `json:"maxStateChars"`
+	Run
+}
+
+// Run is the part of a session's run that people want to see.
+type Run struct {
+	Objective     string          `json:"objective"`
+	PendingAction json.RawMessage `json:"pendingAction"`
+	Cuts          int             `json:"cuts"`
+	DroppedChars  int             `json:"droppedChars"`
+	Usage         struct {
+		Input     int `json:"input"`
+		Output    int `json:"output"`
+		CacheRead int `json:"cacheRead"`
+		Turns     int `json:"turns"`
+	} `json:"usage"`
+}
+
+// Status describes the bounded session; where the spec bounds them all, the latest.
+func (c Control) Status() (Status, error) {
+	store, err := c.Project.Open(c.Spec, "")
+	if err != nil {
+		return Status{}, err
+	}
+	current, err := store.Read()
+	if err != nil {
+		return Status{}, err
+	}
+	s := c.read()
+	status := Status{
+		Active: s.Active, Mode: "stopped", Session: s.Session, Domain: c.Spec.Name, Source: cmp.Or(s.Source, specs.FileName),
+		Step: store.Step(), StateChars: ojson.Chars(string(current)), MaxStateChars: c.Spec.MaxStateChars,
+	}
+	switch {
+	case s.Active && c.Spec.Bounded:
+		status.Mode = "active in every session"
+	case s.Active && s.Session == nil:
+		status.Mode = "active from the next prompt"
+	case s.Active:
+		status.Mode = "active"
+	case s.Started == 0 && !c.Spec.Bounded:
+		status.Mode = "not started"
+	}
+
+	var saved struct {
+		Serial int
+		Run
+	}
+	if readRecord(c.latestRun(), &saved) && saved.Serial >= s.Started {
+		status.Run = saved.Run
+	}
+	if saved.Serial < s.Reset {
+		status.Objective, status.PendingAction = "", nil
+	}
+	return status, nil
+}
+
+// latestRun is the run that was written last, since only bounded sessions write theirs.
+func (c Control) latestRun() (file string) {
+	dir := filepath.Join(c.Project.Dir, "runs")
+	entries, _ := os.ReadDir(dir)
+	var latest time.Time
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && strings.HasSuffix(entry.Name(), ".json") && info.ModTime().After(latest) {
+			file, latest = filepath.Join(dir, entry.Name()), info.ModTime()
+		}
+	}
+	return file
+}

@@ -1,0 +1,261 @@
+package hosts
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/skillstate/skillstate/golden/hosts/harness"
+)
+
+const frame = "[SKILL.state frame]"
+
+var (
+	opencodes = []harness.Host{harness.OpenCode1, harness.OpenCode2}
+	// cutters are the hosts whose history we can bound.
+	cutters = opencodes
+)
+
+func each(t *testing.T, hosts []harness.Host, test func(*testing.T, harness.Host)) {
+	for _, host := range hosts {
+		t.Run(host.String(), func(t *testing.T) {
+			t.Parallel()
+			test(t, host)
+		})
+	}
+}
+
+func hostName(host harness.Host) string { return strings.TrimRight(host.String(), "12") }
+
+// boundedProject has the default spec with further members.
+func boundedProject(t testing.TB, host harness.Host, members string) *project {
+	p := emptyProject(t)
+	p.write("skill-spec.json", strings.Replace(p.skillstate("spec", "show"), "\n}", members+"\n}", 1))
+	p.skillstate("init", "--host", hostName(host))
+	return p
+}
+
+const smallBudget = `,"historyBudgetChars":5000`
+
+func update(host harness.Host, input object) harness.Reply {
+	if host == claude {
+		return harness.Call("mcp__skill-state__skill_state_update", input)
+	}
+	return harness.Call("skillstate_update", input)
+}
+
+func save(host harness.Host, item string) harness.Reply {
+	return update(host, object{"patch": progress(item)})
+}
+
+// work prints 2 KB that begin with output(n), which the command itself does not hold.
+func work(host harness.Host, n int) harness.Reply {
+	return host.Shell(fmt.Sprintf("printf 'output-%%d-%%02000d' %d 0", n))
+}
+
+func output(n int) string { return fmt.Sprintf("output-%d-0", n) }
+
+func works(host harness.Host, from, to int) (script []harness.Reply) {
+	for n := from; n <= to; n++ {
+		script = append(script, work(host, n))
+	}
+	return script
+}
+
+func last(requests []harness.Request) harness.Request { return requests[len(requests)-1] }
+
+var denial = regexp.MustCompile(`Denied(:| for now)`)
+
+func denials(requests []harness.Request) (at []int) {
+	for i, request := range requests {
+		if denial.MatchString(request.LastResults()) {
+			at = append(at, i)
+		}
+	}
+	return at
+}
+
+type status struct {
+	Active             bool
+	Domain, Objective  string
+	Step               int
+	Cuts, DroppedChars int
+	PendingAction      any
+	Usage              struct{ Input, Turns int }
+}
+
+func (p *project) status() (s status) {
+	p.t.Helper()
+	if err := json.Unmarshal([]byte(p.skillstate("status", "--json")), &s); err != nil {
+		p.t.Fatal(err)
+	}
+	return s
+}
+
+func (p *project) savedHistory() (text string) {
+	files, _ := filepath.Glob(p.path(".skillstate/history/*.txt"))
+	for _, file := range files {
+		part, _ := os.ReadFile(file)
+		text += string(part)
+	}
+	return text
+}
+
+func TestAModelThatNeverPatchesIsDeniedButNotStuck(t *testing.T) {
+	each(t, cutters, func(t *testing.T, host harness.Host) {
+		p := boundedProject(t, host, smallBudget)
+		p.skillstate("start")
+		sent := harness.Run(t, p.session(host, []string{"go"}, works(host, 1, 8)...)).Main()
+		if got := denials(sent); !slices.Equal(got, []int{4, 5, 6}) {
+			t.Errorf("the denials came in requests %v", got)
+		}
+		contains(t, sent[4].LastResults(), "state_update")
+		contains(t, last(sent).Text(), output(1), output(2), output(3), output(7), output(8))
+		lacks(t, last(sent).Text(), frame, output(4))
+	})
+}
+
+func TestCutsKeepWhatTheTaskNeeds(t *testing.T) {
+	each(t, cutters, func(t *testing.T, host harness.Host) {
+		p := boundedProject(t, host, smallBudget)
+		p.skillstate("start")
+		script := slices.Concat(
+			works(host, 1, 4), []harness.Reply{save(host, "when denied"), work(host, 4), harness.Text("so far")},
+			works(host, 5, 5), []harness.Reply{host.Shell(echo("by shell"))}, works(host, 6, 8),
+			[]harness.Reply{harness.Together(save(host, "in parallel"), work(host, 9), work(host, 10))}, works(host, 11, 12),
+			[]harness.Reply{harness.Text("finished")},
+		)
+		sent := harness.Run(t, p.session(host, []string{"THE OBJECTIVE", "A LATER INSTRUCTION"}, script...)).Main()
+		if got := denials(sent); len(sent) != len(script) || got[0] != 4 {
+			t.Errorf("%d requests, with denials in %v", len(sent), got)
+		}
+		lacks(t, sent[4].Text(), frame)
+		contains(t, sent[5].Text(), frame)
+		contains(t, sent[6].LastResults(), output(4))
+		for _, request := range sent {
+			if unpaired := request.Unpaired(); unpaired != nil {
+				t.Errorf("unpaired: %v", unpaired)
+			}
+		}
+		final := last(sent).Text()
+		contains(t, final, "THE OBJECTIVE", "A LATER INSTRUCTION", "Procedure (State-based Execution)", "Working directory: "+p.root,
+			injected+`{"goal":"","progress":["when denied","by shell","in parallel"]`, p.path(".skillstate/history"), output(9), output(10), output(12))
+		lacks(t, final, output(1), output(4), output(5))
+		if strings.Count(final, frame) != 1 || strings.Count(final, injected) != 1 {
+			t.Errorf("%d frames and %d states", strings.Count(final, frame), strings.Count(final, injected))
+		}
+		contains(t, p.savedHistory(), output(1), output(5))
+		if s := p.status(); !s.Active || s.Objective != "THE OBJECTIVE" || s.Step != 3 || s.Cuts < 2 || s.DroppedChars < 8000 || s.Usage.Input == 0 {
+			t.Errorf("%+v", s)
+		}
+
+		restarted := p.session(host, []string{"again"}, works(host, 13, 17)...)
+		restarted.Continue = true
+		sent = harness.Run(t, restarted).Main()
+		contains(t, sent[0].Text(), frame, "THE OBJECTIVE")
+		if lacks(t, sent[0].Text(), output(1)); denials(sent) == nil {
+			t.Error("the gate did not survive the restart")
+		}
+	})
+}
+
+func TestASecondSessionIsNeitherGatedNorCut(t *testing.T) {
+	each(t, cutters, func(t *testing.T, host harness.Host) {
+		p := boundedProject(t, host, smallBudget)
+		p.skillstate("start")
+		harness.Run(t, p.session(host, []string{"the first session"}))
+		script := slices.Concat(works(host, 1, 5), []harness.Reply{host.Shell(echo("second"))}, works(host, 6, 7))
+		sent := harness.Run(t, p.session(host, []string{"the second session"}, script...)).Main()
+		contains(t, last(sent).Text(), output(1), output(4), output(7))
+		lacks(t, last(sent).Text(), frame, "Denied")
+		if s := p.status(); s.Objective != "the first session" || s.Cuts != 0 {
+			t.Errorf("%+v", s)
+		}
+	})
+}
+
+func TestTheExactGate(t *testing.T) {
+	each(t, cutters, func(t *testing.T, host harness.Host) {
+		p := newProject(t, "--host", hostName(host))
+		p.write("readme.txt", "EXEMPT CONTENT")
+		shell := map[harness.Host]string{claude: "Bash", harness.OpenCode1: "bash", harness.OpenCode2: "shell"}[host]
+		read := map[harness.Host]harness.Reply{
+			claude:            harness.Call("Read", object{"file_path": p.path("readme.txt")}),
+			harness.OpenCode1: harness.Call("read", object{"filePath": p.path("readme.txt")}),
+			harness.OpenCode2: harness.Call("read", object{"path": p.path("readme.txt")}),
+		}[host]
+		const command = "echo ran >> count"
+		bind := object{"tool": shell, "input": object{"command": command}}
+		script := []harness.Reply{
+			host.Shell(command),
+			update(host, object{"patch": object{"facts": object{"$append": []string{"bound"}}}, "action": bind}),
+			update(host, object{"patch": object{"goal": "not in this domain"}}),
+			read,
+			harness.Together(host.Shell(command), host.Shell(command)),
+		}
+		if host != claude { // OpenCode has the model relay a command's result.
+			script = append([]harness.Reply{harness.Text("started")}, script...)
+		}
+		sent := harness.Run(t, p.session(host, []string{"/skill-state start software", "THE OBJECTIVE"}, script...)).Main()
+		sent = sent[len(sent)-6:]
+		contains(t, sent[0].Text(), "Procedure (software)", "announced")
+		contains(t, sent[1].LastResults(), "Denied", "echo ran >> count")
+		contains(t, sent[3].LastResults(), "goal: is not in the schema")
+		contains(t, sent[4].LastResults(), "EXEMPT CONTENT")
+		contains(t, sent[5].LastResults(), "Denied: no call is announced")
+		if count := p.run("cat", "count"); count != "ran\n" {
+			t.Errorf("the bound call wrote %q", count)
+		}
+		if s := p.status(); s.Domain != "software" || s.Objective != "THE OBJECTIVE" || s.Step != 1 || s.PendingAction != nil {
+			t.Errorf("%+v", s)
+		}
+		contains(t, p.skillstate("state", "log"), "checkpoint 1-before-software")
+	})
+}
+
+func TestLongOutputKeepsItsHeadAndTail(t *testing.T) {
+	each(t, cutters, func(t *testing.T, host harness.Host) {
+		p := boundedProject(t, host, `,"bounded":true,"maxObservationChars":300`)
+		sent := harness.Run(t, p.session(host, []string{"go"}, host.Shell("seq 1000 1900"), host.Shell("seq 2000 2900; exit 1"))).Main()
+		contains(t, sent[1].LastResults(), "1001\n", "characters omitted]", "1899\n")
+		contains(t, sent[2].LastResults(), "2001\n", "characters omitted]", "2899\n")
+		lacks(t, sent[2].Text(), "1500\n", "2500\n")
+	})
+}
+
+func TestAnUnreadableStateLeavesHistoryWhole(t *testing.T) {
+	each(t, cutters, func(t *testing.T, host harness.Host) {
+		p := boundedProject(t, host, smallBudget)
+		p.skillstate("start")
+		script := slices.Concat([]harness.Reply{save(host, "x"), host.Shell("echo '{' > .skillstate/skillstate.json")}, works(host, 1, 6))
+		log := harness.Run(t, p.session(host, []string{"go"}, script...))
+		final := last(log.Main()).Text()
+		contains(t, final, output(1), output(6))
+		lacks(t, final, frame, "Denied")
+		contains(t, final+log.Stdout, "skillstate state rollback")
+	})
+}
+
+func TestASubagentIsUntouched(t *testing.T) {
+	each(t, cutters, func(t *testing.T, host harness.Host) {
+		p := boundedProject(t, host, smallBudget)
+		p.skillstate("start")
+		session := p.session(host, []string{"go"}, host.Subagent("look around"), harness.Call("skillstate_merge", nil))
+		if host == claude { // It runs the sub-agent in the background.
+			session.Replies[1] = host.Shell("until [ -d .skillstate/agents ]; do sleep 0.2; done; sleep 2")
+		}
+		session.SubagentReplies = append(works(host, 1, 5), save(host, "by the sub-agent"), work(host, 6))
+		final := last(harness.Run(t, session).Of(harness.KindSubagent)).Text()
+		contains(t, final, output(1), output(5), output(6))
+		lacks(t, final, frame, "Denied")
+		contains(t, p.onlySubState(), "by the sub-agent")
+		if merged := strings.Contains(p.state(), "by the sub-agent"); merged != (host != claude) {
+			t.Errorf("the main state is %s", p.state())
+		}
+	})
+}

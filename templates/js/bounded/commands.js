@@ -1,0 +1,117 @@
+import fs from "node:fs";
+import nodePath from "node:path";
+import { removeFile, writeRecord } from "../files.js";
+import { equal } from "../json.js";
+import { addCheckpoint } from "../state/checkpoints.js";
+import { currentState, openStore, readMeta } from "../state/read.js";
+import { commit, withStore } from "../state/write.js";
+import { findDomain } from "./domains.js";
+import { changeSwitch, isBounded, isWaiting, readRun, readSwitch } from "./runs.js";
+
+export const COMMAND_USAGE = "start [domain|path], status, stop, resume, reset";
+
+/**
+ * Carries out `/skill-state ...` as the command line does, but for the session that asks.
+ * @param {Project} project
+ * @param {string} session
+ * @param {string} line what follows the command's name
+ * @param {{spec: Spec, domains: Domains}} built what the script was generated with
+ * @returns {string}
+ */
+export function runCommand(project, session, line, built) {
+  const [, verb, argument] = /^(\S*)\s*(.*)$/s.exec(line.trim()) ?? [];
+  const store = openStore(project);
+  if (verb === "start") return start(project, session, argument.replace(/^(["'])(.*)\1$/, "$2"), built);
+  if (argument || !["status", "stop", "resume", "reset", ""].includes(verb)) {
+    throw new Error(`unknown command ${JSON.stringify(line.trim())}; choose from ${COMMAND_USAGE}`);
+  }
+  if (verb === "stop") {
+    changeSwitch(project, (now) => ({ active: false, paused: project.spec.bounded, serial: now.serial + 1 }));
+    return "Stopped. History is left alone from now on, and the state is kept.";
+  }
+  if (verb === "resume") {
+    if (readSwitch(project).started === 0 && !project.spec.bounded)
+      throw new Error("there is no run to resume; use start");
+    changeSwitch(project, (now) => ({
+      active: true,
+      paused: false,
+      session,
+      previous: now.session ?? now.previous,
+      serial: now.serial + 1,
+    }));
+    return `Resumed ${project.spec.name} in this session.`;
+  }
+  if (verb === "reset") {
+    withStore(store, (confirm) => resetState(store, session, confirm));
+    changeSwitch(project, (now) => ({ serial: now.serial + 1, reset: now.serial + 1 }));
+    return "The state is the initial one again, at step 0. `skillstate state rollback` undoes this.";
+  }
+  return statusText(project, session);
+}
+
+/**
+ * @param {Store} store
+ * @param {string} session
+ * @param {() => void} confirm
+ */
+function resetState(store, session, confirm) {
+  const entry = { surface: "plugin", session, note: "reset", state: store.project.spec.initialState };
+  commit(store, currentState(store), entry, confirm, { step: 0 });
+}
+
+/**
+ * Two specs that differ only in their labels and settings are one domain.
+ * @type {(a: Spec, b: Spec) => boolean}
+ */
+const isSameDomain = (a, b) => a.name === b.name && equal(a.schema, b.schema) && equal(a.initialState, b.initialState);
+
+/** @type {typeof runCommand} */
+function start(project, session, name, built) {
+  const spec = name ? findDomain(project.root, built.spec, built.domains, name) : built.spec;
+  const recorded = nodePath.join(project.dir, "domain.json");
+  const store = openStore({ ...project, spec });
+  const saved = withStore(store, (confirm) => {
+    const exists = fs.existsSync(store.file);
+    const another = name !== "" && !isSameDomain(spec, project.spec);
+    const checkpoint = another && exists ? addCheckpoint(store, `before-${spec.id}`, confirm) : undefined;
+    if (equal(spec, built.spec)) removeFile(recorded);
+    else writeRecord(recorded, spec);
+    if (another || !exists) resetState(store, session, confirm);
+    return checkpoint;
+  });
+  changeSwitch(project, ({ serial }) => ({
+    active: true,
+    paused: false,
+    session,
+    previous: null,
+    source: name || "skill-spec.json",
+    serial: serial + 1,
+    started: serial + 1,
+  }));
+  const kept = saved ? ` The earlier state is checkpoint ${saved.checkpointId}.` : "";
+  return `Started ${spec.name} in this session. Your next prompt becomes the objective.${kept}`;
+}
+
+/**
+ * @param {Project} project
+ * @param {string} session
+ */
+function statusText(project, session) {
+  const now = readSwitch(project);
+  const store = openStore(project);
+  const run = readRun(project, project.spec.bounded ? session : (now.session ?? now.previous ?? session));
+  let mode = now.started > 0 || project.spec.bounded ? "stopped" : "not started";
+  if (now.active) mode = isWaiting(project) ? "active from the next prompt" : "active in another session";
+  const { input, output, cacheRead, turns } = run.usage;
+  const rows = [
+    ["Bounding", isBounded(project, session) ? "active" : mode],
+    ["Domain", `${project.spec.name} (${now.source ?? "skill-spec.json"})`],
+    ["Objective", run.objective.replace(/\s+/g, " ").slice(0, 200) || "none yet"],
+    ["Step", readMeta(store).step ?? 0],
+    ["Pending action", run.pendingAction ? JSON.stringify(run.pendingAction).slice(0, 200) : "none"],
+    ["State", `${JSON.stringify(currentState(store)).length} of ${project.spec.maxStateChars} characters`],
+    ["Cuts", `${run.cuts}, dropping ${run.droppedChars} characters`],
+    ["Tokens", `${input} in, ${output} out, ${cacheRead} from cache, over ${turns} turns`],
+  ];
+  return rows.map(([label, value]) => `${label}: ${value}`).join("\n");
+}

@@ -1,0 +1,77 @@
+/** @param {Entry[]} entries */
+export const sizeOf = (entries) => entries.reduce((sum, entry) => sum + entry.size, 0);
+
+/** @type {(spec: Spec, run: Run) => boolean} */
+export const isOverBudget = (spec, run) => run.size - run.base >= spec.historyBudgetChars;
+
+/**
+ * Brings a run up to date with history, between two steps.
+ * @param {Run} run
+ * @param {Entry[]} entries
+ */
+export function observe(run, entries) {
+  run.size = sizeOf(entries);
+  // The host has compacted by itself.
+  if (run.size < run.base) Object.assign(run, { base: run.size, yieldUntil: 0 });
+  if (run.fresh === true) run.fresh = entries.findLast((entry) => entry.kind === "step")?.id ?? false;
+  if (!entries.some((entry) => entry.id === run.fresh)) run.fresh = false;
+  run.lastEntry = entries.at(-1)?.id ?? "";
+}
+
+/**
+ * Where the last few entries of a kind begin.
+ * @param {Entry[]} entries
+ * @param {Entry["kind"]} kind
+ * @param {number} count
+ */
+function startOfLast(entries, kind, count) {
+  if (count === 0) return entries.length;
+  return entries.flatMap((entry, i) => (entry.kind === kind ? [i] : [])).at(-count) ?? 0;
+}
+
+/**
+ * Decides on a cut.
+ * @param {Spec} spec
+ * @param {Run} run
+ * @param {Entry[]} entries
+ * @param {"step" | "prompt" | "turn" | "full"} moment inside a turn; after a new prompt; at a turn's end; or when
+ *   the host is about to compact
+ * @returns {number | undefined} the index of the first entry to keep
+ */
+export function planCut(spec, run, entries, moment) {
+  const strict = spec.historyBudgetChars === 0;
+  const turns = moment === "turn" || (moment === "prompt" && !strict);
+  const window = turns
+    ? startOfLast(entries, "prompt", spec.windowTurns + Number(moment === "prompt"))
+    : startOfLast(entries, "step", spec.maxHistoryMessages);
+  if (strict && moment !== "full") return window;
+  if (!run.fresh || (moment !== "full" && !isOverBudget(spec, run))) return undefined;
+  // What came with the latest patch, or after it, cannot be in the state yet.
+  const patched = entries.findIndex((entry) => entry.id === run.fresh);
+  const keep = Math.min(window, patched);
+  return entries.slice(0, keep).some((entry) => entry.kind === "step") ? keep : undefined;
+}
+
+/**
+ * Starts a new stretch of history after a cut.
+ * @param {Run} run
+ * @param {Entry[]} dropped
+ * @param {number} size of what history now holds
+ */
+export function afterCut(run, dropped, size) {
+  if (dropped.length > 0) run.cuts++;
+  run.droppedChars += sizeOf(dropped);
+  Object.assign(run, { size, base: size, fresh: false, denials: [], yieldUntil: 0, briefed: true });
+}
+
+/**
+ * Keeps the head and the tail of a long text.
+ * @param {string} text
+ * @param {number | undefined} limit
+ */
+export function clipMiddle(text, limit) {
+  if (!limit || text.length <= limit) return text;
+  const head = text.slice(0, Math.ceil(limit / 2));
+  const tail = text.slice(text.length - Math.floor(limit / 2));
+  return `${head}\n[Observation truncated: ${text.length - limit} characters omitted]\n${tail}`.toWellFormed();
+}

@@ -1,0 +1,66 @@
+import { STATE_LEAD } from "../context.js";
+import { fieldsText, HOW_TO_PATCH, procedureText } from "../describe.js";
+import { clipMiddle } from "./cut.js";
+
+export const FRAME_MARK = "[SKILL.state frame]";
+
+const LATER_CHARS = 4000;
+
+/**
+ * Keeps a user's message for the frames to come. The first is the objective; of the rest, the newest.
+ * @param {Run} run
+ * @param {string} text
+ */
+export function rememberPrompt(run, text) {
+  if (!run.objective) {
+    run.objective = text;
+    return;
+  }
+  run.later = [...run.later.filter((earlier) => earlier !== text), clipMiddle(text, LATER_CHARS - 60)];
+  while (run.later.join("").length > LATER_CHARS) run.later.shift();
+}
+
+/**
+ * What a model needs in order to keep the state.
+ * @param {Spec} spec
+ * @param {string} tool the one that patches
+ */
+export const guideText = (spec, tool) =>
+  [procedureText(spec), fieldsText(spec), `Change the state with ${tool}. ${HOW_TO_PATCH}`]
+    .filter(Boolean)
+    .join("\n\n");
+
+/**
+ * What it needs besides, in a bounded session.
+ * @param {Spec} spec
+ * @param {string} tool
+ */
+export function rulesText(spec, tool) {
+  const bounded =
+    "History in this session is cut from time to time, and the state takes its place: save what you will need.";
+  if (spec.gate !== "exact") return bounded;
+  const exempt = spec.exemptTools.length > 0 ? ` These need no announcement: ${spec.exemptTools.join(", ")}.` : "";
+  return `${bounded} A tool runs only if your last ${tool} call announced exactly that call, as "action": {"tool": ..., "input": {...}}.${exempt}`;
+}
+
+/**
+ * What takes the place of the history that a cut drops.
+ * @param {Spec} spec
+ * @param {Run} run
+ * @param {{state: JsonObject, step: number, tool: string, cwd: string, history: string}} now
+ */
+export function frameText(spec, run, { state, step, tool, cwd, history }) {
+  const blocks = [
+    FRAME_MARK,
+    `This stands for the earlier history, which is saved as text in ${history}. Search there for anything that the state lacks.`,
+    run.objective && `Objective:\n${run.objective}`,
+    run.later.length > 0 &&
+      `The user's later messages, oldest first:\n${run.later.map((text) => `- ${text}`).join("\n")}`,
+    guideText(spec, tool),
+    rulesText(spec, tool),
+    `Working directory: ${cwd}`,
+    run.pendingAction && `Announced, and not yet run: ${JSON.stringify(run.pendingAction)}`,
+    `State at step ${step}, with every patch so far applied.\n${STATE_LEAD}${JSON.stringify(state)}`,
+  ];
+  return blocks.filter(Boolean).join("\n\n");
+}

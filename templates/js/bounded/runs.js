@@ -1,0 +1,101 @@
+import fs from "node:fs";
+import nodePath from "node:path";
+import { cleanName, readRecord, sweep, writeRecord } from "../files.js";
+import { makeStateDir } from "../project.js";
+import { SESSION_LIFE_MS } from "../session.js";
+import { withLock } from "../state/lock.js";
+import { hasState, openStore } from "../state/read.js";
+import { revisionNumbers } from "../state/revisions.js";
+
+/** @param {Project} project */
+const switchFile = (project) => nodePath.join(project.dir, "bounded.json");
+
+/** @type {(project: Project) => Switch} */
+export function readSwitch(project) {
+  const saved = { active: false, session: null, serial: 0, started: 0, reset: 0, ...readRecord(switchFile(project)) };
+  return project.spec.bounded
+    ? { ...saved, active: !saved.paused }
+    : { ...saved, active: saved.active && saved.started > 0 };
+}
+
+/**
+ * @param {Project} project
+ * @param {(now: Switch) => Partial<Switch>} change
+ */
+export function changeSwitch(project, change) {
+  makeStateDir(project);
+  withLock(switchFile(project), () => {
+    const now = readSwitch(project);
+    writeRecord(switchFile(project), { ...now, ...change(now) });
+  });
+}
+
+/** @type {(project: Project, session: string) => boolean} */
+export function isBounded(project, session) {
+  const { active, session: owner } = readSwitch(project);
+  return active && (project.spec.bounded || owner === session) && hasState(project);
+}
+
+/**
+ * Whether the command line has asked for the next session that prompts.
+ * @param {Project} project
+ */
+export function isWaiting(project) {
+  const { active, session, serial } = readSwitch(project);
+  return active && session === null && serial > 0;
+}
+
+/** @type {(project: Project, session: string) => string} */
+const runFile = (project, session) => nodePath.join(project.dir, "runs", `${cleanName(session)}.json`);
+
+/**
+ * A session's run, with the commands that have come since it was saved.
+ * @param {Project} project
+ * @param {string} session
+ * @returns {Run}
+ */
+export function readRun(project, session) {
+  const now = readSwitch(project);
+  const own = readRecord(runFile(project, session));
+  if (own?.serial === now.serial) return own;
+  const resumed = now.session === session && now.previous && readRecord(runFile(project, now.previous));
+  const earlier = [resumed, own].filter((run) => run?.serial >= now.started).sort((a, b) => b.serial - a.serial)[0];
+  const task = earlier?.serial >= now.reset ? earlier : undefined;
+  return {
+    serial: now.serial,
+    objective: task?.objective ?? "",
+    later: task?.later ?? [],
+    pendingAction: task?.pendingAction ?? null,
+    cuts: earlier?.cuts ?? 0,
+    droppedChars: earlier?.droppedChars ?? 0,
+    usage: earlier?.usage ?? { input: 0, output: 0, cacheRead: 0, turns: 0 },
+    briefed: false,
+    size: own?.size ?? 0,
+    base: own?.base ?? 0,
+    fresh: false,
+    seenRevision: revisionNumbers(openStore(project))[0] ?? -1,
+    expectsPatch: false,
+    lastEntry: "",
+    denials: [],
+    yieldUntil: 0,
+  };
+}
+
+/**
+ * Changes a run under its lock: the hooks of parallel calls overlap.
+ * @template T
+ * @param {Project} project
+ * @param {string} session
+ * @param {(run: Run) => T} change
+ */
+export function withRun(project, session, change) {
+  const file = runFile(project, session);
+  if (!fs.existsSync(file)) sweep(nodePath.dirname(file), SESSION_LIFE_MS);
+  fs.mkdirSync(nodePath.dirname(file), { recursive: true });
+  return withLock(file, () => {
+    const run = readRun(project, session);
+    const result = change(run);
+    writeRecord(file, run);
+    return result;
+  });
+}

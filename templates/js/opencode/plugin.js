@@ -1,0 +1,158 @@
+import url from "node:url";
+import { COMMAND_USAGE } from "../bounded/commands.js";
+import { responseText } from "../extract.js";
+import { createCore } from "./core.js";
+import { DIALECT_1, DIALECT_2 } from "./messages.js";
+import { NATIVE_TOOLS } from "./tools.js";
+
+/** @typedef {Parameters<typeof createCore>[0]} Built */
+
+const COMMAND_DESCRIPTION = `Bound this session's history: ${COMMAND_USAGE}`;
+
+/**
+ * One object for both versions: OpenCode 1 calls server, and OpenCode 2 calls setup.
+ * @param {Spec} spec
+ * @param {Domains} domains
+ * @param {string} fileUrl the plugin's own, the one clue to the root that is right in a subfolder and outside git
+ */
+export function opencodePlugin(spec, domains, fileUrl) {
+  const built = { spec, domains, root: url.fileURLToPath(new URL("../..", fileUrl)) };
+  return {
+    id: "skillstate",
+    server: async (/** @type {JsonObject} */ host) => hooksForVersion1(built, host),
+    // OpenCode 1 calls setup too, with a context that has no sessions.
+    setup: async (/** @type {JsonObject} */ ctx) => (ctx.session?.hook ? setUpVersion2(built, ctx) : undefined),
+  };
+}
+
+/** @param {typeof NATIVE_TOOLS[0]} tool */
+const inputSchema = ({ properties, required }) => ({ type: "object", properties, required });
+
+/**
+ * @param {Built} built
+ * @param {JsonObject} host
+ * @returns {Record<string, JsonObject | ((input: JsonObject, output: JsonObject) => Promise<void>)>}
+ */
+function hooksForVersion1(built, { client, directory }) {
+  const core = createCore(built, directory, async (id) => (await client.session.get({ path: { id } })).data?.parentID);
+  const compacting = new Set();
+  const tools = NATIVE_TOOLS.map((tool) => {
+    /** @type {(args: JsonObject, context: JsonObject) => Promise<string>} */
+    const execute = (args, context) => core.callTool(context.sessionID, tool, args);
+    return [tool.name, { description: tool.description, args: tool.properties, execute }];
+  });
+  return {
+    tool: Object.fromEntries(tools),
+    // Without this, every argument would be advertised as required.
+    async "tool.definition"({ toolID }, output) {
+      const tool = NATIVE_TOOLS.find((candidate) => candidate.name === toolID);
+      if (tool) output.jsonSchema = inputSchema(tool);
+    },
+    async config(config) {
+      config.command = {
+        "skill-state": { template: "/skill-state $ARGUMENTS", description: COMMAND_DESCRIPTION },
+        ...config.command,
+      };
+    },
+    async "chat.message"({ sessionID }, { parts }) {
+      const typed = (parts ?? []).filter((/** @type {JsonObject} */ part) => part.type === "text" && !part.synthetic);
+      const result = typed.length > 0 && (await core.prompt(sessionID, responseText(typed)));
+      if (result) typed[0].text = result;
+    },
+    async "experimental.chat.messages.transform"(_, { messages }) {
+      const session = messages?.[0]?.info?.sessionID;
+      if (session === undefined && messages?.length > 0)
+        console.error("skillstate: the messages have a shape that this plugin does not know");
+      // This hook also runs for a compaction, with nothing to mark it.
+      if (session && !compacting.delete(session)) await core.request(session, DIALECT_1, messages);
+    },
+    async "experimental.session.compacting"({ sessionID }, output) {
+      compacting.add(sessionID);
+      const text = await core.compaction(sessionID);
+      if (text) output.context?.push(text);
+    },
+    async "tool.execute.before"({ sessionID, tool }, { args }) {
+      const reason = await core.denial(sessionID, tool, args);
+      if (reason) throw new Error(reason);
+    },
+    async "tool.execute.after"({ sessionID, tool, args }, output) {
+      const text = await core.afterCall(sessionID, tool, args, responseText(output?.output));
+      if (text) output.output += `\n${text}`;
+    },
+    async "experimental.text.complete"({ sessionID }, { text }) {
+      core.text(sessionID, text);
+    },
+    async event({ event }) {
+      const part = event?.properties?.part;
+      if (part?.type === "step-finish") core.stepEnded(part.sessionID, part.reason, part.tokens);
+    },
+  };
+}
+
+/**
+ * @param {Built} built
+ * @param {JsonObject} ctx
+ */
+async function setUpVersion2(built, ctx) {
+  const core = createCore(
+    built,
+    ctx.location.directory,
+    async (sessionID) => (await ctx.session.get({ sessionID })).parentID,
+  );
+  /** @type {(area: string, name: string, hook: (e: JsonObject) => unknown) => Promise<unknown>} */
+  const on = (area, name, hook) => ctx[area].hook(name, hook);
+
+  await ctx.tool.transform((/** @type {JsonObject} */ tools) => {
+    for (const tool of NATIVE_TOOLS) {
+      /** @type {(args: JsonObject, context: JsonObject) => Promise<unknown>} */
+      const execute = async (args, context) => ({ content: await core.callTool(context.sessionID, tool, args) });
+      tools.add({
+        name: tool.name,
+        description: tool.description,
+        input: inputSchema(tool),
+        options: { codemode: false },
+        execute,
+      });
+    }
+  });
+  await ctx.command.transform((/** @type {JsonObject} */ commands) => {
+    /** @param {JsonObject} call */
+    const execute = ({ sessionID, prompt, delivery }) =>
+      ctx.session.prompt({ sessionID, text: `/skill-state ${prompt.text}`, delivery });
+    commands.add({ name: "skill-state", description: COMMAND_DESCRIPTION, execute });
+  });
+  await on("session", "prompt", async ({ sessionID, prompt }) => {
+    const result = await core.prompt(sessionID, responseText(prompt?.text));
+    if (result) prompt.text = result;
+  });
+  await on("session", "context", (e) => core.request(e.sessionID, DIALECT_2, e.messages));
+  await on("session", "compaction", async (e) => {
+    const text = await core.compaction(e.sessionID);
+    if (text) e.messages?.push(DIALECT_2.note(text, []));
+  });
+  await on("tool", "execute.before", async (e) => {
+    const reason = await core.denial(e.sessionID, e.tool, e.input);
+    if (reason) throw new Error(reason);
+  });
+  await on("tool", "execute.after", async (e) => {
+    const text = await core.afterCall(e.sessionID, e.tool, e.input, responseText(e.result?.content));
+    if (text)
+      e.result.content = Array.isArray(e.result.content)
+        ? [...e.result.content, { type: "text", text }]
+        : `${e.result.content}\n${text}`;
+  });
+  followEvents(core, ctx).catch((error) =>
+    console.error(`skillstate: closing patches are no longer picked up: ${error}`),
+  );
+}
+
+/**
+ * @param {ReturnType<typeof createCore>} core
+ * @param {JsonObject} ctx
+ */
+async function followEvents(core, ctx) {
+  for await (const { type, data } of ctx.event.subscribe()) {
+    if (type === "session.text.ended") core.text(data.sessionID, data.text);
+    if (type === "session.step.ended") core.stepEnded(data.sessionID, data.finish, data.tokens);
+  }
+}
