@@ -166,7 +166,7 @@ func (d *declaration) scan() {
 			continue
 		}
 		lines[i] = strings.TrimPrefix(line, "export ")
-		for _, word := range identifiers(lines[i]) {
+		for _, word := range identifiers(withoutStrings(lines[i])) {
 			if d.name == "" && !slices.Contains([]string{"async", "function", "const", "let", "class"}, word) {
 				d.name = word
 			}
@@ -178,4 +178,18 @@ func (d *declaration) scan() {
 
 func identifiers(code string) []string {
 	return strings.FieldsFunc(code, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
+// withoutStrings drops a line's double-quoted strings, whose words name nothing.
+// It leaves alone a line in which a quote might be something else.
+func withoutStrings(line string) string {
+	pieces := strings.Split(line, `"`)
+	var code []string
+	for i := 0; i < len(pieces); i += 2 {
+		code = append(code, pieces[i])
+	}
+	if rest := strings.Join(code, " "); len(pieces)%2 == 1 && !strings.Contains(line, `\`) && !strings.ContainsAny(rest, "/'`") {
+		return rest
+	}
+	return line
 }

@@ -35,4 +35,11 @@ func planClaude(b *builder) {
 		Name: "claude/mcp", Kind: Member, Path: ".mcp.json", Key: []string{"mcpServers", "skillstate"},
 		Strict: true, Record: map[string]string{"format": "claude-mcp-json"},
 	})
+
+	// A folder under skills/ loads as a plugin, with no SKILL.md and no settings.
+	const plugin = ".claude/skills/skill-state/"
+	b.add(Artifact{Name: "claude/plugin-manifest", Path: plugin + ".claude-plugin/plugin.json"}, "claude/plugin.json.tmpl", b.data)
+	b.add(Artifact{Name: "claude/plugin-hooks", Path: plugin + "hooks/hooks.json"}, "claude/plugin-hooks.json.tmpl", b.data)
+	b.add(Artifact{Name: "claude/plugin", Path: plugin + "hooks/register.js"}, "claude/plugin.js.tmpl", b.data)
+	b.add(Artifact{Name: "claude/plugin-bridge", Path: plugin + "bridge.cjs"}, "claude/bridge.cjs.tmpl", b.data)
 }

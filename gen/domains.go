@@ -1,10 +1,12 @@
 package gen
 
 import (
+	"encoding/json"
 	"strings"
 	"sync"
 
 	"github.com/skillstate/skillstate/internal/ojson"
+	"github.com/skillstate/skillstate/internal/wizard"
 	"github.com/skillstate/skillstate/specs"
 )
 
@@ -12,6 +14,9 @@ import (
 // built-ins, and the schema that checks a domain's file. Each takes one line,
 // being the same for every spec.
 func (data) Domains() (string, error) { return domains() }
+
+// Wizard is the questions of `/skill-state new`, on one line.
+func (data) Wizard() (string, error) { return jsonText(json.RawMessage(wizard.Data)) }
 
 var domains = sync.OnceValues(func() (string, error) {
 	var text strings.Builder

@@ -18,7 +18,7 @@ const frame = "[SKILL.state frame]"
 var (
 	opencodes = []harness.Host{harness.OpenCode1, harness.OpenCode2}
 	// cutters are the hosts whose history we can bound.
-	cutters = opencodes
+	cutters = []harness.Host{harness.OpenCode1, harness.OpenCode2, claude}
 )
 
 func each(t *testing.T, hosts []harness.Host, test func(*testing.T, harness.Host)) {
@@ -127,11 +127,11 @@ func TestCutsKeepWhatTheTaskNeeds(t *testing.T) {
 		script := slices.Concat(
 			works(host, 1, 4), []harness.Reply{save(host, "when denied"), work(host, 4), harness.Text("so far")},
 			works(host, 5, 5), []harness.Reply{host.Shell(echo("by shell"))}, works(host, 6, 8),
-			[]harness.Reply{harness.Together(save(host, "in parallel"), work(host, 9), work(host, 10))}, works(host, 11, 12),
+			[]harness.Reply{harness.Together(work(host, 9), save(host, "in parallel"), work(host, 10))}, works(host, 11, 12),
 			[]harness.Reply{harness.Text("finished")},
 		)
 		sent := harness.Run(t, p.session(host, []string{"THE OBJECTIVE", "A LATER INSTRUCTION"}, script...)).Main()
-		if got := denials(sent); len(sent) != len(script) || got[0] != 4 {
+		if got := denials(sent); len(sent) != len(script) || slices.Index(got, 4) != 0 {
 			t.Errorf("%d requests, with denials in %v", len(sent), got)
 		}
 		lacks(t, sent[4].Text(), frame)

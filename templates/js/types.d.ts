@@ -188,3 +188,15 @@ interface Domains {
   builtins: Record<string, Spec>;
   fileSchema: JsonObject;
 }
+
+/** internal/wizard/wizard.json */
+interface Wizard {
+  namePattern: string;
+  fieldPattern: string;
+  questions: { id: string; header: string; question: string; typed?: string; options: { label: string }[] }[];
+  types: Record<string, { schema: JsonObject; initial: unknown }>;
+  templates: Record<string, { fields: string; maxStateChars: number; procedure: string }>;
+  lastField: string;
+  genericProcedure: string;
+  protocol: string;
+}

@@ -22,14 +22,24 @@ function injectState({ host, store, origin }, notes) {
   const state = currentState(store);
   const session = readSession(store, origin.session);
   const sent = fingerprint(state);
-  noteSession(store, origin.session, { ...notes, sent, justStarted: undefined });
+  noteSession(store, origin.session, {
+    ...notes,
+    sent,
+    justStarted: undefined,
+    framed: session.framed === sent ? sent : undefined,
+  });
+  if (session.framed === sent) return {}; // The plugin's frame holds this very state.
   const known = origin.session !== undefined && session.sent === sent;
   if (known && (session.justStarted || JSON.stringify(state).length > REPEATABLE_CHARS)) return { context: UNCHANGED };
   return { context: stateContext(state, shownPath(store), sizeIn(host)) };
 }
 
 /** @param {HookCall} call */
-export const userPromptSubmit = (call) => injectState(call, turnMark(call.store));
+export function userPromptSubmit(call) {
+  // The prompt that follows a cut inside a turn goes on with that turn.
+  const { midTurn } = readSession(call.store, call.origin.session);
+  return injectState(call, midTurn ? { midTurn: undefined } : turnMark(call.store));
+}
 
 /**
  * The machine's glue has this hook for every project, whatever its spec.
@@ -42,13 +52,17 @@ export const preToolUse = (call) => (call.store.project.spec.injectEveryTool ? i
  * @returns {HookAnswer}
  */
 export function sessionStartCompact({ host, payload, store, origin }) {
+  if (readSession(store, origin.session).justCut) {
+    noteSession(store, origin.session, { justCut: undefined });
+    return {};
+  }
   if (isFinalized(store)) return {};
   const state = currentState(store);
   const { spec } = store.project;
   const size = sizeIn(host);
   // Codex starts a session and submits its first prompt in one breath.
   const justStarted = ["startup", "resume", "fork", "clear"].includes(payload.source);
-  noteSession(store, origin.session, { sent: fingerprint(state), justStarted });
+  noteSession(store, origin.session, { sent: fingerprint(state), framed: undefined, justStarted });
 
   const stateSize = size(stateContext(state, shownPath(store), size));
   const guide =
@@ -69,7 +83,7 @@ export function preCompact({ host, store, origin }) {
   /** @param {JsonObject} value */
   const prints = (value) => Object.fromEntries(Object.entries(value).map(([key, field]) => [key, fingerprint(field)]));
   const before = readSession(store, origin.session).compacted;
-  noteSession(store, origin.session, { compacted: prints(state), sent: undefined });
+  noteSession(store, origin.session, { compacted: prints(state), sent: undefined, justCut: undefined });
   const changed = changesText(changesOf(before ?? prints(store.project.spec.initialState), prints(state))) || "nothing";
   const lines = [
     stateContext(state, shownPath(store), sizeIn(host), CONTEXT_CAP - 1500),

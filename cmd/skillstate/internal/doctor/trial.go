@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -36,7 +37,8 @@ var trials = map[string]trial{
 	"pre-tool-use":          {input: `{}`, want: "{"},
 	"post-tool-use":         {input: `{"tool_response":{"state_patch":{}}}`, want: "accepted as revision"},
 	"stop":                  {input: `{"last_assistant_message":"{\"state_patch\":1}"}`, want: "was refused"},
-	"plugin": {want: `"revision":`, loader: `
+	"plugin-bridge":         {input: `{"operation":"update","session":"doctor","args":{"patch":{}}}`, want: "accepted as revision"},
+	"opencode/plugin": {want: `"revision":`, loader: `
 		const copy = process.argv[1] + ".mjs";
 		(await import("node:fs")).copyFileSync(process.argv[1], copy);
 		const plugin = await import((await import("node:url")).pathToFileURL(copy));
@@ -46,6 +48,8 @@ var trials = map[string]trial{
 {"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"state.patch","arguments":{"patch":{}}}}
 `, want: `\"revision\":`},
 }
+
+func trialOf(a gen.Artifact) trial { return cmp.Or(trials[a.Name], trials[path.Base(a.Name)]) }
 
 func (e *exam) tryProject(artifacts []gen.Artifact) {
 	e.tryScripts("", e.project.Root, artifacts, "skillstate init")
@@ -62,7 +66,7 @@ func (e *exam) tryScripts(prefix, root string, artifacts []gen.Artifact, command
 		return
 	}
 	scripts := slices.DeleteFunc(slices.Clone(artifacts), func(a gen.Artifact) bool {
-		return a.Kind != gen.File || trials[path.Base(a.Name)].want == ""
+		return a.Kind != gen.File || trialOf(a).want == ""
 	})
 	scratch, err := os.MkdirTemp("", "skillstate-doctor")
 	if err == nil {
@@ -105,7 +109,7 @@ func (e *exam) fillScratch(scratch string, scripts []gen.Artifact) error {
 func (e *exam) try(scratch string, a gen.Artifact) error {
 	ctx, cancel := context.WithTimeout(e.ctx, 30*time.Second)
 	defer cancel()
-	t := trials[path.Base(a.Name)]
+	t := trialOf(a)
 	cmd := exec.CommandContext(ctx, "node", filepath.Join(scratch, a.Path))
 	if t.loader != "" {
 		cmd = exec.CommandContext(ctx, "node", "--input-type=module", "--eval", t.loader, filepath.Join(scratch, a.Path))

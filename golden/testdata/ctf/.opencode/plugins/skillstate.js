@@ -2617,7 +2617,7 @@ async function setUpVersion2(built, ctx) {
   await on("session", "context", (e) => core.request(e.sessionID, DIALECT_2, e.messages));
   await on("session", "compaction", async (e) => {
     const text = await core.compaction(e.sessionID);
-    if (text) e.messages?.push(DIALECT_2.note(text, []));
+    if (text) e.system?.push({ type: "text", text }); // A message added here is dropped (2.2.5).
   });
   await on("tool", "execute.before", async (e) => {
     const reason = await core.denial(e.sessionID, e.tool, e.input);

@@ -473,13 +473,17 @@ function fingerprint(value) {
  * @returns {HookAnswer}
  */
 function sessionStartCompact({ host, payload, store, origin }) {
+  if (readSession(store, origin.session).justCut) {
+    noteSession(store, origin.session, { justCut: undefined });
+    return {};
+  }
   if (isFinalized(store)) return {};
   const state = currentState(store);
   const { spec } = store.project;
   const size = sizeIn(host);
   // Codex starts a session and submits its first prompt in one breath.
   const justStarted = ["startup", "resume", "fork", "clear"].includes(payload.source);
-  noteSession(store, origin.session, { sent: fingerprint(state), justStarted });
+  noteSession(store, origin.session, { sent: fingerprint(state), framed: undefined, justStarted });
 
   const stateSize = size(stateContext(state, shownPath(store), size));
   const guide =

@@ -446,7 +446,7 @@ function preCompact({ host, store, origin }) {
   /** @param {JsonObject} value */
   const prints = (value) => Object.fromEntries(Object.entries(value).map(([key, field]) => [key, fingerprint(field)]));
   const before = readSession(store, origin.session).compacted;
-  noteSession(store, origin.session, { compacted: prints(state), sent: undefined });
+  noteSession(store, origin.session, { compacted: prints(state), sent: undefined, justCut: undefined });
   const changed = changesText(changesOf(before ?? prints(store.project.spec.initialState), prints(state))) || "nothing";
   const lines = [
     stateContext(state, shownPath(store), sizeIn(host), CONTEXT_CAP - 1500),

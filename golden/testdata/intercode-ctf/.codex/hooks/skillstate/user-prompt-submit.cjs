@@ -571,14 +571,24 @@ function injectState({ host, store, origin }, notes) {
   const state = currentState(store);
   const session = readSession(store, origin.session);
   const sent = fingerprint(state);
-  noteSession(store, origin.session, { ...notes, sent, justStarted: undefined });
+  noteSession(store, origin.session, {
+    ...notes,
+    sent,
+    justStarted: undefined,
+    framed: session.framed === sent ? sent : undefined,
+  });
+  if (session.framed === sent) return {}; // The plugin's frame holds this very state.
   const known = origin.session !== undefined && session.sent === sent;
   if (known && (session.justStarted || JSON.stringify(state).length > REPEATABLE_CHARS)) return { context: UNCHANGED };
   return { context: stateContext(state, shownPath(store), sizeIn(host)) };
 }
 
 /** @param {HookCall} call */
-const userPromptSubmit = (call) => injectState(call, turnMark(call.store));
+function userPromptSubmit(call) {
+  // The prompt that follows a cut inside a turn goes on with that turn.
+  const { midTurn } = readSession(call.store, call.origin.session);
+  return injectState(call, midTurn ? { midTurn: undefined } : turnMark(call.store));
+}
 
 const SPEC = {
   "id": "intercode-ctf",
