@@ -43,11 +43,15 @@ func snapshots(t *testing.T) map[string][]byte {
 	return all
 }
 
-func TestEveryArtifactMatchesItsSnapshot(t *testing.T) {
-	g := goldie.New(t, goldie.WithFixtureDir("testdata"), goldie.WithNameSuffix(""),
+func snapshotsIn(t *testing.T, dir string) *goldie.Goldie {
+	return goldie.New(t, goldie.WithFixtureDir(dir), goldie.WithNameSuffix(""),
 		goldie.WithDiffFn(func(actual, expected string) string {
 			return udiff.Unified("snapshot", "generated", expected, actual) + "If this is intended, run `make golden`."
 		}))
+}
+
+func TestEveryArtifactMatchesItsSnapshot(t *testing.T) {
+	g := snapshotsIn(t, "testdata")
 	for path, content := range snapshots(t) {
 		t.Run(path, func(t *testing.T) { g.Assert(t, path, content) })
 	}

@@ -61,3 +61,7 @@ func addDryRunFlag(cmd *cobra.Command, dryRun *bool) {
 func addForceFlag(cmd *cobra.Command, force *bool) {
 	cmd.Flags().BoolVar(force, "force", false, "replace files and entries of yours that have skillstate's names")
 }
+
+func addConfigFlag(cmd *cobra.Command, file *string) {
+	cmd.Flags().StringVar(file, "config", "", "the settings file at `PATH` (default: ./skillstate.json, if there is one)")
+}

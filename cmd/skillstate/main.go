@@ -73,7 +73,7 @@ func newRoot() *cobra.Command {
 	root.PersistentFlags().StringVarP(&dir, "directory", "C", "", "run as if started in `DIR`")
 	_ = root.MarkPersistentFlagDirname("directory")
 	root.AddCommand(boundedCommands()...)
-	return group(root, initCommand(), genCommand(), installCommand(), uninstallCommand(), doctorCommand(), specCommand(), stateCommand())
+	return group(root, initCommand(), genCommand(), installCommand(), uninstallCommand(), doctorCommand(), specCommand(), stateCommand(), runCommand(), reportCommand())
 }
 
 func run() int {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/skillstate/skillstate/golden/hosts/harness"
 )
@@ -115,19 +116,25 @@ func TestThePluginInTheTerminal(t *testing.T) {
 	term.Send("Escape")
 	term.WaitFor("Interrupted")
 
+	press := func(keys ...string) {
+		for _, key := range keys {
+			time.Sleep(time.Second) // A dialog ignores the keys of its first moments.
+			term.Send(key)
+		}
+	}
 	term.Submit("/skill-state new triage")
 	for _, step := range [][]string{
 		{"kind of work", "Down", "Enter"}, {"further fields", "Down", "Enter"}, {"Which procedure", "Enter"},
 		{"How many turns", "Down", "Enter"}, {"Which tools", "Enter"}, {"How many characters", "Down", "Enter"},
 	} {
 		term.WaitFor(step[0])
-		term.Send(step[1:]...)
+		press(step[1:]...)
 	}
 	term.WaitFor("Write domains/triage.json?")
 	if t.Log(term.Screen()); p.has("domains") {
 		t.Error("it wrote before the confirmation")
 	}
-	term.Send("Enter")
+	press("Enter")
 	term.WaitFor("Wrote domains/triage.json")
 	byCLI := emptyProject(t).skillstate("spec", "new", "triage", "--template", "investigation", "--fields", "notes:text", "--window-turns", "0", "--max-observation-chars", "20000")
 	contains(t, byCLI, p.run("cat", "domains/triage.json"))

@@ -1,4 +1,4 @@
-// Package plain keeps a model's text from acting on a terminal.
+// Package plain makes text for a terminal, in which a model's words cannot act.
 package plain
 
 import (

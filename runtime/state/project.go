@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/skillstate/skillstate/internal/atomicfile"
@@ -136,6 +137,24 @@ func (p Project) Open(spec *specs.Spec, agent string) (*Store, error) {
 		return nil, err
 	}
 	return &Store{rules: rules, top: p.Dir, dir: dir, file: filepath.Join(dir, FileName), agent: id}, nil
+}
+
+// OpenFile returns the state in any file. Its revisions go beside it if it is in a
+// state folder, and else into a folder with its name and ".d". It touches no file.
+func OpenFile(spec *specs.Spec, file string) (*Store, error) {
+	file, err := filepath.Abs(file)
+	if err != nil {
+		return nil, err
+	}
+	dir := filepath.Dir(file)
+	if filepath.Base(file) != FileName || !slices.Contains(strings.Split(dir, string(filepath.Separator)), DirName) {
+		dir = file + ".d"
+	}
+	rules, err := NewRules(spec)
+	if err != nil {
+		return nil, err
+	}
+	return &Store{rules: rules, top: dir, dir: dir, file: file}, nil
 }
 
 var notInName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)

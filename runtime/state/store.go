@@ -122,6 +122,23 @@ func (s *Store) Patch(patch []byte, surface string) (Result, error) {
 
 // Reset returns to the initial state at step 0, as a revision.
 func (s *Store) Reset(surface string) (Result, error) {
+	return s.begin(s.rules.initial, surface, "reset")
+}
+
+// Import begins at step 0 from the state in another state file, as it is.
+func (s *Store) Import(file, surface string) (Result, error) {
+	text, err := os.ReadFile(file)
+	if err != nil {
+		return Result{}, err
+	}
+	state, err := unwrapEnvelope(text)
+	if err != nil {
+		return Result{}, fmt.Errorf("%s cannot be read (%w); repair it, or move it away", file, err)
+	}
+	return s.begin(state, surface, "imported "+filepath.Base(file))
+}
+
+func (s *Store) begin(state *ojson.Object, surface, note string) (Result, error) {
 	var result Result
 	err := s.locked(func(confirm func() error) error {
 		before, err := s.current()
@@ -130,7 +147,7 @@ func (s *Store) Reset(surface string) (Result, error) {
 		}
 		meta := s.meta()
 		meta.Set("step", 0.0)
-		result, err = s.commit(before, s.rules.initial, record{Surface: surface, Note: "reset"}, meta, confirm)
+		result, err = s.commit(before, state, record{Surface: surface, Note: note}, meta, confirm)
 		return err
 	})
 	return result, err

@@ -1,0 +1,106 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillstate/skillstate/cmd/skillstate/internal/runconfig"
+	"github.com/skillstate/skillstate/runtime/loop"
+	"github.com/skillstate/skillstate/runtime/model"
+	"github.com/skillstate/skillstate/runtime/shell"
+)
+
+type runFlags struct {
+	config, spec, task, model, baseURL, modelCmd, exec string
+	steps                                              int
+	resume                                             bool
+}
+
+func runCommand() *cobra.Command {
+	var f runFlags
+	cmd := &cobra.Command{
+		Use:   "run",
+		Short: "Run a spec in the paper's loop, with a stub or a real model",
+		Long: `Run a spec step by step: each prompt holds the procedure, the state and the latest observation.
+
+The model is an offline stub unless --model or --model-cmd names one. The key for --model is
+$SKILLSTATE_API_KEY, else $OPENAI_API_KEY. Actions are not carried out without --exec shell.`,
+		Example: `  skillstate run --steps 5
+  skillstate run --model qwen3 --base-url http://localhost:11434/v1 --exec shell --task "Count the Go files"
+  skillstate run --resume --model-cmd ./ask.sh`,
+		Args: cobra.NoArgs,
+		RunE: action(f.run),
+	}
+	addConfigFlag(cmd, &f.config)
+	addSpecFlag(cmd, &f.spec)
+	cmd.Flags().BoolVar(&f.resume, "resume", false, "go on from the last run's state")
+	cmd.Flags().IntVar(&f.steps, "steps", 100, "stop after `N` steps")
+	cmd.Flags().StringVar(&f.task, "task", "", "the task, as `TEXT` that every prompt shows")
+	cmd.Flags().StringVar(&f.model, "model", "", "the `NAME` of a model at an OpenAI-compatible endpoint")
+	cmd.Flags().StringVar(&f.baseURL, "base-url", "", "that endpoint's `URL` (default: OpenAI's)")
+	cmd.Flags().StringVar(&f.modelCmd, "model-cmd", "", "a shell `COMMAND` that takes the prompt on stdin and replies on stdout")
+	cmd.Flags().StringVar(&f.exec, "exec", "", "`shell` runs the model's actions as commands, with your rights")
+	cmd.MarkFlagsMutuallyExclusive("model", "model-cmd")
+	_ = cmd.RegisterFlagCompletionFunc("exec", cobra.FixedCompletions([]string{"shell"}, cobra.ShellCompDirectiveNoFileComp))
+	return cmd
+}
+
+func (f *runFlags) run(cmd *cobra.Command, _ []string) error {
+	switch {
+	case f.steps < 0:
+		return usagef("--steps cannot be negative")
+	case f.exec != "" && f.exec != "shell":
+		return usagef("--exec is %q; the only executor is shell", f.exec)
+	case f.baseURL != "" && f.model == "":
+		return usagef("--base-url needs --model")
+	case f.model != "" && f.baseURL == "" && model.KeyFromEnv() == "":
+		return usagef("--model needs a key in %s, or a --base-url", strings.Join(model.KeyVariables(), " or "))
+	}
+	config, err := runconfig.Load(f.config)
+	if err != nil {
+		return err
+	}
+	warn(config.Warnings...)
+	if config.SpecPath = cmp.Or(f.spec, config.SpecPath); cmd.Flag("steps").Changed {
+		config.MaxSteps = f.steps
+	}
+	s, err := beginRun(config, f.resume)
+	if err != nil {
+		return err
+	}
+	s.session.Task = cmp.Or(f.task, s.session.Task)
+	timeout := time.Duration(config.TimeoutMs) * time.Millisecond
+	var answer loop.Model
+	answer, s.session.Model = f.chooseModel(timeout)
+	return s.run(cmd.Context(), answer, f.chooseExecutor(timeout, s.spec.MaxObservationChars))
+}
+
+func (f *runFlags) chooseModel(timeout time.Duration) (answer loop.Model, name string) {
+	switch {
+	case f.model != "":
+		return model.OpenAI(model.Endpoint{Model: f.model, BaseURL: f.baseURL, Key: model.KeyFromEnv(), Timeout: timeout}), f.model
+	case f.modelCmd != "": // The command line may hold a key, so it is not recorded.
+		return model.Command(f.modelCmd, timeout), "a model command"
+	}
+	return model.Stub, "the offline stub (no language model)"
+}
+
+func (f *runFlags) chooseExecutor(timeout time.Duration, maxOutput int) loop.Executor {
+	if f.exec == "" {
+		return func(context.Context, string, json.RawMessage) (loop.Outcome, error) {
+			return loop.Outcome{Output: "This is a dry run: nothing was carried out.", Source: "cli"}, nil
+		}
+	}
+	withoutKeys := slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return slices.Contains(model.KeyVariables(), name)
+	})
+	return shell.Executor(shell.Options{Timeout: timeout, MaxOutputBytes: maxOutput, Env: withoutKeys})
+}

@@ -1,0 +1,72 @@
+// Command warehouse is the test bed of the SKILL.state paper, as an example of the
+// public API. It shows that the state alone carries a task, and lets you try a model:
+//
+//	go run ./cmd/warehouse -steps 200
+//	go run ./cmd/warehouse -model NAME -base-url URL
+package main
+
+import (
+	"context"
+	_ "embed"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"time"
+
+	"github.com/skillstate/skillstate/runtime/loop"
+	"github.com/skillstate/skillstate/runtime/model"
+	"github.com/skillstate/skillstate/runtime/report"
+	"github.com/skillstate/skillstate/specs"
+)
+
+//go:embed spec.json
+var specSource []byte
+
+// simulate scores correct actions over events. Those that a run did not reach count as missed.
+func simulate(player loop.Model, steps int, seed uint64) (*report.Report, error) {
+	spec, err := specs.Parse("spec.json", specSource)
+	if err != nil {
+		return nil, err
+	}
+	w := &warehouse{dice: rand.New(rand.NewPCG(seed, 0)), stock: map[string]string{}}
+	session := report.Session{Name: "warehouse", Platform: "generic", StartedAt: time.Now().UnixMilli(), MaxSteps: steps}
+	result, err := loop.Run(context.Background(), loop.Config{
+		Spec: spec, Model: player, Executor: w.execute, MaxSteps: steps, MaxRetries: 2,
+		Observation: loop.Observation{Content: w.nextEvent(), Source: "warehouse"},
+	})
+	session.Stop, session.Score = result.Stop, new(float64(w.correct)/float64(steps))
+	return report.New(session, result.Steps), err
+}
+
+func main() {
+	steps := flag.Int("steps", 100, "the number of events")
+	seed := flag.Uint64("seed", 1, "draws the events")
+	forget := flag.Bool("forget", false, "throw the player's patches away")
+	name := flag.String("model", "", "a model at an OpenAI-compatible endpoint (default: the rule-based player)")
+	baseURL := flag.String("base-url", "", "that endpoint")
+	command := flag.String("model-cmd", "", "a command that takes the prompt on stdin and replies on stdout")
+	if flag.Parse(); *steps < 1 {
+		fmt.Fprintln(os.Stderr, "-steps must be at least 1")
+		os.Exit(2)
+	}
+
+	player, label := loop.Model(play), "the rule-based player (no language model)"
+	if *name != "" {
+		player, label = model.OpenAI(model.Endpoint{Model: *name, BaseURL: *baseURL, Key: model.KeyFromEnv()}), *name
+	} else if *command != "" {
+		player, label = model.Command(*command, 0), "a model command"
+	}
+	if *forget {
+		player, label = forgetful(player), label+", with its patches thrown away"
+	}
+	r, err := simulate(player, *steps, *seed)
+	if r != nil {
+		r.Session.Model = label
+		fmt.Print(r.Dashboard())
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}

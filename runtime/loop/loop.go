@@ -1,0 +1,157 @@
+package loop
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/skillstate/skillstate/internal/ojson"
+	"github.com/skillstate/skillstate/runtime/state"
+)
+
+// Run takes steps until the model says "done" or a limit is reached. With an error,
+// the result still has every step so far, and Stop is Failed or Interrupted.
+func Run(ctx context.Context, config Config) (Result, error) {
+	if config.Spec == nil || config.Model == nil || config.Executor == nil {
+		return Result{Stop: Failed}, errors.New("a run needs a spec, a model and an executor")
+	}
+	if config.Store == nil {
+		rules, err := state.NewRules(config.Spec)
+		if err != nil {
+			return Result{Stop: Failed}, err
+		}
+		config.Store = &memory{rules, config.Spec.InitialState}
+	}
+	r := &runner{Config: config, procedure: Procedure(config.Spec, config.Task)}
+	if r.result.Next = config.Observation; r.result.Next.Timestamp == 0 {
+		r.result.Next.Timestamp = time.Now().UnixMilli()
+	}
+	var err error
+	r.result.State, err = r.Store.Read()
+	for err == nil && r.result.Stop == "" {
+		if len(r.result.Steps) >= r.MaxSteps {
+			r.result.Stop = MaxSteps
+		} else if err = ctx.Err(); err == nil {
+			err = r.step(ctx)
+		}
+	}
+	if err != nil {
+		if r.result.Stop = Failed; ctx.Err() != nil {
+			r.result.Stop = Interrupted
+		}
+	}
+	return r.result, err
+}
+
+type runner struct {
+	Config
+	procedure string
+	spent     int
+	result    Result
+}
+
+func (r *runner) observe(source, format string, args ...any) {
+	r.result.Next = Observation{fmt.Sprintf(format, args...), time.Now().UnixMilli(), source}
+}
+
+func (r *runner) limited(ctx context.Context) (context.Context, context.CancelFunc) {
+	if r.Timeout <= 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, r.Timeout)
+}
+
+func (r *runner) step(ctx context.Context) error {
+	step := Step{
+		Step: r.StepsBefore + len(r.result.Steps) + 1, Observation: r.result.Next,
+		StatePatch: []byte("{}"), Action: InvalidAction,
+	}
+	warnings, err := r.decide(ctx, &step)
+	if step.PromptChars == 0 { // No reply came, so the same observation is still to be answered.
+		return err
+	}
+	if step.Success {
+		err = r.execute(ctx, step.Action, warnings)
+	}
+	step.Timestamp = time.Now().UnixMilli()
+	r.result.Steps = append(r.result.Steps, step)
+	if r.OnStep != nil {
+		r.OnStep(step)
+	}
+	return err
+}
+
+// decide asks until a reply's patch is accepted, and fills in the step.
+func (r *runner) decide(ctx context.Context, step *Step) (warnings []string, err error) {
+	base := FormatPrompt(r.procedure, r.result.State, step.Observation.Content)
+	for attempt, prompt := 0, base; ; attempt++ {
+		size := ojson.Chars(prompt)
+		if r.MaxChars > 0 && r.spent+size > r.MaxChars {
+			r.result.Stop = MaxChars
+			return nil, nil
+		}
+		limited, cancel := r.limited(ctx)
+		reply, err := r.Model(limited, prompt)
+		cancel()
+		if err != nil {
+			return nil, fmt.Errorf("step %d: the model: %w", step.Step, err)
+		}
+		r.count(step, attempt, size, reply)
+
+		decision, refusal := Extract(reply.Text)
+		if refusal == nil {
+			var result state.Result
+			if result, refusal = r.Store.Patch(decision.Patch, "run"); refusal == nil {
+				step.Reasoning, step.StatePatch, step.Action, step.Success = decision.Reasoning, decision.Patch, decision.Action, true
+				r.result.State = result.State
+				return result.Warnings, nil
+			} else if !errors.As(refusal, &state.Refusal{}) {
+				return nil, fmt.Errorf("step %d: %w", step.Step, refusal)
+			}
+		}
+		if attempt >= r.MaxRetries {
+			// The observation stays in front, so that a resumed run can still answer it.
+			unanswered, _, _ := strings.Cut(step.Observation.Content, refusedNote)
+			r.observe("skillstate", "%s%s%d attempts; the last because:\n%.2000v", unanswered, refusedNote, attempt+1, refusal)
+			r.result.Stop = Invalidated
+			return nil, nil
+		}
+		prompt = fmt.Sprintf("%s\n\nYour last reply was refused, and nothing changed:\n%.2000v\nReply again.", base, refusal)
+	}
+}
+
+const refusedNote = "\nNo reply to this was accepted, in "
+
+func (r *runner) count(step *Step, attempt, promptChars int, reply Reply) {
+	if step.Retries = attempt; attempt == 0 {
+		step.PromptChars = promptChars
+	} else {
+		step.RetryPromptChars += promptChars
+	}
+	step.ResponseChars += ojson.Chars(reply.Text)
+	step.PromptTokens += reply.PromptTokens
+	step.CompletionTokens += reply.CompletionTokens
+	r.spent += promptChars + ojson.Chars(reply.Text)
+}
+
+// execute names the action and its exit status in the observation. Without them,
+// models repeat a command for ever.
+func (r *runner) execute(ctx context.Context, action string, warnings []string) error {
+	if strings.EqualFold(strings.TrimSpace(action), "done") {
+		r.observe("skillstate", "Your last action was done. Go on only if something remains.")
+		r.result.Stop = Done
+		return nil
+	}
+	limited, cancel := r.limited(ctx)
+	defer cancel()
+	outcome, err := r.Executor(limited, action, r.result.State)
+	if err != nil {
+		r.observe("skillstate", "executed:%s (no exit status)\nIt was cut short, and may have had an effect: %v", action, err)
+		return fmt.Errorf("the action %.80q: %w", action, err)
+	}
+	text := strings.Join(append([]string{strings.TrimRight(outcome.Output, "\r\n")}, warnings...), "\nstate_patch: ")
+	r.observe(outcome.Source, "executed:%s (exit status %d)\n%s", action, outcome.ExitStatus, text)
+	return nil
+}
