@@ -5,7 +5,12 @@ CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/skillstate-dev
 GOLANGCI := $(CACHE)/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 JS_TOOLS := .tools/node_modules/.bin
 
-.PHONY: build test test-hosts bench-hosts golden lint format
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+DIST ?= dist
+SHA256 := $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
+
+.PHONY: build test test-hosts bench-hosts bench dist vet-all golden lint format
 
 build:
 	go build -o skillstate ./cmd/skillstate
@@ -18,6 +23,26 @@ test-hosts:
 
 bench-hosts:
 	SKILLSTATE_HOSTS=1 go test -run '^$$' -bench Economy -benchtime 1x -timeout 60m ./golden/hosts
+
+bench:
+	go test -run '^$$' -bench . -timeout 30m ./golden ./runtime/...
+
+dist:
+	rm -rf $(DIST) && mkdir -p $(DIST)
+	set -e; for platform in $(PLATFORMS); do \
+		export GOOS=$${platform%/*} GOARCH=$${platform#*/} CGO_ENABLED=0; \
+		name=skillstate_$(VERSION)_$${GOOS}_$${GOARCH}; \
+		go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o $(DIST)/$$name/ ./cmd/skillstate; \
+		cp -R LICENSE README.md docs $(DIST)/$$name; \
+		tar -C $(DIST)/$$name -czf $(DIST)/$$name.tar.gz $$(ls $(DIST)/$$name); \
+		rm -r $(DIST)/$$name; \
+	done
+	cd $(DIST) && $(SHA256) *.tar.gz > checksums.txt
+
+vet-all:
+	set -e; for platform in $(PLATFORMS); do \
+		GOOS=$${platform%/*} GOARCH=$${platform#*/} CGO_ENABLED=0 go vet -trimpath ./...; \
+	done
 
 golden:
 	go test ./golden -run Snapshot -update

@@ -37,6 +37,8 @@ type Artifact struct {
 	// Content is a whole document. For an entry in a config file, it is that file
 	// as it would be with nothing else in it.
 	Content []byte
+	// Template is the name of the template that renders Content.
+	Template string
 	// Key leads to the entry, for Member, Table and Retirement.
 	Key []string
 

@@ -56,6 +56,7 @@ func TestOnlyACommandThatRunsOurScriptIsOurs(t *testing.T) {
 	for command, want := range map[string]bool{
 		`node .claude/hooks/skillstate/stop.cjs`:                              true,
 		`node "${CLAUDE_PROJECT_DIR}/.claude/hooks/skillstate/stop.cjs" stop`: true,
+		`/opt/node/bin/node .claude/hooks/skillstate/stop.cjs`:                true,
 		`node tools/my-post-tool-use.cjs`:                                     false,
 		`node my.claude/hooks/skillstate/stop.cjs`:                            false,
 		`node .claude/hooks/skillstate/mine.cjs`:                              false,

@@ -25,6 +25,8 @@ type Options struct {
 	HookCommand string
 	// Timeout is how long a hook may run, rounded up to seconds. The default is 30 s.
 	Timeout time.Duration
+	// Templates overrides the files of package templates that have the same names.
+	Templates fs.FS
 }
 
 // Render returns the artifacts of a spec.
@@ -36,12 +38,15 @@ func Render(spec *specs.Spec, options Options) ([]Artifact, error) {
 	if len(options.Hosts) == 0 {
 		options.Hosts = spec.Hosts
 	}
+	if options.Templates != nil {
+		if err := checkOverrides(options.Templates); err != nil {
+			return nil, err
+		}
+	}
 	b := newBuilder(options, data)
 	if err := b.planHosts(); err != nil {
 		return nil, err
 	}
-	b.data.Host = ""
-	b.add(Artifact{Name: "append-prompt", Kind: Text}, "shared/append-prompt.txt.tmpl", b.data)
 	return b.result()
 }
 
@@ -86,6 +91,9 @@ type builder struct {
 
 func newBuilder(options Options, data data) *builder {
 	source := templates.FS()
+	if options.Templates != nil {
+		source = overlay{options.Templates}
+	}
 	return &builder{options: options, data: data, source: source, functions: functions(source), parsed: map[string]*template.Template{}}
 }
 
@@ -102,6 +110,8 @@ func (b *builder) planHosts() error {
 		b.data.Host = host.Name
 		host.plan(b)
 	}
+	b.data.Host = ""
+	b.add(Artifact{Name: "append-prompt", Kind: Text}, "shared/append-prompt.txt.tmpl", b.data)
 	return err
 }
 
@@ -120,7 +130,7 @@ func (b *builder) skill(folder string) {
 }
 
 func (b *builder) add(artifact Artifact, templateName string, data data) {
-	artifact.Host = data.Host
+	artifact.Host, artifact.Template = data.Host, templateName
 	if artifact.Kind == File {
 		artifact.Ours = ourFile
 		twin := slices.IndexFunc(b.artifacts, func(other Artifact) bool { return other.Path == artifact.Path })
@@ -133,6 +143,9 @@ func (b *builder) add(artifact Artifact, templateName string, data data) {
 	}
 	if b.source != nil && templateName != "" && b.err == nil {
 		artifact.Content, b.err = b.execute(templateName, data)
+		if b.err == nil && artifact.Kind == File {
+			artifact.Content, b.err = withHeader(artifact, data.Header)
+		}
 	}
 	b.artifacts = append(b.artifacts, artifact)
 }

@@ -67,7 +67,7 @@ func (b *builder) hooks(config Artifact, dir string, bindings []binding, word fu
 		}
 	}
 	// Ours is a command that runs one of our scripts and does nothing else.
-	ours := `^(?:node|` + regexp.QuoteMeta(runner) + `)(?: -e "[^"]*")? (?:"(?:(?:[^"\\]|\\.)*[/\\])?|(?:\S*/)?)` +
+	ours := `^(?:(?:\S*/env )?(?:\S*[/\\])?node(?:\.exe)?|` + regexp.QuoteMeta(runner) + `)(?: -e "[^"]*")? (?:"(?:(?:[^"\\]|\\.)*[/\\])?|(?:\S*/)?)` +
 		strings.ReplaceAll(regexp.QuoteMeta(shellEscapes.Replace(dir)+"/"), "/", `[/\\]+`) +
 		`(` + strings.Join(names, "|") + `)\.cjs"?(?: [a-z-]+)?$`
 	config.Kind, config.Strict, config.Record = Hooks, true, map[string]string{"scriptDir": dir}

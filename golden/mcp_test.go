@@ -24,7 +24,7 @@ func (p *project) serverCommand() *exec.Cmd {
 
 type client struct {
 	*mcp.ClientSession
-	t *testing.T
+	t testing.TB
 }
 
 func (p *project) connect() client {

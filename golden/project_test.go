@@ -35,7 +35,7 @@ func specWith(schema string, members ...string) string {
 	return `{"name":"n","instructions":"THE PROCEDURE",` + strings.Join(append(members, `"schema":`+schema), ",") + `}`
 }
 
-func contains(t *testing.T, text string, parts ...string) {
+func contains(t testing.TB, text string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
 		if !strings.Contains(text, part) {
@@ -53,7 +53,7 @@ func same(t *testing.T, got, want string) {
 
 // project is a folder with the glue of every host, at a path that needs quoting.
 type project struct {
-	t          *testing.T
+	t          testing.TB
 	root, home string
 	spec       *specs.Spec
 	// cwd is where scripts run, relative to root.
@@ -61,7 +61,7 @@ type project struct {
 	env []string
 }
 
-func newProject(t *testing.T, source string) *project {
+func newProject(t testing.TB, source string) *project {
 	t.Helper()
 	base := must(filepath.EvalSymlinks(t.TempDir()))
 	p := &project{t: t, root: filepath.Join(base, "a b", "it's $x"), home: filepath.Join(base, "home")}

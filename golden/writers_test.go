@@ -17,7 +17,7 @@ import (
 	"github.com/skillstate/skillstate/specs"
 )
 
-func buildCLI(t *testing.T) string {
+func buildCLI(t testing.TB) string {
 	t.Helper()
 	binary := filepath.Join(t.TempDir(), "skillstate")
 	if out, err := exec.Command("go", "build", "-o", binary, "../cmd/skillstate").CombinedOutput(); err != nil {

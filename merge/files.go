@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/skillstate/skillstate/gen"
 	"github.com/skillstate/skillstate/internal/place"
@@ -53,6 +54,7 @@ func (s *session) addFile(a gen.Artifact) error {
 	case nobody:
 	case us:
 		s.notePresent(a.Path)
+		file.backUp = strings.HasSuffix(a.Path, ".md") // People do add to prose, whatever its header says.
 	case predecessor:
 		s.notePresent(a.Path)
 		s.notef("%s: replaced the npm predecessor's file", a.Path)

@@ -1,7 +1,9 @@
 package specs
 
 import (
+	"io/fs"
 	"math"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -58,6 +60,9 @@ func (r *reader) check() {
 	}
 	if lines, ok := r.doc.Get("instructions").([]any); ok && len(lines) > 0 && strings.TrimSpace(strings.Join(ojson.Strings(lines), "")) == "" {
 		r.fault(ojson.Path{"instructions"}, "is blank; write the procedure")
+	}
+	if dir := ojson.As[string](r.doc, "templates"); dir != "" && (!fs.ValidPath(path.Clean(dir)) || strings.ContainsAny(dir, `\:`)) {
+		r.fault(ojson.Path{"templates"}, "must be a folder inside the project; write it relative to the root, with forward slashes")
 	}
 	if schemaIsSound {
 		r.checkState()

@@ -36,6 +36,8 @@ type Spec struct {
 	WindowTurns         int             `json:"windowTurns"`
 	MaxHistoryMessages  int             `json:"maxHistoryMessages"`
 	MaxObservationChars int             `json:"maxObservationChars,omitempty"`
+	// Templates is a folder of the project, with forward slashes. Package gen takes it as an option.
+	Templates string `json:"templates,omitempty"`
 
 	// Source is the file as it was read.
 	Source []byte `json:"-"`

@@ -61,10 +61,7 @@ func withControl(work func(bounding.Control, *cobra.Command, []string) error) fu
 		if err != nil {
 			return err
 		}
-		spec, err := project.Spec()
-		if err != nil && cmd.Name() == "start" { // It is the way out of a recorded domain that no longer loads.
-			spec, err = project.OwnSpec()
-		}
+		spec, err := specInForce(project)
 		if err != nil {
 			return err
 		}
@@ -83,6 +80,9 @@ func startBounding(control bounding.Control, _ *cobra.Command, args []string) er
 	}
 	if len(args) == 0 && control.Spec.Name != spec.Name {
 		warn("the state was written under " + control.Spec.Name + "; `skillstate reset` begins anew, and `skillstate state log` lists the checkpoints")
+	}
+	if own, err := control.Project.OwnSpec(); err == nil && !wiring.SameSpec(own, cmp.Or(wiring.GeneratedSpec(control.Project.Root), own)) {
+		warn("skill-spec.json has changed, and the hosts still have the old one; run `skillstate init`")
 	}
 	if wired, _ := wiring.Wired(control.Project.Root); !slices.Contains(wired, "claude") && !slices.Contains(wired, "opencode") {
 		warn("only the Claude Code and OpenCode plugins can cut history, and this project has neither; see `skillstate init --host`")

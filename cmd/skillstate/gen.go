@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
 	"os"
 	"slices"
 	"strings"
@@ -14,12 +15,13 @@ import (
 	"github.com/skillstate/skillstate/gen"
 	"github.com/skillstate/skillstate/merge"
 	"github.com/skillstate/skillstate/specs"
+	"github.com/skillstate/skillstate/templates"
 )
 
 type genFlags struct {
-	spec, out string
-	hosts     hostList
-	list      bool
+	spec, out, templates, eject string
+	hosts                       hostList
+	list                        bool
 }
 
 func genCommand() *cobra.Command {
@@ -29,7 +31,8 @@ func genCommand() *cobra.Command {
 		Short: "Print what a spec generates, without a project or a host",
 		Example: `  skillstate gen --list
   skillstate gen skill --spec @software
-  skillstate gen --host claude --out preview`,
+  skillstate gen --host claude --out preview
+  skillstate gen --eject skill > my-templates/shared/skill.md.tmpl`,
 		Args: cobra.MaximumNArgs(1),
 		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 			return artifactNames(), cobra.ShellCompDirectiveNoFileComp
@@ -40,12 +43,19 @@ func genCommand() *cobra.Command {
 	addHostFlag(cmd, &flags.hosts, "the spec's, else all")
 	cmd.Flags().BoolVar(&flags.list, "list", false, "list the artifacts, a line each")
 	cmd.Flags().StringVar(&flags.out, "out", "", "write the artifacts under `DIR`, at their paths")
-	cmd.MarkFlagsMutuallyExclusive("list", "out")
+	cmd.Flags().StringVar(&flags.templates, "templates", "", "override templates with the files in `DIR` (default: the spec's)")
+	cmd.Flags().StringVar(&flags.eject, "eject", "", "print the template `NAME`, or that artifact's, to start an override from")
+	cmd.MarkFlagsMutuallyExclusive("list", "out", "eject")
+	_ = cmd.MarkFlagDirname("out")
+	_ = cmd.MarkFlagDirname("templates")
+	_ = cmd.RegisterFlagCompletionFunc("eject", func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+		return append(artifactNames(), templateNames()...), cobra.ShellCompDirectiveNoFileComp
+	})
 	return cmd
 }
 
 func artifactNames() []string {
-	names := []string{"append-prompt"}
+	var names []string
 	for _, a := range wiring.Layout(gen.Hosts()) {
 		if a.Kind != gen.Retirement && !slices.Contains(names, a.Name) {
 			names = append(names, a.Name)
@@ -54,7 +64,30 @@ func artifactNames() []string {
 	return names
 }
 
+func templateNames() []string {
+	names, _ := fs.Glob(templates.FS(), "*/*.tmpl")
+	return names
+}
+
+func eject(name string) error {
+	for _, a := range wiring.Layout(gen.Hosts()) {
+		if a.Name == name {
+			name = a.Template
+		}
+	}
+	text, err := fs.ReadFile(templates.FS(), name)
+	if err != nil {
+		return usagef("unknown template %q; name an artifact, a part under js/, or one of %s", name, strings.Join(templateNames(), ", "))
+	}
+	fmt.Fprintf(os.Stderr, "To override it, save this as %s in your templates folder.\n", name)
+	_, err = os.Stdout.Write(text)
+	return err
+}
+
 func (f genFlags) run(name string) error {
+	if f.eject != "" {
+		return eject(f.eject)
+	}
 	spec, err := loadSpec(f.spec)
 	if err != nil {
 		return err
@@ -86,11 +119,11 @@ func (f genFlags) render(spec *specs.Spec, name string) ([]gen.Artifact, error) 
 	if name != "" && !slices.Contains(artifactNames(), name) {
 		return nil, usagef("unknown artifact %q; choose from %s", name, strings.Join(artifactNames(), ", "))
 	}
-	options := gen.Options{Hosts: f.hosts}
+	hosts := f.hosts
 	if host, _, ok := strings.Cut(name, "/"); ok {
-		options.Hosts = []string{host}
+		hosts = []string{host}
 	}
-	artifacts, err := gen.Render(spec, options)
+	artifacts, err := wiring.Render(findProject().Root, spec, hosts, f.templates)
 	if err != nil {
 		return nil, err
 	}

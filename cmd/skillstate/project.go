@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/skillstate/skillstate/cmd/skillstate/internal/wiring"
 	"github.com/skillstate/skillstate/runtime/state"
 	"github.com/skillstate/skillstate/specs"
 )
@@ -49,4 +50,18 @@ func requireProject() (state.Project, error) {
 func fileExists(elements ...string) bool {
 	_, err := os.Stat(filepath.Join(elements...))
 	return err == nil
+}
+
+// specInForce falls back on the generated spec, which is what the scripts still
+// obey, so that a typo in skill-spec.json does not block stop or rollback.
+func specInForce(project state.Project) (*specs.Spec, error) {
+	spec, err := project.Spec()
+	if err == nil {
+		return spec, nil
+	}
+	if generated := wiring.GeneratedSpec(project.Root); generated != nil {
+		warn(err.Error(), "going by the spec that init last generated")
+		return generated, nil
+	}
+	return nil, err
 }

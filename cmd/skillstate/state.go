@@ -59,7 +59,7 @@ func openStore(agent string) (*state.Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	spec, err := project.Spec()
+	spec, err := specInForce(project)
 	if err != nil {
 		return nil, err
 	}
@@ -101,6 +101,9 @@ func rollBackState(store *state.Store, args []string) error {
 		return err
 	}
 	fmt.Printf("revision %d: restored %s (%s)\n", result.Revision, restored, plain.Line(result.Changes.String(), 1000))
+	if misfits, _ := store.Rules().Misfits(result.State); len(misfits) > 0 {
+		warn("it does not fit the spec in force; if that is another domain's, `skillstate start` returns to the project's:\n" + state.Refusal(misfits).Error())
+	}
 	warn(result.Warnings...)
 	return nil
 }

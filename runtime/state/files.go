@@ -5,12 +5,13 @@ import (
 	"io/fs"
 	"path/filepath"
 	"regexp"
-	"strings"
 )
 
-// ourNames are the entries of a state folder that we, or the npm predecessor, write.
-var ourNames = regexp.MustCompile(`^(?:agents|backups|checkpoints|global|history|revisions|runs|sessions|` +
-	`(?:skillstate|domain|bounded|claims|install-manifest|\.session-meta|\.diff-baseline|\.run|\.build)\.json(?:\..+)?)$`)
+// ourPaths are the files of a state folder that we, or the npm predecessor, write.
+var ourPaths = regexp.MustCompile(`^(?:global/)?(?:agents/[\w-]+/)?(?:global/\.gitignore|backups/.+\.bak\.[\dT-]+Z|` +
+	`history/(?:\.ignore|[\w-]+\.\d+\.txt)|(?:revisions/\d+|checkpoints/\d+-[\w-]+|(?:runs|sessions)/[\w-]+|` +
+	`skillstate|domain|bounded|claims|install-manifest|\.session-meta|\.diff-baseline|\.run|\.build)` +
+	`\.json(?:\.(?:lock|tmp|snapshot|unreadable).*)?)$`)
 
 // Files lists the files of a state folder that are skillstate's, relative to it.
 // The folder's .gitignore is one of them only if nothing else needs it.
@@ -22,10 +23,10 @@ func Files(dir string) ([]string, error) {
 			return err
 		}
 		name, err := filepath.Rel(dir, path)
-		switch top, _, _ := strings.Cut(name, string(filepath.Separator)); {
+		switch {
 		case name == ".gitignore" && ignore != nil:
 			ignore = []string{name}
-		case ourNames.MatchString(top) && entry.Type().IsRegular():
+		case ourPaths.MatchString(filepath.ToSlash(name)) && entry.Type().IsRegular():
 			names = append(names, name)
 		default:
 			ignore = nil

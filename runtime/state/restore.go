@@ -108,7 +108,7 @@ func (s *Store) findSaved(target string, present *ojson.Object) (string, *ojson.
 	var known []string
 	for _, checkpoint := range slices.Backward(s.Checkpoints()) {
 		known = append(known, checkpoint.ID)
-		if target != "" && target != checkpoint.ID && target != checkpoint.Label {
+		if target != "" && target != checkpoint.ID && cleanName(target) != checkpoint.Label {
 			continue
 		}
 		state := savedState(s.checkpointFile(checkpoint.ID))

@@ -89,7 +89,11 @@ function start(project, session, name, built) {
     started: serial + 1,
   }));
   const kept = saved ? ` The earlier state is checkpoint ${saved.checkpointId}.` : "";
-  return `Started ${spec.name} in this session. Your next prompt becomes the objective.${kept}`;
+  const foreign =
+    !name && !isSameDomain(spec, project.spec)
+      ? ` The state was written under ${project.spec.name}; reset begins anew.`
+      : "";
+  return `Started ${spec.name} in this session. Your next prompt becomes the objective.${kept}${foreign}`;
 }
 
 /**

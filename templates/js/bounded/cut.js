@@ -48,7 +48,13 @@ export function planCut(spec, run, entries, moment) {
   if (!run.fresh || (moment !== "full" && !isOverBudget(spec, run))) return undefined;
   // What came with the latest patch, or after it, cannot be in the state yet.
   const patched = entries.findIndex((entry) => entry.id === run.fresh);
+  // A patch that no step came before saved none of this history, and must not hold the gate open.
+  if (!entries.slice(0, patched).some((entry) => entry.kind === "step")) run.fresh = false;
   const keep = Math.min(window, patched);
+  // All that is kept is paid for again. If the patch is far back, the next one is worth a short wait.
+  const unsaved = sizeOf(entries.slice(keep, window));
+  const budget = spec.historyBudgetChars;
+  if (moment !== "full" && unsaved > budget / 4 && run.size - run.base < 1.5 * budget) return undefined;
   return entries.slice(0, keep).some((entry) => entry.kind === "step") ? keep : undefined;
 }
 

@@ -85,6 +85,7 @@ function readDomain(file, name, fileSchema) {
     .../** @type {Spec} */ (config),
     id: config.id ?? title,
     name: title,
+    schema: { type: "object", ...config.schema }, // Without a type, Go would take it for a field map.
     version: text(config.version, "1.0.0"),
     description: text(config.description, title),
     instructions: [config.instructions].flat().join("\n").trim(),

@@ -16,8 +16,15 @@ export function rememberPrompt(run, text) {
     run.objective = text;
     return;
   }
-  run.later = [...run.later.filter((earlier) => earlier !== text), clipMiddle(text, LATER_CHARS - 60)];
-  while (run.later.join("").length > LATER_CHARS) run.later.shift();
+  run.later = [...run.later.filter((earlier) => earlier !== text), text];
+  const excess = () => run.later.join("").length - LATER_CHARS;
+  // A pasted log gives way before a short instruction does.
+  while (excess() > 0) {
+    const longest = Math.max(...run.later.map((message) => message.length));
+    const at = run.later.findIndex((message) => message.length === longest);
+    if (longest > 500) run.later[at] = clipMiddle(run.later[at], Math.max(400, longest - excess() - 60));
+    else run.later.shift();
+  }
 }
 
 /**

@@ -3,7 +3,7 @@ import { HOW_TO_PATCH } from "../describe.js";
 import { cleanName } from "../files.js";
 import { agentIds, mergeAgent, readAgent } from "../state/agents.js";
 import { changesOf, reasonsText } from "../state/judge.js";
-import { currentState, openStore, shownPath } from "../state/read.js";
+import { currentState, openStore, readMeta, shownPath } from "../state/read.js";
 
 export const UPDATE_TOOL = "skillstate_update";
 
@@ -51,9 +51,10 @@ export const NATIVE_TOOLS = [
       const merged = [];
       const skipped = [];
       const conflicts = [];
-      for (const id of scope
-        ? [scope]
-        : agentIds(project).filter((name) => name.startsWith(`${cleanName(session)}-`))) {
+      // Merging one again would bring back what has been removed since.
+      const isOpen = (/** @type {string} */ id) =>
+        id.startsWith(`${cleanName(session)}-`) && readMeta(openStore(project, id)).status !== "merged";
+      for (const id of scope ? [scope] : agentIds(project).filter(isOpen)) {
         try {
           conflicts.push(...mergeAgent(project, id, keep === "source", { surface: "plugin", session }).conflicts);
           merged.push(id);

@@ -1,5 +1,5 @@
 import { guideText, rulesText } from "../bounded/frame.js";
-import { isBounded, readRun } from "../bounded/runs.js";
+import { isBounded, readRun, readSwitch } from "../bounded/runs.js";
 import { checkHistory, makeCut } from "../bounded/steps.js";
 import { STATE_LEAD } from "../context.js";
 import { fingerprint, noteSession, readSession } from "../session.js";
@@ -10,7 +10,7 @@ import { revisionsSince } from "../state/revisions.js";
  * OpenCode hands a plugin the whole stored history for each request, and forgets its edits. So the session's record
  * keeps the cut and every note that was added, and each request gets them again, in the same places.
  * @typedef {object} View
- * @property {{keep: string, frame: string}} [cut] `keep` is the id of the first entry that is sent
+ * @property {{keep: string, frame: string, task: number}} [cut] `keep` is the id of the first entry that is sent
  * @property {{after: string, text: string}[]} notes
  * @property {string} [guide] the fingerprint of the guide that was sent, and
  * @property {string} [sent] of the state
@@ -47,11 +47,14 @@ export function viewOf(seat, dialect, messages, cwd) {
   const prompted = pieces.findLast((piece) => !piece.pinned)?.kind === "prompt";
 
   const keep = bounded ? checkHistory(seat, pieces.slice(first), prompted ? "prompt" : "step") : undefined;
-  if (keep !== undefined) {
-    const cut = makeCut(seat, pieces.slice(first), keep, cwd);
-    first += keep;
+  // After a start or a reset, the old frame would speak of the old task.
+  const { started, reset } = readSwitch(project);
+  const task = Math.max(started, reset);
+  if (keep !== undefined || (view.cut && view.cut.task !== task)) {
+    const cut = makeCut(seat, pieces.slice(first), keep ?? 0, cwd);
+    first += keep ?? 0;
     view = {
-      cut: { keep: pieces[first].id, frame: cut.frame },
+      cut: { keep: pieces[first].id, frame: cut.frame, task },
       notes: [],
       guide: fingerprint(briefing(seat, true)),
       sent: fingerprint(cut.state),

@@ -4,7 +4,6 @@
 package bounding
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skillstate/skillstate/cmd/skillstate/internal/wiring"
 	"github.com/skillstate/skillstate/internal/atomicfile"
 	"github.com/skillstate/skillstate/internal/lock"
 	"github.com/skillstate/skillstate/internal/ojson"
@@ -98,8 +98,7 @@ func (c Control) Start(name string) (spec *specs.Spec, saved string, err error) 
 		saved = checkpoint.ID
 	}
 	recorded := spec
-	a, _ := spec.Compiled()
-	if b, _ := own.Compiled(); bytes.Equal(a, b) {
+	if wiring.SameSpec(spec, own) {
 		recorded = nil
 	}
 	if err := c.Project.SetDomain(recorded); err != nil {

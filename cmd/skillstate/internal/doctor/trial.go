@@ -79,7 +79,11 @@ func (e *exam) tryScripts(prefix, root string, artifacts []gen.Artifact, command
 	}
 	for _, a := range scripts {
 		if !bytes.Equal(bytes.ReplaceAll(readFile(root, a.Path), []byte("\r\n"), []byte("\n")), a.Content) {
-			e.report(Warn, prefix+a.Name, "run `"+command+"`", "not run: %s is missing, or not the standard script", a.Path)
+			remedy := "run `" + command + "`"
+			if prefix == "" && e.spec.Templates != "" {
+				remedy = "if your templates override it, test it yourself; else " + remedy
+			}
+			e.report(Warn, prefix+a.Name, remedy, "not run: %s is missing, or not the standard script", a.Path)
 		} else if err := e.try(scratch, a); err != nil {
 			e.report(Fail, prefix+a.Name, "check NODE_OPTIONS and the Node installation; if they are sound, report this", "%v", err)
 		} else {

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/skillstate/skillstate/gen"
 	"github.com/skillstate/skillstate/merge"
@@ -15,14 +16,22 @@ import (
 func Layout(hosts []gen.Host) []gen.Artifact {
 	var layout []gen.Artifact
 	for _, host := range hosts {
+		layout = append(layout, layouts()[host.Name]...)
+	}
+	return layout
+}
+
+var layouts = sync.OnceValue(func() map[string][]gen.Artifact {
+	byHost := map[string][]gen.Artifact{}
+	for _, host := range gen.Hosts() {
 		artifacts, err := gen.Layout(gen.Options{Hosts: []string{host.Name}})
 		if err != nil {
 			panic(err) // The standard options of a known host always give a layout.
 		}
-		layout = append(layout, artifacts...)
+		byHost[host.Name] = artifacts
 	}
-	return layout
-}
+	return byHost
+})
 
 // MarkerPath is where a marker lies on this machine.
 func MarkerPath(home string, marker gen.Marker) string {

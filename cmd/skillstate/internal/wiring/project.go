@@ -117,7 +117,7 @@ func (s Setup) request(names, wired []string) (merge.Request, error) {
 	request := merge.Request{Root: s.Project.Root, Force: s.Force, Files: map[string][]byte{}}
 	request.Layout = Layout(hostsNamed(slices.Concat(names, wired)))
 	var err error
-	if request.Artifacts, err = gen.Render(s.Spec, gen.Options{Hosts: names}); err != nil {
+	if request.Artifacts, err = Render(s.Project.Root, s.Spec, names, ""); err != nil {
 		return request, err
 	}
 	if same, err := s.hasSpec(); !same {
@@ -136,11 +136,8 @@ func (s Setup) hasSpec() (bool, error) {
 	if bytes.Equal(present, s.Spec.Source) {
 		return true, nil
 	}
-	if other, err := specs.Parse(specs.FileName, present); err == nil {
-		a, _ := other.Compiled()
-		if b, _ := s.Spec.Compiled(); bytes.Equal(a, b) {
-			return true, nil
-		}
+	if other, err := specs.Parse(specs.FileName, present); err == nil && SameSpec(other, s.Spec) {
+		return true, nil
 	}
 	if s.ReplaceSpec {
 		return false, nil

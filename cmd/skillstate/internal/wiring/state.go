@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/skillstate/skillstate/gen"
 	"github.com/skillstate/skillstate/internal/ojson"
 	"github.com/skillstate/skillstate/merge"
 	"github.com/skillstate/skillstate/runtime/state"
@@ -29,14 +28,8 @@ func readObject(elements ...string) *ojson.Object {
 // readHistory takes the fields from the manifest if it can: after a pull, the
 // compiled spec is already the new one, while the state is still the old.
 func readHistory(project state.Project) (h history) {
-	for _, a := range Layout(gen.Hosts()) {
-		if a.Name != "spec" {
-			continue
-		}
-		if compiled := readObject(project.Root, a.Path); compiled != nil {
-			h = history{ojson.Strings(compiled.Get("hosts")), ojson.As[*ojson.Object](compiled, "initialState").Keys()}
-			break
-		}
+	if generated := GeneratedSpec(project.Root); generated != nil {
+		h = history{generated.Hosts, fieldNames(generated)}
 	}
 	if manifest := readObject(project.Dir, merge.ManifestName); manifest.Has("fields") {
 		h.fields = ojson.Strings(manifest.Get("fields"))

@@ -1068,6 +1068,7 @@ function readDomain(file, name, fileSchema) {
     .../** @type {Spec} */ (config),
     id: config.id ?? title,
     name: title,
+    schema: { type: "object", ...config.schema }, // Without a type, Go would take it for a field map.
     version: text(config.version, "1.0.0"),
     description: text(config.description, title),
     instructions: [config.instructions].flat().join("\n").trim(),
@@ -1331,7 +1332,11 @@ function start(project, session, name, built) {
     started: serial + 1,
   }));
   const kept = saved ? ` The earlier state is checkpoint ${saved.checkpointId}.` : "";
-  return `Started ${spec.name} in this session. Your next prompt becomes the objective.${kept}`;
+  const foreign =
+    !name && !isSameDomain(spec, project.spec)
+      ? ` The state was written under ${project.spec.name}; reset begins anew.`
+      : "";
+  return `Started ${spec.name} in this session. Your next prompt becomes the objective.${kept}${foreign}`;
 }
 
 /**
@@ -1548,7 +1553,13 @@ function planCut(spec, run, entries, moment) {
   if (!run.fresh || (moment !== "full" && !isOverBudget(spec, run))) return undefined;
   // What came with the latest patch, or after it, cannot be in the state yet.
   const patched = entries.findIndex((entry) => entry.id === run.fresh);
+  // A patch that no step came before saved none of this history, and must not hold the gate open.
+  if (!entries.slice(0, patched).some((entry) => entry.kind === "step")) run.fresh = false;
   const keep = Math.min(window, patched);
+  // All that is kept is paid for again. If the patch is far back, the next one is worth a short wait.
+  const unsaved = sizeOf(entries.slice(keep, window));
+  const budget = spec.historyBudgetChars;
+  if (moment !== "full" && unsaved > budget / 4 && run.size - run.base < 1.5 * budget) return undefined;
   return entries.slice(0, keep).some((entry) => entry.kind === "step") ? keep : undefined;
 }
 
@@ -1743,8 +1754,15 @@ function rememberPrompt(run, text) {
     run.objective = text;
     return;
   }
-  run.later = [...run.later.filter((earlier) => earlier !== text), clipMiddle(text, LATER_CHARS - 60)];
-  while (run.later.join("").length > LATER_CHARS) run.later.shift();
+  run.later = [...run.later.filter((earlier) => earlier !== text), text];
+  const excess = () => run.later.join("").length - LATER_CHARS;
+  // A pasted log gives way before a short instruction does.
+  while (excess() > 0) {
+    const longest = Math.max(...run.later.map((message) => message.length));
+    const at = run.later.findIndex((message) => message.length === longest);
+    if (longest > 500) run.later[at] = clipMiddle(run.later[at], Math.max(400, longest - excess() - 60));
+    else run.later.shift();
+  }
 }
 
 /**
@@ -2105,9 +2123,10 @@ const NATIVE_TOOLS = [
       const merged = [];
       const skipped = [];
       const conflicts = [];
-      for (const id of scope
-        ? [scope]
-        : agentIds(project).filter((name) => name.startsWith(`${cleanName(session)}-`))) {
+      // Merging one again would bring back what has been removed since.
+      const isOpen = (/** @type {string} */ id) =>
+        id.startsWith(`${cleanName(session)}-`) && readMeta(openStore(project, id)).status !== "merged";
+      for (const id of scope ? [scope] : agentIds(project).filter(isOpen)) {
         try {
           conflicts.push(...mergeAgent(project, id, keep === "source", { surface: "plugin", session }).conflicts);
           merged.push(id);
@@ -2154,11 +2173,14 @@ function viewOf(seat, dialect, messages, cwd) {
   const prompted = pieces.findLast((piece) => !piece.pinned)?.kind === "prompt";
 
   const keep = bounded ? checkHistory(seat, pieces.slice(first), prompted ? "prompt" : "step") : undefined;
-  if (keep !== undefined) {
-    const cut = makeCut(seat, pieces.slice(first), keep, cwd);
-    first += keep;
+  // After a start or a reset, the old frame would speak of the old task.
+  const { started, reset } = readSwitch(project);
+  const task = Math.max(started, reset);
+  if (keep !== undefined || (view.cut && view.cut.task !== task)) {
+    const cut = makeCut(seat, pieces.slice(first), keep ?? 0, cwd);
+    first += keep ?? 0;
     view = {
-      cut: { keep: pieces[first].id, frame: cut.frame },
+      cut: { keep: pieces[first].id, frame: cut.frame, task },
       notes: [],
       guide: fingerprint(briefing(seat, true)),
       sent: fingerprint(cut.state),
@@ -2732,7 +2754,7 @@ const DOMAINS = {
     "software": {"id":"software","name":"software","version":"1.0.0","description":"Change a codebase in small verified steps, keeping the plan and the findings in a state that survives compaction.","instructions":"Change the codebase in small steps, and check each one.\n\n1. Read enough of the code to write a short `plan`. Take a step out of it when that step is done.\n2. Add to `facts` whatever you would otherwise have to look up again: paths, names, commands, results.\n3. Add each file that you edit to `modified_files`, and run the tests that cover it.\n4. When an approach fails, add it to `dead_ends` with the reason.\n5. Keep `next_action` precise enough for someone who has seen nothing but the state.","schema":{"type":"object","additionalProperties":false,"required":["plan","facts","modified_files","dead_ends","next_action"],"properties":{"plan":{"type":"array","items":{"type":"string"},"maxItems":50,"description":"Steps that remain, in order"},"facts":{"type":"array","items":{"type":"string"},"maxItems":200,"description":"What has been established"},"modified_files":{"type":"array","items":{"type":"string"},"maxItems":200,"description":"Files edited so far"},"dead_ends":{"type":"array","items":{"type":"string"},"maxItems":100,"description":"What failed, and why"},"next_action":{"type":"string","maxLength":2000,"description":"The very next thing to do"}}},"initialState":{"plan":[],"facts":[],"modified_files":[],"dead_ends":[],"next_action":"Read the relevant code, then write the plan."},"maxStateChars":100000,"protectedFields":[],"patchCommands":[],"injectEveryTool":false,"bounded":false,"gate":"exact","exemptTools":["Read","Grep","Glob"],"historyBudgetChars":0,"windowTurns":1,"maxHistoryMessages":3},
     "ctf": {"id":"ctf","name":"ctf","version":"1.0.0","description":"Work through a capture-the-flag exercise one hypothesis at a time, keeping the findings in a state that survives compaction.","instructions":"Work through the capture-the-flag exercise one hypothesis at a time.\n\n1. Keep the files that you are examining in `active_files`, and your directory in `working_dir`.\n2. Before a command, make sure that `tested_hypotheses` does not hold its idea already.\n3. After it, add the idea and its outcome there, and one line to `cmd_summary`.\n4. Copy a flag into `discovered_flags` exactly as it was printed, and report it.","schema":{"type":"object","additionalProperties":false,"required":["discovered_flags","tested_hypotheses","active_files","working_dir","cmd_summary"],"properties":{"discovered_flags":{"type":"array","items":{"type":"string"},"description":"Flags found, exactly as printed"},"tested_hypotheses":{"type":"array","items":{"type":"string"},"description":"Ideas tried, each with its outcome"},"active_files":{"type":"array","items":{"type":"string"},"description":"Files under examination"},"working_dir":{"type":"string","description":"The shell's directory"},"cmd_summary":{"type":"array","items":{"type":"string"},"description":"One line for each command that taught something"}}},"initialState":{"discovered_flags":[],"tested_hypotheses":[],"active_files":[],"working_dir":".","cmd_summary":[]},"maxStateChars":50000,"protectedFields":[],"patchCommands":[],"injectEveryTool":false,"bounded":false,"gate":"exact","exemptTools":["Read","Grep","Glob"],"historyBudgetChars":0,"windowTurns":0,"maxHistoryMessages":3,"maxObservationChars":20000},
   },
-  fileSchema: {"$schema":"https://json-schema.org/draft/2020-12/schema","title":"skillstate spec","description":"A procedure and the schema of its state.","type":"object","required":["name","instructions","schema"],"properties":{"$schema":{"type":"string"},"$comment":{"type":"string"},"id":{"$ref":"#/$defs/text"},"name":{"$ref":"#/$defs/text"},"version":{},"description":{},"instructions":{"type":["string","array"],"pattern":"\\S","minItems":1,"items":{"type":"string"}},"schema":{"type":"object","$ref":"#/$defs/schema"},"initialState":{"type":"object"},"hosts":{"type":"array","items":{"enum":["opencode","claude","codex","opencode-mcp"]}},"maxStateChars":{"$ref":"#/$defs/positive"},"protectedFields":{"$ref":"#/$defs/texts"},"patchCommands":{"$ref":"#/$defs/texts"},"injectEveryTool":{"type":"boolean"},"bounded":{"type":"boolean"},"gate":{"enum":["checkpoint","exact","off"]},"exemptTools":{"$ref":"#/$defs/texts"},"historyBudgetChars":{"$ref":"#/$defs/count"},"windowTurns":{"$ref":"#/$defs/count"},"maxHistoryMessages":{"$ref":"#/$defs/positive"},"maxObservationChars":{"$ref":"#/$defs/positive"}},"$defs":{"text":{"type":"string","pattern":"\\S"},"texts":{"type":"array","items":{"$ref":"#/$defs/text"}},"count":{"type":"integer","minimum":0,"maximum":2147483647},"positive":{"type":"integer","minimum":1,"maximum":2147483647},"typeName":{"enum":["string","number","integer","boolean","array","object","null"]},"schemaList":{"type":"array","minItems":1,"items":{"$ref":"#/$defs/schema"}},"schemaMap":{"type":"object","additionalProperties":{"$ref":"#/$defs/schema"}},"schema":{"type":["object","boolean"],"additionalProperties":false,"patternProperties":{"^x-":true},"properties":{"type":{"anyOf":[{"enum":["string","number","integer","boolean","array","object","null"]},{"type":"array","minItems":1,"uniqueItems":true,"items":{"$ref":"#/$defs/typeName"}}]},"enum":{"type":"array","minItems":1},"const":true,"properties":{"$ref":"#/$defs/schemaMap"},"required":{"type":"array","items":{"type":"string"}},"additionalProperties":{"$ref":"#/$defs/schema"},"patternProperties":{"$ref":"#/$defs/schemaMap"},"propertyNames":{"$ref":"#/$defs/schema"},"items":{"$ref":"#/$defs/schema"},"prefixItems":{"$ref":"#/$defs/schemaList"},"uniqueItems":{"type":"boolean"},"pattern":{"type":"string"},"multipleOf":{"type":"number","exclusiveMinimum":0},"allOf":{"$ref":"#/$defs/schemaList"},"anyOf":{"$ref":"#/$defs/schemaList"},"oneOf":{"$ref":"#/$defs/schemaList"},"not":{"$ref":"#/$defs/schema"},"minimum":{"type":"number"},"maximum":{"type":"number"},"exclusiveMinimum":{"type":"number"},"exclusiveMaximum":{"type":"number"},"minLength":{"$ref":"#/$defs/count"},"maxLength":{"$ref":"#/$defs/count"},"minItems":{"$ref":"#/$defs/count"},"maxItems":{"$ref":"#/$defs/count"},"minProperties":{"$ref":"#/$defs/count"},"maxProperties":{"$ref":"#/$defs/count"},"$ref":{"type":"string"},"$defs":{"$ref":"#/$defs/schemaMap"},"definitions":{"$ref":"#/$defs/schemaMap"},"title":true,"description":true,"default":true,"examples":true,"format":true,"deprecated":true,"readOnly":true,"writeOnly":true,"discriminator":true,"$schema":true,"$comment":true}}}},
+  fileSchema: {"$schema":"https://json-schema.org/draft/2020-12/schema","title":"skillstate spec","description":"A procedure and the schema of its state.","type":"object","required":["name","instructions","schema"],"properties":{"$schema":{"type":"string"},"$comment":{"type":"string"},"id":{"$ref":"#/$defs/text"},"name":{"$ref":"#/$defs/text"},"version":{},"description":{},"instructions":{"type":["string","array"],"pattern":"\\S","minItems":1,"items":{"type":"string"}},"schema":{"type":"object","$ref":"#/$defs/schema"},"initialState":{"type":"object"},"hosts":{"type":"array","items":{"enum":["opencode","claude","codex","opencode-mcp"]}},"maxStateChars":{"$ref":"#/$defs/positive"},"protectedFields":{"$ref":"#/$defs/texts"},"patchCommands":{"$ref":"#/$defs/texts"},"injectEveryTool":{"type":"boolean"},"bounded":{"type":"boolean"},"gate":{"enum":["checkpoint","exact","off"]},"exemptTools":{"$ref":"#/$defs/texts"},"historyBudgetChars":{"$ref":"#/$defs/count"},"windowTurns":{"$ref":"#/$defs/count"},"maxHistoryMessages":{"$ref":"#/$defs/positive"},"maxObservationChars":{"$ref":"#/$defs/positive"},"templates":{"$ref":"#/$defs/text"}},"$defs":{"text":{"type":"string","pattern":"\\S"},"texts":{"type":"array","items":{"$ref":"#/$defs/text"}},"count":{"type":"integer","minimum":0,"maximum":2147483647},"positive":{"type":"integer","minimum":1,"maximum":2147483647},"typeName":{"enum":["string","number","integer","boolean","array","object","null"]},"schemaList":{"type":"array","minItems":1,"items":{"$ref":"#/$defs/schema"}},"schemaMap":{"type":"object","additionalProperties":{"$ref":"#/$defs/schema"}},"schema":{"type":["object","boolean"],"additionalProperties":false,"patternProperties":{"^x-":true},"properties":{"type":{"anyOf":[{"enum":["string","number","integer","boolean","array","object","null"]},{"type":"array","minItems":1,"uniqueItems":true,"items":{"$ref":"#/$defs/typeName"}}]},"enum":{"type":"array","minItems":1},"const":true,"properties":{"$ref":"#/$defs/schemaMap"},"required":{"type":"array","items":{"type":"string"}},"additionalProperties":{"$ref":"#/$defs/schema"},"patternProperties":{"$ref":"#/$defs/schemaMap"},"propertyNames":{"$ref":"#/$defs/schema"},"items":{"$ref":"#/$defs/schema"},"prefixItems":{"$ref":"#/$defs/schemaList"},"uniqueItems":{"type":"boolean"},"pattern":{"type":"string"},"multipleOf":{"type":"number","exclusiveMinimum":0},"allOf":{"$ref":"#/$defs/schemaList"},"anyOf":{"$ref":"#/$defs/schemaList"},"oneOf":{"$ref":"#/$defs/schemaList"},"not":{"$ref":"#/$defs/schema"},"minimum":{"type":"number"},"maximum":{"type":"number"},"exclusiveMinimum":{"type":"number"},"exclusiveMaximum":{"type":"number"},"minLength":{"$ref":"#/$defs/count"},"maxLength":{"$ref":"#/$defs/count"},"minItems":{"$ref":"#/$defs/count"},"maxItems":{"$ref":"#/$defs/count"},"minProperties":{"$ref":"#/$defs/count"},"maxProperties":{"$ref":"#/$defs/count"},"$ref":{"type":"string"},"$defs":{"$ref":"#/$defs/schemaMap"},"definitions":{"$ref":"#/$defs/schemaMap"},"title":true,"description":true,"default":true,"examples":true,"format":true,"deprecated":true,"readOnly":true,"writeOnly":true,"discriminator":true,"$schema":true,"$comment":true}}}},
 };
 
 export default opencodePlugin(SPEC, DOMAINS, import.meta.url);

@@ -1290,7 +1290,8 @@ function findSaved(store, target) {
   if (revision) return { id: target, state: revision.state };
   const all = checkpointsOf(store);
   const found =
-    all.find((entry) => entry.checkpointId === target) ?? all.findLast((entry) => !target || entry.label === target);
+    all.find((entry) => entry.checkpointId === target) ??
+    all.findLast((entry) => !target || entry.label === cleanName(target));
   if (!found) {
     const known = all.map((entry) => entry.checkpointId).join(", ") || "none";
     throw new Error(`no revision or checkpoint ${JSON.stringify(target)}; checkpoints: ${known}`);

@@ -1,0 +1,31 @@
+package wiring
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/skillstate/skillstate/gen"
+	"github.com/skillstate/skillstate/specs"
+)
+
+// Render renders a spec with the templates of the folder dir, or with "" of the
+// folder that the spec names under root.
+func Render(root string, spec *specs.Spec, hosts []string, dir string) ([]gen.Artifact, error) {
+	options := gen.Options{Hosts: hosts}
+	if dir == "" && spec.Templates != "" {
+		dir = filepath.Join(root, filepath.FromSlash(spec.Templates))
+	}
+	if dir == "" {
+		return gen.Render(spec, options)
+	}
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return nil, fmt.Errorf("%s: there is no such folder of templates; create it, or correct its name", dir)
+	}
+	options.Templates = os.DirFS(dir)
+	artifacts, err := gen.Render(spec, options)
+	if err != nil {
+		return nil, fmt.Errorf("in %s: %w", dir, err)
+	}
+	return artifacts, nil
+}

@@ -1,0 +1,78 @@
+package golden
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+// play takes the OpenCode plugin through events: a prompt, a patch, or "work" for 2 KB of output.
+func (p *project) play(events ...[]string) string {
+	p.write(".opencode/plugins/skillstate.mjs", p.read(".opencode/plugins/skillstate.js"))
+	args := append([]string{must(filepath.Abs("plugin.mjs"))}, slices.Concat(events...)...)
+	return string(must(p.command("node", args...).CombinedOutput()))
+}
+
+func working(steps int) []string { return slices.Repeat([]string{"work"}, steps) }
+
+func say(events ...string) []string { return events }
+
+const aFrame = "[SKILL.state frame]"
+
+func TestAPatchInTheFirstStepDoesNotHoldTheGateOpen(t *testing.T) {
+	contains(t, newProject(t, notes).play(say("/skill-state start", "go", `{"goal":"g"}`), working(16)), `{"denials":3,`)
+}
+
+func TestACutKeepsAllThatFollowedTheLatestPatch(t *testing.T) {
+	p := newProject(t, notes)
+	got := p.play(say("/skill-state start", "go"), working(2), say(`{"goal":"g"}`), working(17))
+	if contains(t, got, aFrame, "output-5-", "output-21-"); strings.Contains(got, "output-3-") {
+		t.Error("nothing was dropped")
+	}
+}
+
+func TestALongPasteDoesNotPushAnInstructionOutOfTheFrame(t *testing.T) {
+	got := newProject(t, notes).play(say("/skill-state start", "go", "NEVER TOUCH vendor", strings.Repeat("log ", 2000)), working(9), say(`{"goal":"g"}`))
+	if contains(t, got, aFrame, "- NEVER TOUCH vendor", "characters omitted"); strings.Count(got, "log ") > 1000 {
+		t.Error("the later messages are over their limit")
+	}
+}
+
+func TestAResetTakesTheOldTaskOutOfTheFrame(t *testing.T) {
+	got := newProject(t, notes).play(say("/skill-state start", "OLD TASK"), working(12), say(`{"goal":"g"}`, "work", "/skill-state reset", "NEW TASK"))
+	if contains(t, got, `Objective:\nNEW TASK`); strings.Contains(got, "OLD TASK") {
+		t.Error("the old objective is still sent")
+	}
+}
+
+func TestAnUnknownMessageLeavesHistoryWhole(t *testing.T) {
+	got := newProject(t, notes).play(say("/skill-state start", "go"), working(12), say(`{"goal":"g"}`, "work", "odd"))
+	if contains(t, got, "a shape that this plugin does not know", "output-2-"); strings.Contains(got, aFrame) {
+		t.Error("it was cut")
+	}
+}
+
+func TestTheOldestSavedHistoryIsPruned(t *testing.T) {
+	p := newProject(t, notes)
+	for age, name := range []string{"new.1.txt", "old.1.txt"} {
+		file := ".skillstate/history/" + name
+		p.write(file, "")
+		check(os.Truncate(p.path(file), 30e6))
+		check(os.Chtimes(p.path(file), time.Now(), time.Now().Add(-time.Duration(age+1)*time.Hour)))
+	}
+	p.play(say("/skill-state start", "go"), working(12), say(`{"goal":"g"}`))
+	if p.has(".skillstate/history/old.1.txt") || !p.has(".skillstate/history/new.1.txt") {
+		t.Error("the wrong parts were kept")
+	}
+}
+
+func TestGoReadsTheDomainThatThePluginRecords(t *testing.T) {
+	p := newProject(t, notes)
+	p.write("domains/d.json", "\ufeff"+`{"name":"d","instructions":"x","schema":{"properties":{"a":{"type":"string"}}},"initialState":{"a":""}}`)
+	p.write("domains/map.json", notes)
+	contains(t, p.play(say("/skill-state start d", "/skill-state start map")), "Started d", "run `skillstate start map`")
+	contains(t, string(p.run(p.command(buildCLI(t), "status"))), "Bounding: active\nDomain: d (d)")
+}
