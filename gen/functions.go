@@ -25,7 +25,7 @@ func functions(source fs.FS) template.FuncMap {
 	for _, name := range unrepeatable {
 		delete(all, name)
 	}
-	parts := &bundler{source: source, parts: map[string]*part{}}
+	parts := &bundler{source: source}
 	all["require"] = func(entries ...string) (string, error) { return parts.bundle(entries, true) }
 	all["import"] = func(entries ...string) (string, error) { return parts.bundle(entries, false) }
 	all["json"] = jsonText

@@ -1,13 +1,11 @@
 package gen
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
 	"strings"
-	"text/template"
 	"time"
 
 	"github.com/skillstate/skillstate/specs"
@@ -38,16 +36,18 @@ func Render(spec *specs.Spec, options Options) ([]Artifact, error) {
 	if len(options.Hosts) == 0 {
 		options.Hosts = spec.Hosts
 	}
+	source := templates.FS()
 	if options.Templates != nil {
 		if err := checkOverrides(options.Templates); err != nil {
 			return nil, err
 		}
+		source = overlay{options.Templates}
 	}
-	b := newBuilder(options, data)
+	b := &builder{options: options, data: data}
 	if err := b.planHosts(); err != nil {
 		return nil, err
 	}
-	return b.result()
+	return b.render(source)
 }
 
 // RenderMachine returns the glue that serves every project on a machine, each with
@@ -58,12 +58,12 @@ func RenderMachine(host, folder string) ([]Artifact, error) {
 	if at < 0 || !isAbsolute(folder) {
 		return nil, fmt.Errorf("there is no machine glue for the host %q in the folder %q", host, folder)
 	}
-	b := newBuilder(Options{}, data{
+	b := &builder{data: data{
 		Header: strings.Replace(header, "Change skill-spec.json, then run: skillstate init", "To make it again, run: skillstate install", 1),
 		Host:   host, Constant: "null",
-	})
+	}}
 	Hosts()[at].planMachine(b, folder)
-	return b.result()
+	return b.render(templates.FS())
 }
 
 // Layout returns every artifact that any spec could have for the hosts, without
@@ -73,28 +73,18 @@ func Layout(options Options) ([]Artifact, error) {
 	if err := b.planHosts(); err != nil {
 		return nil, err
 	}
-	return b.result()
+	return b.artifacts, b.err
 }
 
 // builder collects artifacts. It keeps the first error, so that a host's plan
 // reads as a plain list.
 type builder struct {
-	options Options
-	data    data
-	// source is nil for a layout.
-	source    fs.FS
-	functions template.FuncMap
-	parsed    map[string]*template.Template
+	options   Options
+	data      data
 	artifacts []Artifact
-	err       error
-}
-
-func newBuilder(options Options, data data) *builder {
-	source := templates.FS()
-	if options.Templates != nil {
-		source = overlay{options.Templates}
-	}
-	return &builder{options: options, data: data, source: source, functions: functions(source), parsed: map[string]*template.Template{}}
+	// inputs holds the data for each artifact's template.
+	inputs []data
+	err    error
 }
 
 func (b *builder) planHosts() error {
@@ -113,13 +103,6 @@ func (b *builder) planHosts() error {
 	b.data.Host = ""
 	b.add(Artifact{Name: "append-prompt", Kind: Text}, "shared/append-prompt.txt.tmpl", b.data)
 	return err
-}
-
-func (b *builder) result() ([]Artifact, error) {
-	if b.err != nil {
-		return nil, b.err
-	}
-	return b.artifacts, nil
 }
 
 // skill adds the skill and the compiled spec under a host's folder.
@@ -141,32 +124,5 @@ func (b *builder) add(artifact Artifact, templateName string, data data) {
 			return
 		}
 	}
-	if b.source != nil && templateName != "" && b.err == nil {
-		artifact.Content, b.err = b.execute(templateName, data)
-		if b.err == nil && artifact.Kind == File {
-			artifact.Content, b.err = withHeader(artifact, data.Header)
-		}
-	}
-	b.artifacts = append(b.artifacts, artifact)
-}
-
-func (b *builder) execute(name string, data data) ([]byte, error) {
-	if b.parsed[name] == nil {
-		text, err := readSource(b.source, name)
-		if err != nil {
-			return nil, err
-		}
-		if b.parsed[name], err = template.New(name).Funcs(b.functions).Option("missingkey=error").Parse(text); err != nil {
-			return nil, err
-		}
-	}
-	var out bytes.Buffer
-	err := b.parsed[name].Execute(&out, data)
-	return out.Bytes(), err
-}
-
-// readSource gives the same text however a checkout or an editor has saved it.
-func readSource(source fs.FS, name string) (string, error) {
-	text, err := fs.ReadFile(source, name)
-	return strings.ReplaceAll(strings.TrimPrefix(string(text), "\ufeff"), "\r\n", "\n"), err
+	b.artifacts, b.inputs = append(b.artifacts, artifact), append(b.inputs, data)
 }

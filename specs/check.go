@@ -36,11 +36,7 @@ var meta = sync.OnceValue(func() rules {
 
 func (r *reader) check() {
 	normal := r.doc.Copy()
-	if given, ok := r.doc.Get("schema").(*ojson.Object); ok {
-		r.schema, r.fieldMap = given, r.isFieldMap(given)
-		if r.fieldMap {
-			r.schema = ojson.NewObject("type", "object", "properties", given, "additionalProperties", false)
-		}
+	if r.schema != nil {
 		normal.Set("schema", r.schema)
 	}
 	r.checkValues()
@@ -151,7 +147,13 @@ func (r *reader) checkState() {
 	}
 	initial, given := r.doc.Get("initialState").(*ojson.Object)
 	if !given {
-		initial = r.defaults(fields, validator)
+		initial = r.defaults(fields)
+		// A null that its field does not accept means "absent", as it does in a patch.
+		for _, fault := range validator.Validate(initial) {
+			if len(fault.Path) == 1 && fault.Value == nil {
+				initial.Delete(fault.Path[0].(string))
+			}
+		}
 	}
 	r.initial = initial
 	for _, fault := range slices.Concat(schema.Unstorable(initial), validator.Validate(initial)) {
@@ -173,18 +175,11 @@ func (r *reader) checkState() {
 	}
 }
 
-// defaults collects the fields' defaults. A null that the field does not accept
-// means "absent", as it does in a patch.
-func (r *reader) defaults(fields *ojson.Object, validator *schema.Validator) *ojson.Object {
+func (r *reader) defaults(fields *ojson.Object) *ojson.Object {
 	state := ojson.NewObject()
 	for name, field := range fields.All() {
 		if value, ok := schema.Flatten(r.schema, field).Lookup("default"); ok {
 			state.Set(name, value)
-		}
-	}
-	for _, fault := range validator.Validate(state) {
-		if len(fault.Path) == 1 && fault.Value == nil {
-			state.Delete(fault.Path[0].(string))
 		}
 	}
 	return state

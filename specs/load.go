@@ -6,6 +6,8 @@ import (
 	"io"
 	"os"
 	"strings"
+
+	"github.com/skillstate/skillstate/internal/ojson"
 )
 
 // Default names the built-in that is used when a project has no spec.
@@ -34,7 +36,7 @@ func Load(ref string) (*Spec, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: no such built-in spec; choose from @%s", ref, strings.Join(Builtins(), ", @"))
 		}
-		return Parse(ref, src)
+		return loadBuiltin(src)
 	}
 	file, err := os.Open(ref)
 	if err != nil {
@@ -46,4 +48,21 @@ func Load(ref string) (*Spec, error) {
 		return nil, fmt.Errorf("cannot read the spec: %w", err)
 	}
 	return Parse(ref, src)
+}
+
+// loadBuiltin skips the checks, which the tests make: every init embeds all the built-ins.
+func loadBuiltin(src []byte) (*Spec, error) {
+	doc, err := ojson.ParseObject(src)
+	if err != nil {
+		return nil, err
+	}
+	r := newReader(doc)
+	if r.initial = ojson.As[*ojson.Object](doc, "initialState"); r.initial == nil {
+		r.initial = r.defaults(ojson.As[*ojson.Object](r.schema, "properties"))
+	}
+	spec, err := r.build(doc.Keys())
+	if err == nil {
+		spec.Source = src
+	}
+	return spec, err
 }

@@ -38,7 +38,7 @@ func Parse(file string, src []byte) (*Spec, error) {
 		return nil, Problems{{file, 1, 1, "a spec is a JSON object; give it name, instructions and schema"}}
 	}
 
-	r, where := &reader{doc: doc, domain: isDomainConfig(doc)}, places{}
+	r, where := newReader(doc), places{}
 	for _, path := range where.index(tree, nil) {
 		r.warn(path, "is given twice, and the last counts; remove one")
 	}
@@ -46,7 +46,7 @@ func Parse(file string, src []byte) (*Spec, error) {
 	if len(r.faults) > 0 {
 		return nil, where.locate(file, text, r.faults)
 	}
-	spec, err := r.build()
+	spec, err := r.build(meta().members)
 	if err != nil {
 		return nil, err
 	}
@@ -61,6 +61,14 @@ type reader struct {
 	fieldMap         bool
 	schema, initial  *ojson.Object
 	faults, warnings []finding
+}
+
+func newReader(doc *ojson.Object) *reader {
+	r := &reader{doc: doc, domain: isDomainConfig(doc), schema: ojson.As[*ojson.Object](doc, "schema")}
+	if r.fieldMap = r.schema != nil && r.isFieldMap(r.schema); r.fieldMap {
+		r.schema = ojson.NewObject("type", "object", "properties", r.schema, "additionalProperties", false)
+	}
+	return r
 }
 
 func (r *reader) fault(path ojson.Path, format string, args ...any) {
@@ -85,7 +93,8 @@ const defaultMaxStateChars = 100000
 
 var notInID = regexp.MustCompile(`[^\pL\pM\pN_]+`)
 
-func (r *reader) build() (*Spec, error) {
+// build makes the Spec from the named members of the file.
+func (r *reader) build(names []string) (*Spec, error) {
 	spec := &Spec{
 		MaxStateChars: defaultMaxStateChars, Gate: "checkpoint", HistoryBudgetChars: 24000,
 		WindowTurns: 1, MaxHistoryMessages: 3, DomainConfig: r.domain,
@@ -95,7 +104,7 @@ func (r *reader) build() (*Spec, error) {
 		spec.Gate, spec.HistoryBudgetChars = "exact", 0
 	}
 	members := ojson.NewObject()
-	for _, name := range meta().members {
+	for _, name := range names {
 		if value, ok := r.doc.Lookup(name); ok {
 			members.Set(name, value)
 		}

@@ -51,6 +51,9 @@ func TestACompiledSpecParsesToItself(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		if checked := parse(t, string(spec.Source)); compiled(t, checked) != compiled(t, spec) || len(checked.Warnings) > 0 {
+			t.Errorf("%s is another spec when it is checked: %v", name, checked.Warnings)
+		}
 		again := parse(t, compiled(t, spec))
 		if compiled(t, again) != compiled(t, spec) || len(again.Warnings)+len(spec.Warnings) > 0 {
 			t.Errorf("%s changed, or has warnings: %v %v", name, spec.Warnings, again.Warnings)

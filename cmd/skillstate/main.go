@@ -89,4 +89,8 @@ func run() int {
 	return 2
 }
 
-func main() { os.Exit(run()) }
+func main() {
+	// Most commands are over in a few milliseconds, and need not collect on the way.
+	debug.SetGCPercent(300)
+	os.Exit(run())
+}

@@ -7,8 +7,8 @@ import (
 	"github.com/skillstate/skillstate/internal/ojson"
 )
 
-// lowering is a schema rewritten for the library: no annotations (it would obey
-// $schema), patterns in Go's syntax, and one error for each missing or stray
+// lowering is a schema rewritten for the library: draft 2019-09, no annotations (it
+// would obey $schema), patterns in Go's syntax, and one error for each missing or stray
 // key. Every node remembers the user's node, whose values the messages quote.
 type lowering struct {
 	root     any
@@ -54,6 +54,13 @@ func (l *lowering) node(schema any) map[string]any {
 		if lowered := l.keyword(node, keyword, value); lowered != nil || keyword == "const" {
 			out[keyword] = lowered
 		}
+	}
+	if tuple := out["prefixItems"]; tuple != nil {
+		if rest := out["items"]; rest != nil {
+			out["additionalItems"] = rest
+		}
+		out["items"] = tuple
+		delete(out, "prefixItems")
 	}
 	for _, name := range ojson.Strings(node.Get("required")) {
 		all, _ := out["allOf"].([]any)

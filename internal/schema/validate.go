@@ -45,7 +45,8 @@ func Compile(root any) (*Validator, error) {
 	}
 	const url = "mem:///schema"
 	compiler := jsonschema.NewCompiler()
-	compiler.Draft = jsonschema.Draft2020
+	// For 2020-12 the library looks for dynamic anchors in time quadratic in the fields.
+	compiler.Draft = jsonschema.Draft2019
 	if err := compiler.AddResource(url, bytes.NewReader(text)); err != nil {
 		return nil, err
 	}

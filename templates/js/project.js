@@ -1,9 +1,9 @@
 import fs from "node:fs";
-import os from "node:os";
 import nodePath from "node:path";
 import { readRecord } from "./files.js";
 
-export const homeDir = () => process.env.HOME || os.homedir();
+/** Loading node:os would cost every hook more than this is worth. */
+export const homeDir = () => process.env.HOME || process.env.USERPROFILE || "/";
 
 /** @param {string} dir */
 const realDir = (dir) => (fs.existsSync(dir) ? fs.realpathSync.native(dir) : nodePath.resolve(dir));

@@ -11,41 +11,35 @@ const UNCHANGED = "The skill state is unchanged since it was last shown above; t
 /**
  * Injected context stays in history, so a large state is not sent twice.
  * @param {HookCall} call
- * @param {JsonObject} notes more to note about the session
+ * @param {boolean} prompted
  * @returns {HookAnswer}
  */
-function injectState({ host, store, origin }, notes) {
+function injectState({ host, store, origin }, prompted) {
+  const session = readSession(store, origin.session);
+  // The prompt that follows a cut inside a turn goes on with that turn.
+  const turn = prompted && { midTurn: undefined, ...(!session.midTurn && turnMark(store)) };
   if (isFinalized(store)) {
-    noteSession(store, origin.session, notes);
+    noteSession(store, origin.session, { ...turn }, session);
     return {};
   }
   const state = currentState(store);
-  const session = readSession(store, origin.session);
   const sent = fingerprint(state);
-  noteSession(store, origin.session, {
-    ...notes,
-    sent,
-    justStarted: undefined,
-    framed: session.framed === sent ? sent : undefined,
-  });
-  if (session.framed === sent) return {}; // The plugin's frame holds this very state.
+  const framed = session.framed === sent ? sent : undefined;
+  noteSession(store, origin.session, { ...turn, sent, framed, justStarted: undefined }, session);
+  if (framed) return {}; // The plugin's frame holds this very state.
   const known = origin.session !== undefined && session.sent === sent;
   if (known && (session.justStarted || JSON.stringify(state).length > REPEATABLE_CHARS)) return { context: UNCHANGED };
   return { context: stateContext(state, shownPath(store), sizeIn(host)) };
 }
 
 /** @param {HookCall} call */
-export function userPromptSubmit(call) {
-  // The prompt that follows a cut inside a turn goes on with that turn.
-  const { midTurn } = readSession(call.store, call.origin.session);
-  return injectState(call, midTurn ? { midTurn: undefined } : turnMark(call.store));
-}
+export const userPromptSubmit = (call) => injectState(call, true);
 
 /**
  * The machine's glue has this hook for every project, whatever its spec.
  * @param {HookCall} call
  */
-export const preToolUse = (call) => (call.store.project.spec.injectEveryTool ? injectState(call, {}) : {});
+export const preToolUse = (call) => (call.store.project.spec.injectEveryTool ? injectState(call, false) : {});
 
 /**
  * @param {HookCall} call

@@ -300,7 +300,8 @@ function addRevision(store, revision, entry) {
 
 // ---- project.js ----
 
-const homeDir = () => process.env.HOME || os.homedir();
+/** Loading node:os would cost every hook more than this is worth. */
+const homeDir = () => process.env.HOME || process.env.USERPROFILE || "/";
 
 /** @param {string} dir */
 const realDir = (dir) => (fs.existsSync(dir) ? fs.realpathSync.native(dir) : nodePath.resolve(dir));
@@ -1109,10 +1110,10 @@ const readSession = (store, session) => readRecord(sessionFile(store, session)) 
  * @param {Store} store
  * @param {unknown} session
  * @param {JsonObject} members
+ * @param {JsonObject} old the record, if the caller has just read it
  */
-function noteSession(store, session, members) {
+function noteSession(store, session, members, old = readSession(store, session)) {
   const file = sessionFile(store, session);
-  const old = readSession(store, session);
   const record = { ...old, ...members };
   if (JSON.stringify(record) === JSON.stringify(old)) return;
   try {

@@ -182,7 +182,8 @@ function sweep(dir, ageMs, marker = "") {
 
 // ---- project.js ----
 
-const homeDir = () => process.env.HOME || os.homedir();
+/** Loading node:os would cost every hook more than this is worth. */
+const homeDir = () => process.env.HOME || process.env.USERPROFILE || "/";
 
 /** @param {string} dir */
 const realDir = (dir) => (fs.existsSync(dir) ? fs.realpathSync.native(dir) : nodePath.resolve(dir));
@@ -303,7 +304,7 @@ function runHook(glue, event, handle) {
   /** @type {HookAnswer} */
   let answer = {};
   try {
-    const input = new TextDecoder().decode(fs.readFileSync(0));
+    const input = fs.readFileSync(0, "utf8").trim();
     const parsed = parsePayload(input);
     payload = parsed ?? {};
     const project = findProject(glue, payload.cwd);
@@ -328,7 +329,7 @@ function runHook(glue, event, handle) {
 /** @param {string} input */
 function parsePayload(input) {
   try {
-    const value = input.trim() === "" ? {} : parseExact(input);
+    const value = input === "" ? {} : parseExact(input);
     return isObject(value) ? value : undefined;
   } catch {
     return undefined;
@@ -352,6 +353,21 @@ function hookOutput(host, event, payload, { context, notice }) {
   return { ...output, hookSpecificOutput: { hookEventName, additionalContext: text } };
 }
 
+// ---- state/revisions.js ----
+
+/** @param {Store} store */
+const revisionDir = (store) => nodePath.join(store.dir, "revisions");
+
+/**
+ * @param {Store} store
+ * @returns {number[]} newest first
+ */
+const revisionNumbers = (store) =>
+  namesIn(revisionDir(store))
+    .filter((name) => /^\d+\.json$/.test(name))
+    .map((name) => Number.parseInt(name, 10))
+    .sort((a, b) => b - a);
+
 // ---- session.js ----
 
 const SESSION_LIFE_MS = 30 * 24 * 3_600_000;
@@ -370,10 +386,10 @@ const readSession = (store, session) => readRecord(sessionFile(store, session)) 
  * @param {Store} store
  * @param {unknown} session
  * @param {JsonObject} members
+ * @param {JsonObject} old the record, if the caller has just read it
  */
-function noteSession(store, session, members) {
+function noteSession(store, session, members, old = readSession(store, session)) {
   const file = sessionFile(store, session);
-  const old = readSession(store, session);
   const record = { ...old, ...members };
   if (JSON.stringify(record) === JSON.stringify(old)) return;
   try {
@@ -396,6 +412,9 @@ function fingerprint(value) {
   }
   return `${(a >>> 0).toString(36)}-${(b >>> 0).toString(36)}`;
 }
+
+/** @param {Store} store */
+const turnMark = (store) => ({ turnRevision: revisionNumbers(store)[0] ?? -1 });
 
 // ---- state/lock.js ----
 
@@ -542,24 +561,22 @@ const UNCHANGED = "The skill state is unchanged since it was last shown above; t
 /**
  * Injected context stays in history, so a large state is not sent twice.
  * @param {HookCall} call
- * @param {JsonObject} notes more to note about the session
+ * @param {boolean} prompted
  * @returns {HookAnswer}
  */
-function injectState({ host, store, origin }, notes) {
+function injectState({ host, store, origin }, prompted) {
+  const session = readSession(store, origin.session);
+  // The prompt that follows a cut inside a turn goes on with that turn.
+  const turn = prompted && { midTurn: undefined, ...(!session.midTurn && turnMark(store)) };
   if (isFinalized(store)) {
-    noteSession(store, origin.session, notes);
+    noteSession(store, origin.session, { ...turn }, session);
     return {};
   }
   const state = currentState(store);
-  const session = readSession(store, origin.session);
   const sent = fingerprint(state);
-  noteSession(store, origin.session, {
-    ...notes,
-    sent,
-    justStarted: undefined,
-    framed: session.framed === sent ? sent : undefined,
-  });
-  if (session.framed === sent) return {}; // The plugin's frame holds this very state.
+  const framed = session.framed === sent ? sent : undefined;
+  noteSession(store, origin.session, { ...turn, sent, framed, justStarted: undefined }, session);
+  if (framed) return {}; // The plugin's frame holds this very state.
   const known = origin.session !== undefined && session.sent === sent;
   if (known && (session.justStarted || JSON.stringify(state).length > REPEATABLE_CHARS)) return { context: UNCHANGED };
   return { context: stateContext(state, shownPath(store), sizeIn(host)) };
@@ -569,7 +586,7 @@ function injectState({ host, store, origin }, notes) {
  * The machine's glue has this hook for every project, whatever its spec.
  * @param {HookCall} call
  */
-const preToolUse = (call) => (call.store.project.spec.injectEveryTool ? injectState(call, {}) : {});
+const preToolUse = (call) => (call.store.project.spec.injectEveryTool ? injectState(call, false) : {});
 
 const SPEC = {
   "id": "it-s-awkward-name-x",

@@ -181,7 +181,8 @@ function sweep(dir, ageMs, marker = "") {
 
 // ---- project.js ----
 
-const homeDir = () => process.env.HOME || os.homedir();
+/** Loading node:os would cost every hook more than this is worth. */
+const homeDir = () => process.env.HOME || process.env.USERPROFILE || "/";
 
 /** @param {string} dir */
 const realDir = (dir) => (fs.existsSync(dir) ? fs.realpathSync.native(dir) : nodePath.resolve(dir));

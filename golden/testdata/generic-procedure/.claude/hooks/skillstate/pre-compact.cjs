@@ -3,7 +3,6 @@
 
 const fs = require("node:fs");
 const nodePath = require("node:path");
-const os = require("node:os");
 
 // ---- context.js ----
 
@@ -197,7 +196,8 @@ function sweep(dir, ageMs, marker = "") {
 
 // ---- project.js ----
 
-const homeDir = () => process.env.HOME || os.homedir();
+/** Loading node:os would cost every hook more than this is worth. */
+const homeDir = () => process.env.HOME || process.env.USERPROFILE || "/";
 
 /** @param {string} dir */
 const realDir = (dir) => (fs.existsSync(dir) ? fs.realpathSync.native(dir) : nodePath.resolve(dir));
@@ -318,7 +318,7 @@ function runHook(glue, event, handle) {
   /** @type {HookAnswer} */
   let answer = {};
   try {
-    const input = new TextDecoder().decode(fs.readFileSync(0));
+    const input = fs.readFileSync(0, "utf8").trim();
     const parsed = parsePayload(input);
     payload = parsed ?? {};
     const project = findProject(glue, payload.cwd);
@@ -343,7 +343,7 @@ function runHook(glue, event, handle) {
 /** @param {string} input */
 function parsePayload(input) {
   try {
-    const value = input.trim() === "" ? {} : parseExact(input);
+    const value = input === "" ? {} : parseExact(input);
     return isObject(value) ? value : undefined;
   } catch {
     return undefined;
@@ -406,10 +406,10 @@ const readSession = (store, session) => readRecord(sessionFile(store, session)) 
  * @param {Store} store
  * @param {unknown} session
  * @param {JsonObject} members
+ * @param {JsonObject} old the record, if the caller has just read it
  */
-function noteSession(store, session, members) {
+function noteSession(store, session, members, old = readSession(store, session)) {
   const file = sessionFile(store, session);
-  const old = readSession(store, session);
   const record = { ...old, ...members };
   if (JSON.stringify(record) === JSON.stringify(old)) return;
   try {

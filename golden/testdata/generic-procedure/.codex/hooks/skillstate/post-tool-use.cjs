@@ -205,7 +205,8 @@ function sweep(dir, ageMs, marker = "") {
 
 // ---- project.js ----
 
-const homeDir = () => process.env.HOME || os.homedir();
+/** Loading node:os would cost every hook more than this is worth. */
+const homeDir = () => process.env.HOME || process.env.USERPROFILE || "/";
 
 /** @param {string} dir */
 const realDir = (dir) => (fs.existsSync(dir) ? fs.realpathSync.native(dir) : nodePath.resolve(dir));
@@ -328,7 +329,7 @@ function runHook(glue, event, handle) {
   /** @type {HookAnswer} */
   let answer = {};
   try {
-    const input = new TextDecoder().decode(fs.readFileSync(0));
+    const input = fs.readFileSync(0, "utf8").trim();
     const parsed = parsePayload(input);
     payload = parsed ?? {};
     const project = findProject(glue, payload.cwd);
@@ -353,7 +354,7 @@ function runHook(glue, event, handle) {
 /** @param {string} input */
 function parsePayload(input) {
   try {
-    const value = input.trim() === "" ? {} : parseExact(input);
+    const value = input === "" ? {} : parseExact(input);
     return isObject(value) ? value : undefined;
   } catch {
     return undefined;

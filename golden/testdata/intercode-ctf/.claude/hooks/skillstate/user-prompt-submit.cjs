@@ -3,7 +3,6 @@
 
 const fs = require("node:fs");
 const nodePath = require("node:path");
-const os = require("node:os");
 
 // ---- context.js ----
 
@@ -182,7 +181,8 @@ function sweep(dir, ageMs, marker = "") {
 
 // ---- project.js ----
 
-const homeDir = () => process.env.HOME || os.homedir();
+/** Loading node:os would cost every hook more than this is worth. */
+const homeDir = () => process.env.HOME || process.env.USERPROFILE || "/";
 
 /** @param {string} dir */
 const realDir = (dir) => (fs.existsSync(dir) ? fs.realpathSync.native(dir) : nodePath.resolve(dir));
@@ -303,7 +303,7 @@ function runHook(glue, event, handle) {
   /** @type {HookAnswer} */
   let answer = {};
   try {
-    const input = new TextDecoder().decode(fs.readFileSync(0));
+    const input = fs.readFileSync(0, "utf8").trim();
     const parsed = parsePayload(input);
     payload = parsed ?? {};
     const project = findProject(glue, payload.cwd);
@@ -328,7 +328,7 @@ function runHook(glue, event, handle) {
 /** @param {string} input */
 function parsePayload(input) {
   try {
-    const value = input.trim() === "" ? {} : parseExact(input);
+    const value = input === "" ? {} : parseExact(input);
     return isObject(value) ? value : undefined;
   } catch {
     return undefined;
@@ -385,10 +385,10 @@ const readSession = (store, session) => readRecord(sessionFile(store, session)) 
  * @param {Store} store
  * @param {unknown} session
  * @param {JsonObject} members
+ * @param {JsonObject} old the record, if the caller has just read it
  */
-function noteSession(store, session, members) {
+function noteSession(store, session, members, old = readSession(store, session)) {
   const file = sessionFile(store, session);
-  const old = readSession(store, session);
   const record = { ...old, ...members };
   if (JSON.stringify(record) === JSON.stringify(old)) return;
   try {
@@ -424,35 +424,29 @@ const UNCHANGED = "The skill state is unchanged since it was last shown above; t
 /**
  * Injected context stays in history, so a large state is not sent twice.
  * @param {HookCall} call
- * @param {JsonObject} notes more to note about the session
+ * @param {boolean} prompted
  * @returns {HookAnswer}
  */
-function injectState({ host, store, origin }, notes) {
+function injectState({ host, store, origin }, prompted) {
+  const session = readSession(store, origin.session);
+  // The prompt that follows a cut inside a turn goes on with that turn.
+  const turn = prompted && { midTurn: undefined, ...(!session.midTurn && turnMark(store)) };
   if (isFinalized(store)) {
-    noteSession(store, origin.session, notes);
+    noteSession(store, origin.session, { ...turn }, session);
     return {};
   }
   const state = currentState(store);
-  const session = readSession(store, origin.session);
   const sent = fingerprint(state);
-  noteSession(store, origin.session, {
-    ...notes,
-    sent,
-    justStarted: undefined,
-    framed: session.framed === sent ? sent : undefined,
-  });
-  if (session.framed === sent) return {}; // The plugin's frame holds this very state.
+  const framed = session.framed === sent ? sent : undefined;
+  noteSession(store, origin.session, { ...turn, sent, framed, justStarted: undefined }, session);
+  if (framed) return {}; // The plugin's frame holds this very state.
   const known = origin.session !== undefined && session.sent === sent;
   if (known && (session.justStarted || JSON.stringify(state).length > REPEATABLE_CHARS)) return { context: UNCHANGED };
   return { context: stateContext(state, shownPath(store), sizeIn(host)) };
 }
 
 /** @param {HookCall} call */
-function userPromptSubmit(call) {
-  // The prompt that follows a cut inside a turn goes on with that turn.
-  const { midTurn } = readSession(call.store, call.origin.session);
-  return injectState(call, midTurn ? { midTurn: undefined } : turnMark(call.store));
-}
+const userPromptSubmit = (call) => injectState(call, true);
 
 const SPEC = {
   "id": "intercode-ctf",

@@ -182,7 +182,8 @@ function sweep(dir, ageMs, marker = "") {
 
 // ---- project.js ----
 
-const homeDir = () => process.env.HOME || os.homedir();
+/** Loading node:os would cost every hook more than this is worth. */
+const homeDir = () => process.env.HOME || process.env.USERPROFILE || "/";
 
 /** @param {string} dir */
 const realDir = (dir) => (fs.existsSync(dir) ? fs.realpathSync.native(dir) : nodePath.resolve(dir));
@@ -303,7 +304,7 @@ function runHook(glue, event, handle) {
   /** @type {HookAnswer} */
   let answer = {};
   try {
-    const input = new TextDecoder().decode(fs.readFileSync(0));
+    const input = fs.readFileSync(0, "utf8").trim();
     const parsed = parsePayload(input);
     payload = parsed ?? {};
     const project = findProject(glue, payload.cwd);
@@ -328,7 +329,7 @@ function runHook(glue, event, handle) {
 /** @param {string} input */
 function parsePayload(input) {
   try {
-    const value = input.trim() === "" ? {} : parseExact(input);
+    const value = input === "" ? {} : parseExact(input);
     return isObject(value) ? value : undefined;
   } catch {
     return undefined;
@@ -352,6 +353,18 @@ function hookOutput(host, event, payload, { context, notice }) {
   return { ...output, hookSpecificOutput: { hookEventName, additionalContext: text } };
 }
 
+// ---- state/validate.js ----
+
+/**
+ * @param {any} root
+ * @param {string} ref
+ */
+function resolveRef(root, ref) {
+  const tokens = ref.split("/").slice(1);
+  const names = tokens.map((token) => decodeURIComponent(token).replaceAll("~1", "/").replaceAll("~0", "~"));
+  return names.reduce((node, name) => node[name], root);
+}
+
 // ---- session.js ----
 
 const SESSION_LIFE_MS = 30 * 24 * 3_600_000;
@@ -370,10 +383,10 @@ const readSession = (store, session) => readRecord(sessionFile(store, session)) 
  * @param {Store} store
  * @param {unknown} session
  * @param {JsonObject} members
+ * @param {JsonObject} old the record, if the caller has just read it
  */
-function noteSession(store, session, members) {
+function noteSession(store, session, members, old = readSession(store, session)) {
   const file = sessionFile(store, session);
-  const old = readSession(store, session);
   const record = { ...old, ...members };
   if (JSON.stringify(record) === JSON.stringify(old)) return;
   try {
@@ -532,18 +545,6 @@ const once = (script, handle) => (call) => {
   });
   return first ? handle(call) : {};
 };
-
-// ---- state/validate.js ----
-
-/**
- * @param {any} root
- * @param {string} ref
- */
-function resolveRef(root, ref) {
-  const tokens = ref.split("/").slice(1);
-  const names = tokens.map((token) => decodeURIComponent(token).replaceAll("~1", "/").replaceAll("~0", "~"));
-  return names.reduce((node, name) => node[name], root);
-}
 
 // ---- describe.js ----
 
