@@ -109,7 +109,6 @@ func TestThePluginInTheTerminal(t *testing.T) {
 	contains(t, last(term.Log().Main()).Text(), frame)
 	term.Submit("/skill-state status")
 	term.WaitFor("Objective: THE OBJECTIVE")
-	t.Log(term.Screen())
 
 	term.Submit("wait")
 	term.WaitFor("sleep 60")
@@ -131,7 +130,8 @@ func TestThePluginInTheTerminal(t *testing.T) {
 		press(step[1:]...)
 	}
 	term.WaitFor("Write domains/triage.json?")
-	if t.Log(term.Screen()); p.has("domains") {
+	contains(t, term.Screen(), "Turns kept: 0;")
+	if p.has("domains") {
 		t.Error("it wrote before the confirmation")
 	}
 	press("Enter")

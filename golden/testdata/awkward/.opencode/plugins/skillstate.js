@@ -2124,9 +2124,9 @@ const NATIVE_TOOLS = [
       const merged = [];
       const skipped = [];
       const conflicts = [];
-      // Merging one again would bring back what has been removed since.
+      // Only a write makes one "running". Merging one again would bring back what has been removed since.
       const isOpen = (/** @type {string} */ id) =>
-        id.startsWith(`${cleanName(session)}-`) && readMeta(openStore(project, id)).status !== "merged";
+        id.startsWith(`${cleanName(session)}-`) && readMeta(openStore(project, id)).status === "running";
       for (const id of scope ? [scope] : agentIds(project).filter(isOpen)) {
         try {
           conflicts.push(...mergeAgent(project, id, keep === "source", { surface: "plugin", session }).conflicts);

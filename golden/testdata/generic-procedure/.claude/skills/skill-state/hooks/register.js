@@ -196,7 +196,12 @@ async function createDomain($, name) {
       text = await bridge($, "draft", { name, answers });
     }
   }
-  $.ui.log(JSON.stringify(JSON.parse(text)));
+  const { instructions, initialState, exemptTools, windowTurns, maxObservationChars = "none" } = JSON.parse(text);
+  $.ui.log(`Procedure: ${instructions.replace(/\s+/g, " ")}`);
+  $.ui.log(`Initial state: ${JSON.stringify(initialState)}`);
+  $.ui.log(
+    `Turns kept: ${windowTurns}; exempt tools: ${exemptTools.join(", ") || "none"}; result cap: ${maxObservationChars}`,
+  );
   const choice = await $.ui.ask(`Write domains/${name}.json?`, {
     header: "Confirm",
     options: ["Write", "Write and start", "Cancel"],
