@@ -25,7 +25,8 @@ bench-hosts:
 	SKILLSTATE_HOSTS=1 go test -run '^$$' -bench Economy -benchtime 1x -timeout 60m ./golden/hosts
 
 bench:
-	go test -run '^$$' -bench . -timeout 30m ./golden ./runtime/...
+	go test -run '^$$' -bench . -benchtime 1x -timeout 30m ./golden
+	go test -p 1 -run '^$$' -bench . ./runtime/...
 
 dist:
 	rm -rf $(DIST) && mkdir -p $(DIST)

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -144,7 +145,7 @@ func BenchmarkTenfold(b *testing.B) {
 	config := func(file, format, item, separator string) func(int) func() {
 		return func(scale int) func() {
 			p := &project{root: b.TempDir()}
-			items := listOf(2000*scale, func(i int) string { return fmt.Sprintf(item, i) })
+			items := listOf(20000*scale, func(i int) string { return fmt.Sprintf(item, i) })
 			p.write(file, fmt.Sprintf(format, strings.ReplaceAll(items, ",", separator)))
 			only := slices.DeleteFunc(slices.Clone(artifacts), func(a gen.Artifact) bool { return a.Path != file })
 			return func() { must(merge.Install(merge.Request{Root: p.root, Artifacts: only})) }
@@ -163,6 +164,7 @@ func BenchmarkTenfold(b *testing.B) {
 		},
 	} {
 		b.Run(name, func(b *testing.B) {
+			defer debug.SetGCPercent(debug.SetGCPercent(300)) // As the CLI sets it.
 			var allocated [2]uint64
 			measure := func(i int, work func()) func() time.Duration {
 				return func() time.Duration {

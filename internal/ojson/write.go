@@ -77,6 +77,9 @@ func (w writer) value(out []byte, value any, depth int) []byte {
 }
 
 func (w writer) separate(out []byte, index, depth int) []byte {
+	if len(out) > 1024 && cap(out)-len(out) < 256 { // append grows a large slice by only a quarter.
+		out = slices.Grow(out, len(out))
+	}
 	if index > 0 {
 		out = append(out, ',')
 	}

@@ -398,16 +398,18 @@ function noteSession(store, session, members, old = readSession(store, session))
 }
 
 /**
- * A short stand-in for a value (two FNV-1a sums). Loading node:crypto would cost more than the rest of a hook.
+ * A short stand-in for a value. Loading node:crypto would cost more than the rest of a hook.
  * @param {unknown} value
  */
 function fingerprint(value) {
-  const text = JSON.stringify(value);
+  // The spaces fill the last word.
+  const bytes = new Uint8Array(Buffer.from(`${JSON.stringify(value)}   `));
+  const words = new Uint32Array(bytes.buffer, 0, bytes.length >> 2);
   let a = 0x811c9dc5;
-  let b = text.length;
-  for (let i = 0; i < text.length; i++) {
-    a = Math.imul(a ^ text.charCodeAt(i), 0x01000193);
-    b = Math.imul(b ^ a, 0x01000193) + (b >>> 15);
+  let b = bytes.length;
+  for (let i = 0; i < words.length; i++) {
+    a = Math.imul(a ^ (a >>> 13) ^ words[i], 0x9e3779b1);
+    b = (((b << 5) | (b >>> 27)) + a) | 0;
   }
   return `${(a >>> 0).toString(36)}-${(b >>> 0).toString(36)}`;
 }
