@@ -82,8 +82,24 @@ func (d document) check(edited []byte) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the edited file would not parse: %w", err)
 	}
-	if !ojson.Equal(ojson.Decode(*d.root), ojson.Decode(*after.root)) {
+	if !sameTree(*d.root, *after.root) {
 		return nil, errors.New("the edited file would not have the expected value")
 	}
 	return edited, nil
+}
+
+// sameTree compares two values entry by entry, so their order counts too.
+func sameTree(a, b hujson.Value) bool {
+	switch left := a.Value.(type) {
+	case *hujson.Object:
+		right, ok := b.Value.(*hujson.Object)
+		return ok && slices.EqualFunc(left.Members, right.Members, func(x, y hujson.ObjectMember) bool {
+			return sameTree(x.Name, y.Name) && sameTree(x.Value, y.Value)
+		})
+	case *hujson.Array:
+		right, ok := b.Value.(*hujson.Array)
+		return ok && slices.EqualFunc(left.Elements, right.Elements, sameTree)
+	}
+	right, ok := b.Value.(hujson.Literal)
+	return ok && (bytes.Equal(a.Value.(hujson.Literal), right) || ojson.Equal(ojson.Decode(a), ojson.Decode(b)))
 }
