@@ -27,7 +27,8 @@ func (o overlay) Open(name string) (fs.File, error) {
 func checkOverrides(own fs.FS) error {
 	known, _ := fs.Glob(templates.FS(), "*/*.tmpl")
 	return fs.WalkDir(own, ".", func(name string, _ fs.DirEntry, err error) error {
-		if err == nil && path.Ext(name) == ".tmpl" && !strings.HasPrefix(path.Base(name), ".") && !slices.Contains(known, name) {
+		isTemplate := path.Ext(name) == ".tmpl" || slices.Contains(known, name+".tmpl")
+		if err == nil && isTemplate && !strings.HasPrefix(path.Base(name), ".") && !slices.Contains(known, name) {
 			return fmt.Errorf("%s overrides no template; the names are %s", name, strings.Join(known, ", "))
 		}
 		return err

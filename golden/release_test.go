@@ -88,7 +88,7 @@ func TestTheReadmesCommands(t *testing.T) {
 	for _, exchange := range strings.Split("\n"+strings.Join(fenced("../README.md", "console"), ""), "\n$ ")[1:] {
 		command, want, _ := strings.Cut(exchange, "\n")
 		got := p.sh(command + " || true")
-		for part := range strings.SplitSeq(want, "...\n") {
+		for part := range strings.SplitSeq(want, "...") {
 			contains(t, got, strings.TrimSpace(part))
 		}
 	}

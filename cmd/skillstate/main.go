@@ -73,7 +73,28 @@ func newRoot() *cobra.Command {
 	root.PersistentFlags().StringVarP(&dir, "directory", "C", "", "run as if started in `DIR`")
 	_ = root.MarkPersistentFlagDirname("directory")
 	root.AddCommand(boundedCommands()...)
-	return group(root, initCommand(), genCommand(), installCommand(), uninstallCommand(), doctorCommand(), specCommand(), stateCommand(), runCommand(), reportCommand())
+	group(root, initCommand(), genCommand(), installCommand(), uninstallCommand(), doctorCommand(), specCommand(), stateCommand(), runCommand(), reportCommand())
+	finishCobraCommands(root)
+	return root
+}
+
+// finishCobraCommands gives help and completion examples, and our exit status for bad usage.
+func finishCobraCommands(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	help, _, _ := root.Find([]string{"help"})
+	help.Example = "  skillstate help state patch"
+	help.Args = func(_ *cobra.Command, args []string) error {
+		if _, rest, _ := root.Find(args); len(rest) > 0 {
+			return fmt.Errorf("unknown command %q", rest[0])
+		}
+		return nil
+	}
+	completion, _, _ := root.Find([]string{"completion"})
+	group(completion).Example = "  source <(skillstate completion bash)"
+	for _, shell := range completion.Commands() {
+		shell.Example = "  " + shell.CommandPath() + " > skillstate." + shell.Name()
+	}
 }
 
 func run() int {

@@ -58,6 +58,8 @@ func (f *runFlags) run(cmd *cobra.Command, _ []string) error {
 		return usagef("--steps cannot be negative")
 	case f.exec != "" && f.exec != "shell":
 		return usagef("--exec is %q; the only executor is shell", f.exec)
+	case (cmd.Flag("model").Changed || cmd.Flag("model-cmd").Changed) && f.model+f.modelCmd == "":
+		return usagef("the model is empty; leave the flag out to use the stub")
 	case f.baseURL != "" && f.model == "":
 		return usagef("--base-url needs --model")
 	case f.model != "" && f.baseURL == "" && model.KeyFromEnv() == "":
@@ -77,8 +79,8 @@ func (f *runFlags) run(cmd *cobra.Command, _ []string) error {
 	}
 	s.session.Task = cmp.Or(f.task, s.session.Task)
 	timeout := time.Duration(config.TimeoutMs) * time.Millisecond
-	var answer loop.Model
-	answer, s.session.Model = f.chooseModel(timeout)
+	answer, name := f.chooseModel(timeout)
+	s.useModel(name)
 	return s.run(cmd.Context(), answer, f.chooseExecutor(timeout, s.spec.MaxObservationChars))
 }
 

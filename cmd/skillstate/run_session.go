@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/runconfig"
 	"github.com/skillstate/skillstate/internal/atomicfile"
+	"github.com/skillstate/skillstate/internal/ojson"
 	"github.com/skillstate/skillstate/internal/plain"
 	"github.com/skillstate/skillstate/runtime/loop"
 	"github.com/skillstate/skillstate/runtime/model"
@@ -29,41 +31,33 @@ type runSession struct {
 	store   *state.Store
 	session report.Session
 	earlier []loop.Step
+	model   string
 }
 
 // formerRunState is where the npm predecessor's `run` kept its state.
 const formerRunState = ".skillstate.json"
 
 func beginRun(config runconfig.Config, resume bool) (s *runSession, err error) {
-	s = &runSession{config: config}
-	project := findProject()
-	if config.SpecPath == "" && project.HasDomain() {
-		s.spec, err = project.Spec()
-	} else {
-		s.spec, err = loadSpec(config.SpecPath)
-	}
+	last, err := lastReport(config.ReportPath, resume)
 	if err != nil {
 		return nil, err
 	}
-	if config.StatePath == "" {
-		s.store, err = project.Open(s.spec, "run")
-	} else {
-		s.store, err = state.OpenFile(s.spec, config.StatePath)
+	if resume && last != nil {
+		config.SpecPath = cmp.Or(config.SpecPath, last.Session.SpecPath)
 	}
-	if err == nil { // Better now than after the model has been paid for.
-		err = os.MkdirAll(filepath.Dir(config.ReportPath), 0o777)
-	}
-	if err != nil {
-		return nil, err
-	}
-	statePath, _ := filepath.Rel(project.Root, s.store.Path())
-	s.session = report.Session{
+	s = &runSession{config: config, session: report.Session{
 		Name: config.SessionName, Platform: config.Platform, StartedAt: time.Now().UnixMilli(),
-		StatePath: filepath.ToSlash(statePath), Next: &loop.Observation{Content: "cli start", Source: "cli"},
+		SpecPath: config.SpecPath, Next: &loop.Observation{Content: "cli start", Source: "cli"},
+	}}
+	if err := s.open(resume); err != nil {
+		return nil, err
 	}
 	switch {
+	case resume && s.store.Exists() && last != nil && last.Session.StatePath == s.session.StatePath && last.Session.Next != nil:
+		was := last.Session
+		s.earlier, s.session.StartedAt, s.session.Task, s.session.Next, s.session.Model = last.Steps, was.StartedAt, was.Task, was.Next, was.Model
 	case resume && s.store.Exists():
-		err = s.takeUpReport()
+		warn(config.ReportPath + " is not this state's report, so the task and the last observation are not known")
 	case resume && config.StatePath == "" && fileExists(formerRunState):
 		_, err = s.store.Import(formerRunState, "run")
 	default:
@@ -75,21 +69,60 @@ func beginRun(config runconfig.Config, resume bool) (s *runSession, err error) {
 	return s, err
 }
 
-func (s *runSession) takeUpReport() error {
-	r, _, err := readReport(s.config.ReportPath)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return fmt.Errorf("%w; move it away to resume from the state alone", err)
+// lastReport reads the report that this run will replace, if there is one. Any
+// other file in its place is the user's.
+func lastReport(file string, resume bool) (*report.Report, error) {
+	r, _, err := readReport(file)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && (resume || filepath.Base(file) != runconfig.DefaultReport) {
+		return nil, fmt.Errorf("%w; it is not overwritten, so move it away or choose another reportPath", err)
 	}
-	if r.Session.StatePath == s.session.StatePath && r.Session.Next != nil {
-		s.earlier, s.session.StartedAt, s.session.Task, s.session.Next = r.Steps, r.Session.StartedAt, r.Session.Task, r.Session.Next
+	return r, os.MkdirAll(filepath.Dir(file), 0o777) // Better now than after the model has been paid for.
+}
+
+func (s *runSession) open(resume bool) (err error) {
+	project := findProject()
+	if s.config.SpecPath == "" && project.HasDomain() {
+		s.spec, err = project.Spec()
+	} else {
+		s.spec, err = loadSpec(s.config.SpecPath)
 	}
+	if err != nil {
+		return err
+	}
+	if s.config.StatePath == "" {
+		s.store, err = project.Open(s.spec, "run")
+	} else {
+		s.store, err = state.OpenFile(s.spec, s.config.StatePath)
+	}
+	if err != nil {
+		return err
+	}
+	if reportPath, _ := filepath.Abs(s.config.ReportPath); reportPath == s.store.Path() {
+		return errors.New("statePath and reportPath are the same file; change one")
+	}
+	// Any JSON object opens as a state of the oldest form, and starting anew would replace it.
+	if text, err := os.ReadFile(s.config.StatePath); err == nil && !resume {
+		if saved, _ := ojson.ParseObject(text); !saved.Has("version") || !saved.Has("state") {
+			return fmt.Errorf("%s is not a state file, and is not overwritten; choose another statePath", s.config.StatePath)
+		}
+	}
+	statePath, _ := filepath.Rel(project.Root, s.store.Path())
+	s.session.StatePath = filepath.ToSlash(statePath)
 	return nil
 }
 
+// useModel names the model in the report, beside any that took earlier steps.
+func (s *runSession) useModel(name string) {
+	if s.model = name; len(s.earlier) == 0 {
+		s.session.Model = name
+	} else if !strings.HasSuffix(s.session.Model, name) {
+		warn("the earlier steps were taken with " + plain.Line(s.session.Model, 80) + "; --resume does not repeat --model, --model-cmd or --exec")
+		s.session.Model += ", then " + name
+	}
+}
+
 func (s *runSession) run(ctx context.Context, answer loop.Model, execute loop.Executor) error {
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	config := loop.Config{
 		Spec: s.spec, Model: answer, Executor: execute, Store: s.store, Task: s.session.Task, Observation: *s.session.Next,
@@ -100,6 +133,10 @@ func (s *runSession) run(ctx context.Context, answer loop.Model, execute loop.Ex
 			done := step.Step - len(s.earlier)
 			fmt.Fprintf(os.Stderr, "\r\x1b[K%s step %d of %d, prompt %d characters", plain.Bar(done, config.MaxSteps), done, config.MaxSteps, step.PromptChars)
 		}
+	}
+	// If this process is killed, an older run's report must not be resumed with this one's state.
+	if err := s.writeReport(loop.Result{Stop: loop.Interrupted, Next: config.Observation}); err != nil {
+		return err
 	}
 	result, runErr := loop.Run(ctx, config)
 	if config.OnStep != nil {
@@ -120,9 +157,9 @@ func (s *runSession) run(ctx context.Context, answer loop.Model, execute loop.Ex
 		return fmt.Errorf("the state is saved, but the report is not: %w", err)
 	}
 	fmt.Printf("Ran %d steps with %s; stopped: %s.\nThe report is %s; `skillstate report --format text` shows it.\n",
-		len(result.Steps), s.session.Model, result.Stop, s.config.ReportPath)
+		len(result.Steps), s.model, result.Stop, s.config.ReportPath)
 	if runErr != nil {
-		return fmt.Errorf("%s; go on with `skillstate run --resume`", s.session.Error)
+		return fmt.Errorf("%s; go on with the same command and --resume", s.session.Error)
 	}
 	return nil
 }

@@ -46,8 +46,8 @@ func main() {
 	name := flag.String("model", "", "a model at an OpenAI-compatible endpoint (default: the rule-based player)")
 	baseURL := flag.String("base-url", "", "that endpoint")
 	command := flag.String("model-cmd", "", "a command that takes the prompt on stdin and replies on stdout")
-	if flag.Parse(); *steps < 1 {
-		fmt.Fprintln(os.Stderr, "-steps must be at least 1")
+	if flag.Parse(); *steps < 1 || flag.NArg() > 0 || (*baseURL != "" && *name == "") {
+		fmt.Fprintln(os.Stderr, "warehouse takes only flags; -steps must be at least 1, and -base-url needs -model")
 		os.Exit(2)
 	}
 

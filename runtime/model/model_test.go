@@ -68,7 +68,7 @@ func TestAFailingEndpointLosesNoEarlierStep(t *testing.T) {
 	for answer, want := range map[string]struct {
 		requests int
 		cause    string
-	}{"503 busy": {6, "5 attempts failed"}, `401 {"error":{"message":"wrong key"}}`: {2, "wrong key"}, "hang": {2, "timed out"}} {
+	}{"200 <html>": {6, "not a chat completion"}, "503 busy": {6, "5 attempts failed"}, `401 {"error":{"message":"wrong key"}}`: {2, "wrong key"}, "hang": {2, "timed out"}} {
 		result, requests, err := run(t, good, answer)
 		if err == nil || !strings.Contains(err.Error(), want.cause) || requests != want.requests ||
 			len(result.Steps) != 1 || result.Stop != loop.Failed || !strings.Contains(string(result.State), "kept") {

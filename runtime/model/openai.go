@@ -3,12 +3,15 @@ package model
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/sashabaranov/go-openai"
@@ -58,6 +61,9 @@ func OpenAI(endpoint Endpoint) loop.Model {
 		if err != nil && ctx.Err() != nil {
 			return loop.Reply{}, cutShort(ctx, timeout)
 		}
+		if notJSON := (*json.SyntaxError)(nil); errors.As(err, &notJSON) && statusOf(err) == 0 {
+			return loop.Reply{}, fmt.Errorf("%w: %w", errNoCompletion, err)
+		}
 		reply := loop.Reply{PromptTokens: answer.Usage.PromptTokens, CompletionTokens: answer.Usage.CompletionTokens}
 		if len(answer.Choices) > 0 {
 			reply.Text = answer.Choices[0].Message.Content
@@ -81,12 +87,21 @@ func OpenAI(endpoint Endpoint) loop.Model {
 	}
 }
 
-func mayPass(err error) bool {
-	status := 0
+var errNoCompletion = errors.New("the answer is not a chat completion; check the base URL")
+
+// statusOf is the HTTP status behind an error, or 0.
+func statusOf(err error) int {
 	if refused := (*openai.APIError)(nil); errors.As(err, &refused) {
-		status = refused.HTTPStatusCode
+		return refused.HTTPStatusCode
 	} else if failed := (*openai.RequestError)(nil); errors.As(err, &failed) {
-		status = failed.HTTPStatusCode
+		return failed.HTTPStatusCode
 	}
-	return status == http.StatusTooManyRequests || status >= 500 || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF)
+	return 0
+}
+
+func mayPass(err error) bool {
+	broken := slices.ContainsFunc([]error{errNoCompletion, io.ErrUnexpectedEOF, io.EOF, syscall.ECONNRESET}, func(cause error) bool {
+		return errors.Is(err, cause)
+	})
+	return broken || statusOf(err) == http.StatusTooManyRequests || statusOf(err) >= 500
 }

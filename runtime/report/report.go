@@ -37,7 +37,8 @@ type Session struct {
 	Score    *float64 `json:"score,omitempty"`
 	MaxSteps int      `json:"maxSteps,omitempty"`
 	MaxChars int      `json:"maxChars,omitempty"`
-	// StatePath and Next are what resuming needs.
+	// These three are what resuming needs.
+	SpecPath  string            `json:"specPath,omitempty"`
 	StatePath string            `json:"statePath,omitempty"`
 	Next      *loop.Observation `json:"nextObservation,omitempty"`
 }

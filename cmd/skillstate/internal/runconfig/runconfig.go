@@ -24,11 +24,14 @@ type Config struct {
 	Warnings []string
 }
 
+// DefaultReport is where the report goes unless reportPath says otherwise.
+const DefaultReport = "skillstate-report.json"
+
 var wordStart = regexp.MustCompile(`[A-Z]`)
 
 // Load reads file, or with "" an optional ./skillstate.json. Its error names every bad value.
 func Load(file string) (Config, error) {
-	c := Config{ReportPath: "skillstate-report.json", Platform: "generic", SessionName: "skillstate", MaxSteps: 100, MaxValidationRetries: 2}
+	c := Config{ReportPath: DefaultReport, Platform: "generic", SessionName: "skillstate", MaxSteps: 100, MaxValidationRetries: 2}
 	settings := map[string]any{
 		"specPath": &c.SpecPath, "statePath": &c.StatePath, "reportPath": &c.ReportPath, "platform": &c.Platform,
 		"sessionName": &c.SessionName, "mode": &c.Mode, "maxSteps": &c.MaxSteps, "timeoutMs": &c.TimeoutMs,

@@ -1,11 +1,14 @@
 package wiring
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
 
 	"github.com/skillstate/skillstate/gen"
+	"github.com/skillstate/skillstate/internal/ojson"
+	"github.com/skillstate/skillstate/merge/toml"
 	"github.com/skillstate/skillstate/specs"
 )
 
@@ -24,8 +27,26 @@ func Render(root string, spec *specs.Spec, hosts []string, dir string) ([]gen.Ar
 	}
 	options.Templates = os.DirFS(dir)
 	artifacts, err := gen.Render(spec, options)
+	for _, a := range artifacts {
+		err = cmp.Or(err, checkSyntax(a))
+	}
 	if err != nil {
 		return nil, fmt.Errorf("in %s: %w", dir, err)
 	}
 	return artifacts, nil
+}
+
+// checkSyntax blames the template for output that would not parse, before an edit blames the user's config.
+func checkSyntax(a gen.Artifact) (err error) {
+	switch {
+	case a.Template == "":
+	case a.Kind == gen.Table:
+		_, err = toml.Get(a.Content, nil)
+	case filepath.Ext(a.Path) == ".json":
+		_, err = ojson.Parse(a.Content)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: its output does not parse, at %w", a.Template, err)
+	}
+	return nil
 }
