@@ -142,3 +142,36 @@ func TestThePluginInTheTerminal(t *testing.T) {
 		t.Errorf("%d requests: Esc did not stop the loop", sent)
 	}
 }
+
+func TestTheRunSurvivesAPluginReload(t *testing.T) {
+	t.Parallel()
+	p := boundedProject(t, claude, smallBudget)
+	script := slices.Concat(works(claude, 1, 3), []harness.Reply{harness.Text("so far"), work(claude, 4), save(claude, "x"), work(claude, 5)})
+	session := p.session(claude, []string{"/skill-state start", "THE OBJECTIVE", "/reload-plugins", "go on"})
+	session.Model = func(harness.Request) harness.Reply {
+		if len(script) == 0 {
+			return harness.Text("done")
+		}
+		if len(script) == 5 { // An edit makes sure that the module is loaded anew.
+			_ = p.command("sh", "-c", "echo // edited >> .claude/skills/skill-state/hooks/register.js").Run()
+		}
+		next := script[0]
+		script = script[1:]
+		return next
+	}
+	log := harness.Run(t, session)
+	contains(t, log.Stdout, "Reloaded")
+	contains(t, log.Main()[5].LastResults(), "Denied for now")
+	contains(t, last(log.Main()).Text(), frame, "Objective:\nTHE OBJECTIVE")
+}
+
+func TestWithoutThePluginTheCommandHooksStillWork(t *testing.T) {
+	t.Parallel()
+	p := boundedProject(t, claude, smallBudget)
+	p.skillstate("start")
+	session := p.session(claude, []string{"go"}, append(works(claude, 1, 5), claude.Shell(echo("by echo")))...)
+	session.Trusted = false
+	final := last(harness.Run(t, session).Main()).Text()
+	contains(t, final, injected, output(1), "accepted as revision")
+	lacks(t, final, "skill_state_update", frame)
+}
