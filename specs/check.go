@@ -40,10 +40,10 @@ func (r *reader) check() {
 		normal.Set("schema", r.schema)
 	}
 	r.checkValues()
-	schemaIsSound := len(r.faults) == 0 && r.schema != nil
-	if !schemaIsSound && r.schema != nil {
+	if len(r.faults) > 0 && r.schema != nil {
 		return // The validator cannot take such values.
 	}
+	schemaIsSound := r.schema != nil
 	for _, name := range r.doc.Keys() {
 		if !slices.Contains(meta().members, name) {
 			r.warn(ojson.Path{name}, "is not a member of a spec%s; it is ignored", suggest(name, meta().members))

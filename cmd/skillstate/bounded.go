@@ -57,11 +57,7 @@ With no argument it uses the project's spec and keeps the state. With another do
 
 func withControl(work func(bounding.Control, *cobra.Command, []string) error) func(*cobra.Command, []string) error {
 	return action(func(cmd *cobra.Command, args []string) error {
-		project, err := requireProject()
-		if err != nil {
-			return err
-		}
-		spec, err := specInForce(project)
+		project, spec, err := requireProject()
 		if err != nil {
 			return err
 		}

@@ -91,15 +91,15 @@ func sameDir(a, b string) bool {
 }
 
 func checkGlue(setup wiring.Setup) error {
-	glue, err := setup.Check()
+	plan, err := setup.Check()
 	if err != nil {
 		return err
 	}
-	warn(glue.Plan.Warnings...)
-	if len(glue.Plan.Changes()) == 0 {
+	warn(plan.Warnings...)
+	if len(plan.Changes()) == 0 {
 		fmt.Println("The glue is what the spec generates.")
 		return nil
 	}
-	fmt.Print(glue.Plan.Diff())
+	fmt.Print(plan.Diff())
 	return errors.New("the glue is not what the spec generates; run `skillstate init`, and commit the result")
 }

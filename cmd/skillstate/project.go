@@ -39,29 +39,26 @@ func loadSpec(ref string) (spec *specs.Spec, err error) {
 	return spec, nil
 }
 
-func requireProject() (state.Project, error) {
-	project, found := state.Find(".", homeDir())
-	if !found {
-		return project, errors.New("this folder is not in a skillstate project; run `skillstate init` at the project's root")
-	}
-	return project, nil
-}
-
 func fileExists(elements ...string) bool {
 	_, err := os.Stat(filepath.Join(elements...))
 	return err == nil
 }
 
-// specInForce falls back on the generated spec, which is what the scripts still
-// obey, so that a typo in skill-spec.json does not block stop or rollback.
-func specInForce(project state.Project) (*specs.Spec, error) {
+// requireProject returns the project and the spec in force there. It falls back on
+// the generated spec, which is what the scripts still obey, so that a typo in
+// skill-spec.json does not block stop or rollback.
+func requireProject() (state.Project, *specs.Spec, error) {
+	project, found := state.Find(".", homeDir())
+	if !found {
+		return project, nil, errors.New("this folder is not in a skillstate project; run `skillstate init` at the project's root")
+	}
 	spec, err := project.Spec()
 	if err == nil {
-		return spec, nil
+		return project, spec, nil
 	}
 	if generated := wiring.GeneratedSpec(project.Root); generated != nil {
 		warn(err.Error(), "going by the spec that init last generated")
-		return generated, nil
+		return project, generated, nil
 	}
-	return nil, err
+	return project, nil, err
 }

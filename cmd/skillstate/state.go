@@ -55,11 +55,7 @@ brings back the last revision and keeps a copy of that file.`,
 }
 
 func openStore(agent string) (*state.Store, error) {
-	project, err := requireProject()
-	if err != nil {
-		return nil, err
-	}
-	spec, err := specInForce(project)
+	project, spec, err := requireProject()
 	if err != nil {
 		return nil, err
 	}

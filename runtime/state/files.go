@@ -8,14 +8,15 @@ import (
 )
 
 // ourPaths are the files of a state folder that we, or the npm predecessor, write.
-var ourPaths = regexp.MustCompile(`^(?:global/)?(?:agents/[\w-]+/)?(?:global/\.gitignore|backups/.+\.bak\.[\dT-]+Z|` +
+const ourPaths = `^(?:global/)?(?:agents/[\w-]+/)?(?:global/\.gitignore|backups/.+\.bak\.[\dT-]+Z|` +
 	`history/(?:\.ignore|[\w-]+\.\d+\.txt)|(?:revisions/\d+|checkpoints/\d+-[\w-]+|(?:runs|sessions)/[\w-]+|` +
 	`skillstate|domain|bounded|claims|install-manifest|\.session-meta|\.diff-baseline|\.run|\.build)` +
-	`\.json(?:\.(?:lock|tmp|snapshot|unreadable).*)?)$`)
+	`\.json(?:\.(?:lock|tmp|snapshot|unreadable).*)?)$`
 
 // Files lists the files of a state folder that are skillstate's, relative to it.
 // The folder's .gitignore is one of them only if nothing else needs it.
 func Files(dir string) ([]string, error) {
+	ours := regexp.MustCompile(ourPaths) // Here, so that no other command compiles it at its start.
 	var names []string
 	ignore := []string{}
 	err := filepath.WalkDir(dir+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
@@ -26,7 +27,7 @@ func Files(dir string) ([]string, error) {
 		switch {
 		case name == ".gitignore" && ignore != nil:
 			ignore = []string{name}
-		case ourPaths.MatchString(filepath.ToSlash(name)) && entry.Type().IsRegular():
+		case ours.MatchString(filepath.ToSlash(name)) && entry.Type().IsRegular():
 			names = append(names, name)
 		default:
 			ignore = nil

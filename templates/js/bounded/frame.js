@@ -32,7 +32,7 @@ export function rememberPrompt(run, text) {
  * @param {Spec} spec
  * @param {string} tool the one that patches
  */
-export const guideText = (spec, tool) =>
+const guideText = (spec, tool) =>
   [procedureText(spec), fieldsText(spec), `Change the state with ${tool}. ${HOW_TO_PATCH}`]
     .filter(Boolean)
     .join("\n\n");
@@ -42,13 +42,17 @@ export const guideText = (spec, tool) =>
  * @param {Spec} spec
  * @param {string} tool
  */
-export function rulesText(spec, tool) {
+function rulesText(spec, tool) {
   const bounded =
     "History in this session is cut from time to time, and the state takes its place: save what you will need.";
   if (spec.gate !== "exact") return bounded;
   const exempt = spec.exemptTools.length > 0 ? ` These need no announcement: ${spec.exemptTools.join(", ")}.` : "";
   return `${bounded} A tool runs only if your last ${tool} call announced exactly that call, as "action": {"tool": ..., "input": {...}}.${exempt}`;
 }
+
+/** @type {(spec: Spec, tool: string, bounded: boolean) => string} */
+export const briefingText = (spec, tool, bounded) =>
+  bounded ? `${guideText(spec, tool)}\n\n${rulesText(spec, tool)}` : guideText(spec, tool);
 
 /**
  * What takes the place of the history that a cut drops.
@@ -63,8 +67,7 @@ export function frameText(spec, run, { state, step, tool, cwd, history }) {
     run.objective && `Objective:\n${run.objective}`,
     run.later.length > 0 &&
       `The user's later messages, oldest first:\n${run.later.map((text) => `- ${text}`).join("\n")}`,
-    guideText(spec, tool),
-    rulesText(spec, tool),
+    briefingText(spec, tool, true),
     `Working directory: ${cwd}`,
     run.pendingAction && `Announced, and not yet run: ${JSON.stringify(run.pendingAction)}`,
     `State at step ${step}, with every patch so far applied.\n${STATE_LEAD}${JSON.stringify(state)}`,

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import nodePath from "node:path";
 import { runCommand } from "../bounded/commands.js";
-import { guideText, rulesText } from "../bounded/frame.js";
+import { briefingText } from "../bounded/frame.js";
 import { isBounded, isWaiting, readRun, withRun } from "../bounded/runs.js";
 import { checkCall, checkHistory, countTokens, makeCut, takePrompt, updateState } from "../bounded/steps.js";
 import { readText } from "../files.js";
@@ -23,7 +23,7 @@ const OPERATIONS = {
     takePrompt(seat, text);
     if (!isBounded(project, session) || readRun(project, session).briefed) return undefined;
     withRun(project, session, (run) => Object.assign(run, { briefed: true }));
-    return `${guideText(project.spec, tool)}\n\n${rulesText(project.spec, tool)}`;
+    return briefingText(project.spec, tool, true);
   },
 
   gate: (seat, { call }) => checkCall(seat, call),

@@ -1,4 +1,4 @@
-import { guideText, rulesText } from "../bounded/frame.js";
+import { briefingText } from "../bounded/frame.js";
 import { isBounded, readRun, readSwitch } from "../bounded/runs.js";
 import { checkHistory, makeCut } from "../bounded/steps.js";
 import { STATE_LEAD } from "../context.js";
@@ -56,7 +56,7 @@ export function viewOf(seat, dialect, messages, cwd) {
     view = {
       cut: { keep: pieces[first].id, frame: cut.frame, task },
       notes: [],
-      guide: fingerprint(briefing(seat, true)),
+      guide: fingerprint(briefingText(project.spec, seat.tool, true)),
       sent: fingerprint(cut.state),
     };
   }
@@ -77,10 +77,6 @@ export function viewOf(seat, dialect, messages, cwd) {
   ];
 }
 
-/** @type {(seat: import("../bounded/steps.js").Seat, bounded: boolean) => string} */
-const briefing = ({ project, tool }, bounded) =>
-  [guideText(project.spec, tool), bounded && rulesText(project.spec, tool)].filter(Boolean).join("\n\n");
-
 /**
  * What the model has not been told yet. Its own patches are no news to it until the next prompt.
  * @param {import("../bounded/steps.js").Seat} seat
@@ -91,7 +87,7 @@ const briefing = ({ project, tool }, bounded) =>
  */
 function newsOf(seat, view, state, bounded, prompted) {
   const news = [];
-  const guide = briefing(seat, bounded);
+  const guide = briefingText(seat.project.spec, seat.tool, bounded);
   const [newest] = revisionsSince(openStore(seat.project), view.revision ?? -1);
   const byOthers = newest !== undefined && newest.session !== seat.session;
   const unbriefed = view.guide !== fingerprint(guide);

@@ -1,20 +1,19 @@
 package doctor
 
 import (
-	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 
+	"github.com/skillstate/skillstate/cmd/skillstate/internal/wiring"
 	"github.com/skillstate/skillstate/internal/ojson"
 	"github.com/skillstate/skillstate/merge/hooks"
 	"github.com/skillstate/skillstate/merge/toml"
 )
 
 func (e *exam) checkCodex(inProject bool) {
-	userDir, _ := filepath.Abs(cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(e.home, ".codex")))
+	userDir, _ := wiring.CodexDir(e.home)
 	user := readConfig(userDir, "config.toml")
 	dirs := []string{userDir}
 	if inProject {

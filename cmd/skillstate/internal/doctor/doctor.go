@@ -146,11 +146,7 @@ func (e *exam) checkDrift(check, command string, plan *merge.Plan, err error) {
 func (e *exam) checkProjectGlue() (hosts []string) {
 	ours, former := wiring.Wired(e.project.Root)
 	hosts = wiring.Join(nil, slices.Concat(ours, e.spec.Hosts, former)...)
-	glue, err := wiring.Setup{Project: e.project, Spec: e.spec, Hosts: hosts}.Check()
-	var plan *merge.Plan
-	if err == nil {
-		plan = glue.Plan
-	}
+	plan, err := wiring.Setup{Project: e.project, Spec: e.spec, Hosts: hosts}.Check()
 	e.checkDrift("glue", "skillstate init", plan, err)
 	if hosts == nil {
 		return nil

@@ -33,15 +33,15 @@ var layouts = sync.OnceValue(func() map[string][]gen.Artifact {
 	return byHost
 })
 
-// MarkerPath is where a marker lies on this machine.
-func MarkerPath(home string, marker gen.Marker) string {
+// markerPath is where a marker lies on this machine.
+func markerPath(home string, marker gen.Marker) string {
 	return filepath.Join(cmp.Or(os.Getenv(marker.Env), filepath.Join(home, marker.Folder)), marker.Name)
 }
 
 func installed(home string) []string {
 	var names []string
 	for _, host := range gen.Hosts() {
-		if slices.ContainsFunc(host.Markers, func(marker gen.Marker) bool { return exists(MarkerPath(home, marker)) }) {
+		if slices.ContainsFunc(host.Markers, func(marker gen.Marker) bool { return exists(markerPath(home, marker)) }) {
 			names = append(names, host.Name)
 		}
 	}

@@ -16,14 +16,18 @@ type Machine struct {
 	Artifacts      []gen.Artifact
 }
 
+// CodexDir is the folder of Codex's own config.
+func CodexDir(home string) (string, error) {
+	return filepath.Abs(markerPath(home, hostsNamed([]string{"codex"})[0].Markers[0]))
+}
+
 // FindMachine renders the machine's glue.
 func FindMachine(home string) (Machine, error) {
-	codex := hostsNamed([]string{"codex"})[0]
-	root, err := filepath.Abs(MarkerPath(home, codex.Markers[0]))
+	root, err := CodexDir(home)
 	if err != nil {
 		return Machine{}, err
 	}
-	artifacts, err := gen.RenderMachine(codex.Name, filepath.ToSlash(root))
+	artifacts, err := gen.RenderMachine("codex", filepath.ToSlash(root))
 	return Machine{root, filepath.Join(home, state.DirName), artifacts}, err
 }
 

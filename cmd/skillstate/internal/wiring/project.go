@@ -31,9 +31,8 @@ type Setup struct {
 
 // Glue is a project's glue as it should be, and the plan that makes it so.
 type Glue struct {
-	Plan      *merge.Plan
-	Hosts     []gen.Host
-	Artifacts []gen.Artifact
+	Plan  *merge.Plan
+	Hosts []gen.Host
 
 	setup Setup
 	// earlier is what the last `init` left behind.
@@ -76,12 +75,12 @@ func (s Setup) Plan() (*Glue, error) {
 		}
 	}
 	plan, err := merge.Install(request)
-	return &Glue{plan, hostsNamed(names), request.Artifacts, s, earlier}, err
+	return &Glue{plan, hostsNamed(names), s, earlier}, err
 }
 
 // Check plans the changes that the committed glue lacks. It looks at neither home
 // nor the state folder.
-func (s Setup) Check() (*Glue, error) {
+func (s Setup) Check() (*merge.Plan, error) {
 	names, err := s.asked()
 	if err != nil {
 		return nil, err
@@ -98,8 +97,7 @@ func (s Setup) Check() (*Glue, error) {
 	if err != nil {
 		return nil, err
 	}
-	plan, err := merge.Install(request)
-	return &Glue{Plan: plan, Hosts: hostsNamed(names), Artifacts: request.Artifacts}, err
+	return merge.Install(request)
 }
 
 // asked returns the hosts of --host, else the spec's, else nil.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
+	"slices"
 
 	"github.com/skillstate/skillstate/internal/ojson"
 	"github.com/skillstate/skillstate/merge"
@@ -77,7 +77,7 @@ func (g *Glue) fit(project state.Project, spec *specs.Spec) (added []string, mis
 	patch := ojson.NewObject()
 	for _, field := range spec.Fields() {
 		isNew := g.earlier.fields != nil && !settled[field.Name]
-		required := strings.HasPrefix(strings.Join(field.Rules, ","), "required")
+		required := slices.Contains(field.Rules, "required")
 		if value := initial.Get(field.Name); value != nil && !current.Has(field.Name) && (isNew || required) {
 			patch.Set(field.Name, value)
 		}

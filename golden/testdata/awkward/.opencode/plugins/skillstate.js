@@ -1791,6 +1791,10 @@ function rulesText(spec, tool) {
   return `${bounded} A tool runs only if your last ${tool} call announced exactly that call, as "action": {"tool": ..., "input": {...}}.${exempt}`;
 }
 
+/** @type {(spec: Spec, tool: string, bounded: boolean) => string} */
+const briefingText = (spec, tool, bounded) =>
+  bounded ? `${guideText(spec, tool)}\n\n${rulesText(spec, tool)}` : guideText(spec, tool);
+
 /**
  * What takes the place of the history that a cut drops.
  * @param {Spec} spec
@@ -1804,8 +1808,7 @@ function frameText(spec, run, { state, step, tool, cwd, history }) {
     run.objective && `Objective:\n${run.objective}`,
     run.later.length > 0 &&
       `The user's later messages, oldest first:\n${run.later.map((text) => `- ${text}`).join("\n")}`,
-    guideText(spec, tool),
-    rulesText(spec, tool),
+    briefingText(spec, tool, true),
     `Working directory: ${cwd}`,
     run.pendingAction && `Announced, and not yet run: ${JSON.stringify(run.pendingAction)}`,
     `State at step ${step}, with every patch so far applied.\n${STATE_LEAD}${JSON.stringify(state)}`,
@@ -2185,7 +2188,7 @@ function viewOf(seat, dialect, messages, cwd) {
     view = {
       cut: { keep: pieces[first].id, frame: cut.frame, task },
       notes: [],
-      guide: fingerprint(briefing(seat, true)),
+      guide: fingerprint(briefingText(project.spec, seat.tool, true)),
       sent: fingerprint(cut.state),
     };
   }
@@ -2206,10 +2209,6 @@ function viewOf(seat, dialect, messages, cwd) {
   ];
 }
 
-/** @type {(seat: import("../bounded/steps.js").Seat, bounded: boolean) => string} */
-const briefing = ({ project, tool }, bounded) =>
-  [guideText(project.spec, tool), bounded && rulesText(project.spec, tool)].filter(Boolean).join("\n\n");
-
 /**
  * What the model has not been told yet. Its own patches are no news to it until the next prompt.
  * @param {import("../bounded/steps.js").Seat} seat
@@ -2220,7 +2219,7 @@ const briefing = ({ project, tool }, bounded) =>
  */
 function newsOf(seat, view, state, bounded, prompted) {
   const news = [];
-  const guide = briefing(seat, bounded);
+  const guide = briefingText(seat.project.spec, seat.tool, bounded);
   const [newest] = revisionsSince(openStore(seat.project), view.revision ?? -1);
   const byOthers = newest !== undefined && newest.session !== seat.session;
   const unbriefed = view.guide !== fingerprint(guide);

@@ -1528,6 +1528,10 @@ function rulesText(spec, tool) {
   return `${bounded} A tool runs only if your last ${tool} call announced exactly that call, as "action": {"tool": ..., "input": {...}}.${exempt}`;
 }
 
+/** @type {(spec: Spec, tool: string, bounded: boolean) => string} */
+const briefingText = (spec, tool, bounded) =>
+  bounded ? `${guideText(spec, tool)}\n\n${rulesText(spec, tool)}` : guideText(spec, tool);
+
 /**
  * What takes the place of the history that a cut drops.
  * @param {Spec} spec
@@ -1541,8 +1545,7 @@ function frameText(spec, run, { state, step, tool, cwd, history }) {
     run.objective && `Objective:\n${run.objective}`,
     run.later.length > 0 &&
       `The user's later messages, oldest first:\n${run.later.map((text) => `- ${text}`).join("\n")}`,
-    guideText(spec, tool),
-    rulesText(spec, tool),
+    briefingText(spec, tool, true),
     `Working directory: ${cwd}`,
     run.pendingAction && `Announced, and not yet run: ${JSON.stringify(run.pendingAction)}`,
     `State at step ${step}, with every patch so far applied.\n${STATE_LEAD}${JSON.stringify(state)}`,
@@ -1857,7 +1860,7 @@ const OPERATIONS = {
     takePrompt(seat, text);
     if (!isBounded(project, session) || readRun(project, session).briefed) return undefined;
     withRun(project, session, (run) => Object.assign(run, { briefed: true }));
-    return `${guideText(project.spec, tool)}\n\n${rulesText(project.spec, tool)}`;
+    return briefingText(project.spec, tool, true);
   },
 
   gate: (seat, { call }) => checkCall(seat, call),
