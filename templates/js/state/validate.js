@@ -1,4 +1,5 @@
 import { canonical, equal, isObject, own, pathText, typeOf } from "../json.js";
+import { matchesPattern } from "./pattern.js";
 
 /**
  * Checks a value against the subset of JSON Schema that specs may use.
@@ -112,16 +113,6 @@ function memberFaults(root, schema, name, value, path) {
   if (declared.some((part) => part !== undefined)) return faults;
   if (schema.additionalProperties === false) return [...faults, { path, value, message: "is not in the schema" }];
   return [...faults, ...faultsOf(root, schema.additionalProperties, value, path)];
-}
-
-/**
- * @param {string} text
- * @param {string} pattern
- */
-function matchesPattern(text, pattern) {
-  // The u flag refuses needless escapes such as \- and \:, which people write and Go takes.
-  const strict = pattern.replace(/\\([^A-Za-z0-9])/g, (_, char) => `\\u{${char.charCodeAt(0).toString(16)}}`);
-  return new RegExp(strict, "u").test(text);
 }
 
 /**
