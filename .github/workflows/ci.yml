@@ -14,9 +14,12 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [lint, test, test-hosts, dist vet-all]
+        target: [lint, apidiff, test, test-hosts, dist vet-all]
     steps:
       - uses: actions/checkout@v4
+        with:
+          # apidiff takes the release from git.
+          fetch-depth: 0
       - uses: actions/setup-go@v5
         with:
           go-version-file: go.mod
@@ -28,6 +31,11 @@ jobs:
         run: |
           sudo apt-get update && sudo apt-get install -y tmux iproute2
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - name: Fetch the conformance suites
+        if: matrix.target == 'test'
+        run: |
+          .ci/fetch-suites "$RUNNER_TEMP/suites"
+          echo "SKILLSTATE_SUITES=$RUNNER_TEMP/suites" >> "$GITHUB_ENV"
       - run: make ${{ matrix.target }}
       - name: Show the golden diff
         if: failure() && matrix.target == 'test'
@@ -36,3 +44,22 @@ jobs:
           git add --intent-to-add golden cmd
           git diff --stat >> "$GITHUB_STEP_SUMMARY"
           git diff
+
+  other-systems:
+    runs-on: ${{ matrix.os }}
+    # Take this out for a system once it has been seen to pass.
+    continue-on-error: true
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-15, windows-2025]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-go@v5
+        with:
+          go-version-file: go.mod
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
+      - run: go build ./...
+      - run: go test ./...
