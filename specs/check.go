@@ -1,6 +1,7 @@
 package specs
 
 import (
+	"fmt"
 	"io/fs"
 	"math"
 	"path"
@@ -44,11 +45,7 @@ func (r *reader) check() {
 		return // The validator cannot take such values.
 	}
 	schemaIsSound := r.schema != nil
-	for _, name := range r.doc.Keys() {
-		if !slices.Contains(meta().members, name) {
-			r.warn(ojson.Path{name}, "is not a member of a spec%s; it is ignored", suggest(name, meta().members))
-		}
-	}
+	r.checkMembers()
 	faults := slices.Concat(meta().validator.Validate(normal), prefixed("schema", schema.Check(r.schema)))
 	for _, fault := range faults {
 		schemaIsSound = schemaIsSound && fault.Path[0] != "schema"
@@ -63,6 +60,63 @@ func (r *reader) check() {
 	if schemaIsSound {
 		r.checkState()
 	}
+}
+
+// checkMembers warns of unknown members, and of those that cost a file the defaults
+// of a domain config.
+func (r *reader) checkMembers() {
+	foreign, change := foreignMembers(r.doc), r.changedDefaults()
+	for _, name := range foreign {
+		if slices.Contains(meta().members, name) {
+			continue
+		}
+		unknown := "is not a member of a spec" + suggest(name, meta().members)
+		switch {
+		case change == "":
+			r.warn(ojson.Path{name}, "%s; it is ignored", unknown)
+		case len(foreign) == 1:
+			r.warn(ojson.Path{name}, "%s, and makes %s", unknown, change)
+			return
+		default:
+			r.warn(ojson.Path{name}, "%s; its value is not used", unknown)
+		}
+	}
+	if change == "" {
+		return
+	}
+	first, last := ojson.Path{foreign[0]}, len(foreign)-1
+	if last == 0 {
+		r.warn(first, "makes %s", change)
+		return
+	}
+	var others strings.Builder
+	for _, name := range foreign[1:last] {
+		others.WriteString(", " + ojson.Path{name}.String())
+	}
+	r.warn(first, "%s make %s", strings.TrimSpace(others.String()+" and "+ojson.Path{foreign[last]}.String()), change)
+}
+
+// changedDefaults says which defaults the file gets in place of a domain config's,
+// or returns "" if there are none.
+func (r *reader) changedDefaults() string {
+	if r.domain || !r.doc.Has("initialState") {
+		return ""
+	}
+	var changes []string
+	if !r.doc.Has("gate") {
+		changes = append(changes, fmt.Sprintf("gate is %q instead of %q", defaultGate, domainGate))
+	}
+	if !r.doc.Has("historyBudgetChars") {
+		changes = append(changes, fmt.Sprintf("historyBudgetChars is %d instead of %d", defaultHistoryBudgetChars, domainHistoryBudgetChars))
+	}
+	if changes == nil {
+		return ""
+	}
+	which := "it"
+	if len(changes) > 1 {
+		which = "both"
+	}
+	return fmt.Sprintf("this an ordinary spec, not a domain config, so %s; write %s out to choose", strings.Join(changes, " and "), which)
 }
 
 func prefixed(member string, faults []schema.Fault) []schema.Fault {

@@ -84,24 +84,34 @@ var domainMembers = []string{
 	"maxStateChars", "maxObservationChars", "description", "version", "$schema", "$comment",
 }
 
-func isDomainConfig(doc *ojson.Object) bool {
-	foreign := func(key string) bool { return !slices.Contains(domainMembers, key) }
-	return doc.Has("initialState") && !slices.ContainsFunc(doc.Keys(), foreign)
+// foreignMembers returns the members of doc that a domain config cannot have.
+func foreignMembers(doc *ojson.Object) []string {
+	return slices.DeleteFunc(slices.Clone(doc.Keys()), func(key string) bool { return slices.Contains(domainMembers, key) })
 }
 
-const defaultMaxStateChars = 100000
+func isDomainConfig(doc *ojson.Object) bool {
+	return doc.Has("initialState") && len(foreignMembers(doc)) == 0
+}
+
+const (
+	defaultMaxStateChars      = 100000
+	defaultGate               = "checkpoint"
+	defaultHistoryBudgetChars = 24000
+	domainGate                = "exact"
+	domainHistoryBudgetChars  = 0
+)
 
 var notInID = regexp.MustCompile(`[^\pL\pM\pN_]+`)
 
 // build makes the Spec from the named members of the file.
 func (r *reader) build(names []string) (*Spec, error) {
 	spec := &Spec{
-		MaxStateChars: defaultMaxStateChars, Gate: "checkpoint", HistoryBudgetChars: 24000,
+		MaxStateChars: defaultMaxStateChars, Gate: defaultGate, HistoryBudgetChars: defaultHistoryBudgetChars,
 		WindowTurns: 1, MaxHistoryMessages: 3, DomainConfig: r.domain,
 		ProtectedFields: []string{}, PatchCommands: []string{}, ExemptTools: []string{},
 	}
 	if r.domain {
-		spec.Gate, spec.HistoryBudgetChars = "exact", 0
+		spec.Gate, spec.HistoryBudgetChars = domainGate, domainHistoryBudgetChars
 	}
 	members := ojson.NewObject()
 	for _, name := range names {

@@ -36,7 +36,8 @@ func (p Problems) Error() string {
 	return strings.Join(lines, "\n")
 }
 
-// finding is a problem that does not have its line and column yet.
+// finding is a problem that does not have its line and column yet. Its message
+// goes on from its path.
 type finding struct {
 	path    ojson.Path
 	message string
@@ -86,7 +87,10 @@ func (p places) locate(file string, src []byte, findings []finding) Problems {
 	}
 	list := make([]located, len(findings))
 	for i, f := range findings {
-		list[i] = located{p.offset(f.path), f.path.String() + " " + f.message}
+		if !strings.HasPrefix(f.message, ",") {
+			f.message = " " + f.message
+		}
+		list[i] = located{p.offset(f.path), f.path.String() + f.message}
 	}
 	slices.SortStableFunc(list, func(a, b located) int { return cmp.Compare(a.offset, b.offset) })
 	var problems Problems

@@ -159,3 +159,35 @@ func TestTheFileSchemaNamesEveryMember(t *testing.T) {
 		}
 	}
 }
+
+func TestAMemberThatEndsADomainConfigIsNamed(t *testing.T) {
+	const (
+		ordinary = " this an ordinary spec, not a domain config, so "
+		gate     = `gate is "checkpoint" instead of "exact"`
+		budget   = "historyBudgetChars is 24000 instead of 0"
+		both     = ordinary + gate + " and " + budget + "; write both out to choose"
+		misspelt = `windowturns is not a member of a spec (did you mean "windowTurns"?)`
+	)
+	software, _ := specs.Load("@software")
+	for members, want := range map[string]string{
+		`"hosts":["claude"]`:                     "s.json:1:2: hosts makes" + both,
+		`"hosts":["claude"],"id":"x"`:            "s.json:1:2: hosts and id make" + both,
+		`"windowturns":2`:                        "s.json:1:2: " + misspelt + ", and makes" + both,
+		`"id":"x","windowturns":2`:               "s.json:1:2: id and windowturns make" + both + "\ns.json:1:11: " + misspelt + "; its value is not used",
+		`"gate":"off"`:                           "s.json:1:2: gate makes" + ordinary + budget + "; write it out to choose",
+		`"historyBudgetChars":0`:                 "s.json:1:2: historyBudgetChars makes" + ordinary + gate + "; write it out to choose",
+		`"id":"x","bounded":true,"gate":"exact"`: "s.json:1:2: id, bounded and gate make" + ordinary + budget + "; write it out to choose",
+
+		`"$comment":"x"`: "",
+		`"id":"x","gate":"exact","historyBudgetChars":0`:        "",
+		`"windowturns":2,"gate":"exact","historyBudgetChars":0`: "s.json:1:2: " + misspelt + "; it is ignored",
+	} {
+		spec := parse(t, "{"+members+","+string(software.Source[1:]))
+		if got := specs.Problems(spec.Warnings).Error(); got != want {
+			t.Errorf("%s:\n got %s\nwant %s", members, got, want)
+		}
+		if strings.Contains(want, gate) && spec.Gate != "checkpoint" || strings.Contains(want, budget) && spec.HistoryBudgetChars != 24000 {
+			t.Errorf("%s: gate %s, budget %d", members, spec.Gate, spec.HistoryBudgetChars)
+		}
+	}
+}
