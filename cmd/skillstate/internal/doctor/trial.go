@@ -34,7 +34,7 @@ var trials = map[string]trial{
 	"user-prompt-submit":    {input: `{}`, want: injected},
 	"session-start-compact": {input: `{"source":"compact"}`, want: injected},
 	"pre-compact":           {input: `{}`, want: injected},
-	"pre-tool-use":          {input: `{}`, want: "{"},
+	"pre-tool-use":          {input: `{}`, want: injected},
 	"post-tool-use":         {input: `{"tool_response":{"state_patch":{}}}`, want: "accepted as revision"},
 	"stop":                  {input: `{"last_assistant_message":"{\"state_patch\":1}"}`, want: "was refused"},
 	"plugin-bridge":         {input: `{"operation":"update","session":"doctor","args":{"patch":{}}}`, want: "accepted as revision"},
@@ -52,16 +52,27 @@ var trials = map[string]trial{
 func trialOf(a gen.Artifact) trial { return cmp.Or(trials[a.Name], trials[path.Base(a.Name)]) }
 
 func (e *exam) tryProject(artifacts []gen.Artifact) {
-	e.tryScripts("", e.project.Root, artifacts, "skillstate init")
+	e.tryScripts("", e.spec, e.project.Root, artifacts, "skillstate init")
 }
 
 func (e *exam) tryMachine(machine wiring.Machine) {
-	e.tryScripts("machine ", machine.Root, machine.Artifacts, "skillstate install")
+	spec := e.spec
+	if spec == nil {
+		var err error
+		if spec, err = specs.Load(specs.Default); err != nil {
+			e.report(Fail, "machine scripts", "report this", "%v", err)
+			return
+		}
+	}
+	// The machine's pre-tool-use hook is silent unless the project's spec asks for it.
+	injecting := *spec
+	injecting.InjectEveryTool = true
+	e.tryScripts("machine ", &injecting, machine.Root, machine.Artifacts, "skillstate install")
 }
 
 // tryScripts runs, in a scratch project, each script under root that is byte for
 // byte what we generate. Anything else there could be anyone's code.
-func (e *exam) tryScripts(prefix, root string, artifacts []gen.Artifact, command string) {
+func (e *exam) tryScripts(prefix string, spec *specs.Spec, root string, artifacts []gen.Artifact, command string) {
 	if !e.hasNode {
 		return
 	}
@@ -71,7 +82,7 @@ func (e *exam) tryScripts(prefix, root string, artifacts []gen.Artifact, command
 	scratch, err := os.MkdirTemp("", "skillstate-doctor")
 	if err == nil {
 		defer os.RemoveAll(scratch)
-		err = e.fillScratch(scratch, scripts)
+		err = fillScratch(scratch, spec, scripts)
 	}
 	if err != nil {
 		e.report(Fail, prefix+"scripts", "make the temporary folder writable", "no scratch copy could be made: %v", err)
@@ -80,7 +91,7 @@ func (e *exam) tryScripts(prefix, root string, artifacts []gen.Artifact, command
 	for _, a := range scripts {
 		if !bytes.Equal(bytes.ReplaceAll(readFile(root, a.Path), []byte("\r\n"), []byte("\n")), a.Content) {
 			remedy := "run `" + command + "`"
-			if prefix == "" && e.spec.Templates != "" {
+			if prefix == "" && spec.Templates != "" {
 				remedy = "if your templates override it, test it yourself; else " + remedy
 			}
 			e.report(Warn, prefix+a.Name, remedy, "not run: %s is missing, or not the standard script", a.Path)
@@ -92,12 +103,12 @@ func (e *exam) tryScripts(prefix, root string, artifacts []gen.Artifact, command
 	}
 }
 
-func (e *exam) fillScratch(scratch string, scripts []gen.Artifact) error {
-	compiled, err := e.spec.Compiled()
+func fillScratch(scratch string, spec *specs.Spec, scripts []gen.Artifact) error {
+	compiled, err := spec.Compiled()
 	if err != nil {
 		return err
 	}
-	initial, err := state.Envelope(e.spec.InitialState)
+	initial, err := state.Envelope(spec.InitialState)
 	if err != nil {
 		return err
 	}
