@@ -1,10 +1,11 @@
-// Package doctor finds out whether a project's glue would work. The hosts fail in
-// silence, so it runs the scripts and reads the hosts' own settings.
+// Package doctor finds out whether the glue of a project, and of the machine, would
+// work. The hosts fail in silence, so it runs the scripts and reads their own settings.
 package doctor
 
 import (
 	"context"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -55,12 +56,17 @@ func (e *exam) pass(check, format string, args ...any) { e.report(OK, check, "",
 func Examine(ctx context.Context, project state.Project, home string) []Finding {
 	e := &exam{ctx: ctx, project: project, home: home}
 	e.checkNode()
-	if !e.checkSpec() {
-		return e.findings
+	machine, hasMachineGlue := installedMachine(home)
+	var hosts []string
+	if hasMachineGlue && !isProject(project) {
+		e.pass("project", "there is none here, so only the machine's install is checked")
+	} else if e.checkSpec() {
+		e.checkState()
+		hosts = e.checkProjectGlue()
 	}
-	e.checkState()
-	hosts := e.checkProjectGlue()
-	hasMachineGlue := e.checkMachineGlue()
+	if hasMachineGlue {
+		e.checkMachineGlue(machine)
+	}
 	if slices.Contains(hosts, "claude") {
 		e.checkClaude()
 	}
@@ -71,6 +77,26 @@ func Examine(ctx context.Context, project state.Project, home string) []Finding 
 		e.checkOpencode()
 	}
 	return e.findings
+}
+
+// isProject also knows a project that has lost its spec, by what init left there.
+func isProject(project state.Project) bool {
+	exists := func(path string) bool {
+		_, err := os.Lstat(path)
+		return err == nil
+	}
+	// In home, the state folder may hold no more than the machine's manifest.
+	return exists(filepath.Join(project.Root, specs.FileName)) || (!project.IsHome() && exists(project.Dir)) ||
+		wiring.GeneratedSpec(project.Root) != nil
+}
+
+func installedMachine(home string) (wiring.Machine, bool) {
+	machine, err := wiring.FindMachine(home)
+	if err != nil {
+		return machine, false
+	}
+	ours, former := merge.Traces(machine.Root, machine.Artifacts)
+	return machine, ours || former
 }
 
 func (e *exam) checkNode() {
@@ -158,14 +184,9 @@ func (e *exam) checkProjectGlue() (hosts []string) {
 	return hosts
 }
 
-func (e *exam) checkMachineGlue() bool {
-	machine, err := wiring.FindMachine(e.home)
-	if ours, former := merge.Traces(machine.Root, machine.Artifacts); err != nil || (!ours && !former) {
-		return false
-	}
+func (e *exam) checkMachineGlue(machine wiring.Machine) {
 	plan, err := merge.Install(merge.Request{Root: machine.Root, Artifacts: machine.Artifacts, Force: true})
 	e.checkDrift("machine glue", "skillstate install", plan, err)
 	e.checkConfigs(machine.Root, machine.Artifacts)
 	e.tryMachine(machine)
-	return true
 }
