@@ -4,12 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"charm.land/huh/v2"
 	"github.com/spf13/cobra"
 
 	"github.com/skillstate/skillstate/internal/wizard"
@@ -64,23 +62,14 @@ func newSpec(cmd *cobra.Command, args []string) error {
 			open = append(open, q)
 		}
 	}
-	if _, err := wizard.Build(name, answers); err != nil {
-		return usageError{err}
-	}
-	for _, q := range open {
-		if err := askQuestion(name, q, answers); err != nil {
-			return err
-		}
-	}
 	config, err := wizard.Build(name, answers)
 	if err != nil {
-		return err
+		return usageError{err}
 	}
-	fmt.Printf("%s", config)
-	if confirmed := true; open != nil {
-		if err := ask(huh.NewConfirm().Title("Write " + shown + "?").Value(&confirmed)); err != nil || !confirmed {
-			return errCancelled
-		}
+	if open == nil {
+		fmt.Printf("%s", config)
+	} else if config, err = newSpecForm(name, shown, answers, open).run(); err != nil {
+		return err
 	}
 	if err := createFile(file, config); errors.Is(err, fs.ErrExist) {
 		return taken
@@ -89,40 +78,6 @@ func newSpec(cmd *cobra.Command, args []string) error {
 	}
 	fmt.Fprintf(os.Stderr, "created %s\nUse it for one task with `skillstate start %s`, or as the project's spec with `skillstate init --spec %[1]s`.\n", shown, name)
 	return nil
-}
-
-var errCancelled = errors.New("cancelled; nothing was written")
-
-func ask(field huh.Field) error {
-	err := huh.NewForm(huh.NewGroup(field)).WithOutput(os.Stderr).Run()
-	if errors.Is(err, huh.ErrUserAborted) {
-		return errCancelled
-	}
-	return err
-}
-
-func askQuestion(name string, q wizard.Question, answers map[string]string) error {
-	const typeOwn = "\x00"
-	var options []huh.Option[string]
-	for _, option := range q.Options {
-		options = append(options, huh.NewOption(fmt.Sprintf("%-15s %s", option.Label, option.Description), option.Label))
-	}
-	if q.Typed != "" {
-		options = append(options, huh.NewOption("something else…", typeOwn))
-	}
-	var answer string
-	err := ask(huh.NewSelect[string]().Title(q.Question).Options(options...).Value(&answer))
-	if err == nil && answer == typeOwn {
-		answer = ""
-		err = ask(huh.NewInput().Title(q.Question).Description(q.Typed).Value(&answer).Validate(func(typed string) error {
-			trial := maps.Clone(answers)
-			trial[q.ID] = typed
-			_, err := wizard.Build(name, trial)
-			return err
-		}))
-	}
-	answers[q.ID] = answer
-	return err
 }
 
 func createFile(path string, content []byte) error {
