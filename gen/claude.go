@@ -13,23 +13,29 @@ func claude() Host {
 	}
 }
 
+// claudeProjectDir is the project's root in sh and in PowerShell, where Claude Code
+// runs hooks on Windows. PowerShell's set copies the environment's variable to a
+// plain one, and sh's set changes nothing outside its subshell.
+const claudeProjectDir = "$(set CLAUDE_PROJECT_DIR $env:CLAUDE_PROJECT_DIR)$CLAUDE_PROJECT_DIR/"
+
 func planClaude(b *builder) {
+	const shells = "^(Bash|PowerShell)$"
 	b.skill(".claude")
 	dir := b.scriptDir(".claude/hooks/skillstate")
 	b.hooks(Artifact{Name: "claude/settings", Path: ".claude/settings.json"}, dir, []binding{
 		{promptHook, "", ""},
 		{sessionStartHook, "", "^compact$"},
 		{preCompactHook, "", ""},
-		{postToolHook, "", "^Bash$"},
+		{postToolHook, "", shells},
 		// A command that exits non-zero fires this event in place of PostToolUse.
-		{postToolHook, "PostToolUseFailure", "^Bash$"},
+		{postToolHook, "PostToolUseFailure", shells},
 		{stopHook, "", ""},
 		{preToolHook, "", ""},
 	}, func(script string) string {
 		if isAbsolute(script) {
 			return shellWord("", script)
 		}
-		return shellWord("$CLAUDE_PROJECT_DIR/", script)
+		return shellWord(claudeProjectDir, script)
 	})
 	b.server("", dir, "claude/mcp.json.tmpl", Artifact{
 		Name: "claude/mcp", Kind: Member, Path: ".mcp.json", Key: []string{"mcpServers", "skillstate"},

@@ -1,12 +1,14 @@
 package golden
 
 import (
+	"bytes"
 	"cmp"
 	"flag"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -80,9 +82,14 @@ func TestAwkwardTextStaysText(t *testing.T) {
 	if string(must(again.Compiled())) != string(must(spec.Compiled())) || len(again.Warnings) > 0 {
 		t.Errorf("spec.json is another spec: %v", again.Warnings)
 	}
-	for _, script := range must(filepath.Glob(p.path(".*/*/skillstate/*js"))) {
-		if out, err := exec.Command("node", "--check", script).CombinedOutput(); err != nil {
-			t.Errorf("%s: %s", script, out)
+	for _, a := range slices.Concat(must(gen.Render(spec, gen.Options{})), must(gen.Render(spec, gen.Options{Hosts: []string{"opencode-mcp"}}))) {
+		kind, isScript := map[string]string{".cjs": "commonjs", ".js": "module"}[filepath.Ext(a.Path)]
+		cmd := exec.Command("node", "--check", "--input-type="+kind)
+		cmd.Stdin = bytes.NewReader(a.Content)
+		if !isScript {
+			continue
+		} else if out, err := cmd.CombinedOutput(); err != nil {
+			t.Errorf("%s: %s", a.Path, out)
 		}
 	}
 }

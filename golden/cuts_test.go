@@ -2,6 +2,7 @@ package golden
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,9 +12,13 @@ import (
 
 // play takes the OpenCode plugin through events: a prompt, a patch, or "work" for 2 KB of output.
 func (p *project) play(events ...[]string) string {
+	return string(must(p.playCommand(events...).CombinedOutput()))
+}
+
+func (p *project) playCommand(events ...[]string) *exec.Cmd {
 	p.write(".opencode/plugins/skillstate.mjs", p.read(".opencode/plugins/skillstate.js"))
 	args := append([]string{must(filepath.Abs("plugin.mjs"))}, slices.Concat(events...)...)
-	return string(must(p.command("node", args...).CombinedOutput()))
+	return p.command("node", args...)
 }
 
 func working(steps int) []string { return slices.Repeat([]string{"work"}, steps) }
@@ -74,5 +79,5 @@ func TestGoReadsTheDomainThatThePluginRecords(t *testing.T) {
 	p.write("domains/d.json", "\ufeff"+`{"name":"d","instructions":"x","schema":{"properties":{"a":{"type":"string"}}},"initialState":{"a":""}}`)
 	p.write("domains/map.json", notes)
 	contains(t, p.play(say("/skill-state start d", "/skill-state start map")), "Started d", "run `skillstate start map`")
-	contains(t, string(p.run(p.command(buildCLI(t), "status"))), "Bounding: active\nDomain: d (d)")
+	contains(t, string(p.run(p.command(builtCLI(), "status"))), "Bounding: active\nDomain: d (d)")
 }

@@ -143,13 +143,26 @@ func TestBadInputNeverFailsAHook(t *testing.T) {
 	p := newProject(t, notes)
 	before := p.read(stateFile)
 	unclosed := strings.Repeat(`{\"state_patch\":`, 600_000)
-	for _, input := range []string{
-		"", "{", "null", "[1]", "\xff\xfe", `{"cwd":1,"session_id":{},"tool_input":null,"tool_response":7}`,
-		strings.Repeat("[", 10<<20), fmt.Sprintf(`{"tool_response":"%s","last_assistant_message":"%[1]s"}`, unclosed[:len(unclosed)/2]),
+	const notAnObject = `{"systemMessage":"skillstate: the hook's input is not a JSON object"}`
+	for input, isObject := range map[string]bool{
+		"": true, "{": false, "null": false, "[1]": false, "\xff\xfe": false, strings.Repeat("[", 10<<20): false,
+		`{"cwd":1,"session_id":{},"tool_input":null,"tool_response":7}`:                                    true,
+		`{"tool_input":{"command":7},"tool_response":{"persistedOutputPath":"x","stdout":"a"}}`:            true,
+		fmt.Sprintf(`{"tool_response":"%s","last_assistant_message":"%[1]s"}`, unclosed[:len(unclosed)/2]): true,
 	} {
 		for _, name := range hookNames {
-			if out := p.run(p.hookCommand(".claude/settings.json", name, []byte(input))); name != "pre-compact" {
-				out.context()
+			// A hook catches its own errors and exits 0, so only its answer shows one.
+			switch got := string(p.run(p.hookCommand(".claude/settings.json", name, []byte(input)))); {
+			case !isObject:
+				same(t, got, notAnObject)
+			case name != "post-tool-use" && name != "stop":
+				if contains(t, got, "Current skill state (JSON): "); strings.Contains(got, "systemMessage") {
+					t.Errorf("%s: %s", name, got)
+				}
+			case strings.Contains(input, "state_patch"):
+				contains(t, got, "The state patch is not valid JSON")
+			default:
+				same(t, got, "{}")
 			}
 		}
 	}

@@ -83,3 +83,7 @@ func TestTheServerGoesOnAfterGarbage(t *testing.T) {
 		contains(t, line, want[i])
 	}
 }
+
+func (c client) patch(patch string) {
+	contains(c.t, c.call("state.patch", `{"patch":`+patch+`}`), `{"revision":`)
+}

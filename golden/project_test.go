@@ -101,7 +101,7 @@ func (p *project) patch(patch string) { must(p.store("").Patch([]byte(patch), "t
 func (p *project) command(name string, args ...string) *exec.Cmd {
 	cmd := exec.Command(name, args...)
 	cmd.Dir = p.path(p.cwd)
-	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + p.home, "CLAUDE_PROJECT_DIR=" + p.root}, p.env...)
+	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + p.home, "TMPDIR=" + scratch, "CLAUDE_PROJECT_DIR=" + p.root}, p.env...)
 	return cmd
 }
 

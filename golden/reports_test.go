@@ -7,7 +7,7 @@ import (
 )
 
 func TestReportSnapshots(t *testing.T) {
-	p, cli := &project{t: t, root: t.TempDir(), home: t.TempDir()}, buildCLI(t)
+	p, cli := &project{t: t, root: t.TempDir(), home: t.TempDir()}, builtCLI()
 	p.run(p.command(cli, "init", "--host", "claude"))
 	contains(t, string(p.run(p.command(cli, "run", "--steps", "3"))), "offline stub")
 	timeless := regexp.MustCompile(`\b\d{13}\b`).ReplaceAllString(p.read("skillstate-report.json"), "1900000000000")

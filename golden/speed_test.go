@@ -115,7 +115,7 @@ func peakMiB(cmd *exec.Cmd) float64 {
 }
 
 func BenchmarkInit(b *testing.B) {
-	cli, peer := buildCLI(b), filepath.Join(must(os.UserCacheDir()), "skillstate-dev", "add-mcp")
+	cli, peer := builtCLI(), filepath.Join(must(os.UserCacheDir()), "skillstate-dev", "add-mcp")
 	must(exec.Command("npm", "install", "--prefix", peer, "--ignore-scripts", "--no-audit", "--no-fund", "add-mcp@2.4.0").Output())
 	fresh := func(name string, args ...string) *exec.Cmd {
 		return (&project{root: b.TempDir(), home: b.TempDir(), env: []string{"DO_NOT_TRACK=1"}}).command(name, args...)
@@ -193,7 +193,7 @@ func BenchmarkTenfold(b *testing.B) {
 }
 
 func BenchmarkRefusals(b *testing.B) {
-	cli, p := buildCLI(b), newProject(b, notes)
+	cli, p := builtCLI(), newProject(b, notes)
 	p.write("big.json", strings.Repeat(" ", 50<<20))
 	p.write("deep.json", strings.Repeat("[", 1<<20))
 	p.write(".mcp.json", strings.Repeat(" ", 50<<20))

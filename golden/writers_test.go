@@ -17,14 +17,16 @@ import (
 	"github.com/skillstate/skillstate/specs"
 )
 
-func buildCLI(t testing.TB) string {
-	t.Helper()
-	binary := filepath.Join(t.TempDir(), "skillstate")
+// scratch lasts as long as the test binary.
+var scratch string
+
+var builtCLI = sync.OnceValue(func() string {
+	binary := filepath.Join(scratch, "skillstate")
 	if out, err := exec.Command("go", "build", "-o", binary, "../cmd/skillstate").CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
+		panic(fmt.Sprintf("%v\n%s", err, out))
 	}
 	return binary
-}
+})
 
 func appending(item string) string { return `{"log":{"$append":["` + item + `"]}}` }
 
@@ -35,7 +37,7 @@ func (p *project) items() []string {
 }
 
 func TestTwentyWritersLoseNothing(t *testing.T) {
-	p, cli := newProject(t, notes), buildCLI(t)
+	p, cli := newProject(t, notes), builtCLI()
 	var writers sync.WaitGroup
 	for writer := range 20 {
 		write := func(patch string) { p.run(p.command(cli, "state", "patch", patch)) }
@@ -71,7 +73,9 @@ func TestMain(m *testing.M) {
 			fmt.Println("revision")
 		}
 	}
-	os.Exit(m.Run())
+	scratch = must(os.MkdirTemp("", "golden"))
+	defer os.RemoveAll(scratch)
+	m.Run()
 }
 
 func TestKilledWritersLoseNothingAcknowledged(t *testing.T) {

@@ -2,46 +2,56 @@ package merge
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/skillstate/skillstate/internal/atomicfile"
-	"github.com/skillstate/skillstate/internal/lock"
+	"github.com/skillstate/skillstate/internal/disk"
 )
 
 // ErrStale is the error of a plan whose files have changed since it was made.
 // Nothing was written; plan again.
 var ErrStale = errors.New("a file changed while the plan was being made")
 
-// Apply carries out the plan. If a write fails, it undoes the others.
+// lockName is what Apply locks, in the root.
+const lockName = ".skillstate-install"
+
+// Empty reports whether Apply has nothing to do: no change, and nothing to clear
+// away after a command that was stopped.
+func (p *Plan) Empty() bool {
+	if len(p.Changes()) > 0 {
+		return false
+	}
+	names, _ := disk.Folder{Dir: p.root}.Names("")
+	return !slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, lockName+".lock") })
+}
+
+// Apply carries out the plan. If a write fails, it undoes the others. If the process
+// is stopped, a new plan for the same request comes to the same end.
 func (p *Plan) Apply() error { return p.apply(func() error { return nil }) }
 
 // apply calls step before each write, which is where tests make one fail.
 func (p *Plan) apply(step func() error) error {
-	changes := p.Changes()
-	if len(changes) == 0 {
+	if p.Empty() {
 		return nil
 	}
 	rootWork := &transaction{step: step}
 	if err := rootWork.makeDir(p.root); err != nil {
 		return rootWork.abort(err)
 	}
-	err := lock.With(filepath.Join(p.root, ".skillstate-install"), func(func() error) error {
+	err := disk.Folder{Dir: p.root}.WithLock(lockName, func(lock disk.Lock) error {
+		for _, file := range p.files {
+			if err := file.folder.Sweep(file.tempName()); err != nil {
+				return err
+			}
+		}
 		if slices.ContainsFunc(p.files, isStale) {
 			return ErrStale
 		}
-		work := &transaction{step: step}
-		for _, change := range append(p.backups(changes), changes...) {
-			if err := work.change(change); err != nil {
-				return work.abort(fmt.Errorf("%s: %w", change.Path, err))
-			}
+		work := &transaction{step: step, confirm: lock.Confirm}
+		if err := p.write(work); err != nil {
+			return work.abort(err)
 		}
-		p.pruneDirs(changes)
 		return nil
 	})
 	if err != nil {
@@ -51,104 +61,61 @@ func (p *Plan) apply(step func() error) error {
 }
 
 func isStale(file *Change) bool {
-	now, err := os.ReadFile(file.target)
-	return (err == nil || errors.Is(err, fs.ErrNotExist)) && (&Change{Before: file.Before, After: now}).changes()
+	now, err := file.folder.Read(file.name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return file.Before != nil && file.After != nil
+	}
+	return err == nil && (&Change{Before: file.Before, After: now}).changes()
 }
 
-func (p *Plan) backups(changes []Change) []Change {
-	if p.stateDir == "" || p.noBackups {
-		return nil
-	}
-	stamp := strings.Replace(time.Now().UTC().Format("2006-01-02T15-04-05.000Z"), ".", "-", 1)
-	var copies []Change
-	for _, change := range changes {
-		if change.backUp && change.Before != nil {
-			name := filepath.FromSlash(change.Path)
-			if change.Bookkeeping {
-				name = filepath.Base(name)
-			}
-			path := filepath.Join(p.stateDir, "backups", name) + ".bak." + stamp
-			copies = append(copies, Change{Path: path, After: change.Before, target: p.abs(path), mode: change.mode})
+// write keeps an order in which it can be stopped anywhere: what undo needs is
+// written first, and deleted last.
+func (p *Plan) write(work *transaction) error {
+	var first, middle, last []Change
+	for _, change := range p.Changes() {
+		switch {
+		case p.manifestFile != nil && change.target == p.manifestFile.target:
+		case change.inState && change.name == disk.IgnoreName && change.After != nil:
+			first = append(first, change)
+		case change.inState && change.name == disk.IgnoreName:
+			last = append(last, change)
+		default:
+			middle = append(middle, change)
 		}
 	}
-	return copies
-}
-
-// pruneDirs removes the folders that the plan has emptied.
-func (p *Plan) pruneDirs(changes []Change) {
-	var dirs []string
-	for _, change := range changes {
-		if change.After == nil {
-			dirs = append(dirs, filepath.Dir(p.abs(change.Path)))
-		}
-	}
-	for _, dir := range dirs {
-		within := func(top string) bool {
-			return strings.HasPrefix(dir+string(filepath.Separator), top+string(filepath.Separator))
-		}
-		for dir != p.root && !p.keptDirs[dir] && (within(p.root) || within(p.abs(p.stateDir))) {
-			if info, err := os.Lstat(dir); err != nil || !info.IsDir() || os.Remove(dir) != nil {
-				break
-			}
-			dir = filepath.Dir(dir)
-		}
-	}
-}
-
-// transaction makes changes, and remembers how to take each back.
-type transaction struct {
-	step  func() error
-	undos []func() error
-}
-
-func (t *transaction) do(action, undo func() error) error {
-	err := t.step()
-	if err == nil {
-		err = action()
-	}
-	if err == nil {
-		t.undos = append(t.undos, undo)
-	}
-	return err
-}
-
-func (t *transaction) makeDir(dir string) error {
-	if _, err := os.Stat(dir); err == nil || dir == filepath.Dir(dir) {
-		return nil
-	}
-	if err := t.makeDir(filepath.Dir(dir)); err != nil {
+	backups, err := p.backups()
+	if err != nil {
 		return err
 	}
-	return t.do(func() error { return os.MkdirAll(dir, 0o777) }, func() error { return os.Remove(dir) })
-}
+	first = append(first, backups...)
+	if p.manifestFile != nil {
+		final := *p.manifestFile
+		if len(middle) > 0 {
+			interim := final
+			interim.After, interim.backUp, final.Before = p.interim, len(backups) > 0, p.interim
+			first = append(first, interim)
+		}
+		if final.changes() {
+			last = append(last, final)
+		}
+	}
 
-func (t *transaction) change(c Change) error {
-	if err := t.makeDir(filepath.Dir(c.target)); err != nil {
+	if err := work.changeAll(append(first, middle...)); err != nil {
 		return err
 	}
-	put := func(content []byte) error {
-		if content == nil {
-			return os.Remove(c.target)
-		}
-		var durable func() error
-		if c.backUp { // What cannot be generated again must reach the disk before the rename.
-			durable = func() error { return nil }
-		}
-		return atomicfile.Write(c.target, content, c.mode, durable)
-	}
-	return t.do(func() error { return put(c.After) }, func() error {
-		if err := put(c.Before); err != nil || c.Before == nil {
+	for _, dir := range p.prunable {
+		if err := work.removeDir(p.abs(dir)); err != nil {
 			return err
 		}
-		return os.Chmod(c.target, c.mode)
-	})
-}
-
-func (t *transaction) abort(cause error) error {
-	for _, undo := range slices.Backward(t.undos) {
-		if err := undo(); err != nil { // The backups were written first, so stopping here keeps them.
-			return fmt.Errorf("%w; undoing the earlier writes failed too: %w", cause, err)
-		}
 	}
-	return fmt.Errorf("%w (nothing was changed)", cause)
+	if p.noBackups {
+		p.state.Prune()
+	}
+	if err := work.changeAll(last); err != nil {
+		return err
+	}
+	if p.manifestFile != nil && p.manifestFile.After == nil {
+		p.state.RemoveIfEmpty()
+	}
+	return nil
 }

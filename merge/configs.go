@@ -27,6 +27,9 @@ func (s *session) addToConfig(a gen.Artifact) error {
 	if err != nil {
 		return err
 	}
+	if err := s.refuseLinkOut(file); err != nil && file.Before == nil {
+		return err
+	}
 	s.manifest.describe(a, path)
 	record, edit := s.manifest.file(path), s.addEntry
 	if a.Kind == gen.Hooks {
@@ -63,11 +66,14 @@ func (s *session) removeFromConfig(a gen.Artifact, path string) error {
 	if err != nil {
 		return err
 	}
+	record, edit := s.manifest.file(path), s.removeEntry
+	if a.Kind != gen.Retirement {
+		s.retire(path)
+	}
 	// A file that cannot hold anything of ours need not even parse.
 	if !bytes.Contains(file.After, []byte("skillstate")) && !bytes.Contains(file.After, []byte(".cjs")) {
 		return nil
 	}
-	record, edit := s.manifest.file(path), s.removeEntry
 	if a.Kind == gen.Hooks {
 		edit = s.removeHooks
 	}
@@ -80,9 +86,6 @@ func (s *session) removeFromConfig(a gen.Artifact, path string) error {
 	rest := strings.Join(strings.Fields(strings.TrimPrefix(string(after), place.BOM)), "")
 	if (rest == "" || rest == "{}") && !record.Found && !file.isLink {
 		file.After = nil
-	}
-	if a.Kind != gen.Retirement {
-		delete(s.manifest.Files, path)
 	}
 	return nil
 }

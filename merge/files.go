@@ -50,6 +50,9 @@ func (s *session) addFile(a gen.Artifact) error {
 	if bytes.Equal(file.Before, content) {
 		whose = us
 	}
+	if err := s.refuseLinkOut(file); err != nil && whose != us && whose != predecessor {
+		return err
+	}
 	switch whose {
 	case nobody:
 	case us:
@@ -77,8 +80,9 @@ func (s *session) removeFile(a gen.Artifact) error {
 	}
 	whose := s.ownerOfFile(a, file.After)
 	replaced := s.manifest.file(a.Path).Replaced
+	s.retire(a.Path)
 	switch {
-	case whose == nobody || whose == user:
+	case whose == user || (whose == nobody && (replaced == nil || file.isLink)):
 		return nil
 	case replaced != nil:
 		file.After = append([]byte{}, *replaced...)
@@ -92,7 +96,6 @@ func (s *session) removeFile(a gen.Artifact) error {
 		file.backUp = true
 	}
 	s.notePresent(a.Path)
-	delete(s.manifest.Files, a.Path)
 	return nil
 }
 
@@ -100,6 +103,9 @@ func (s *session) addFiles(files map[string][]byte) error {
 	var errs []error
 	for _, path := range slices.Sorted(maps.Keys(files)) {
 		file, err := s.open(path)
+		if err == nil {
+			err = s.refuseLinkOut(file)
+		}
 		if errs = append(errs, err); err == nil {
 			file.After, file.backUp = files[path], file.Before != nil
 		}

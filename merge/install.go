@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path"
 	"slices"
 
 	"github.com/skillstate/skillstate/gen"
@@ -38,11 +37,15 @@ type session struct {
 	sawFormer bool
 	// present holds the folders in which something of ours already was.
 	present map[string]bool
+	// retired holds the records that the plan takes out of the manifest.
+	retired map[string]*fileRecord
+	// stopped is what an earlier plan left in the manifest, if it did not come to its end.
+	stopped unfinished
 }
 
 func newSession(root, stateDir string) (*session, error) {
 	plan, err := newPlan(root, stateDir)
-	return &session{Plan: plan, manifest: newManifest(), present: map[string]bool{}}, err
+	return &session{Plan: plan, manifest: newManifest(), present: map[string]bool{}, retired: map[string]*fileRecord{}}, err
 }
 
 // Install plans the changes that bring a folder in line with a request. Its error
@@ -53,8 +56,7 @@ func Install(request Request) (*Plan, error) {
 		return nil, err
 	}
 	s.force = request.Force
-	manifestFile, err := s.beginManifest()
-	if err != nil {
+	if err := s.beginManifest(); err != nil {
 		return nil, err
 	}
 
@@ -74,39 +76,38 @@ func Install(request Request) (*Plan, error) {
 	}
 
 	s.noteFoundDirs(request.Artifacts)
-	if manifestFile == nil {
+	if err := s.finish(request.Extra); err != nil {
+		return nil, err
+	}
+	if s.manifestFile == nil {
 		return s.Plan, nil
 	}
-	if manifestFile.After, err = s.manifest.encode(request.Extra); err != nil {
+	if s.manifestFile.After, err = s.manifest.encode(request.Extra); err != nil {
 		return nil, err
 	}
 	return s.Plan, nil
 }
 
-func (s *session) beginManifest() (*Change, error) {
-	var file *Change
+func (s *session) beginManifest() error {
 	if s.stateDir != "" {
-		var err error
-		if err = s.ignoreStateDir(); err != nil {
-			return nil, err
+		if err := s.ignoreStateDir(); err != nil {
+			return err
 		}
-		if file, err = s.openBookkeeping(ManifestName); err != nil {
-			return nil, err
-		}
-		file.mode = 0o600 // It can hold what --force replaced.
-		s.manifest, s.sawFormer, err = readManifest(file.Before)
-		switch {
-		case errors.Is(err, errNewerManifest):
-			return nil, fmt.Errorf("%s: %w; upgrade skillstate", file.Path, err)
+		former, damage, err := s.openManifest()
+		switch file := s.manifestFile; {
 		case err != nil:
-			s.warnf("%s cannot be read (%v), so it is backed up and made anew", file.Path, err)
-		case s.sawFormer:
+			return err
+		case errors.Is(damage, errNewerManifest):
+			return fmt.Errorf("%s: %w; upgrade skillstate", file.Path, damage)
+		case damage != nil:
+			s.warnf("%s cannot be read (%v), so it is backed up and made anew", file.Path, damage)
+		case former:
 			s.notef("%s: replaced the npm predecessor's manifest", file.Path)
 		}
-		file.backUp = err != nil || s.sawFormer
+		s.manifestFile.backUp = damage != nil || former
 	}
 	s.manifest.Hosts, s.manifest.SkillPath = map[string]map[string]map[string]string{}, ""
-	return file, nil
+	return nil
 }
 
 func doubtfulLast(artifacts []gen.Artifact) []gen.Artifact {
@@ -144,7 +145,7 @@ func (s *session) remove(a gen.Artifact) error {
 }
 
 func (s *session) notePresent(file string) {
-	for dir := path.Dir(file); dir != path.Dir(dir); dir = path.Dir(dir) {
+	for _, dir := range ancestors(file) {
 		s.present[dir] = true
 	}
 }
@@ -152,18 +153,11 @@ func (s *session) notePresent(file string) {
 // noteFoundDirs records the user's folders that we are the first of ours to write into.
 func (s *session) noteFoundDirs(artifacts []gen.Artifact) {
 	for _, a := range artifacts {
-		for dir := path.Dir(a.Path); dir != path.Dir(dir); dir = path.Dir(dir) {
-			if _, err := os.Stat(s.abs(dir)); err == nil && !s.present[dir] && !slices.Contains(s.manifest.FoundDirs, dir) {
+		for _, dir := range ancestors(a.Path) {
+			if _, err := os.Stat(s.abs(dir)); err == nil && !s.present[dir] && !slices.Contains(s.stopped.Dirs, dir) && !slices.Contains(s.manifest.FoundDirs, dir) {
 				s.manifest.FoundDirs = append(s.manifest.FoundDirs, dir)
 			}
 		}
-	}
-	s.keepFoundDirs()
-}
-
-func (s *session) keepFoundDirs() {
-	for _, dir := range s.manifest.FoundDirs {
-		s.keptDirs[s.abs(dir)] = true
 	}
 }
 

@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"path/filepath"
 	"time"
 
 	"github.com/skillstate/skillstate/gen"
+	"github.com/skillstate/skillstate/internal/disk"
 	"github.com/skillstate/skillstate/internal/ojson"
 	"github.com/skillstate/skillstate/internal/place"
 )
@@ -29,7 +29,8 @@ type manifest struct {
 	Hosts     map[string]map[string]map[string]string `json:"hosts"`
 	Files     map[string]*fileRecord                  `json:"files"`
 	// FoundDirs were there before anything of ours was in them.
-	FoundDirs []string `json:"foundDirs"`
+	FoundDirs  []string    `json:"foundDirs"`
+	Unfinished *unfinished `json:"unfinished,omitempty"`
 }
 
 type fileRecord struct {
@@ -40,6 +41,8 @@ type fileRecord struct {
 	// Replaced is the user's file that --force overwrote.
 	Replaced *[]byte `json:"replaced,omitempty"`
 }
+
+func (r *fileRecord) isEmpty() bool { return !r.Found && r.Undo == nil && r.Replaced == nil }
 
 const (
 	manifestVersion = 2
@@ -105,7 +108,7 @@ func (m *manifest) describe(a gen.Artifact, configPath string) {
 }
 
 func (m *manifest) encode(extra map[string]any) ([]byte, error) {
-	maps.DeleteFunc(m.Files, func(_ string, r *fileRecord) bool { return !r.Found && r.Undo == nil && r.Replaced == nil })
+	maps.DeleteFunc(m.Files, func(_ string, r *fileRecord) bool { return r.isEmpty() })
 	own, err := ojson.From(m)
 	if err != nil {
 		return nil, err
@@ -121,19 +124,26 @@ func (m *manifest) encode(extra map[string]any) ([]byte, error) {
 	return ojson.Pretty(own), nil
 }
 
-func (p *Plan) openBookkeeping(name string) (*Change, error) {
-	file, err := p.open(filepath.ToSlash(filepath.Join(p.stateDir, name)))
-	if err == nil {
-		file.Bookkeeping = true
-	}
-	return file, err
-}
-
 // ignoreStateDir keeps the state folder out of git.
 func (p *Plan) ignoreStateDir() error {
-	file, err := p.openBookkeeping(".gitignore")
-	if err == nil && file.After == nil {
-		file.After = []byte("*\n")
+	file, err := p.openBookkeeping(disk.IgnoreName)
+	if err == nil {
+		file.After = p.state.IgnoreRules(file.After)
 	}
 	return err
+}
+
+// openManifest reads the manifest, and takes up what a command that was stopped
+// noted in it. The manifest is an empty one if its content is damaged.
+func (s *session) openManifest() (former bool, damage, err error) {
+	if s.manifestFile, err = s.openBookkeeping(ManifestName); err != nil {
+		return false, nil, err
+	}
+	s.manifestFile.mode = disk.Private // It can hold what --force replaced.
+	s.manifest, former, damage = readManifest(s.manifestFile.Before)
+	if s.manifest.Unfinished != nil {
+		s.stopped, s.manifest.Unfinished = *s.manifest.Unfinished, nil
+	}
+	s.sawFormer = former || s.stopped.Former
+	return former, damage, nil
 }

@@ -8,19 +8,15 @@ package merge
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"github.com/skillstate/skillstate/internal/atomicfile"
+	"github.com/skillstate/skillstate/internal/disk"
 )
-
-const maxConfigBytes = 16 << 20
 
 // Change is what a plan does to one file.
 type Change struct {
@@ -31,10 +27,21 @@ type Change struct {
 	// Bookkeeping is true for the manifest and the like, which a diff leaves out.
 	Bookkeeping bool
 
-	target string
-	mode   fs.FileMode
-	isLink bool
-	backUp bool
+	// target is where the file really lies: at name in folder.
+	target, name string
+	folder       disk.Folder
+	// mode is 0 for a new file.
+	mode                    fs.FileMode
+	inState, isLink, backUp bool
+}
+
+// tempName is what the file's temporary files are named for. Other programs keep
+// theirs beside the same configs, so ours say whose they are.
+func (c *Change) tempName() string {
+	if c.inState {
+		return ManifestName
+	}
+	return c.name + ".skillstate"
 }
 
 func (c *Change) changes() bool {
@@ -48,18 +55,24 @@ type Plan struct {
 	// Warnings say what will not work as it is.
 	Warnings []string
 
-	root, stateDir string
+	root, realRoot, stateDir string
+	state                    disk.Folder
 	// files holds every file that was read, so that Apply can tell if one has changed.
 	files    []*Change
 	byTarget map[string]*Change
-	// keptDirs stay even if the plan empties them.
-	keptDirs  map[string]bool
+	// manifestFile is one of files. While the others change, it holds interim.
+	manifestFile *Change
+	interim      []byte
+	// prunable folders go if the plan leaves them empty, the deepest first.
+	prunable  []string
 	noBackups bool
 }
 
 func newPlan(root, stateDir string) (*Plan, error) {
 	root, err := filepath.Abs(root)
-	return &Plan{root: root, stateDir: stateDir, byTarget: map[string]*Change{}, keptDirs: map[string]bool{}}, err
+	p := &Plan{root: root, realRoot: filepath.Dir(resolveDirs(filepath.Join(root, "x"))), stateDir: stateDir, byTarget: map[string]*Change{}}
+	p.state = disk.State(p.abs(stateDir))
+	return p, err
 }
 
 // Changes lists the files that the plan changes.
@@ -96,44 +109,6 @@ func (p *Plan) abs(path string) string {
 		return path
 	}
 	return filepath.Join(p.root, filepath.FromSlash(path))
-}
-
-// open returns the file at path as the plan has it so far. Two paths that lead to
-// one file, through a symlink, get the same one.
-func (p *Plan) open(path string) (*Change, error) {
-	target := atomicfile.Target(p.abs(path))
-	file := &Change{Path: path, target: resolveDirs(target), mode: 0o666, isLink: target != p.abs(path)}
-	if seen := p.byTarget[file.target]; seen != nil {
-		return seen, nil
-	}
-	info, err := os.Stat(file.target)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-	case err != nil:
-		return nil, fmt.Errorf("%s: %w", path, errors.Unwrap(err))
-	case !info.Mode().IsRegular():
-		return nil, fmt.Errorf("%s: is not a regular file; move it away", path)
-	case info.Size() > maxConfigBytes:
-		return nil, fmt.Errorf("%s: is over the limit of 16 MiB; shorten it", path)
-	default:
-		if file.Before, err = os.ReadFile(file.target); err != nil {
-			return nil, err
-		}
-		file.After, file.mode = file.Before, info.Mode().Perm()
-	}
-	p.byTarget[file.target], p.files = file, append(p.files, file)
-	return file, nil
-}
-
-// resolveDirs resolves the symlinks among the folders of path that exist.
-func resolveDirs(path string) string {
-	dir := filepath.Dir(path)
-	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-		return filepath.Join(resolved, filepath.Base(path))
-	} else if dir == path {
-		return path
-	}
-	return filepath.Join(resolveDirs(dir), filepath.Base(path))
 }
 
 func (p *Plan) notef(format string, args ...any) {

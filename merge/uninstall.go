@@ -30,16 +30,13 @@ func Uninstall(removal Removal) (*Plan, error) {
 		return nil, err
 	}
 	if s.stateDir != "" {
-		file, err := s.openBookkeeping(ManifestName)
-		if err != nil {
+		if _, damage, err := s.openManifest(); err != nil {
 			return nil, err
+		} else if damage != nil {
+			return nil, fmt.Errorf("%s: the manifest is corrupt (%w); delete it to uninstall by content", s.manifestFile.Path, damage)
 		}
-		if s.manifest, s.sawFormer, err = readManifest(file.Before); err != nil {
-			return nil, fmt.Errorf("%s: the manifest is corrupt (%w); delete it to uninstall by content", file.Path, err)
-		}
-		file.After = nil
+		s.manifestFile.After = nil
 	}
-	s.keepFoundDirs()
 
 	var errs []error
 	for _, a := range doubtfulLast(removal.Layout) {
@@ -50,7 +47,7 @@ func Uninstall(removal Removal) (*Plan, error) {
 			return nil, fmt.Errorf("%s is not inside the state folder", name)
 		}
 		file, err := s.openBookkeeping(name)
-		if errs = append(errs, err); err == nil && !file.isLink {
+		if errs = append(errs, err); err == nil {
 			file.After, s.noBackups = nil, true
 		}
 	}
@@ -59,6 +56,9 @@ func Uninstall(removal Removal) (*Plan, error) {
 		errs = append(errs, s.ignoreStateDir())
 	}
 	if err := errors.Join(errs...); err != nil {
+		return nil, err
+	}
+	if err := s.finish(nil); err != nil {
 		return nil, err
 	}
 	return s.Plan, nil

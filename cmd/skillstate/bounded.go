@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -22,7 +21,7 @@ func boundedCommands() []*cobra.Command {
 				if err := work(control); err != nil {
 					return err
 				}
-				fmt.Println(done)
+				say(done)
 				return nil
 			}),
 		}
@@ -70,9 +69,9 @@ func startBounding(control bounding.Control, _ *cobra.Command, args []string) er
 	if err != nil {
 		return err
 	}
-	fmt.Printf("Started %s. The next session to prompt is bounded, and its prompt becomes the objective.\n", spec.Name)
+	sayf("Started %s. The next session to prompt is bounded, and its prompt becomes the objective.\n", spec.Name)
 	if saved != "" {
-		fmt.Printf("The earlier state is checkpoint %s.\n", saved)
+		sayf("The earlier state is checkpoint %s.\n", saved)
 	}
 	if len(args) == 0 && control.Spec.Name != spec.Name {
 		warn("the state was written under " + control.Spec.Name + "; `skillstate reset` begins anew, and `skillstate state log` lists the checkpoints")
@@ -94,7 +93,7 @@ func showStatus(control bounding.Control, cmd *cobra.Command, _ []string) error 
 	if cmd.Flag("json").Value.String() == "true" {
 		return printJSON(s)
 	}
-	fmt.Printf(`Bounding: %s
+	sayf(`Bounding: %s
 Domain: %s (%s)
 Objective: %s
 Step: %d
@@ -102,7 +101,7 @@ Pending action: %s
 State: %d of %d characters
 Cuts: %d, dropping %d characters
 Tokens: %d in, %d out, %d from cache, over %d turns
-`, s.Mode, s.Domain, s.Source, cmp.Or(plain.Line(s.Objective, 200), "none yet"), s.Step,
+`, s.Mode, plain.Line(s.Domain, 200), plain.Line(s.Source, 200), cmp.Or(plain.Line(s.Objective, 200), "none yet"), s.Step,
 		cmp.Or(plain.Line(strings.TrimPrefix(string(s.PendingAction), "null"), 200), "none"), s.StateChars, s.MaxStateChars,
 		s.Cuts, s.DroppedChars, s.Usage.Input, s.Usage.Output, s.Usage.CacheRead, s.Usage.Turns)
 	return nil

@@ -48,8 +48,9 @@ check fails. A step that only you can take, such as trusting the folder, is a wa
 
 func printFinding(finding doctor.Finding) {
 	colour := map[doctor.Status]int{doctor.OK: green, doctor.Warn: yellow, doctor.Fail: red}[finding.Status]
-	fmt.Printf("%s  %s: %s\n", coloured(colour, fmt.Sprintf("%-4s", finding.Status)), finding.Check, strings.ReplaceAll(finding.Detail, "\n", "\n      "))
+	sayColoured(colour, fmt.Sprintf("%-4s", finding.Status))
+	sayf("  %s: %s\n", finding.Check, strings.ReplaceAll(finding.Detail, "\n", "\n      "))
 	if finding.Remedy != "" {
-		fmt.Printf("      Remedy: %s\n", finding.Remedy)
+		sayf("      Remedy: %s\n", finding.Remedy)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
-	"os"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -79,8 +78,8 @@ func eject(name string) error {
 	if err != nil {
 		return usagef("unknown template %q; name an artifact, a part under js/, or one of %s", name, strings.Join(templateNames(), ", "))
 	}
-	fmt.Fprintf(os.Stderr, "To override it, save this as %s in your templates folder.\n", name)
-	_, err = os.Stdout.Write(text)
+	fmt.Fprintf(stderr, "To override it, save this as %s in your templates folder.\n", name)
+	err = printExact(text)
 	return err
 }
 
@@ -99,16 +98,16 @@ func (f genFlags) run(name string) error {
 	case f.out != "":
 		_, err = carryOut(false, func() (*merge.Plan, error) { return merge.Install(merge.Request{Root: f.out, Artifacts: artifacts}) })
 	case f.list:
-		table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+		table := tabwriter.NewWriter(stdout, 0, 0, 2, ' ', 0)
 		for _, a := range artifacts {
 			fmt.Fprintf(table, "%s\t%s\n", a.Name, cmp.Or(a.Path, "(stdout only)"))
 		}
 		err = table.Flush()
 	case name != "":
-		_, err = os.Stdout.Write(artifacts[0].Content)
+		err = printExact(artifacts[0].Content)
 	default:
 		for _, a := range artifacts {
-			fmt.Printf("==> %s <==\n%s\n", cmp.Or(a.Path, a.Name), a.Content)
+			err = cmp.Or(err, printExact(fmt.Appendf(nil, "==> %s <==\n%s\n", cmp.Or(a.Path, a.Name), a.Content)))
 		}
 	}
 	return err

@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -60,21 +59,24 @@ func (f initFlags) run() error {
 	if err != nil || f.dryRun {
 		return err
 	}
-	added, warnings := glue.FitState()
+	added, warnings, err := glue.Finish()
+	if err != nil {
+		return err
+	}
 	if len(added) > 0 {
-		fmt.Printf("gave the state's new fields their defaults: %q\n", added)
+		sayf("gave the state's new fields their defaults: %q\n", added)
 	}
 	warn(warnings...)
 	warnWithoutNode()
 	if here, _ := os.Getwd(); !sameDir(here, setup.Project.Root) {
-		fmt.Println("The project is", setup.Project.Root)
+		say("The project is", setup.Project.Root)
 	}
 	if len(plan.Changes())+len(added) == 0 {
-		fmt.Println("Everything is up to date.")
+		say("Everything is up to date.")
 	}
-	fmt.Println("\nCommit the glue and skill-spec.json. Then, once on each machine:")
+	say("\nCommit the glue and skill-spec.json. Then, once on each machine:")
 	for _, host := range glue.Hosts {
-		fmt.Printf("  %s\n    - %s\n", host.Name, strings.Join(host.NextSteps, "\n    - "))
+		sayf("  %s\n    - %s\n", host.Name, strings.Join(host.NextSteps, "\n    - "))
 	}
 	return nil
 }
@@ -97,9 +99,9 @@ func checkGlue(setup wiring.Setup) error {
 	}
 	warn(plan.Warnings...)
 	if len(plan.Changes()) == 0 {
-		fmt.Println("The glue is what the spec generates.")
+		say("The glue is what the spec generates.")
 		return nil
 	}
-	fmt.Print(plan.Diff())
+	_ = printExact([]byte(plan.Diff()))
 	return errors.New("the glue is not what the spec generates; run `skillstate init`, and commit the result")
 }

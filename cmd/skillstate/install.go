@@ -1,8 +1,6 @@
 package main
 
 import (
-	"fmt"
-
 	"github.com/spf13/cobra"
 
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/wiring"
@@ -30,9 +28,9 @@ It serves every project that has been initialised, each with its own spec, and i
 			}
 			warnWithoutNode()
 			if len(plan.Changes()) == 0 {
-				fmt.Println("Everything is up to date.")
+				say("Everything is up to date.")
 			}
-			fmt.Printf(`
+			sayf(`
 The glue is in %s. Trust its hooks once: choose "Trust all and continue" when Codex starts, or later /hooks.
 Claude Code and OpenCode need nothing on the machine. Each project still needs `+"`skillstate init`.\n", machine.Root)
 			return nil

@@ -70,6 +70,7 @@ func newRoot() *cobra.Command {
 			return os.Chdir(dir)
 		}),
 	}
+	root.SetErr(stderr)
 	root.PersistentFlags().StringVarP(&dir, "directory", "C", "", "run as if started in `DIR`")
 	_ = root.MarkPersistentFlagDirname("directory")
 	root.AddCommand(boundedCommands()...)
@@ -103,10 +104,10 @@ func run() int {
 	case err == nil:
 		return 0
 	case errors.As(err, &failure{}):
-		fmt.Fprintln(os.Stderr, err)
+		fmt.Fprintln(stderr, err)
 		return 1
 	}
-	fmt.Fprintf(os.Stderr, "%v; see `%s --help`\n", err, cmd.CommandPath())
+	fmt.Fprintf(stderr, "%v; see `%s --help`\n", err, cmd.CommandPath())
 	return 2
 }
 

@@ -13,7 +13,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"skillstate": main}) }
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"skillstate": mainUntilKilled}) }
 
 // Each script starts in $WORK with an empty $HOME beside it.
 func TestScripts(t *testing.T) {

@@ -2,12 +2,39 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"os"
 
 	"golang.org/x/term"
 
 	"github.com/skillstate/skillstate/internal/ojson"
+	"github.com/skillstate/skillstate/internal/plain"
 )
+
+// All text goes through these two, since a spec, a state or a file name in a clone
+// may hold characters that a terminal obeys.
+var stdout, stderr io.Writer = escaping{os.Stdout}, escaping{os.Stderr}
+
+type escaping struct{ file *os.File }
+
+func (e escaping) Write(text []byte) (int, error) {
+	_, err := e.file.WriteString(plain.Escape(string(text)))
+	return len(text), err
+}
+
+func say(words ...any) { fmt.Fprintln(stdout, words...) }
+
+func sayf(format string, args ...any) { fmt.Fprintf(stdout, format, args...) }
+
+// printExact prints the content of a file, which only a terminal gets escaped.
+func printExact(content []byte) (err error) {
+	if isTerminal(os.Stdout) {
+		_, err = stdout.Write(content)
+	} else {
+		_, err = os.Stdout.Write(content)
+	}
+	return err
+}
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
@@ -18,24 +45,28 @@ const (
 	yellow = 33
 )
 
-// coloured colours text for stdout, if that is a terminal and NO_COLOR is unset.
-func coloured(colour int, text string) string {
-	if os.Getenv("NO_COLOR") != "" || !isTerminal(os.Stdout) {
-		return text
+// sayColoured prints text with no line end, in colour on a terminal unless NO_COLOR is set.
+func sayColoured(colour int, text string) {
+	if text = plain.Escape(text); os.Getenv("NO_COLOR") == "" && isTerminal(os.Stdout) {
+		text = fmt.Sprintf("\x1b[%dm%s\x1b[0m", colour, text)
 	}
-	return fmt.Sprintf("\x1b[%dm%s\x1b[0m", colour, text)
+	_, _ = os.Stdout.WriteString(text)
 }
+
+// showProgress replaces the last line of stderr, which is a terminal.
+func showProgress(line string) { _, _ = os.Stderr.WriteString("\r\x1b[K" + plain.Escape(line)) }
 
 func warn(messages ...string) {
 	for _, message := range messages {
-		fmt.Fprintln(os.Stderr, "warning: "+message)
+		fmt.Fprintln(stderr, "warning: "+message)
 	}
 }
 
+// printJSON escapes too: the escapes are JSON's own, so the value stays the same.
 func printJSON(v any) error {
 	value, err := ojson.From(v)
 	if err == nil {
-		_, err = os.Stdout.Write(ojson.Pretty(value))
+		_, err = stdout.Write(ojson.Pretty(value))
 	}
 	return err
 }

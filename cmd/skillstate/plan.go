@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/skillstate/skillstate/merge"
 )
@@ -17,11 +16,11 @@ func carryOut(dryRun bool, makePlan func() (*merge.Plan, error)) (*merge.Plan, e
 			return nil, fmt.Errorf("%w\nNothing was changed.", err) //nolint:revive,staticcheck // It ends a list of errors.
 		}
 		if dryRun {
-			fmt.Print(plan.Diff())
+			_ = printExact([]byte(plan.Diff()))
 			for _, note := range plan.Notes {
-				fmt.Fprintln(os.Stderr, "[dry-run] "+note)
+				fmt.Fprintln(stderr, "[dry-run] "+note)
 			}
-			fmt.Fprintf(os.Stderr, "[dry-run] %d files would change; nothing was written\n", len(plan.Changes()))
+			fmt.Fprintf(stderr, "[dry-run] %d files would change; nothing was written\n", len(plan.Changes()))
 		} else if err := plan.Apply(); errors.Is(err, merge.ErrStale) && tries < 10 {
 			continue
 		} else if err != nil {
@@ -43,10 +42,10 @@ func printChanges(plan *merge.Plan) {
 			verb = "removed"
 		}
 		if !change.Bookkeeping {
-			fmt.Println(verb, change.Path)
+			say(verb, change.Path)
 		}
 	}
 	for _, note := range plan.Notes {
-		fmt.Println(note)
+		say(note)
 	}
 }

@@ -4,13 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/runconfig"
-	"github.com/skillstate/skillstate/runtime/report"
 )
 
 func reportCommand() *cobra.Command {
@@ -40,7 +38,7 @@ func reportCommand() *cobra.Command {
 			case format == "text":
 				text = []byte(r.Dashboard())
 			}
-			_, err = os.Stdout.Write(text)
+			_, err = stdout.Write(text)
 			return err
 		}),
 	}
@@ -48,16 +46,4 @@ func reportCommand() *cobra.Command {
 	cmd.Flags().StringVar(&format, "format", "json", "`FORMAT`: json, md or text")
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
-}
-
-func readReport(file string) (*report.Report, []byte, error) {
-	text, err := os.ReadFile(file)
-	if err != nil {
-		return nil, nil, err
-	}
-	r, err := report.Parse(text)
-	if err != nil {
-		return nil, nil, fmt.Errorf("%s: %w", file, err)
-	}
-	return r, text, nil
 }

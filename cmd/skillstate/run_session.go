@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -14,8 +13,7 @@ import (
 	"time"
 
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/runconfig"
-	"github.com/skillstate/skillstate/internal/atomicfile"
-	"github.com/skillstate/skillstate/internal/ojson"
+	"github.com/skillstate/skillstate/internal/disk"
 	"github.com/skillstate/skillstate/internal/plain"
 	"github.com/skillstate/skillstate/runtime/loop"
 	"github.com/skillstate/skillstate/runtime/model"
@@ -58,7 +56,7 @@ func beginRun(config runconfig.Config, resume bool) (s *runSession, err error) {
 		s.earlier, s.session.StartedAt, s.session.Task, s.session.Next, s.session.Model = last.Steps, was.StartedAt, was.Task, was.Next, was.Model
 	case resume && s.store.Exists():
 		warn(config.ReportPath + " is not this state's report, so the task and the last observation are not known")
-	case resume && config.StatePath == "" && fileExists(formerRunState):
+	case resume && config.StatePath == "" && fileExists(formerRunState) && (!disk.IsLink(formerRunState) || disk.IsStateFile(formerRunState)):
 		_, err = s.store.Import(formerRunState, "run")
 	default:
 		if resume {
@@ -67,16 +65,6 @@ func beginRun(config runconfig.Config, resume bool) (s *runSession, err error) {
 		_, err = s.store.Reset("run")
 	}
 	return s, err
-}
-
-// lastReport reads the report that this run will replace, if there is one. Any
-// other file in its place is the user's.
-func lastReport(file string, resume bool) (*report.Report, error) {
-	r, _, err := readReport(file)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) && (resume || filepath.Base(file) != runconfig.DefaultReport) {
-		return nil, fmt.Errorf("%w; it is not overwritten, so move it away or choose another reportPath", err)
-	}
-	return r, os.MkdirAll(filepath.Dir(file), 0o777) // Better now than after the model has been paid for.
 }
 
 func (s *runSession) open(resume bool) (err error) {
@@ -100,15 +88,23 @@ func (s *runSession) open(resume bool) (err error) {
 	if reportPath, _ := filepath.Abs(s.config.ReportPath); reportPath == s.store.Path() {
 		return errors.New("statePath and reportPath are the same file; change one")
 	}
-	// Any JSON object opens as a state of the oldest form, and starting anew would replace it.
-	if text, err := os.ReadFile(s.config.StatePath); err == nil && !resume {
-		if saved, _ := ojson.ParseObject(text); !saved.Has("version") || !saved.Has("state") {
-			return fmt.Errorf("%s is not a state file, and is not overwritten; choose another statePath", s.config.StatePath)
-		}
+	if s.config.StatePath != "" && s.store.Exists() && !s.isStateFile(resume) {
+		return fmt.Errorf("%s is not a state file, and is not overwritten; choose another statePath", s.config.StatePath)
 	}
 	statePath, _ := filepath.Rel(project.Root, s.store.Path())
 	s.session.StatePath = filepath.ToSlash(statePath)
 	return nil
+}
+
+// isStateFile tells a state from a file of the user's, since any JSON object opens
+// as a state of the oldest form. To be resumed, one of that form must fit the spec.
+func (s *runSession) isStateFile(resume bool) bool {
+	if !resume || disk.IsStateFile(s.store.Path()) {
+		return disk.IsStateFile(s.store.Path())
+	}
+	current, err := s.store.Read()
+	misfits, _ := s.store.Rules().Misfits(current)
+	return err != nil || len(misfits) == 0 // The run reports one that cannot be read, and leaves it.
 }
 
 // useModel names the model in the report, beside any that took earlier steps.
@@ -131,7 +127,12 @@ func (s *runSession) run(ctx context.Context, answer loop.Model, execute loop.Ex
 	if isTerminal(os.Stderr) {
 		config.OnStep = func(step loop.Step) {
 			done := step.Step - len(s.earlier)
-			fmt.Fprintf(os.Stderr, "\r\x1b[K%s step %d of %d, prompt %d characters", plain.Bar(done, config.MaxSteps), done, config.MaxSteps, step.PromptChars)
+			showProgress(fmt.Sprintf("%s step %d of %d, prompt %d characters", plain.Bar(done, config.MaxSteps), done, config.MaxSteps, step.PromptChars))
+		}
+	}
+	for _, file := range []string{s.config.ReportPath, s.store.Path()} {
+		if err := hideFromGit(file); err != nil {
+			warn(fmt.Sprintf("%s may hold secrets, and git could not be told to ignore it: %v", file, err))
 		}
 	}
 	// If this process is killed, an older run's report must not be resumed with this one's state.
@@ -140,7 +141,7 @@ func (s *runSession) run(ctx context.Context, answer loop.Model, execute loop.Ex
 	}
 	result, runErr := loop.Run(ctx, config)
 	if config.OnStep != nil {
-		fmt.Fprint(os.Stderr, "\r\x1b[K")
+		showProgress("")
 	}
 	switch result.Stop {
 	case loop.Interrupted:
@@ -156,7 +157,7 @@ func (s *runSession) run(ctx context.Context, answer loop.Model, execute loop.Ex
 	if err := s.writeReport(result); err != nil {
 		return fmt.Errorf("the state is saved, but the report is not: %w", err)
 	}
-	fmt.Printf("Ran %d steps with %s; stopped: %s.\nThe report is %s; `skillstate report --format text` shows it.\n",
+	sayf("Ran %d steps with %s; stopped: %s.\nThe report is %s; `skillstate report --format text` shows it.\n",
 		len(result.Steps), s.model, result.Stop, s.config.ReportPath)
 	if runErr != nil {
 		return fmt.Errorf("%s; go on with the same command and --resume", s.session.Error)
@@ -173,7 +174,7 @@ func (s *runSession) writeReport(result loop.Result) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(s.config.ReportPath, []byte(withoutKey(string(text))), 0o666, nil)
+	return saveReport(s.config.ReportPath, s.store.Path(), []byte(withoutKey(string(text))))
 }
 
 // withoutKey hides the API key, which a server may echo and an action may print.

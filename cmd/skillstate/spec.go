@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"strings"
 	"text/tabwriter"
 
@@ -32,7 +31,7 @@ func specCommand() *cobra.Command {
 			Example: "  skillstate spec schema > skill-spec.schema.json",
 			Args:    cobra.NoArgs,
 			RunE: action(func(*cobra.Command, []string) error {
-				_, err := os.Stdout.Write(specs.FileSchema())
+				err := printExact(specs.FileSchema())
 				return err
 			}),
 		},
@@ -63,7 +62,7 @@ func withSpec(cmd *cobra.Command, work func(*specs.Spec) error) *cobra.Command {
 }
 
 func listSpecs(*cobra.Command, []string) error {
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	table := tabwriter.NewWriter(stdout, 0, 0, 2, ' ', 0)
 	for _, name := range specs.Builtins() {
 		spec, err := specs.Load("@" + name)
 		if err != nil {
@@ -81,15 +80,15 @@ func listSpecs(*cobra.Command, []string) error {
 func showSpec(spec *specs.Spec) error {
 	compiled, err := spec.Compiled()
 	if err == nil {
-		_, err = os.Stdout.Write(compiled)
+		_, err = stdout.Write(compiled)
 	}
 	return err
 }
 
 func describeSpec(spec *specs.Spec) error {
-	fmt.Printf("%q is valid, with %d fields.\n", spec.Name, len(spec.Fields()))
+	sayf("%q is valid, with %d fields.\n", spec.Name, len(spec.Fields()))
 	if spec.DomainConfig {
-		fmt.Println(`It is a domain config, so its gate is "exact" and its historyBudgetChars is 0.`)
+		say(`It is a domain config, so its gate is "exact" and its historyBudgetChars is 0.`)
 	}
 	return nil
 }

@@ -113,7 +113,7 @@ func (f *specForm) run() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	fmt.Printf("%s", config)
+	_ = printExact(config)
 	if dumb {
 		if err := f.confirm.RunAccessible(os.Stderr, os.Stdin); err != nil {
 			return nil, err
@@ -143,7 +143,7 @@ func (f *specForm) askByLine() error {
 		if err != nil {
 			return err
 		}
-		fmt.Fprintln(os.Stderr)
+		fmt.Fprintln(stderr)
 	}
 	return nil
 }

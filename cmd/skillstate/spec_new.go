@@ -67,7 +67,7 @@ func newSpec(cmd *cobra.Command, args []string) error {
 		return usageError{err}
 	}
 	if open == nil {
-		fmt.Printf("%s", config)
+		_ = printExact(config)
 	} else if config, err = newSpecForm(name, shown, answers, open).run(); err != nil {
 		return err
 	}
@@ -76,7 +76,7 @@ func newSpec(cmd *cobra.Command, args []string) error {
 	} else if err != nil {
 		return err
 	}
-	fmt.Fprintf(os.Stderr, "created %s\nUse it for one task with `skillstate start %s`, or as the project's spec with `skillstate init --spec %[1]s`.\n", shown, name)
+	fmt.Fprintf(stderr, "created %s\nUse it for one task with `skillstate start %s`, or as the project's spec with `skillstate init --spec %[1]s`.\n", shown, name)
 	return nil
 }
 

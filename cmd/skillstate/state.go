@@ -86,7 +86,7 @@ func patchState(store *state.Store, args []string) (err error) {
 	} else if err != nil {
 		return err
 	}
-	fmt.Printf("revision %d: %s\n", result.Revision, plain.Line(result.Changes.String(), 1000))
+	sayf("revision %d: %s\n", result.Revision, plain.Line(result.Changes.String(), 1000))
 	warn(result.Warnings...)
 	return nil
 }
@@ -96,7 +96,7 @@ func rollBackState(store *state.Store, args []string) error {
 	if err != nil {
 		return err
 	}
-	fmt.Printf("revision %d: restored %s (%s)\n", result.Revision, restored, plain.Line(result.Changes.String(), 1000))
+	sayf("revision %d: restored %s (%s)\n", result.Revision, restored, plain.Line(result.Changes.String(), 1000))
 	if misfits, _ := store.Rules().Misfits(result.State); len(misfits) > 0 {
 		warn("it does not fit the spec in force; if that is another domain's, `skillstate start` returns to the project's:\n" + state.Refusal(misfits).Error())
 	}
@@ -107,24 +107,25 @@ func rollBackState(store *state.Store, args []string) error {
 func logState(store *state.Store, _ []string) error {
 	revisions, checkpoints := store.Revisions(), store.Checkpoints()
 	if len(revisions)+len(checkpoints) == 0 {
-		fmt.Fprintln(os.Stderr, "There are no revisions yet.")
+		fmt.Fprintln(stderr, "There are no revisions yet.")
 	}
 	for _, revision := range revisions {
-		fmt.Println(coloured(yellow, fmt.Sprint("revision ", revision.Number)))
-		fmt.Printf("Date:    %s\nSurface: %s\n\n", revision.Time.Local().Format("2006-01-02 15:04:05 -0700"), plain.Line(revision.Surface, 40))
+		sayColoured(yellow, fmt.Sprint("revision ", revision.Number))
+		sayf("\nDate:    %s\nSurface: %s\n\n", revision.Time.Local().Format("2006-01-02 15:04:05 -0700"), plain.Line(revision.Surface, 40))
 		for _, line := range []string{revision.Note, revision.Changes.String()} {
 			if line != "" {
-				fmt.Printf("    %s\n", plain.Line(line, 200))
+				sayf("    %s\n", plain.Line(line, 200))
 			}
 		}
 		patch, _ := ojson.ParseObject(revision.Patch)
 		for field, change := range patch.All() {
-			fmt.Printf("      %s\n", plain.Line(field+": "+ojson.Compact(change), 110))
+			sayf("      %s\n", plain.Line(field+": "+ojson.Compact(change), 110))
 		}
-		fmt.Println()
+		say()
 	}
 	for _, checkpoint := range checkpoints {
-		fmt.Println(coloured(yellow, "checkpoint "+plain.Line(checkpoint.ID, 80)))
+		sayColoured(yellow, "checkpoint "+plain.Line(checkpoint.ID, 80))
+		say()
 	}
 	return nil
 }

@@ -43,26 +43,29 @@ func (f uninstallFlags) run() error {
 	if !filepath.IsAbs(stateDir) {
 		stateDir = filepath.Join(removal.Root, stateDir)
 	}
+	var stateFiles []string
 	_, err = carryOut(f.dryRun, func() (*merge.Plan, error) {
 		if f.removeState && (filepath.Base(stateDir) == state.DirName || fileExists(stateDir, merge.ManifestName)) {
-			if removal.StateFiles, err = state.Files(stateDir); err != nil {
+			if stateFiles, err = state.Files(stateDir); err != nil {
 				return nil, err
 			}
+			// With any name here no backups are made, even in a clone that has no state yet.
+			removal.StateFiles = append(stateFiles, merge.ManifestName)
 		}
 		plan, err := merge.Uninstall(removal)
-		if err == nil && len(plan.Changes()) == 0 {
+		if err == nil && plan.Empty() {
 			return nil, fmt.Errorf("there is nothing of skillstate's to remove in %s", removal.Root)
 		}
 		return plan, err
 	})
 	switch {
 	case err != nil:
-	case len(removal.StateFiles) > 0 && f.dryRun:
+	case len(stateFiles) > 0 && f.dryRun:
 		warn("the state in " + stateDir + " would be deleted")
-	case len(removal.StateFiles) > 0:
-		fmt.Println("removed the state in", stateDir)
+	case len(stateFiles) > 0:
+		say("removed the state in", stateDir)
 	case fileExists(stateDir, state.FileName) && !f.dryRun:
-		fmt.Println("The state is kept; `skillstate uninstall --remove-state` deletes it.")
+		say("The state is kept; `skillstate uninstall --remove-state` deletes it.")
 	}
 	return err
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tailscale/hujson"
@@ -85,15 +84,39 @@ func tooDeep(src []byte, limit int) int {
 }
 
 // Parse reads strict JSON, with or without a BOM.
-func Parse(src []byte) (any, error) { return parse(src, nearest) }
+func Parse(src []byte) (any, error) { return parse(src, rounding) }
 
-// ParseExact is Parse, except that an integer that a double cannot hold becomes
-// +Inf, for the caller to refuse, instead of being rounded.
-func ParseExact(src []byte) (any, error) { return parse(src, exact) }
+func rounding(literal string) any { return nearest(literal) }
+
+// ParseExact is Parse, except that a number that a double would change becomes
+// +Inf, for the caller to refuse.
+func ParseExact(src []byte) (any, error) {
+	return parse(src, func(literal string) any {
+		if losesDigits(literal) {
+			return math.Inf(1)
+		}
+		return nearest(literal)
+	})
+}
 
 // ParseObject reads strict JSON that must be an object.
-func ParseObject(src []byte) (*Object, error) {
-	value, err := Parse(src)
+func ParseObject(src []byte) (*Object, error) { return parseObject(src, rounding) }
+
+// ParseObjectQuotingInexact is ParseObject, except that a number that a double would
+// change becomes a string of its digits, and is listed.
+func ParseObjectQuotingInexact(src []byte) (object *Object, quoted []string, err error) {
+	object, err = parseObject(src, func(literal string) any {
+		if losesDigits(literal) {
+			quoted = append(quoted, literal)
+			return literal
+		}
+		return nearest(literal)
+	})
+	return object, quoted, err
+}
+
+func parseObject(src []byte, number func(string) any) (*Object, error) {
+	value, err := parse(src, number)
 	if err != nil {
 		return nil, err
 	}
@@ -104,7 +127,7 @@ func ParseObject(src []byte) (*Object, error) {
 	return object, nil
 }
 
-func parse(src []byte, number func(string) float64) (any, error) {
+func parse(src []byte, number func(string) any) (any, error) {
 	tree, err := syntax(src, parseDepth)
 	if err != nil {
 		return nil, err
@@ -122,9 +145,9 @@ func parse(src []byte, number func(string) float64) (any, error) {
 }
 
 // Decode converts a syntax tree to a value. Of duplicate keys the last counts.
-func Decode(tree hujson.Value) any { return decode(tree, nearest) }
+func Decode(tree hujson.Value) any { return decode(tree, rounding) }
 
-func decode(tree hujson.Value, number func(string) float64) any {
+func decode(tree hujson.Value, number func(string) any) any {
 	switch node := tree.Value.(type) {
 	case *hujson.Object:
 		object := &Object{members: make(map[string]member, len(node.Members))}
@@ -150,29 +173,4 @@ func decode(tree hujson.Value, number func(string) float64) any {
 		return number(string(node))
 	}
 	return nil
-}
-
-func nearest(literal string) float64 {
-	n, _ := strconv.ParseFloat(literal, 64) // Out of range gives ±Inf, as in JavaScript.
-	return n
-}
-
-func exact(literal string) float64 {
-	n := nearest(literal)
-	if !strings.ContainsAny(literal, ".eE") && rounded(n, literal) {
-		return math.Inf(1)
-	}
-	return n
-}
-
-// Inexact reports whether n is infinite, or too large for its digits to be the
-// ones that were written.
-func Inexact(n float64) bool {
-	mantissa, _, _ := strings.Cut(strconv.FormatFloat(n, 'e', -1, 64), "e")
-	return math.IsInf(n, 0) || rounded(n, strings.Replace(mantissa, ".", "", 1))
-}
-
-// Past 2^53 a double is only sure to keep 15 digits.
-func rounded(n float64, digits string) bool {
-	return math.Abs(n) >= 1<<53 && len(strings.Trim(digits, "-0")) > 15
 }

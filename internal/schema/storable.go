@@ -9,7 +9,7 @@ import (
 // Messages of [Unstorable].
 const (
 	UnsafeKey = "is not allowed as a key"
-	TooLarge  = "is a number too large to keep exactly; use a string"
+	TooLarge  = "is a number too large to keep exactly, or has too many digits; use a string"
 )
 
 // Unstorable finds what no state may hold, whatever its schema: unsafe keys,

@@ -1,6 +1,6 @@
 // Package schema enforces the subset of JSON Schema that specs may use. The
 // jsonschema library gives the verdicts; this package words them exactly as
-// templates/js/validate.js does, so every surface refuses a patch alike.
+// templates/js/state/validate.js does, so every surface refuses a patch alike.
 //
 // [Check] finds what the two could not enforce alike; [Compile] takes a schema
 // that passed it.
@@ -8,10 +8,10 @@ package schema
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -67,12 +67,15 @@ func (v *Validator) Validate(value any) []Fault {
 	if !errors.As(err, &failure) {
 		return []Fault{{Message: err.Error()}}
 	}
-	faults := v.collect(nil, failure, value)
-	order := func(a, b Fault) int {
-		return cmp.Or(cmp.Compare(a.Path.String(), b.Path.String()), cmp.Compare(a.Message, b.Message))
+	byText := map[string]Fault{}
+	for _, fault := range v.collect(nil, failure, value) {
+		byText[fault.Path.String()+"\x00"+fault.Message] = fault
 	}
-	slices.SortFunc(faults, order)
-	return slices.CompactFunc(faults, func(a, b Fault) bool { return order(a, b) == 0 })
+	var faults []Fault
+	for _, text := range slices.Sorted(maps.Keys(byText)) {
+		faults = append(faults, byText[text])
+	}
+	return faults
 }
 
 func (v *Validator) collect(faults []Fault, failure *jsonschema.ValidationError, root any) []Fault {

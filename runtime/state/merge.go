@@ -92,7 +92,7 @@ func misuse(old any, operation *ojson.Object) string {
 			return "needs one number for $increment, and no other operator"
 		case kind != "number" && kind != "null":
 			return "is of type " + kind + "; $increment needs a number"
-		case ojson.Inexact(number + step):
+		case ojson.InexactSum(number, step):
 			return schema.TooLarge
 		}
 		return ""

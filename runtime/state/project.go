@@ -12,19 +12,18 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
-	"github.com/skillstate/skillstate/internal/atomicfile"
+	"github.com/skillstate/skillstate/internal/disk"
 	"github.com/skillstate/skillstate/specs"
 )
 
 // Names in a project.
 const (
 	// DirName is the state folder, at the project's root.
-	DirName = ".skillstate"
+	DirName = disk.DirName
 	// FileName is the state file, in the state folder or a sub-state's.
-	FileName = "skillstate.json"
+	FileName = disk.StateName
 )
 
 // Project is a folder that has a state.
@@ -77,21 +76,27 @@ func (p Project) IsHome() bool { return p.Dir != filepath.Join(p.Root, DirName) 
 // Spec returns the spec in force: the domain that `skillstate start` recorded,
 // else the project's own.
 func (p Project) Spec() (*specs.Spec, error) {
-	if p.HasDomain() {
-		return specs.Load(p.domainFile())
+	text, err := disk.State(p.Dir).Read(domainName)
+	if errors.Is(err, fs.ErrNotExist) {
+		return p.OwnSpec()
+	} else if err != nil {
+		return nil, err
 	}
-	return p.OwnSpec()
+	return specs.Parse(filepath.Join(p.Dir, domainName), text)
 }
 
-func (p Project) domainFile() string { return filepath.Join(p.Dir, "domain.json") }
+const domainName = "domain.json"
 
 // HasDomain reports whether `skillstate start` has put another spec in force.
-func (p Project) HasDomain() bool { return exists(p.domainFile()) }
+func (p Project) HasDomain() bool {
+	info, err := disk.State(p.Dir).Stat(domainName)
+	return err == nil && info.Mode().IsRegular()
+}
 
 // SetDomain puts spec in force on every surface, or with nil the project's own again.
 func (p Project) SetDomain(spec *specs.Spec) error {
 	if spec == nil {
-		return os.RemoveAll(p.domainFile())
+		return disk.State(p.Dir).Remove(domainName)
 	}
 	compiled, err := spec.Compiled()
 	if err == nil {
@@ -100,20 +105,11 @@ func (p Project) SetDomain(spec *specs.Spec) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(p.domainFile(), compiled, 0o666, nil)
+	return disk.State(p.Dir).Write(domainName, compiled, disk.Options{})
 }
 
 // MakeDir makes the state folder, which keeps itself out of git.
-func (p Project) MakeDir() error {
-	ignore := filepath.Join(p.Dir, ".gitignore")
-	if exists(ignore) {
-		return nil
-	}
-	if err := os.MkdirAll(p.Dir, 0o777); err != nil {
-		return err
-	}
-	return os.WriteFile(ignore, []byte("*\n"), 0o666)
-}
+func (p Project) MakeDir() error { return disk.State(p.Dir).Prepare() }
 
 // OwnSpec returns the project's skill-spec.json, or the default spec if it has none.
 func (p Project) OwnSpec() (*specs.Spec, error) {
@@ -126,17 +122,18 @@ func (p Project) OwnSpec() (*specs.Spec, error) {
 
 // Open returns the main state, or with an agent id that sub-state. It touches no file.
 func (p Project) Open(spec *specs.Spec, agent string) (*Store, error) {
-	dir, id := p.Dir, cleanName(agent)
+	prefix, id := "", cleanName(agent)
 	if agent != "" && id == "" {
 		return nil, fmt.Errorf(`%q is not an agent id; use letters, digits, "_" and "-"`, agent)
 	} else if id != "" {
-		dir = filepath.Join(p.Dir, "agents", id)
+		prefix = "agents/" + id + "/"
 	}
 	rules, err := NewRules(spec)
 	if err != nil {
 		return nil, err
 	}
-	return &Store{rules: rules, top: p.Dir, dir: dir, file: filepath.Join(dir, FileName), agent: id}, nil
+	records := disk.State(p.Dir)
+	return &Store{rules: rules, records: records, prefix: prefix, file: stateFile{records, prefix + FileName}, agent: id}, nil
 }
 
 // OpenFile returns the state in any file. Its revisions go beside it if it is in a
@@ -146,15 +143,20 @@ func OpenFile(spec *specs.Spec, file string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	dir := filepath.Dir(file)
-	if filepath.Base(file) != FileName || !slices.Contains(strings.Split(dir, string(filepath.Separator)), DirName) {
-		dir = file + ".d"
+	s := &Store{records: disk.RecordsOf(file)}
+	s.file.Folder, s.file.name = disk.Of(file)
+	if at := strings.LastIndex(filepath.ToSlash(file), "/"+DirName+"/"); at >= 0 {
+		top := disk.State(file[:at+1+len(DirName)])
+		name := filepath.ToSlash(file[len(top.Dir)+1:])
+		s.records, s.prefix, s.file = top, name+".d/", stateFile{top, name}
+		if filepath.Base(file) == FileName {
+			s.prefix = strings.TrimSuffix(name, FileName)
+		}
 	}
-	rules, err := NewRules(spec)
-	if err != nil {
+	if s.rules, err = NewRules(spec); err != nil {
 		return nil, err
 	}
-	return &Store{rules: rules, top: dir, dir: dir, file: file}, nil
+	return s, nil
 }
 
 var notInName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)

@@ -4,15 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/skillstate/skillstate/internal/atomicfile"
+	"github.com/skillstate/skillstate/internal/disk"
 	"github.com/skillstate/skillstate/internal/ojson"
+	"github.com/skillstate/skillstate/internal/plain"
 )
 
 // Checkpoint is a state that was saved under a label, and is kept for good.
@@ -26,15 +25,15 @@ type Checkpoint struct {
 var checkpointName = regexp.MustCompile(`^((\d+)-(.*))\.json$`)
 
 func (s *Store) checkpointFile(id string) string {
-	return filepath.Join(s.dir, "checkpoints", id+".json")
+	return s.prefix + "checkpoints/" + id + ".json"
 }
 
 // Checkpoints lists the checkpoints, oldest first.
 func (s *Store) Checkpoints() []Checkpoint {
-	entries, _ := os.ReadDir(filepath.Join(s.dir, "checkpoints"))
+	names, _ := s.records.Names(s.prefix + "checkpoints/")
 	var list []Checkpoint
-	for _, entry := range entries {
-		if match := checkpointName.FindStringSubmatch(entry.Name()); match != nil {
+	for _, name := range names {
+		if match := checkpointName.FindStringSubmatch(name); match != nil {
 			seq, _ := strconv.Atoi(match[2])
 			list = append(list, Checkpoint{match[1], seq, match[3]})
 		}
@@ -46,7 +45,7 @@ func (s *Store) Checkpoints() []Checkpoint {
 // Checkpoint saves the present state under a label.
 func (s *Store) Checkpoint(label string) (Checkpoint, error) {
 	added := Checkpoint{Seq: 1, Label: cmp.Or(cleanName(label), "checkpoint")}
-	err := s.locked(func(confirm func() error) error {
+	err := s.locked(func(lock held) error {
 		state, err := s.current()
 		if err != nil {
 			return err
@@ -55,12 +54,8 @@ func (s *Store) Checkpoint(label string) (Checkpoint, error) {
 			added.Seq = all[len(all)-1].Seq + 1
 		}
 		added.ID = fmt.Sprintf("%d-%s", added.Seq, added.Label)
-		file := s.checkpointFile(added.ID)
-		if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
-			return err
-		}
 		saved := ojson.NewObject("checkpointId", added.ID, "seq", float64(added.Seq), "label", added.Label, "createdAt", now(), "state", state)
-		return atomicfile.Write(file, ojson.Pretty(saved), 0o666, confirm)
+		return s.records.Write(s.checkpointFile(added.ID), ojson.Pretty(saved), disk.Options{Durable: true, Lock: lock.records})
 	})
 	return added, err
 }
@@ -70,10 +65,10 @@ func (s *Store) Checkpoint(label string) (Checkpoint, error) {
 // that differs from the present one: that undoes the last change, or replaces a
 // file that cannot be read. Such a file is first copied to a name beside it.
 func (s *Store) Rollback(target, surface string) (restored string, result Result, err error) {
-	if !exists(s.dir) {
+	if !s.isBegun() {
 		return "", result, errors.New("there is no state to roll back")
 	}
-	err = s.locked(func(confirm func() error) error {
+	err = s.locked(func(lock held) error {
 		var before, state *ojson.Object
 		if s.Exists() {
 			before, _ = s.current()
@@ -82,15 +77,16 @@ func (s *Store) Rollback(target, surface string) (restored string, result Result
 			return err
 		}
 		if before == nil && s.Exists() {
-			damaged, err := os.ReadFile(s.file)
+			damaged, err := s.file.content()
 			if err == nil {
-				err = os.WriteFile(s.file+".unreadable."+strings.NewReplacer(":", "-", ".", "-").Replace(now()), damaged, 0o600)
+				name := s.file.name + ".unreadable." + strings.NewReplacer(":", "-", ".", "-").Replace(now())
+				err = s.file.Write(name, damaged, disk.Options{Mode: s.records.Mode(), Durable: true})
 			}
 			if err != nil {
 				return err
 			}
 		}
-		result, err = s.commit(before, state, record{Surface: surface, Note: "restored " + restored}, s.meta(), confirm)
+		result, err = s.commit(before, state, record{Surface: surface, Note: "restored " + restored}, s.meta(), lock)
 		return err
 	})
 	return restored, result, err
@@ -100,7 +96,7 @@ func (s *Store) findSaved(target string, present *ojson.Object) (string, *ojson.
 	differs := func(state *ojson.Object) bool { return present == nil || !ojson.Equal(state, present) }
 	for _, number := range s.revisionNumbers() {
 		if id := strconv.Itoa(number); target == "" || target == id {
-			if state := savedState(s.revisionFile(number)); state != nil && (target != "" || differs(state)) {
+			if state := s.savedState(s.revisionFile(number)); state != nil && (target != "" || differs(state)) {
 				return id, state, nil
 			}
 		}
@@ -111,7 +107,7 @@ func (s *Store) findSaved(target string, present *ojson.Object) (string, *ojson.
 		if target != "" && target != checkpoint.ID && cleanName(target) != checkpoint.Label {
 			continue
 		}
-		state := savedState(s.checkpointFile(checkpoint.ID))
+		state := s.savedState(s.checkpointFile(checkpoint.ID))
 		if state != nil && (target != "" || differs(state)) {
 			return checkpoint.ID, state, nil
 		} else if target != "" {
@@ -122,5 +118,5 @@ func (s *Store) findSaved(target string, present *ojson.Object) (string, *ojson.
 		return "", nil, errors.New("there is no earlier revision or checkpoint to roll back to")
 	}
 	return "", nil, fmt.Errorf("no revision or checkpoint %q; `skillstate state log` lists the revisions; checkpoints: %s",
-		target, cmp.Or(strings.Join(known, ", "), "none"))
+		target, cmp.Or(strings.Join(plain.FirstFew(known), ", "), "none"))
 }

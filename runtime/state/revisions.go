@@ -2,16 +2,13 @@ package state
 
 import (
 	"encoding/json"
-	"fmt"
-	"os"
-	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/skillstate/skillstate/internal/atomicfile"
-	"github.com/skillstate/skillstate/internal/lock"
+	"github.com/skillstate/skillstate/internal/disk"
 	"github.com/skillstate/skillstate/internal/ojson"
 )
 
@@ -44,37 +41,26 @@ type record struct {
 
 func now() string { return time.Now().UTC().Format("2006-01-02T15:04:05.000Z") }
 
-func readRecord(file string, into any) error {
-	text, err := os.ReadFile(file)
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(text, into)
-}
-
-func writeRecord(file string, value any) error {
-	if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
-		return err
-	}
+func (s *Store) writeRecord(name string, value any, lock held) error {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}
-	return atomicfile.Write(file, []byte(text.String()), 0o666, nil)
+	return s.records.Write(name, []byte(text.String()), disk.Options{Lock: lock.records})
 }
 
 func (s *Store) revisionFile(number int) string {
-	return filepath.Join(s.dir, "revisions", strconv.Itoa(number)+".json")
+	return s.prefix + "revisions/" + strconv.Itoa(number) + ".json"
 }
 
 // revisionNumbers lists the newest first.
 func (s *Store) revisionNumbers() []int {
-	entries, _ := os.ReadDir(filepath.Join(s.dir, "revisions"))
+	names, _ := s.records.Names(s.prefix + "revisions/")
 	var numbers []int
-	for _, entry := range entries {
-		if number, err := strconv.Atoi(strings.TrimSuffix(entry.Name(), ".json")); err == nil && number >= 0 {
+	for _, name := range names {
+		if number, err := strconv.Atoi(strings.TrimSuffix(name, ".json")); err == nil && number >= 0 {
 			numbers = append(numbers, number)
 		}
 	}
@@ -87,7 +73,7 @@ func (s *Store) Revisions() []Revision {
 	var revisions []Revision
 	for _, number := range s.revisionNumbers() {
 		var revision Revision
-		if readRecord(s.revisionFile(number), &revision) == nil && revision.State != nil {
+		if s.records.ReadRecord(s.revisionFile(number), &revision) && revision.State != nil {
 			revisions = append(revisions, revision)
 		}
 	}
@@ -95,32 +81,28 @@ func (s *Store) Revisions() []Revision {
 }
 
 // savedState reads the state of a revision or a checkpoint; nil if it is damaged.
-func savedState(file string) *ojson.Object {
-	text, _ := os.ReadFile(file)
+func (s *Store) savedState(name string) *ojson.Object {
+	text, _ := s.records.Read(name)
 	saved, _ := ojson.ParseObject(text)
 	return ojson.As[*ojson.Object](saved, "state")
 }
 
-func (s *Store) addRevision(entry record) error {
+func (s *Store) addRevision(entry record, lock held) error {
 	entry.Time = now()
-	if err := writeRecord(s.revisionFile(entry.Number), entry); err != nil {
+	if err := s.writeRecord(s.revisionFile(entry.Number), entry, lock); err != nil {
 		return err
 	}
 	if entry.Number >= keptRevisions {
-		_ = os.Remove(s.revisionFile(entry.Number - keptRevisions))
-	}
-	if entry.Number%keptRevisions == 0 {
-		lock.SweepTemps(filepath.Join(s.dir, "revisions"))
+		_ = s.records.Remove(s.revisionFile(entry.Number - keptRevisions))
 	}
 	return nil
 }
 
-// commit writes a state and records it. The caller holds the lock. before is nil
-// if the file could not be read.
-func (s *Store) commit(before, after *ojson.Object, entry record, meta *ojson.Object, confirm func() error) (Result, error) {
+// commit writes a state and records it. before is nil if the file could not be read.
+func (s *Store) commit(before, after *ojson.Object, entry record, meta *ojson.Object, lock held) (Result, error) {
 	var last *ojson.Object
 	if numbers := s.revisionNumbers(); numbers != nil {
-		entry.Number, last = numbers[0]+1, savedState(s.revisionFile(numbers[0]))
+		entry.Number, last = numbers[0]+1, s.savedState(s.revisionFile(numbers[0]))
 	}
 	if before == nil {
 		before = last
@@ -130,12 +112,12 @@ func (s *Store) commit(before, after *ojson.Object, entry record, meta *ojson.Ob
 		if found.Number == 0 {
 			found.Surface = "initial"
 		}
-		if err := s.addRevision(found); err != nil {
+		if err := s.addRevision(found, lock); err != nil {
 			return Result{}, err
 		}
 		entry.Number++
 	}
-	if err := atomicfile.Write(s.file, envelope(after), 0o666, confirm); err != nil {
+	if err := lock.writeState(envelope(after)); err != nil {
 		return Result{}, err
 	}
 
@@ -148,12 +130,13 @@ func (s *Store) commit(before, after *ojson.Object, entry record, meta *ojson.Ob
 	meta.Set("lastActivityAt", now())
 	meta.Delete("finishedAt")
 	meta.Delete("result")
-	err := s.addRevision(entry)
+	err := s.addRevision(entry, lock)
 	if err == nil {
-		err = s.writeMeta(meta)
+		err = s.writeRecord(s.metaName(), meta, lock)
 	}
 	if err != nil { // Reporting a failure now would make the caller send the patch again.
-		result.Warnings = []string{fmt.Sprintf("the state was written, but its revision was not: %v", err)}
+		reason := regexp.MustCompile(`;[^;]*\(nothing was changed\)$`).ReplaceAllString(err.Error(), "")
+		result.Warnings = []string{"the state was written, but its revision was not: " + reason}
 	}
 	return result, nil
 }

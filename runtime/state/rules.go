@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/skillstate/skillstate/internal/ojson"
+	"github.com/skillstate/skillstate/internal/plain"
 	"github.com/skillstate/skillstate/internal/schema"
 	"github.com/skillstate/skillstate/specs"
 )
@@ -54,15 +55,15 @@ type Fault struct {
 	Message string `json:"message"`
 }
 
-// Refusal is the error of a patch that was refused: every reason.
+// Refusal is the error of a patch that was refused: every reason. Its text has the first 20.
 type Refusal []Fault
 
 func (r Refusal) Error() string {
 	lines := make([]string, len(r))
 	for i, fault := range r {
-		lines[i] = fault.Path + ": " + fault.Message
+		lines[i] = plain.Shorten(fault.Path, 200) + ": " + fault.Message
 	}
-	return strings.Join(lines, "\n")
+	return strings.Join(plain.FirstFew(lines), "\n")
 }
 
 func refusal(faults ...schema.Fault) Refusal {
@@ -152,13 +153,13 @@ func (r *Rules) judge(before *ojson.Object, text []byte) (verdict, error) {
 	if chars(patch) > limit {
 		return verdict{}, tooLong
 	}
-	m := merging{protected: r.spec.ProtectedFields, warnings: []string{}}
+	m := merging{protected: r.spec.ProtectedFields}
 	after := m.members(before, patch, nil)
 	compact := ojson.Compact(after)
 	if faults := slices.Concat(unfit, m.faults, r.newFaults(before, after, ojson.Chars(compact))); len(faults) > 0 {
 		return verdict{}, refusal(faults...)
 	}
-	return verdict{Result{Changes: changesOf(before, after), Warnings: m.warnings, State: []byte(compact)}, patch, after}, nil
+	return verdict{Result{Changes: changesOf(before, after), Warnings: plain.FirstFew(m.warnings), State: []byte(compact)}, patch, after}, nil
 }
 
 // newFaults leaves out the faults that before had: those that a changed spec left

@@ -1,4 +1,5 @@
-import { isObject, parseExact } from "./json.js";
+import { isObject } from "./json.js";
+import { parseExact } from "./numbers.js";
 
 /** An attempt at a patch, also after a shell has eaten its quotes. */
 const ATTEMPT = /[{,]\s{0,80}["']?state_patch["']?\s*:/;
@@ -85,7 +86,7 @@ export function isPatchCommand(spec, command) {
  * Takes out what quoting for a shell adds or changes.
  * @param {string} text
  */
-const squeeze = (text) => text.replace(/\\+[ntr]?|[\s'"]+/g, "");
+const squeeze = (text) => text.replace(/\\+[ntr]?|[\s'"`]+/g, "");
 
 /**
  * The patches in a command's output that may be applied. Injected state is believed, so a file must not write it.

@@ -1,73 +1,34 @@
 import fs from "node:fs";
-import nodePath from "node:path";
-import { isObject } from "./json.js";
 
 /** @param {any} error */
 export const codeOf = (error) => error?.code;
 
-/** @param {string | number} file */
-export const readText = (file) => new TextDecoder("utf-8", { fatal: true }).decode(fs.readFileSync(file));
+/** @param {Uint8Array} bytes */
+export const decodeText = (bytes) => new TextDecoder("utf-8", { fatal: true }).decode(bytes);
 
 /**
- * Reads a file that only keeps books: one that is missing or damaged counts as absent.
+ * Reads a file of the project's. What lies in the state folder goes through folder.js.
  * @param {string} file
- * @returns {any}
  */
-export function readRecord(file) {
-  try {
-    const value = JSON.parse(readText(file));
-    return isObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}
+export const readText = (file) => decodeText(fs.readFileSync(file));
 
-/** @param {string} dir */
-export const namesIn = (dir) => (fs.existsSync(dir) ? fs.readdirSync(dir) : []);
-
-/** @param {string} file */
-export const tempName = (file) => `${file}.tmp.${process.pid}.${Math.random().toString(36).slice(2)}`;
-
-/** @param {string} file */
-export function removeFile(file) {
-  try {
-    fs.unlinkSync(file);
-  } catch (error) {
-    if (codeOf(error) !== "ENOENT") throw error;
-  }
-}
+/** @param {number} ms */
+export const pause = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
 
 /**
- * Replaces a file in one step.
- * @param {string} file
- * @param {string} text
- * @param {() => void} [confirm] is for a file that is the user's: the write is durable, goes through a symlink and
- *   keeps the mode. It may throw, to call the write off at the last moment.
+ * On Windows a rename or a delete fails while a virus scanner or a reader has the file open.
+ * @param {() => void} action
  */
-export function writeAtomic(file, text, confirm) {
-  const old = confirm && fs.statSync(file, { throwIfNoEntry: false });
-  if (!old) fs.mkdirSync(nodePath.dirname(file), { recursive: true });
-  const target = old ? fs.realpathSync.native(file) : file;
-  const temp = tempName(target);
-  const fd = fs.openSync(temp, "wx", old?.mode);
-  try {
+export function retryWhileBusy(action) {
+  for (let wait = 5; ; wait *= 2) {
     try {
-      fs.writeFileSync(fd, text);
-      if (old) fs.fchmodSync(fd, old.mode);
-      if (confirm) fs.fsyncSync(fd);
-    } finally {
-      fs.closeSync(fd);
+      return action();
+    } catch (error) {
+      if (wait > 500 || !["EPERM", "EACCES", "EBUSY"].includes(codeOf(error))) throw error;
+      pause(wait);
     }
-    confirm?.();
-    fs.renameSync(temp, target);
-  } catch (error) {
-    removeFile(temp);
-    throw error;
   }
 }
-
-/** @type {(file: string, value: unknown) => void} */
-export const writeRecord = (file, value) => writeAtomic(file, `${JSON.stringify(value)}\n`);
 
 /**
  * Makes a name that cannot leave its folder.
@@ -78,17 +39,3 @@ export const cleanName = (name) =>
     .replace(/[^A-Za-z0-9_-]+/g, "-")
     .replace(/^-+|(?<!-)-+$/g, "")
     .slice(0, 64);
-
-/**
- * Deletes the files of a folder that are older than an age.
- * @param {string} dir
- * @param {number} ageMs
- * @param {string} marker only names that hold it
- */
-export function sweep(dir, ageMs, marker = "") {
-  for (const name of namesIn(dir).filter((entry) => entry.includes(marker))) {
-    const file = nodePath.join(dir, name);
-    const stat = fs.statSync(file, { throwIfNoEntry: false });
-    if (stat?.isFile() && Date.now() - stat.mtimeMs > ageMs) removeFile(file);
-  }
-}

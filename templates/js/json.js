@@ -23,8 +23,19 @@ export function canonical(value) {
   return `{${members.map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`).join(",")}}`;
 }
 
-/** @type {(a: unknown, b: unknown) => boolean} */
-export const equal = (a, b) => a === b || canonical(a) === canonical(b);
+/** @type {(a: any, b: any) => boolean} */
+export function equal(a, b) {
+  if (a === b || typeof a !== "object" || typeof b !== "object" || !a || !b) return a === b;
+  if (Array.isArray(a) || Array.isArray(b))
+    return (
+      Array.isArray(a) &&
+      Array.isArray(b) &&
+      a.length === b.length &&
+      a.every((item, i) => item === b[i] || equal(item, b[i]))
+    );
+  const keys = Object.keys(a);
+  return keys.length === Object.keys(b).length && keys.every((key) => Object.hasOwn(b, key) && equal(a[key], b[key]));
+}
 
 /**
  * The items of a list that another lacks. An item that is there twice needs two matches.
@@ -51,27 +62,6 @@ export function pathText(path) {
     return i === 0 ? step : `.${step}`;
   });
   return steps.join("") || "(root)";
-}
-
-/**
- * Past 2^53 a double is only sure to keep 15 digits.
- * @param {number} number
- * @param {string} digits
- */
-export const rounded = (number, digits) => Math.abs(number) >= 2 ** 53 && /[1-9]\d{14,}[1-9]/.test(digits);
-
-/**
- * JSON.parse, except that an integer that a double cannot hold becomes Infinity, to be refused, instead of being rounded.
- * @param {string} text
- */
-export function parseExact(text) {
-  if (!/\d{16}/.test(text)) return JSON.parse(text);
-  let quoted = false;
-  const marked = text.replace(/\\.|"|\d[\d.eE+-]*/g, (token) => {
-    if (token === '"') quoted = !quoted;
-    return !quoted && /^[1-9]\d+$/.test(token) && rounded(Number(token), token) ? "1e999" : token;
-  });
-  return JSON.parse(marked);
 }
 
 /** @param {unknown} error */

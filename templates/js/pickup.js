@@ -2,6 +2,7 @@ import { patchesInOutput, patchInReply } from "./extract.js";
 import { isRepeat, noteSession, turnMark } from "./session.js";
 import { outcomeText } from "./state/judge.js";
 import { applyPatch } from "./state/write.js";
+import { firstFew } from "./text.js";
 
 /**
  * Applies the patches in a shell command's output.
@@ -16,8 +17,8 @@ export function pickUpOutput(store, origin, command, output) {
   const outcomes = patches.map((patch) => applyPatch(store, patch, { ...origin, surface: "shell" }));
   const refusals = outcomes.filter((outcome) => !outcome.ok).map(outcomeText);
   return {
-    context: [...outcomes.map(outcomeText), complaint].filter(Boolean).join("\n"),
-    notice: [...refusals, complaint?.split(/[.:]/)[0]].filter(Boolean).join("\n"),
+    context: [...firstFew(outcomes.map(outcomeText), 3000), complaint].filter(Boolean).join("\n"),
+    notice: [...firstFew(refusals), complaint?.split(/[.:]/)[0]].filter(Boolean).join("\n"),
   };
 }
 

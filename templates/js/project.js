@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import nodePath from "node:path";
-import { readRecord } from "./files.js";
+import { readText } from "./files.js";
+import { readRecord } from "./folder/read.js";
 
 /** Loading node:os would cost every hook more than this is worth. */
 export const homeDir = () => process.env.HOME || process.env.USERPROFILE || "/";
@@ -35,20 +36,17 @@ function locate(start) {
 export function findProject(glue, cwd) {
   // Claude Code's cwd follows the model's cd, even out of the project.
   const fixed = glue.host === "claude" && process.env.CLAUDE_PROJECT_DIR;
-  const { root, dir } = locate(fixed || (typeof cwd === "string" && cwd) || process.cwd());
-  /** @param {string} folder */
-  const beside = (folder) => readRecord(nodePath.join(root, folder, "skills", "skillstate", "spec.json"));
-  const spec = glue.spec ?? beside(".agents") ?? beside(".claude");
-  return spec && { root, dir, spec: readRecord(nodePath.join(dir, "domain.json")) ?? spec };
+  const found = locate(fixed || (typeof cwd === "string" && cwd) || process.cwd());
+  const spec = glue.spec ?? compiledSpec(found.root, ".agents") ?? compiledSpec(found.root, ".claude");
+  return spec && { ...found, spec: readRecord(found, "domain.json") ?? spec };
 }
 
-/**
- * Makes the state folder, which keeps itself out of git.
- * @param {Project} project
- */
-export function makeStateDir(project) {
-  const ignore = nodePath.join(project.dir, ".gitignore");
-  if (fs.existsSync(ignore)) return;
-  fs.mkdirSync(project.dir, { recursive: true });
-  fs.writeFileSync(ignore, "*\n");
+/** @type {(root: string, folder: string) => Spec | undefined} */
+function compiledSpec(root, folder) {
+  const file = nodePath.join(root, folder, "skills", "skillstate", "spec.json");
+  try {
+    return fs.statSync(file).isFile() ? JSON.parse(readText(file)) : undefined;
+  } catch {
+    return undefined;
+  }
 }

@@ -1,20 +1,18 @@
-import fs from "node:fs";
-import nodePath from "node:path";
-import { cleanName, readRecord, sweep, writeRecord } from "./files.js";
+import { cleanName } from "./files.js";
+import { fileIn, readRecord } from "./folder/read.js";
+import { sweepIdle, writeRecord } from "./folder/write.js";
 import { canonical, equal } from "./json.js";
 import { unwrapPatch } from "./state/judge.js";
 import { revisionNumbers, revisionsSince } from "./state/revisions.js";
 
-export const SESSION_LIFE_MS = 30 * 24 * 3_600_000;
-
 /** @type {(store: Store, session: unknown) => string} */
-const sessionFile = (store, session) => nodePath.join(store.dir, "sessions", `${cleanName(session) || "unnamed"}.json`);
+const sessionFile = (store, session) => `${store.prefix}sessions/${cleanName(session) || "unnamed"}.json`;
 
 /**
  * What a session has been sent, and where its turn began.
  * @type {(store: Store, session: unknown) => JsonObject}
  */
-export const readSession = (store, session) => readRecord(sessionFile(store, session)) ?? {};
+export const readSession = (store, session) => readRecord(store.project, sessionFile(store, session)) ?? {};
 
 /**
  * Notes something about a session. A note that cannot be saved only costs a repeated injection.
@@ -28,8 +26,8 @@ export function noteSession(store, session, members, old = readSession(store, se
   const record = { ...old, ...members };
   if (JSON.stringify(record) === JSON.stringify(old)) return;
   try {
-    if (!fs.existsSync(file)) sweep(nodePath.dirname(file), SESSION_LIFE_MS);
-    writeRecord(file, record);
+    if (!fileIn(store.project, file)) sweepIdle(store.project, `${store.prefix}sessions/`);
+    writeRecord(store.project, file, record);
   } catch {}
 }
 
@@ -38,8 +36,8 @@ export function noteSession(store, session, members, old = readSession(store, se
  * @param {unknown} value
  */
 export function fingerprint(value) {
-  // The spaces fill the last word.
-  const bytes = new Uint8Array(Buffer.from(`${JSON.stringify(value)}   `));
+  // The hash reads four bytes at a time, so three spaces keep the last few from being left out.
+  const bytes = new TextEncoder().encode(`${JSON.stringify(value)}   `);
   const words = new Uint32Array(bytes.buffer, 0, bytes.length >> 2);
   let a = 0x811c9dc5;
   let b = bytes.length;

@@ -59,17 +59,41 @@ interface Acceptance {
 type Verdict = Acceptance | Refusal;
 type Outcome = (Acceptance & { revision: number; step: number }) | Refusal;
 
-interface Project {
-  root: string;
-  /** The state folder. */
+/** A folder that is reached only through folder/read.js and folder/write.js. */
+interface Folder {
   dir: string;
+  /** Set once it is known not to be a link to somewhere else. */
+  checked?: boolean;
+  /** The mode for its files, set once it is ready for a write. */
+  mode?: number;
+}
+
+/** A lock that is held. */
+interface Lock {
+  /** The path of the locked file. */
+  file: string;
+  /** Throws if the lock has been taken away. */
+  confirm(): void;
+}
+
+interface StoreLock extends Lock {
+  writeState(text: string): void;
+}
+
+/** A project, which is also its state folder. */
+interface Project extends Folder {
+  root: string;
   spec: Spec;
 }
 
 /** One state: the main one or a sub-state. */
 interface Store {
   project: Project;
-  dir: string;
+  /** "" for the main state. */
+  agent: string;
+  /** What the names of its files begin with, in the state folder. */
+  prefix: string;
+  /** The state file's path, for messages. */
   file: string;
 }
 
@@ -114,7 +138,7 @@ interface ToolCall {
   args: JsonObject;
   store: Store;
   origin: Origin;
-  server: { protocolVersion: string; writes: number };
+  server: { protocolVersion: string; writes: number; sighting?: import("./watch.js").Sighting };
 }
 
 interface Tool {

@@ -1,9 +1,7 @@
-import fs from "node:fs";
-import nodePath from "node:path";
-import { removeFile, writeRecord } from "../files.js";
+import { removeFile, writeRecord } from "../folder/write.js";
 import { equal } from "../json.js";
 import { addCheckpoint } from "../state/checkpoints.js";
-import { currentState, openStore, readMeta } from "../state/read.js";
+import { currentState, hasStateFile, openStore, readMeta } from "../state/read.js";
 import { commit, withStore } from "../state/write.js";
 import { findDomain } from "./domains.js";
 import { changeSwitch, isBounded, isWaiting, readRun, readSwitch } from "./runs.js";
@@ -42,7 +40,7 @@ export function runCommand(project, session, line, built) {
     return `Resumed ${project.spec.name} in this session.`;
   }
   if (verb === "reset") {
-    withStore(store, (confirm) => resetState(store, session, confirm));
+    withStore(store, (lock) => resetState(store, session, lock));
     changeSwitch(project, (now) => ({ serial: now.serial + 1, reset: now.serial + 1 }));
     return "The state is the initial one again, at step 0. `skillstate state rollback` undoes this.";
   }
@@ -52,11 +50,11 @@ export function runCommand(project, session, line, built) {
 /**
  * @param {Store} store
  * @param {string} session
- * @param {() => void} confirm
+ * @param {StoreLock} lock
  */
-function resetState(store, session, confirm) {
+function resetState(store, session, lock) {
   const entry = { surface: "plugin", session, note: "reset", state: store.project.spec.initialState };
-  commit(store, currentState(store), entry, confirm, { step: 0 });
+  commit(store, currentState(store), entry, lock, { step: 0 });
 }
 
 /**
@@ -68,15 +66,14 @@ const isSameDomain = (a, b) => a.name === b.name && equal(a.schema, b.schema) &&
 /** @type {typeof runCommand} */
 function start(project, session, name, built) {
   const spec = name ? findDomain(project.root, built.spec, built.domains, name) : built.spec;
-  const recorded = nodePath.join(project.dir, "domain.json");
   const store = openStore({ ...project, spec });
-  const saved = withStore(store, (confirm) => {
-    const exists = fs.existsSync(store.file);
+  const saved = withStore(store, (lock) => {
+    const exists = hasStateFile(store);
     const another = name !== "" && !isSameDomain(spec, project.spec);
-    const checkpoint = another && exists ? addCheckpoint(store, `before-${spec.id}`, confirm) : undefined;
-    if (equal(spec, built.spec)) removeFile(recorded);
-    else writeRecord(recorded, spec);
-    if (another || !exists) resetState(store, session, confirm);
+    const checkpoint = another && exists ? addCheckpoint(store, `before-${spec.id}`, lock) : undefined;
+    if (equal(spec, built.spec)) removeFile(project, "domain.json");
+    else writeRecord(project, "domain.json", spec, lock);
+    if (another || !exists) resetState(store, session, lock);
     return checkpoint;
   });
   changeSwitch(project, ({ serial }) => ({

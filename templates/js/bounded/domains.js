@@ -1,9 +1,10 @@
 import fs from "node:fs";
 import nodePath from "node:path";
-import { namesIn, readText } from "../files.js";
+import { readText } from "../files.js";
 import { isObject, own, pathText, reasonOf } from "../json.js";
 import { unstorable } from "../state/storable.js";
 import { validate } from "../state/validate.js";
+import { firstFew } from "../text.js";
 
 const MAX_SPEC_BYTES = 1024 * 1024;
 
@@ -39,7 +40,10 @@ export function findDomain(root, projectSpec, domains, name) {
   if (isPath || fs.existsSync(file)) return readDomain(file, name, domains.fileSchema);
   const builtin = own(domains.builtins, name.replace(/^@/, ""));
   if (builtin) return builtin;
-  const files = namesIn(nodePath.join(root, "domains")).flatMap((entry) => /^(.*)\.json$/.exec(entry)?.[1] ?? []);
+  const dir = nodePath.join(root, "domains");
+  const files = (fs.existsSync(dir) ? fs.readdirSync(dir) : []).flatMap(
+    (entry) => /^(.*)\.json$/.exec(entry)?.[1] ?? [],
+  );
   const known = new Set([projectSpec.id, ...Object.keys(domains.builtins), ...files]);
   throw new Error(`unknown domain ${JSON.stringify(name)}; choose from ${[...known].join(", ")}, or give a path`);
 }
@@ -51,7 +55,9 @@ export function findDomain(root, projectSpec, domains, name) {
  * @returns {Spec}
  */
 function readDomain(file, name, fileSchema) {
-  if (fs.statSync(file).size > MAX_SPEC_BYTES) throw new Error(`${file}: the spec is over the limit of 1 MiB`);
+  const stat = fs.statSync(file);
+  if (!stat.isFile()) throw new Error(`${file} is not a file`);
+  if (stat.size > MAX_SPEC_BYTES) throw new Error(`${file}: the spec is over the limit of 1 MiB`);
   /** @param {string} why */
   const needsCli = (why) =>
     new Error(
@@ -76,7 +82,7 @@ function readDomain(file, name, fileSchema) {
     throw needsCli("its schema has a pattern or a $ref");
 
   const faults = domainFaults(config, fileSchema).map(({ path, message }) => `${file}: ${pathText(path)} ${message}`);
-  if (faults.length > 0) throw new Error(faults.join("\n"));
+  if (faults.length > 0) throw new Error(firstFew(faults).join("\n"));
   const title = config.name.trim();
   /** @type {(value: unknown, fallback: string) => string} */
   const text = (value, fallback) => (typeof value === "string" && value) || fallback;

@@ -8,7 +8,7 @@ const MAX_DENIALS = 3;
 const isStateTool = (tool) => /^(?:mcp__skillstate__|mcp__skill-state__|skillstate_)/.test(tool);
 
 /** @param {string} tool */
-export const isShell = (tool) => /^(?:bash|shell)$/i.test(tool);
+export const isShell = (tool) => /^(?:bash|shell|powershell)$/i.test(tool);
 
 /**
  * A spec names tools as Claude Code does. OpenCode has them in lower case, and version 2 renames two.

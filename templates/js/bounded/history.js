@@ -1,6 +1,6 @@
-import fs from "node:fs";
-import nodePath from "node:path";
-import { cleanName, namesIn, removeFile } from "../files.js";
+import { cleanName } from "../files.js";
+import { fileIn, namesIn, pathIn } from "../folder/read.js";
+import { appendText, removeFile, writeText } from "../folder/write.js";
 
 const HISTORY_BYTES = 50_000_000;
 
@@ -14,15 +14,15 @@ const PART_BYTES = 1_000_000;
  * @returns {string} the folder
  */
 export function saveHistory(project, session, dropped) {
-  const dir = nodePath.join(project.dir, "history");
-  fs.mkdirSync(dir, { recursive: true });
+  const dir = pathIn(project, "history/");
   // The hosts search with ripgrep, which would obey the state folder's .gitignore.
-  fs.writeFileSync(nodePath.join(dir, ".ignore"), "!*\n");
+  if (!fileIn(project, "history/.ignore")?.size) writeText(project, "history/.ignore", "!*\n");
   if (dropped.length === 0) return dir;
 
-  const parts = namesIn(dir)
-    .filter((name) => name.endsWith(".txt"))
-    .map((name) => ({ name, stat: fs.statSync(nodePath.join(dir, name), { throwIfNoEntry: false }) }))
+  const parts = namesIn(project, "history/")
+    .filter((name) => /^[\w-]*\.\d+\.txt$/.test(name))
+    .map((name) => ({ name, stat: fileIn(project, `history/${name}`) }))
+    .filter((part) => part.stat)
     .sort((a, b) => (b.stat?.mtimeMs ?? 0) - (a.stat?.mtimeMs ?? 0));
   const prefix = `${cleanName(session)}.`;
   const latest = parts.find((part) => part.name.startsWith(prefix));
@@ -30,12 +30,12 @@ export function saveHistory(project, session, dropped) {
   const text = dropped
     .map((entry) => `--- ${entry.kind === "prompt" ? "user" : entry.kind} ---\n${entry.text}\n\n`)
     .join("");
-  fs.appendFileSync(nodePath.join(dir, name), text);
+  appendText(project, `history/${name}`, text);
 
   let total = Buffer.byteLength(text);
   for (const part of parts) {
     total += part.stat?.size ?? 0;
-    if (total > HISTORY_BYTES && part.name !== name) removeFile(nodePath.join(dir, part.name));
+    if (total > HISTORY_BYTES && part.name !== name) removeFile(project, `history/${part.name}`);
   }
   return dir;
 }

@@ -1,18 +1,15 @@
-import fs from "node:fs";
-import nodePath from "node:path";
-import { cleanName, readRecord, sweep, writeRecord } from "../files.js";
-import { makeStateDir } from "../project.js";
-import { SESSION_LIFE_MS } from "../session.js";
-import { withLock } from "../state/lock.js";
+import { cleanName } from "../files.js";
+import { withLock } from "../folder/lock.js";
+import { fileIn, readRecord } from "../folder/read.js";
+import { sweepIdle, writeRecord } from "../folder/write.js";
 import { hasState, openStore } from "../state/read.js";
 import { revisionNumbers } from "../state/revisions.js";
 
-/** @param {Project} project */
-const switchFile = (project) => nodePath.join(project.dir, "bounded.json");
+const SWITCH_FILE = "bounded.json";
 
 /** @type {(project: Project) => Switch} */
 export function readSwitch(project) {
-  const saved = { active: false, session: null, serial: 0, started: 0, reset: 0, ...readRecord(switchFile(project)) };
+  const saved = { active: false, session: null, serial: 0, started: 0, reset: 0, ...readRecord(project, SWITCH_FILE) };
   return project.spec.bounded
     ? { ...saved, active: !saved.paused }
     : { ...saved, active: saved.active && saved.started > 0 };
@@ -23,10 +20,9 @@ export function readSwitch(project) {
  * @param {(now: Switch) => Partial<Switch>} change
  */
 export function changeSwitch(project, change) {
-  makeStateDir(project);
-  withLock(switchFile(project), () => {
+  withLock(project, SWITCH_FILE, (lock) => {
     const now = readSwitch(project);
-    writeRecord(switchFile(project), { ...now, ...change(now) });
+    writeRecord(project, SWITCH_FILE, { ...now, ...change(now) }, lock);
   });
 }
 
@@ -45,8 +41,8 @@ export function isWaiting(project) {
   return active && session === null && serial > 0;
 }
 
-/** @type {(project: Project, session: string) => string} */
-const runFile = (project, session) => nodePath.join(project.dir, "runs", `${cleanName(session)}.json`);
+/** @param {string} session */
+const runFile = (session) => `runs/${cleanName(session)}.json`;
 
 /**
  * A session's run, with the commands that have come since it was saved.
@@ -56,9 +52,9 @@ const runFile = (project, session) => nodePath.join(project.dir, "runs", `${clea
  */
 export function readRun(project, session) {
   const now = readSwitch(project);
-  const own = readRecord(runFile(project, session));
+  const own = readRecord(project, runFile(session));
   if (own?.serial === now.serial) return own;
-  const resumed = now.session === session && now.previous && readRecord(runFile(project, now.previous));
+  const resumed = now.session === session && now.previous && readRecord(project, runFile(now.previous));
   const earlier = [resumed, own].filter((run) => run?.serial >= now.started).sort((a, b) => b.serial - a.serial)[0];
   const task = earlier?.serial >= now.reset ? earlier : undefined;
   return {
@@ -89,13 +85,12 @@ export function readRun(project, session) {
  * @param {(run: Run) => T} change
  */
 export function withRun(project, session, change) {
-  const file = runFile(project, session);
-  if (!fs.existsSync(file)) sweep(nodePath.dirname(file), SESSION_LIFE_MS);
-  fs.mkdirSync(nodePath.dirname(file), { recursive: true });
-  return withLock(file, () => {
+  const file = runFile(session);
+  if (!fileIn(project, file)) sweepIdle(project, "runs/");
+  return withLock(project, file, (lock) => {
     const run = readRun(project, session);
     const result = change(run);
-    writeRecord(file, run);
+    writeRecord(project, file, run, lock);
     return result;
   });
 }

@@ -4,12 +4,14 @@ import { runCommand } from "../bounded/commands.js";
 import { briefingText } from "../bounded/frame.js";
 import { isBounded, isWaiting, readRun, withRun } from "../bounded/runs.js";
 import { checkCall, checkHistory, countTokens, makeCut, takePrompt, updateState } from "../bounded/steps.js";
-import { readText } from "../files.js";
-import { parseExact, reasonOf } from "../json.js";
+import { reasonOf } from "../json.js";
+import { parseExact } from "../numbers.js";
 import { findProject } from "../project.js";
 import { fingerprint, noteSession } from "../session.js";
 import { outcomeText } from "../state/judge.js";
 import { openStore, readMeta } from "../state/read.js";
+import { readStdin, writeStdout } from "../stdio.js";
+import { printable } from "../text.js";
 import { buildDomain } from "./wizard.js";
 
 /** @typedef {{spec: Spec, domains: Domains, wizard: Wizard}} Generated */
@@ -55,7 +57,7 @@ const OPERATIONS = {
     return { frame, keep };
   },
 
-  command: ({ project, session }, { line }, built) => runCommand(project, session, line, built),
+  command: ({ project, session }, { line }, built) => printable(runCommand(project, session, line, built)),
 
   questions({ project }, { name }, built) {
     domainFile(project, name, built);
@@ -88,15 +90,15 @@ function domainFile(project, name, { wizard, domains }) {
 export function serveBridge(built) {
   const answer = {};
   try {
-    const request = parseExact(readText(0));
+    const request = parseExact(readStdin());
     const find = () => /** @type {Project} */ (findProject({ host: "claude", spec: built.spec }));
     const seat = { project: find(), session: request.session, tool: "mcp__skill-state__skill_state_update" };
     answer.value = OPERATIONS[request.operation](seat, request, built);
     answer.standing = standingOf(find(), seat.session); // A command may have changed the domain.
   } catch (error) {
-    answer.error = reasonOf(error);
+    answer.error = printable(reasonOf(error));
   }
-  process.stdout.write(JSON.stringify(answer));
+  writeStdout(JSON.stringify(answer));
 }
 
 /** @type {(project: Project, session: string) => JsonObject} */
@@ -104,5 +106,5 @@ function standingOf(project, session) {
   if (!isBounded(project, session)) return { bounded: false, waiting: isWaiting(project) };
   const { name, maxObservationChars } = project.spec;
   const line = `${name}: step ${readMeta(openStore(project)).step ?? 0}, cuts ${readRun(project, session).cuts}`;
-  return { bounded: true, line, maxObservationChars };
+  return { bounded: true, line: printable(line), maxObservationChars };
 }

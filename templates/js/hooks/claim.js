@@ -1,9 +1,10 @@
 import fs from "node:fs";
 import nodePath from "node:path";
-import { readRecord, writeRecord } from "../files.js";
+import { withLock } from "../folder/lock.js";
+import { readRecord } from "../folder/read.js";
+import { writeRecord } from "../folder/write.js";
 import { homeDir } from "../project.js";
 import { fingerprint } from "../session.js";
-import { withLock } from "../state/lock.js";
 
 const CLAIM_LIFE_MS = 30_000;
 
@@ -15,19 +16,21 @@ const CLAIM_LIFE_MS = 30_000;
  * @returns {(call: HookCall) => HookAnswer}
  */
 export const once = (script, handle) => (call) => {
-  const { root, dir } = call.store.project;
-  const layers = [nodePath.join(root, ".codex"), process.env.CODEX_HOME || nodePath.join(homeDir(), ".codex")];
+  const { project } = call.store;
+  const layers = [nodePath.join(project.root, ".codex"), process.env.CODEX_HOME || nodePath.join(homeDir(), ".codex")];
   const copies = layers.map((layer) => nodePath.join(layer, "hooks", "skillstate", nodePath.basename(script)));
   if (!copies.every((copy) => fs.existsSync(copy))) return handle(call);
 
-  const file = nodePath.join(dir, "claims.json");
+  const file = "claims.json";
   const event = fingerprint([nodePath.basename(script), call.payload]);
-  const first = withLock(file, () => {
-    const live = Object.entries(readRecord(file) ?? {}).filter(([, claim]) => Date.now() - claim?.time < CLAIM_LIFE_MS);
+  const first = withLock(project, file, (lock) => {
+    const live = Object.entries(readRecord(project, file) ?? {}).filter(
+      ([, claim]) => Date.now() - claim?.time < CLAIM_LIFE_MS,
+    );
     const claims = Object.fromEntries(live);
     // A claim of our own means that the other hook never runs, and the same event has come again.
     const ours = (claims[event]?.script ?? script) === script;
-    writeRecord(file, { ...claims, [event]: ours ? { script, time: Date.now() } : undefined });
+    writeRecord(project, file, { ...claims, [event]: ours ? { script, time: Date.now() } : undefined }, lock);
     return ours;
   });
   return first ? handle(call) : {};

@@ -1,8 +1,11 @@
-import fs from "node:fs";
 import { CONTEXT_CAP, clip, sizeIn } from "../context.js";
-import { isObject, parseExact, reasonOf } from "../json.js";
+import { isObject, reasonOf } from "../json.js";
+import { parseExact } from "../numbers.js";
 import { findProject } from "../project.js";
 import { hasState, openStore } from "../state/read.js";
+import { readStdin, writeStdout } from "../stdio.js";
+import { printable } from "../text.js";
+import { watchState } from "../watch.js";
 
 /**
  * Runs a command hook: a payload on stdin, an answer on stdout. It never fails the session.
@@ -13,28 +16,28 @@ import { hasState, openStore } from "../state/read.js";
 export function runHook(glue, event, handle) {
   /** @type {JsonObject} */
   let payload = {};
-  /** @type {HookAnswer} */
-  let answer = {};
+  /** @type {HookAnswer[]} */
+  const answers = [];
   try {
-    const input = fs.readFileSync(0, "utf8").trim();
-    const parsed = parsePayload(input);
+    const parsed = parsePayload(readStdin().trim());
     payload = parsed ?? {};
     const project = findProject(glue, payload.cwd);
+    const session = typeof payload.session_id === "string" ? payload.session_id : undefined;
+    // Nothing that this event says would reach the model.
+    if (project && event !== "PreCompact") answers.push(watchState(project, session));
     if (project && hasState(project)) {
       const store = openStore(project, payload.agent_id || process.env.SKILLSTATE_AGENT_ID);
-      const origin = {
-        surface: "hook",
-        session: typeof payload.session_id === "string" ? payload.session_id : undefined,
-      };
-      answer = parsed
-        ? handle({ host: glue.host, payload, store, origin })
-        : { notice: "the hook's input is not a JSON object" };
+      const call = { host: glue.host, payload, store, origin: { surface: "hook", session } };
+      answers.push(parsed ? handle(call) : { notice: "the hook's input is not a JSON object" });
     }
   } catch (error) {
-    answer = { context: `skillstate: ${reasonOf(error)}`, notice: reasonOf(error) };
+    answers.push({ context: `skillstate: ${reasonOf(error)}`, notice: reasonOf(error) });
   }
+  /** @param {keyof HookAnswer} part */
+  const joined = (part) => answers.flatMap((answer) => answer[part] || []).join("\n");
+  const answer = { context: joined("context"), notice: joined("notice") };
   try {
-    fs.writeFileSync(1, `${answer.plain ?? JSON.stringify(hookOutput(glue.host, event, payload, answer))}\n`);
+    writeStdout(`${joined("plain") || JSON.stringify(hookOutput(glue.host, event, payload, answer))}\n`);
   } catch {} // The host has stopped listening.
 }
 
@@ -56,7 +59,7 @@ function parsePayload(input) {
  * @param {HookAnswer} answer
  */
 function hookOutput(host, event, payload, { context, notice }) {
-  const output = notice ? { systemMessage: clip(`skillstate: ${notice}`, sizeIn(host), 1000) } : {};
+  const output = notice ? { systemMessage: clip(printable(`skillstate: ${notice}`), sizeIn(host), 1000) } : {};
   // Context at a stop makes the model go on, so it gets one chance.
   if (!context || event === "PreCompact" || (event === "Stop" && payload.stop_hook_active)) return output;
   const text = clip(context, sizeIn(host), CONTEXT_CAP);

@@ -1,4 +1,6 @@
-import { isObject, parseExact, reasonOf } from "../json.js";
+import { isObject, reasonOf } from "../json.js";
+import { parseExact } from "../numbers.js";
+import { shorten } from "../text.js";
 
 const MAX_MESSAGE_CHARS = 16 * 1024 * 1024;
 
@@ -8,7 +10,7 @@ const MAX_MESSAGE_CHARS = 16 * 1024 * 1024;
 export const rpcError = (code, message) => Object.assign(new Error(message), { rpcCode: code });
 
 /** @type {(id: unknown, code: number, message: string) => JsonObject} */
-const failure = (id, code, message) => ({ jsonrpc: "2.0", id, error: { code, message } });
+const failure = (id, code, message) => ({ jsonrpc: "2.0", id, error: { code, message: shorten(message) } });
 
 /**
  * Serves JSON-RPC on stdio, one message a line. Whatever comes in, it goes on.
@@ -65,7 +67,7 @@ function answerMessage(methods, message) {
     return "result" in message || "error" in message ? undefined : failure(id, -32600, "a request needs a method");
   if (message.id === undefined) return undefined;
   // Both Claude Code and Codex open with server/discover, and go on to initialize only after this error.
-  if (!Object.hasOwn(methods, method)) return failure(id, -32601, `unknown method ${method.slice(0, 100)}`);
+  if (!Object.hasOwn(methods, method)) return failure(id, -32601, `unknown method ${method}`);
   try {
     return { jsonrpc: "2.0", id, result: methods[method](isObject(params) ? params : {}) };
   } catch (error) {

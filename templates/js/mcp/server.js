@@ -1,6 +1,8 @@
 import { isObject, reasonOf } from "../json.js";
 import { findProject } from "../project.js";
 import { openStore } from "../state/read.js";
+import { firstFew } from "../text.js";
+import { lookAtState } from "../watch.js";
 import { RESOURCES } from "./resources.js";
 import { rpcError, serveRpc } from "./rpc.js";
 import { toolsFor } from "./tools.js";
@@ -15,6 +17,7 @@ const SERVER_INSTRUCTIONS =
  * @param {Glue} glue
  */
 export function serveMcp(glue) {
+  /** @type {ToolCall["server"]} */
   const server = { protocolVersion: PROTOCOLS[0], writes: 0 };
   serveRpc({
     initialize({ protocolVersion }) {
@@ -29,6 +32,9 @@ export function serveMcp(glue) {
     ping: () => ({}),
     "tools/list"() {
       const project = findProject(glue);
+      try {
+        server.sighting ??= project && lookAtState(project, undefined).now;
+      } catch {} // The first call reports what is wrong with the state folder.
       return { tools: project ? toolsFor(project.spec).map(listing) : [] };
     },
     "tools/call": (params) => callTool(requireProject(glue), server, params),
@@ -81,11 +87,22 @@ function callTool(project, server, params) {
   try {
     checkArguments(tool, args);
     const store = openStore(project, args.agent ?? caller);
+    const { loss } = lookAtState(project, server.sighting);
     const result = tool.call({ args, store, origin: { surface: "mcp", session: sessionId }, server });
-    return { content: [{ type: "text", text: JSON.stringify(result) }] };
+    server.sighting = lookAtState(project, undefined).now;
+    return { content: textsOf(result, loss).map((text) => ({ type: "text", text })) };
   } catch (error) {
     return { content: [{ type: "text", text: reasonOf(error) }], isError: true };
   }
+}
+
+/** @type {(result: any, warning?: string) => string[]} */
+function textsOf(result, warning) {
+  if (!warning) return [JSON.stringify(result)];
+  const isOutcome = typeof result.revision === "number" && Array.isArray(result.warnings);
+  return isOutcome
+    ? [JSON.stringify({ ...result, warnings: [warning, ...result.warnings] })]
+    : [JSON.stringify(result), warning];
 }
 
 /**
@@ -105,5 +122,5 @@ function checkArguments({ name, properties = {}, required = [] }, args) {
     else if (declared.enum && !declared.enum.includes(value))
       problems.push(`${key} must be ${declared.enum.join(" or ")}`);
   }
-  if (problems.length > 0) throw new Error(`${name}: ${problems.join("; ")}`);
+  if (problems.length > 0) throw new Error(`${name}: ${firstFew(problems).join("; ")}`);
 }

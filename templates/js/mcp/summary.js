@@ -49,7 +49,7 @@ const SUMMARIES = {
 export function summarize(state) {
   const known = Object.keys(SUMMARIES).filter((key) => Object.hasOwn(state, key));
   const others = Object.keys(state).filter((key) => !known.includes(key));
-  const types = Object.fromEntries(others.map((key) => [key, typeOf(state[key])]));
+  const types = Object.fromEntries(others.slice(0, 100).map((key) => [key, typeOf(state[key])]));
   if (known.length === 0) return { keys: types, size_bytes: sizeBytes(state) };
   return {
     ...Object.fromEntries(known.map((key) => [key, SUMMARIES[key](state[key])])),

@@ -1,14 +1,14 @@
-import fs from "node:fs";
-import nodePath from "node:path";
 import { patchToolText } from "../describe.js";
-import { readRecord, writeRecord } from "../files.js";
+import { fileIn, pathIn, readRecord } from "../folder/read.js";
+import { writeRecord } from "../folder/write.js";
 import { reasonOf } from "../json.js";
 import { agentIds, mergeAgent, readAgent } from "../state/agents.js";
-import { addCheckpoint, listCheckpoints, rollBack } from "../state/checkpoints.js";
-import { changesOf, judgePatch, reasonsText, unwrapPatch } from "../state/judge.js";
-import { currentState, metaFile, openStore, readMeta, readState } from "../state/read.js";
+import { addCheckpoint, latestCheckpoints, rollBack } from "../state/checkpoints.js";
+import { briefChanges, changesOf, judgePatch, reasonsText, unwrapPatch } from "../state/judge.js";
+import { currentState, hasStateFile, metaName, openStore, readMeta, readState, stateName } from "../state/read.js";
 import { readRevision, revisionNumbers } from "../state/revisions.js";
 import { applyPatch, updateMeta, withStore } from "../state/write.js";
+import { firstFew, shorten } from "../text.js";
 import { activityOf, examplePatch, nextSteps, sizeBytes, specSummary, summarize } from "./summary.js";
 
 const TEXT = { type: "string" };
@@ -45,7 +45,7 @@ export const toolsFor = (spec) => [
       const outcome = applyPatch(store, args.patch, origin);
       if (!outcome.ok) throw new Error(JSON.stringify(invalid(outcome)));
       server.writes++;
-      return { revision: outcome.revision, changes: outcome.changes, warnings: outcome.warnings };
+      return { revision: outcome.revision, changes: briefChanges(outcome.changes), warnings: outcome.warnings };
     },
   },
   ...STATE_TOOLS,
@@ -54,7 +54,7 @@ export const toolsFor = (spec) => [
 ];
 
 /** @param {Refusal} refusal */
-const invalid = (refusal) => ({ valid: false, error: reasonsText(refusal), field: refusal.errors[0].path });
+const invalid = (refusal) => ({ valid: false, error: reasonsText(refusal), field: shorten(refusal.errors[0].path) });
 
 /** @type {Tool[]} */
 const STATE_TOOLS = [
@@ -77,11 +77,12 @@ const STATE_TOOLS = [
     properties: { full: { type: "boolean" }, agent: TEXT },
     annotations: WRITES,
     call({ args, store }) {
-      const file = nodePath.join(store.dir, ".diff-baseline.json");
+      const file = `${store.prefix}.diff-baseline.json`;
       const after = currentState(store);
-      const before = readRecord(file) ?? readRevision(store, revisionNumbers(store).at(-1) ?? 0)?.state ?? after;
-      if (fs.existsSync(store.file)) writeRecord(file, after);
-      return { changes: changesOf(before, after), ...(args.full === true && { before, after }) };
+      const before =
+        readRecord(store.project, file) ?? readRevision(store, revisionNumbers(store).at(-1) ?? 0)?.state ?? after;
+      if (hasStateFile(store)) writeRecord(store.project, file, after);
+      return { changes: briefChanges(changesOf(before, after)), ...(args.full === true && { before, after }) };
     },
   },
   {
@@ -90,8 +91,8 @@ const STATE_TOOLS = [
     properties: { label: TEXT, agent: TEXT },
     annotations: WRITES,
     call({ args, store }) {
-      const added = withStore(store, (confirm) => addCheckpoint(store, args.label, confirm));
-      return { ...added, checkpoints: listCheckpoints(store) };
+      const added = withStore(store, (lock) => addCheckpoint(store, args.label, lock));
+      return { ...added, checkpoints: latestCheckpoints(store) };
     },
   },
   {
@@ -142,7 +143,7 @@ const STATE_TOOLS = [
     call({ args, store }) {
       const ending = { status: args.status, finishedAt: new Date().toISOString(), result: args.result ?? undefined };
       updateMeta(store, ending);
-      return { ...ending, sessionMetaPath: metaFile(store) };
+      return { ...ending, sessionMetaPath: pathIn(store.project, metaName(store)) };
     },
   },
 ];
@@ -167,15 +168,21 @@ const SPEC_TOOLS = [
   },
 ];
 
+const AGENTS_LISTED = 50;
+
 /** @type {Tool[]} */
 const AGENT_TOOLS = [
   {
     name: "agent.list",
     description: "List the sub-agents' states.",
     annotations: READS,
-    call: ({ store }) => ({
-      agents: agentIds(store.project).map((id) => describeAgent(openStore(store.project, id), id)),
-    }),
+    call({ store: { project } }) {
+      const all = agentIds(project).map((id) => openStore(project, id));
+      const times = new Map(all.map((store) => [store, fileIn(project, stateName(store))?.mtimeMs ?? 0]));
+      const latest = all.toSorted((a, b) => Number(times.get(b)) - Number(times.get(a))).slice(0, AGENTS_LISTED);
+      const agents = all.filter((store) => latest.includes(store)).map(describeAgent);
+      return { agents, omitted: all.length - agents.length || undefined };
+    },
   },
   {
     name: "agent.read",
@@ -185,7 +192,7 @@ const AGENT_TOOLS = [
     annotations: READS,
     call({ args, store }) {
       const { state } = readAgent(store.project, args.agent);
-      return { agent: nodePath.basename(store.dir), statePath: store.file, state };
+      return { agent: store.agent, statePath: store.file, state };
     },
   },
   {
@@ -196,29 +203,29 @@ const AGENT_TOOLS = [
     required: ["agent"],
     annotations: WRITES,
     call: ({ args, store, origin }) => ({
-      agent: nodePath.basename(store.dir),
+      agent: store.agent,
       keep: args.keep ?? "main",
       ...mergeAgent(store.project, args.agent, args.keep === "sub", origin),
     }),
   },
 ];
 
-/**
- * @param {Store} store
- * @param {string} id
- */
-function describeAgent(store, id) {
-  const stat = fs.statSync(store.file, { throwIfNoEntry: false });
+/** @param {Store} store */
+function describeAgent(store) {
+  const stat = fileIn(store.project, stateName(store));
   const entry = {
-    id,
+    id: store.agent,
     statePath: store.file,
-    exists: Boolean(stat),
+    exists: hasStateFile(store),
     lastModified: stat?.mtime.toISOString() ?? null,
     ...activityOf(store),
   };
   try {
     const state = readState(store);
-    return { ...entry, summary: state && { keys: Object.keys(state), size_bytes: sizeBytes(state) } };
+    return {
+      ...entry,
+      summary: state && { keys: firstFew(Object.keys(state), 100, 100), size_bytes: sizeBytes(state) },
+    };
   } catch (error) {
     return { ...entry, error: reasonOf(error) };
   }

@@ -8,6 +8,8 @@ import { beginTurn, pickUpOutput, pickUpReply } from "../pickup.js";
 import { findProject } from "../project.js";
 import { noteSession } from "../session.js";
 import { currentState, hasState, isFinalized, openStore } from "../state/read.js";
+import { printable } from "../text.js";
+import { watchState } from "../watch.js";
 import { UPDATE_TOOL } from "./tools.js";
 import { viewOf } from "./view.js";
 
@@ -18,7 +20,7 @@ import { viewOf } from "./view.js";
  * @param {(session: string) => Promise<string | undefined>} parentOf
  */
 export function createCore(built, cwd, parentOf) {
-  /** @type {Map<string, {agent?: string, reply: string}>} */
+  /** @type {Map<string, {agent?: string, reply: string, loss?: string}>} */
   const sessions = new Map();
   const told = new Set();
   /** A summary may quote a patch, and is no reply. */
@@ -47,7 +49,7 @@ export function createCore(built, cwd, parentOf) {
   /** @param {unknown} error */
   function tell(error) {
     const text = `skillstate: ${reasonOf(error)}`;
-    if (!told.has(text)) console.error(text);
+    if (!told.has(text)) console.error(printable(text));
     told.add(text);
     return text;
   }
@@ -87,7 +89,7 @@ export function createCore(built, cwd, parentOf) {
       guarded(session, ({ seat, agent, store, awake }) => {
         const command = !agent && /^\s*\/skill-state(?:\s+(.*))?$/s.exec(text);
         if (command)
-          return `[/skill-state has run. Show the user its result, and do nothing else.]\n${commandResult(seat, command[1] ?? "", built)}`;
+          return `[/skill-state has run. Show the user its result, and do nothing else.]\n${printable(commandResult(seat, command[1] ?? "", built))}`;
         if (awake) beginTurn(store, { surface: "plugin", session });
         if (!agent) takePrompt(seat, text);
         return undefined;
@@ -97,10 +99,18 @@ export function createCore(built, cwd, parentOf) {
     request: (session, dialect, messages) =>
       guarded(
         session,
-        ({ seat, agent }) => {
+        ({ seat, agent, awake }) => {
           summarizing.delete(session);
+          const known = sessions.get(session);
+          if (agent || !known) return;
+          const { context, notice } = watchState(seat.project, session);
+          if (notice) tell(notice);
           // The host goes on with its own array, so that is what must change.
-          if (!agent) replaceItems(messages, viewOf(seat, dialect, messages, cwd));
+          replaceItems(messages, viewOf(seat, dialect, messages, cwd));
+          // With no state folder the note cannot be stored, so it is repeated until there is one again.
+          const loss = context ?? known.loss;
+          if (loss) messages.push(dialect.note(loss, messages));
+          known.loss = awake ? undefined : loss;
         },
         (reason) => {
           try {

@@ -2,7 +2,7 @@ import { updateState } from "../bounded/steps.js";
 import { HOW_TO_PATCH } from "../describe.js";
 import { cleanName } from "../files.js";
 import { agentIds, mergeAgent, readAgent } from "../state/agents.js";
-import { changesOf, reasonsText } from "../state/judge.js";
+import { briefChanges, changesOf, reasonsText } from "../state/judge.js";
 import { currentState, openStore, readMeta, shownPath } from "../state/read.js";
 
 export const UPDATE_TOOL = "skillstate_update";
@@ -35,7 +35,13 @@ export const NATIVE_TOOLS = [
       const { outcome, action } = updateState(seat, args, agent);
       if (!outcome.ok) throw new Error(reasonsText(outcome));
       const { revision, changes, warnings } = outcome;
-      return { revision, changes, warnings, scope: agent ?? "main", action: action ?? undefined };
+      return {
+        revision,
+        changes: briefChanges(changes),
+        warnings,
+        scope: agent ?? "main",
+        action: action ?? undefined,
+      };
     },
   },
   {
@@ -64,7 +70,7 @@ export const NATIVE_TOOLS = [
         }
       }
       const state = currentState(openStore(project));
-      return { state, changes: changesOf(before, state), merged, skipped, conflicts };
+      return { state, changes: briefChanges(changesOf(before, state)), merged, skipped, conflicts };
     },
   },
 ];

@@ -1,16 +1,16 @@
-import fs from "node:fs";
-import nodePath from "node:path";
-import { cleanName, namesIn } from "../files.js";
+import { cleanName } from "../files.js";
+import { lstat, namesIn, pathIn } from "../folder/read.js";
 import { equal, isObject, own, pathText, unmatched } from "../json.js";
-import { changesOf, newFaults, reasonsText, refuse } from "./judge.js";
+import { firstFew, shorten } from "../text.js";
+import { briefChanges, changesOf, newFaults, reasonsText, refuse } from "./judge.js";
 import { currentState, openStore, readState } from "./read.js";
 import { unstorable } from "./storable.js";
 import { commit, updateMeta, withStore } from "./write.js";
 
 /** @param {Project} project */
 export const agentIds = (project) =>
-  namesIn(nodePath.join(project.dir, "agents"))
-    .filter((id) => id === cleanName(id) && fs.statSync(openStore(project, id).dir).isDirectory())
+  namesIn(project, "agents/")
+    .filter((id) => id === cleanName(id) && lstat(pathIn(project, `agents/${id}`))?.isDirectory())
     .sort();
 
 /**
@@ -19,10 +19,10 @@ export const agentIds = (project) =>
  */
 export function readAgent(project, agent) {
   const store = openStore(project, agent);
-  const state = store.dir !== project.dir && readState(store);
-  if (!state)
-    throw new Error(`no sub-state ${JSON.stringify(agent)}; there are: ${agentIds(project).join(", ") || "none"}`);
-  return { store, state };
+  const state = store.agent && readState(store);
+  if (state) return { store, state };
+  const known = firstFew(agentIds(project)).join(", ") || "none";
+  throw new Error(`no sub-state ${shorten(JSON.stringify(agent))}; there are: ${known}`);
 }
 
 /**
@@ -35,7 +35,7 @@ export function readAgent(project, agent) {
 export function mergeAgent(project, agent, preferSub, origin) {
   const sub = readAgent(project, agent);
   const main = openStore(project);
-  const result = withStore(main, (confirm) => {
+  const result = withStore(main, (lock) => {
     const before = currentState(main);
     /** @type {JsonObject[]} */
     const conflicts = [];
@@ -46,9 +46,8 @@ export function mergeAgent(project, agent, preferSub, origin) {
     const faults = [...unstorable(sub.state), ...newFaults(project.spec, before, state)];
     if (faults.length > 0)
       throw new Error(`The merge was refused, and nothing changed:\n${reasonsText(refuse(faults))}`);
-    if (!equal(before, state))
-      commit(main, before, { ...origin, note: `merged ${nodePath.basename(sub.store.dir)}`, state }, confirm);
-    return { state, changes: changesOf(before, state), conflicts };
+    if (!equal(before, state)) commit(main, before, { ...origin, note: `merged ${sub.store.agent}`, state }, lock);
+    return { state, changes: briefChanges(changesOf(before, state)), conflicts };
   });
   updateMeta(sub.store, { status: "merged", mergedAt: new Date().toISOString() });
   return result;

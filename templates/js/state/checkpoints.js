@@ -1,20 +1,23 @@
-import fs from "node:fs";
-import nodePath from "node:path";
-import { cleanName, namesIn, readRecord, writeAtomic } from "../files.js";
+import { cleanName } from "../files.js";
+import { hasDir, namesIn, readRecord } from "../folder/read.js";
+import { writeText } from "../folder/write.js";
 import { isObject } from "../json.js";
-import { currentState, readState } from "./read.js";
+import { firstFew, shorten } from "../text.js";
+import { currentState, readState, readStateBytes, stateName } from "./read.js";
 import { readRevision, revisionsSince } from "./revisions.js";
 import { commit, withStore } from "./write.js";
 
+const CHECKPOINTS_LISTED = 20;
+
 /** @type {(store: Store, name?: string) => string} */
-const checkpointPath = (store, name = "") => nodePath.join(store.dir, "checkpoints", name);
+const checkpointPath = (store, name = "") => `${store.prefix}checkpoints/${name}`;
 
 /**
  * @param {Store} store
  * @returns {{checkpointId: string, seq: number, label: string}[]} oldest first
  */
 function checkpointsOf(store) {
-  const matches = namesIn(checkpointPath(store)).map((name) => /^((\d+)-(.*))\.json$/.exec(name));
+  const matches = namesIn(store.project, checkpointPath(store)).map((name) => /^((\d+)-(.*))\.json$/.exec(name));
   const list = matches.flatMap((match) =>
     match ? [{ checkpointId: match[1], seq: Number(match[2]), label: match[3] }] : [],
   );
@@ -22,24 +25,32 @@ function checkpointsOf(store) {
 }
 
 /** @type {(store: Store, id: string) => JsonObject | undefined} */
-const readCheckpoint = (store, id) => readRecord(checkpointPath(store, `${id}.json`));
+const readCheckpoint = (store, id) => readRecord(store.project, checkpointPath(store, `${id}.json`));
 
 /** @param {Store} store */
-export const listCheckpoints = (store) =>
-  checkpointsOf(store).map((entry) => ({ ...entry, createdAt: readCheckpoint(store, entry.checkpointId)?.createdAt }));
+export const latestCheckpoints = (store) =>
+  checkpointsOf(store)
+    .slice(-CHECKPOINTS_LISTED)
+    .map((entry) => ({ ...entry, createdAt: readCheckpoint(store, entry.checkpointId)?.createdAt }));
 
 /**
- * Saves the state under a label, for good. The caller holds the lock.
+ * Saves the state under a label, for good.
  * @param {Store} store
  * @param {unknown} name
- * @param {() => void} confirm
+ * @param {Lock} lock
  */
-export function addCheckpoint(store, name, confirm) {
+export function addCheckpoint(store, name, lock) {
   const label = cleanName(name) || "checkpoint";
   const seq = (checkpointsOf(store).at(-1)?.seq ?? 0) + 1;
   const entry = { checkpointId: `${seq}-${label}`, seq, label };
   const record = { ...entry, createdAt: new Date().toISOString(), state: currentState(store) };
-  writeAtomic(checkpointPath(store, `${entry.checkpointId}.json`), `${JSON.stringify(record, null, 2)}\n`, confirm);
+  writeText(
+    store.project,
+    checkpointPath(store, `${entry.checkpointId}.json`),
+    `${JSON.stringify(record, null, 2)}\n`,
+    lock,
+    true,
+  );
   return entry;
 }
 
@@ -51,18 +62,18 @@ export function addCheckpoint(store, name, confirm) {
  * @param {Origin} origin
  */
 export function rollBack(store, target, origin) {
-  if (!fs.existsSync(store.dir)) throw new Error("there is no state to roll back");
-  return withStore(store, (confirm) => {
+  if (!hasDir(store.project, store.prefix)) throw new Error("there is no state to roll back");
+  return withStore(store, (lock) => {
     let before;
     try {
       before = readState(store);
     } catch {}
     const [last] = before || target ? [] : revisionsSince(store, -1);
     const { id, state } = findSaved(store, target || String(last?.revision ?? ""));
-    if (!before && fs.existsSync(store.file)) {
-      fs.copyFileSync(store.file, `${store.file}.unreadable.${new Date().toISOString().replace(/[:.]/g, "-")}`);
-    }
-    const { revision } = commit(store, before, { ...origin, note: `restored ${id}`, state }, confirm);
+    const damaged = !before && readStateBytes(store);
+    const time = new Date().toISOString().replace(/[:.]/g, "-");
+    if (damaged) writeText(store.project, `${stateName(store)}.unreadable.${time}`, damaged, lock, true);
+    const { revision } = commit(store, before, { ...origin, note: `restored ${id}`, state }, lock);
     return { checkpointId: id, revision, state };
   });
 }
@@ -79,8 +90,8 @@ function findSaved(store, target) {
     all.find((entry) => entry.checkpointId === target) ??
     all.findLast((entry) => !target || entry.label === cleanName(target));
   if (!found) {
-    const known = all.map((entry) => entry.checkpointId).join(", ") || "none";
-    throw new Error(`no revision or checkpoint ${JSON.stringify(target)}; checkpoints: ${known}`);
+    const known = firstFew(all.map((entry) => entry.checkpointId).reverse()).join(", ") || "none";
+    throw new Error(`no revision or checkpoint ${shorten(JSON.stringify(target))}; checkpoints: ${known}`);
   }
   const state = readCheckpoint(store, found.checkpointId)?.state;
   if (!isObject(state)) throw new Error(`checkpoint ${found.checkpointId} cannot be read; choose another`);

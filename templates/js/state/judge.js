@@ -1,4 +1,6 @@
-import { canonical, equal, isObject, parseExact, pathText, typeOf, unmatched } from "../json.js";
+import { canonical, equal, isObject, pathText, typeOf, unmatched } from "../json.js";
+import { parseExact } from "../numbers.js";
+import { firstFew, shorten } from "../text.js";
 import { mergePatch } from "./merge.js";
 import { UNSAFE_KEY, unstorable } from "./storable.js";
 import { validate } from "./validate.js";
@@ -34,7 +36,9 @@ export function judgePatch(spec, before, patch) {
     return refuse([{ path: [], message: `the patch is over the limit of ${limit} characters` }]);
   const { state, faults, warnings } = mergePatch(before, patch, spec.protectedFields);
   const all = [...unfit, ...faults, ...newFaults(spec, before, state)];
-  return all.length > 0 ? refuse(all) : { ok: true, state, changes: changesOf(before, state), warnings };
+  return all.length > 0
+    ? refuse(all)
+    : { ok: true, state, changes: changesOf(before, state), warnings: firstFew(warnings) };
 }
 
 /**
@@ -90,14 +94,28 @@ export function changesOf(before, after) {
   };
 }
 
+/** @param {string[]} keys */
+const fieldNames = (keys) => firstFew(keys, 100, 100);
+
+/**
+ * Changes as a tool reports them.
+ * @type {(changes: Changes) => Changes}
+ */
+export const briefChanges = ({ added, updated, deleted }) => ({
+  added: fieldNames(added),
+  updated: fieldNames(updated),
+  deleted: fieldNames(deleted),
+});
+
 /** @param {Changes} changes */
 export const changesText = (changes) =>
   Object.entries(changes)
-    .flatMap(([verb, keys]) => (keys.length > 0 ? [`${verb} ${keys.join(", ")}`] : []))
+    .flatMap(([verb, keys]) => (keys.length > 0 ? [`${verb} ${fieldNames(keys).join(", ")}`] : []))
     .join("; ");
 
 /** @param {Refusal} refusal */
-export const reasonsText = (refusal) => refusal.errors.map(({ path, message }) => `${path}: ${message}`).join("\n");
+export const reasonsText = (refusal) =>
+  firstFew(refusal.errors.map(({ path, message }) => `${shorten(path, 200)}: ${message}`)).join("\n");
 
 /** @param {Outcome} outcome */
 export function outcomeText(outcome) {

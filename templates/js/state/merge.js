@@ -1,5 +1,6 @@
 import { canonical, isObject, own, pathText, typeOf, unmatched } from "../json.js";
-import { isInexact, isUnsafe, TOO_LARGE } from "./storable.js";
+import { isInexactSum } from "../numbers.js";
+import { isUnsafe, TOO_LARGE } from "./storable.js";
 
 /** @typedef {{protectedFields: string[], faults: Fault[], warnings: string[]}} Merging */
 
@@ -80,7 +81,7 @@ function misuse(old, operation) {
     if (typeof $increment !== "number" || Object.keys(operation).length > 1)
       return "needs one number for $increment, and no other operator";
     if (type !== "number" && type !== "undefined") return `is of type ${type}; $increment needs a number`;
-    return isInexact(Number(old ?? 0) + $increment) ? TOO_LARGE : "";
+    return isInexactSum(Number(old ?? 0), $increment) ? TOO_LARGE : "";
   }
   if (!Object.values(operation).every(Array.isArray))
     return 'needs a list for $append or $remove, as in {"$append": ["item"]}';

@@ -1,7 +1,10 @@
 import fs from "node:fs";
 import nodePath from "node:path";
-import { cleanName, codeOf, readRecord, readText } from "../files.js";
+import { cleanName, decodeText } from "../files.js";
+import { isStateFile, linkError, lstat, pathIn, readBytes, readOwnText, readRecord } from "../folder/read.js";
 import { isObject, reasonOf } from "../json.js";
+import { replaceInexact } from "../numbers.js";
+import { shorten } from "../text.js";
 
 /**
  * @param {Project} project
@@ -11,24 +14,72 @@ import { isObject, reasonOf } from "../json.js";
 export function openStore(project, agent) {
   const named = agent !== undefined && agent !== null && agent !== "";
   if (named && (typeof agent !== "string" || !cleanName(agent))) {
-    throw new Error(`${JSON.stringify(agent)} is not an agent id; use letters, digits, "_" and "-"`);
+    throw new Error(`${shorten(JSON.stringify(agent))} is not an agent id; use letters, digits, "_" and "-"`);
   }
-  const dir = named ? nodePath.join(project.dir, "agents", cleanName(agent)) : project.dir;
-  return { project, dir, file: nodePath.join(dir, "skillstate.json") };
+  const id = named ? cleanName(agent) : "";
+  const prefix = id && `agents/${id}/`;
+  return {
+    project,
+    agent: id,
+    prefix,
+    file: [project.dir, ...(id ? ["agents", id] : []), "skillstate.json"].join(nodePath.sep),
+  };
+}
+
+/** @param {Store} store */
+export const stateName = (store) => `${store.prefix}skillstate.json`;
+
+/** @param {Store} store */
+export const hasStateFile = (store) => lstat(pathIn(store.project, stateName(store))) !== undefined;
+
+/**
+ * Until there is a main state, the generated files do nothing.
+ * @param {Project} project
+ */
+export const hasState = (project) => hasStateFile(openStore(project));
+
+/**
+ * Where the state is kept. Its file is the only one in the folder that may be a link, and only to a state.
+ * @param {Store} store
+ * @returns {{folder: Folder, name: string}}
+ */
+export function homeOfState(store) {
+  const path = pathIn(store.project, stateName(store));
+  if (!lstat(path)?.isSymbolicLink()) return { folder: store.project, name: stateName(store) };
+  if (!isStateFile(path)) throw linkError(path, "to something that is not a state");
+  const target = fs.realpathSync.native(path);
+  const folder = { dir: nodePath.dirname(target), mode: fs.statSync(target).mode & 0o777 };
+  return { folder, name: nodePath.basename(target) };
+}
+
+/** @param {Store} store */
+export function readStateBytes(store) {
+  const { folder, name } = homeOfState(store);
+  return readBytes(folder, name);
+}
+
+/** @param {Store} store */
+export function readStateText(store) {
+  const { folder, name } = homeOfState(store);
+  return readOwnText(folder, name);
 }
 
 /**
+ * A number that was typed in with more digits than a double holds is read as a string, so that no digit changes.
  * @param {Store} store
  * @returns {JsonObject | undefined} nothing when there is no state file; an unreadable one throws
  */
 export function readState(store) {
+  if (!hasStateFile(store)) return undefined;
+  const text = readStateText(store);
   try {
-    return unwrapEnvelope(JSON.parse(readText(store.file)));
+    // Node marks bytes that are not UTF-8 with this character. Checking every state would slow every hook.
+    if (text.includes("\ufffd")) decodeText(readStateBytes(store) ?? new Uint8Array());
+    return unwrapEnvelope(JSON.parse(replaceInexact(text.trim(), (digits) => `"${digits}"`)));
   } catch (error) {
-    if (codeOf(error) === "ENOENT") return undefined;
-    const agent = store.dir === store.project.dir ? "" : ` --agent ${nodePath.basename(store.dir)}`;
+    const agent = store.agent && ` --agent ${store.agent}`;
     throw new Error(
-      `${store.file} cannot be read (${reasonOf(error)}), so it is left as it is; repair it, or bring back its last revision with \`skillstate state rollback${agent}\``,
+      `${store.file} cannot be read (${shorten(reasonOf(error))}), so it is left as it is; repair it, or bring back its last revision with \`skillstate state rollback${agent}\``,
     );
   }
 }
@@ -45,20 +96,14 @@ function unwrapEnvelope(saved) {
   return saved.state;
 }
 
-/**
- * Until there is a main state, the glue is inert.
- * @param {Project} project
- */
-export const hasState = (project) => fs.existsSync(openStore(project).file);
-
 /** @param {Store} store */
 export const currentState = (store) => readState(store) ?? store.project.spec.initialState;
 
 /** @param {Store} store */
-export const metaFile = (store) => nodePath.join(store.dir, ".session-meta.json");
+export const metaName = (store) => `${store.prefix}.session-meta.json`;
 
 /** @type {(store: Store) => JsonObject} */
-export const readMeta = (store) => readRecord(metaFile(store)) ?? {};
+export const readMeta = (store) => readRecord(store.project, metaName(store)) ?? {};
 
 /** @param {Store} store */
 export const isFinalized = (store) => ["completed", "failed"].includes(readMeta(store).status);
@@ -67,4 +112,4 @@ export const isFinalized = (store) => ["completed", "failed"].includes(readMeta(
  * The state file as the model would name it.
  * @param {Store} store
  */
-export const shownPath = (store) => nodePath.relative(store.project.root, store.file).replaceAll("\\", "/");
+export const shownPath = (store) => store.file.slice(store.project.root.length + 1).replaceAll("\\", "/");

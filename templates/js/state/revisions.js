@@ -1,28 +1,25 @@
-import nodePath from "node:path";
-import { namesIn, readRecord, removeFile, sweep, writeRecord } from "../files.js";
+import { namesIn, readRecord } from "../folder/read.js";
+import { removeFile, writeRecord } from "../folder/write.js";
 import { isObject } from "../json.js";
 
 const KEPT_REVISIONS = 200;
 
-/** @param {Store} store */
-const revisionDir = (store) => nodePath.join(store.dir, "revisions");
-
 /** @type {(store: Store, number: number) => string} */
-const revisionFile = (store, number) => nodePath.join(revisionDir(store), `${number}.json`);
+const revisionFile = (store, number) => `${store.prefix}revisions/${number}.json`;
 
 /**
  * @param {Store} store
  * @returns {number[]} newest first
  */
 export const revisionNumbers = (store) =>
-  namesIn(revisionDir(store))
+  namesIn(store.project, `${store.prefix}revisions/`)
     .filter((name) => /^\d+\.json$/.test(name))
     .map((name) => Number.parseInt(name, 10))
     .sort((a, b) => b - a);
 
 /** @type {(store: Store, number: number) => Revision | undefined} */
 export function readRevision(store, number) {
-  const revision = readRecord(revisionFile(store, number));
+  const revision = readRecord(store.project, revisionFile(store, number));
   return isObject(revision?.state) ? revision : undefined;
 }
 
@@ -39,13 +36,18 @@ export function* revisionsSince(store, after) {
 }
 
 /**
- * Records a revision and forgets the oldest. The caller holds the lock.
+ * Records a revision and forgets the oldest.
  * @param {Store} store
  * @param {number} revision
  * @param {Omit<Revision, "revision" | "time">} entry
+ * @param {Lock} lock
  */
-export function addRevision(store, revision, entry) {
-  writeRecord(revisionFile(store, revision), { revision, time: new Date().toISOString(), ...entry });
-  if (revision >= KEPT_REVISIONS) removeFile(revisionFile(store, revision - KEPT_REVISIONS));
-  if (revision > 0 && revision % KEPT_REVISIONS === 0) sweep(revisionDir(store), 60_000, ".tmp.");
+export function addRevision(store, revision, entry, lock) {
+  writeRecord(
+    store.project,
+    revisionFile(store, revision),
+    { revision, time: new Date().toISOString(), ...entry },
+    lock,
+  );
+  if (revision >= KEPT_REVISIONS) removeFile(store.project, revisionFile(store, revision - KEPT_REVISIONS));
 }

@@ -1,16 +1,13 @@
-import { rounded } from "../json.js";
+import { isInexact } from "../numbers.js";
 
 const MAX_DEPTH = 64;
 
 export const UNSAFE_KEY = "is not allowed as a key";
 
-export const TOO_LARGE = "is a number too large to keep exactly; use a string";
+export const TOO_LARGE = "is a number too large to keep exactly, or has too many digits; use a string";
 
 /** @param {unknown} key */
 export const isUnsafe = (key) => key === "__proto__" || key === "constructor" || key === "prototype";
-
-/** @param {number} n */
-export const isInexact = (n) => !Number.isFinite(n) || rounded(n, n.toExponential().replace(".", ""));
 
 /**
  * Finds what no state may hold, whatever its schema: unsafe keys, numbers that lost digits, and too much nesting.

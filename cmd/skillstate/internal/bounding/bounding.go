@@ -13,8 +13,7 @@ import (
 	"strings"
 
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/wiring"
-	"github.com/skillstate/skillstate/internal/atomicfile"
-	"github.com/skillstate/skillstate/internal/lock"
+	"github.com/skillstate/skillstate/internal/disk"
 	"github.com/skillstate/skillstate/internal/ojson"
 	"github.com/skillstate/skillstate/runtime/state"
 	"github.com/skillstate/skillstate/specs"
@@ -41,17 +40,13 @@ type Control struct {
 	Spec    *specs.Spec
 }
 
-func (c Control) file() string { return filepath.Join(c.Project.Dir, "bounded.json") }
+const settingName = "bounded.json"
 
-// readRecord leaves into as it is if the file is missing or damaged.
-func readRecord(file string, into any) bool {
-	text, err := os.ReadFile(file)
-	return err == nil && json.Unmarshal(text, into) == nil
-}
+func (c Control) folder() disk.Folder { return disk.State(c.Project.Dir) }
 
 func (c Control) read() setting {
 	var s setting
-	readRecord(c.file(), &s)
+	c.folder().ReadRecord(settingName, &s)
 	if s.Active = s.Active && s.Started > 0; c.Spec.Bounded {
 		s.Active = !s.Paused
 	}
@@ -59,10 +54,7 @@ func (c Control) read() setting {
 }
 
 func (c Control) change(edit func(*setting)) error {
-	if err := c.Project.MakeDir(); err != nil {
-		return err
-	}
-	return lock.With(c.file(), func(func() error) error {
+	return c.folder().WithLock(settingName, func(lock disk.Lock) error {
 		s := c.read()
 		s.Serial++
 		edit(&s)
@@ -70,7 +62,7 @@ func (c Control) change(edit func(*setting)) error {
 		if err != nil {
 			return err
 		}
-		return atomicfile.Write(c.file(), append(text, '\n'), 0o666, nil)
+		return c.folder().Write(settingName, append(text, '\n'), disk.Options{Lock: lock})
 	})
 }
 

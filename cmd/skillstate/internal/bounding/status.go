@@ -3,8 +3,6 @@ package bounding
 import (
 	"cmp"
 	"encoding/json"
-	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -70,7 +68,7 @@ func (c Control) Status() (Status, error) {
 		Serial int
 		Run
 	}
-	if readRecord(c.latestRun(), &saved) && saved.Serial >= s.Started {
+	if c.folder().ReadRecord(c.latestRun(), &saved) && saved.Serial >= s.Started {
 		status.Run = saved.Run
 	}
 	if saved.Serial < s.Reset {
@@ -81,12 +79,11 @@ func (c Control) Status() (Status, error) {
 
 // latestRun is the run that was written last, since only bounded sessions write theirs.
 func (c Control) latestRun() (file string) {
-	dir := filepath.Join(c.Project.Dir, "runs")
-	entries, _ := os.ReadDir(dir)
+	names, _ := c.folder().Names("runs/")
 	var latest time.Time
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && strings.HasSuffix(entry.Name(), ".json") && info.ModTime().After(latest) {
-			file, latest = filepath.Join(dir, entry.Name()), info.ModTime()
+	for _, name := range names {
+		if info, err := c.folder().Stat("runs/" + name); err == nil && strings.HasSuffix(name, ".json") && info.ModTime().After(latest) {
+			file, latest = "runs/"+name, info.ModTime()
 		}
 	}
 	return file

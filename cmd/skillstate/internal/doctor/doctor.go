@@ -62,6 +62,7 @@ func Examine(ctx context.Context, project state.Project, home string) []Finding 
 		e.pass("project", "there is none here, so only the machine's install is checked")
 	} else if e.checkSpec() {
 		e.checkState()
+		e.checkLinks()
 		hosts = e.checkProjectGlue()
 	}
 	if hasMachineGlue {
@@ -157,6 +158,11 @@ func (e *exam) checkDrift(check, command string, plan *merge.Plan, err error) {
 	if err != nil {
 		e.report(Fail, check, "correct that, then run `"+command+"`", "%v", err)
 		return
+	}
+	for _, warning := range plan.Warnings {
+		if strings.Contains(warning, " is a link ") {
+			e.report(Warn, "links", "delete the link, unless you made it", "%s", warning)
+		}
 	}
 	var paths []string
 	for _, change := range plan.Changes() {

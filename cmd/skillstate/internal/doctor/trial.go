@@ -130,7 +130,7 @@ func (e *exam) try(scratch string, a gen.Artifact) error {
 		cmd = exec.CommandContext(ctx, "node", "--input-type=module", "--eval", t.loader, filepath.Join(scratch, a.Path))
 	}
 	cmd.Dir, cmd.Stdin = scratch, strings.NewReader(t.input)
-	cmd.Env = append(os.Environ(), "CLAUDE_PROJECT_DIR="+scratch, "CODEX_HOME="+filepath.Join(scratch, "unused"), "SKILLSTATE_AGENT_ID=")
+	cmd.Env = append(os.Environ(), "CLAUDE_PROJECT_DIR="+scratch, "CODEX_HOME="+filepath.Join(scratch, "unused"), "SKILLSTATE_AGENT_ID=", "TMPDIR="+scratch)
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		return fmt.Errorf("it failed (%w): %.500s", err, out)

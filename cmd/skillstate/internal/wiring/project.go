@@ -34,7 +34,8 @@ type Glue struct {
 	Plan  *merge.Plan
 	Hosts []gen.Host
 
-	setup Setup
+	setup   Setup
+	request merge.Request
 	// earlier is what the last `init` left behind.
 	earlier history
 }
@@ -51,10 +52,11 @@ func (s Setup) Plan() (*Glue, error) {
 	if err != nil {
 		return nil, err
 	}
-	wired, former := Wired(s.Project.Root)
+	found, former := Wired(s.Project.Root)
 	earlier := readHistory(s.Project)
+	wired := Join(without(found, earlier.pending.Unwire), earlier.pending.Wire...)
 	if names == nil {
-		names = Join(Join(wired, former...), installed(s.Home)...)
+		names = Join(Join(slices.Clone(wired), former...), installed(s.Home)...)
 	}
 	names = Join(names, slices.DeleteFunc(slices.Clone(wired), func(name string) bool {
 		return s.Spec.Hosts != nil && slices.Contains(earlier.hosts, name) && !slices.Contains(s.Spec.Hosts, name)
@@ -63,19 +65,24 @@ func (s Setup) Plan() (*Glue, error) {
 		return nil, errors.New("no host was found on this machine or in this project; name yours with --host, as in --host claude or --host all")
 	}
 
-	request, err := s.request(names, wired)
+	unwire := without(slices.Concat(wired, earlier.pending.Unwire), names)
+	request, err := s.request(names, unwire)
 	if err != nil {
 		return nil, err
 	}
 	request.StateDir = state.DirName
 	request.Extra = map[string]any{"statePath": statePath, "fields": fieldNames(s.Spec)}
-	if !exists(filepath.Join(s.Project.Dir, state.FileName)) {
+	newFields := without(fieldNames(s.Spec), earlier.fields)
+	if len(unwire)+len(former) > 0 || earlier.pending.Wire != nil || (hasState(s.Project) && len(newFields) > 0) {
+		request.Extra["pending"] = pending{names, unwire, earlier.fields}
+	}
+	if !hasState(s.Project) {
 		if request.Files[statePath], err = state.Envelope(s.Spec.InitialState); err != nil {
 			return nil, err
 		}
 	}
 	plan, err := merge.Install(request)
-	return &Glue{plan, hostsNamed(names), s, earlier}, err
+	return &Glue{plan, hostsNamed(names), s, request, earlier}, err
 }
 
 // Check plans the changes that the committed glue lacks. It looks at neither home
@@ -110,10 +117,10 @@ func (s Setup) asked() ([]string, error) {
 	return namesOf(hosts), err
 }
 
-// request wires the named hosts, and unwires the others of wired.
-func (s Setup) request(names, wired []string) (merge.Request, error) {
+// request wires the named hosts, and unwires the others.
+func (s Setup) request(names, unwire []string) (merge.Request, error) {
 	request := merge.Request{Root: s.Project.Root, Force: s.Force, Files: map[string][]byte{}}
-	request.Layout = Layout(hostsNamed(slices.Concat(names, wired)))
+	request.Layout = Layout(hostsNamed(slices.Concat(names, unwire)))
 	var err error
 	if request.Artifacts, err = Render(s.Project.Root, s.Spec, names, ""); err != nil {
 		return request, err

@@ -2,39 +2,18 @@ package wiring
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 
+	"github.com/skillstate/skillstate/internal/disk"
 	"github.com/skillstate/skillstate/internal/ojson"
-	"github.com/skillstate/skillstate/merge"
+	"github.com/skillstate/skillstate/internal/plain"
 	"github.com/skillstate/skillstate/runtime/state"
 	"github.com/skillstate/skillstate/specs"
 )
 
-// history is what is known of the spec that the project had before.
-type history struct {
-	hosts []string
-	// fields is nil if they are not known.
-	fields []string
-}
-
-func readObject(elements ...string) *ojson.Object {
-	text, _ := os.ReadFile(filepath.Join(elements...))
-	object, _ := ojson.ParseObject(text)
-	return object
-}
-
-// readHistory takes the fields from the manifest if it can: after a pull, the
-// compiled spec is already the new one, while the state is still the old.
-func readHistory(project state.Project) (h history) {
-	if generated := GeneratedSpec(project.Root); generated != nil {
-		h = history{generated.Hosts, fieldNames(generated)}
-	}
-	if manifest := readObject(project.Dir, merge.ManifestName); manifest.Has("fields") {
-		h.fields = ojson.Strings(manifest.Get("fields"))
-	}
-	return h
+func hasState(project state.Project) bool {
+	_, err := disk.State(project.Dir).Stat(state.FileName)
+	return err == nil
 }
 
 func fieldNames(spec *specs.Spec) []string {
@@ -42,9 +21,9 @@ func fieldNames(spec *specs.Spec) []string {
 	return initial.Keys()
 }
 
-// FitState gives the state the defaults of the fields that are new in the spec, or
+// fitState gives the state the defaults of the fields that are new in the spec, or
 // that it requires, and reports what else does not fit. It removes nothing.
-func (g *Glue) FitState() (added, warnings []string) {
+func (g *Glue) fitState() (added, warnings []string) {
 	project, spec := g.setup.Project, g.setup.Spec
 	if project.HasDomain() {
 		return nil, []string{"the state belongs to a domain that `skillstate start` chose; run `skillstate start` to return to the project's spec"}
@@ -53,10 +32,11 @@ func (g *Glue) FitState() (added, warnings []string) {
 	if err != nil {
 		warnings = append(warnings, err.Error())
 	}
+	var lines []string
 	for _, misfit := range misfits {
-		warnings = append(warnings, fmt.Sprintf("%s is kept, but does not fit the spec: %s %s; change it with `skillstate state patch`", statePath, misfit.Path, misfit.Message))
+		lines = append(lines, fmt.Sprintf("%s is kept, but does not fit the spec: %s %s; change it with `skillstate state patch`", statePath, misfit.Path, misfit.Message))
 	}
-	return added, warnings
+	return added, append(warnings, plain.FirstFew(lines)...)
 }
 
 func (g *Glue) fit(project state.Project, spec *specs.Spec) (added []string, misfits []state.Fault, err error) {

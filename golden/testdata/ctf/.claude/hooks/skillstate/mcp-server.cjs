@@ -3,7 +3,6 @@
 
 const fs = require("node:fs");
 const nodePath = require("node:path");
-const os = require("node:os");
 
 // ---- json.js ----
 
@@ -32,8 +31,19 @@ function canonical(value) {
   return `{${members.map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`).join(",")}}`;
 }
 
-/** @type {(a: unknown, b: unknown) => boolean} */
-const equal = (a, b) => a === b || canonical(a) === canonical(b);
+/** @type {(a: any, b: any) => boolean} */
+function equal(a, b) {
+  if (a === b || typeof a !== "object" || typeof b !== "object" || !a || !b) return a === b;
+  if (Array.isArray(a) || Array.isArray(b))
+    return (
+      Array.isArray(a) &&
+      Array.isArray(b) &&
+      a.length === b.length &&
+      a.every((item, i) => item === b[i] || equal(item, b[i]))
+    );
+  const keys = Object.keys(a);
+  return keys.length === Object.keys(b).length && keys.every((key) => Object.hasOwn(b, key) && equal(a[key], b[key]));
+}
 
 /**
  * The items of a list that another lacks. An item that is there twice needs two matches.
@@ -62,27 +72,6 @@ function pathText(path) {
   return steps.join("") || "(root)";
 }
 
-/**
- * Past 2^53 a double is only sure to keep 15 digits.
- * @param {number} number
- * @param {string} digits
- */
-const rounded = (number, digits) => Math.abs(number) >= 2 ** 53 && /[1-9]\d{14,}[1-9]/.test(digits);
-
-/**
- * JSON.parse, except that an integer that a double cannot hold becomes Infinity, to be refused, instead of being rounded.
- * @param {string} text
- */
-function parseExact(text) {
-  if (!/\d{16}/.test(text)) return JSON.parse(text);
-  let quoted = false;
-  const marked = text.replace(/\\.|"|\d[\d.eE+-]*/g, (token) => {
-    if (token === '"') quoted = !quoted;
-    return !quoted && /^[1-9]\d+$/.test(token) && rounded(Number(token), token) ? "1e999" : token;
-  });
-  return JSON.parse(marked);
-}
-
 /** @param {unknown} error */
 const reasonOf = (error) => (error instanceof Error ? error.message : String(error));
 
@@ -91,69 +80,32 @@ const reasonOf = (error) => (error instanceof Error ? error.message : String(err
 /** @param {any} error */
 const codeOf = (error) => error?.code;
 
-/** @param {string | number} file */
-const readText = (file) => new TextDecoder("utf-8", { fatal: true }).decode(fs.readFileSync(file));
+/** @param {Uint8Array} bytes */
+const decodeText = (bytes) => new TextDecoder("utf-8", { fatal: true }).decode(bytes);
 
 /**
- * Reads a file that only keeps books: one that is missing or damaged counts as absent.
+ * Reads a file of the project's. What lies in the state folder goes through folder.js.
  * @param {string} file
- * @returns {any}
  */
-function readRecord(file) {
-  try {
-    const value = JSON.parse(readText(file));
-    return isObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}
+const readText = (file) => decodeText(fs.readFileSync(file));
 
-/** @param {string} dir */
-const namesIn = (dir) => (fs.existsSync(dir) ? fs.readdirSync(dir) : []);
-
-/** @param {string} file */
-const tempName = (file) => `${file}.tmp.${process.pid}.${Math.random().toString(36).slice(2)}`;
-
-/** @param {string} file */
-function removeFile(file) {
-  try {
-    fs.unlinkSync(file);
-  } catch (error) {
-    if (codeOf(error) !== "ENOENT") throw error;
-  }
-}
+/** @param {number} ms */
+const pause = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
 
 /**
- * Replaces a file in one step.
- * @param {string} file
- * @param {string} text
- * @param {() => void} [confirm] is for a file that is the user's: the write is durable, goes through a symlink and
- *   keeps the mode. It may throw, to call the write off at the last moment.
+ * On Windows a rename or a delete fails while a virus scanner or a reader has the file open.
+ * @param {() => void} action
  */
-function writeAtomic(file, text, confirm) {
-  const old = confirm && fs.statSync(file, { throwIfNoEntry: false });
-  if (!old) fs.mkdirSync(nodePath.dirname(file), { recursive: true });
-  const target = old ? fs.realpathSync.native(file) : file;
-  const temp = tempName(target);
-  const fd = fs.openSync(temp, "wx", old?.mode);
-  try {
+function retryWhileBusy(action) {
+  for (let wait = 5; ; wait *= 2) {
     try {
-      fs.writeFileSync(fd, text);
-      if (old) fs.fchmodSync(fd, old.mode);
-      if (confirm) fs.fsyncSync(fd);
-    } finally {
-      fs.closeSync(fd);
+      return action();
+    } catch (error) {
+      if (wait > 500 || !["EPERM", "EACCES", "EBUSY"].includes(codeOf(error))) throw error;
+      pause(wait);
     }
-    confirm?.();
-    fs.renameSync(temp, target);
-  } catch (error) {
-    removeFile(temp);
-    throw error;
   }
 }
-
-/** @type {(file: string, value: unknown) => void} */
-const writeRecord = (file, value) => writeAtomic(file, `${JSON.stringify(value)}\n`);
 
 /**
  * Makes a name that cannot leave its folder.
@@ -165,17 +117,107 @@ const cleanName = (name) =>
     .replace(/^-+|(?<!-)-+$/g, "")
     .slice(0, 64);
 
+// ---- folder/read.js ----
+
+const TOP_NAMES =
+  /^(?:\.gitignore|agents|backups|checkpoints|global|history|revisions|runs|sessions|(?:skillstate|domain|bounded|claims|install-manifest|\.session-meta|\.diff-baseline)\.json)(?:\..+)?$/;
+
+/** @param {string} path */
+const lstat = (path) => fs.lstatSync(path, { throwIfNoEntry: false });
+
+/** @type {(path: string, why: string) => Error} */
+const linkError = (path, why) => new Error(`${path} is a link ${why}; delete the link (nothing was changed)`);
+
 /**
- * Deletes the files of a folder that are older than an age.
- * @param {string} dir
- * @param {number} ageMs
- * @param {string} marker only names that hold it
+ * Any JSON object opens as a state of the oldest form, so a link must lead to one with its envelope.
+ * @param {string} file
  */
-function sweep(dir, ageMs, marker = "") {
-  for (const name of namesIn(dir).filter((entry) => entry.includes(marker))) {
-    const file = nodePath.join(dir, name);
-    const stat = fs.statSync(file, { throwIfNoEntry: false });
-    if (stat?.isFile() && Date.now() - stat.mtimeMs > ageMs) removeFile(file);
+function isStateFile(file) {
+  try {
+    const saved = fs.statSync(file).isFile() && JSON.parse(readText(file));
+    return isObject(saved.state) && Object.keys(saved).every((key) => key === "state" || key === "version");
+  } catch {
+    return false;
+  }
+}
+
+/** @param {string} dir */
+function isStateFolder(dir) {
+  if (!fs.existsSync(dir) || !fs.statSync(dir).isDirectory()) return false;
+  const names = fs.readdirSync(dir);
+  const begun = names.length === 0 || names.some((name) => /^(?:\.gitignore|skillstate\.json)/.test(name));
+  return (begun && names.every((name) => TOP_NAMES.test(name))) || isStateFile(nodePath.join(dir, "skillstate.json"));
+}
+
+/**
+ * The one way into a state folder. A clone can hold any link, so no folder on the way may be one, except the state
+ * folder itself where it leads to another. The functions that take the path treat a link at its end as no file.
+ * @param {Folder} folder
+ * @param {string} name relative to it, with forward slashes; a folder's ends in one
+ */
+function pathIn(folder, name) {
+  if (!folder.checked && lstat(folder.dir)?.isSymbolicLink() && !isStateFolder(folder.dir))
+    throw linkError(folder.dir, "to something that is not a state folder");
+  folder.checked = true;
+  let path = folder.dir;
+  const steps = name.split("/");
+  for (let i = 0; i < steps.length; i++) {
+    const step = steps[i];
+    if (step === "..") throw new Error(`${name} is not inside the state folder`);
+    if (step) path += nodePath.sep + step;
+    if (i < steps.length - 1 && lstat(path)?.isSymbolicLink())
+      throw linkError(path, "where a folder of skillstate's belongs");
+  }
+  return path;
+}
+
+/**
+ * @param {Folder} folder
+ * @param {string} name
+ * @returns {fs.Stats | undefined} nothing, unless it is a plain file
+ */
+function fileIn(folder, name) {
+  const stat = lstat(pathIn(folder, name));
+  return stat?.isFile() ? stat : undefined;
+}
+
+/** @type {(folder: Folder, dir: string) => boolean} */
+const hasDir = (folder, dir) => fs.existsSync(pathIn(folder, dir));
+
+/** @type {(folder: Folder, dir: string) => string[]} */
+function namesIn(folder, dir) {
+  const path = pathIn(folder, dir);
+  return fs.existsSync(path) ? fs.readdirSync(path) : [];
+}
+
+/** @type {(folder: Folder, name: string) => Buffer | undefined} */
+function readBytes(folder, name) {
+  const path = pathIn(folder, name);
+  return lstat(path)?.isFile() ? fs.readFileSync(path) : undefined;
+}
+
+/**
+ * Reads text that needs no check of its encoding. Node does that much faster than readBytes.
+ * @type {(folder: Folder, name: string) => string}
+ */
+function readOwnText(folder, name) {
+  const path = pathIn(folder, name);
+  return lstat(path)?.isFile() ? fs.readFileSync(path, "utf8") : "";
+}
+
+/**
+ * Reads a file that only keeps books: one that is missing or damaged counts as absent.
+ * @param {Folder} folder
+ * @param {string} name
+ * @returns {any}
+ */
+function readRecord(folder, name) {
+  try {
+    const text = readOwnText(folder, name);
+    const value = text && JSON.parse(text.trim());
+    return isObject(value) ? value : undefined;
+  } catch {
+    return undefined;
   }
 }
 
@@ -214,22 +256,91 @@ function locate(start) {
 function findProject(glue, cwd) {
   // Claude Code's cwd follows the model's cd, even out of the project.
   const fixed = glue.host === "claude" && process.env.CLAUDE_PROJECT_DIR;
-  const { root, dir } = locate(fixed || (typeof cwd === "string" && cwd) || process.cwd());
-  /** @param {string} folder */
-  const beside = (folder) => readRecord(nodePath.join(root, folder, "skills", "skillstate", "spec.json"));
-  const spec = glue.spec ?? beside(".agents") ?? beside(".claude");
-  return spec && { root, dir, spec: readRecord(nodePath.join(dir, "domain.json")) ?? spec };
+  const found = locate(fixed || (typeof cwd === "string" && cwd) || process.cwd());
+  const spec = glue.spec ?? compiledSpec(found.root, ".agents") ?? compiledSpec(found.root, ".claude");
+  return spec && { ...found, spec: readRecord(found, "domain.json") ?? spec };
+}
+
+/** @type {(root: string, folder: string) => Spec | undefined} */
+function compiledSpec(root, folder) {
+  const file = nodePath.join(root, folder, "skills", "skillstate", "spec.json");
+  try {
+    return fs.statSync(file).isFile() ? JSON.parse(readText(file)) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+// ---- numbers.js ----
+
+/** @param {string} literal */
+const digitsOf = (literal) => literal.replace(/e.*|[-.]/gi, "").replace(/^0+|(?<!0)0+$/g, "");
+
+/**
+ * Whether a double would change a number that was written so. It is sure to keep 17 digits, and past 2^53 only 15.
+ * @param {string} literal
+ */
+function losesDigits(literal) {
+  const size = Math.abs(Number(literal));
+  const digits = digitsOf(literal);
+  const kept = size < 1e-307 || size === Infinity ? 0 : size >= 2 ** 53 ? 15 : 17;
+  return digits.length > kept && digits !== digitsOf(size.toExponential());
 }
 
 /**
- * Makes the state folder, which keeps itself out of git.
- * @param {Project} project
+ * Whether a number may have lost digits before it came to us, as in a host's own parser.
+ * @param {number} n
  */
-function makeStateDir(project) {
-  const ignore = nodePath.join(project.dir, ".gitignore");
-  if (fs.existsSync(ignore)) return;
-  fs.mkdirSync(project.dir, { recursive: true });
-  fs.writeFileSync(ignore, "*\n");
+const isInexact = (n) =>
+  !Number.isFinite(n) || (Math.abs(n) >= 2 ** 53 && digitsOf(n.toExponential()).length > 15);
+
+/**
+ * Whether the sum of two doubles would miss the true one by more than a fraction's usual rounding.
+ * @type {(a: number, b: number) => boolean}
+ */
+function isInexactSum(a, b) {
+  const sum = a + b;
+  return isInexact(sum) || (b !== 0 && sum === a) || Math.max(Math.abs(sum - a - b), Math.abs(sum - b - a)) >= 0.25;
+}
+
+/**
+ * Rewrites the numbers of a JSON text that a double would change.
+ * @param {string} text
+ * @param {(literal: string) => string} replace
+ */
+function replaceInexact(text, replace) {
+  if (!/\d(?:[\d.]{15}|[eE][+-]?\d{3})/.test(text)) return text;
+  let quoted = false;
+  return text.replace(/\\.|"|-?\d[\d.eE+-]*/g, (token) => {
+    if (token === '"') quoted = !quoted;
+    const isNumber = !quoted && /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]?\d+)?$/i.test(token);
+    return isNumber && losesDigits(token) ? replace(token) : token;
+  });
+}
+
+/**
+ * JSON.parse, except that a number that a double would change becomes Infinity, to be refused.
+ * @param {string} text
+ */
+const parseExact = (text) => JSON.parse(replaceInexact(text, () => "1e999"));
+
+// ---- text.js ----
+
+/**
+ * @param {string} text
+ * @param {number} limit
+ */
+const shorten = (text, limit = 500) => (text.length > limit ? `${text.slice(0, limit).toWellFormed()}…` : text);
+
+/**
+ * The first few items, each shortened, and a count of the rest. An answer stays in the model's history.
+ * @param {string[]} items
+ * @param {number} [chars] for each
+ * @param {number} most
+ */
+function firstFew(items, chars, most = 20) {
+  const shown = items.slice(0, most).map((item) => shorten(item, chars));
+  return items.length > most ? [...shown, `… and ${items.length - most} more`] : shown;
 }
 
 // ---- state/read.js ----
@@ -242,24 +353,72 @@ function makeStateDir(project) {
 function openStore(project, agent) {
   const named = agent !== undefined && agent !== null && agent !== "";
   if (named && (typeof agent !== "string" || !cleanName(agent))) {
-    throw new Error(`${JSON.stringify(agent)} is not an agent id; use letters, digits, "_" and "-"`);
+    throw new Error(`${shorten(JSON.stringify(agent))} is not an agent id; use letters, digits, "_" and "-"`);
   }
-  const dir = named ? nodePath.join(project.dir, "agents", cleanName(agent)) : project.dir;
-  return { project, dir, file: nodePath.join(dir, "skillstate.json") };
+  const id = named ? cleanName(agent) : "";
+  const prefix = id && `agents/${id}/`;
+  return {
+    project,
+    agent: id,
+    prefix,
+    file: [project.dir, ...(id ? ["agents", id] : []), "skillstate.json"].join(nodePath.sep),
+  };
+}
+
+/** @param {Store} store */
+const stateName = (store) => `${store.prefix}skillstate.json`;
+
+/** @param {Store} store */
+const hasStateFile = (store) => lstat(pathIn(store.project, stateName(store))) !== undefined;
+
+/**
+ * Until there is a main state, the generated files do nothing.
+ * @param {Project} project
+ */
+const hasState = (project) => hasStateFile(openStore(project));
+
+/**
+ * Where the state is kept. Its file is the only one in the folder that may be a link, and only to a state.
+ * @param {Store} store
+ * @returns {{folder: Folder, name: string}}
+ */
+function homeOfState(store) {
+  const path = pathIn(store.project, stateName(store));
+  if (!lstat(path)?.isSymbolicLink()) return { folder: store.project, name: stateName(store) };
+  if (!isStateFile(path)) throw linkError(path, "to something that is not a state");
+  const target = fs.realpathSync.native(path);
+  const folder = { dir: nodePath.dirname(target), mode: fs.statSync(target).mode & 0o777 };
+  return { folder, name: nodePath.basename(target) };
+}
+
+/** @param {Store} store */
+function readStateBytes(store) {
+  const { folder, name } = homeOfState(store);
+  return readBytes(folder, name);
+}
+
+/** @param {Store} store */
+function readStateText(store) {
+  const { folder, name } = homeOfState(store);
+  return readOwnText(folder, name);
 }
 
 /**
+ * A number that was typed in with more digits than a double holds is read as a string, so that no digit changes.
  * @param {Store} store
  * @returns {JsonObject | undefined} nothing when there is no state file; an unreadable one throws
  */
 function readState(store) {
+  if (!hasStateFile(store)) return undefined;
+  const text = readStateText(store);
   try {
-    return unwrapEnvelope(JSON.parse(readText(store.file)));
+    // Node marks bytes that are not UTF-8 with this character. Checking every state would slow every hook.
+    if (text.includes("\ufffd")) decodeText(readStateBytes(store) ?? new Uint8Array());
+    return unwrapEnvelope(JSON.parse(replaceInexact(text.trim(), (digits) => `"${digits}"`)));
   } catch (error) {
-    if (codeOf(error) === "ENOENT") return undefined;
-    const agent = store.dir === store.project.dir ? "" : ` --agent ${nodePath.basename(store.dir)}`;
+    const agent = store.agent && ` --agent ${store.agent}`;
     throw new Error(
-      `${store.file} cannot be read (${reasonOf(error)}), so it is left as it is; repair it, or bring back its last revision with \`skillstate state rollback${agent}\``,
+      `${store.file} cannot be read (${shorten(reasonOf(error))}), so it is left as it is; repair it, or bring back its last revision with \`skillstate state rollback${agent}\``,
     );
   }
 }
@@ -280,10 +439,466 @@ function unwrapEnvelope(saved) {
 const currentState = (store) => readState(store) ?? store.project.spec.initialState;
 
 /** @param {Store} store */
-const metaFile = (store) => nodePath.join(store.dir, ".session-meta.json");
+const metaName = (store) => `${store.prefix}.session-meta.json`;
 
 /** @type {(store: Store) => JsonObject} */
-const readMeta = (store) => readRecord(metaFile(store)) ?? {};
+const readMeta = (store) => readRecord(store.project, metaName(store)) ?? {};
+
+// ---- folder/write.js ----
+
+const PRIVATE = 0o600;
+
+/** What tempName adds to a file's name. */
+const TEMP_SUFFIX = "\\.tmp\\.\\d+\\.[0-9a-z]{8,13}";
+
+/** @param {string} file */
+const tempName = (file) => `${file}.tmp.${process.pid}.${Math.random().toString(36).slice(2).padEnd(8, "0")}`;
+
+/**
+ * Makes the state folder ready for a write: there, out of git's sight, and closed to others unless its state file
+ * is group-writable.
+ * @param {Folder} folder
+ * @returns {number} the mode for its files
+ */
+function prepare(folder) {
+  if (folder.mode) return folder.mode;
+  const file = pathIn(folder, "skillstate.json");
+  const state = fs.existsSync(file) ? fs.statSync(file) : undefined;
+  const mode = state?.isFile() && state.mode & 0o020 ? state.mode & 0o666 : PRIVATE;
+  const dir = fs.statSync(folder.dir, { throwIfNoEntry: false });
+  if (!dir) fs.mkdirSync(folder.dir, { recursive: true, mode: 0o700 });
+  // This also hides what earlier releases left readable.
+  else if (mode === PRIVATE && dir.mode & 0o077 && dir.uid === process.getuid?.()) setMode(folder.dir, 0o700);
+  const rules = readOwnText(folder, ".gitignore").replaceAll("\0", "");
+  if (!rules.split("\n").some((line) => line.trim() === "*"))
+    writeText({ ...folder, mode }, ".gitignore", `*\n${rules.trimStart()}`);
+  folder.mode = mode;
+  return mode;
+}
+
+/** @type {(file: string | number, mode: number) => void} */
+function setMode(file, mode) {
+  try {
+    if (typeof file === "number") fs.fchmodSync(file, mode);
+    else fs.chmodSync(file, mode);
+  } catch {} // Some file systems have no modes.
+}
+
+/**
+ * The path of a file that is about to be written, with its folders made.
+ * @param {Folder} folder
+ * @param {string} name
+ */
+function pathToWrite(folder, name) {
+  const mode = prepare(folder);
+  const path = pathIn(folder, name);
+  /** @param {string} dir */
+  const make = (dir) => {
+    if (dir.length <= folder.dir.length || fs.existsSync(dir)) return;
+    make(nodePath.dirname(dir));
+    fs.mkdirSync(dir, { recursive: true, mode: 0o700 });
+    if (mode !== PRIVATE) setMode(dir, (fs.statSync(dir).mode & 0o7000) | mode | ((mode & 0o444) >> 2));
+  };
+  make(nodePath.dirname(path));
+  return path;
+}
+
+/**
+ * @param {string} path
+ * @param {"wx" | "a"} flag
+ * @param {number} mode
+ * @param {string | Uint8Array} content
+ * @param {boolean} [durable]
+ */
+function putFile(path, flag, mode, content, durable) {
+  const fd = fs.openSync(path, flag, mode);
+  try {
+    fs.writeFileSync(fd, content);
+    if (mode !== PRIVATE || flag === "a") setMode(fd, mode); // The umask must not narrow what the user chose.
+    if (durable) fs.fsyncSync(fd);
+  } finally {
+    fs.closeSync(fd);
+  }
+}
+
+/** @param {string} path */
+function unlink(path) {
+  try {
+    retryWhileBusy(() => fs.unlinkSync(path));
+  } catch (error) {
+    if (codeOf(error) !== "ENOENT") throw error;
+  }
+}
+
+/** @type {(folder: Folder, name: string) => void} */
+const removeFile = (folder, name) => unlink(pathIn(folder, name));
+
+/**
+ * Replaces a file in one step. Under a lock, the temporary file is named for the locked one, and is there before the
+ * lock is checked. Whoever takes the lock next deletes it, so a holder that stalls has nothing left to rename.
+ * @param {Folder} folder
+ * @param {string} name
+ * @param {string | Uint8Array} content
+ * @param {Lock} [lock]
+ * @param {boolean} [durable] the content reaches the disk before the rename
+ */
+function writeText(folder, name, content, lock, durable) {
+  const path = pathToWrite(folder, name);
+  for (let tries = 1; ; tries++) {
+    const temp = tempName(lock?.file ?? path);
+    try {
+      putFile(temp, "wx", prepare(folder), content, durable);
+      // Earlier releases delete only old temporary files when they take a lock away.
+      if (lock) setAge(temp, 3600);
+      lock?.confirm();
+      retryWhileBusy(() => fs.renameSync(temp, path));
+      if (lock) setAge(path, 0);
+      return;
+    } catch (error) {
+      unlink(temp);
+      lock?.confirm();
+      // A waiter may have swept the file away without taking the lock.
+      if (!lock || codeOf(error) !== "ENOENT" || tries === 5) throw error;
+    }
+  }
+}
+
+/** @type {(path: string, seconds: number) => void} */
+function setAge(path, seconds) {
+  const time = Date.now() / 1000 - seconds;
+  try {
+    fs.lutimesSync(path, time, time);
+  } catch {} // Some file systems refuse, and a write that has landed must not be reported as failed.
+}
+
+/** @type {(folder: Folder, name: string, value: unknown, lock?: Lock) => void} */
+const writeRecord = (folder, name, value, lock) => writeText(folder, name, `${JSON.stringify(value)}\n`, lock);
+
+// ---- state/storable.js ----
+
+const MAX_DEPTH = 64;
+
+const UNSAFE_KEY = "is not allowed as a key";
+
+const TOO_LARGE = "is a number too large to keep exactly, or has too many digits; use a string";
+
+/** @param {unknown} key */
+const isUnsafe = (key) => key === "__proto__" || key === "constructor" || key === "prototype";
+
+/**
+ * Finds what no state may hold, whatever its schema: unsafe keys, numbers that lost digits, and too much nesting.
+ * @param {unknown} value
+ * @param {Path} path
+ * @returns {Fault[]}
+ */
+function unstorable(value, path = []) {
+  if (isUnsafe(path.at(-1))) return [{ path, message: UNSAFE_KEY }];
+  if (typeof value === "number" && isInexact(value)) return [{ path, message: TOO_LARGE }];
+  if (typeof value !== "object" || value === null) return [];
+  if (path.length >= MAX_DEPTH) return [{ path, message: `is nested more than ${MAX_DEPTH} levels deep` }];
+  if (Array.isArray(value)) return value.flatMap((item, i) => unstorable(item, [...path, i]));
+  return Object.entries(value).flatMap(([key, item]) => unstorable(item, [...path, key]));
+}
+
+// ---- state/merge.js ----
+
+const OPERATORS = ["$append", "$remove", "$increment"];
+
+/**
+ * Merges by RFC 7396, with $append, $remove and $increment. It changes neither argument.
+ * @param {JsonObject} state
+ * @param {JsonObject} patch
+ * @param {string[]} protectedFields
+ */
+function mergePatch(state, patch, protectedFields) {
+  /** @type {Merging} */
+  const merging = { protectedFields, faults: [], warnings: [] };
+  return { state: mergeMembers(merging, state, patch, []), faults: merging.faults, warnings: merging.warnings };
+}
+
+/**
+ * @param {Merging} merging
+ * @param {JsonObject} target
+ * @param {JsonObject} patch
+ * @param {Path} path
+ */
+function mergeMembers(merging, target, patch, path) {
+  const merged = { ...target };
+  for (const key of Object.keys(patch)) {
+    if (isUnsafe(key)) continue;
+    if (OPERATORS.includes(key)) {
+      merging.faults.push({
+        path: [...path, key],
+        message: `belongs inside a field, as in {"field": {"${key}": ...}}`,
+      });
+      continue;
+    }
+    const value = mergeValue(merging, own(target, key), patch[key], [...path, key]);
+    if (value === undefined) delete merged[key];
+    else merged[key] = value;
+  }
+  return merged;
+}
+
+/**
+ * @param {Merging} merging
+ * @param {unknown} old
+ * @param {unknown} patch
+ * @param {Path} path
+ * @returns {unknown} undefined, for a key that is gone
+ */
+function mergeValue(merging, old, patch, path) {
+  if (!isObject(patch)) {
+    noteLoss(merging, old, patch, path);
+    return patch ?? undefined;
+  }
+  // On a list, a key such as $push is a guess at an operator, not data.
+  const operates = Object.keys(patch).some((key) => OPERATORS.includes(key) || (Array.isArray(old) && key[0] === "$"));
+  if (operates) {
+    const message = misuse(old, patch);
+    if (!message) return operate(merging, old, patch, path);
+    merging.faults.push({ path, message });
+    return old;
+  }
+  if (isObject(old)) return mergeMembers(merging, old, patch, path);
+  noteLoss(merging, old, patch, path);
+  return mergeMembers(merging, {}, patch, path);
+}
+
+/**
+ * @param {unknown} old
+ * @param {JsonObject} operation
+ */
+function misuse(old, operation) {
+  const stranger = Object.keys(operation).find((key) => !OPERATORS.includes(key));
+  if (stranger !== undefined)
+    return `has ${JSON.stringify(stranger)} where only $append, $remove and $increment may stand`;
+  const { $append, $remove, $increment } = operation;
+  const type = typeOf(old ?? undefined);
+  if ($increment !== undefined) {
+    if (typeof $increment !== "number" || Object.keys(operation).length > 1)
+      return "needs one number for $increment, and no other operator";
+    if (type !== "number" && type !== "undefined") return `is of type ${type}; $increment needs a number`;
+    return isInexactSum(Number(old ?? 0), $increment) ? TOO_LARGE : "";
+  }
+  if (!Object.values(operation).every(Array.isArray))
+    return 'needs a list for $append or $remove, as in {"$append": ["item"]}';
+  if (type === "array" || type === "undefined") return "";
+  if ($append) return `is of type ${type}; $append needs a list`;
+  if (type !== "object") return `is of type ${type}; $remove needs a list or an object`;
+  return $remove.every((/** @type {unknown} */ key) => typeof key === "string")
+    ? ""
+    : "is an object; $remove needs its keys, as strings";
+}
+
+/**
+ * @param {Merging} merging
+ * @param {any} old
+ * @param {JsonObject} operation
+ * @param {Path} path
+ */
+function operate(merging, old, { $append, $remove = [], $increment }, path) {
+  if ($increment !== undefined) return (old ?? 0) + $increment;
+  const unwanted = new Set($remove.map(canonical));
+  const absent = new Set(unwanted);
+  /** @param {unknown} item */
+  const stays = (item) => {
+    const id = unwanted.size > 0 ? canonical(item) : "";
+    absent.delete(id);
+    return !unwanted.has(id);
+  };
+  const kept = isObject(old)
+    ? Object.fromEntries(Object.entries(old).filter(([key]) => stays(key)))
+    : old?.filter(stays);
+  if (absent.size > 0)
+    merging.warnings.push(`${pathText(path)}: ${absent.size} of the values to $remove were not there`);
+  return $append ? [...(kept ?? []), ...$append] : (kept ?? old);
+}
+
+/**
+ * Overwriting is the commonest way in which models lose their work, so it never passes in silence.
+ * @param {Merging} merging
+ * @param {unknown} old
+ * @param {unknown} replacement
+ * @param {Path} path
+ */
+function noteLoss(merging, old, replacement, path) {
+  let loss = "";
+  if (Array.isArray(old)) {
+    const dropped = unmatched(old, Array.isArray(replacement) ? replacement : []).length;
+    if (dropped > 0) loss = `${dropped} of ${old.length} items`;
+  } else if (isObject(old) && Object.keys(old).length > 0) {
+    loss = `${Object.keys(old).length} keys`;
+  }
+  const deleted = replacement === null && old !== undefined;
+  if ((loss || deleted) && merging.protectedFields.includes(String(path[0]))) {
+    merging.faults.push({
+      path,
+      message: `is protected and would lose ${loss || "its value"}; add with $append, take out with $remove`,
+    });
+  } else if (loss) {
+    merging.warnings.push(
+      `${pathText(path)}: dropped ${loss}; to add to a list and keep the rest, use {"$append": [...]}`,
+    );
+  }
+}
+
+// ---- state/pattern.js ----
+
+/** @type {Map<string, PatternMatcher>} */
+const PATTERN_MATCHERS = new Map();
+
+/** How many places and moves one pattern may remember. Some patterns have more states than memory could hold. */
+const PATTERN_CACHE_LIMIT = 100_000;
+
+/**
+ * Whether a pattern matches anywhere in a text. RegExp backtracks, and can take years over one sentence. This follows
+ * all ways through the pattern at once (Thompson's method), so its time is linear in the text.
+ * @param {string} text
+ * @param {string} pattern one that the check of the spec has accepted
+ */
+function matchesPattern(text, pattern) {
+  const matcher = PATTERN_MATCHERS.get(pattern) ?? { steps: compilePattern(pattern), states: new Map(), cached: 0 };
+  PATTERN_MATCHERS.set(pattern, matcher);
+  let state = patternState(matcher, [], "");
+  for (const char of text) {
+    const next = state.next.get(char) ?? moveInPattern(matcher, state, char);
+    if (next === null) return true;
+    state = next;
+  }
+  return moveInPattern(matcher, state, "") === null;
+}
+
+/**
+ * @param {PatternMatcher} matcher
+ * @param {PatternState} state
+ * @param {string} char "" at the end of the text
+ * @returns {PatternState | null} the state after char, or null if a match ends before it
+ */
+function moveInPattern(matcher, state, char) {
+  const after = char && (/\w/.test(char) ? "a" : " ");
+  const seen = new Uint8Array(matcher.steps.length);
+  const places = [];
+  // A match may begin at any character, so the first step is always open.
+  const open = [0, ...state.places];
+  for (let place = open.pop(); place !== undefined; place = open.pop()) {
+    if (place === matcher.steps.length) return null;
+    if (seen[place]) continue;
+    seen[place] = 1;
+    const { takes, anchor, jumps } = matcher.steps[place];
+    if (char && takes?.(char)) places.push(place + 1);
+    if (!anchor || anchorHolds(anchor, state.before, after)) for (const jump of jumps) open.push(place + jump);
+  }
+  if (matcher.cached++ > PATTERN_CACHE_LIMIT) {
+    matcher.states.clear();
+    matcher.cached = 0;
+  }
+  places.sort((a, b) => a - b);
+  const next = patternState(matcher, places, after);
+  state.next.set(char, next);
+  return next;
+}
+
+/** @type {(anchor: string, before: string, after: string) => boolean} */
+function anchorHolds(anchor, before, after) {
+  if (anchor === "^") return before === "";
+  if (anchor === "$") return after === "";
+  const atBoundary = (before === "a") !== (after === "a");
+  return anchor === "\\b" ? atBoundary : !atBoundary;
+}
+
+/** @type {(matcher: PatternMatcher, places: number[], before: string) => PatternState} */
+function patternState(matcher, places, before) {
+  const key = before + places.join();
+  let state = matcher.states.get(key);
+  if (!state) {
+    state = { places, before, next: new Map() };
+    matcher.states.set(key, state);
+    matcher.cached += places.length;
+  }
+  return state;
+}
+
+/** A class, an escape, the start of a group, a repeat, or any one character. */
+const PATTERN_TOKEN = /\[(?:\\.|[^\\\]])*\]|\\(?:[pP]\{\w+\}|x..|u....|.)|\(\?:|(?:[*+?]|\{[\d,]+\})\??|./gsu;
+
+/**
+ * @param {string} pattern
+ * @returns {PatternStep[]} a match is a way from the first step to just past the last
+ */
+function compilePattern(pattern) {
+  /** @type {PatternStep[][][][]} the open groups: each a list of choices, and each of those a list of terms */
+  const groups = [[[]]];
+  for (const token of pattern.match(PATTERN_TOKEN) ?? []) {
+    const closed = token === ")" ? groups.pop() : undefined;
+    const choices = groups[groups.length - 1];
+    const terms = choices[choices.length - 1];
+    if (closed) terms.push(choiceSteps(closed));
+    else if (token[0] === "(") groups.push([[]]);
+    else if (token === "|") choices.push([]);
+    else if ("*+?{".includes(token[0])) terms.push(repeatSteps(terms.pop() ?? [], token));
+    else if (["^", "$", "\\b", "\\B"].includes(token)) terms.push([patternStep([1], token)]);
+    else terms.push([patternStep([], undefined, characterTest(token))]);
+  }
+  return choiceSteps(groups[0]);
+}
+
+/** @type {(jumps: number[], anchor?: string, takes?: PatternStep["takes"]) => PatternStep} */
+const patternStep = (jumps, anchor, takes) => ({ jumps, anchor, takes });
+
+/**
+ * @param {PatternStep[][][]} choices
+ * @returns {PatternStep[]}
+ */
+function choiceSteps(choices) {
+  const bodies = choices.map((terms) => terms.flat());
+  if (bodies.length === 1) return bodies[0];
+  const end = bodies.reduce((sum, body) => sum + body.length + 1, 1);
+  const steps = [patternStep([])];
+  for (const body of bodies) {
+    steps[0].jumps.push(steps.length);
+    for (const step of body) steps.push(step);
+    steps.push(patternStep([end - steps.length]));
+  }
+  return steps;
+}
+
+/**
+ * Lazy and greedy are alike here, since only the verdict counts.
+ * @param {PatternStep[]} body
+ * @param {string} token
+ * @returns {PatternStep[]}
+ */
+function repeatSteps(body, token) {
+  const bounds = { "*": "0,", "+": "1,", "?": "0,1" }[token[0]] ?? token.slice(1, token.indexOf("}"));
+  const [least, most = least] = bounds.split(",").map((bound) => (bound === "" ? Infinity : Number(bound)));
+  const parts = Array(least).fill(body);
+  if (most === Infinity) {
+    if (least === 0) parts.push(patternStep([1, body.length + 2]), body);
+    parts.push(patternStep([1, -body.length]));
+  } else {
+    for (let left = most - least; left > 0; left--) parts.push(patternStep([1, left * (body.length + 1)]), body);
+  }
+  return parts.flat();
+}
+
+/**
+ * @param {string} token a literal, an escape, a class or the dot
+ * @returns {(char: string) => boolean}
+ */
+function characterTest(token) {
+  // The u flag refuses needless escapes such as \- and \:, which people write and Go takes.
+  const strict = token.replace(/\\([^A-Za-z0-9])/g, (_, char) => `\\u{${char.charCodeAt(0).toString(16)}}`);
+  const native = new RegExp(strict, "u");
+  // Each of a repeat's copies asks about the same character.
+  let asked = "";
+  let verdict = false;
+  return (char) => {
+    if (char !== asked) verdict = native.test(char);
+    asked = char;
+    return verdict;
+  };
+}
 
 // ---- state/validate.js ----
 
@@ -402,16 +1017,6 @@ function memberFaults(root, schema, name, value, path) {
 }
 
 /**
- * @param {string} text
- * @param {string} pattern
- */
-function matchesPattern(text, pattern) {
-  // The u flag refuses needless escapes such as \- and \:, which people write and Go takes.
-  const strict = pattern.replace(/\\([^A-Za-z0-9])/g, (_, char) => `\\u{${char.charCodeAt(0).toString(16)}}`);
-  return new RegExp(strict, "u").test(text);
-}
-
-/**
  * Divides in decimal, as Go does: 0.3 is a multiple of 0.1.
  * @param {number} number
  * @param {number} divisor
@@ -424,6 +1029,184 @@ function isMultiple(number, divisor) {
   });
   const least = Math.min(a.scale, b.scale);
   return (a.digits * 10n ** BigInt(a.scale - least)) % (b.digits * 10n ** BigInt(b.scale - least)) === 0n;
+}
+
+// ---- state/judge.js ----
+
+const MAX_PATCH_CHARS = 1_000_000;
+
+/**
+ * Some models and hosts send a patch as a JSON string.
+ * @param {unknown} patch
+ * @returns {any}
+ */
+function unwrapPatch(patch) {
+  try {
+    return typeof patch === "string" ? parseExact(patch) : patch;
+  } catch {
+    return patch;
+  }
+}
+
+/**
+ * Decides what a patch would do. It touches no file.
+ * @param {Spec} spec
+ * @param {JsonObject} before
+ * @param {unknown} patch
+ * @returns {Verdict}
+ */
+function judgePatch(spec, before, patch) {
+  if (!isObject(patch)) return refuse([{ path: [], message: `a patch must be a JSON object, not ${typeOf(patch)}` }]);
+  const unfit = unstorable(patch);
+  if (unfit.some((fault) => fault.message !== UNSAFE_KEY)) return refuse(unfit);
+  const limit = Math.max(MAX_PATCH_CHARS, 2 * spec.maxStateChars);
+  if (JSON.stringify(patch).length > limit)
+    return refuse([{ path: [], message: `the patch is over the limit of ${limit} characters` }]);
+  const { state, faults, warnings } = mergePatch(before, patch, spec.protectedFields);
+  const all = [...unfit, ...faults, ...newFaults(spec, before, state)];
+  return all.length > 0
+    ? refuse(all)
+    : { ok: true, state, changes: changesOf(before, state), warnings: firstFew(warnings) };
+}
+
+/**
+ * The faults of a state that the one before it did not have. Those that a changed spec left behind block nothing.
+ * @param {Spec} spec
+ * @param {JsonObject} before
+ * @param {JsonObject} after
+ */
+function newFaults(spec, before, after) {
+  let faults = validate(spec.schema, after);
+  if (faults.length > 0) faults = unmatched(faults, validate(spec.schema, before), faultIdentity);
+  const size = JSON.stringify(after).length;
+  if (size > spec.maxStateChars && size > JSON.stringify(before).length) {
+    faults.push({
+      path: [],
+      message: `the state would have ${size} characters, over the limit of ${spec.maxStateChars}; shorten or remove something`,
+    });
+  }
+  return faults;
+}
+
+/**
+ * An old fault is still the same one when its item has moved in a list, but not when its value has changed.
+ * @param {Fault} fault
+ */
+function faultIdentity({ path, message, value }) {
+  return canonical([
+    path.map((step) => (typeof step === "number" ? 0 : step)),
+    message,
+    path.length > 0 ? (value ?? null) : null,
+  ]);
+}
+
+/**
+ * @param {Fault[]} faults
+ * @returns {Refusal}
+ */
+const refuse = (faults) => ({
+  ok: false,
+  errors: faults.map(({ path, message }) => ({ path: pathText(path), message })),
+});
+
+/**
+ * @param {JsonObject} before
+ * @param {JsonObject} after
+ * @returns {Changes}
+ */
+function changesOf(before, after) {
+  return {
+    added: Object.keys(after).filter((key) => !Object.hasOwn(before, key)),
+    updated: Object.keys(after).filter((key) => Object.hasOwn(before, key) && !equal(before[key], after[key])),
+    deleted: Object.keys(before).filter((key) => !Object.hasOwn(after, key)),
+  };
+}
+
+/** @param {string[]} keys */
+const fieldNames = (keys) => firstFew(keys, 100, 100);
+
+/**
+ * Changes as a tool reports them.
+ * @type {(changes: Changes) => Changes}
+ */
+const briefChanges = ({ added, updated, deleted }) => ({
+  added: fieldNames(added),
+  updated: fieldNames(updated),
+  deleted: fieldNames(deleted),
+});
+
+/** @param {Refusal} refusal */
+const reasonsText = (refusal) =>
+  firstFew(refusal.errors.map(({ path, message }) => `${shorten(path, 200)}: ${message}`)).join("\n");
+
+// ---- state/revisions.js ----
+
+const KEPT_REVISIONS = 200;
+
+/** @type {(store: Store, number: number) => string} */
+const revisionFile = (store, number) => `${store.prefix}revisions/${number}.json`;
+
+/**
+ * @param {Store} store
+ * @returns {number[]} newest first
+ */
+const revisionNumbers = (store) =>
+  namesIn(store.project, `${store.prefix}revisions/`)
+    .filter((name) => /^\d+\.json$/.test(name))
+    .map((name) => Number.parseInt(name, 10))
+    .sort((a, b) => b - a);
+
+/** @type {(store: Store, number: number) => Revision | undefined} */
+function readRevision(store, number) {
+  const revision = readRecord(store.project, revisionFile(store, number));
+  return isObject(revision?.state) ? revision : undefined;
+}
+
+/**
+ * The readable revisions after a number, newest first.
+ * @param {Store} store
+ * @param {number} after
+ */
+function* revisionsSince(store, after) {
+  for (const number of revisionNumbers(store)) {
+    const revision = number > after && readRevision(store, number);
+    if (revision) yield revision;
+  }
+}
+
+/**
+ * Records a revision and forgets the oldest.
+ * @param {Store} store
+ * @param {number} revision
+ * @param {Omit<Revision, "revision" | "time">} entry
+ * @param {Lock} lock
+ */
+function addRevision(store, revision, entry, lock) {
+  writeRecord(
+    store.project,
+    revisionFile(store, revision),
+    { revision, time: new Date().toISOString(), ...entry },
+    lock,
+  );
+  if (revision >= KEPT_REVISIONS) removeFile(store.project, revisionFile(store, revision - KEPT_REVISIONS));
+}
+
+// ---- watch.js ----
+
+/**
+ * Looks at the main state, and says so if the one that was seen earlier has been deleted.
+ * @param {Project} project
+ * @param {Sighting | undefined} earlier
+ * @returns {{now: Sighting, loss?: string}}
+ */
+function lookAtState(project, earlier) {
+  const exists = hasState(project);
+  const now = { exists, startedAt: exists ? readMeta(openStore(project)).startedAt : undefined };
+  const replaced = earlier?.startedAt && now.startedAt && earlier.startedAt !== now.startedAt;
+  if (!earlier?.exists || (exists && !replaced)) return { now };
+  const present = exists ? "The present state began after that" : "The next patch begins a new one";
+  const loss = `The task state is gone: it was deleted during this session, as \`git clean -x\` does. ${present}, so save again all that the task still needs.`;
+  return { now, loss };
 }
 
 // ---- describe.js ----
@@ -483,270 +1266,6 @@ function patchToolText(spec) {
   return `Save progress in the task state, which survives compaction. ${HOW_TO_PATCH} Fields: ${labels.join(", ") || "see the skill"}.`;
 }
 
-// ---- state/storable.js ----
-
-const MAX_DEPTH = 64;
-
-const UNSAFE_KEY = "is not allowed as a key";
-
-const TOO_LARGE = "is a number too large to keep exactly; use a string";
-
-/** @param {unknown} key */
-const isUnsafe = (key) => key === "__proto__" || key === "constructor" || key === "prototype";
-
-/** @param {number} n */
-const isInexact = (n) => !Number.isFinite(n) || rounded(n, n.toExponential().replace(".", ""));
-
-/**
- * Finds what no state may hold, whatever its schema: unsafe keys, numbers that lost digits, and too much nesting.
- * @param {unknown} value
- * @param {Path} path
- * @returns {Fault[]}
- */
-function unstorable(value, path = []) {
-  if (isUnsafe(path.at(-1))) return [{ path, message: UNSAFE_KEY }];
-  if (typeof value === "number" && isInexact(value)) return [{ path, message: TOO_LARGE }];
-  if (typeof value !== "object" || value === null) return [];
-  if (path.length >= MAX_DEPTH) return [{ path, message: `is nested more than ${MAX_DEPTH} levels deep` }];
-  if (Array.isArray(value)) return value.flatMap((item, i) => unstorable(item, [...path, i]));
-  return Object.entries(value).flatMap(([key, item]) => unstorable(item, [...path, key]));
-}
-
-// ---- state/merge.js ----
-
-const OPERATORS = ["$append", "$remove", "$increment"];
-
-/**
- * Merges by RFC 7396, with $append, $remove and $increment. It changes neither argument.
- * @param {JsonObject} state
- * @param {JsonObject} patch
- * @param {string[]} protectedFields
- */
-function mergePatch(state, patch, protectedFields) {
-  /** @type {Merging} */
-  const merging = { protectedFields, faults: [], warnings: [] };
-  return { state: mergeMembers(merging, state, patch, []), faults: merging.faults, warnings: merging.warnings };
-}
-
-/**
- * @param {Merging} merging
- * @param {JsonObject} target
- * @param {JsonObject} patch
- * @param {Path} path
- */
-function mergeMembers(merging, target, patch, path) {
-  const merged = { ...target };
-  for (const key of Object.keys(patch)) {
-    if (isUnsafe(key)) continue;
-    if (OPERATORS.includes(key)) {
-      merging.faults.push({
-        path: [...path, key],
-        message: `belongs inside a field, as in {"field": {"${key}": ...}}`,
-      });
-      continue;
-    }
-    const value = mergeValue(merging, own(target, key), patch[key], [...path, key]);
-    if (value === undefined) delete merged[key];
-    else merged[key] = value;
-  }
-  return merged;
-}
-
-/**
- * @param {Merging} merging
- * @param {unknown} old
- * @param {unknown} patch
- * @param {Path} path
- * @returns {unknown} undefined, for a key that is gone
- */
-function mergeValue(merging, old, patch, path) {
-  if (!isObject(patch)) {
-    noteLoss(merging, old, patch, path);
-    return patch ?? undefined;
-  }
-  // On a list, a key such as $push is a guess at an operator, not data.
-  const operates = Object.keys(patch).some((key) => OPERATORS.includes(key) || (Array.isArray(old) && key[0] === "$"));
-  if (operates) {
-    const message = misuse(old, patch);
-    if (!message) return operate(merging, old, patch, path);
-    merging.faults.push({ path, message });
-    return old;
-  }
-  if (isObject(old)) return mergeMembers(merging, old, patch, path);
-  noteLoss(merging, old, patch, path);
-  return mergeMembers(merging, {}, patch, path);
-}
-
-/**
- * @param {unknown} old
- * @param {JsonObject} operation
- */
-function misuse(old, operation) {
-  const stranger = Object.keys(operation).find((key) => !OPERATORS.includes(key));
-  if (stranger !== undefined)
-    return `has ${JSON.stringify(stranger)} where only $append, $remove and $increment may stand`;
-  const { $append, $remove, $increment } = operation;
-  const type = typeOf(old ?? undefined);
-  if ($increment !== undefined) {
-    if (typeof $increment !== "number" || Object.keys(operation).length > 1)
-      return "needs one number for $increment, and no other operator";
-    if (type !== "number" && type !== "undefined") return `is of type ${type}; $increment needs a number`;
-    return isInexact(Number(old ?? 0) + $increment) ? TOO_LARGE : "";
-  }
-  if (!Object.values(operation).every(Array.isArray))
-    return 'needs a list for $append or $remove, as in {"$append": ["item"]}';
-  if (type === "array" || type === "undefined") return "";
-  if ($append) return `is of type ${type}; $append needs a list`;
-  if (type !== "object") return `is of type ${type}; $remove needs a list or an object`;
-  return $remove.every((/** @type {unknown} */ key) => typeof key === "string")
-    ? ""
-    : "is an object; $remove needs its keys, as strings";
-}
-
-/**
- * @param {Merging} merging
- * @param {any} old
- * @param {JsonObject} operation
- * @param {Path} path
- */
-function operate(merging, old, { $append, $remove = [], $increment }, path) {
-  if ($increment !== undefined) return (old ?? 0) + $increment;
-  const unwanted = new Set($remove.map(canonical));
-  const absent = new Set(unwanted);
-  /** @param {unknown} item */
-  const stays = (item) => {
-    const id = unwanted.size > 0 ? canonical(item) : "";
-    absent.delete(id);
-    return !unwanted.has(id);
-  };
-  const kept = isObject(old)
-    ? Object.fromEntries(Object.entries(old).filter(([key]) => stays(key)))
-    : old?.filter(stays);
-  if (absent.size > 0)
-    merging.warnings.push(`${pathText(path)}: ${absent.size} of the values to $remove were not there`);
-  return $append ? [...(kept ?? []), ...$append] : (kept ?? old);
-}
-
-/**
- * Overwriting is the commonest way in which models lose their work, so it never passes in silence.
- * @param {Merging} merging
- * @param {unknown} old
- * @param {unknown} replacement
- * @param {Path} path
- */
-function noteLoss(merging, old, replacement, path) {
-  let loss = "";
-  if (Array.isArray(old)) {
-    const dropped = unmatched(old, Array.isArray(replacement) ? replacement : []).length;
-    if (dropped > 0) loss = `${dropped} of ${old.length} items`;
-  } else if (isObject(old) && Object.keys(old).length > 0) {
-    loss = `${Object.keys(old).length} keys`;
-  }
-  const deleted = replacement === null && old !== undefined;
-  if ((loss || deleted) && merging.protectedFields.includes(String(path[0]))) {
-    merging.faults.push({
-      path,
-      message: `is protected and would lose ${loss || "its value"}; add with $append, take out with $remove`,
-    });
-  } else if (loss) {
-    merging.warnings.push(
-      `${pathText(path)}: dropped ${loss}; to add to a list and keep the rest, use {"$append": [...]}`,
-    );
-  }
-}
-
-// ---- state/judge.js ----
-
-const MAX_PATCH_CHARS = 1_000_000;
-
-/**
- * Some models and hosts send a patch as a JSON string.
- * @param {unknown} patch
- * @returns {any}
- */
-function unwrapPatch(patch) {
-  try {
-    return typeof patch === "string" ? parseExact(patch) : patch;
-  } catch {
-    return patch;
-  }
-}
-
-/**
- * Decides what a patch would do. It touches no file.
- * @param {Spec} spec
- * @param {JsonObject} before
- * @param {unknown} patch
- * @returns {Verdict}
- */
-function judgePatch(spec, before, patch) {
-  if (!isObject(patch)) return refuse([{ path: [], message: `a patch must be a JSON object, not ${typeOf(patch)}` }]);
-  const unfit = unstorable(patch);
-  if (unfit.some((fault) => fault.message !== UNSAFE_KEY)) return refuse(unfit);
-  const limit = Math.max(MAX_PATCH_CHARS, 2 * spec.maxStateChars);
-  if (JSON.stringify(patch).length > limit)
-    return refuse([{ path: [], message: `the patch is over the limit of ${limit} characters` }]);
-  const { state, faults, warnings } = mergePatch(before, patch, spec.protectedFields);
-  const all = [...unfit, ...faults, ...newFaults(spec, before, state)];
-  return all.length > 0 ? refuse(all) : { ok: true, state, changes: changesOf(before, state), warnings };
-}
-
-/**
- * The faults of a state that the one before it did not have. Those that a changed spec left behind block nothing.
- * @param {Spec} spec
- * @param {JsonObject} before
- * @param {JsonObject} after
- */
-function newFaults(spec, before, after) {
-  let faults = validate(spec.schema, after);
-  if (faults.length > 0) faults = unmatched(faults, validate(spec.schema, before), faultIdentity);
-  const size = JSON.stringify(after).length;
-  if (size > spec.maxStateChars && size > JSON.stringify(before).length) {
-    faults.push({
-      path: [],
-      message: `the state would have ${size} characters, over the limit of ${spec.maxStateChars}; shorten or remove something`,
-    });
-  }
-  return faults;
-}
-
-/**
- * An old fault is still the same one when its item has moved in a list, but not when its value has changed.
- * @param {Fault} fault
- */
-function faultIdentity({ path, message, value }) {
-  return canonical([
-    path.map((step) => (typeof step === "number" ? 0 : step)),
-    message,
-    path.length > 0 ? (value ?? null) : null,
-  ]);
-}
-
-/**
- * @param {Fault[]} faults
- * @returns {Refusal}
- */
-const refuse = (faults) => ({
-  ok: false,
-  errors: faults.map(({ path, message }) => ({ path: pathText(path), message })),
-});
-
-/**
- * @param {JsonObject} before
- * @param {JsonObject} after
- * @returns {Changes}
- */
-function changesOf(before, after) {
-  return {
-    added: Object.keys(after).filter((key) => !Object.hasOwn(before, key)),
-    updated: Object.keys(after).filter((key) => Object.hasOwn(before, key) && !equal(before[key], after[key])),
-    deleted: Object.keys(before).filter((key) => !Object.hasOwn(after, key)),
-  };
-}
-
-/** @param {Refusal} refusal */
-const reasonsText = (refusal) => refusal.errors.map(({ path, message }) => `${path}: ${message}`).join("\n");
-
 // ---- mcp/summary.js ----
 
 const STALE_SESSION_MS = 5 * 60_000;
@@ -795,7 +1314,7 @@ const SUMMARIES = {
 function summarize(state) {
   const known = Object.keys(SUMMARIES).filter((key) => Object.hasOwn(state, key));
   const others = Object.keys(state).filter((key) => !known.includes(key));
-  const types = Object.fromEntries(others.map((key) => [key, typeOf(state[key])]));
+  const types = Object.fromEntries(others.slice(0, 100).map((key) => [key, typeOf(state[key])]));
   if (known.length === 0) return { keys: types, size_bytes: sizeBytes(state) };
   return {
     ...Object.fromEntries(known.map((key) => [key, SUMMARIES[key](state[key])])),
@@ -849,7 +1368,7 @@ const MAX_MESSAGE_CHARS = 16 * 1024 * 1024;
 const rpcError = (code, message) => Object.assign(new Error(message), { rpcCode: code });
 
 /** @type {(id: unknown, code: number, message: string) => JsonObject} */
-const failure = (id, code, message) => ({ jsonrpc: "2.0", id, error: { code, message } });
+const failure = (id, code, message) => ({ jsonrpc: "2.0", id, error: { code, message: shorten(message) } });
 
 /**
  * Serves JSON-RPC on stdio, one message a line. Whatever comes in, it goes on.
@@ -906,7 +1425,7 @@ function answerMessage(methods, message) {
     return "result" in message || "error" in message ? undefined : failure(id, -32600, "a request needs a method");
   if (message.id === undefined) return undefined;
   // Both Claude Code and Codex open with server/discover, and go on to initialize only after this error.
-  if (!Object.hasOwn(methods, method)) return failure(id, -32601, `unknown method ${method.slice(0, 100)}`);
+  if (!Object.hasOwn(methods, method)) return failure(id, -32601, `unknown method ${method}`);
   try {
     return { jsonrpc: "2.0", id, result: methods[method](isObject(params) ? params : {}) };
   } catch (error) {
@@ -914,100 +1433,120 @@ function answerMessage(methods, message) {
   }
 }
 
-// ---- state/lock.js ----
+// ---- folder/lock.js ----
 
 const STALE_MS = 10_000;
 
 const PATIENCE_MS = 20_000;
 
 /**
- * Runs an action while holding `<file>.lock`.
+ * Runs an action while holding `<name>.lock`. docs/state.md has the protocol.
  * @template T
- * @param {string} file
- * @param {(confirm: () => void) => T} action is given a function that throws if the lock has been taken away
+ * @param {Folder} folder
+ * @param {string} name
+ * @param {(lock: Lock) => T} action must pass the lock to each write
  */
-function withLock(file, action) {
-  const lock = `${file}.lock`;
+function withLock(folder, name, action) {
+  const file = pathToWrite(folder, name);
+  const lock = `${name}.lock`;
   const holder = { pid: process.pid, space: pidSpace(), token: Math.random().toString(36).slice(2) };
   const deadline = Date.now() + PATIENCE_MS;
-  while (!tryLock(lock, holder)) {
+  while (!tryLock(folder, lock, holder)) {
     if (Date.now() > deadline)
-      throw new Error(`${lock}: other writers kept the lock for too long; try again (nothing was changed)`);
-    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2 + Math.random() * 15);
+      throw new Error(`${file}.lock: other writers kept the lock for too long; try again (nothing was changed)`);
+    pause(2 + Math.random() * 15);
   }
+  const confirm = () => {
+    if (!holds(folder, lock, holder))
+      throw new Error(`${file}.lock: this writer stalled and lost the lock; try again (nothing was changed)`);
+  };
   try {
-    return action(() => {
-      if (!holds(lock, holder))
-        throw new Error(`${lock}: this writer stalled and lost the lock; try again (nothing was changed)`);
-    });
+    sweepLeftovers(file);
+    return action({ file, confirm });
   } finally {
-    unlock(lock, holder);
+    unlock(folder, lock, holder);
+  }
+}
+
+/**
+ * Deletes what earlier holders left beside a file. One of them may only be stalled, and about to rename.
+ * @param {string} file
+ */
+function sweepLeftovers(file) {
+  const [dir, base] = [nodePath.dirname(file), nodePath.basename(file)];
+  for (const name of fs.readdirSync(dir)) {
+    const rest = name.startsWith(base) ? name.slice(base.length) : "";
+    if (rest === "" || rest === ".lock") continue;
+    const ours = new RegExp(`^(?:\\.lock(?:\\.break)*)?(?:${TEMP_SUFFIX})?$`).test(rest);
+    if (ours && lstat(file + rest)?.isFile()) unlink(file + rest);
   }
 }
 
 /** Names the set of processes in which our process id has its meaning. Sandboxes have their own. */
 function pidSpace() {
-  if (!fs.existsSync("/proc/self/ns/pid")) return os.hostname();
+  // Importing node:os would slow every hook. Before Node 20.16 a dead holder is waited out instead.
+  if (!fs.existsSync("/proc/self/ns/pid")) return process.getBuiltinModule?.("node:os").hostname() ?? `${process.pid}`;
   return `${fs.readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()} ${fs.readlinkSync("/proc/self/ns/pid")}`;
 }
 
-/** @type {(lock: string, holder: JsonObject) => boolean} */
-const holds = (lock, holder) => readRecord(lock)?.token === holder.token;
+/** @type {(folder: Folder, lock: string, holder: Holder) => boolean} */
+const holds = (folder, lock, holder) => readRecord(folder, lock)?.token === holder.token;
 
-/** @type {(lock: string, holder: JsonObject) => void} */
-function unlock(lock, holder) {
-  if (holds(lock, holder)) removeFile(lock);
+/** @type {(folder: Folder, lock: string, holder: Holder) => void} */
+function unlock(folder, lock, holder) {
+  try {
+    if (holds(folder, lock, holder)) removeFile(folder, lock);
+  } catch {} // The work is done, and a lock that stays is displaced in time.
 }
 
-/** @type {(lock: string, holder: JsonObject) => boolean} */
-function tryLock(lock, holder) {
-  if (createExclusive(lock, JSON.stringify(holder))) return true;
+/** @type {typeof holds} */
+function tryLock(folder, lock, holder) {
+  if (createLock(folder, lock, holder)) return true;
   // Displacing has a lock of its own, or a second waiter could delete the first one's new lock.
   const guard = `${lock}.break`;
-  if (!isAbandoned(lock, holder.space) || !tryLock(guard, holder)) return false;
+  if (!isAbandoned(folder, lock, holder) || !tryLock(folder, guard, holder)) return false;
   try {
-    if (isAbandoned(lock, holder.space)) removeFile(lock);
-    sweep(nodePath.dirname(lock), STALE_MS, ".tmp.");
+    if (isAbandoned(folder, lock, holder)) removeFile(folder, lock);
   } finally {
-    unlock(guard, holder);
+    unlock(folder, guard, holder);
   }
-  return createExclusive(lock, JSON.stringify(holder));
+  return createLock(folder, lock, holder);
 }
 
 /**
- * A link appears with its content, so a writer that is killed here still leaves its name.
- * @param {string} file
- * @param {string} text
+ * A hard link appears with its content, so a writer that is killed here still leaves its name.
+ * @type {typeof holds}
  */
-function createExclusive(file, text) {
-  if (fs.existsSync(file)) return false;
-  const temp = tempName(file);
-  fs.writeFileSync(temp, text);
+function createLock(folder, lock, holder) {
+  const path = pathIn(folder, lock);
+  if (lstat(path)) return false;
+  const temp = tempName(path);
+  /** @param {string} file */
+  const create = (file) => putFile(file, "wx", prepare(folder), JSON.stringify(holder));
   try {
+    create(temp);
     try {
-      fs.linkSync(temp, file);
-    } catch {
-      fs.writeFileSync(file, text, { flag: "wx" }); // Some file systems have no links.
+      fs.linkSync(temp, path);
+    } catch (error) {
+      if (codeOf(error) === "ENOENT") return false; // A new holder has swept it away.
+      create(path); // Some file systems have no links.
     }
     return true;
   } catch (error) {
     if (codeOf(error) === "EEXIST") return false;
     throw error;
   } finally {
-    removeFile(temp);
+    unlink(temp);
   }
 }
 
-/**
- * @param {string} lock
- * @param {string} space
- */
-function isAbandoned(lock, space) {
-  const holder = readRecord(lock);
+/** @type {typeof holds} */
+function isAbandoned(folder, lock, waiter) {
+  const holder = readRecord(folder, lock);
   // A holder that ended between the two reads released its lock, and may have been followed by another.
-  if (holder?.space === space && isDead(holder.pid)) return holds(lock, holder);
-  const stat = fs.statSync(lock, { throwIfNoEntry: false });
-  return stat !== undefined && Math.abs(Date.now() - stat.mtimeMs) > STALE_MS;
+  if (holder?.space === waiter.space && isDead(holder.pid)) return holds(folder, lock, holder);
+  const stat = lstat(pathIn(folder, lock));
+  return stat !== undefined && (!stat.isFile() || Math.abs(Date.now() - stat.mtimeMs) > STALE_MS);
 }
 
 /** @param {number} pid */
@@ -1018,56 +1557,6 @@ function isDead(pid) {
   } catch (error) {
     return codeOf(error) === "ESRCH";
   }
-}
-
-// ---- state/revisions.js ----
-
-const KEPT_REVISIONS = 200;
-
-/** @param {Store} store */
-const revisionDir = (store) => nodePath.join(store.dir, "revisions");
-
-/** @type {(store: Store, number: number) => string} */
-const revisionFile = (store, number) => nodePath.join(revisionDir(store), `${number}.json`);
-
-/**
- * @param {Store} store
- * @returns {number[]} newest first
- */
-const revisionNumbers = (store) =>
-  namesIn(revisionDir(store))
-    .filter((name) => /^\d+\.json$/.test(name))
-    .map((name) => Number.parseInt(name, 10))
-    .sort((a, b) => b - a);
-
-/** @type {(store: Store, number: number) => Revision | undefined} */
-function readRevision(store, number) {
-  const revision = readRecord(revisionFile(store, number));
-  return isObject(revision?.state) ? revision : undefined;
-}
-
-/**
- * The readable revisions after a number, newest first.
- * @param {Store} store
- * @param {number} after
- */
-function* revisionsSince(store, after) {
-  for (const number of revisionNumbers(store)) {
-    const revision = number > after && readRevision(store, number);
-    if (revision) yield revision;
-  }
-}
-
-/**
- * Records a revision and forgets the oldest. The caller holds the lock.
- * @param {Store} store
- * @param {number} revision
- * @param {Omit<Revision, "revision" | "time">} entry
- */
-function addRevision(store, revision, entry) {
-  writeRecord(revisionFile(store, revision), { revision, time: new Date().toISOString(), ...entry });
-  if (revision >= KEPT_REVISIONS) removeFile(revisionFile(store, revision - KEPT_REVISIONS));
-  if (revision > 0 && revision % KEPT_REVISIONS === 0) sweep(revisionDir(store), 60_000, ".tmp.");
 }
 
 // ---- state/write.js ----
@@ -1082,65 +1571,105 @@ function addRevision(store, revision, entry) {
 function applyPatch(store, given, origin) {
   const { spec } = store.project;
   const patch = unwrapPatch(given);
-  if (!fs.existsSync(store.dir)) {
+  if (!hasDir(store.project, store.prefix)) {
     const verdict = judgePatch(spec, spec.initialState, patch);
-    if (!verdict.ok) return verdict; // A refusal does not wake a fresh clone.
+    if (!verdict.ok) return verdict; // A refused patch must not create the state folder.
   }
-  return withStore(store, (confirm) => {
+  return withStore(store, (lock) => {
     const before = currentState(store);
     const verdict = judgePatch(spec, before, patch);
     const meta = readMeta(store);
     /** @param {string} name */
     const next = (name) => (Number(meta[name]) || 0) + 1;
     if (!verdict.ok) {
-      writeRecord(metaFile(store), { ...meta, patchesRefused: next("patchesRefused") });
+      writeRecord(store.project, metaName(store), { ...meta, patchesRefused: next("patchesRefused") }, lock);
       return verdict;
     }
     const counts = { step: next("step"), patchesAccepted: next("patchesAccepted") };
-    const { revision, warnings } = commit(store, before, { ...origin, patch, state: verdict.state }, confirm, counts);
+    const { revision, warnings } = commit(store, before, { ...origin, patch, state: verdict.state }, lock, counts);
     return { ...verdict, revision, step: counts.step, warnings: [...verdict.warnings, ...warnings] };
   });
 }
 
 /**
- * Holds a state's lock.
+ * Holds a state's lock. A linked state may be shared with another project, so it is locked where it lies too.
  * @template T
  * @param {Store} store
- * @param {(confirm: () => void) => T} action
+ * @param {(lock: StoreLock) => T} action
  */
 function withStore(store, action) {
-  makeStateDir(store.project);
-  fs.mkdirSync(store.dir, { recursive: true });
-  return withLock(store.file, action);
+  const { folder, name } = homeOfState(store);
+  return withLock(store.project, stateName(store), (lock) => {
+    /** @type {(own: Lock) => T} */
+    const run = (own) => action({ ...lock, writeState: (text) => writeText(folder, name, text, own, true) });
+    if (folder === store.project) return run(lock);
+    return withLock(folder, name, ({ file, confirm }) =>
+      run({
+        file,
+        confirm() {
+          lock.confirm();
+          confirm();
+        },
+      }),
+    );
+  });
 }
 
 /**
- * Writes a state and records it. The caller holds the lock.
+ * Writes a state and records it.
  * @param {Store} store
  * @param {JsonObject | undefined} before nothing, when the file could not be read
  * @param {Omit<Revision, "revision" | "time" | "changes">} entry
- * @param {() => void} confirm
+ * @param {StoreLock} lock
  * @param {JsonObject} counts members for the meta file
  */
-function commit(store, before, { state, ...entry }, confirm, counts = {}) {
+function commit(store, before, { state, ...entry }, lock, counts = {}) {
+  if (before) refuseToQuoteNumbers(store, state, entry.patch);
   let revision = (revisionNumbers(store)[0] ?? -1) + 1;
   const last = readRevision(store, revision - 1)?.state;
   if (before && !equal(before, last)) {
     // The first state, an edit by hand, or the work of a writer that died before recording it.
     const surface = revision === 0 ? "initial" : "external";
-    addRevision(store, revision++, { surface, changes: changesOf(last ?? {}, before), state: before });
+    addRevision(store, revision++, { surface, changes: changesOf(last ?? {}, before), state: before }, lock);
   }
-  writeAtomic(store.file, `${JSON.stringify({ version: 1, state }, null, 2)}\n`, confirm);
+  lock.writeState(`${JSON.stringify({ version: 1, state }, null, 2)}\n`);
   try {
-    addRevision(store, revision, { ...entry, changes: changesOf(before ?? last ?? {}, state), state });
+    addRevision(store, revision, { ...entry, changes: changesOf(before ?? last ?? {}, state), state }, lock);
     const now = new Date().toISOString();
     const meta = { startedAt: now, ...readMeta(store), ...counts, status: "running", lastActivityAt: now };
-    writeRecord(metaFile(store), { ...meta, finishedAt: undefined, result: undefined });
+    writeRecord(store.project, metaName(store), { ...meta, finishedAt: undefined, result: undefined }, lock);
     return { revision, warnings: [] };
   } catch (error) {
     // Reporting a failure now would make the caller send the patch again.
-    return { revision, warnings: [`the state was written, but its revision was not: ${reasonOf(error)}`] };
+    const reason = reasonOf(error).replace(/;[^;]*\(nothing was changed\)$/, "");
+    return { revision, warnings: [`the state was written, but its revision was not: ${reason}`] };
   }
+}
+
+/**
+ * A number that readState turned into a string is not saved as one, unless the patch asks for that.
+ * @param {Store} store
+ * @param {JsonObject} state
+ * @param {unknown} patch
+ */
+function refuseToQuoteNumbers(store, state, patch) {
+  replaceInexact(readStateText(store), (digits) => {
+    const path = !pathToText(patch, digits) && pathToText(state, digits);
+    if (!path) return digits;
+    throw new Error(
+      `${store.file}: ${shorten(pathText(path))} is ${shorten(digits)}, which a number cannot keep exactly; make it a string or remove it, by a patch or in the file (nothing was changed)`,
+    );
+  });
+}
+
+/** @type {(value: any, text: string) => Path | undefined} */
+function pathToText(value, text) {
+  if (typeof value !== "object" || value === null) return value === text ? [] : undefined;
+  for (const [step, item] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+    const rest = pathToText(item, text);
+    if (rest) return [step, ...rest];
+  }
+  return undefined;
 }
 
 /**
@@ -1148,14 +1677,14 @@ function commit(store, before, { state, ...entry }, confirm, counts = {}) {
  * @param {JsonObject} members
  */
 const updateMeta = (store, members) =>
-  withStore(store, () => writeRecord(metaFile(store), { ...readMeta(store), ...members }));
+  withStore(store, (lock) => writeRecord(store.project, metaName(store), { ...readMeta(store), ...members }, lock));
 
 // ---- state/agents.js ----
 
 /** @param {Project} project */
 const agentIds = (project) =>
-  namesIn(nodePath.join(project.dir, "agents"))
-    .filter((id) => id === cleanName(id) && fs.statSync(openStore(project, id).dir).isDirectory())
+  namesIn(project, "agents/")
+    .filter((id) => id === cleanName(id) && lstat(pathIn(project, `agents/${id}`))?.isDirectory())
     .sort();
 
 /**
@@ -1164,10 +1693,10 @@ const agentIds = (project) =>
  */
 function readAgent(project, agent) {
   const store = openStore(project, agent);
-  const state = store.dir !== project.dir && readState(store);
-  if (!state)
-    throw new Error(`no sub-state ${JSON.stringify(agent)}; there are: ${agentIds(project).join(", ") || "none"}`);
-  return { store, state };
+  const state = store.agent && readState(store);
+  if (state) return { store, state };
+  const known = firstFew(agentIds(project)).join(", ") || "none";
+  throw new Error(`no sub-state ${shorten(JSON.stringify(agent))}; there are: ${known}`);
 }
 
 /**
@@ -1180,7 +1709,7 @@ function readAgent(project, agent) {
 function mergeAgent(project, agent, preferSub, origin) {
   const sub = readAgent(project, agent);
   const main = openStore(project);
-  const result = withStore(main, (confirm) => {
+  const result = withStore(main, (lock) => {
     const before = currentState(main);
     /** @type {JsonObject[]} */
     const conflicts = [];
@@ -1191,9 +1720,8 @@ function mergeAgent(project, agent, preferSub, origin) {
     const faults = [...unstorable(sub.state), ...newFaults(project.spec, before, state)];
     if (faults.length > 0)
       throw new Error(`The merge was refused, and nothing changed:\n${reasonsText(refuse(faults))}`);
-    if (!equal(before, state))
-      commit(main, before, { ...origin, note: `merged ${nodePath.basename(sub.store.dir)}`, state }, confirm);
-    return { state, changes: changesOf(before, state), conflicts };
+    if (!equal(before, state)) commit(main, before, { ...origin, note: `merged ${sub.store.agent}`, state }, lock);
+    return { state, changes: briefChanges(changesOf(before, state)), conflicts };
   });
   updateMeta(sub.store, { status: "merged", mergedAt: new Date().toISOString() });
   return result;
@@ -1221,15 +1749,17 @@ function unite(ours, theirs, initial, path, settle) {
 
 // ---- state/checkpoints.js ----
 
+const CHECKPOINTS_LISTED = 20;
+
 /** @type {(store: Store, name?: string) => string} */
-const checkpointPath = (store, name = "") => nodePath.join(store.dir, "checkpoints", name);
+const checkpointPath = (store, name = "") => `${store.prefix}checkpoints/${name}`;
 
 /**
  * @param {Store} store
  * @returns {{checkpointId: string, seq: number, label: string}[]} oldest first
  */
 function checkpointsOf(store) {
-  const matches = namesIn(checkpointPath(store)).map((name) => /^((\d+)-(.*))\.json$/.exec(name));
+  const matches = namesIn(store.project, checkpointPath(store)).map((name) => /^((\d+)-(.*))\.json$/.exec(name));
   const list = matches.flatMap((match) =>
     match ? [{ checkpointId: match[1], seq: Number(match[2]), label: match[3] }] : [],
   );
@@ -1237,24 +1767,32 @@ function checkpointsOf(store) {
 }
 
 /** @type {(store: Store, id: string) => JsonObject | undefined} */
-const readCheckpoint = (store, id) => readRecord(checkpointPath(store, `${id}.json`));
+const readCheckpoint = (store, id) => readRecord(store.project, checkpointPath(store, `${id}.json`));
 
 /** @param {Store} store */
-const listCheckpoints = (store) =>
-  checkpointsOf(store).map((entry) => ({ ...entry, createdAt: readCheckpoint(store, entry.checkpointId)?.createdAt }));
+const latestCheckpoints = (store) =>
+  checkpointsOf(store)
+    .slice(-CHECKPOINTS_LISTED)
+    .map((entry) => ({ ...entry, createdAt: readCheckpoint(store, entry.checkpointId)?.createdAt }));
 
 /**
- * Saves the state under a label, for good. The caller holds the lock.
+ * Saves the state under a label, for good.
  * @param {Store} store
  * @param {unknown} name
- * @param {() => void} confirm
+ * @param {Lock} lock
  */
-function addCheckpoint(store, name, confirm) {
+function addCheckpoint(store, name, lock) {
   const label = cleanName(name) || "checkpoint";
   const seq = (checkpointsOf(store).at(-1)?.seq ?? 0) + 1;
   const entry = { checkpointId: `${seq}-${label}`, seq, label };
   const record = { ...entry, createdAt: new Date().toISOString(), state: currentState(store) };
-  writeAtomic(checkpointPath(store, `${entry.checkpointId}.json`), `${JSON.stringify(record, null, 2)}\n`, confirm);
+  writeText(
+    store.project,
+    checkpointPath(store, `${entry.checkpointId}.json`),
+    `${JSON.stringify(record, null, 2)}\n`,
+    lock,
+    true,
+  );
   return entry;
 }
 
@@ -1266,18 +1804,18 @@ function addCheckpoint(store, name, confirm) {
  * @param {Origin} origin
  */
 function rollBack(store, target, origin) {
-  if (!fs.existsSync(store.dir)) throw new Error("there is no state to roll back");
-  return withStore(store, (confirm) => {
+  if (!hasDir(store.project, store.prefix)) throw new Error("there is no state to roll back");
+  return withStore(store, (lock) => {
     let before;
     try {
       before = readState(store);
     } catch {}
     const [last] = before || target ? [] : revisionsSince(store, -1);
     const { id, state } = findSaved(store, target || String(last?.revision ?? ""));
-    if (!before && fs.existsSync(store.file)) {
-      fs.copyFileSync(store.file, `${store.file}.unreadable.${new Date().toISOString().replace(/[:.]/g, "-")}`);
-    }
-    const { revision } = commit(store, before, { ...origin, note: `restored ${id}`, state }, confirm);
+    const damaged = !before && readStateBytes(store);
+    const time = new Date().toISOString().replace(/[:.]/g, "-");
+    if (damaged) writeText(store.project, `${stateName(store)}.unreadable.${time}`, damaged, lock, true);
+    const { revision } = commit(store, before, { ...origin, note: `restored ${id}`, state }, lock);
     return { checkpointId: id, revision, state };
   });
 }
@@ -1294,8 +1832,8 @@ function findSaved(store, target) {
     all.find((entry) => entry.checkpointId === target) ??
     all.findLast((entry) => !target || entry.label === cleanName(target));
   if (!found) {
-    const known = all.map((entry) => entry.checkpointId).join(", ") || "none";
-    throw new Error(`no revision or checkpoint ${JSON.stringify(target)}; checkpoints: ${known}`);
+    const known = firstFew(all.map((entry) => entry.checkpointId).reverse()).join(", ") || "none";
+    throw new Error(`no revision or checkpoint ${shorten(JSON.stringify(target))}; checkpoints: ${known}`);
   }
   const state = readCheckpoint(store, found.checkpointId)?.state;
   if (!isObject(state)) throw new Error(`checkpoint ${found.checkpointId} cannot be read; choose another`);
@@ -1338,7 +1876,7 @@ const toolsFor = (spec) => [
       const outcome = applyPatch(store, args.patch, origin);
       if (!outcome.ok) throw new Error(JSON.stringify(invalid(outcome)));
       server.writes++;
-      return { revision: outcome.revision, changes: outcome.changes, warnings: outcome.warnings };
+      return { revision: outcome.revision, changes: briefChanges(outcome.changes), warnings: outcome.warnings };
     },
   },
   ...STATE_TOOLS,
@@ -1347,7 +1885,7 @@ const toolsFor = (spec) => [
 ];
 
 /** @param {Refusal} refusal */
-const invalid = (refusal) => ({ valid: false, error: reasonsText(refusal), field: refusal.errors[0].path });
+const invalid = (refusal) => ({ valid: false, error: reasonsText(refusal), field: shorten(refusal.errors[0].path) });
 
 /** @type {Tool[]} */
 const STATE_TOOLS = [
@@ -1370,11 +1908,12 @@ const STATE_TOOLS = [
     properties: { full: { type: "boolean" }, agent: TEXT },
     annotations: WRITES,
     call({ args, store }) {
-      const file = nodePath.join(store.dir, ".diff-baseline.json");
+      const file = `${store.prefix}.diff-baseline.json`;
       const after = currentState(store);
-      const before = readRecord(file) ?? readRevision(store, revisionNumbers(store).at(-1) ?? 0)?.state ?? after;
-      if (fs.existsSync(store.file)) writeRecord(file, after);
-      return { changes: changesOf(before, after), ...(args.full === true && { before, after }) };
+      const before =
+        readRecord(store.project, file) ?? readRevision(store, revisionNumbers(store).at(-1) ?? 0)?.state ?? after;
+      if (hasStateFile(store)) writeRecord(store.project, file, after);
+      return { changes: briefChanges(changesOf(before, after)), ...(args.full === true && { before, after }) };
     },
   },
   {
@@ -1383,8 +1922,8 @@ const STATE_TOOLS = [
     properties: { label: TEXT, agent: TEXT },
     annotations: WRITES,
     call({ args, store }) {
-      const added = withStore(store, (confirm) => addCheckpoint(store, args.label, confirm));
-      return { ...added, checkpoints: listCheckpoints(store) };
+      const added = withStore(store, (lock) => addCheckpoint(store, args.label, lock));
+      return { ...added, checkpoints: latestCheckpoints(store) };
     },
   },
   {
@@ -1435,7 +1974,7 @@ const STATE_TOOLS = [
     call({ args, store }) {
       const ending = { status: args.status, finishedAt: new Date().toISOString(), result: args.result ?? undefined };
       updateMeta(store, ending);
-      return { ...ending, sessionMetaPath: metaFile(store) };
+      return { ...ending, sessionMetaPath: pathIn(store.project, metaName(store)) };
     },
   },
 ];
@@ -1460,15 +1999,21 @@ const SPEC_TOOLS = [
   },
 ];
 
+const AGENTS_LISTED = 50;
+
 /** @type {Tool[]} */
 const AGENT_TOOLS = [
   {
     name: "agent.list",
     description: "List the sub-agents' states.",
     annotations: READS,
-    call: ({ store }) => ({
-      agents: agentIds(store.project).map((id) => describeAgent(openStore(store.project, id), id)),
-    }),
+    call({ store: { project } }) {
+      const all = agentIds(project).map((id) => openStore(project, id));
+      const times = new Map(all.map((store) => [store, fileIn(project, stateName(store))?.mtimeMs ?? 0]));
+      const latest = all.toSorted((a, b) => Number(times.get(b)) - Number(times.get(a))).slice(0, AGENTS_LISTED);
+      const agents = all.filter((store) => latest.includes(store)).map(describeAgent);
+      return { agents, omitted: all.length - agents.length || undefined };
+    },
   },
   {
     name: "agent.read",
@@ -1478,7 +2023,7 @@ const AGENT_TOOLS = [
     annotations: READS,
     call({ args, store }) {
       const { state } = readAgent(store.project, args.agent);
-      return { agent: nodePath.basename(store.dir), statePath: store.file, state };
+      return { agent: store.agent, statePath: store.file, state };
     },
   },
   {
@@ -1489,29 +2034,29 @@ const AGENT_TOOLS = [
     required: ["agent"],
     annotations: WRITES,
     call: ({ args, store, origin }) => ({
-      agent: nodePath.basename(store.dir),
+      agent: store.agent,
       keep: args.keep ?? "main",
       ...mergeAgent(store.project, args.agent, args.keep === "sub", origin),
     }),
   },
 ];
 
-/**
- * @param {Store} store
- * @param {string} id
- */
-function describeAgent(store, id) {
-  const stat = fs.statSync(store.file, { throwIfNoEntry: false });
+/** @param {Store} store */
+function describeAgent(store) {
+  const stat = fileIn(store.project, stateName(store));
   const entry = {
-    id,
+    id: store.agent,
     statePath: store.file,
-    exists: Boolean(stat),
+    exists: hasStateFile(store),
     lastModified: stat?.mtime.toISOString() ?? null,
     ...activityOf(store),
   };
   try {
     const state = readState(store);
-    return { ...entry, summary: state && { keys: Object.keys(state), size_bytes: sizeBytes(state) } };
+    return {
+      ...entry,
+      summary: state && { keys: firstFew(Object.keys(state), 100, 100), size_bytes: sizeBytes(state) },
+    };
   } catch (error) {
     return { ...entry, error: reasonOf(error) };
   }
@@ -1529,6 +2074,7 @@ const SERVER_INSTRUCTIONS =
  * @param {Glue} glue
  */
 function serveMcp(glue) {
+  /** @type {ToolCall["server"]} */
   const server = { protocolVersion: PROTOCOLS[0], writes: 0 };
   serveRpc({
     initialize({ protocolVersion }) {
@@ -1543,6 +2089,9 @@ function serveMcp(glue) {
     ping: () => ({}),
     "tools/list"() {
       const project = findProject(glue);
+      try {
+        server.sighting ??= project && lookAtState(project, undefined).now;
+      } catch {} // The first call reports what is wrong with the state folder.
       return { tools: project ? toolsFor(project.spec).map(listing) : [] };
     },
     "tools/call": (params) => callTool(requireProject(glue), server, params),
@@ -1595,11 +2144,22 @@ function callTool(project, server, params) {
   try {
     checkArguments(tool, args);
     const store = openStore(project, args.agent ?? caller);
+    const { loss } = lookAtState(project, server.sighting);
     const result = tool.call({ args, store, origin: { surface: "mcp", session: sessionId }, server });
-    return { content: [{ type: "text", text: JSON.stringify(result) }] };
+    server.sighting = lookAtState(project, undefined).now;
+    return { content: textsOf(result, loss).map((text) => ({ type: "text", text })) };
   } catch (error) {
     return { content: [{ type: "text", text: reasonOf(error) }], isError: true };
   }
+}
+
+/** @type {(result: any, warning?: string) => string[]} */
+function textsOf(result, warning) {
+  if (!warning) return [JSON.stringify(result)];
+  const isOutcome = typeof result.revision === "number" && Array.isArray(result.warnings);
+  return isOutcome
+    ? [JSON.stringify({ ...result, warnings: [warning, ...result.warnings] })]
+    : [JSON.stringify(result), warning];
 }
 
 /**
@@ -1619,7 +2179,7 @@ function checkArguments({ name, properties = {}, required = [] }, args) {
     else if (declared.enum && !declared.enum.includes(value))
       problems.push(`${key} must be ${declared.enum.join(" or ")}`);
   }
-  if (problems.length > 0) throw new Error(`${name}: ${problems.join("; ")}`);
+  if (problems.length > 0) throw new Error(`${name}: ${firstFew(problems).join("; ")}`);
 }
 
 const SPEC = {

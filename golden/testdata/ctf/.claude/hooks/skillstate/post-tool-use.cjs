@@ -3,7 +3,6 @@
 
 const fs = require("node:fs");
 const nodePath = require("node:path");
-const os = require("node:os");
 
 // ---- context.js ----
 
@@ -56,8 +55,19 @@ function canonical(value) {
   return `{${members.map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`).join(",")}}`;
 }
 
-/** @type {(a: unknown, b: unknown) => boolean} */
-const equal = (a, b) => a === b || canonical(a) === canonical(b);
+/** @type {(a: any, b: any) => boolean} */
+function equal(a, b) {
+  if (a === b || typeof a !== "object" || typeof b !== "object" || !a || !b) return a === b;
+  if (Array.isArray(a) || Array.isArray(b))
+    return (
+      Array.isArray(a) &&
+      Array.isArray(b) &&
+      a.length === b.length &&
+      a.every((item, i) => item === b[i] || equal(item, b[i]))
+    );
+  const keys = Object.keys(a);
+  return keys.length === Object.keys(b).length && keys.every((key) => Object.hasOwn(b, key) && equal(a[key], b[key]));
+}
 
 /**
  * The items of a list that another lacks. An item that is there twice needs two matches.
@@ -86,98 +96,93 @@ function pathText(path) {
   return steps.join("") || "(root)";
 }
 
-/**
- * Past 2^53 a double is only sure to keep 15 digits.
- * @param {number} number
- * @param {string} digits
- */
-const rounded = (number, digits) => Math.abs(number) >= 2 ** 53 && /[1-9]\d{14,}[1-9]/.test(digits);
-
-/**
- * JSON.parse, except that an integer that a double cannot hold becomes Infinity, to be refused, instead of being rounded.
- * @param {string} text
- */
-function parseExact(text) {
-  if (!/\d{16}/.test(text)) return JSON.parse(text);
-  let quoted = false;
-  const marked = text.replace(/\\.|"|\d[\d.eE+-]*/g, (token) => {
-    if (token === '"') quoted = !quoted;
-    return !quoted && /^[1-9]\d+$/.test(token) && rounded(Number(token), token) ? "1e999" : token;
-  });
-  return JSON.parse(marked);
-}
-
 /** @param {unknown} error */
 const reasonOf = (error) => (error instanceof Error ? error.message : String(error));
+
+// ---- numbers.js ----
+
+/** @param {string} literal */
+const digitsOf = (literal) => literal.replace(/e.*|[-.]/gi, "").replace(/^0+|(?<!0)0+$/g, "");
+
+/**
+ * Whether a double would change a number that was written so. It is sure to keep 17 digits, and past 2^53 only 15.
+ * @param {string} literal
+ */
+function losesDigits(literal) {
+  const size = Math.abs(Number(literal));
+  const digits = digitsOf(literal);
+  const kept = size < 1e-307 || size === Infinity ? 0 : size >= 2 ** 53 ? 15 : 17;
+  return digits.length > kept && digits !== digitsOf(size.toExponential());
+}
+
+/**
+ * Whether a number may have lost digits before it came to us, as in a host's own parser.
+ * @param {number} n
+ */
+const isInexact = (n) =>
+  !Number.isFinite(n) || (Math.abs(n) >= 2 ** 53 && digitsOf(n.toExponential()).length > 15);
+
+/**
+ * Whether the sum of two doubles would miss the true one by more than a fraction's usual rounding.
+ * @type {(a: number, b: number) => boolean}
+ */
+function isInexactSum(a, b) {
+  const sum = a + b;
+  return isInexact(sum) || (b !== 0 && sum === a) || Math.max(Math.abs(sum - a - b), Math.abs(sum - b - a)) >= 0.25;
+}
+
+/**
+ * Rewrites the numbers of a JSON text that a double would change.
+ * @param {string} text
+ * @param {(literal: string) => string} replace
+ */
+function replaceInexact(text, replace) {
+  if (!/\d(?:[\d.]{15}|[eE][+-]?\d{3})/.test(text)) return text;
+  let quoted = false;
+  return text.replace(/\\.|"|-?\d[\d.eE+-]*/g, (token) => {
+    if (token === '"') quoted = !quoted;
+    const isNumber = !quoted && /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]?\d+)?$/i.test(token);
+    return isNumber && losesDigits(token) ? replace(token) : token;
+  });
+}
+
+/**
+ * JSON.parse, except that a number that a double would change becomes Infinity, to be refused.
+ * @param {string} text
+ */
+const parseExact = (text) => JSON.parse(replaceInexact(text, () => "1e999"));
 
 // ---- files.js ----
 
 /** @param {any} error */
 const codeOf = (error) => error?.code;
 
-/** @param {string | number} file */
-const readText = (file) => new TextDecoder("utf-8", { fatal: true }).decode(fs.readFileSync(file));
+/** @param {Uint8Array} bytes */
+const decodeText = (bytes) => new TextDecoder("utf-8", { fatal: true }).decode(bytes);
 
 /**
- * Reads a file that only keeps books: one that is missing or damaged counts as absent.
+ * Reads a file of the project's. What lies in the state folder goes through folder.js.
  * @param {string} file
- * @returns {any}
  */
-function readRecord(file) {
-  try {
-    const value = JSON.parse(readText(file));
-    return isObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}
+const readText = (file) => decodeText(fs.readFileSync(file));
 
-/** @param {string} dir */
-const namesIn = (dir) => (fs.existsSync(dir) ? fs.readdirSync(dir) : []);
-
-/** @param {string} file */
-const tempName = (file) => `${file}.tmp.${process.pid}.${Math.random().toString(36).slice(2)}`;
-
-/** @param {string} file */
-function removeFile(file) {
-  try {
-    fs.unlinkSync(file);
-  } catch (error) {
-    if (codeOf(error) !== "ENOENT") throw error;
-  }
-}
+/** @param {number} ms */
+const pause = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
 
 /**
- * Replaces a file in one step.
- * @param {string} file
- * @param {string} text
- * @param {() => void} [confirm] is for a file that is the user's: the write is durable, goes through a symlink and
- *   keeps the mode. It may throw, to call the write off at the last moment.
+ * On Windows a rename or a delete fails while a virus scanner or a reader has the file open.
+ * @param {() => void} action
  */
-function writeAtomic(file, text, confirm) {
-  const old = confirm && fs.statSync(file, { throwIfNoEntry: false });
-  if (!old) fs.mkdirSync(nodePath.dirname(file), { recursive: true });
-  const target = old ? fs.realpathSync.native(file) : file;
-  const temp = tempName(target);
-  const fd = fs.openSync(temp, "wx", old?.mode);
-  try {
+function retryWhileBusy(action) {
+  for (let wait = 5; ; wait *= 2) {
     try {
-      fs.writeFileSync(fd, text);
-      if (old) fs.fchmodSync(fd, old.mode);
-      if (confirm) fs.fsyncSync(fd);
-    } finally {
-      fs.closeSync(fd);
+      return action();
+    } catch (error) {
+      if (wait > 500 || !["EPERM", "EACCES", "EBUSY"].includes(codeOf(error))) throw error;
+      pause(wait);
     }
-    confirm?.();
-    fs.renameSync(temp, target);
-  } catch (error) {
-    removeFile(temp);
-    throw error;
   }
 }
-
-/** @type {(file: string, value: unknown) => void} */
-const writeRecord = (file, value) => writeAtomic(file, `${JSON.stringify(value)}\n`);
 
 /**
  * Makes a name that cannot leave its folder.
@@ -189,17 +194,107 @@ const cleanName = (name) =>
     .replace(/^-+|(?<!-)-+$/g, "")
     .slice(0, 64);
 
+// ---- folder/read.js ----
+
+const TOP_NAMES =
+  /^(?:\.gitignore|agents|backups|checkpoints|global|history|revisions|runs|sessions|(?:skillstate|domain|bounded|claims|install-manifest|\.session-meta|\.diff-baseline)\.json)(?:\..+)?$/;
+
+/** @param {string} path */
+const lstat = (path) => fs.lstatSync(path, { throwIfNoEntry: false });
+
+/** @type {(path: string, why: string) => Error} */
+const linkError = (path, why) => new Error(`${path} is a link ${why}; delete the link (nothing was changed)`);
+
 /**
- * Deletes the files of a folder that are older than an age.
- * @param {string} dir
- * @param {number} ageMs
- * @param {string} marker only names that hold it
+ * Any JSON object opens as a state of the oldest form, so a link must lead to one with its envelope.
+ * @param {string} file
  */
-function sweep(dir, ageMs, marker = "") {
-  for (const name of namesIn(dir).filter((entry) => entry.includes(marker))) {
-    const file = nodePath.join(dir, name);
-    const stat = fs.statSync(file, { throwIfNoEntry: false });
-    if (stat?.isFile() && Date.now() - stat.mtimeMs > ageMs) removeFile(file);
+function isStateFile(file) {
+  try {
+    const saved = fs.statSync(file).isFile() && JSON.parse(readText(file));
+    return isObject(saved.state) && Object.keys(saved).every((key) => key === "state" || key === "version");
+  } catch {
+    return false;
+  }
+}
+
+/** @param {string} dir */
+function isStateFolder(dir) {
+  if (!fs.existsSync(dir) || !fs.statSync(dir).isDirectory()) return false;
+  const names = fs.readdirSync(dir);
+  const begun = names.length === 0 || names.some((name) => /^(?:\.gitignore|skillstate\.json)/.test(name));
+  return (begun && names.every((name) => TOP_NAMES.test(name))) || isStateFile(nodePath.join(dir, "skillstate.json"));
+}
+
+/**
+ * The one way into a state folder. A clone can hold any link, so no folder on the way may be one, except the state
+ * folder itself where it leads to another. The functions that take the path treat a link at its end as no file.
+ * @param {Folder} folder
+ * @param {string} name relative to it, with forward slashes; a folder's ends in one
+ */
+function pathIn(folder, name) {
+  if (!folder.checked && lstat(folder.dir)?.isSymbolicLink() && !isStateFolder(folder.dir))
+    throw linkError(folder.dir, "to something that is not a state folder");
+  folder.checked = true;
+  let path = folder.dir;
+  const steps = name.split("/");
+  for (let i = 0; i < steps.length; i++) {
+    const step = steps[i];
+    if (step === "..") throw new Error(`${name} is not inside the state folder`);
+    if (step) path += nodePath.sep + step;
+    if (i < steps.length - 1 && lstat(path)?.isSymbolicLink())
+      throw linkError(path, "where a folder of skillstate's belongs");
+  }
+  return path;
+}
+
+/**
+ * @param {Folder} folder
+ * @param {string} name
+ * @returns {fs.Stats | undefined} nothing, unless it is a plain file
+ */
+function fileIn(folder, name) {
+  const stat = lstat(pathIn(folder, name));
+  return stat?.isFile() ? stat : undefined;
+}
+
+/** @type {(folder: Folder, dir: string) => boolean} */
+const hasDir = (folder, dir) => fs.existsSync(pathIn(folder, dir));
+
+/** @type {(folder: Folder, dir: string) => string[]} */
+function namesIn(folder, dir) {
+  const path = pathIn(folder, dir);
+  return fs.existsSync(path) ? fs.readdirSync(path) : [];
+}
+
+/** @type {(folder: Folder, name: string) => Buffer | undefined} */
+function readBytes(folder, name) {
+  const path = pathIn(folder, name);
+  return lstat(path)?.isFile() ? fs.readFileSync(path) : undefined;
+}
+
+/**
+ * Reads text that needs no check of its encoding. Node does that much faster than readBytes.
+ * @type {(folder: Folder, name: string) => string}
+ */
+function readOwnText(folder, name) {
+  const path = pathIn(folder, name);
+  return lstat(path)?.isFile() ? fs.readFileSync(path, "utf8") : "";
+}
+
+/**
+ * Reads a file that only keeps books: one that is missing or damaged counts as absent.
+ * @param {Folder} folder
+ * @param {string} name
+ * @returns {any}
+ */
+function readRecord(folder, name) {
+  try {
+    const text = readOwnText(folder, name);
+    const value = text && JSON.parse(text.trim());
+    return isObject(value) ? value : undefined;
+  } catch {
+    return undefined;
   }
 }
 
@@ -238,23 +333,49 @@ function locate(start) {
 function findProject(glue, cwd) {
   // Claude Code's cwd follows the model's cd, even out of the project.
   const fixed = glue.host === "claude" && process.env.CLAUDE_PROJECT_DIR;
-  const { root, dir } = locate(fixed || (typeof cwd === "string" && cwd) || process.cwd());
-  /** @param {string} folder */
-  const beside = (folder) => readRecord(nodePath.join(root, folder, "skills", "skillstate", "spec.json"));
-  const spec = glue.spec ?? beside(".agents") ?? beside(".claude");
-  return spec && { root, dir, spec: readRecord(nodePath.join(dir, "domain.json")) ?? spec };
+  const found = locate(fixed || (typeof cwd === "string" && cwd) || process.cwd());
+  const spec = glue.spec ?? compiledSpec(found.root, ".agents") ?? compiledSpec(found.root, ".claude");
+  return spec && { ...found, spec: readRecord(found, "domain.json") ?? spec };
+}
+
+/** @type {(root: string, folder: string) => Spec | undefined} */
+function compiledSpec(root, folder) {
+  const file = nodePath.join(root, folder, "skills", "skillstate", "spec.json");
+  try {
+    return fs.statSync(file).isFile() ? JSON.parse(readText(file)) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+// ---- text.js ----
+
+/**
+ * @param {string} text
+ * @param {number} limit
+ */
+const shorten = (text, limit = 500) => (text.length > limit ? `${text.slice(0, limit).toWellFormed()}…` : text);
+
+/**
+ * The first few items, each shortened, and a count of the rest. An answer stays in the model's history.
+ * @param {string[]} items
+ * @param {number} [chars] for each
+ * @param {number} most
+ */
+function firstFew(items, chars, most = 20) {
+  const shown = items.slice(0, most).map((item) => shorten(item, chars));
+  return items.length > most ? [...shown, `… and ${items.length - most} more`] : shown;
 }
 
 /**
- * Makes the state folder, which keeps itself out of git.
- * @param {Project} project
+ * Spells out the characters that a terminal would obey, in text for a person.
+ * @param {string} text
  */
-function makeStateDir(project) {
-  const ignore = nodePath.join(project.dir, ".gitignore");
-  if (fs.existsSync(ignore)) return;
-  fs.mkdirSync(project.dir, { recursive: true });
-  fs.writeFileSync(ignore, "*\n");
-}
+const printable = (text) =>
+  text.replace(
+    /[^\t\n -~\u00a0-\u061b\u061d-\u200d\u2010-\u2029\u202f-\u2065\u206a-\uffff]/g,
+    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
 
 // ---- state/read.js ----
 
@@ -266,24 +387,72 @@ function makeStateDir(project) {
 function openStore(project, agent) {
   const named = agent !== undefined && agent !== null && agent !== "";
   if (named && (typeof agent !== "string" || !cleanName(agent))) {
-    throw new Error(`${JSON.stringify(agent)} is not an agent id; use letters, digits, "_" and "-"`);
+    throw new Error(`${shorten(JSON.stringify(agent))} is not an agent id; use letters, digits, "_" and "-"`);
   }
-  const dir = named ? nodePath.join(project.dir, "agents", cleanName(agent)) : project.dir;
-  return { project, dir, file: nodePath.join(dir, "skillstate.json") };
+  const id = named ? cleanName(agent) : "";
+  const prefix = id && `agents/${id}/`;
+  return {
+    project,
+    agent: id,
+    prefix,
+    file: [project.dir, ...(id ? ["agents", id] : []), "skillstate.json"].join(nodePath.sep),
+  };
+}
+
+/** @param {Store} store */
+const stateName = (store) => `${store.prefix}skillstate.json`;
+
+/** @param {Store} store */
+const hasStateFile = (store) => lstat(pathIn(store.project, stateName(store))) !== undefined;
+
+/**
+ * Until there is a main state, the generated files do nothing.
+ * @param {Project} project
+ */
+const hasState = (project) => hasStateFile(openStore(project));
+
+/**
+ * Where the state is kept. Its file is the only one in the folder that may be a link, and only to a state.
+ * @param {Store} store
+ * @returns {{folder: Folder, name: string}}
+ */
+function homeOfState(store) {
+  const path = pathIn(store.project, stateName(store));
+  if (!lstat(path)?.isSymbolicLink()) return { folder: store.project, name: stateName(store) };
+  if (!isStateFile(path)) throw linkError(path, "to something that is not a state");
+  const target = fs.realpathSync.native(path);
+  const folder = { dir: nodePath.dirname(target), mode: fs.statSync(target).mode & 0o777 };
+  return { folder, name: nodePath.basename(target) };
+}
+
+/** @param {Store} store */
+function readStateBytes(store) {
+  const { folder, name } = homeOfState(store);
+  return readBytes(folder, name);
+}
+
+/** @param {Store} store */
+function readStateText(store) {
+  const { folder, name } = homeOfState(store);
+  return readOwnText(folder, name);
 }
 
 /**
+ * A number that was typed in with more digits than a double holds is read as a string, so that no digit changes.
  * @param {Store} store
  * @returns {JsonObject | undefined} nothing when there is no state file; an unreadable one throws
  */
 function readState(store) {
+  if (!hasStateFile(store)) return undefined;
+  const text = readStateText(store);
   try {
-    return unwrapEnvelope(JSON.parse(readText(store.file)));
+    // Node marks bytes that are not UTF-8 with this character. Checking every state would slow every hook.
+    if (text.includes("\ufffd")) decodeText(readStateBytes(store) ?? new Uint8Array());
+    return unwrapEnvelope(JSON.parse(replaceInexact(text.trim(), (digits) => `"${digits}"`)));
   } catch (error) {
-    if (codeOf(error) === "ENOENT") return undefined;
-    const agent = store.dir === store.project.dir ? "" : ` --agent ${nodePath.basename(store.dir)}`;
+    const agent = store.agent && ` --agent ${store.agent}`;
     throw new Error(
-      `${store.file} cannot be read (${reasonOf(error)}), so it is left as it is; repair it, or bring back its last revision with \`skillstate state rollback${agent}\``,
+      `${store.file} cannot be read (${shorten(reasonOf(error))}), so it is left as it is; repair it, or bring back its last revision with \`skillstate state rollback${agent}\``,
     );
   }
 }
@@ -300,203 +469,192 @@ function unwrapEnvelope(saved) {
   return saved.state;
 }
 
-/**
- * Until there is a main state, the glue is inert.
- * @param {Project} project
- */
-const hasState = (project) => fs.existsSync(openStore(project).file);
-
 /** @param {Store} store */
 const currentState = (store) => readState(store) ?? store.project.spec.initialState;
 
 /** @param {Store} store */
-const metaFile = (store) => nodePath.join(store.dir, ".session-meta.json");
+const metaName = (store) => `${store.prefix}.session-meta.json`;
 
 /** @type {(store: Store) => JsonObject} */
-const readMeta = (store) => readRecord(metaFile(store)) ?? {};
+const readMeta = (store) => readRecord(store.project, metaName(store)) ?? {};
 
-// ---- hooks/run.js ----
-
-/**
- * Runs a command hook: a payload on stdin, an answer on stdout. It never fails the session.
- * @param {Glue} glue
- * @param {string} event the event, when the payload names none
- * @param {(call: HookCall) => HookAnswer} handle
- */
-function runHook(glue, event, handle) {
-  /** @type {JsonObject} */
-  let payload = {};
-  /** @type {HookAnswer} */
-  let answer = {};
-  try {
-    const input = fs.readFileSync(0, "utf8").trim();
-    const parsed = parsePayload(input);
-    payload = parsed ?? {};
-    const project = findProject(glue, payload.cwd);
-    if (project && hasState(project)) {
-      const store = openStore(project, payload.agent_id || process.env.SKILLSTATE_AGENT_ID);
-      const origin = {
-        surface: "hook",
-        session: typeof payload.session_id === "string" ? payload.session_id : undefined,
-      };
-      answer = parsed
-        ? handle({ host: glue.host, payload, store, origin })
-        : { notice: "the hook's input is not a JSON object" };
-    }
-  } catch (error) {
-    answer = { context: `skillstate: ${reasonOf(error)}`, notice: reasonOf(error) };
-  }
-  try {
-    fs.writeFileSync(1, `${answer.plain ?? JSON.stringify(hookOutput(glue.host, event, payload, answer))}\n`);
-  } catch {} // The host has stopped listening.
-}
-
-/** @param {string} input */
-function parsePayload(input) {
-  try {
-    const value = input === "" ? {} : parseExact(input);
-    return isObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}
+// ---- stdio.js ----
 
 /**
- * Codex discards an answer that has one key too many, and Claude Code one with the wrong event's name.
- * @param {Glue["host"]} host
- * @param {string} event
- * @param {JsonObject} payload
- * @param {HookAnswer} answer
+ * A host may hand over a non-blocking pipe, which answers EAGAIN until the other end is ready.
+ * @param {() => number} transfer
  */
-function hookOutput(host, event, payload, { context, notice }) {
-  const output = notice ? { systemMessage: clip(`skillstate: ${notice}`, sizeIn(host), 1000) } : {};
-  // Context at a stop makes the model go on, so it gets one chance.
-  if (!context || event === "PreCompact" || (event === "Stop" && payload.stop_hook_active)) return output;
-  const text = clip(context, sizeIn(host), CONTEXT_CAP);
-  if (event === "Stop" && host === "codex") return { ...output, decision: "block", reason: text };
-  const hookEventName = payload.hook_event_name === `${event}Failure` ? payload.hook_event_name : event;
-  return { ...output, hookSpecificOutput: { hookEventName, additionalContext: text } };
-}
-
-// ---- extract.js ----
-
-/** An attempt at a patch, also after a shell has eaten its quotes. */
-const ATTEMPT = /[{,]\s{0,80}["']?state_patch["']?\s*:/;
-
-const MALFORMED =
-  'The state patch is not valid JSON, so nothing changed. Send it again as {"state_patch": {...}}, or use the state tool.';
-
-const UNTRUSTED =
-  "A state_patch in this output was not applied: output counts only when you typed the patch into the command, " +
-  "so that a file or a web page cannot write the state. If you want this change, send it with the state tool.";
-
-/**
- * Finds the JSON objects in a text that have a state_patch, fenced or not.
- * @param {string} text
- */
-function findBlocks(text) {
-  /** @type {Block[]} */
-  const blocks = [];
-  const opening = /\{\s*"/g;
-  // Braces that never close would make the search quadratic.
-  let effort = 8 * text.length + 100_000;
-  for (let match = opening.exec(text); match && effort > 0; match = opening.exec(text)) {
-    const end = objectEnd(text, match.index);
-    effort -= end - match.index + 20;
-    if (text[end - 1] !== "}") continue;
-    const source = text.slice(match.index, end);
+function whenReady(transfer) {
+  for (;;) {
     try {
-      const value = source.includes('"state_patch"') ? parseExact(source) : {};
-      if (Object.hasOwn(value, "state_patch")) blocks.push({ patch: value.state_patch, text: source, end });
-      opening.lastIndex = end;
-    } catch {
-      effort -= 1000;
+      return transfer();
+    } catch (error) {
+      if (codeOf(error) === "EOF") return 0; // How a closed pipe ends on Windows.
+      if (codeOf(error) !== "EAGAIN") throw error;
+      pause(5);
     }
   }
-  return blocks;
 }
 
-/**
- * The offset after the brace that closes the one at start, or where that became impossible.
- * @param {string} text
- * @param {number} start
- */
-function objectEnd(text, start) {
-  let depth = 0;
-  let quoted = false;
-  for (let i = start; i < text.length; i++) {
-    const char = text[i];
-    if (char === '"') quoted = !quoted;
-    else if (quoted && char === "\\") i++;
-    else if (quoted && char === "\n") return i + 1;
-    else if (!quoted && char === "{") depth++;
-    else if (!quoted && char === "}" && --depth === 0) return i + 1;
+/** Reads all of stdin. Streams would cost a hook more than the rest of its work. */
+function readStdin() {
+  let buffer = Buffer.allocUnsafeSlow(65_536);
+  for (let length = 0; ; ) {
+    if (length === buffer.length) buffer = Buffer.concat([buffer], 4 * length);
+    const count = whenReady(() => fs.readvSync(0, [new Uint8Array(buffer.buffer, buffer.byteOffset + length)]));
+    if (count === 0) return buffer.toString(undefined, 0, length);
+    length += count;
   }
-  return text.length;
+}
+
+/** @param {string} text */
+function writeStdout(text) {
+  const size = Buffer.byteLength(text);
+  let done = whenReady(() => fs.writeSync(1, text));
+  while (done > 0 && done < size) done += whenReady(() => fs.writeSync(1, Buffer.from(text), done)) || size;
+}
+
+// ---- folder/write.js ----
+
+const PRIVATE = 0o600;
+
+/** What tempName adds to a file's name. */
+const TEMP_SUFFIX = "\\.tmp\\.\\d+\\.[0-9a-z]{8,13}";
+
+/** @param {string} file */
+const tempName = (file) => `${file}.tmp.${process.pid}.${Math.random().toString(36).slice(2).padEnd(8, "0")}`;
+
+/**
+ * Makes the state folder ready for a write: there, out of git's sight, and closed to others unless its state file
+ * is group-writable.
+ * @param {Folder} folder
+ * @returns {number} the mode for its files
+ */
+function prepare(folder) {
+  if (folder.mode) return folder.mode;
+  const file = pathIn(folder, "skillstate.json");
+  const state = fs.existsSync(file) ? fs.statSync(file) : undefined;
+  const mode = state?.isFile() && state.mode & 0o020 ? state.mode & 0o666 : PRIVATE;
+  const dir = fs.statSync(folder.dir, { throwIfNoEntry: false });
+  if (!dir) fs.mkdirSync(folder.dir, { recursive: true, mode: 0o700 });
+  // This also hides what earlier releases left readable.
+  else if (mode === PRIVATE && dir.mode & 0o077 && dir.uid === process.getuid?.()) setMode(folder.dir, 0o700);
+  const rules = readOwnText(folder, ".gitignore").replaceAll("\0", "");
+  if (!rules.split("\n").some((line) => line.trim() === "*"))
+    writeText({ ...folder, mode }, ".gitignore", `*\n${rules.trimStart()}`);
+  folder.mode = mode;
+  return mode;
+}
+
+/** @type {(file: string | number, mode: number) => void} */
+function setMode(file, mode) {
+  try {
+    if (typeof file === "number") fs.fchmodSync(file, mode);
+    else fs.chmodSync(file, mode);
+  } catch {} // Some file systems have no modes.
 }
 
 /**
- * The text of a tool's response, in any of the hosts' shapes.
- * @param {unknown} response
- * @returns {string}
+ * The path of a file that is about to be written, with its folders made.
+ * @param {Folder} folder
+ * @param {string} name
  */
-function responseText(response) {
-  if (typeof response === "string") return response;
-  if (Array.isArray(response)) return response.map(responseText).join("\n");
-  if (!isObject(response)) return "";
-  if (Object.hasOwn(response, "state_patch")) return JSON.stringify(response);
-  const parts = [response.stdout, response.stderr, response.output, response.content, response.text];
-  return parts.filter(Boolean).map(responseText).join("\n");
+function pathToWrite(folder, name) {
+  const mode = prepare(folder);
+  const path = pathIn(folder, name);
+  /** @param {string} dir */
+  const make = (dir) => {
+    if (dir.length <= folder.dir.length || fs.existsSync(dir)) return;
+    make(nodePath.dirname(dir));
+    fs.mkdirSync(dir, { recursive: true, mode: 0o700 });
+    if (mode !== PRIVATE) setMode(dir, (fs.statSync(dir).mode & 0o7000) | mode | ((mode & 0o444) >> 2));
+  };
+  make(nodePath.dirname(path));
+  return path;
 }
 
 /**
- * @param {Spec} spec
- * @param {unknown} command
+ * @param {string} path
+ * @param {"wx" | "a"} flag
+ * @param {number} mode
+ * @param {string | Uint8Array} content
+ * @param {boolean} [durable]
  */
-function isPatchCommand(spec, command) {
-  if (typeof command !== "string" || command === "") return true;
-  const line = command.trimStart();
-  /** @param {string} prefix */
-  const splitsWord = (prefix) => /^\w\w$/.test(line.slice(prefix.length - 1, prefix.length + 1));
-  return spec.patchCommands.some((prefix) => prefix === "*" || (line.startsWith(prefix) && !splitsWord(prefix)));
-}
-
-/**
- * Takes out what quoting for a shell adds or changes.
- * @param {string} text
- */
-const squeeze = (text) => text.replace(/\\+[ntr]?|[\s'"]+/g, "");
-
-/**
- * The patches in a command's output that may be applied. Injected state is believed, so a file must not write it.
- * @param {Spec} spec
- * @param {unknown} command
- * @param {string} output
- * @returns {{patches: unknown[], complaint?: string}}
- */
-function patchesInOutput(spec, command, output) {
-  if (!output.includes("state_patch")) return { patches: [] };
-  const blocks = findBlocks(output);
-  const trusted = isPatchCommand(spec, command);
-  if (blocks.length === 0) {
-    const attempted = ATTEMPT.test(output) && (trusted || ATTEMPT.test(squeeze(String(command))));
-    return { patches: [], complaint: attempted ? MALFORMED : undefined };
+function putFile(path, flag, mode, content, durable) {
+  const fd = fs.openSync(path, flag, mode);
+  try {
+    fs.writeFileSync(fd, content);
+    if (mode !== PRIVATE || flag === "a") setMode(fd, mode); // The umask must not narrow what the user chose.
+    if (durable) fs.fsyncSync(fd);
+  } finally {
+    fs.closeSync(fd);
   }
-  if (trusted) return { patches: blocks.map((block) => block.patch) };
+}
 
-  const typed = squeeze(String(command));
-  let unspent = typed;
-  let complaint;
-  const patches = [];
-  for (const { patch, text } of blocks) {
-    const spellings = [squeeze(text), squeeze(`state_patch:${JSON.stringify(patch)}`)];
-    const spelling = spellings.find((candidate) => unspent.includes(candidate));
-    if (spelling) patches.push(patch);
-    else if (!spellings.some((candidate) => typed.includes(candidate))) complaint = UNTRUSTED;
-    // A patch that was typed once and printed twice, as under `set -x`, counts once.
-    if (spelling) unspent = unspent.replace(spelling, "\0");
+/** @param {string} path */
+function unlink(path) {
+  try {
+    retryWhileBusy(() => fs.unlinkSync(path));
+  } catch (error) {
+    if (codeOf(error) !== "ENOENT") throw error;
   }
-  return { patches, complaint };
+}
+
+/** @type {(folder: Folder, name: string) => void} */
+const removeFile = (folder, name) => unlink(pathIn(folder, name));
+
+/**
+ * Replaces a file in one step. Under a lock, the temporary file is named for the locked one, and is there before the
+ * lock is checked. Whoever takes the lock next deletes it, so a holder that stalls has nothing left to rename.
+ * @param {Folder} folder
+ * @param {string} name
+ * @param {string | Uint8Array} content
+ * @param {Lock} [lock]
+ * @param {boolean} [durable] the content reaches the disk before the rename
+ */
+function writeText(folder, name, content, lock, durable) {
+  const path = pathToWrite(folder, name);
+  for (let tries = 1; ; tries++) {
+    const temp = tempName(lock?.file ?? path);
+    try {
+      putFile(temp, "wx", prepare(folder), content, durable);
+      // Earlier releases delete only old temporary files when they take a lock away.
+      if (lock) setAge(temp, 3600);
+      lock?.confirm();
+      retryWhileBusy(() => fs.renameSync(temp, path));
+      if (lock) setAge(path, 0);
+      return;
+    } catch (error) {
+      unlink(temp);
+      lock?.confirm();
+      // A waiter may have swept the file away without taking the lock.
+      if (!lock || codeOf(error) !== "ENOENT" || tries === 5) throw error;
+    }
+  }
+}
+
+/** @type {(path: string, seconds: number) => void} */
+function setAge(path, seconds) {
+  const time = Date.now() / 1000 - seconds;
+  try {
+    fs.lutimesSync(path, time, time);
+  } catch {} // Some file systems refuse, and a write that has landed must not be reported as failed.
+}
+
+/** @type {(folder: Folder, name: string, value: unknown, lock?: Lock) => void} */
+const writeRecord = (folder, name, value, lock) => writeText(folder, name, `${JSON.stringify(value)}\n`, lock);
+
+/**
+ * Deletes the records in a folder that nobody has written for 30 days, and what their writers left behind.
+ * @param {Folder} folder
+ * @param {string} dir
+ */
+function sweepIdle(folder, dir) {
+  const ours = new RegExp(`^[\\w-]+\\.json(?:\\.lock(?:\\.break)*)?(?:${TEMP_SUFFIX})?$`);
+  for (const name of namesIn(folder, dir)) {
+    const stat = ours.test(name) && fileIn(folder, dir + name);
+    if (stat && Date.now() - stat.mtimeMs > 30 * 24 * 3_600_000) removeFile(folder, dir + name);
+  }
 }
 
 // ---- state/storable.js ----
@@ -505,13 +663,10 @@ const MAX_DEPTH = 64;
 
 const UNSAFE_KEY = "is not allowed as a key";
 
-const TOO_LARGE = "is a number too large to keep exactly; use a string";
+const TOO_LARGE = "is a number too large to keep exactly, or has too many digits; use a string";
 
 /** @param {unknown} key */
 const isUnsafe = (key) => key === "__proto__" || key === "constructor" || key === "prototype";
-
-/** @param {number} n */
-const isInexact = (n) => !Number.isFinite(n) || rounded(n, n.toExponential().replace(".", ""));
 
 /**
  * Finds what no state may hold, whatever its schema: unsafe keys, numbers that lost digits, and too much nesting.
@@ -607,7 +762,7 @@ function misuse(old, operation) {
     if (typeof $increment !== "number" || Object.keys(operation).length > 1)
       return "needs one number for $increment, and no other operator";
     if (type !== "number" && type !== "undefined") return `is of type ${type}; $increment needs a number`;
-    return isInexact(Number(old ?? 0) + $increment) ? TOO_LARGE : "";
+    return isInexactSum(Number(old ?? 0), $increment) ? TOO_LARGE : "";
   }
   if (!Object.values(operation).every(Array.isArray))
     return 'needs a list for $append or $remove, as in {"$append": ["item"]}';
@@ -669,6 +824,163 @@ function noteLoss(merging, old, replacement, path) {
       `${pathText(path)}: dropped ${loss}; to add to a list and keep the rest, use {"$append": [...]}`,
     );
   }
+}
+
+// ---- state/pattern.js ----
+
+/** @type {Map<string, PatternMatcher>} */
+const PATTERN_MATCHERS = new Map();
+
+/** How many places and moves one pattern may remember. Some patterns have more states than memory could hold. */
+const PATTERN_CACHE_LIMIT = 100_000;
+
+/**
+ * Whether a pattern matches anywhere in a text. RegExp backtracks, and can take years over one sentence. This follows
+ * all ways through the pattern at once (Thompson's method), so its time is linear in the text.
+ * @param {string} text
+ * @param {string} pattern one that the check of the spec has accepted
+ */
+function matchesPattern(text, pattern) {
+  const matcher = PATTERN_MATCHERS.get(pattern) ?? { steps: compilePattern(pattern), states: new Map(), cached: 0 };
+  PATTERN_MATCHERS.set(pattern, matcher);
+  let state = patternState(matcher, [], "");
+  for (const char of text) {
+    const next = state.next.get(char) ?? moveInPattern(matcher, state, char);
+    if (next === null) return true;
+    state = next;
+  }
+  return moveInPattern(matcher, state, "") === null;
+}
+
+/**
+ * @param {PatternMatcher} matcher
+ * @param {PatternState} state
+ * @param {string} char "" at the end of the text
+ * @returns {PatternState | null} the state after char, or null if a match ends before it
+ */
+function moveInPattern(matcher, state, char) {
+  const after = char && (/\w/.test(char) ? "a" : " ");
+  const seen = new Uint8Array(matcher.steps.length);
+  const places = [];
+  // A match may begin at any character, so the first step is always open.
+  const open = [0, ...state.places];
+  for (let place = open.pop(); place !== undefined; place = open.pop()) {
+    if (place === matcher.steps.length) return null;
+    if (seen[place]) continue;
+    seen[place] = 1;
+    const { takes, anchor, jumps } = matcher.steps[place];
+    if (char && takes?.(char)) places.push(place + 1);
+    if (!anchor || anchorHolds(anchor, state.before, after)) for (const jump of jumps) open.push(place + jump);
+  }
+  if (matcher.cached++ > PATTERN_CACHE_LIMIT) {
+    matcher.states.clear();
+    matcher.cached = 0;
+  }
+  places.sort((a, b) => a - b);
+  const next = patternState(matcher, places, after);
+  state.next.set(char, next);
+  return next;
+}
+
+/** @type {(anchor: string, before: string, after: string) => boolean} */
+function anchorHolds(anchor, before, after) {
+  if (anchor === "^") return before === "";
+  if (anchor === "$") return after === "";
+  const atBoundary = (before === "a") !== (after === "a");
+  return anchor === "\\b" ? atBoundary : !atBoundary;
+}
+
+/** @type {(matcher: PatternMatcher, places: number[], before: string) => PatternState} */
+function patternState(matcher, places, before) {
+  const key = before + places.join();
+  let state = matcher.states.get(key);
+  if (!state) {
+    state = { places, before, next: new Map() };
+    matcher.states.set(key, state);
+    matcher.cached += places.length;
+  }
+  return state;
+}
+
+/** A class, an escape, the start of a group, a repeat, or any one character. */
+const PATTERN_TOKEN = /\[(?:\\.|[^\\\]])*\]|\\(?:[pP]\{\w+\}|x..|u....|.)|\(\?:|(?:[*+?]|\{[\d,]+\})\??|./gsu;
+
+/**
+ * @param {string} pattern
+ * @returns {PatternStep[]} a match is a way from the first step to just past the last
+ */
+function compilePattern(pattern) {
+  /** @type {PatternStep[][][][]} the open groups: each a list of choices, and each of those a list of terms */
+  const groups = [[[]]];
+  for (const token of pattern.match(PATTERN_TOKEN) ?? []) {
+    const closed = token === ")" ? groups.pop() : undefined;
+    const choices = groups[groups.length - 1];
+    const terms = choices[choices.length - 1];
+    if (closed) terms.push(choiceSteps(closed));
+    else if (token[0] === "(") groups.push([[]]);
+    else if (token === "|") choices.push([]);
+    else if ("*+?{".includes(token[0])) terms.push(repeatSteps(terms.pop() ?? [], token));
+    else if (["^", "$", "\\b", "\\B"].includes(token)) terms.push([patternStep([1], token)]);
+    else terms.push([patternStep([], undefined, characterTest(token))]);
+  }
+  return choiceSteps(groups[0]);
+}
+
+/** @type {(jumps: number[], anchor?: string, takes?: PatternStep["takes"]) => PatternStep} */
+const patternStep = (jumps, anchor, takes) => ({ jumps, anchor, takes });
+
+/**
+ * @param {PatternStep[][][]} choices
+ * @returns {PatternStep[]}
+ */
+function choiceSteps(choices) {
+  const bodies = choices.map((terms) => terms.flat());
+  if (bodies.length === 1) return bodies[0];
+  const end = bodies.reduce((sum, body) => sum + body.length + 1, 1);
+  const steps = [patternStep([])];
+  for (const body of bodies) {
+    steps[0].jumps.push(steps.length);
+    for (const step of body) steps.push(step);
+    steps.push(patternStep([end - steps.length]));
+  }
+  return steps;
+}
+
+/**
+ * Lazy and greedy are alike here, since only the verdict counts.
+ * @param {PatternStep[]} body
+ * @param {string} token
+ * @returns {PatternStep[]}
+ */
+function repeatSteps(body, token) {
+  const bounds = { "*": "0,", "+": "1,", "?": "0,1" }[token[0]] ?? token.slice(1, token.indexOf("}"));
+  const [least, most = least] = bounds.split(",").map((bound) => (bound === "" ? Infinity : Number(bound)));
+  const parts = Array(least).fill(body);
+  if (most === Infinity) {
+    if (least === 0) parts.push(patternStep([1, body.length + 2]), body);
+    parts.push(patternStep([1, -body.length]));
+  } else {
+    for (let left = most - least; left > 0; left--) parts.push(patternStep([1, left * (body.length + 1)]), body);
+  }
+  return parts.flat();
+}
+
+/**
+ * @param {string} token a literal, an escape, a class or the dot
+ * @returns {(char: string) => boolean}
+ */
+function characterTest(token) {
+  // The u flag refuses needless escapes such as \- and \:, which people write and Go takes.
+  const strict = token.replace(/\\([^A-Za-z0-9])/g, (_, char) => `\\u{${char.charCodeAt(0).toString(16)}}`);
+  const native = new RegExp(strict, "u");
+  // Each of a repeat's copies asks about the same character.
+  let asked = "";
+  let verdict = false;
+  return (char) => {
+    if (char !== asked) verdict = native.test(char);
+    asked = char;
+    return verdict;
+  };
 }
 
 // ---- state/validate.js ----
@@ -788,16 +1100,6 @@ function memberFaults(root, schema, name, value, path) {
 }
 
 /**
- * @param {string} text
- * @param {string} pattern
- */
-function matchesPattern(text, pattern) {
-  // The u flag refuses needless escapes such as \- and \:, which people write and Go takes.
-  const strict = pattern.replace(/\\([^A-Za-z0-9])/g, (_, char) => `\\u{${char.charCodeAt(0).toString(16)}}`);
-  return new RegExp(strict, "u").test(text);
-}
-
-/**
  * Divides in decimal, as Go does: 0.3 is a multiple of 0.1.
  * @param {number} number
  * @param {number} divisor
@@ -845,7 +1147,9 @@ function judgePatch(spec, before, patch) {
     return refuse([{ path: [], message: `the patch is over the limit of ${limit} characters` }]);
   const { state, faults, warnings } = mergePatch(before, patch, spec.protectedFields);
   const all = [...unfit, ...faults, ...newFaults(spec, before, state)];
-  return all.length > 0 ? refuse(all) : { ok: true, state, changes: changesOf(before, state), warnings };
+  return all.length > 0
+    ? refuse(all)
+    : { ok: true, state, changes: changesOf(before, state), warnings: firstFew(warnings) };
 }
 
 /**
@@ -901,14 +1205,18 @@ function changesOf(before, after) {
   };
 }
 
+/** @param {string[]} keys */
+const fieldNames = (keys) => firstFew(keys, 100, 100);
+
 /** @param {Changes} changes */
 const changesText = (changes) =>
   Object.entries(changes)
-    .flatMap(([verb, keys]) => (keys.length > 0 ? [`${verb} ${keys.join(", ")}`] : []))
+    .flatMap(([verb, keys]) => (keys.length > 0 ? [`${verb} ${fieldNames(keys).join(", ")}`] : []))
     .join("; ");
 
 /** @param {Refusal} refusal */
-const reasonsText = (refusal) => refusal.errors.map(({ path, message }) => `${path}: ${message}`).join("\n");
+const reasonsText = (refusal) =>
+  firstFew(refusal.errors.map(({ path, message }) => `${shorten(path, 200)}: ${message}`)).join("\n");
 
 /** @param {Outcome} outcome */
 function outcomeText(outcome) {
@@ -921,134 +1229,406 @@ function outcomeText(outcome) {
 
 const KEPT_REVISIONS = 200;
 
-/** @param {Store} store */
-const revisionDir = (store) => nodePath.join(store.dir, "revisions");
-
 /** @type {(store: Store, number: number) => string} */
-const revisionFile = (store, number) => nodePath.join(revisionDir(store), `${number}.json`);
+const revisionFile = (store, number) => `${store.prefix}revisions/${number}.json`;
 
 /**
  * @param {Store} store
  * @returns {number[]} newest first
  */
 const revisionNumbers = (store) =>
-  namesIn(revisionDir(store))
+  namesIn(store.project, `${store.prefix}revisions/`)
     .filter((name) => /^\d+\.json$/.test(name))
     .map((name) => Number.parseInt(name, 10))
     .sort((a, b) => b - a);
 
 /** @type {(store: Store, number: number) => Revision | undefined} */
 function readRevision(store, number) {
-  const revision = readRecord(revisionFile(store, number));
+  const revision = readRecord(store.project, revisionFile(store, number));
   return isObject(revision?.state) ? revision : undefined;
 }
 
 /**
- * Records a revision and forgets the oldest. The caller holds the lock.
+ * Records a revision and forgets the oldest.
  * @param {Store} store
  * @param {number} revision
  * @param {Omit<Revision, "revision" | "time">} entry
+ * @param {Lock} lock
  */
-function addRevision(store, revision, entry) {
-  writeRecord(revisionFile(store, revision), { revision, time: new Date().toISOString(), ...entry });
-  if (revision >= KEPT_REVISIONS) removeFile(revisionFile(store, revision - KEPT_REVISIONS));
-  if (revision > 0 && revision % KEPT_REVISIONS === 0) sweep(revisionDir(store), 60_000, ".tmp.");
+function addRevision(store, revision, entry, lock) {
+  writeRecord(
+    store.project,
+    revisionFile(store, revision),
+    { revision, time: new Date().toISOString(), ...entry },
+    lock,
+  );
+  if (revision >= KEPT_REVISIONS) removeFile(store.project, revisionFile(store, revision - KEPT_REVISIONS));
 }
 
-// ---- state/lock.js ----
+// ---- session.js ----
+
+/**
+ * A short stand-in for a value. Loading node:crypto would cost more than the rest of a hook.
+ * @param {unknown} value
+ */
+function fingerprint(value) {
+  // The hash reads four bytes at a time, so three spaces keep the last few from being left out.
+  const bytes = new TextEncoder().encode(`${JSON.stringify(value)}   `);
+  const words = new Uint32Array(bytes.buffer, 0, bytes.length >> 2);
+  let a = 0x811c9dc5;
+  let b = bytes.length;
+  for (let i = 0; i < words.length; i++) {
+    a = Math.imul(a ^ (a >>> 13) ^ words[i], 0x9e3779b1);
+    b = (((b << 5) | (b >>> 27)) + a) | 0;
+  }
+  return `${(a >>> 0).toString(36)}-${(b >>> 0).toString(36)}`;
+}
+
+// ---- watch.js ----
+
+/**
+ * Looks at the main state, and says so if the one that was seen earlier has been deleted.
+ * @param {Project} project
+ * @param {Sighting | undefined} earlier
+ * @returns {{now: Sighting, loss?: string}}
+ */
+function lookAtState(project, earlier) {
+  const exists = hasState(project);
+  const now = { exists, startedAt: exists ? readMeta(openStore(project)).startedAt : undefined };
+  const replaced = earlier?.startedAt && now.startedAt && earlier.startedAt !== now.startedAt;
+  if (!earlier?.exists || (exists && !replaced)) return { now };
+  const present = exists ? "The present state began after that" : "The next patch begins a new one";
+  const loss = `The task state is gone: it was deleted during this session, as \`git clean -x\` does. ${present}, so save again all that the task still needs.`;
+  return { now, loss };
+}
+
+/**
+ * What a session must be told about the state's files. The state folder cannot remember its own deletion, so the
+ * record of what each session saw is in the temporary folder. It holds a time, and nothing of the state.
+ * @param {Project} project
+ * @param {string | undefined} session
+ * @returns {HookAnswer}
+ */
+function watchState(project, session) {
+  const temp = process.env.TMPDIR || process.env.TEMP || "/tmp";
+  const folder = { dir: `${temp}${nodePath.sep}skillstate-${process.getuid?.() ?? "sessions"}` };
+  const name = `${fingerprint([project.dir, session])}.json`;
+  const earlier = readRecord(folder, name);
+  const { now, loss } = lookAtState(project, earlier);
+  if (now.exists === Boolean(earlier?.exists) && now.startedAt === earlier?.startedAt) return {};
+  try {
+    if (!earlier) sweepIdle(folder, "");
+    writeRecord(folder, name, { version: 1, ...now });
+  } catch {} // Without a temporary folder, a deletion passes in silence.
+  return { context: loss, notice: loss ?? (earlier ? undefined : linkNotice(project)) };
+}
+
+/** @param {Project} project */
+function linkNotice(project) {
+  const link = [project.dir, openStore(project).file].find((path) => lstat(path)?.isSymbolicLink());
+  const target = link && fs.existsSync(link) && fs.realpathSync.native(link);
+  const leaves = target && !target.startsWith(project.root + nodePath.sep);
+  return leaves ? `${link} is a link that leaves the project, to ${target}` : undefined;
+}
+
+// ---- hooks/run.js ----
+
+/**
+ * Runs a command hook: a payload on stdin, an answer on stdout. It never fails the session.
+ * @param {Glue} glue
+ * @param {string} event the event, when the payload names none
+ * @param {(call: HookCall) => HookAnswer} handle
+ */
+function runHook(glue, event, handle) {
+  /** @type {JsonObject} */
+  let payload = {};
+  /** @type {HookAnswer[]} */
+  const answers = [];
+  try {
+    const parsed = parsePayload(readStdin().trim());
+    payload = parsed ?? {};
+    const project = findProject(glue, payload.cwd);
+    const session = typeof payload.session_id === "string" ? payload.session_id : undefined;
+    // Nothing that this event says would reach the model.
+    if (project && event !== "PreCompact") answers.push(watchState(project, session));
+    if (project && hasState(project)) {
+      const store = openStore(project, payload.agent_id || process.env.SKILLSTATE_AGENT_ID);
+      const call = { host: glue.host, payload, store, origin: { surface: "hook", session } };
+      answers.push(parsed ? handle(call) : { notice: "the hook's input is not a JSON object" });
+    }
+  } catch (error) {
+    answers.push({ context: `skillstate: ${reasonOf(error)}`, notice: reasonOf(error) });
+  }
+  /** @param {keyof HookAnswer} part */
+  const joined = (part) => answers.flatMap((answer) => answer[part] || []).join("\n");
+  const answer = { context: joined("context"), notice: joined("notice") };
+  try {
+    writeStdout(`${joined("plain") || JSON.stringify(hookOutput(glue.host, event, payload, answer))}\n`);
+  } catch {} // The host has stopped listening.
+}
+
+/** @param {string} input */
+function parsePayload(input) {
+  try {
+    const value = input === "" ? {} : parseExact(input);
+    return isObject(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * Codex discards an answer that has one key too many, and Claude Code one with the wrong event's name.
+ * @param {Glue["host"]} host
+ * @param {string} event
+ * @param {JsonObject} payload
+ * @param {HookAnswer} answer
+ */
+function hookOutput(host, event, payload, { context, notice }) {
+  const output = notice ? { systemMessage: clip(printable(`skillstate: ${notice}`), sizeIn(host), 1000) } : {};
+  // Context at a stop makes the model go on, so it gets one chance.
+  if (!context || event === "PreCompact" || (event === "Stop" && payload.stop_hook_active)) return output;
+  const text = clip(context, sizeIn(host), CONTEXT_CAP);
+  if (event === "Stop" && host === "codex") return { ...output, decision: "block", reason: text };
+  const hookEventName = payload.hook_event_name === `${event}Failure` ? payload.hook_event_name : event;
+  return { ...output, hookSpecificOutput: { hookEventName, additionalContext: text } };
+}
+
+// ---- extract.js ----
+
+/** An attempt at a patch, also after a shell has eaten its quotes. */
+const ATTEMPT = /[{,]\s{0,80}["']?state_patch["']?\s*:/;
+
+const MALFORMED =
+  'The state patch is not valid JSON, so nothing changed. Send it again as {"state_patch": {...}}, or use the state tool.';
+
+const UNTRUSTED =
+  "A state_patch in this output was not applied: output counts only when you typed the patch into the command, " +
+  "so that a file or a web page cannot write the state. If you want this change, send it with the state tool.";
+
+/**
+ * Finds the JSON objects in a text that have a state_patch, fenced or not.
+ * @param {string} text
+ */
+function findBlocks(text) {
+  /** @type {Block[]} */
+  const blocks = [];
+  const opening = /\{\s*"/g;
+  // Braces that never close would make the search quadratic.
+  let effort = 8 * text.length + 100_000;
+  for (let match = opening.exec(text); match && effort > 0; match = opening.exec(text)) {
+    const end = objectEnd(text, match.index);
+    effort -= end - match.index + 20;
+    if (text[end - 1] !== "}") continue;
+    const source = text.slice(match.index, end);
+    try {
+      const value = source.includes('"state_patch"') ? parseExact(source) : {};
+      if (Object.hasOwn(value, "state_patch")) blocks.push({ patch: value.state_patch, text: source, end });
+      opening.lastIndex = end;
+    } catch {
+      effort -= 1000;
+    }
+  }
+  return blocks;
+}
+
+/**
+ * The offset after the brace that closes the one at start, or where that became impossible.
+ * @param {string} text
+ * @param {number} start
+ */
+function objectEnd(text, start) {
+  let depth = 0;
+  let quoted = false;
+  for (let i = start; i < text.length; i++) {
+    const char = text[i];
+    if (char === '"') quoted = !quoted;
+    else if (quoted && char === "\\") i++;
+    else if (quoted && char === "\n") return i + 1;
+    else if (!quoted && char === "{") depth++;
+    else if (!quoted && char === "}" && --depth === 0) return i + 1;
+  }
+  return text.length;
+}
+
+/**
+ * The text of a tool's response, in any of the hosts' shapes.
+ * @param {unknown} response
+ * @returns {string}
+ */
+function responseText(response) {
+  if (typeof response === "string") return response;
+  if (Array.isArray(response)) return response.map(responseText).join("\n");
+  if (!isObject(response)) return "";
+  if (Object.hasOwn(response, "state_patch")) return JSON.stringify(response);
+  const parts = [response.stdout, response.stderr, response.output, response.content, response.text];
+  return parts.filter(Boolean).map(responseText).join("\n");
+}
+
+/**
+ * @param {Spec} spec
+ * @param {unknown} command
+ */
+function isPatchCommand(spec, command) {
+  if (typeof command !== "string" || command === "") return true;
+  const line = command.trimStart();
+  /** @param {string} prefix */
+  const splitsWord = (prefix) => /^\w\w$/.test(line.slice(prefix.length - 1, prefix.length + 1));
+  return spec.patchCommands.some((prefix) => prefix === "*" || (line.startsWith(prefix) && !splitsWord(prefix)));
+}
+
+/**
+ * Takes out what quoting for a shell adds or changes.
+ * @param {string} text
+ */
+const squeeze = (text) => text.replace(/\\+[ntr]?|[\s'"`]+/g, "");
+
+/**
+ * The patches in a command's output that may be applied. Injected state is believed, so a file must not write it.
+ * @param {Spec} spec
+ * @param {unknown} command
+ * @param {string} output
+ * @returns {{patches: unknown[], complaint?: string}}
+ */
+function patchesInOutput(spec, command, output) {
+  if (!output.includes("state_patch")) return { patches: [] };
+  const blocks = findBlocks(output);
+  const trusted = isPatchCommand(spec, command);
+  if (blocks.length === 0) {
+    const attempted = ATTEMPT.test(output) && (trusted || ATTEMPT.test(squeeze(String(command))));
+    return { patches: [], complaint: attempted ? MALFORMED : undefined };
+  }
+  if (trusted) return { patches: blocks.map((block) => block.patch) };
+
+  const typed = squeeze(String(command));
+  let unspent = typed;
+  let complaint;
+  const patches = [];
+  for (const { patch, text } of blocks) {
+    const spellings = [squeeze(text), squeeze(`state_patch:${JSON.stringify(patch)}`)];
+    const spelling = spellings.find((candidate) => unspent.includes(candidate));
+    if (spelling) patches.push(patch);
+    else if (!spellings.some((candidate) => typed.includes(candidate))) complaint = UNTRUSTED;
+    // A patch that was typed once and printed twice, as under `set -x`, counts once.
+    if (spelling) unspent = unspent.replace(spelling, "\0");
+  }
+  return { patches, complaint };
+}
+
+// ---- folder/lock.js ----
 
 const STALE_MS = 10_000;
 
 const PATIENCE_MS = 20_000;
 
 /**
- * Runs an action while holding `<file>.lock`.
+ * Runs an action while holding `<name>.lock`. docs/state.md has the protocol.
  * @template T
- * @param {string} file
- * @param {(confirm: () => void) => T} action is given a function that throws if the lock has been taken away
+ * @param {Folder} folder
+ * @param {string} name
+ * @param {(lock: Lock) => T} action must pass the lock to each write
  */
-function withLock(file, action) {
-  const lock = `${file}.lock`;
+function withLock(folder, name, action) {
+  const file = pathToWrite(folder, name);
+  const lock = `${name}.lock`;
   const holder = { pid: process.pid, space: pidSpace(), token: Math.random().toString(36).slice(2) };
   const deadline = Date.now() + PATIENCE_MS;
-  while (!tryLock(lock, holder)) {
+  while (!tryLock(folder, lock, holder)) {
     if (Date.now() > deadline)
-      throw new Error(`${lock}: other writers kept the lock for too long; try again (nothing was changed)`);
-    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2 + Math.random() * 15);
+      throw new Error(`${file}.lock: other writers kept the lock for too long; try again (nothing was changed)`);
+    pause(2 + Math.random() * 15);
   }
+  const confirm = () => {
+    if (!holds(folder, lock, holder))
+      throw new Error(`${file}.lock: this writer stalled and lost the lock; try again (nothing was changed)`);
+  };
   try {
-    return action(() => {
-      if (!holds(lock, holder))
-        throw new Error(`${lock}: this writer stalled and lost the lock; try again (nothing was changed)`);
-    });
+    sweepLeftovers(file);
+    return action({ file, confirm });
   } finally {
-    unlock(lock, holder);
+    unlock(folder, lock, holder);
+  }
+}
+
+/**
+ * Deletes what earlier holders left beside a file. One of them may only be stalled, and about to rename.
+ * @param {string} file
+ */
+function sweepLeftovers(file) {
+  const [dir, base] = [nodePath.dirname(file), nodePath.basename(file)];
+  for (const name of fs.readdirSync(dir)) {
+    const rest = name.startsWith(base) ? name.slice(base.length) : "";
+    if (rest === "" || rest === ".lock") continue;
+    const ours = new RegExp(`^(?:\\.lock(?:\\.break)*)?(?:${TEMP_SUFFIX})?$`).test(rest);
+    if (ours && lstat(file + rest)?.isFile()) unlink(file + rest);
   }
 }
 
 /** Names the set of processes in which our process id has its meaning. Sandboxes have their own. */
 function pidSpace() {
-  if (!fs.existsSync("/proc/self/ns/pid")) return os.hostname();
+  // Importing node:os would slow every hook. Before Node 20.16 a dead holder is waited out instead.
+  if (!fs.existsSync("/proc/self/ns/pid")) return process.getBuiltinModule?.("node:os").hostname() ?? `${process.pid}`;
   return `${fs.readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()} ${fs.readlinkSync("/proc/self/ns/pid")}`;
 }
 
-/** @type {(lock: string, holder: JsonObject) => boolean} */
-const holds = (lock, holder) => readRecord(lock)?.token === holder.token;
+/** @type {(folder: Folder, lock: string, holder: Holder) => boolean} */
+const holds = (folder, lock, holder) => readRecord(folder, lock)?.token === holder.token;
 
-/** @type {(lock: string, holder: JsonObject) => void} */
-function unlock(lock, holder) {
-  if (holds(lock, holder)) removeFile(lock);
+/** @type {(folder: Folder, lock: string, holder: Holder) => void} */
+function unlock(folder, lock, holder) {
+  try {
+    if (holds(folder, lock, holder)) removeFile(folder, lock);
+  } catch {} // The work is done, and a lock that stays is displaced in time.
 }
 
-/** @type {(lock: string, holder: JsonObject) => boolean} */
-function tryLock(lock, holder) {
-  if (createExclusive(lock, JSON.stringify(holder))) return true;
+/** @type {typeof holds} */
+function tryLock(folder, lock, holder) {
+  if (createLock(folder, lock, holder)) return true;
   // Displacing has a lock of its own, or a second waiter could delete the first one's new lock.
   const guard = `${lock}.break`;
-  if (!isAbandoned(lock, holder.space) || !tryLock(guard, holder)) return false;
+  if (!isAbandoned(folder, lock, holder) || !tryLock(folder, guard, holder)) return false;
   try {
-    if (isAbandoned(lock, holder.space)) removeFile(lock);
-    sweep(nodePath.dirname(lock), STALE_MS, ".tmp.");
+    if (isAbandoned(folder, lock, holder)) removeFile(folder, lock);
   } finally {
-    unlock(guard, holder);
+    unlock(folder, guard, holder);
   }
-  return createExclusive(lock, JSON.stringify(holder));
+  return createLock(folder, lock, holder);
 }
 
 /**
- * A link appears with its content, so a writer that is killed here still leaves its name.
- * @param {string} file
- * @param {string} text
+ * A hard link appears with its content, so a writer that is killed here still leaves its name.
+ * @type {typeof holds}
  */
-function createExclusive(file, text) {
-  if (fs.existsSync(file)) return false;
-  const temp = tempName(file);
-  fs.writeFileSync(temp, text);
+function createLock(folder, lock, holder) {
+  const path = pathIn(folder, lock);
+  if (lstat(path)) return false;
+  const temp = tempName(path);
+  /** @param {string} file */
+  const create = (file) => putFile(file, "wx", prepare(folder), JSON.stringify(holder));
   try {
+    create(temp);
     try {
-      fs.linkSync(temp, file);
-    } catch {
-      fs.writeFileSync(file, text, { flag: "wx" }); // Some file systems have no links.
+      fs.linkSync(temp, path);
+    } catch (error) {
+      if (codeOf(error) === "ENOENT") return false; // A new holder has swept it away.
+      create(path); // Some file systems have no links.
     }
     return true;
   } catch (error) {
     if (codeOf(error) === "EEXIST") return false;
     throw error;
   } finally {
-    removeFile(temp);
+    unlink(temp);
   }
 }
 
-/**
- * @param {string} lock
- * @param {string} space
- */
-function isAbandoned(lock, space) {
-  const holder = readRecord(lock);
+/** @type {typeof holds} */
+function isAbandoned(folder, lock, waiter) {
+  const holder = readRecord(folder, lock);
   // A holder that ended between the two reads released its lock, and may have been followed by another.
-  if (holder?.space === space && isDead(holder.pid)) return holds(lock, holder);
-  const stat = fs.statSync(lock, { throwIfNoEntry: false });
-  return stat !== undefined && Math.abs(Date.now() - stat.mtimeMs) > STALE_MS;
+  if (holder?.space === waiter.space && isDead(holder.pid)) return holds(folder, lock, holder);
+  const stat = lstat(pathIn(folder, lock));
+  return stat !== undefined && (!stat.isFile() || Math.abs(Date.now() - stat.mtimeMs) > STALE_MS);
 }
 
 /** @param {number} pid */
@@ -1073,65 +1653,105 @@ function isDead(pid) {
 function applyPatch(store, given, origin) {
   const { spec } = store.project;
   const patch = unwrapPatch(given);
-  if (!fs.existsSync(store.dir)) {
+  if (!hasDir(store.project, store.prefix)) {
     const verdict = judgePatch(spec, spec.initialState, patch);
-    if (!verdict.ok) return verdict; // A refusal does not wake a fresh clone.
+    if (!verdict.ok) return verdict; // A refused patch must not create the state folder.
   }
-  return withStore(store, (confirm) => {
+  return withStore(store, (lock) => {
     const before = currentState(store);
     const verdict = judgePatch(spec, before, patch);
     const meta = readMeta(store);
     /** @param {string} name */
     const next = (name) => (Number(meta[name]) || 0) + 1;
     if (!verdict.ok) {
-      writeRecord(metaFile(store), { ...meta, patchesRefused: next("patchesRefused") });
+      writeRecord(store.project, metaName(store), { ...meta, patchesRefused: next("patchesRefused") }, lock);
       return verdict;
     }
     const counts = { step: next("step"), patchesAccepted: next("patchesAccepted") };
-    const { revision, warnings } = commit(store, before, { ...origin, patch, state: verdict.state }, confirm, counts);
+    const { revision, warnings } = commit(store, before, { ...origin, patch, state: verdict.state }, lock, counts);
     return { ...verdict, revision, step: counts.step, warnings: [...verdict.warnings, ...warnings] };
   });
 }
 
 /**
- * Holds a state's lock.
+ * Holds a state's lock. A linked state may be shared with another project, so it is locked where it lies too.
  * @template T
  * @param {Store} store
- * @param {(confirm: () => void) => T} action
+ * @param {(lock: StoreLock) => T} action
  */
 function withStore(store, action) {
-  makeStateDir(store.project);
-  fs.mkdirSync(store.dir, { recursive: true });
-  return withLock(store.file, action);
+  const { folder, name } = homeOfState(store);
+  return withLock(store.project, stateName(store), (lock) => {
+    /** @type {(own: Lock) => T} */
+    const run = (own) => action({ ...lock, writeState: (text) => writeText(folder, name, text, own, true) });
+    if (folder === store.project) return run(lock);
+    return withLock(folder, name, ({ file, confirm }) =>
+      run({
+        file,
+        confirm() {
+          lock.confirm();
+          confirm();
+        },
+      }),
+    );
+  });
 }
 
 /**
- * Writes a state and records it. The caller holds the lock.
+ * Writes a state and records it.
  * @param {Store} store
  * @param {JsonObject | undefined} before nothing, when the file could not be read
  * @param {Omit<Revision, "revision" | "time" | "changes">} entry
- * @param {() => void} confirm
+ * @param {StoreLock} lock
  * @param {JsonObject} counts members for the meta file
  */
-function commit(store, before, { state, ...entry }, confirm, counts = {}) {
+function commit(store, before, { state, ...entry }, lock, counts = {}) {
+  if (before) refuseToQuoteNumbers(store, state, entry.patch);
   let revision = (revisionNumbers(store)[0] ?? -1) + 1;
   const last = readRevision(store, revision - 1)?.state;
   if (before && !equal(before, last)) {
     // The first state, an edit by hand, or the work of a writer that died before recording it.
     const surface = revision === 0 ? "initial" : "external";
-    addRevision(store, revision++, { surface, changes: changesOf(last ?? {}, before), state: before });
+    addRevision(store, revision++, { surface, changes: changesOf(last ?? {}, before), state: before }, lock);
   }
-  writeAtomic(store.file, `${JSON.stringify({ version: 1, state }, null, 2)}\n`, confirm);
+  lock.writeState(`${JSON.stringify({ version: 1, state }, null, 2)}\n`);
   try {
-    addRevision(store, revision, { ...entry, changes: changesOf(before ?? last ?? {}, state), state });
+    addRevision(store, revision, { ...entry, changes: changesOf(before ?? last ?? {}, state), state }, lock);
     const now = new Date().toISOString();
     const meta = { startedAt: now, ...readMeta(store), ...counts, status: "running", lastActivityAt: now };
-    writeRecord(metaFile(store), { ...meta, finishedAt: undefined, result: undefined });
+    writeRecord(store.project, metaName(store), { ...meta, finishedAt: undefined, result: undefined }, lock);
     return { revision, warnings: [] };
   } catch (error) {
     // Reporting a failure now would make the caller send the patch again.
-    return { revision, warnings: [`the state was written, but its revision was not: ${reasonOf(error)}`] };
+    const reason = reasonOf(error).replace(/;[^;]*\(nothing was changed\)$/, "");
+    return { revision, warnings: [`the state was written, but its revision was not: ${reason}`] };
   }
+}
+
+/**
+ * A number that readState turned into a string is not saved as one, unless the patch asks for that.
+ * @param {Store} store
+ * @param {JsonObject} state
+ * @param {unknown} patch
+ */
+function refuseToQuoteNumbers(store, state, patch) {
+  replaceInexact(readStateText(store), (digits) => {
+    const path = !pathToText(patch, digits) && pathToText(state, digits);
+    if (!path) return digits;
+    throw new Error(
+      `${store.file}: ${shorten(pathText(path))} is ${shorten(digits)}, which a number cannot keep exactly; make it a string or remove it, by a patch or in the file (nothing was changed)`,
+    );
+  });
+}
+
+/** @type {(value: any, text: string) => Path | undefined} */
+function pathToText(value, text) {
+  if (typeof value !== "object" || value === null) return value === text ? [] : undefined;
+  for (const [step, item] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+    const rest = pathToText(item, text);
+    if (rest) return [step, ...rest];
+  }
+  return undefined;
 }
 
 // ---- pickup.js ----
@@ -1149,8 +1769,8 @@ function pickUpOutput(store, origin, command, output) {
   const outcomes = patches.map((patch) => applyPatch(store, patch, { ...origin, surface: "shell" }));
   const refusals = outcomes.filter((outcome) => !outcome.ok).map(outcomeText);
   return {
-    context: [...outcomes.map(outcomeText), complaint].filter(Boolean).join("\n"),
-    notice: [...refusals, complaint?.split(/[.:]/)[0]].filter(Boolean).join("\n"),
+    context: [...firstFew(outcomes.map(outcomeText), 3000), complaint].filter(Boolean).join("\n"),
+    notice: [...firstFew(refusals), complaint?.split(/[.:]/)[0]].filter(Boolean).join("\n"),
   };
 }
 
@@ -1249,3 +1869,4 @@ const SPEC = {
 };
 
 runHook({ host: "claude", spec: SPEC }, "PostToolUse", postToolUse);
+process.exit(0); // All is written, and Node's own shutdown would take longer.

@@ -1,4 +1,4 @@
-package lock
+package disk
 
 import (
 	"bytes"

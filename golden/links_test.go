@@ -1,0 +1,157 @@
+package golden
+
+import (
+	"fmt"
+	"io/fs"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+// listing describes every file under dir, with its mode and time.
+func listing(dir string) string {
+	var lines strings.Builder
+	check(filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		info := must(entry.Info())
+		content, _ := os.ReadFile(path)
+		fmt.Fprintf(&lines, "%s %v %v %q\n", path, info.Mode(), info.ModTime(), content)
+		return err
+	}))
+	return lines.String()
+}
+
+const secret = "OUTSIDE SECRET"
+
+// outsider fills a folder beside the project with old files under names that we use.
+// Each would pass for a state of the oldest form, a revision, a checkpoint or a run.
+func (p *project) outsider() string {
+	dir := filepath.Join(filepath.Dir(p.root), "outside")
+	for _, name := range []string{"file", "1.json", "s1.json", "old.json", "1-a.json", "s1.1.txt", "x.json.tmp.7.a1b2c3d4e5f", "sub/skillstate.json", "sessions/old.json"} {
+		p.write("../outside/"+name, fmt.Sprintf(`{"goal":%q,"state":{"goal":%[1]q},"objective":%[1]q,"name":%[1]q,"serial":1}`, secret))
+		check(os.Chtimes(filepath.Join(dir, name), time.Now(), time.Now().AddDate(0, -2, 0)))
+	}
+	return dir
+}
+
+// everything is every hook, tool and command that touches the state folder. Those
+// that take the project apart come last, and are not shuffled.
+func (p *project) everything() (anyOrder, last []*exec.Cmd) {
+	cli := func(line string) *exec.Cmd { return p.command(builtCLI(), strings.Fields(line)...) }
+	for _, line := range []string{
+		"init --host all", "state show", `state patch {"goal":"cli"}`, `state patch --agent sub {"goal":"cli"}`, "state log", "state rollback",
+		"state rollback 1", "start software", "start", "stop", "resume", "reset", "status", "run --steps 1", "run --steps 1 --resume", "report",
+	} {
+		anyOrder = append(anyOrder, cli(line))
+	}
+	// With no node on the PATH, doctor skips its trials, which run elsewhere.
+	anyOrder = append(anyOrder, p.command("sh", "-c", `PATH= "$0" doctor; true`, builtCLI()))
+	for _, what := range []string{"hooks", "tools", "bridge"} {
+		anyOrder = append(anyOrder, p.command("node", must(filepath.Abs("everything.cjs")), what))
+	}
+	anyOrder = append(anyOrder, p.playCommand(say("/skill-state start", "go"), working(12), say(`{"goal":"g"}`, "work", "/skill-state reset")))
+	return anyOrder, []*exec.Cmd{cli("uninstall"), cli("init --host claude"), cli("uninstall --remove-state")}
+}
+
+// kindOfPath leaves out the numbers and ids by which files of one kind differ.
+var kindOfPath = regexp.MustCompile(`(revisions/|checkpoints/|history/s|sessions/).+|(agents/)[^/]+`)
+
+func TestNoLinkLeadsOutOfTheStateFolder(t *testing.T) {
+	t.Parallel()
+	// The paths are those that a run of everything leaves, so a new one is tried too.
+	model := newProject(t, notes)
+	model.write("../../home/.codex/hooks/skillstate/stop.cjs", "")
+	commands, _ := model.everything()
+	paths := map[string]bool{"skillstate-report.json": true}
+	for _, name := range []string{"skillstate.json.lock", "skillstate.json.lock.break", "bounded.json.lock", "claims.json.lock", "runs/s1.json.lock", "backups", "backups/.claude"} {
+		paths[".skillstate/"+name] = true
+	}
+	for _, cmd := range commands {
+		if out, err := cmd.CombinedOutput(); err != nil {
+			t.Fatalf("%v: %v\n%s", cmd.Args, err, out)
+		}
+		check(fs.WalkDir(os.DirFS(model.root), ".skillstate", func(path string, _ fs.DirEntry, err error) error {
+			paths[path] = true
+			return err
+		}))
+	}
+	kinds := map[string]string{}
+	for _, path := range slices.Backward(slices.Sorted(maps.Keys(paths))) {
+		kinds[kindOfPath.ReplaceAllString(path, "$1$2")] = path
+	}
+	if t.Logf("%d paths", len(kinds)); len(kinds) < 30 {
+		t.Errorf("only %v were found", kinds)
+	}
+	for i, path := range slices.Sorted(maps.Values(kinds)) {
+		d := dice{rand.New(rand.NewPCG(5, uint64(i)))}
+		target := pick(d, "file", "file", "missing")
+		if info, err := os.Stat(model.path(path)); (err == nil && info.IsDir()) || strings.Contains(path, "backups") {
+			target = "."
+		}
+		t.Run(path+" to "+target, func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t, notes)
+			p.write("../../home/.codex/hooks/skillstate/stop.cjs", "")
+			p.write(".claude/settings.json", strings.Replace(p.read(".claude/settings.json"), `"timeout": 30`, `"timeout": 9`, 1))
+			outside := p.outsider()
+			before := listing(outside)
+			commands, last := p.everything()
+			d.Shuffle(len(commands), func(i, j int) { commands[i], commands[j] = commands[j], commands[i] })
+			for _, cmd := range append(commands, last...) {
+				// A write may replace the link, so each command gets a new one.
+				check(os.RemoveAll(p.path(path)))
+				check(os.MkdirAll(filepath.Dir(p.path(path)), 0o777))
+				check(os.Symlink(filepath.Join(outside, target), p.path(path)))
+				cmd.Env = append(cmd.Env, "LINK="+p.path(path), "TARGET="+filepath.Join(outside, target))
+				out, _ := cmd.CombinedOutput()
+				if strings.Contains(string(out), secret) || listing(outside) != before {
+					t.Fatalf("%v read or changed what is outside:\n%.2000s\n%s", cmd.Args, out, listing(outside))
+				}
+			}
+		})
+	}
+}
+
+func TestTheLinksThatKeepWorkingAreReported(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{".skillstate", stateFile} {
+		p := newProject(t, notes)
+		moved := filepath.Join(t.TempDir(), "moved")
+		check(os.Rename(p.path(name), moved))
+		check(os.Symlink(moved, p.path(name)))
+		first := p.hook("post-tool-use", echo(appending("js")))
+		contains(t, string(first), "accepted as revision", "is a link that leaves the project")
+		p.patch(appending("go"))
+		for _, command := range []string{"init", "doctor"} {
+			contains(t, string(must(p.command(builtCLI(), command).CombinedOutput())), name+" is a link that leaves")
+		}
+		same(t, p.state(), `{"goal":"","log":["js","go"]}`)
+		same(t, must(os.Readlink(p.path(name))), moved)
+	}
+}
+
+func TestAGeneratedFileIsNotWrittenThroughALinkOut(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{".claude/hooks/skillstate/stop.cjs", "skill-spec.json", ".mcp.json"} {
+		for _, target := range []string{"file", "missing"} {
+			p := newProject(t, notes)
+			outside := p.outsider()
+			before := listing(outside)
+			check(os.Remove(p.path(name)))
+			check(os.Symlink(filepath.Join(outside, target), p.path(name)))
+			out, err := p.command(builtCLI(), "init", "--force", "--spec", "@ctf", "--replace-spec").CombinedOutput()
+			if contains(t, string(out), name+" is a link"); name == ".mcp.json" && target == "file" {
+				check(err)
+				contains(t, listing(outside), "mcpServers")
+			} else {
+				same(t, listing(outside), before)
+			}
+		}
+	}
+}

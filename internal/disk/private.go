@@ -1,0 +1,73 @@
+package disk
+
+import (
+	"bytes"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skillstate/skillstate/internal/place"
+)
+
+// Private is the mode of a file that is for its owner alone.
+const Private fs.FileMode = 0o600
+
+// IgnoreName is the file with which a state folder keeps itself out of git.
+const IgnoreName = ".gitignore"
+
+// Mode is the mode for a state folder's files: private, unless its state file is group-writable.
+func (f Folder) Mode() fs.FileMode {
+	if info, err := os.Stat(f.stateFile); err == nil && info.Mode().IsRegular() && info.Mode()&0o020 != 0 {
+		return info.Mode() & 0o666
+	}
+	return Private
+}
+
+// isNamedOurs is false for a folder that a program chose, which may be the user's too.
+func (f Folder) isNamedOurs() bool {
+	return filepath.Base(f.Dir) == DirName || filepath.Base(filepath.Dir(f.Dir)) == DirName
+}
+
+// IgnoreRules returns what the folder's ignore file should hold. The rules that
+// it has stay, after ours, so that they can make exceptions.
+func (f Folder) IgnoreRules(present []byte) []byte {
+	rest := bytes.TrimLeft(bytes.ReplaceAll(present, []byte{0}, nil), place.BOM+" \t\r\n")
+	if slices.Contains(strings.Split(strings.ReplaceAll(string(rest), "\r", ""), "\n"), "*") || (len(rest) > 0 && !f.isNamedOurs()) {
+		return present
+	}
+	return append([]byte("*\n"), rest...)
+}
+
+// Make makes a state folder, and closes it to others unless its state is shared.
+// That also hides what earlier releases left readable.
+func (f Folder) Make() error {
+	if err := f.Check(); err != nil {
+		return err
+	}
+	info, err := os.Stat(f.Dir)
+	if err != nil {
+		if err := os.MkdirAll(filepath.Dir(f.Dir), 0o777); err != nil {
+			return err
+		}
+		BeforeChange()
+		return os.MkdirAll(f.Dir, 0o700)
+	}
+	if f.isNamedOurs() && f.Mode() == Private && info.Mode()&0o077 != 0 {
+		_ = os.Chmod(f.Dir, 0o700) // It may be someone else's, or on a file system with no modes.
+	}
+	return nil
+}
+
+// Prepare makes a state folder ready for a write: made, and out of git's sight.
+func (f Folder) Prepare() error {
+	if err := f.Make(); err != nil {
+		return err
+	}
+	present, err := f.Read(IgnoreName)
+	if rules := f.IgnoreRules(present); unlessMissing(err) == nil && !bytes.Equal(rules, present) {
+		return f.Write(IgnoreName, rules, Options{})
+	}
+	return unlessMissing(err)
+}

@@ -1,0 +1,131 @@
+import fs from "node:fs";
+import nodePath from "node:path";
+import { codeOf, pause } from "../files.js";
+import { lstat, pathIn, readRecord } from "./read.js";
+import { pathToWrite, prepare, putFile, removeFile, TEMP_SUFFIX, tempName, unlink } from "./write.js";
+
+/** @typedef {{pid: number, space: string, token: string}} Holder */
+
+const STALE_MS = 10_000;
+
+const PATIENCE_MS = 20_000;
+
+/**
+ * Runs an action while holding `<name>.lock`. docs/state.md has the protocol.
+ * @template T
+ * @param {Folder} folder
+ * @param {string} name
+ * @param {(lock: Lock) => T} action must pass the lock to each write
+ */
+export function withLock(folder, name, action) {
+  const file = pathToWrite(folder, name);
+  const lock = `${name}.lock`;
+  const holder = { pid: process.pid, space: pidSpace(), token: Math.random().toString(36).slice(2) };
+  const deadline = Date.now() + PATIENCE_MS;
+  while (!tryLock(folder, lock, holder)) {
+    if (Date.now() > deadline)
+      throw new Error(`${file}.lock: other writers kept the lock for too long; try again (nothing was changed)`);
+    pause(2 + Math.random() * 15);
+  }
+  const confirm = () => {
+    if (!holds(folder, lock, holder))
+      throw new Error(`${file}.lock: this writer stalled and lost the lock; try again (nothing was changed)`);
+  };
+  try {
+    sweepLeftovers(file);
+    return action({ file, confirm });
+  } finally {
+    unlock(folder, lock, holder);
+  }
+}
+
+/**
+ * Deletes what earlier holders left beside a file. One of them may only be stalled, and about to rename.
+ * @param {string} file
+ */
+function sweepLeftovers(file) {
+  const [dir, base] = [nodePath.dirname(file), nodePath.basename(file)];
+  for (const name of fs.readdirSync(dir)) {
+    const rest = name.startsWith(base) ? name.slice(base.length) : "";
+    if (rest === "" || rest === ".lock") continue;
+    const ours = new RegExp(`^(?:\\.lock(?:\\.break)*)?(?:${TEMP_SUFFIX})?$`).test(rest);
+    if (ours && lstat(file + rest)?.isFile()) unlink(file + rest);
+  }
+}
+
+/** Names the set of processes in which our process id has its meaning. Sandboxes have their own. */
+function pidSpace() {
+  // Importing node:os would slow every hook. Before Node 20.16 a dead holder is waited out instead.
+  if (!fs.existsSync("/proc/self/ns/pid")) return process.getBuiltinModule?.("node:os").hostname() ?? `${process.pid}`;
+  return `${fs.readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()} ${fs.readlinkSync("/proc/self/ns/pid")}`;
+}
+
+/** @type {(folder: Folder, lock: string, holder: Holder) => boolean} */
+const holds = (folder, lock, holder) => readRecord(folder, lock)?.token === holder.token;
+
+/** @type {(folder: Folder, lock: string, holder: Holder) => void} */
+function unlock(folder, lock, holder) {
+  try {
+    if (holds(folder, lock, holder)) removeFile(folder, lock);
+  } catch {} // The work is done, and a lock that stays is displaced in time.
+}
+
+/** @type {typeof holds} */
+function tryLock(folder, lock, holder) {
+  if (createLock(folder, lock, holder)) return true;
+  // Displacing has a lock of its own, or a second waiter could delete the first one's new lock.
+  const guard = `${lock}.break`;
+  if (!isAbandoned(folder, lock, holder) || !tryLock(folder, guard, holder)) return false;
+  try {
+    if (isAbandoned(folder, lock, holder)) removeFile(folder, lock);
+  } finally {
+    unlock(folder, guard, holder);
+  }
+  return createLock(folder, lock, holder);
+}
+
+/**
+ * A hard link appears with its content, so a writer that is killed here still leaves its name.
+ * @type {typeof holds}
+ */
+function createLock(folder, lock, holder) {
+  const path = pathIn(folder, lock);
+  if (lstat(path)) return false;
+  const temp = tempName(path);
+  /** @param {string} file */
+  const create = (file) => putFile(file, "wx", prepare(folder), JSON.stringify(holder));
+  try {
+    create(temp);
+    try {
+      fs.linkSync(temp, path);
+    } catch (error) {
+      if (codeOf(error) === "ENOENT") return false; // A new holder has swept it away.
+      create(path); // Some file systems have no links.
+    }
+    return true;
+  } catch (error) {
+    if (codeOf(error) === "EEXIST") return false;
+    throw error;
+  } finally {
+    unlink(temp);
+  }
+}
+
+/** @type {typeof holds} */
+function isAbandoned(folder, lock, waiter) {
+  const holder = readRecord(folder, lock);
+  // A holder that ended between the two reads released its lock, and may have been followed by another.
+  if (holder?.space === waiter.space && isDead(holder.pid)) return holds(folder, lock, holder);
+  const stat = lstat(pathIn(folder, lock));
+  return stat !== undefined && (!stat.isFile() || Math.abs(Date.now() - stat.mtimeMs) > STALE_MS);
+}
+
+/** @param {number} pid */
+function isDead(pid) {
+  try {
+    process.kill(pid, 0);
+    return /\) Z [^)]*$/.test(fs.readFileSync(`/proc/${pid}/stat`, "utf8")); // Killed, but not yet reaped.
+  } catch (error) {
+    return codeOf(error) === "ESRCH";
+  }
+}

@@ -1,0 +1,152 @@
+import fs from "node:fs";
+import nodePath from "node:path";
+import { codeOf, retryWhileBusy } from "../files.js";
+import { fileIn, lstat, namesIn, pathIn, readOwnText } from "./read.js";
+
+const PRIVATE = 0o600;
+
+/** What tempName adds to a file's name. */
+export const TEMP_SUFFIX = "\\.tmp\\.\\d+\\.[0-9a-z]{8,13}";
+
+/** @param {string} file */
+export const tempName = (file) => `${file}.tmp.${process.pid}.${Math.random().toString(36).slice(2).padEnd(8, "0")}`;
+
+/**
+ * Makes the state folder ready for a write: there, out of git's sight, and closed to others unless its state file
+ * is group-writable.
+ * @param {Folder} folder
+ * @returns {number} the mode for its files
+ */
+export function prepare(folder) {
+  if (folder.mode) return folder.mode;
+  const file = pathIn(folder, "skillstate.json");
+  const state = fs.existsSync(file) ? fs.statSync(file) : undefined;
+  const mode = state?.isFile() && state.mode & 0o020 ? state.mode & 0o666 : PRIVATE;
+  const dir = fs.statSync(folder.dir, { throwIfNoEntry: false });
+  if (!dir) fs.mkdirSync(folder.dir, { recursive: true, mode: 0o700 });
+  // This also hides what earlier releases left readable.
+  else if (mode === PRIVATE && dir.mode & 0o077 && dir.uid === process.getuid?.()) setMode(folder.dir, 0o700);
+  const rules = readOwnText(folder, ".gitignore").replaceAll("\0", "");
+  if (!rules.split("\n").some((line) => line.trim() === "*"))
+    writeText({ ...folder, mode }, ".gitignore", `*\n${rules.trimStart()}`);
+  folder.mode = mode;
+  return mode;
+}
+
+/** @type {(file: string | number, mode: number) => void} */
+function setMode(file, mode) {
+  try {
+    if (typeof file === "number") fs.fchmodSync(file, mode);
+    else fs.chmodSync(file, mode);
+  } catch {} // Some file systems have no modes.
+}
+
+/**
+ * The path of a file that is about to be written, with its folders made.
+ * @param {Folder} folder
+ * @param {string} name
+ */
+export function pathToWrite(folder, name) {
+  const mode = prepare(folder);
+  const path = pathIn(folder, name);
+  /** @param {string} dir */
+  const make = (dir) => {
+    if (dir.length <= folder.dir.length || fs.existsSync(dir)) return;
+    make(nodePath.dirname(dir));
+    fs.mkdirSync(dir, { recursive: true, mode: 0o700 });
+    if (mode !== PRIVATE) setMode(dir, (fs.statSync(dir).mode & 0o7000) | mode | ((mode & 0o444) >> 2));
+  };
+  make(nodePath.dirname(path));
+  return path;
+}
+
+/**
+ * @param {string} path
+ * @param {"wx" | "a"} flag
+ * @param {number} mode
+ * @param {string | Uint8Array} content
+ * @param {boolean} [durable]
+ */
+export function putFile(path, flag, mode, content, durable) {
+  const fd = fs.openSync(path, flag, mode);
+  try {
+    fs.writeFileSync(fd, content);
+    if (mode !== PRIVATE || flag === "a") setMode(fd, mode); // The umask must not narrow what the user chose.
+    if (durable) fs.fsyncSync(fd);
+  } finally {
+    fs.closeSync(fd);
+  }
+}
+
+/** @param {string} path */
+export function unlink(path) {
+  try {
+    retryWhileBusy(() => fs.unlinkSync(path));
+  } catch (error) {
+    if (codeOf(error) !== "ENOENT") throw error;
+  }
+}
+
+/** @type {(folder: Folder, name: string) => void} */
+export const removeFile = (folder, name) => unlink(pathIn(folder, name));
+
+/**
+ * Replaces a file in one step. Under a lock, the temporary file is named for the locked one, and is there before the
+ * lock is checked. Whoever takes the lock next deletes it, so a holder that stalls has nothing left to rename.
+ * @param {Folder} folder
+ * @param {string} name
+ * @param {string | Uint8Array} content
+ * @param {Lock} [lock]
+ * @param {boolean} [durable] the content reaches the disk before the rename
+ */
+export function writeText(folder, name, content, lock, durable) {
+  const path = pathToWrite(folder, name);
+  for (let tries = 1; ; tries++) {
+    const temp = tempName(lock?.file ?? path);
+    try {
+      putFile(temp, "wx", prepare(folder), content, durable);
+      // Earlier releases delete only old temporary files when they take a lock away.
+      if (lock) setAge(temp, 3600);
+      lock?.confirm();
+      retryWhileBusy(() => fs.renameSync(temp, path));
+      if (lock) setAge(path, 0);
+      return;
+    } catch (error) {
+      unlink(temp);
+      lock?.confirm();
+      // A waiter may have swept the file away without taking the lock.
+      if (!lock || codeOf(error) !== "ENOENT" || tries === 5) throw error;
+    }
+  }
+}
+
+/** @type {(path: string, seconds: number) => void} */
+function setAge(path, seconds) {
+  const time = Date.now() / 1000 - seconds;
+  try {
+    fs.lutimesSync(path, time, time);
+  } catch {} // Some file systems refuse, and a write that has landed must not be reported as failed.
+}
+
+/** @type {(folder: Folder, name: string, value: unknown, lock?: Lock) => void} */
+export const writeRecord = (folder, name, value, lock) => writeText(folder, name, `${JSON.stringify(value)}\n`, lock);
+
+/** @type {(folder: Folder, name: string, text: string) => void} */
+export function appendText(folder, name, text) {
+  const path = pathToWrite(folder, name);
+  if (lstat(path)?.isSymbolicLink()) unlink(path);
+  putFile(path, "a", prepare(folder), text);
+}
+
+/**
+ * Deletes the records in a folder that nobody has written for 30 days, and what their writers left behind.
+ * @param {Folder} folder
+ * @param {string} dir
+ */
+export function sweepIdle(folder, dir) {
+  const ours = new RegExp(`^[\\w-]+\\.json(?:\\.lock(?:\\.break)*)?(?:${TEMP_SUFFIX})?$`);
+  for (const name of namesIn(folder, dir)) {
+    const stat = ours.test(name) && fileIn(folder, dir + name);
+    if (stat && Date.now() - stat.mtimeMs > 30 * 24 * 3_600_000) removeFile(folder, dir + name);
+  }
+}

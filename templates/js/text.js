@@ -1,0 +1,26 @@
+/**
+ * @param {string} text
+ * @param {number} limit
+ */
+export const shorten = (text, limit = 500) => (text.length > limit ? `${text.slice(0, limit).toWellFormed()}…` : text);
+
+/**
+ * The first few items, each shortened, and a count of the rest. An answer stays in the model's history.
+ * @param {string[]} items
+ * @param {number} [chars] for each
+ * @param {number} most
+ */
+export function firstFew(items, chars, most = 20) {
+  const shown = items.slice(0, most).map((item) => shorten(item, chars));
+  return items.length > most ? [...shown, `… and ${items.length - most} more`] : shown;
+}
+
+/**
+ * Spells out the characters that a terminal would obey, in text for a person.
+ * @param {string} text
+ */
+export const printable = (text) =>
+  text.replace(
+    /[^\t\n -~\u00a0-\u061b\u061d-\u200d\u2010-\u2029\u202f-\u2065\u206a-\uffff]/g,
+    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
