@@ -9,66 +9,94 @@ import (
 	"github.com/skillstate/skillstate/internal/ojson"
 )
 
-func (e *exam) checkClaude() {
-	custom := os.Getenv("CLAUDE_CONFIG_DIR")
-	// In rising order of precedence.
-	files := []string{
-		filepath.Join(cmp.Or(custom, filepath.Join(e.home, ".claude")), "settings.json"),
-		filepath.Join(e.project.Root, ".claude", "settings.json"),
-		filepath.Join(e.project.Root, ".claude", "settings.local.json"),
+func claude() hostTable {
+	return hostTable{
+		names:  []string{"claude"},
+		checks: []func(*checkup){checkClaudeHooks, checkClaudeTrust, checkClaudeServer},
+		trials: map[string][]trial{
+			"plugin-bridge": {{input: `{"operation":"update","session":"doctor","args":{"patch":{}}}`, want: patchAccepted}},
+		},
+		trialEnv: func(scratch string) []string { return []string{"CLAUDE_PROJECT_DIR=" + scratch} },
 	}
-	projects := ojson.As[*ojson.Object](readConfig(cmp.Or(custom, e.home), ".claude.json"), "projects")
-	layers := []*ojson.Object{ojson.As[*ojson.Object](projects, filepath.ToSlash(e.project.Root))}
+}
+
+// claudeSettingsFiles is in rising order of precedence.
+func claudeSettingsFiles(c *checkup) []string {
+	return []string{
+		filepath.Join(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(c.home, ".claude")), "settings.json"),
+		filepath.Join(c.project.Root, ".claude", "settings.json"),
+		filepath.Join(c.project.Root, ".claude", "settings.local.json"),
+	}
+}
+
+func claudeFolderRecord(userConfig *ojson.Object, dir string) *ojson.Object {
+	return ojson.As[*ojson.Object](ojson.As[*ojson.Object](userConfig, "projects"), filepath.ToSlash(dir))
+}
+
+func claudeUserConfig(c *checkup) *ojson.Object {
+	return readConfig(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), c.home), ".claude.json")
+}
+
+func checkClaudeHooks(c *checkup) {
+	files := claudeSettingsFiles(c)
 	var documents [][]byte
 	disabledBy := ""
 	for _, file := range files {
-		settings := readConfig(file)
-		layers, documents = append(layers, settings), append(documents, readFile(file))
-		if off, ok := settings.Get("disableAllHooks").(bool); ok {
-			disabledBy = map[bool]string{true: file}[off]
+		documents = append(documents, readFile(file))
+		switch readConfig(file).Get("disableAllHooks") {
+		case true:
+			disabledBy = file
+		case false:
+			disabledBy = ""
 		}
 	}
 	if disabledBy != "" {
-		e.report(Fail, "claude hooks", "remove disableAllHooks there", "hooks and plugins are disabled by disableAllHooks in %s", disabledBy)
+		c.report(Fail, "claude hooks", "remove disableAllHooks there", "hooks and plugins are disabled by disableAllHooks in %s", disabledBy)
 	}
-	e.checkDuplicates("claude", files, documents)
-
-	trusted := false
-	for dir := e.project.Root; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		trusted = trusted || at(projects, filepath.ToSlash(dir), "hasTrustDialogAccepted") == true
-	}
-	if trusted {
-		e.pass("claude trust", "the folder is trusted")
-	} else {
-		e.report(Warn, "claude trust", "start Claude Code here and trust the folder", "the folder is not trusted, so the plugin and the project's permissions are off")
-	}
-	e.checkClaudeServer(layers)
+	c.checkDuplicateHooks("claude", files, documents)
 }
 
-func (e *exam) checkClaudeServer(layers []*ojson.Object) {
-	listed := func(name string, keys ...string) bool {
-		return slices.ContainsFunc(layers, func(layer *ojson.Object) bool { return slices.Contains(ojson.Strings(at(layer, keys...)), name) })
+func checkClaudeTrust(c *checkup) {
+	userConfig := claudeUserConfig(c)
+	trusted := false
+	for dir := c.project.Root; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		trusted = trusted || claudeFolderRecord(userConfig, dir).Get("hasTrustDialogAccepted") == true
 	}
-	ruled := func(kind, tool string) bool {
+	if trusted {
+		c.pass("claude trust", "the folder is trusted")
+	} else {
+		c.report(Warn, "claude trust", "start Claude Code here and trust the folder", "the folder is not trusted, so the plugin and the project's permissions are off")
+	}
+}
+
+func checkClaudeServer(c *checkup) {
+	layers := []*ojson.Object{claudeFolderRecord(claudeUserConfig(c), c.project.Root)}
+	for _, file := range claudeSettingsFiles(c) {
+		layers = append(layers, readConfig(file))
+	}
+	listed := func(name string, keys ...string) bool {
+		return slices.ContainsFunc(layers, func(layer *ojson.Object) bool { return slices.Contains(ojson.Strings(valueAt(layer, keys...)), name) })
+	}
+	hasRule := func(kind, tool string) bool {
 		return slices.ContainsFunc([]string{"", "__*", "__" + tool}, func(suffix string) bool { return listed("mcp__skillstate"+suffix, "permissions", kind) })
 	}
 	enablesAll := func(layer *ojson.Object) bool { return layer.Get("enableAllProjectMcpServers") == true }
 	switch {
 	case listed("skillstate", "disabledMcpjsonServers"):
-		e.report(Fail, "claude server", "take it out of disabledMcpjsonServers, or enable it with /mcp", "the MCP server is disabled")
+		c.report(Fail, "claude server", "take it out of disabledMcpjsonServers, or enable it with /mcp", "the MCP server is disabled")
 	case listed("skillstate", "enabledMcpjsonServers") || slices.ContainsFunc(layers, enablesAll):
-		e.pass("claude server", "the MCP server is approved")
+		c.pass("claude server", "the MCP server is approved")
 	default:
-		e.report(Warn, "claude server", `approve it with /mcp, or add "skillstate" to enabledMcpjsonServers in .claude/settings.local.json`,
+		c.report(Warn, "claude server", `approve it with /mcp, or add "skillstate" to enabledMcpjsonServers in .claude/settings.local.json`,
 			"the MCP server is not approved, so interactive sessions do not start it")
 	}
 	switch {
-	case ruled("deny", "state_patch") || ruled("deny", "state_get"):
-		e.report(Fail, "claude tools", "take mcp__skillstate out of permissions.deny", "the state tools are denied")
-	case ruled("allow", "state_patch") && ruled("allow", "state_get"):
-		e.pass("claude tools", "the state tools are allowed")
+	case hasRule("deny", "state_patch") || hasRule("deny", "state_get"):
+		c.report(Fail, "claude tools", "take mcp__skillstate out of permissions.deny", "the state tools are denied")
+	case hasRule("allow", "state_patch") && hasRule("allow", "state_get"):
+		c.pass("claude tools", "the state tools are allowed")
 	default:
-		e.report(Warn, "claude tools", "add mcp__skillstate to permissions.allow with /permissions, or pass --allowedTools mcp__skillstate",
+		c.report(Warn, "claude tools", "add mcp__skillstate to permissions.allow with /permissions, or pass --allowedTools mcp__skillstate",
 			"the state tools are not allowed, so each call asks, and fails under claude -p")
 	}
 }

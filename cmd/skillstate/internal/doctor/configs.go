@@ -29,41 +29,41 @@ func readConfig(elements ...string) *ojson.Object {
 	return config
 }
 
-func at(config *ojson.Object, keys ...string) any {
+func valueAt(config *ojson.Object, keys ...string) any {
 	value, _, _ := ojson.Follow(config, keys)
 	return value
 }
 
-// checkConfigs finds the files that a host would ignore whole.
-func (e *exam) checkConfigs(root string, artifacts []gen.Artifact) {
+// checkStrictConfigs finds the files that a host would ignore whole.
+func (c *checkup) checkStrictConfigs(root string, artifacts []gen.Artifact) {
 	for _, a := range artifacts {
 		if !a.Strict {
 			continue
 		}
 		if err := jsonc.Strict(readFile(root, a.Path)); err != nil {
-			e.report(Fail, a.Host+" config", "make it plain JSON, with no comments or trailing commas",
+			c.report(Fail, a.Host+" config", "make it plain JSON, with no comments or trailing commas",
 				"%s:%v; the host ignores the whole file", filepath.Join(root, a.Path), err)
 		}
 	}
 }
 
-// ourScript is looser than what init takes for its own: a wrapper around our script runs it too.
-var ourScript = regexp.MustCompile(`hooks[/\\]+skillstate[/\\]+([a-z-]+)\.cjs`)
+// ourHookScript is looser than what init takes for its own: a wrapper around our script runs it too.
+var ourHookScript = regexp.MustCompile(`hooks[/\\]+skillstate[/\\]+([a-z-]+)\.cjs`)
 
-// checkDuplicates finds a script that one event would run twice, which applies a
+// checkDuplicateHooks finds a script that one event would run twice, which applies a
 // patch twice. documents are JSON with a "hooks" member, by file name.
-func (e *exam) checkDuplicates(host string, files []string, documents [][]byte) {
+func (c *checkup) checkDuplicateHooks(host string, files []string, documents [][]byte) {
 	first := map[string]string{}
 	for i, document := range documents {
 		handlers, _ := hooks.List(document)
 		for _, handler := range handlers {
-			match := ourScript.FindStringSubmatch(handler.Command)
+			match := ourHookScript.FindStringSubmatch(handler.Command)
 			if match == nil {
 				continue
 			}
 			id := handler.Event + " " + match[1]
 			if earlier, seen := first[id]; seen {
-				e.report(Fail, host+" hooks", "delete the second handler; `skillstate init` does so for plain copies in its own file",
+				c.report(Fail, host+" hooks", "delete the second handler; `skillstate init` does so for plain copies in its own file",
 					"duplicate handler: %s runs %s from %s and again from %s", handler.Event, match[1], earlier, files[i])
 			} else {
 				first[id] = files[i]

@@ -1,5 +1,6 @@
-// Package doctor finds out whether the glue of a project, and of the machine, would
-// work. The hosts fail in silence, so it runs the scripts and reads their own settings.
+// Package doctor finds out whether the generated files of a project, and of the
+// machine, would work. The hosts fail in silence, so it runs the scripts and reads
+// the hosts' own settings.
 package doctor
 
 import (
@@ -37,47 +38,54 @@ type Finding struct {
 	Remedy string `json:"remedy,omitempty"`
 }
 
-type exam struct {
-	ctx      context.Context
-	project  state.Project
-	home     string
-	spec     *specs.Spec
-	hasNode  bool
-	findings []Finding
+// Programs read these ids from --json, so they stay as they were released.
+const (
+	projectFilesCheck = "glue"
+	machineFilesCheck = "machine glue"
+)
+
+type checkup struct {
+	ctx          context.Context
+	project      state.Project
+	home         string
+	spec         *specs.Spec
+	hasNode      bool
+	projectHosts []string
+	findings     []Finding
 }
 
-func (e *exam) report(status Status, check, remedy, format string, args ...any) {
-	e.findings = append(e.findings, Finding{check, status, fmt.Sprintf(format, args...), remedy})
+func (c *checkup) report(status Status, check, remedy, format string, args ...any) {
+	c.findings = append(c.findings, Finding{check, status, fmt.Sprintf(format, args...), remedy})
 }
 
-func (e *exam) pass(check, format string, args ...any) { e.report(OK, check, "", format, args...) }
+func (c *checkup) pass(check, format string, args ...any) { c.report(OK, check, "", format, args...) }
 
 // Examine runs every check. It changes nothing in the project or in home.
 func Examine(ctx context.Context, project state.Project, home string) []Finding {
-	e := &exam{ctx: ctx, project: project, home: home}
-	e.checkNode()
-	machine, hasMachineGlue := installedMachine(home)
-	var hosts []string
-	if hasMachineGlue && !isProject(project) {
-		e.pass("project", "there is none here, so only the machine's install is checked")
-	} else if e.checkSpec() {
-		e.checkState()
-		e.checkLinks()
-		hosts = e.checkProjectGlue()
+	c := &checkup{ctx: ctx, project: project, home: home}
+	c.checkNode()
+	machine, hasMachine := installedMachine(home)
+	if hasMachine && !isProject(project) {
+		c.pass("project", "there is none here, so only the machine's install is checked")
+	} else if c.checkSpec() {
+		c.checkState()
+		c.checkLinks()
+		c.checkProjectFiles()
 	}
-	if hasMachineGlue {
-		e.checkMachineGlue(machine)
+	if hasMachine {
+		c.checkMachineFiles(machine)
 	}
-	if slices.Contains(hosts, "claude") {
-		e.checkClaude()
+	for _, table := range hostTables() {
+		inUse := func(name string) bool {
+			return slices.Contains(c.projectHosts, name) || (hasMachine && machine.Host.Name == name)
+		}
+		if slices.ContainsFunc(table.names, inUse) {
+			for _, check := range table.checks {
+				check(c)
+			}
+		}
 	}
-	if slices.Contains(hosts, "codex") || hasMachineGlue {
-		e.checkCodex(slices.Contains(hosts, "codex"))
-	}
-	if slices.Contains(hosts, "opencode") || slices.Contains(hosts, "opencode-mcp") {
-		e.checkOpencode()
-	}
-	return e.findings
+	return c.findings
 }
 
 // isProject also knows a project that has lost its spec, by what init left there.
@@ -100,68 +108,68 @@ func installedMachine(home string) (wiring.Machine, bool) {
 	return machine, ours || former
 }
 
-func (e *exam) checkNode() {
+func (c *checkup) checkNode() {
 	const remedy = "install Node 20 or later, on the PATH that the host is started with"
-	out, err := exec.CommandContext(e.ctx, "node", "--version").Output()
+	out, err := exec.CommandContext(c.ctx, "node", "--version").Output()
 	var major int
 	if err != nil {
-		e.report(Fail, "node", remedy, "node does not run (%v), so no hook or server would", err)
+		c.report(Fail, "node", remedy, "node does not run (%v), so no hook or server would", err)
 	} else if _, _ = fmt.Sscanf(string(out), "v%d", &major); major < 20 {
-		e.report(Fail, "node", remedy, "%s is too old", strings.TrimSpace(string(out)))
+		c.report(Fail, "node", remedy, "%s is too old", strings.TrimSpace(string(out)))
 	} else {
-		e.hasNode = true
-		e.pass("node", "%s", strings.TrimSpace(string(out)))
+		c.hasNode = true
+		c.pass("node", "%s", strings.TrimSpace(string(out)))
 	}
 }
 
-func (e *exam) checkSpec() bool {
-	spec, err := specs.Load(filepath.Join(e.project.Root, specs.FileName))
+func (c *checkup) checkSpec() bool {
+	spec, err := specs.Load(filepath.Join(c.project.Root, specs.FileName))
 	if err != nil {
-		e.report(Fail, "spec", "correct "+specs.FileName+", or run `skillstate init` to write one", "%v", err)
+		c.report(Fail, "spec", "correct "+specs.FileName+", or run `skillstate init` to write one", "%v", err)
 		return false
 	}
 	for _, warning := range spec.Warnings {
-		e.report(Warn, "spec", "correct "+specs.FileName, "%v", warning)
+		c.report(Warn, "spec", "correct "+specs.FileName, "%v", warning)
 	}
-	e.spec = spec
-	e.pass("spec", "%q is valid", spec.Name)
+	c.spec = spec
+	c.pass("spec", "%q is valid", spec.Name)
 	return true
 }
 
-func (e *exam) checkState() {
-	spec, err := e.project.Spec()
+func (c *checkup) checkState() {
+	spec, err := c.project.Spec()
 	if err != nil {
-		e.report(Fail, "state", "run `skillstate start`, which returns to the project's spec", "%v", err)
+		c.report(Fail, "state", "run `skillstate start`, which returns to the project's spec", "%v", err)
 		return
 	}
-	store, err := e.project.Open(spec, "")
+	store, err := c.project.Open(spec, "")
 	var current []byte
 	if err == nil {
 		current, err = store.Read()
 	}
 	if err != nil {
-		e.report(Fail, "state", "repair the file, or run `skillstate state rollback`", "%v", err)
+		c.report(Fail, "state", "repair the file, or run `skillstate state rollback`", "%v", err)
 		return
 	}
 	switch misfits, _ := store.Rules().Misfits(current); {
 	case !store.Exists():
-		e.report(Warn, "state", "run `skillstate init`, or let the model make its first patch", "there is none yet, so the hooks are inert")
+		c.report(Warn, "state", "run `skillstate init`, or let the model make its first patch", "there is none yet, so the hooks are inert")
 	case len(misfits) > 0:
-		e.report(Warn, "state", "change it with `skillstate state patch`", "it does not fit the spec:\n%v", state.Refusal(misfits))
+		c.report(Warn, "state", "change it with `skillstate state patch`", "it does not fit the spec:\n%v", state.Refusal(misfits))
 	default:
-		e.pass("state", "it fits the spec, at step %d", store.Step())
+		c.pass("state", "it fits the spec, at step %d", store.Step())
 	}
 }
 
 // checkDrift reports the files that a plan would change.
-func (e *exam) checkDrift(check, command string, plan *merge.Plan, err error) {
+func (c *checkup) checkDrift(check, command string, plan *merge.Plan, err error) {
 	if err != nil {
-		e.report(Fail, check, "correct that, then run `"+command+"`", "%v", err)
+		c.report(Fail, check, "correct that, then run `"+command+"`", "%v", err)
 		return
 	}
 	for _, warning := range plan.Warnings {
 		if strings.Contains(warning, " is a link ") {
-			e.report(Warn, "links", "delete the link, unless you made it", "%s", warning)
+			c.report(Warn, "links", "delete the link, unless you made it", "%s", warning)
 		}
 	}
 	var paths []string
@@ -169,30 +177,30 @@ func (e *exam) checkDrift(check, command string, plan *merge.Plan, err error) {
 		paths = append(paths, change.Path)
 	}
 	if paths != nil {
-		e.report(Fail, check, "run `"+command+"`", "drift from what skillstate generates, in %s", strings.Join(paths, ", "))
+		c.report(Fail, check, "run `"+command+"`", "drift from what skillstate generates, in %s", strings.Join(paths, ", "))
 	} else {
-		e.pass(check, "it is what skillstate generates")
+		c.pass(check, "it is what skillstate generates")
 	}
 }
 
-func (e *exam) checkProjectGlue() (hosts []string) {
-	ours, former := wiring.Wired(e.project.Root)
-	hosts = wiring.Join(nil, slices.Concat(ours, e.spec.Hosts, former)...)
-	plan, err := wiring.Setup{Project: e.project, Spec: e.spec, Hosts: hosts}.Check()
-	e.checkDrift("glue", "skillstate init", plan, err)
+func (c *checkup) checkProjectFiles() {
+	ours, former := wiring.Wired(c.project.Root)
+	hosts := wiring.Join(nil, slices.Concat(ours, c.spec.Hosts, former)...)
+	c.projectHosts = hosts
+	plan, err := wiring.Setup{Project: c.project, Spec: c.spec, Hosts: hosts}.Check()
+	c.checkDrift(projectFilesCheck, "skillstate init", plan, err)
 	if hosts == nil {
-		return nil
+		return
 	}
-	if artifacts, err := gen.Render(e.spec, gen.Options{Hosts: hosts}); err == nil {
-		e.checkConfigs(e.project.Root, artifacts)
-		e.tryProject(artifacts)
+	if artifacts, err := gen.Render(c.spec, gen.Options{Hosts: hosts}); err == nil {
+		c.checkStrictConfigs(c.project.Root, artifacts)
+		c.tryProject(artifacts)
 	}
-	return hosts
 }
 
-func (e *exam) checkMachineGlue(machine wiring.Machine) {
+func (c *checkup) checkMachineFiles(machine wiring.Machine) {
 	plan, err := merge.Install(merge.Request{Root: machine.Root, Artifacts: machine.Artifacts, Force: true})
-	e.checkDrift("machine glue", "skillstate install", plan, err)
-	e.checkConfigs(machine.Root, machine.Artifacts)
-	e.tryMachine(machine)
+	c.checkDrift(machineFilesCheck, "skillstate install", plan, err)
+	c.checkStrictConfigs(machine.Root, machine.Artifacts)
+	c.tryMachine(machine)
 }

@@ -12,9 +12,9 @@ import (
 
 // checkLinks names the links in the state folder that are not followed, and those
 // that are followed out of the project.
-func (e *exam) checkLinks() {
-	records := disk.State(e.project.Dir)
-	links := []string{e.project.Dir}
+func (c *checkup) checkLinks() {
+	records := disk.State(c.project.Dir)
+	links := []string{c.project.Dir}
 	_ = records.Walk(func(name string, entry fs.DirEntry) { // The state's check reports a folder that cannot be entered.
 		if entry.Type()&fs.ModeSymlink == 0 {
 			return
@@ -22,13 +22,13 @@ func (e *exam) checkLinks() {
 		if path.Base(name) == state.FileName {
 			links = append(links, records.Path(name))
 		} else {
-			e.report(Warn, "links", "delete the link", "%s is a link, which is not followed", records.Path(name))
+			c.report(Warn, "links", "delete the link", "%s is a link, which is not followed", records.Path(name))
 		}
 	})
 	for _, link := range links {
 		target, err := filepath.EvalSymlinks(link)
-		if disk.IsLink(link) && err == nil && !strings.HasPrefix(target, e.project.Root+string(filepath.Separator)) {
-			e.report(Warn, "links", "delete the link, unless you made it", "%s is a link that leaves the project, to %s", link, target)
+		if disk.IsLink(link) && err == nil && !strings.HasPrefix(target, c.project.Root+string(filepath.Separator)) {
+			c.report(Warn, "links", "delete the link, unless you made it", "%s is a link that leaves the project, to %s", link, target)
 		}
 	}
 }

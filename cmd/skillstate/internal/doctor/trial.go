@@ -2,7 +2,6 @@ package doctor
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -20,117 +19,187 @@ import (
 	"github.com/skillstate/skillstate/specs"
 )
 
-// trial is what a script is given, and what it must answer.
+// trial is what a script is given, and what it must answer. A script that serves
+// several events has a trial for each.
 type trial struct {
+	args        []string
 	input, want string
 	// loader runs in place of the script, for one that a host would import.
 	loader string
 }
 
-const injected = "Current skill state (JSON): "
+const (
+	stateInjected = "Current skill state (JSON): "
+	patchAccepted = "accepted as revision"
+)
 
 // The patches are empty or not an object, so that they fare alike under any spec.
-var trials = map[string]trial{
-	"user-prompt-submit":    {input: `{}`, want: injected},
-	"session-start-compact": {input: `{"source":"compact"}`, want: injected},
-	"pre-compact":           {input: `{}`, want: injected},
-	"pre-tool-use":          {input: `{}`, want: injected},
-	"post-tool-use":         {input: `{"tool_response":{"state_patch":{}}}`, want: "accepted as revision"},
-	"stop":                  {input: `{"last_assistant_message":"{\"state_patch\":1}"}`, want: "was refused"},
-	"plugin-bridge":         {input: `{"operation":"update","session":"doctor","args":{"patch":{}}}`, want: "accepted as revision"},
-	"opencode/plugin": {want: `"revision":`, loader: `
-		const copy = process.argv[1] + ".mjs";
-		(await import("node:fs")).copyFileSync(process.argv[1], copy);
-		const plugin = await import((await import("node:url")).pathToFileURL(copy));
-		const hooks = await plugin.default.server({ client: { session: { get: async () => ({}) } } });
-		console.log(await hooks.tool.skillstate_update.execute({ patch: {} }, { sessionID: "doctor" }));`},
-	"mcp-server": {input: `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18"}}
+var standardTrials = map[string][]trial{
+	"user-prompt-submit":    {{input: `{}`, want: stateInjected}},
+	"session-start-compact": {{input: `{"source":"compact"}`, want: stateInjected}},
+	"pre-compact":           {{input: `{}`, want: stateInjected}},
+	"pre-tool-use":          {{input: `{}`, want: stateInjected}},
+	"post-tool-use":         {{input: `{"tool_response":{"state_patch":{}}}`, want: patchAccepted}},
+	"stop":                  {{input: `{"last_assistant_message":"{\"state_patch\":1}"}`, want: "was refused"}},
+	"mcp-server": {{input: `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18"}}
 {"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"state.patch","arguments":{"patch":{}}}}
-`, want: `\"revision\":`},
+`, want: `\"revision\":`}},
 }
 
-func trialOf(a gen.Artifact) trial { return cmp.Or(trials[a.Name], trials[path.Base(a.Name)]) }
-
-func (e *exam) tryProject(artifacts []gen.Artifact) {
-	e.tryScripts("", e.spec, e.project.Root, artifacts, "skillstate init")
+// trialsOf returns none for a file that is not a host's script.
+func trialsOf(a gen.Artifact) []trial {
+	host, script, _ := strings.Cut(a.Name, "/")
+	table, isHost := tableOf(host)
+	if !isHost {
+		return nil
+	}
+	if own, ok := table.trials[script]; ok {
+		return own
+	}
+	return standardTrials[script]
 }
 
-func (e *exam) tryMachine(machine wiring.Machine) {
-	spec := e.spec
-	if spec == nil {
-		var err error
-		if spec, err = specs.Load(specs.Default); err != nil {
-			e.report(Fail, "machine scripts", "report this", "%v", err)
-			return
+func hostOf(script gen.Artifact) string {
+	host, _, _ := strings.Cut(script.Name, "/")
+	return host
+}
+
+// installation is a project's generated files, or the machine's.
+type installation struct {
+	root      string
+	artifacts []gen.Artifact
+	spec      *specs.Spec
+	// specPaths are where the scripts look for a compiled spec that is not among the artifacts.
+	specPaths   []string
+	checkPrefix string
+	// remedy is for a file that is not as generated.
+	remedy string
+}
+
+func (c *checkup) tryProject(artifacts []gen.Artifact) {
+	remedy := "run `skillstate init`"
+	if c.spec.Templates != "" {
+		remedy = "if your templates override it, test it yourself; else " + remedy
+	}
+	c.tryScripts(installation{root: c.project.Root, artifacts: artifacts, spec: c.spec, remedy: remedy})
+}
+
+func (c *checkup) tryMachine(machine wiring.Machine) {
+	spec := c.spec
+	layout, err := gen.Layout(gen.Options{Hosts: []string{machine.Host.Name}})
+	if err == nil && spec == nil {
+		spec, err = specs.Load(specs.Default)
+	}
+	if err != nil {
+		c.report(Fail, "machine scripts", "report this", "%v", err)
+		return
+	}
+	var specPaths []string
+	for _, a := range layout {
+		if a.Name == "spec" {
+			specPaths = append(specPaths, a.Path)
 		}
 	}
 	// The machine's pre-tool-use hook is silent unless the project's spec asks for it.
 	injecting := *spec
 	injecting.InjectEveryTool = true
-	e.tryScripts("machine ", &injecting, machine.Root, machine.Artifacts, "skillstate install")
+	c.tryScripts(installation{
+		root: machine.Root, artifacts: machine.Artifacts, spec: &injecting, specPaths: specPaths,
+		checkPrefix: "machine ", remedy: "run `skillstate install`",
+	})
 }
 
-// tryScripts runs, in a scratch project, each script under root that is byte for
-// byte what we generate. Anything else there could be anyone's code.
-func (e *exam) tryScripts(prefix string, spec *specs.Spec, root string, artifacts []gen.Artifact, command string) {
-	if !e.hasNode {
+// tryScripts runs the scripts in a scratch project that holds only what we generate,
+// since a file on disk could be anyone's code. A trial says nothing of a script that
+// differs on disk, so such a script is not tried.
+func (c *checkup) tryScripts(in installation) {
+	if !c.hasNode {
 		return
 	}
-	scripts := slices.DeleteFunc(slices.Clone(artifacts), func(a gen.Artifact) bool {
-		return a.Kind != gen.File || trialOf(a).want == ""
-	})
+	in.artifacts = slices.DeleteFunc(slices.Clone(in.artifacts), func(a gen.Artifact) bool { return a.Kind != gen.File })
 	scratch, err := os.MkdirTemp("", "skillstate-doctor")
 	if err == nil {
 		defer os.RemoveAll(scratch)
-		err = fillScratch(scratch, spec, scripts)
+		err = in.fillScratch(scratch)
 	}
 	if err != nil {
-		e.report(Fail, prefix+"scripts", "make the temporary folder writable", "no scratch copy could be made: %v", err)
+		c.report(Fail, in.checkPrefix+"scripts", "make the temporary folder writable", "no scratch copy could be made: %v", err)
 		return
 	}
-	for _, a := range scripts {
-		if !bytes.Equal(bytes.ReplaceAll(readFile(root, a.Path), []byte("\r\n"), []byte("\n")), a.Content) {
-			remedy := "run `" + command + "`"
-			if prefix == "" && spec.Templates != "" {
-				remedy = "if your templates override it, test it yourself; else " + remedy
-			}
-			e.report(Warn, prefix+a.Name, remedy, "not run: %s is missing, or not the standard script", a.Path)
-		} else if err := e.try(scratch, a); err != nil {
-			e.report(Fail, prefix+a.Name, "check NODE_OPTIONS and the Node installation; if they are sound, report this", "%v", err)
+	for _, script := range in.artifacts {
+		if len(trialsOf(script)) == 0 {
+			continue
+		}
+		check := in.checkPrefix + script.Name
+		if changed := in.firstChangedFile(script); changed != "" {
+			c.report(Warn, check, in.remedy, "not run: %s is missing, or not the standard script", changed)
+		} else if err := c.tryScript(scratch, script); err != nil {
+			c.report(Fail, check, "check NODE_OPTIONS and the Node installation; if they are sound, report this", "%v", err)
 		} else {
-			e.pass(prefix+a.Name, "it ran, and answered as it should")
+			c.pass(check, "it ran, and answered as it should")
 		}
 	}
 }
 
-func fillScratch(scratch string, spec *specs.Spec, scripts []gen.Artifact) error {
-	compiled, err := spec.Compiled()
+// firstChangedFile returns the path of the script, or of code that it may load, if
+// that is not on disk as generated.
+func (in installation) firstChangedFile(script gen.Artifact) string {
+	needed := []gen.Artifact{script}
+	for _, a := range in.artifacts {
+		if strings.HasPrefix(a.Name, "runtime/") || a.Name == hostOf(script)+"/runtime" {
+			needed = append(needed, a)
+		}
+	}
+	for _, a := range needed {
+		if !bytes.Equal(bytes.ReplaceAll(readFile(in.root, a.Path), []byte("\r\n"), []byte("\n")), a.Content) {
+			return a.Path
+		}
+	}
+	return ""
+}
+
+func (in installation) fillScratch(scratch string) error {
+	compiled, err := in.spec.Compiled()
 	if err != nil {
 		return err
 	}
-	initial, err := state.Envelope(spec.InitialState)
+	initial, err := state.Envelope(in.spec.InitialState)
 	if err != nil {
 		return err
 	}
-	plan, err := merge.Install(merge.Request{Root: scratch, Artifacts: scripts, Files: map[string][]byte{
-		specs.FileName: compiled, ".agents/skills/skillstate/spec.json": compiled, path.Join(state.DirName, state.FileName): initial,
-	}})
+	files := map[string][]byte{specs.FileName: compiled, path.Join(state.DirName, state.FileName): initial}
+	for _, specPath := range in.specPaths {
+		files[specPath] = compiled
+	}
+	plan, err := merge.Install(merge.Request{Root: scratch, Artifacts: in.artifacts, Files: files})
 	if err != nil {
 		return err
 	}
 	return plan.Apply()
 }
 
-func (e *exam) try(scratch string, a gen.Artifact) error {
-	ctx, cancel := context.WithTimeout(e.ctx, 30*time.Second)
-	defer cancel()
-	t := trialOf(a)
-	cmd := exec.CommandContext(ctx, "node", filepath.Join(scratch, a.Path))
-	if t.loader != "" {
-		cmd = exec.CommandContext(ctx, "node", "--input-type=module", "--eval", t.loader, filepath.Join(scratch, a.Path))
+func (c *checkup) tryScript(scratch string, script gen.Artifact) error {
+	env := append(os.Environ(), "SKILLSTATE_AGENT_ID=", "TMPDIR="+scratch)
+	if table, _ := tableOf(hostOf(script)); table.trialEnv != nil {
+		env = append(env, table.trialEnv(scratch)...)
 	}
-	cmd.Dir, cmd.Stdin = scratch, strings.NewReader(t.input)
-	cmd.Env = append(os.Environ(), "CLAUDE_PROJECT_DIR="+scratch, "CODEX_HOME="+filepath.Join(scratch, "unused"), "SKILLSTATE_AGENT_ID=", "TMPDIR="+scratch)
+	for _, t := range trialsOf(script) {
+		if err := t.run(c.ctx, scratch, script.Path, env); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t trial) run(ctx context.Context, scratch, scriptPath string, env []string) error {
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	args := append([]string{filepath.Join(scratch, scriptPath)}, t.args...)
+	if t.loader != "" {
+		args = append([]string{"--input-type=module", "--eval", t.loader}, args...)
+	}
+	cmd := exec.CommandContext(ctx, "node", args...)
+	cmd.Dir, cmd.Env, cmd.Stdin = scratch, env, strings.NewReader(t.input)
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		return fmt.Errorf("it failed (%w): %.500s", err, out)

@@ -11,24 +11,26 @@ import (
 // Machine is the glue that serves every project from Codex's own folder, the one
 // host that has such a layer.
 type Machine struct {
+	Host gen.Host
 	// Root is Codex's folder, and StateDir holds the manifest and the backups.
 	Root, StateDir string
 	Artifacts      []gen.Artifact
 }
 
-// CodexDir is the folder of Codex's own config.
-func CodexDir(home string) (string, error) {
-	return filepath.Abs(markerPath(home, hostsNamed([]string{"codex"})[0].Markers[0]))
+// ConfigDir is the folder of a host's own config.
+func ConfigDir(home string, host gen.Host) (string, error) {
+	return filepath.Abs(markerPath(home, host.Markers[0]))
 }
 
 // FindMachine renders the machine's glue.
 func FindMachine(home string) (Machine, error) {
-	root, err := CodexDir(home)
+	host := hostsNamed([]string{"codex"})[0]
+	root, err := ConfigDir(home, host)
 	if err != nil {
 		return Machine{}, err
 	}
-	artifacts, err := gen.RenderMachine("codex", filepath.ToSlash(root))
-	return Machine{root, filepath.Join(home, state.DirName), artifacts}, err
+	artifacts, err := gen.RenderMachine(host.Name, filepath.ToSlash(root))
+	return Machine{host, root, filepath.Join(home, state.DirName), artifacts}, err
 }
 
 // Install plans an `install`.
