@@ -13,20 +13,39 @@ import (
 	"time"
 )
 
-// claude drives Claude Code, which speaks the Messages API.
-type claude struct{}
+// Claude is Claude Code. [Host.MCP] also calls the tools of its plugin named
+// skillstate, which have the same names.
+const Claude Host = "claude"
 
-func (claude) env(s *Server) []string {
+func claude() adapter {
+	return adapter{
+		host:          Claude,
+		binary:        "@anthropic-ai/claude-code-linux-" + npmArch() + "/claude",
+		env:           claudeEnv,
+		trust:         claudeTrust,
+		converse:      claudeConverse,
+		compactPrompt: "/compact",
+		api:           messagesAPI{},
+		classify:      claudeClassify,
+		shell:         func(command string) Reply { return Call("Bash", object{"command": command}) },
+		mcp:           func(tool string, input any) Reply { return Call("mcp__skillstate__"+tool, input) },
+		subagent: func(task string) Reply {
+			return Call("Agent", object{"description": "Delegate", "prompt": task, "subagent_type": "general-purpose"})
+		},
+	}
+}
+
+func claudeEnv(s *Server) []string {
 	return []string{
 		"ANTHROPIC_BASE_URL=" + s.URL,
 		"ANTHROPIC_API_KEY=dummy",
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
-		"CLAUDE_CODE_GATEWAY_HINT_HEADERS=1", // for classify
+		"CLAUDE_CODE_GATEWAY_HINT_HEADERS=1", // for claudeClassify
 		"DISABLE_AUTOUPDATER=1",
 	}
 }
 
-func (claude) trust(s Session) error {
+func claudeTrust(s Session) error {
 	path := filepath.Join(cmp.Or(s.getenv("CLAUDE_CONFIG_DIR"), s.Home), ".claude.json")
 	config := object{}
 	raw, err := os.ReadFile(path)
@@ -47,9 +66,9 @@ func (claude) trust(s Session) error {
 	return os.WriteFile(path, []byte(encode(config)), 0o600)
 }
 
-// args are those that headless and interactive runs share. Only the shell is
+// claudeArgs are those that headless and interactive runs share. Only the shell is
 // allowed, so that a test sees whether a project grants its own tools.
-func (claude) args(s Session) []string {
+func claudeArgs(s Session) []string {
 	args := []string{"--permission-mode=manual", "--allowedTools=Bash"}
 	if s.Continue {
 		args = append(args, "--continue")
@@ -57,8 +76,8 @@ func (claude) args(s Session) []string {
 	return append(args, s.Args...)
 }
 
-func (c claude) converse(s *Server) error {
-	args := append([]string{"-p", "--verbose", "--input-format=stream-json", "--output-format=stream-json"}, c.args(s.session)...)
+func claudeConverse(s *Server) error {
+	args := append([]string{"-p", "--verbose", "--input-format=stream-json", "--output-format=stream-json"}, claudeArgs(s.session)...)
 	return s.talk(args, func(send func(object) error, events <-chan object) error {
 		for turn, prompt := range s.session.Prompts {
 			s.turn.Store(int64(turn))
@@ -93,9 +112,7 @@ func awaitQuiet(events <-chan object, settle time.Duration) bool {
 	}
 }
 
-func (claude) endpoint() string { return "/v1/messages" }
-
-func (claude) classify(header http.Header, _ object) Kind {
+func claudeClassify(header http.Header, _ object) Kind {
 	switch kind := Kind(header.Get("X-Claude-Code-Request-Class")); kind {
 	case KindMain, KindSubagent, KindCompaction:
 		return kind
@@ -104,7 +121,49 @@ func (claude) classify(header http.Header, _ object) Kind {
 	}
 }
 
-func (claude) answer(id string, body object, reply Reply, tokens int) response {
+type messagesAPI struct{}
+
+func (messagesAPI) route(path string) route {
+	return map[string]route{"/v1/messages": routeModel, "/v1/messages/count_tokens": routeCountTokens}[path]
+}
+
+func (messagesAPI) toolNames(body object) []string {
+	tools := member[[]any](body, "tools")
+	for _, item := range member[[]any](body, "messages") {
+		tools = append(tools, member[[]any](item, "tools")...)
+	}
+	var names []string
+	for _, tool := range tools {
+		if !member[bool](tool, "defer_loading") {
+			names = append(names, cmp.Or(member[string](tool, "name"), member[string](tool, "type")))
+		}
+	}
+	return names
+}
+
+func (messagesAPI) history(body object) []message {
+	var history []message
+	for _, item := range member[[]any](body, "messages") {
+		m := message{fromModel: member[string](item, "role") == "assistant", texts: prose(item)}
+		for _, block := range member[[]any](item, "content") {
+			switch member[string](block, "type") {
+			case "tool_use":
+				m.callIDs = append(m.callIDs, member[string](block, "id"))
+			case "tool_result":
+				m.resultIDs = append(m.resultIDs, member[string](block, "tool_use_id"))
+			}
+		}
+		history = append(history, m)
+	}
+	return history
+}
+
+func (messagesAPI) cacheBlocks(body object) []string {
+	// Claude Code moves its cache marker at each request, which does not change what is cached.
+	return promptBlocks(member[[]any](body, "tools"), body["system"], member[[]any](body, "messages"), "cache_control")
+}
+
+func (messagesAPI) answer(id string, body object, reply Reply, tokens int) response {
 	content, stop := []object{}, "end_turn"
 	var blocks []object
 	add := func(whole, empty, delta object) {
@@ -125,7 +184,7 @@ func (claude) answer(id string, body object, reply Reply, tokens int) response {
 			object{"input": object{}},
 			object{"type": "input_json_delta", "partial_json": encode(call.input)})
 	}
-	message := func(content []object, stop any) object {
+	envelope := func(content []object, stop any) object {
 		return object{
 			"id": "msg_" + id, "type": "message", "role": "assistant", "model": body["model"],
 			"content": content, "stop_reason": stop, "stop_sequence": nil,
@@ -133,9 +192,9 @@ func (claude) answer(id string, body object, reply Reply, tokens int) response {
 		}
 	}
 	if !member[bool](body, "stream") {
-		return document(message(content, stop))
+		return document(envelope(content, stop))
 	}
-	events := append([]object{{"type": "message_start", "message": message([]object{}, nil)}}, blocks...)
+	events := append([]object{{"type": "message_start", "message": envelope([]object{}, nil)}}, blocks...)
 	return eventStream(append(events,
 		object{"type": "message_delta", "delta": object{"stop_reason": stop}, "usage": object{"output_tokens": outputTokens}},
 		object{"type": "message_stop"}))

@@ -9,22 +9,70 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
 
-// codex drives Codex, which speaks the Responses API.
-type codex struct{}
+// Codex's namespaced tools are "namespace.tool", in [Call] and in [Request.Tools],
+// which lists as "tools.name" those that exec offers to scripts. A string given to
+// Call is the input of a freeform tool such as exec.
+const (
+	// Codex has the default model, which calls tools from JavaScript. It reads the
+	// results of [Host.Shell] and [Host.MCP] as JSON, quotes escaped.
+	Codex Host = "codex"
+	// CodexDirect has gpt-5.5, which calls tools directly.
+	CodexDirect Host = "codex-direct"
+)
+
+func codex() adapter {
+	machine := map[string]string{"x64": "x86_64", "arm64": "aarch64"}[npmArch()]
+	return adapter{
+		host:   Codex,
+		binary: "@openai/codex-linux-" + npmArch() + "/vendor/" + machine + "-unknown-linux-musl/bin/codex",
+		env:    codexEnv,
+		// Codex stops if its folder is missing.
+		prepareHome: func(s *Server) error { return os.MkdirAll(codexHome(s.session), 0o755) },
+		trust:       codexTrust,
+		converse:    func(s *Server) error { return codexConverse(s) },
+		api:         responsesAPI{},
+		classify:    codexClassify,
+		shell:       func(command string) Reply { return codexScript("exec_command", object{"cmd": command}) },
+		mcp:         func(tool string, input any) Reply { return codexScript("mcp__skillstate__"+tool, input) },
+		subagent: func(task string) Reply {
+			return Call("collaboration.spawn_agent", object{"task_name": "helper", "message": task})
+		},
+	}
+}
+
+func codexDirect() adapter {
+	a := codex()
+	a.host = CodexDirect
+	a.converse = func(s *Server) error { return codexConverse(s, "-c", `model="gpt-5.5"`) }
+	a.shell = func(command string) Reply { return Call("exec_command", object{"cmd": command}) }
+	a.mcp = func(tool string, input any) Reply { return Call("mcp__skillstate."+tool, input) }
+	a.subagent = func(task string) Reply { return Call("multi_agent_v1.spawn_agent", object{"message": task}) }
+	return a
+}
+
+// codexScript calls a tool in Codex's code mode and prints its result.
+func codexScript(tool string, input any) Reply {
+	if input == nil {
+		input = object{}
+	}
+	// As an object literal, a "__proto__" key would set the prototype and vanish.
+	return Call("exec", fmt.Sprintf("text(await tools.%s(JSON.parse(%s)))", tool, encode(encode(input))))
+}
 
 func codexHome(s Session) string {
 	return cmp.Or(s.getenv("CODEX_HOME"), filepath.Join(s.Home, ".codex"))
 }
 
-func (codex) env(s *Server) []string {
+func codexEnv(s *Server) []string {
 	return []string{"CODEX_HOME=" + codexHome(s.session), "SCRIPTED_API_KEY=dummy"}
 }
 
-func (codex) trust(s Session) error {
+func codexTrust(s Session) error {
 	path := filepath.Join(codexHome(s), "config.toml")
 	config, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -37,9 +85,9 @@ func (codex) trust(s Session) error {
 	return os.WriteFile(path, fmt.Appendf(config, "\n%s\ntrust_level = \"trusted\"\n", table), 0o600)
 }
 
-// settings go on the command line, which leaves config.toml to the test.
-func (codex) settings(s *Server) []string {
-	args := []string{
+// codexSettings go on the command line, which leaves config.toml to the test.
+func codexSettings(s *Server) []string {
+	return []string{
 		"-c", `model_provider="scripted"`,
 		"-c", `model_providers.scripted={name="scripted",base_url="` + s.URL + `/v1",env_key="SCRIPTED_API_KEY",` +
 			`wire_api="responses",request_max_retries=0,stream_max_retries=0}`,
@@ -47,16 +95,12 @@ func (codex) settings(s *Server) []string {
 		"-c", "feedback.enabled=false",
 		"-c", "check_for_update_on_startup=false",
 	}
-	if s.session.Host == CodexDirect {
-		args = append(args, "-c", `model="gpt-5.5"`)
-	}
-	return args
 }
 
-func (c codex) converse(s *Server) error {
+func codexConverse(s *Server, modelArgs ...string) error {
 	for turn, prompt := range s.session.Prompts {
 		s.turn.Store(int64(turn))
-		args := slices.Concat([]string{"exec", "--skip-git-repo-check"}, c.settings(s), s.session.Args)
+		args := slices.Concat([]string{"exec", "--skip-git-repo-check"}, codexSettings(s), modelArgs, s.session.Args)
 		if s.session.BypassHookTrust {
 			args = append(args, "--dangerously-bypass-hook-trust")
 		}
@@ -70,9 +114,7 @@ func (c codex) converse(s *Server) error {
 	return nil
 }
 
-func (codex) endpoint() string { return "/v1/responses" }
-
-func (codex) classify(header http.Header, body object) Kind {
+func codexClassify(header http.Header, body object) Kind {
 	const key = "x-codex-turn-metadata"
 	var turn struct {
 		Kind   string `json:"request_kind"`
@@ -93,7 +135,70 @@ func (codex) classify(header http.Header, body object) Kind {
 	}
 }
 
-func (codex) answer(id string, _ object, reply Reply, tokens int) response {
+type responsesAPI struct{}
+
+func (responsesAPI) route(path string) route {
+	if path == "/v1/responses" {
+		return routeModel
+	}
+	return routeUnknown
+}
+
+func (responsesAPI) toolNames(body object) []string {
+	names := codexToolNames("", member[[]any](body, "tools"))
+	for _, item := range member[[]any](body, "input") {
+		names = append(names, codexToolNames("", member[[]any](item, "tools"))...)
+	}
+	return names
+}
+
+// codexScriptTool matches a declaration in the description of Codex's exec tool.
+var codexScriptTool = regexp.MustCompile(`declare const tools: \{\s*(\w+)\(`)
+
+func codexToolNames(prefix string, tools []any) []string {
+	var names []string
+	for _, tool := range tools {
+		name := member[string](tool, "name")
+		switch kind := member[string](tool, "type"); {
+		case member[bool](tool, "defer_loading"):
+		case kind == "namespace" && name == "functions": // Codex's default, which calls leave out
+			names = append(names, codexToolNames("", member[[]any](tool, "tools"))...)
+		case kind == "namespace":
+			names = append(names, codexToolNames(name+".", member[[]any](tool, "tools"))...)
+		case name == "":
+			names = append(names, kind)
+		default:
+			names = append(names, prefix+name)
+		}
+		if name == "exec" {
+			for _, match := range codexScriptTool.FindAllStringSubmatch(member[string](tool, "description"), -1) {
+				names = append(names, "tools."+match[1])
+			}
+		}
+	}
+	return names
+}
+
+func (responsesAPI) history(body object) []message {
+	var history []message
+	for _, item := range member[[]any](body, "input") {
+		kind := member[string](item, "type")
+		m := message{fromModel: member[string](item, "role") == "assistant" || strings.HasSuffix(kind, "_call"), texts: prose(item)}
+		if id := member[string](item, "call_id"); strings.HasSuffix(kind, "_output") {
+			m.resultIDs = []string{id}
+		} else if id != "" {
+			m.callIDs = []string{id}
+		}
+		history = append(history, m)
+	}
+	return history
+}
+
+func (responsesAPI) cacheBlocks(body object) []string {
+	return promptBlocks(member[[]any](body, "tools"), body["instructions"], member[[]any](body, "input"))
+}
+
+func (responsesAPI) answer(id string, _ object, reply Reply, tokens int) response {
 	events := []object{{"type": "response.created", "response": object{"id": "resp_" + id}}}
 	add := func(item object) { events = append(events, object{"type": "response.output_item.done", "item": item}) }
 	if reply.text != "" {

@@ -1,5 +1,5 @@
-// Package harness runs the real Claude Code, Codex and OpenCode binaries
-// against a scripted model and reports what the model was sent.
+// Package harness runs the real binaries of the [Hosts] against a scripted model
+// and reports what the model was sent.
 //
 // Start with [Main], which a test package calls from TestMain, and [Run]:
 //

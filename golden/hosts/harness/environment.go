@@ -18,7 +18,7 @@ func (s *Server) Env() []string {
 		"SHELL=/bin/bash",
 		"LANG=C.UTF-8",
 		"TERM=xterm-256color",
-	}, s.session.Host.driver().env(s), s.session.Env)
+	}, s.session.Host.adapter().env(s), s.session.Env)
 }
 
 func basePath() []string { return []string{os.Getenv(nodeVar), "/usr/bin", "/bin"} }

@@ -8,63 +8,78 @@ import (
 // Host is a pinned coding agent, in one way of calling tools.
 type Host string
 
-// The hosts.
-const (
-	Claude      Host = "claude"
-	Codex       Host = "codex"        // the default model, which calls tools from JavaScript
-	CodexDirect Host = "codex-direct" // gpt-5.5, which calls tools directly
-	OpenCode1   Host = "opencode1"
-	OpenCode2   Host = "opencode2"
-)
-
 // Hosts lists every host.
-func Hosts() []Host { return []Host{Claude, Codex, CodexDirect, OpenCode1, OpenCode2} }
+func Hosts() []Host {
+	var hosts []Host
+	for _, a := range adapters() {
+		hosts = append(hosts, a.host)
+	}
+	return hosts
+}
 
 // String names the host, for subtests.
 func (h Host) String() string { return string(h) }
 
-// A driver knows how to start one program and how its model API is spoken.
-type driver interface {
-	// env returns the variables that point the host at the model.
-	env(s *Server) []string
-	// trust records in the home that the project folder is trusted.
-	trust(s Session) error
-	// converse runs the host headless through every prompt.
-	converse(s *Server) error
+// An adapter is all that the harness knows of one host.
+type adapter struct {
+	host Host
+	// binary is relative to node_modules.
+	binary string
 
-	// endpoint is the path that the host posts model requests to.
-	endpoint() string
-	classify(header http.Header, body object) Kind
-	// answer renders the reply to a request whose input counts as so many tokens.
-	answer(id string, body object, reply Reply, tokens int) response
+	// env returns the variables that point the host at the model.
+	env func(s *Server) []string
+	// prepareHome makes the folders and files that the host needs. It may be nil.
+	prepareHome func(s *Server) error
+	// trust records in the home that the project folder is trusted. It may be nil.
+	trust func(s Session) error
+	// converse runs the host headless through every prompt.
+	converse func(s *Server) error
+	// compactPrompt is empty for a host that compacts when a reply reports many tokens.
+	compactPrompt string
+
+	api      modelAPI
+	classify func(header http.Header, body object) Kind
+
+	shell func(command string) Reply
+	mcp   func(tool string, input any) Reply
+	// subagent is nil for a host that has none.
+	subagent func(task string) Reply
 }
 
-func (h Host) driver() driver {
-	switch h {
-	case Claude:
-		return claude{}
-	case Codex, CodexDirect:
-		return codex{}
-	case OpenCode1, OpenCode2:
-		return opencode{}
+// adapter returns nil for an unknown host.
+func (h Host) adapter() *adapter {
+	for _, a := range adapters() {
+		if a.host == h {
+			return &a
+		}
 	}
 	return nil
 }
 
-// binary is the host's executable, relative to node_modules.
-func (h Host) binary() string {
-	arch, machine := "x64", "x86_64"
+// A modelAPI is the format of a host's requests, and of the answers to them.
+type modelAPI interface {
+	route(path string) route
+	// answer renders the reply to a request whose input counts as so many tokens.
+	answer(id string, body object, reply Reply, tokens int) response
+
+	toolNames(body object) []string
+	history(body object) []message
+	// cacheBlocks splits a prompt into the units that a provider compares, in its order.
+	cacheBlocks(body object) []string
+}
+
+type route int
+
+const (
+	routeUnknown route = iota
+	routeModel
+	routeCountTokens
+)
+
+// npmArch is the processor as the names of npm packages spell it.
+func npmArch() string {
 	if runtime.GOARCH == "arm64" {
-		arch, machine = "arm64", "aarch64"
+		return "arm64"
 	}
-	switch h {
-	case Claude:
-		return "@anthropic-ai/claude-code-linux-" + arch + "/claude"
-	case OpenCode1:
-		return "opencode-linux-" + arch + "/bin/opencode"
-	case OpenCode2:
-		return "@opencode/cli-linux-" + arch + "/bin/opencode"
-	default:
-		return "@openai/codex-linux-" + arch + "/vendor/" + machine + "-unknown-linux-musl/bin/codex"
-	}
+	return "x64"
 }

@@ -63,7 +63,7 @@ func install() (modules string, err error) {
 	}
 	// The binaries are optional dependencies, whose failure npm does not report.
 	for _, host := range Hosts() {
-		if _, err := os.Stat(filepath.Join(modules, host.binary())); err != nil {
+		if _, err := os.Stat(filepath.Join(modules, host.adapter().binary)); err != nil {
 			return "", fmt.Errorf("%w; delete %s and try again", err, dir)
 		}
 	}

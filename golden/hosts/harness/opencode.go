@@ -1,15 +1,50 @@
 package harness
 
 import (
-	"fmt"
 	"net/http"
 	"strings"
 )
 
-// opencode drives both versions of OpenCode, through the Chat Completions API.
-type opencode struct{}
+// The two versions of OpenCode. The tools of a plugin have no prefix: use [Call]
+// for those, not [Host.MCP].
+const (
+	OpenCode1 Host = "opencode1"
+	OpenCode2 Host = "opencode2"
+)
 
-func (opencode) env(s *Server) []string {
+// OpenCode loads any project's plugins, so there is no trust to record.
+func opencode1() adapter {
+	return adapter{
+		host:     OpenCode1,
+		binary:   "opencode-linux-" + npmArch() + "/bin/opencode",
+		env:      opencodeEnv,
+		converse: func(s *Server) error { return opencodeConverse(s) },
+		api:      chatCompletionsAPI{},
+		classify: opencodeClassify,
+		shell: func(command string) Reply {
+			return Call("bash", object{"command": command, "description": "Run a command"})
+		},
+		mcp: func(tool string, input any) Reply { return Call("skillstate_"+tool, input) },
+		subagent: func(task string) Reply {
+			return Call("task", object{"description": "Delegate", "prompt": task, "subagent_type": "general"})
+		},
+	}
+}
+
+func opencode2() adapter {
+	a := opencode1()
+	a.host = OpenCode2
+	a.binary = "@opencode/cli-linux-" + npmArch() + "/bin/opencode"
+	// Without --standalone it leaves a service running.
+	a.converse = func(s *Server) error { return opencodeConverse(s, "--standalone") }
+	a.shell = func(command string) Reply { return Call("shell", object{"command": command}) }
+	a.subagent = func(task string) Reply {
+		return Call("subagent", object{"description": "Delegate", "prompt": task, "agent": "general"})
+	}
+	return a
+}
+
+func opencodeEnv(s *Server) []string {
 	config := object{
 		"model": "scripted/model",
 		"provider": object{"scripted": object{
@@ -28,16 +63,10 @@ func (opencode) env(s *Server) []string {
 	}
 }
 
-// trust has nothing to do: OpenCode loads any project's plugins.
-func (opencode) trust(Session) error { return nil }
-
-func (opencode) converse(s *Server) error {
+func opencodeConverse(s *Server, runArgs ...string) error {
 	for turn, prompt := range s.session.Prompts {
 		s.turn.Store(int64(turn))
-		args := []string{"run"}
-		if s.session.Host == OpenCode2 {
-			args = append(args, "--standalone") // or it leaves a service running
-		}
+		args := append([]string{"run"}, runArgs...)
 		if turn > 0 || s.session.Continue {
 			args = append(args, "--continue")
 		}
@@ -49,11 +78,9 @@ func (opencode) converse(s *Server) error {
 	return nil
 }
 
-func (opencode) endpoint() string { return "/v1/chat/completions" }
-
-func (opencode) classify(header http.Header, body object) Kind {
+func opencodeClassify(header http.Header, body object) Kind {
 	var last any
-	if messages := history(body); len(messages) > 0 {
+	if messages := member[[]any](body, "messages"); len(messages) > 0 {
 		last = messages[len(messages)-1]
 	}
 	switch {
@@ -67,26 +94,4 @@ func (opencode) classify(header http.Header, body object) Kind {
 	default:
 		return KindMain
 	}
-}
-
-func (opencode) answer(id string, body object, reply Reply, tokens int) response {
-	chunk := func(delta object, finish any) object {
-		return object{
-			"id": "chat_" + id, "object": "chat.completion.chunk", "created": 0, "model": body["model"],
-			"choices": []object{{"index": 0, "delta": delta, "finish_reason": finish}},
-		}
-	}
-	events, finish := []object{chunk(object{"role": "assistant", "content": reply.text}, nil)}, "stop"
-	for i, call := range reply.calls {
-		finish = "tool_calls"
-		events = append(events, chunk(object{"tool_calls": []object{{
-			"index": i, "id": fmt.Sprintf("call_%s_%d", id, i), "type": "function",
-			"function": object{"name": call.tool, "arguments": encode(call.input)},
-		}}}, nil))
-	}
-	end := chunk(object{}, finish)
-	end["usage"] = object{"prompt_tokens": tokens, "completion_tokens": outputTokens, "total_tokens": tokens + outputTokens}
-	stream := eventStream(append(events, end))
-	stream.body += "data: [DONE]\n\n"
-	return stream
 }

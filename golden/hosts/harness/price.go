@@ -24,7 +24,7 @@ func (l Log) Price() Price {
 		if request.Kind != KindMain && request.Kind != KindCompaction {
 			continue
 		}
-		blocks := cacheBlocks(request.decode())
+		blocks := request.api.cacheBlocks(request.decode())
 		size, cached, shared := 0, 0, true
 		for i, block := range blocks {
 			size += len(block)
@@ -40,24 +40,22 @@ func (l Log) Price() Price {
 	return price
 }
 
-// cacheBlocks splits a prompt into the units that a provider compares, in its order.
-func cacheBlocks(body object) []string {
-	blocks := []string{encode(append([]any{}, member[[]any](body, "tools")...))}
-	// Claude Code moves its cache marker at each request, and respells as a
-	// string the block that had it. Neither changes what is cached.
+// promptBlocks is cacheBlocks for an API whose messages have a "content". A string
+// there counts as the text block that it stands for, and ignoredKeys do not count.
+func promptBlocks(tools []any, system any, messages []any, ignoredKeys ...string) []string {
+	blocks := []string{encode(append([]any{}, tools...))}
 	addContent := func(content any) {
 		if text, ok := content.(string); ok {
 			content = []any{object{"type": "text", "text": text}}
 		}
 		for _, part := range member[[]any](content) {
-			blocks = append(blocks, encodeWithout(part, "cache_control"))
+			blocks = append(blocks, encodeWithout(part, ignoredKeys...))
 		}
 	}
-	addContent(body["system"])
-	addContent(body["instructions"])
-	for _, message := range history(body) {
-		blocks = append(blocks, encodeWithout(message, "content", "cache_control"))
-		addContent(member[any](message, "content"))
+	addContent(system)
+	for _, item := range messages {
+		blocks = append(blocks, encodeWithout(item, append([]string{"content"}, ignoredKeys...)...))
+		addContent(member[any](item, "content"))
 	}
 	return blocks
 }

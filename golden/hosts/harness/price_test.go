@@ -17,20 +17,21 @@ func TestPrice(t *testing.T) {
 	for _, tc := range []struct {
 		name, before, after string
 		size, cached        int // of the second request
+		api                 modelAPI
 	}{
-		{"appended", base, `{"system":"s","messages":[{"role":"user","content":"a"},{"role":"user","content":"b"}]}`, first + role + text, first},
-		{"shortened", base, `{"system":"s"}`, tools + text, tools + text},
-		{"nothing after a change is cached", base, `{"system":"t","messages":[{"role":"user","content":"a"}]}`, first, tools},
-		{"tools come first", base, `{"tools":[1],"system":"s","messages":[{"role":"user","content":"a"}]}`, first + 1, 0},
-		{"a cache marker is no change", base, `{"system":"s","messages":[{"content":[{"type":"text","text":"a","cache_control":{}}],"role":"user"}]}`, first, first},
-		{"Codex's names", `{"instructions":"s","input":[{"role":"user","content":"a"}]}`, `{"instructions":"s","input":[{"role":"user","content":"<"}]}`, first, first - text},
+		{"appended", base, `{"system":"s","messages":[{"role":"user","content":"a"},{"role":"user","content":"b"}]}`, first + role + text, first, messagesAPI{}},
+		{"shortened", base, `{"system":"s"}`, tools + text, tools + text, messagesAPI{}},
+		{"nothing after a change is cached", base, `{"system":"t","messages":[{"role":"user","content":"a"}]}`, first, tools, messagesAPI{}},
+		{"tools come first", base, `{"tools":[1],"system":"s","messages":[{"role":"user","content":"a"}]}`, first + 1, 0, messagesAPI{}},
+		{"a cache marker is no change", base, `{"system":"s","messages":[{"content":[{"type":"text","text":"a","cache_control":{}}],"role":"user"}]}`, first, first, messagesAPI{}},
+		{"Codex's names", `{"instructions":"s","input":[{"role":"user","content":"a"}]}`, `{"instructions":"s","input":[{"role":"user","content":"<"}]}`, first, first - text, responsesAPI{}},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			got := Log{Requests: []Request{
-				{Kind: KindMain, Body: []byte(tc.before)},
+				{Kind: KindMain, Body: []byte(tc.before), api: tc.api},
 				{Kind: KindSide, Body: []byte(`{"system":"title"}`)},
 				{Kind: KindSubagent, Body: []byte(`{"system":"child"}`)},
-				{Kind: KindCompaction, Body: []byte(tc.after)},
+				{Kind: KindCompaction, Body: []byte(tc.after), api: tc.api},
 			}}.Price()
 			want := Price{
 				Bytes: first + tc.size,

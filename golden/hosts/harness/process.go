@@ -19,7 +19,7 @@ import (
 // folder and environment. Its process group is killed when the session's timeout
 // has passed or the test ends.
 func (s *Server) Command(args ...string) *exec.Cmd {
-	return s.command(filepath.Join(os.Getenv(hostsVar), s.session.Host.binary()), args...)
+	return s.command(filepath.Join(os.Getenv(hostsVar), s.session.Host.adapter().binary), args...)
 }
 
 func (s *Server) command(program string, args ...string) *exec.Cmd {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -26,6 +25,8 @@ type Request struct {
 	Turn   int // the index of the prompt that was sent last
 	Header http.Header
 	Body   []byte // as sent
+
+	api modelAPI
 }
 
 // Text returns every string value of the body, decoded, in order and joined by newlines.
@@ -46,42 +47,15 @@ func (r Request) Text() string {
 }
 
 // Tools returns the names of the tools that the request describes; deferred ones
-// are left out. Codex's namespaced tools are "namespace.tool", and those that its
-// exec tool offers to scripts are "tools.name".
-func (r Request) Tools() []string {
-	body := r.decode()
-	names := toolNames("", member[[]any](body, "tools"))
-	for _, item := range history(body) {
-		names = append(names, toolNames("", member[[]any](item, "tools"))...)
-	}
-	return names
-}
+// are left out.
+func (r Request) Tools() []string { return r.api.toolNames(r.decode()) }
 
-// scriptTool matches a declaration in the description of Codex's exec tool.
-var scriptTool = regexp.MustCompile(`declare const tools: \{\s*(\w+)\(`)
-
-func toolNames(prefix string, tools []any) []string {
-	var names []string
-	for _, tool := range tools {
-		name := member[string](tool, "name") + member[string](tool, "function", "name")
-		switch kind := member[string](tool, "type"); {
-		case member[bool](tool, "defer_loading"):
-		case kind == "namespace" && name == "functions": // Codex's default, which calls leave out
-			names = append(names, toolNames("", member[[]any](tool, "tools"))...)
-		case kind == "namespace":
-			names = append(names, toolNames(name+".", member[[]any](tool, "tools"))...)
-		case name == "":
-			names = append(names, kind)
-		default:
-			names = append(names, prefix+name)
-		}
-		if name == "exec" {
-			for _, match := range scriptTool.FindAllStringSubmatch(member[string](tool, "description"), -1) {
-				names = append(names, "tools."+match[1])
-			}
-		}
-	}
-	return names
+// message is an item of a request's history, in any API.
+type message struct {
+	fromModel bool
+	texts     []string
+	// callIDs are of the tool calls that it makes, and resultIDs of those that it answers.
+	callIDs, resultIDs []string
 }
 
 // LastResults returns the text that follows the model's last message: tool
@@ -89,11 +63,11 @@ func toolNames(prefix string, tools []any) []string {
 // the text of all messages.
 func (r Request) LastResults() string {
 	var texts []string
-	for _, item := range history(r.decode()) {
-		if member[string](item, "role") == "assistant" || strings.HasSuffix(member[string](item, "type"), "_call") {
+	for _, item := range r.api.history(r.decode()) {
+		if item.fromModel {
 			texts = nil
 		} else {
-			texts = append(texts, prose(item)...)
+			texts = append(texts, item.texts...)
 		}
 	}
 	return strings.Join(texts, "\n")
@@ -103,35 +77,14 @@ func (r Request) LastResults() string {
 // no call precedes. A real provider rejects a request that has either.
 func (r Request) Unpaired() []string {
 	var open, orphans []string
-	answered := func(id string) {
-		if i := slices.Index(open, id); i >= 0 {
-			open = slices.Delete(open, i, i+1)
-		} else {
-			orphans = append(orphans, id)
-		}
-	}
-	for _, item := range history(r.decode()) {
-		// Messages API
-		for _, block := range member[[]any](item, "content") {
-			switch member[string](block, "type") {
-			case "tool_use":
-				open = append(open, member[string](block, "id"))
-			case "tool_result":
-				answered(member[string](block, "tool_use_id"))
+	for _, item := range r.api.history(r.decode()) {
+		open = append(open, item.callIDs...)
+		for _, id := range item.resultIDs {
+			if i := slices.Index(open, id); i >= 0 {
+				open = slices.Delete(open, i, i+1)
+			} else {
+				orphans = append(orphans, id)
 			}
-		}
-		// Chat Completions API
-		for _, call := range member[[]any](item, "tool_calls") {
-			open = append(open, member[string](call, "id"))
-		}
-		if member[string](item, "role") == "tool" {
-			answered(member[string](item, "tool_call_id"))
-		}
-		// Responses API
-		if id := member[string](item, "call_id"); strings.HasSuffix(member[string](item, "type"), "_output") {
-			answered(id)
-		} else if id != "" {
-			open = append(open, id)
 		}
 	}
 	return slices.Concat(open, orphans)
@@ -143,11 +96,6 @@ func (r Request) decode() object {
 		return nil // the server logs no such request
 	}
 	return body
-}
-
-// history returns the conversation, under the name that each API gives it.
-func history(body object) []any {
-	return slices.Concat(member[[]any](body, "messages"), member[[]any](body, "input"))
 }
 
 // prose returns what a message says, without its roles, types and ids.

@@ -6,6 +6,7 @@ import (
 )
 
 func TestRequestReadsEachAPI(t *testing.T) {
+	apis := map[string]modelAPI{"messages": messagesAPI{}, "responses": responsesAPI{}, "chat": chatCompletionsAPI{}}
 	for name, body := range map[string]string{
 		"messages": `{"tools":[{"name":"sh"},{"name":"later","defer_loading":true}],"messages":[
 			{"role":"user","content":"go"},
@@ -26,7 +27,7 @@ func TestRequestReadsEachAPI(t *testing.T) {
 			{"role":"user","content":"hook"}]}`,
 	} {
 		t.Run(name, func(t *testing.T) {
-			request := Request{Body: []byte(body)}
+			request := Request{Body: []byte(body), api: apis[name]}
 			if got := request.Tools(); !slices.Equal(got, []string{"sh"}) {
 				t.Errorf("Tools = %q", got)
 			}

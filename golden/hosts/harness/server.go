@@ -47,6 +47,9 @@ func StartModel(t testing.TB, session Session) *Server {
 	listener := httptest.NewServer(http.HandlerFunc(s.serve))
 	t.Cleanup(listener.Close)
 	s.URL = listener.URL
+	if err := s.prepareHome(); err != nil {
+		t.Fatalf("prepare the home of %s: %v", session.Host, err)
+	}
 	return s
 }
 
@@ -68,20 +71,20 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return // the host gave the request up
 	}
-	driver := s.session.Host.driver()
+	host := s.session.Host.adapter()
 	var answer response
-	switch r.URL.Path {
-	case driver.endpoint():
+	switch host.api.route(r.URL.Path) {
+	case routeModel:
 		var body object
 		if err := json.Unmarshal(raw, &body); err != nil {
 			s.t.Errorf("%s sent a request that is not a JSON object: %v", s.session.Host, err)
 			http.Error(w, err.Error(), http.StatusBadRequest)
 			return
 		}
-		reply := s.reply(Request{Kind: driver.classify(r.Header, body), Turn: int(s.turn.Load()), Header: r.Header, Body: raw})
+		reply := s.reply(Request{Kind: host.classify(r.Header, body), Turn: int(s.turn.Load()), Header: r.Header, Body: raw, api: host.api})
 		// A counter would repeat the call ids of a session that this one continues.
-		answer = driver.answer(rand.Text()[:12], body, reply, cmp.Or(reply.tokens, len(raw)/bytesPerToken))
-	case driver.endpoint() + "/count_tokens":
+		answer = host.api.answer(rand.Text()[:12], body, reply, cmp.Or(reply.tokens, len(raw)/bytesPerToken))
+	case routeCountTokens:
 		answer = document(object{"input_tokens": len(raw) / bytesPerToken})
 	default:
 		http.NotFound(w, r)

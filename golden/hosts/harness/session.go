@@ -53,7 +53,7 @@ func Run(t testing.TB, session Session) Log {
 	if len(session.Prompts) == 0 {
 		t.Fatal("the session has no prompts")
 	}
-	if err := session.Host.driver().converse(server); err != nil {
+	if err := session.Host.adapter().converse(server); err != nil {
 		t.Fatalf("%s: %v\nrequests: %s", session.Host, err, server.Log())
 	}
 	log := server.Log()
@@ -80,11 +80,11 @@ func NewHome(t testing.TB) string {
 	return home
 }
 
-// prepare fills in the defaults and readies the home.
+// prepare fills in the defaults.
 func (s Session) prepare(t testing.TB) Session {
 	t.Helper()
 	switch {
-	case s.Host.driver() == nil:
+	case s.Host.adapter() == nil:
 		t.Fatalf("unknown host %q", s.Host)
 	case s.Model != nil && len(s.Replies) > 0:
 		t.Fatal("the session has both Model and Replies")
@@ -100,21 +100,23 @@ func (s Session) prepare(t testing.TB) Session {
 	s.Dir, s.Home = realPath(t, s.Dir), realPath(t, s.Home)
 	s.Settle = cmp.Or(s.Settle, 1500*time.Millisecond)
 	s.Timeout = cmp.Or(s.Timeout, 2*time.Minute)
-	folders := []string{s.tempDir()}
-	if _, ok := s.Host.driver().(codex); ok {
-		folders = append(folders, codexHome(s)) // Codex stops if it is missing
-	}
-	for _, folder := range folders {
-		if err := os.MkdirAll(folder, 0o755); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if s.Trusted {
-		if err := s.Host.driver().trust(s); err != nil {
-			t.Fatalf("trust %s: %v", s.Dir, err)
-		}
-	}
 	return s
+}
+
+func (s *Server) prepareHome() error {
+	if err := os.MkdirAll(s.session.tempDir(), 0o755); err != nil {
+		return err
+	}
+	host := s.session.Host.adapter()
+	if host.prepareHome != nil {
+		if err := host.prepareHome(s); err != nil {
+			return err
+		}
+	}
+	if s.session.Trusted && host.trust != nil {
+		return host.trust(s.session)
+	}
+	return nil
 }
 
 // realPath spells a folder as hosts do in their records of trust.

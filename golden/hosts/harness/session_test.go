@@ -61,14 +61,17 @@ func TestShellThenContinue(t *testing.T) {
 func TestKinds(t *testing.T) {
 	for _, host := range Hosts() {
 		t.Run(host.String(), func(t *testing.T) {
+			if host.adapter().subagent == nil {
+				t.Skip("the host has no subagents")
+			}
 			session := Session{
 				Host:            host,
 				Prompts:         []string{"go"},
 				Replies:         []Reply{host.Subagent("help"), host.Shell("sleep 2"), host.Shell("true").WithTokens(300_000)},
 				SubagentReplies: []Reply{Text("helped")},
 			}
-			if host == Claude {
-				session.Prompts = []string{"go", "/compact", "again"}
+			if compact := host.adapter().compactPrompt; compact != "" {
+				session.Prompts = []string{"go", compact, "again"}
 			}
 			log := Run(t, session)
 			if len(log.Of(KindSubagent)) != 1 || len(log.Of(KindCompaction)) != 1 {
@@ -134,14 +137,14 @@ func TestTimeoutEndsHost(t *testing.T) {
 		Prompts: []string{"go"},
 		Model:   func(Request) Reply { return CodexDirect.Shell("sleep 1") },
 	})
-	if err := (codex{}).converse(server); err == nil || !strings.Contains(err.Error(), "killed") {
+	if err := CodexDirect.adapter().converse(server); err == nil || !strings.Contains(err.Error(), "killed") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestFailureShowsStderr(t *testing.T) {
 	server := StartModel(t, Session{Host: Claude, Prompts: []string{"go"}, Args: []string{"--no-such-flag"}})
-	if err := (claude{}).converse(server); err == nil || !strings.Contains(err.Error(), "--no-such-flag") {
+	if err := Claude.adapter().converse(server); err == nil || !strings.Contains(err.Error(), "--no-such-flag") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -17,7 +17,7 @@ func TrustHooks(t testing.TB, session Session, hooksFile string) {
 	session.Host = Codex
 	s := StartModel(t, session)
 	hooksFile = realPath(t, hooksFile)
-	args := append([]string{"app-server"}, codex{}.settings(s)...)
+	args := append([]string{"app-server"}, codexSettings(s)...)
 	err := s.talk(args, func(send func(object) error, events <-chan object) error {
 		server := appServer{send, events}
 		if _, err := server.call("initialize", object{"clientInfo": object{"name": "harness", "version": "0"}}); err != nil {

@@ -41,7 +41,7 @@ func StartTerminal(t testing.TB, session Session) *Terminal {
 		return err == nil
 	})
 	term.tmux("set-option", "-g", "remain-on-exit", "on")
-	host := s.Command(claude{}.args(s.session)...)
+	host := s.Command(claudeArgs(s.session)...)
 	pid := term.tmux(slices.Concat([]string{"new-session", "-d", "-P", "-F", "#{pane_pid}", "-x", "200", "-y", "60", "--"}, host.Args)...)
 	leader, err := strconv.Atoi(strings.TrimSpace(pid))
 	if err != nil {
