@@ -3,6 +3,7 @@ package gen
 import (
 	"fmt"
 	"io/fs"
+	"iter"
 	"regexp"
 	"strings"
 	"text/template"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/Masterminds/sprig/v3"
 
+	"github.com/skillstate/skillstate/internal/bundle"
 	"github.com/skillstate/skillstate/internal/ojson"
 )
 
@@ -25,15 +27,22 @@ func functions(source fs.FS) template.FuncMap {
 	for _, name := range unrepeatable {
 		delete(all, name)
 	}
-	parts := &bundler{source: source}
-	all["require"] = func(entries ...string) (string, error) { return parts.bundle(entries, true) }
-	all["import"] = func(entries ...string) (string, error) { return parts.bundle(entries, false) }
+	parts := bundle.New(source)
+	all["require"] = parts.CommonJS
+	all["import"] = parts.Module
 	all["json"] = jsonText
 	all["yaml"] = yamlString
 	all["inert"] = inert
 	all["oneLine"] = oneLine
 	all["cell"] = func(text string) string { return strings.ReplaceAll(oneLine(text), "|", `\|`) }
 	return all
+}
+
+// identifiers yields every word of a template that could name a function.
+func identifiers(text string) iter.Seq[string] {
+	return strings.FieldsFuncSeq(text, func(r rune) bool {
+		return r != '_' && (r|' ' < 'a' || r|' ' > 'z') && (r < '0' || r > '9')
+	})
 }
 
 // Editors and older parsers take these two for line ends.
