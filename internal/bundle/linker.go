@@ -27,9 +27,9 @@ type use struct {
 
 // linked is what is worked out once for a declaration, whichever scripts reach it.
 type linked struct {
-	uses []use
-	text string
-	err  error
+	declares, uses []use
+	text           string
+	err            error
 }
 
 // script is the content of one output file.
@@ -45,7 +45,7 @@ type script struct {
 func (b *Bundler) link(entries []string, commonJS bool, elsewhere map[*declaration]*file) (*script, error) {
 	s := &script{commonJS: commonJS}
 	var parts []*part
-	seen, reached := map[*part]bool{}, map[*declaration]bool{}
+	seen, reached := make(map[*part]bool, 32), make(map[*declaration]bool, 128)
 	for _, text := range entries {
 		entry, err := b.entry(text)
 		if err == nil {
@@ -102,21 +102,30 @@ func (b *Bundler) inOrder(parts []*part, p *part, seen map[*part]bool) ([]*part,
 		return parts, nil
 	}
 	seen[p] = true
-	for _, i := range p.dependencies {
-		dependency, err := b.dependency(p, i)
+	p.once.Do(func() { p.importErr = b.checkImports(p) })
+	err := p.importErr
+	for _, dependency := range p.needs {
 		if err == nil {
 			parts, err = b.inOrder(parts, dependency, seen)
 		}
+	}
+	return append(parts, p), err
+}
+
+func (b *Bundler) checkImports(p *part) error {
+	for _, i := range p.dependencies {
+		dependency, err := b.dependency(p, i)
 		if err != nil {
-			return nil, err
+			return err
 		}
+		p.needs = append(p.needs, dependency)
 	}
 	for _, i := range p.imports {
 		if _, err := b.resolve(p, i.local); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return append(parts, p), nil
+	return nil
 }
 
 func (b *Bundler) dependency(p *part, i *imported) (*part, error) {
@@ -171,7 +180,7 @@ func (b *Bundler) reach(d *declaration, reached map[*declaration]bool, elsewhere
 }
 
 func (b *Bundler) linkDeclaration(d *declaration) linked {
-	p, uses := d.part, make([]use, 0, min(len(d.references), 8))
+	p, uses := d.part, make([]use, 0, min(len(d.references), 4))
 	var renames []edit
 	for _, r := range d.references {
 		found, err := b.resolve(p, r.name)
@@ -195,7 +204,11 @@ func (b *Bundler) linkDeclaration(d *declaration) linked {
 			uses = append(uses, use{found, p, r.at})
 		}
 	}
-	return linked{uses: uses, text: d.text(renames)}
+	declares := make([]use, len(d.names))
+	for i, name := range d.names {
+		declares[i] = use{binding{name: name, declaration: d}, p, d.code.start}
+	}
+	return linked{declares: declares, uses: uses, text: d.text(renames)}
 }
 
 // Node declares these around a CommonJS file.
@@ -215,26 +228,26 @@ var sameAsGlobal = []binding{
 
 // bindNames gives each name one meaning, since the parts come to share one scope.
 func (s *script) bindNames(elsewhere map[*declaration]*file) error {
-	names := make(map[string]use, 2*len(s.declarations))
-	bind := func(u use) error {
+	names := make(map[string]*use, len(s.declarations)+48)
+	bind := func(u *use) error {
 		first, known := names[u.name]
 		switch {
 		case known && first.binding == u.binding:
 			return nil
 		case known && first.isGlobal() && !slices.Contains(sameAsGlobal, u.binding):
-			return captureError(u, first)
+			return captureError(*u, *first)
 		case known && u.isGlobal() && slices.Contains(sameAsGlobal, first.binding):
 			return nil
 		case known && u.isGlobal():
-			return captureError(first, u)
+			return captureError(*first, *u)
 		case known && !first.isGlobal():
-			return clashError(u, first)
+			return clashError(*u, *first)
 		case s.commonJS && !u.isGlobal() && slices.Contains(commonJSNames, u.name):
 			return u.part.errorAt(u.at, "CommonJS has a %s of its own; rename this one", u.name)
 		case u.module != "":
-			s.fromNode = append(s.fromNode, u)
+			s.fromNode = append(s.fromNode, *u)
 		case elsewhere[u.declaration] != nil:
-			s.taken = append(s.taken, u)
+			s.taken = append(s.taken, *u)
 		}
 		names[u.name] = u
 		return nil
@@ -243,15 +256,15 @@ func (s *script) bindNames(elsewhere map[*declaration]*file) error {
 		if s.commonJS && d.metaAt > 0 {
 			return d.part.errorAt(d.metaAt, "CommonJS has no import.meta; have the template pass in what is needed")
 		}
-		for _, name := range d.names {
-			if err := bind(use{binding{name: name, declaration: d}, d.part, d.code.start}); err != nil {
+		for i := range d.linked.declares {
+			if err := bind(&d.linked.declares[i]); err != nil {
 				return err
 			}
 		}
 	}
 	for _, d := range s.declarations {
-		for _, u := range d.linked.uses {
-			if err := bind(u); err != nil {
+		for i := range d.linked.uses {
+			if err := bind(&d.linked.uses[i]); err != nil {
 				return err
 			}
 		}

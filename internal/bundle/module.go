@@ -20,6 +20,11 @@ type part struct {
 	exported map[string]export
 	comments []span
 	locals   []local
+
+	once sync.Once
+	// needs are its dependencies once they are read, and importErr the first import that leads nowhere.
+	needs     []*part
+	importErr error
 }
 
 // declaration is one top-level statement, which may declare several names.
