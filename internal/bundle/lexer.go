@@ -82,8 +82,7 @@ func (l *lexer) next() {
 		start, kind := i, punctuator
 		switch c := source[i]; c {
 		case ' ', '\t', '\v', '\f':
-			for i++; i < len(source) && source[i] == ' '; i++ {
-			}
+			i++
 			continue
 		case '\n':
 			l.afterNewline = true
