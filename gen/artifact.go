@@ -50,6 +50,8 @@ type Artifact struct {
 	Strict bool
 	// Positional is true if the host ties its trust in a hook to the hook's position.
 	Positional bool
+	// Optional is true for a File that is left out where the user has one of that name.
+	Optional bool
 	// Record is what the manifest says of the entry, beside its path.
 	Record map[string]string
 

@@ -1,15 +1,21 @@
 package gen
 
+import "time"
+
 func claude() Host {
 	return Host{
 		Name:    "claude",
+		Title:   "Claude Code",
 		Markers: []Marker{{Env: "CLAUDE_CONFIG_DIR", Folder: ".claude"}},
+		Cuts:    true,
 		NextSteps: []string{
 			"Start Claude Code at the project's root, and trust the folder.",
 			`Approve the MCP server "skillstate" when asked, or later with /mcp.`,
 			"Allow its tools: add mcp__skillstate in /permissions, or pass --allowedTools mcp__skillstate.",
 		},
-		plan: planClaude,
+		skillFolder:    ".claude/skills",
+		runtimeEntries: []string{"claude/bridge.js:serveBridge"},
+		plan:           planClaude,
 	}
 }
 
@@ -20,32 +26,39 @@ const claudeProjectDir = "$(set CLAUDE_PROJECT_DIR $env:CLAUDE_PROJECT_DIR)$CLAU
 
 func planClaude(b *builder) {
 	const shells = "^(Bash|PowerShell)$"
-	b.skill(".claude")
 	dir := b.scriptDir(".claude/hooks/skillstate")
-	b.hooks(Artifact{Name: "claude/settings", Path: ".claude/settings.json"}, dir, []binding{
-		{promptHook, "", ""},
-		{sessionStartHook, "", "^compact$"},
-		{preCompactHook, "", ""},
-		{postToolHook, "", shells},
-		// A command that exits non-zero fires this event in place of PostToolUse.
-		{postToolHook, "PostToolUseFailure", shells},
-		{stopHook, "", ""},
-		{preToolHook, "", ""},
-	}, func(script string) string {
-		if isAbsolute(script) {
-			return shellWord("", script)
-		}
-		return shellWord(claudeProjectDir, script)
+	b.hooks(hookSetup{
+		config:   Artifact{Name: "claude/settings", Kind: Hooks, Path: ".claude/settings.json", Strict: true},
+		template: "shared/hooks.json.tmpl", timeoutUnit: time.Second, dir: dir,
+		bindings: []binding{
+			{promptHook, "UserPromptSubmit", ""},
+			{sessionStartHook, "SessionStart", "^compact$"},
+			{preCompactHook, "PreCompact", ""},
+			{postToolHook, "PostToolUse", shells},
+			// A command that exits non-zero fires this event in place of PostToolUse.
+			{postToolHook, "PostToolUseFailure", shells},
+			{stopHook, "Stop", ""},
+			{preToolHook, "PreToolUse", ""},
+		},
+		scriptWords: func(script string) string {
+			if isAbsolute(script) {
+				return shellWord("", script)
+			}
+			return shellWord(claudeProjectDir, script)
+		},
 	})
 	b.server("", dir, "claude/mcp.json.tmpl", Artifact{
 		Name: "claude/mcp", Kind: Member, Path: ".mcp.json", Key: []string{"mcpServers", "skillstate"},
 		Strict: true, Record: map[string]string{"format": "claude-mcp-json"},
 	})
+	b.markGenerated("claude/attributes", dir)
 
 	// A folder under skills/ loads as a plugin, with no SKILL.md and no settings.
-	const plugin = ".claude/skills/skill-state/"
-	b.add(Artifact{Name: "claude/plugin-manifest", Path: plugin + ".claude-plugin/plugin.json"}, "claude/plugin.json.tmpl", b.data)
-	b.add(Artifact{Name: "claude/plugin-hooks", Path: plugin + "hooks/hooks.json"}, "claude/plugin-hooks.json.tmpl", b.data)
-	b.add(Artifact{Name: "claude/plugin", Path: plugin + "hooks/register.js"}, "claude/plugin.js.tmpl", b.data)
-	b.add(Artifact{Name: "claude/plugin-bridge", Path: plugin + "bridge.cjs"}, "claude/bridge.cjs.tmpl", b.data)
+	const plugin = ".claude/skills/skill-state"
+	b.add(Artifact{Name: "claude/plugin-manifest", Path: plugin + "/.claude-plugin/plugin.json"}, "claude/plugin.json.tmpl", b.data)
+	b.add(Artifact{Name: "claude/plugin-hooks", Path: plugin + "/hooks/hooks.json"}, "claude/plugin-hooks.json.tmpl", b.data)
+	// The plugin's module has no require, so it is never a stub.
+	b.add(Artifact{Name: "claude/plugin", Path: plugin + "/hooks/register.js"}, "claude/plugin.js.tmpl", b.data)
+	b.script(Artifact{Name: "claude/plugin-bridge", Path: plugin + "/bridge.cjs"}, "claude/bridge.cjs.tmpl", b.data)
+	b.markGenerated("claude/plugin-attributes", plugin)
 }

@@ -1,11 +1,10 @@
 package gen
 
 import (
-	"slices"
+	"encoding/json"
 	"strings"
 
 	"github.com/skillstate/skillstate/internal/ojson"
-	"github.com/skillstate/skillstate/internal/schema"
 	"github.com/skillstate/skillstate/specs"
 )
 
@@ -20,70 +19,45 @@ type data struct {
 	Compiled string
 	Constant string
 
+	// OwnTools lists the hosts whose tools have other names than the server's.
+	OwnTools []toolNames
+
 	Hook       hook
+	RunsTwice  bool
 	Groups     []group
 	ServerArgs []string
+
+	Shared bool
+	// RuntimeDir and SpecFile are relative to a stub's folder.
+	RuntimeDir, SpecFile string
+	Chunk                string
+	Generated            []string
+}
+
+// RuntimeMissing is what a stub says when it cannot load the shared runtime.
+func (data) RuntimeMissing() string {
+	return "skillstate: " + runtimeDir + "/ or spec.json is missing or damaged, so no state is kept; restore it from git, or run `skillstate init`"
 }
 
 func newData(spec *specs.Spec) (data, error) {
-	compiled, err := spec.Compiled()
+	text, err := spec.Compiled()
 	if err != nil {
 		return data{}, err
 	}
-	example, err := examplePatch(spec)
-	text := lineSeparators.Replace(strings.TrimSuffix(string(compiled), "\n"))
-	return data{Header: header, Spec: spec, Fields: spec.Fields(), Example: example, Compiled: text, Constant: text}, err
-}
-
-// Each try validates the whole state, so a spec with many fields gets only a few.
-const exampleFieldsTried = 8
-
-// examplePatch finds a patch that the spec accepts on its initial state: one
-// plain value and one $append, where it has such fields.
-func examplePatch(spec *specs.Spec) (string, error) {
-	root, err := ojson.ParseObject(spec.Schema)
-	if err != nil {
-		return "", err
-	}
-	state, err := ojson.ParseObject(spec.InitialState)
-	if err != nil {
-		return "", err
-	}
-	validator, err := schema.Compile(root)
-	if err != nil {
-		return "", err
-	}
-	patch, shown := ojson.NewObject(), map[bool]bool{}
-	fields := ojson.As[*ojson.Object](schema.Flatten(root, root), "properties")
-	for _, name := range fields.Keys()[:min(fields.Len(), exampleFieldsTried)] {
-		field := schema.Flatten(root, fields.Get(name))
-		old, isList := state.Get(name).([]any)
-		if isList = isList || field.Get("type") == "array"; isList {
-			field = schema.Flatten(root, field.Get("items"))
-		}
-		for _, value := range sampleValues(field) {
-			if shown[isList] {
-				break
-			}
-			next, change := state.Copy(), value
-			if isList {
-				value, change = append(slices.Clone(old), value), ojson.NewObject("$append", []any{value})
-			}
-			next.Set(name, value)
-			if len(validator.Validate(next)) == 0 && ojson.Chars(ojson.Compact(next)) <= spec.MaxStateChars {
-				patch.Set(name, change)
-				state, shown[isList] = next, true
-			}
+	d := data{Header: header, Spec: spec, Shared: spec.Scripts == "shared"}
+	d.Compiled = lineSeparators.Replace(strings.TrimSuffix(string(text), "\n"))
+	var parts struct {
+		Compiled struct {
+			Fields  []specs.Field
+			Example *ojson.Object
 		}
 	}
-	return lineSeparators.Replace(ojson.Compact(patch)), nil
-}
-
-// sampleValues are scalars that a field might take, the most telling first.
-func sampleValues(field *ojson.Object) []any {
-	values := slices.Concat(ojson.As[[]any](field, "examples"), ojson.As[[]any](field, "enum"), []any{field.Get("minimum")})
-	values = slices.DeleteFunc(values, func(value any) bool {
-		return !slices.Contains([]string{"string", "number", "boolean"}, ojson.TypeOf(value))
-	})
-	return append(values[:min(len(values), 2)], "one short line", 1.0, true)
+	err = json.Unmarshal(text, &parts)
+	d.Constant, d.Fields, d.Example = d.Compiled, parts.Compiled.Fields, lineSeparators.Replace(ojson.Compact(parts.Compiled.Example))
+	for _, host := range Hosts() {
+		if host.tools != (toolNames{}) {
+			d.OwnTools = append(d.OwnTools, toolNames{host.Title, host.tools.Write, host.tools.Read})
+		}
+	}
+	return d, err
 }

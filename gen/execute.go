@@ -7,14 +7,29 @@ import (
 	"strings"
 	"sync"
 	"text/template"
+
+	"github.com/skillstate/skillstate/internal/bundle"
+	"github.com/skillstate/skillstate/templates"
 )
+
+// standardParts begins to parse the embedded parts when it is first called, since
+// that is the longest step of a rendering.
+var standardParts = sync.OnceValue(func() *bundle.Bundler {
+	parts := bundle.New(templates.FS())
+	go parts.Preload()
+	return parts
+})
 
 // render fills in the artifacts' content, side by side, and returns the first error.
 func (b *builder) render(source fs.FS) ([]Artifact, error) {
 	if b.err != nil {
 		return nil, b.err
 	}
-	all, parsed := functions(source), map[string]func() (*template.Template, error){}
+	parts := standardParts()
+	if _, overridden := source.(overlay); overridden {
+		parts = bundle.New(source)
+	}
+	all, parsed := functions(parts), map[string]func() (*template.Template, error){}
 	for _, a := range b.artifacts {
 		parsed[a.Template] = sync.OnceValues(func() (*template.Template, error) { return parse(source, a.Template, all) })
 	}
@@ -26,7 +41,7 @@ func (b *builder) render(source fs.FS) ([]Artifact, error) {
 		}
 	}
 	work.Wait()
-	if err := cmp.Or(errs...); err != nil {
+	if err := cmp.Or(append(errs, checkMovedParts(b.options.Templates, parts))...); err != nil {
 		return nil, err
 	}
 	return b.artifacts, nil

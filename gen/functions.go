@@ -2,10 +2,10 @@ package gen
 
 import (
 	"fmt"
-	"io/fs"
 	"iter"
 	"regexp"
 	"strings"
+	"sync"
 	"text/template"
 	"unicode"
 
@@ -22,14 +22,28 @@ var unrepeatable = []string{
 	"genSignedCertWithKey", "osBase", "osClean", "osDir", "osExt", "osIsAbs",
 }
 
-func functions(source fs.FS) template.FuncMap {
+func functions(parts *bundle.Bundler) template.FuncMap {
 	all := sprig.HermeticTxtFuncMap()
 	for _, name := range unrepeatable {
 		delete(all, name)
 	}
-	parts := bundle.New(source)
 	all["require"] = parts.CommonJS
 	all["import"] = parts.Module
+	shared := sync.OnceValues(func() (*bundle.Runtime, error) { return parts.Split(allChunks()) })
+	all["chunk"] = func(file string) (string, error) {
+		runtime, err := shared()
+		if err != nil {
+			return "", err
+		}
+		return runtime.Code(file), nil
+	}
+	all["link"] = func(dir string, entries ...string) (string, error) {
+		runtime, err := shared()
+		if err != nil {
+			return "", err
+		}
+		return runtime.Link(dir, entries...)
+	}
 	all["json"] = jsonText
 	all["yaml"] = yamlString
 	all["inert"] = inert

@@ -9,19 +9,33 @@ import (
 // Host describes a coding agent that skillstate generates for.
 type Host struct {
 	Name string
+	// Title is what its makers call it.
+	Title string
 	// Markers are the paths that show it is installed.
 	Markers []Marker
 	// Excludes names a host that cannot be wired beside it.
 	Excludes string
 	// OptIn hosts are not part of "all".
 	OptIn bool
-	// NextSteps is what a person must still do once the glue is there.
+	// NextSteps is what a person must still do once the files are there.
 	NextSteps []string
+	// MachineSteps is the same after [RenderMachine]. Only a host that has such files has any.
+	MachineSteps []string
+	// Cuts is true if its history can be bounded.
+	Cuts bool
 
-	plan func(*builder)
+	// skillFolder is where it finds a project's skills.
+	skillFolder string
+	// tools is empty for a host that gets the MCP server's.
+	tools toolNames
+	// runtimeEntries are the entry points of its own scripts, beside the hooks and the server.
+	runtimeEntries []string
+	plan           func(*builder)
 	// planMachine is nil for a host that needs nothing on the machine.
 	planMachine func(b *builder, folder string)
 }
+
+type toolNames struct{ Host, Write, Read string }
 
 // Marker is the path Name inside a folder: the one in the environment variable
 // Env if that is set, else Folder in the user's home.

@@ -4,45 +4,53 @@ import "regexp"
 
 func opencode() Host {
 	return Host{
-		Name: "opencode",
+		Name:  "opencode",
+		Title: "OpenCode",
+		Cuts:  true,
 		Markers: []Marker{
 			{Env: "XDG_CONFIG_HOME", Folder: ".config", Name: "opencode/opencode.jsonc"},
 			{Env: "XDG_CONFIG_HOME", Folder: ".config", Name: "opencode/opencode.json"},
 			{Folder: ".opencode", Name: "bin/opencode"},
 		},
-		Excludes:  "opencode-mcp",
-		NextSteps: []string{"Restart OpenCode; it finds the plugin by itself."},
-		plan:      planOpencode,
+		Excludes:       "opencode-mcp",
+		NextSteps:      []string{"Restart OpenCode; it finds the plugin by itself."},
+		skillFolder:    ".claude/skills",
+		tools:          toolNames{Write: "skillstate_update", Read: "skillstate_read"},
+		runtimeEntries: []string{"opencode/plugin.js:opencodePlugin"},
+		plan:           planOpencode,
 	}
 }
 
 func planOpencode(b *builder) {
-	b.skill(".claude")
 	retireFromOpencode(b, formerPlugin, "plugin")
 	retireFromOpencode(b, formerPlugin, "plugins")
 	retireFromOpencode(b, formerServer, "mcp", "skillstate")
-	b.add(Artifact{Name: "opencode/plugin", Path: ".opencode/plugins/skillstate.js"}, "opencode/plugin.js.tmpl", b.data)
+	b.script(Artifact{Name: "opencode/plugin", Path: ".opencode/plugins/skillstate.js"}, "opencode/plugin.js.tmpl", b.data)
+	b.markGenerated("opencode/attributes", ".opencode/plugins")
 }
 
 func opencodeMCP() Host {
 	return Host{
-		Name:      "opencode-mcp",
-		Excludes:  "opencode",
-		OptIn:     true,
-		NextSteps: []string{"Restart OpenCode. Without the plugin nothing is injected: the model reads the state with skillstate_state_get."},
-		plan:      planOpencodeMCP,
+		Name:        "opencode-mcp",
+		Title:       "OpenCode",
+		Excludes:    "opencode",
+		OptIn:       true,
+		NextSteps:   []string{"Restart OpenCode. Without the plugin nothing is injected: the model reads the state with skillstate_state_get."},
+		skillFolder: ".claude/skills",
+		plan:        planOpencodeMCP,
 	}
 }
 
 func planOpencodeMCP(b *builder) {
-	b.skill(".claude")
 	retireFromOpencode(b, formerPlugin, "plugin")
 	retireFromOpencode(b, formerPlugin, "plugins")
-	b.server("", b.scriptDir(".opencode/skillstate"), "opencode-mcp/config.json.tmpl", Artifact{
+	dir := b.scriptDir(".opencode/skillstate")
+	b.server("", dir, "opencode-mcp/config.json.tmpl", Artifact{
 		Name: "opencode-mcp/config", Kind: Member, Path: "opencode.json", PreferredPath: "opencode.jsonc",
 		Key: []string{"mcp", "skillstate"}, PreferredKey: []string{"mcp", "servers", "skillstate"},
 		Record: map[string]string{"format": "opencode-json"},
 	})
+	b.markGenerated("opencode-mcp/attributes", dir)
 }
 
 var formerPlugin = regexp.MustCompile(`^@skillstate/opencode(?:@.*)?$`)

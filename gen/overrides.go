@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skillstate/skillstate/internal/bundle"
 	"github.com/skillstate/skillstate/templates"
 )
 
@@ -35,6 +36,25 @@ func checkOverrides(own fs.FS) error {
 	})
 }
 
+// movedParts are those of release a9b3781 that have another name now.
+var movedParts = [][2]string{
+	{"state/lock.js", "folder/lock.js"}, {"bounded/runs.js", "bounded/bounding.js"},
+	{"opencode/core.js", "plugin/core.js"}, {"opencode/view.js", "plugin/view.js"}, {"opencode/tools.js", "plugin/tools.js"},
+}
+
+// checkMovedParts refuses an override that would be passed over in silence.
+func checkMovedParts(own fs.FS, parts *bundle.Bundler) error {
+	for _, moved := range movedParts {
+		if own == nil || parts.Loaded(moved[0]) || !parts.Loaded(moved[1]) {
+			continue
+		}
+		if _, err := fs.Stat(own, "js/"+moved[0]); err == nil {
+			return fmt.Errorf("js/%s:1: this part is now js/%s; eject that one, and carry your changes over", moved[0], moved[1])
+		}
+	}
+	return nil
+}
+
 // withHeader puts back the header that an overriding template left out. It is how
 // init and uninstall know the file for ours.
 func withHeader(a Artifact, header string) ([]byte, error) {
@@ -49,6 +69,8 @@ func withHeader(a Artifact, header string) ([]byte, error) {
 		return fmt.Appendf(nil, "---\n# %s\n%s", header, rest), nil
 	case extension == ".md":
 		return fmt.Appendf(nil, "<!-- %s -->\n%s", header, a.Content), nil
+	case extension == ".gitattributes":
+		return fmt.Appendf(nil, "# %s\n%s", header, a.Content), nil
 	case bytes.HasPrefix(first, []byte("#!")):
 		return fmt.Appendf(nil, "%s\n// %s\n%s", first, header, rest), nil
 	}

@@ -1,7 +1,6 @@
 package gen
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -50,13 +49,13 @@ func Render(spec *specs.Spec, options Options) ([]Artifact, error) {
 	return b.render(source)
 }
 
-// RenderMachine returns the glue that serves every project on a machine, each with
+// RenderMachine returns the files that serve every project on a machine, each with
 // its own spec. folder is the absolute path of the host's config folder, which the
 // artifacts' paths are relative to.
 func RenderMachine(host, folder string) ([]Artifact, error) {
 	at := slices.IndexFunc(Hosts(), func(h Host) bool { return h.Name == host && h.planMachine != nil })
 	if at < 0 || !isAbsolute(folder) {
-		return nil, fmt.Errorf("there is no machine glue for the host %q in the folder %q", host, folder)
+		return nil, fmt.Errorf("there is no machine install for the host %q in the folder %q", host, folder)
 	}
 	b := &builder{data: data{
 		Header: strings.Replace(header, "Change skill-spec.json, then run: skillstate init", "To make it again, run: skillstate install", 1),
@@ -67,62 +66,12 @@ func RenderMachine(host, folder string) ([]Artifact, error) {
 }
 
 // Layout returns every artifact that any spec could have for the hosts, without
-// content. It is what finding and removing the glue needs.
+// content. It is what finding and removing the generated files needs.
 func Layout(options Options) ([]Artifact, error) {
-	b := &builder{options: options}
+	standardParts() // A rendering most often follows.
+	b := &builder{options: options, isLayout: true}
 	if err := b.planHosts(); err != nil {
 		return nil, err
 	}
 	return b.artifacts, b.err
-}
-
-// builder collects artifacts. It keeps the first error, so that a host's plan
-// reads as a plain list.
-type builder struct {
-	options   Options
-	data      data
-	artifacts []Artifact
-	// inputs holds the data for each artifact's template.
-	inputs []data
-	err    error
-}
-
-func (b *builder) planHosts() error {
-	if b.options.Timeout < 0 {
-		return errors.New("the timeout is negative")
-	}
-	names := b.options.Hosts
-	if len(names) == 0 {
-		names = []string{"all"}
-	}
-	hosts, err := SelectHosts(names)
-	for _, host := range hosts {
-		b.data.Host = host.Name
-		host.plan(b)
-	}
-	b.data.Host = ""
-	b.add(Artifact{Name: "append-prompt", Kind: Text}, "shared/append-prompt.txt.tmpl", b.data)
-	return err
-}
-
-// skill adds the skill and the compiled spec under a host's folder.
-func (b *builder) skill(folder string) {
-	dir := folder + "/skills/skillstate/"
-	b.add(Artifact{Name: "skill", Path: dir + "SKILL.md", Former: formerSkill, FormerIsDoubtful: true}, "shared/skill.md.tmpl", b.data)
-	b.add(Artifact{Name: "spec", Path: dir + "spec.json"}, "shared/spec.json.tmpl", b.data)
-}
-
-func (b *builder) add(artifact Artifact, templateName string, data data) {
-	artifact.Host, artifact.Template = data.Host, templateName
-	if artifact.Kind == File {
-		artifact.Ours = ourFile
-		twin := slices.IndexFunc(b.artifacts, func(other Artifact) bool { return other.Path == artifact.Path })
-		if twin >= 0 && b.artifacts[twin].Name != artifact.Name && b.err == nil {
-			b.err = fmt.Errorf("%s and %s would both be %s; give each host its own script folder", b.artifacts[twin].Name, artifact.Name, artifact.Path)
-		}
-		if twin >= 0 {
-			return
-		}
-	}
-	b.artifacts, b.inputs = append(b.artifacts, artifact), append(b.inputs, data)
 }

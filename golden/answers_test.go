@@ -25,6 +25,8 @@ func TestANumberTypedIntoTheStateFileIsNotRounded(t *testing.T) {
 			same(t, p.state(), `{"ids":[1234567890123456800,"`+digits+`"]}`)
 			same(t, c.call("state.get", `{}`), p.state())
 			contains(t, write(`{"goal":"g"}`), "ids[1] is "+digits+", which a number cannot keep exactly")
+			_, _, err := p.store("").Rollback(must(p.store("").Checkpoint("")).ID, "test")
+			contains(t, fmt.Sprint(err), "ids[1] is "+digits)
 			same(t, p.read(stateFile), typed)
 			write(`{"goal":"g","ids":["` + digits + `"]}`)
 			same(t, p.state(), `{"ids":["`+digits+`"],"goal":"g"}`)
@@ -87,13 +89,13 @@ func TestNoControlCharacterReachesATerminal(t *testing.T) {
 	check(json.Unmarshal([]byte(p.hook("post-tool-use", echo(`{"x`+noise+`":1}`))), &hook))
 	outputs["a hook"] = hook.SystemMessage
 	var bridge struct {
-		Value    string
-		Standing struct{ Line string }
+		Value  string
+		Status struct{ Line string }
 	}
 	cmd := p.command("node", ".claude/skills/skill-state/bridge.cjs")
 	cmd.Stdin = strings.NewReader(`{"operation":"command","session":"s1","line":"start"}`)
 	check(json.Unmarshal([]byte(p.run(cmd)), &bridge))
-	outputs["the plugin"], outputs["its status line"] = bridge.Value, bridge.Standing.Line
+	outputs["the plugin"], outputs["its status line"] = bridge.Value, bridge.Status.Line
 	for name, text := range outputs {
 		if text == "" || strings.ContainsAny(text, "\x1b\u009b\a\r\u202e") {
 			t.Errorf("%s: %q", name, text)

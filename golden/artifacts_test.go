@@ -5,9 +5,11 @@ import (
 	"cmp"
 	"flag"
 	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -19,30 +21,133 @@ import (
 	"github.com/skillstate/skillstate/specs"
 )
 
-// snapshots gives the content of every snapshot, by its path under testdata.
-func snapshots(t *testing.T) map[string][]byte {
+// wholeSpec is the one whose scripts are kept: in both linkings, and with the hook that only it has.
+const wholeSpec = "awkward"
+
+func isScript(a gen.Artifact) bool { return strings.HasSuffix(a.Path, "js") }
+
+// everyArtifact renders a spec for each host, by the path of the artifact's snapshot.
+func everyArtifact(t *testing.T, spec *specs.Spec) map[string]gen.Artifact {
 	t.Helper()
-	refs := map[string]string{"awkward": "awkward.json"}
-	for _, name := range specs.Builtins() {
-		refs[name] = "@" + name
-	}
-	all := map[string][]byte{}
-	for folder, ref := range refs {
-		spec := must(specs.Load(ref))
-		for _, host := range gen.Hosts() {
-			for _, a := range must(gen.Render(spec, gen.Options{Hosts: []string{host.Name}})) {
-				path := filepath.Join(folder, cmp.Or(a.Path, strings.ReplaceAll(a.Name, "/", "-")+".txt"))
-				if a.Kind == gen.Retirement {
-					continue
-				}
-				if other, ok := all[path]; ok && string(other) != string(a.Content) {
-					t.Errorf("hosts disagree on %s", path)
-				}
-				all[path] = a.Content
+	all := map[string]gen.Artifact{}
+	for _, host := range gen.Hosts() {
+		for _, a := range must(gen.Render(spec, gen.Options{Hosts: []string{host.Name}})) {
+			// Under its own name, a .gitattributes would act on this repository.
+			path := cmp.Or(strings.Replace(a.Path, ".gitattributes", "gitattributes.txt", 1), strings.ReplaceAll(a.Name, "/", "-")+".txt")
+			if other, ok := all[path]; ok && a.Kind != gen.Retirement && other.Kind != gen.Retirement && !bytes.Equal(other.Content, a.Content) {
+				t.Errorf("hosts disagree on %s", path)
+			}
+			if a.Kind != gen.Retirement {
+				all[path] = a
 			}
 		}
 	}
 	return all
+}
+
+func everySpec() map[string]*specs.Spec {
+	all := map[string]*specs.Spec{wholeSpec: must(specs.Load("awkward.json"))}
+	for _, name := range specs.Builtins() {
+		all[name] = must(specs.Load("@" + name))
+	}
+	return all
+}
+
+func sharing(spec *specs.Spec) *specs.Spec {
+	shared := *spec
+	shared.Scripts = "shared"
+	return &shared
+}
+
+// snapshots gives the content of every snapshot, by its path under testdata.
+func snapshots(t *testing.T) map[string][]byte {
+	t.Helper()
+	all := map[string][]byte{}
+	for name, spec := range everySpec() {
+		for path, a := range everyArtifact(t, spec) {
+			if !isScript(a) {
+				all[filepath.Join(name, path)] = a.Content
+			}
+		}
+	}
+	// A script that another host has too is kept as its difference from that one.
+	inline, first := everyArtifact(t, everySpec()[wholeSpec]), map[string]gen.Artifact{}
+	for _, path := range slices.Sorted(maps.Keys(inline)) {
+		a := inline[path]
+		if twin, ok := first[filepath.Base(path)]; ok {
+			all[filepath.Join(wholeSpec, path+".diff")] = []byte(udiff.Unified(twin.Path, path, string(twin.Content), string(a.Content)))
+		} else if isScript(a) {
+			all[filepath.Join(wholeSpec, path)], first[filepath.Base(path)] = a.Content, a
+		}
+	}
+	for path, a := range everyArtifact(t, sharing(everySpec()[wholeSpec])) {
+		if !bytes.Equal(inline[path].Content, a.Content) {
+			all[filepath.Join("shared", path)] = a.Content
+		}
+	}
+	return all
+}
+
+// The snapshots of the other specs' spec.json then pin their scripts too.
+func TestScriptsDifferOnlyInTheSpecsConstant(t *testing.T) {
+	constant := func(artifacts map[string]gen.Artifact) string {
+		_, members, _ := strings.Cut(string(artifacts[".claude/skills/skillstate/spec.json"].Content), "\",\n")
+		return "const SPEC = {\n" + strings.TrimSuffix(members, "\n") + ";\n"
+	}
+	whole := everyArtifact(t, everySpec()[wholeSpec])
+	wholeShared := everyArtifact(t, sharing(everySpec()[wholeSpec]))
+	for name, spec := range everySpec() {
+		inline, scripts := everyArtifact(t, spec), 0
+		for path, a := range inline {
+			if isScript(a) && string(a.Content) != strings.Replace(string(whole[path].Content), constant(whole), constant(inline), 1) {
+				t.Errorf("%s: %s differs in more", name, path)
+			} else if isScript(a) {
+				scripts++
+			}
+		}
+		if scripts < 14 {
+			t.Errorf("%s has %d scripts", name, scripts)
+		}
+		shared := sharing(spec)
+		shared.Bounded = true
+		for path, a := range everyArtifact(t, shared) {
+			if isScript(a) && !bytes.Equal(a.Content, wholeShared[path].Content) {
+				t.Errorf("%s: with the shared runtime, %s depends on the spec", name, path)
+			}
+		}
+	}
+}
+
+func TestAReviewerReadsEachDeclarationOnce(t *testing.T) {
+	declaration := regexp.MustCompile(`(?m)^(?:async )?(?:function\*?|const) (\w+)\b`)
+	lines, reviewed := map[string]int{}, map[string]string{}
+	all := snapshots(t)
+	cmd := exec.Command("git", "check-attr", "--stdin", "linguist-generated")
+	cmd.Dir, cmd.Stdin = "testdata", strings.NewReader(filepath.ToSlash(strings.Join(slices.Collect(maps.Keys(all)), "\n")))
+	for line := range strings.Lines(string(must(cmd.Output()))) {
+		path, mark, _ := strings.Cut(strings.TrimSpace(line), ": linguist-generated: ")
+		content := string(all[filepath.FromSlash(path)])
+		lines["all"] += strings.Count(content, "\n")
+		if !strings.HasSuffix(strings.TrimSuffix(path, ".diff"), "js") {
+			continue
+		} else if !strings.HasPrefix(path, "shared/") {
+			same(t, path+" "+mark, path+" set")
+		} else {
+			lines["shared"] += strings.Count(content, "\n")
+		}
+		for _, match := range declaration.FindAllStringSubmatch(content, -1) {
+			if name := match[1]; mark == "unspecified" && !strings.Contains(content, "const "+name+" = require(") {
+				// Claude Code's plugin module cannot load the runtime, and repeats the little that it needs of it.
+				if reviewed[name] != "" && !strings.Contains(path+reviewed[name], "register.js") {
+					t.Errorf("%s is in %s and in %s", name, reviewed[name], path)
+				}
+				reviewed[name] = path
+			}
+		}
+	}
+	if t.Log(lines); len(reviewed) < 200 || lines["all"] >= 25000 || lines["shared"] >= 6000 {
+		t.Errorf("%d declarations are not marked generated; lines: %v", len(reviewed), lines)
+	}
 }
 
 func snapshotsIn(t *testing.T, dir string) *goldie.Goldie {
@@ -82,7 +187,7 @@ func TestAwkwardTextStaysText(t *testing.T) {
 	if string(must(again.Compiled())) != string(must(spec.Compiled())) || len(again.Warnings) > 0 {
 		t.Errorf("spec.json is another spec: %v", again.Warnings)
 	}
-	for _, a := range slices.Concat(must(gen.Render(spec, gen.Options{})), must(gen.Render(spec, gen.Options{Hosts: []string{"opencode-mcp"}}))) {
+	for _, a := range everyArtifact(t, spec) {
 		kind, isScript := map[string]string{".cjs": "commonjs", ".js": "module"}[filepath.Ext(a.Path)]
 		cmd := exec.Command("node", "--check", "--input-type="+kind)
 		cmd.Stdin = bytes.NewReader(a.Content)

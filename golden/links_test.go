@@ -155,3 +155,24 @@ func TestAGeneratedFileIsNotWrittenThroughALinkOut(t *testing.T) {
 		}
 	}
 }
+
+func TestAFolderThatOnlyLooksLikeOursIsNotEntered(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, notes)
+	p.env = []string{"TMPDIR=" + t.TempDir()}
+	for name, content := range map[string]string{".gitignore": "*.pt\n", "runs/exp1.json": "{}", "checkpoints/10-best.json": "{}"} {
+		p.write("../experiments/"+name, content)
+	}
+	p.write("../temp/skillstate.json", `{"version":1,"state":{}}`)
+	check(os.Chtimes(p.path("../temp/skillstate.json"), time.Now(), time.Now().AddDate(0, -2, 0)))
+	check(os.Symlink(p.path("../temp"), filepath.Join(p.env[0][len("TMPDIR="):], fmt.Sprint("skillstate-", os.Getuid()))))
+	before := listing(p.path("../experiments")) + listing(p.path("../temp"))
+
+	p.hook("user-prompt-submit", object{})
+	check(os.RemoveAll(p.path(".skillstate")))
+	check(os.Symlink("../experiments", p.path(".skillstate")))
+	contains(t, p.connect().call("state.patch", `{"patch":{}}`), "is not a state folder")
+	out, _ := p.command(builtCLI(), "uninstall", "--remove-state").CombinedOutput()
+	contains(t, string(out), "is not a state folder")
+	same(t, listing(p.path("../experiments"))+listing(p.path("../temp")), before)
+}

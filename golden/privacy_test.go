@@ -21,10 +21,10 @@ func (p *project) runEverything() {
 
 func TestFilesArePrivateUnlessTheStateIsShared(t *testing.T) {
 	t.Parallel()
-	for stateMode, want := range map[fs.FileMode][2]fs.FileMode{0o644: {0o600, 0o700}, 0o660: {0o660, 0o770}} {
+	for stateMode, want := range map[fs.FileMode][2]fs.FileMode{0o644: {0o600, 0o700}, 0o664: {0o660, 0o770}} {
 		p := newProject(t, notes)
 		check(os.Chmod(p.path(stateFile), stateMode))
-		check(os.Chmod(p.path(".skillstate"), 0o770))
+		check(os.Chmod(p.path(".skillstate"), 0o775))
 		p.runEverything()
 		if len(must(filepath.Glob(globQuote(p.root)+"/.skillstate/history/*.txt"))) == 0 {
 			t.Error("no history was saved")
@@ -63,7 +63,7 @@ func TestTheIgnoreFileIsRepairedByTheNextWrite(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, notes)
 	c := p.connect()
-	for damaged, want := range map[string]string{"": "*\n", "\x00\x00": "*\n", "!domain.json\n": "*\n!domain.json\n", "# mine\r\n*\r\n": "# mine\r\n*\r\n"} {
+	for damaged, want := range map[string]string{"": "*\n", "\x00\x00": "*\n", " *\t": "*\n*\t", "!domain.json\n": "*\n!domain.json\n", "# mine\r\n*\r\n": "# mine\r\n*\r\n"} {
 		for _, write := range []func(string){p.patch, c.patch, func(string) { must(p.command(builtCLI(), "init").Output()) }} {
 			p.write(".skillstate/.gitignore", damaged)
 			write("{}")

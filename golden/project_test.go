@@ -51,7 +51,7 @@ func same(t *testing.T, got, want string) {
 	}
 }
 
-// project is a folder with the glue of every host, at a path that needs quoting.
+// project is a folder with the generated files of every host, at a path that needs quoting.
 type project struct {
 	t          testing.TB
 	root, home string

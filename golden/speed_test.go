@@ -64,7 +64,14 @@ func sentences(n int) string {
 }
 
 func BenchmarkScripts(b *testing.B) {
-	p := newProject(b, builtin("generic-procedure"))
+	for _, linking := range []string{"inline", "shared"} {
+		b.Run(linking, func(b *testing.B) {
+			benchmarkScripts(b, newProject(b, strings.Replace(builtin("generic-procedure"), "{", `{"scripts":"`+linking+`",`, 1)))
+		})
+	}
+}
+
+func benchmarkScripts(b *testing.B, p *project) {
 	p.patch(`{"progress":[` + sentences(190) + `]}`)
 	p.write("empty.cjs", "")
 	n := 0

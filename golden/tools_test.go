@@ -33,7 +33,7 @@ func TestTheOfficialClientUsesEveryToolAndResource(t *testing.T) {
 		{"state.rollback", `{"checkpointId":"2"}`, `sk-0123456789`},
 		{"state.summary", `{}`, `{"goal":"g","progress":{"count":0},"next_steps":{"count":2,"first":["n1","n2"]}`},
 		{"state.metrics", `{}`, `{"patchesAccepted":2,"patchesRefused":1,"stateChars":111,"maxStateChars":100000}`},
-		{"spec.get", `{}`, `"example_state_patch":{"goal":"text","progress":{"$append":["text"]}}`},
+		{"spec.get", `{}`, `"example_state_patch":{"goal":"one short line","progress":{"$append":["one short line"]}}`},
 		{"spec.next", `{}`, `{"goal":"g","completed":0,"next":["n1","n2"],"blockers":[],"suggestion":"n1"}`},
 		{"state.patch", `{"agent":"a1","patch":{"progress":["sub"]}}`, `"revision":1`},
 		{"state.get", `{"agent":".."}`, "is not an agent id"},

@@ -50,6 +50,9 @@ func (s *session) addFile(a gen.Artifact) error {
 	if bytes.Equal(file.Before, content) {
 		whose = us
 	}
+	if a.Optional && (whose == user || (whose == nobody && file.isLink)) {
+		return nil
+	}
 	if err := s.refuseLinkOut(file); err != nil && whose != us && whose != predecessor {
 		return err
 	}

@@ -24,7 +24,7 @@ type manifest struct {
 	Version     int    `json:"version"`
 	Generator   string `json:"generator"`
 	InstalledAt string `json:"installedAt"`
-	// Hosts and SkillPath describe the glue to people and other tools.
+	// Hosts and SkillPath describe the generated files to people and other tools.
 	SkillPath string                                  `json:"skillPath,omitempty"`
 	Hosts     map[string]map[string]map[string]string `json:"hosts"`
 	Files     map[string]*fileRecord                  `json:"files"`

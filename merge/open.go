@@ -21,7 +21,7 @@ func (p *Plan) open(path string) (*Change, error) {
 		return p.openInState(filepath.ToSlash(name))
 	}
 	target := linkTarget(p.abs(path))
-	file := &Change{Path: path, target: resolveDirs(target), isLink: target != p.abs(path)}
+	file := &Change{Path: path, target: filepath.Join(p.realDir(filepath.Dir(target)), filepath.Base(target)), isLink: target != p.abs(path)}
 	if seen := p.byTarget[file.target]; seen != nil {
 		return seen, nil
 	}
@@ -89,19 +89,26 @@ func linkTarget(file string) string {
 	return file
 }
 
-// resolveDirs resolves the links among the folders of path that exist.
-func resolveDirs(path string) string {
-	dir := filepath.Dir(path)
-	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-		return filepath.Join(resolved, filepath.Base(path))
-	} else if dir == path {
-		return path
+// realDir resolves the links among the folders of dir that exist.
+func (p *Plan) realDir(dir string) string {
+	resolved, known := p.realDirs[dir]
+	if known {
+		return resolved
 	}
-	return filepath.Join(resolveDirs(dir), filepath.Base(path))
+	if resolved = dir; dir != filepath.Dir(dir) {
+		resolved = filepath.Join(p.realDir(filepath.Dir(dir)), filepath.Base(dir))
+	}
+	if disk.IsLink(resolved) {
+		if target, err := filepath.EvalSymlinks(resolved); err == nil {
+			resolved = target
+		}
+	}
+	p.realDirs[dir] = resolved
+	return resolved
 }
 
 func (p *Plan) isOutside(resolved string) bool {
-	return !strings.HasPrefix(resolved, strings.TrimSuffix(p.realRoot, string(filepath.Separator))+string(filepath.Separator))
+	return !strings.HasPrefix(resolved, strings.TrimSuffix(p.realDir(p.root), string(filepath.Separator))+string(filepath.Separator))
 }
 
 // refuseLinkOut is for a write that would create a file, or replace one whole. A

@@ -55,11 +55,12 @@ type Plan struct {
 	// Warnings say what will not work as it is.
 	Warnings []string
 
-	root, realRoot, stateDir string
-	state                    disk.Folder
+	root, stateDir string
+	state          disk.Folder
 	// files holds every file that was read, so that Apply can tell if one has changed.
 	files    []*Change
 	byTarget map[string]*Change
+	realDirs map[string]string
 	// manifestFile is one of files. While the others change, it holds interim.
 	manifestFile *Change
 	interim      []byte
@@ -70,7 +71,7 @@ type Plan struct {
 
 func newPlan(root, stateDir string) (*Plan, error) {
 	root, err := filepath.Abs(root)
-	p := &Plan{root: root, realRoot: filepath.Dir(resolveDirs(filepath.Join(root, "x"))), stateDir: stateDir, byTarget: map[string]*Change{}}
+	p := &Plan{root: root, realDirs: map[string]string{}, stateDir: stateDir, byTarget: map[string]*Change{}}
 	p.state = disk.State(p.abs(stateDir))
 	return p, err
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/skillstate/skillstate/internal/compiled"
 	"github.com/skillstate/skillstate/internal/ojson"
 	"github.com/skillstate/skillstate/internal/schema"
 )
@@ -103,11 +104,10 @@ func (r *reader) changedDefaults() string {
 		return ""
 	}
 	var changes []string
-	if !r.doc.Has("gate") {
-		changes = append(changes, fmt.Sprintf("gate is %q instead of %q", defaultGate, domainGate))
-	}
-	if !r.doc.Has("historyBudgetChars") {
-		changes = append(changes, fmt.Sprintf("historyBudgetChars is %d instead of %d", defaultHistoryBudgetChars, domainHistoryBudgetChars))
+	for _, name := range []string{"gate", "historyBudgetChars"} {
+		if !r.doc.Has(name) {
+			changes = append(changes, fmt.Sprintf("%s is %s instead of %s", name, ojson.Compact(compiled.Defaults(false).Get(name)), ojson.Compact(compiled.Defaults(true).Get(name))))
+		}
 	}
 	if changes == nil {
 		return ""
@@ -222,7 +222,7 @@ func (r *reader) checkState() {
 	}
 	limit, ok := r.doc.Get("maxStateChars").(float64)
 	if !ok {
-		limit = defaultMaxStateChars
+		limit = ojson.As[float64](compiled.Defaults(r.domain), "maxStateChars")
 	}
 	if size := ojson.Chars(ojson.Compact(initial)); limit >= 1 && float64(size) > limit {
 		r.fault(ojson.Path{"maxStateChars"}, "is %v, but the initial state has %d characters; raise it", limit, size)

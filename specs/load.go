@@ -50,7 +50,7 @@ func Load(ref string) (*Spec, error) {
 	return Parse(ref, src)
 }
 
-// loadBuiltin skips the checks, which the tests make: every init embeds all the built-ins.
+// loadBuiltin skips the checks, which the tests make: they would slow every init of a built-in.
 func loadBuiltin(src []byte) (*Spec, error) {
 	doc, err := ojson.ParseObject(src)
 	if err != nil {

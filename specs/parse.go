@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/skillstate/skillstate/internal/compiled"
 	"github.com/skillstate/skillstate/internal/ojson"
 	"github.com/skillstate/skillstate/internal/place"
 )
@@ -79,41 +80,21 @@ func (r *reader) warn(path ojson.Path, format string, args ...any) {
 	r.warnings = append(r.warnings, finding{path, fmt.Sprintf(format, args...)})
 }
 
-var domainMembers = []string{
-	"name", "instructions", "schema", "initialState", "exemptTools", "windowTurns",
-	"maxStateChars", "maxObservationChars", "description", "version", "$schema", "$comment",
-}
-
 // foreignMembers returns the members of doc that a domain config cannot have.
 func foreignMembers(doc *ojson.Object) []string {
-	return slices.DeleteFunc(slices.Clone(doc.Keys()), func(key string) bool { return slices.Contains(domainMembers, key) })
+	return slices.DeleteFunc(slices.Clone(doc.Keys()), func(key string) bool { return slices.Contains(compiled.DomainMembers(), key) })
 }
 
 func isDomainConfig(doc *ojson.Object) bool {
 	return doc.Has("initialState") && len(foreignMembers(doc)) == 0
 }
 
-const (
-	defaultMaxStateChars      = 100000
-	defaultGate               = "checkpoint"
-	defaultHistoryBudgetChars = 24000
-	domainGate                = "exact"
-	domainHistoryBudgetChars  = 0
-)
-
 var notInID = regexp.MustCompile(`[^\pL\pM\pN_]+`)
 
 // build makes the Spec from the named members of the file.
 func (r *reader) build(names []string) (*Spec, error) {
-	spec := &Spec{
-		MaxStateChars: defaultMaxStateChars, Gate: defaultGate, HistoryBudgetChars: defaultHistoryBudgetChars,
-		WindowTurns: 1, MaxHistoryMessages: 3, DomainConfig: r.domain,
-		ProtectedFields: []string{}, PatchCommands: []string{}, ExemptTools: []string{},
-	}
-	if r.domain {
-		spec.Gate, spec.HistoryBudgetChars = domainGate, domainHistoryBudgetChars
-	}
-	members := ojson.NewObject()
+	spec, members := &Spec{DomainConfig: r.domain}, compiled.Defaults(r.domain)
+	defaultVersion := ojson.As[string](members, "version")
 	for _, name := range names {
 		if value, ok := r.doc.Lookup(name); ok {
 			members.Set(name, value)
@@ -121,6 +102,13 @@ func (r *reader) build(names []string) (*Spec, error) {
 	}
 	members.Set("instructions", strings.Join(ojson.Strings(r.doc.Get("instructions")), "\n"))
 	members.Set("schema", r.schema)
+	if !r.schema.Has("type") && !r.schema.Has("$schema") { // Read again, the compiled spec's would pass for a field map.
+		typed := ojson.NewObject("type", "object")
+		for keyword, value := range r.schema.All() {
+			typed.Set(keyword, value)
+		}
+		members.Set("schema", typed)
+	}
 	members.Set("initialState", r.initial)
 	// A domain config may hold any value in these two.
 	members.Set("description", ojson.As[string](r.doc, "description"))
@@ -137,8 +125,7 @@ func (r *reader) build(names []string) (*Spec, error) {
 		spec.Instructions = strings.TrimSpace(spec.Instructions)
 	}
 	spec.ID = cmp.Or(spec.ID, strings.Trim(notInID.ReplaceAllString(norm.NFC.String(strings.ToLower(spec.Name)), "-"), "-"), "skill")
-	spec.Version = cmp.Or(spec.Version, "1.0.0")
-	spec.Description = cmp.Or(spec.Description,
-		spec.Name+": the procedure for long tasks in this project, and how to keep their progress in a state that survives compaction.")
+	spec.Version = cmp.Or(spec.Version, defaultVersion)
+	spec.Description = cmp.Or(spec.Description, spec.Name+compiled.DescriptionTail)
 	return spec, nil
 }

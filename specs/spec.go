@@ -8,6 +8,7 @@ package specs
 import (
 	"encoding/json"
 
+	"github.com/skillstate/skillstate/internal/compiled"
 	"github.com/skillstate/skillstate/internal/ojson"
 )
 
@@ -36,6 +37,8 @@ type Spec struct {
 	WindowTurns         int             `json:"windowTurns"`
 	MaxHistoryMessages  int             `json:"maxHistoryMessages"`
 	MaxObservationChars int             `json:"maxObservationChars,omitempty"`
+	// Scripts is "shared" for stubs that load one runtime. Otherwise each script is self-contained.
+	Scripts string `json:"scripts,omitempty"`
 	// Templates is a folder of the project, with forward slashes. Package gen takes it as an option.
 	Templates string `json:"templates,omitempty"`
 
@@ -48,12 +51,29 @@ type Spec struct {
 	Warnings []Problem `json:"-"`
 }
 
-// Compiled returns the spec as JSON with every default filled in. It is the
-// only form that the generated JavaScript reads, and it parses to the same Spec.
+// Compiled returns the spec as JSON with every default filled in, and with the
+// descriptions of its fields and an example patch. It is the only form
+// that the generated JavaScript reads, and it parses to the same Spec.
 func (s *Spec) Compiled() ([]byte, error) {
 	value, err := ojson.From(s)
 	if err != nil {
 		return nil, err
 	}
+	example, err := examplePatch(s)
+	if err != nil {
+		return nil, err
+	}
+	fields := []any{}
+	for _, field := range s.Fields() {
+		described := ojson.NewObject("name", field.Name, "type", field.Type)
+		if field.Rules != nil {
+			described.Set("rules", ojson.List(field.Rules))
+		}
+		if field.Description != "" {
+			described.Set("description", field.Description)
+		}
+		fields = append(fields, described)
+	}
+	value.(*ojson.Object).Set(compiled.Member, ojson.NewObject("generation", float64(compiled.Generation), "fields", fields, "example", example))
 	return ojson.Pretty(value), nil
 }

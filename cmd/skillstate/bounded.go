@@ -9,6 +9,7 @@ import (
 
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/bounding"
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/wiring"
+	"github.com/skillstate/skillstate/gen"
 	"github.com/skillstate/skillstate/internal/plain"
 )
 
@@ -34,7 +35,7 @@ func boundedCommands() []*cobra.Command {
 	return []*cobra.Command{
 		{
 			Use: "start [DOMAIN|PATH]", Short: "Bound the history of the next session that prompts",
-			Long: `Bound the history of the next Claude Code or OpenCode session that prompts.
+			Long: `Bound the history of the next session that prompts, in ` + hostTitles(func(host gen.Host) bool { return host.Cuts }) + `.
 
 With no argument it uses the project's spec and keeps the state. With another domain
 (a built-in, a name under domains/, or a path) it checkpoints the state and begins anew.`,
@@ -47,7 +48,7 @@ With no argument it uses the project's spec and keeps the state. With another do
 		simple("stop", "Leave history alone again, keeping the state",
 			"Stopped. History is left alone from now on, and the state is kept.", bounding.Control.Stop),
 		simple("resume", "Bound history again, in the next session that prompts",
-			"Resumed. The next session to prompt takes over the run.", bounding.Control.Resume),
+			"Resumed. The next session to prompt takes the bounding over.", bounding.Control.Resume),
 		simple("reset", "Return to the initial state at step 0",
 			"The state is the initial one again, at step 0. `skillstate state rollback` undoes this.", bounding.Control.Reset),
 		status,
@@ -79,8 +80,9 @@ func startBounding(control bounding.Control, _ *cobra.Command, args []string) er
 	if own, err := control.Project.OwnSpec(); err == nil && !wiring.SameSpec(own, cmp.Or(wiring.GeneratedSpec(control.Project.Root), own)) {
 		warn("skill-spec.json has changed, and the hosts still have the old one; run `skillstate init`")
 	}
-	if wired, _ := wiring.Wired(control.Project.Root); !slices.Contains(wired, "claude") && !slices.Contains(wired, "opencode") {
-		warn("only the Claude Code and OpenCode plugins can cut history, and this project has neither; see `skillstate init --host`")
+	wired, _ := wiring.Wired(control.Project.Root)
+	if !slices.ContainsFunc(gen.Hosts(), func(host gen.Host) bool { return host.Cuts && slices.Contains(wired, host.Name) }) {
+		warn("history can be cut only in " + hostTitles(func(host gen.Host) bool { return host.Cuts }) + ", and this project is wired for none of them; see `skillstate init --host`")
 	}
 	return nil
 }

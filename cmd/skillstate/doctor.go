@@ -13,8 +13,8 @@ func doctorCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "doctor",
-		Short: "Try the glue, and find what would make a host ignore it",
-		Long: `Try the glue on a scratch copy, and find what would make a host ignore it.
+		Short: "Try the generated files, and find what would make a host ignore them",
+		Long: `Try the generated files on a scratch copy, and find what would make a host ignore them.
 
 It runs only scripts that are exactly what skillstate generates. It exits 1 if a
 check fails. A step that only you can take, such as trusting the folder, is a warning.`,

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -59,9 +61,45 @@ func addDryRunFlag(cmd *cobra.Command, dryRun *bool) {
 }
 
 func addForceFlag(cmd *cobra.Command, force *bool) {
-	cmd.Flags().BoolVar(force, "force", false, "replace files and entries of yours that have skillstate's names")
+	cmd.Flags().BoolVar(force, "force", false, "replace files and entries of yours that have skillstate's names, and files of a newer skillstate")
 }
 
 func addConfigFlag(cmd *cobra.Command, file *string) {
 	cmd.Flags().StringVar(file, "config", "", "the settings file at `PATH` (default: ./skillstate.json, if there is one)")
+}
+
+// linking is the value of --scripts, checked as it is parsed.
+type linking string
+
+var linkings = []string{"inline", "shared"}
+
+func (l *linking) String() string { return string(*l) }
+
+func (l *linking) Type() string { return "linking" }
+
+func (l *linking) Set(value string) error {
+	if *l = linking(value); !slices.Contains(linkings, value) {
+		return errors.New("choose inline or shared")
+	}
+	return nil
+}
+
+func addScriptsFlag(cmd *cobra.Command, scripts *linking) {
+	cmd.Flags().Var(scripts, "scripts", "`inline` for self-contained scripts, or shared for stubs and one runtime (default: the spec's, else inline)")
+	_ = cmd.RegisterFlagCompletionFunc("scripts", cobra.FixedCompletions(linkings, cobra.ShellCompDirectiveNoFileComp))
+}
+
+// hostTitles names some hosts for people, as in "A and B".
+func hostTitles(wanted func(gen.Host) bool) string {
+	var titles []string
+	for _, host := range gen.Hosts() {
+		if wanted(host) && !slices.Contains(titles, host.Title) {
+			titles = append(titles, host.Title)
+		}
+	}
+	slices.Sort(titles)
+	if last := len(titles) - 1; last > 0 {
+		return strings.Join(titles[:last], ", ") + " and " + titles[last]
+	}
+	return strings.Join(titles, "")
 }

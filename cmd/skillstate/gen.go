@@ -20,6 +20,7 @@ import (
 type genFlags struct {
 	spec, out, templates, eject string
 	hosts                       hostList
+	scripts                     linking
 	list                        bool
 }
 
@@ -40,6 +41,7 @@ func genCommand() *cobra.Command {
 	}
 	addSpecFlag(cmd, &flags.spec)
 	addHostFlag(cmd, &flags.hosts, "the spec's, else all")
+	addScriptsFlag(cmd, &flags.scripts)
 	cmd.Flags().BoolVar(&flags.list, "list", false, "list the artifacts, a line each")
 	cmd.Flags().StringVar(&flags.out, "out", "", "write the artifacts under `DIR`, at their paths")
 	cmd.Flags().StringVar(&flags.templates, "templates", "", "override templates with the files in `DIR` (default: the spec's)")
@@ -91,6 +93,7 @@ func (f genFlags) run(name string) error {
 	if err != nil {
 		return err
 	}
+	spec.Scripts = cmp.Or(string(f.scripts), spec.Scripts)
 	artifacts, err := f.render(spec, name)
 	switch {
 	case err != nil:
@@ -119,7 +122,7 @@ func (f genFlags) render(spec *specs.Spec, name string) ([]gen.Artifact, error) 
 		return nil, usagef("unknown artifact %q; choose from %s", name, strings.Join(artifactNames(), ", "))
 	}
 	hosts := f.hosts
-	if host, _, ok := strings.Cut(name, "/"); ok {
+	if host, _, ok := strings.Cut(name, "/"); ok && host != "runtime" {
 		hosts = []string{host}
 	}
 	artifacts, err := wiring.Render(findProject().Root, spec, hosts, f.templates)
@@ -127,7 +130,9 @@ func (f genFlags) render(spec *specs.Spec, name string) ([]gen.Artifact, error) 
 		return nil, err
 	}
 	artifacts = slices.DeleteFunc(artifacts, func(a gen.Artifact) bool { return a.Kind == gen.Retirement || (name != "" && a.Name != name) })
-	if len(artifacts) == 0 {
+	if len(artifacts) == 0 && strings.Contains(name, "runtime") {
+		return nil, fmt.Errorf("%s is generated only with --scripts shared", name)
+	} else if len(artifacts) == 0 {
 		return nil, fmt.Errorf(`%s is generated only for a spec with "injectEveryTool": true`, name)
 	}
 	if f.out != "" && name != "" && artifacts[0].Kind == gen.Text {

@@ -5,16 +5,20 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/wiring"
+	"github.com/skillstate/skillstate/gen"
+	"github.com/skillstate/skillstate/internal/compiled"
 	"github.com/skillstate/skillstate/merge"
 )
 
 type initFlags struct {
 	spec                              string
+	scripts                           linking
 	hosts                             hostList
 	dryRun, check, replaceSpec, force bool
 }
@@ -23,8 +27,9 @@ func initCommand() *cobra.Command {
 	var flags initFlags
 	cmd := &cobra.Command{
 		Use:   "init",
-		Short: "Generate the glue, and splice it into this project",
+		Short: "Generate the skill, hooks and server, and splice them into this project",
 		Example: `  skillstate init --spec @software --host claude
+  skillstate init --host all --scripts shared
   skillstate init --dry-run
   skillstate init --check`,
 		Args: cobra.NoArgs,
@@ -32,8 +37,9 @@ func initCommand() *cobra.Command {
 	}
 	addSpecFlag(cmd, &flags.spec)
 	addHostFlag(cmd, &flags.hosts, "the spec's, else those detected")
+	addScriptsFlag(cmd, &flags.scripts)
 	addDryRunFlag(cmd, &flags.dryRun)
-	cmd.Flags().BoolVar(&flags.check, "check", false, "write nothing, and exit 1 with a diff if the glue is not what the spec generates")
+	cmd.Flags().BoolVar(&flags.check, "check", false, "write nothing, and exit 1 with a diff if the generated files do not match the spec")
 	cmd.Flags().BoolVar(&flags.replaceSpec, "replace-spec", false, "replace a skill-spec.json that differs from --spec")
 	addForceFlag(cmd, &flags.force)
 	cmd.MarkFlagsMutuallyExclusive("check", "dry-run")
@@ -45,21 +51,21 @@ func (f initFlags) run() error {
 	if err != nil {
 		return err
 	}
-	setup := wiring.Setup{Project: findProject(), Home: homeDir(), Spec: spec, Hosts: f.hosts, ReplaceSpec: f.replaceSpec, Force: f.force}
+	setup := wiring.Setup{Project: findProject(), Home: homeDir(), Spec: spec, Hosts: f.hosts, Scripts: string(f.scripts), ReplaceSpec: f.replaceSpec, Force: f.force}
 	if f.check {
-		return checkGlue(setup)
+		return checkGenerated(setup)
 	}
-	var glue *wiring.Glue
+	var result *wiring.Result
 	plan, err := carryOut(f.dryRun, func() (*merge.Plan, error) {
-		if glue, err = setup.Plan(); err != nil {
+		if result, err = setup.Plan(); err != nil {
 			return nil, err
 		}
-		return glue.Plan, nil
+		return result.Plan, nil
 	})
 	if err != nil || f.dryRun {
 		return err
 	}
-	added, warnings, err := glue.Finish()
+	added, warnings, err := result.Finish()
 	if err != nil {
 		return err
 	}
@@ -67,6 +73,11 @@ func (f initFlags) run() error {
 		sayf("gave the state's new fields their defaults: %q\n", added)
 	}
 	warn(warnings...)
+	for _, name := range result.Spec.Hosts {
+		if !slices.ContainsFunc(result.Hosts, func(host gen.Host) bool { return host.Name == name }) {
+			warn(name + " is among the spec's hosts but is not wired, so `init --check` fails; run init without --host, or take it out of skill-spec.json")
+		}
+	}
 	warnWithoutNode()
 	if here, _ := os.Getwd(); !sameDir(here, setup.Project.Root) {
 		say("The project is", setup.Project.Root)
@@ -74,8 +85,11 @@ func (f initFlags) run() error {
 	if len(plan.Changes())+len(added) == 0 {
 		say("Everything is up to date.")
 	}
-	say("\nCommit the glue and skill-spec.json. Then, once on each machine:")
-	for _, host := range glue.Hosts {
+	if len(result.Hosts) > 1 && result.Spec.Scripts == "" && len(plan.Changes()) > 0 {
+		say("With several hosts, `skillstate init --scripts shared` writes the code once, and a change to the spec changes no script.")
+	}
+	say("\nCommit the generated files and skill-spec.json. Then, once on each machine:")
+	for _, host := range result.Hosts {
 		sayf("  %s\n    - %s\n", host.Name, strings.Join(host.NextSteps, "\n    - "))
 	}
 	return nil
@@ -92,16 +106,19 @@ func sameDir(a, b string) bool {
 	return a == b
 }
 
-func checkGlue(setup wiring.Setup) error {
+func checkGenerated(setup wiring.Setup) error {
 	plan, err := setup.Check()
 	if err != nil {
 		return err
 	}
 	warn(plan.Warnings...)
 	if len(plan.Changes()) == 0 {
-		say("The glue is what the spec generates.")
+		say("The generated files match the spec.")
 		return nil
 	}
-	_ = printExact([]byte(plan.Diff()))
-	return errors.New("the glue is not what the spec generates; run `skillstate init`, and commit the result")
+	sayf("%s", describeDrift(plan.Changes()))
+	if found := wiring.Generation(setup.Project.Root); found > 0 && found < compiled.Generation {
+		return errors.New("the generated files are from an earlier skillstate; run `skillstate init` to upgrade them, and commit the result")
+	}
+	return errors.New("the generated files do not match the spec; run `skillstate init`, and commit the result")
 }

@@ -1,20 +1,24 @@
 package main
 
 import (
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/wiring"
+	"github.com/skillstate/skillstate/gen"
 	"github.com/skillstate/skillstate/merge"
 )
 
 func installCommand() *cobra.Command {
 	var dryRun, force bool
+	host := wiring.MachineHost()
 	cmd := &cobra.Command{
 		Use:   "install",
-		Short: "Give Codex the glue once, for every initialised project on this machine",
-		Long: `Give Codex the glue once, in $CODEX_HOME or ~/.codex.
+		Short: "Give " + host.Title + " the hooks and the server once, for every initialised project on this machine",
+		Long: "Give " + host.Title + " the hooks and the server once, in $" + host.Markers[0].Env + " or ~/" + host.Markers[0].Folder + `.
 
-It serves every project that has been initialised, each with its own spec, and is silent elsewhere.`,
+They serve every project that has been initialised, each with its own spec, and are silent elsewhere.`,
 		Example: "  skillstate install --dry-run\n  skillstate install",
 		Args:    cobra.NoArgs,
 		RunE: action(func(*cobra.Command, []string) error {
@@ -30,9 +34,8 @@ It serves every project that has been initialised, each with its own spec, and i
 			if len(plan.Changes()) == 0 {
 				say("Everything is up to date.")
 			}
-			sayf(`
-The glue is in %s. Trust its hooks once: choose "Trust all and continue" when Codex starts, or later /hooks.
-Claude Code and OpenCode need nothing on the machine. Each project still needs `+"`skillstate init`.\n", machine.Root)
+			sayf("\nThe files are in %s. %s\n%s need nothing on the machine. Each project still needs `skillstate init`.\n",
+				machine.Root, strings.Join(machine.Host.MachineSteps, " "), hostTitles(func(host gen.Host) bool { return host.MachineSteps == nil }))
 			return nil
 		}),
 	}

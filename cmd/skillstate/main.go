@@ -1,5 +1,5 @@
-// Command skillstate generates, from one spec, the glue that lets a coding agent
-// keep a validated state, and splices it into a project. docs/cli.md is its manual.
+// Command skillstate generates, from one spec, the files that let a coding agent
+// keep a validated state, and splices them into a project. docs/cli.md is its manual.
 package main
 
 import (

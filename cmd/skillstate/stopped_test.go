@@ -67,6 +67,9 @@ func (m machine) save() map[string]entry {
 		}
 		info, err := found.Info()
 		content, _ := os.ReadFile(path)
+		if target, err := os.Readlink(path); err == nil {
+			content = []byte(target)
+		}
 		all[path] = entry{info.Mode(), string(content)}
 		return err
 	}))
@@ -78,6 +81,8 @@ func (m machine) restore(all map[string]entry) {
 	for _, path := range slices.Sorted(maps.Keys(all)) {
 		if e := all[path]; e.mode.IsDir() {
 			m.check(os.Mkdir(path, e.mode.Perm()))
+		} else if e.mode&fs.ModeSymlink != 0 {
+			m.check(os.Symlink(e.content, path))
 		} else {
 			m.check(os.WriteFile(path, []byte(e.content), e.mode))
 		}
@@ -157,6 +162,7 @@ func TestACommandKilledAtAnyWriteEndsTheSameWhenRunAgain(t *testing.T) {
 		"uninstall":               {usersFiles, []string{"$ mkdir .claude/hooks", forced}, "uninstall", false},
 		"uninstall and the state": {usersFiles, []string{"init --host opencode --force", `state patch --agent a {"goal":"g"}`}, "uninstall --remove-state", false},
 		"uninstall in a clone":    {usersFiles, []string{"init --spec two.json", "$ rm -r .skillstate"}, "uninstall --remove-state", false},
+		"a linked state folder":   {usersFiles, []string{"$ mkdir ../kept; ln -s ../kept .skillstate", "init --host opencode --force"}, "uninstall --remove-state", false},
 		"install":                 {usersFiles, nil, "install", false},
 		"uninstall a machine":     {usersFiles, []string{"install"}, "uninstall --machine", false},
 	} {

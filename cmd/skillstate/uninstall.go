@@ -21,14 +21,14 @@ func uninstallCommand() *cobra.Command {
 	var flags uninstallFlags
 	cmd := &cobra.Command{
 		Use:     "uninstall",
-		Short:   "Take the glue out again, keeping skill-spec.json and the state",
+		Short:   "Take the generated files out again, keeping skill-spec.json and the state",
 		Example: "  skillstate uninstall --dry-run\n  skillstate uninstall --remove-state\n  skillstate uninstall --machine",
 		Args:    cobra.NoArgs,
 		RunE:    action(func(*cobra.Command, []string) error { return flags.run() }),
 	}
 	cmd.Flags().StringVar(&flags.stateDir, "state-dir", "", "the state folder at `PATH`, which holds the manifest (default: the project's)")
 	cmd.Flags().BoolVar(&flags.removeState, "remove-state", false, "also delete the state, with its revisions, history and backups")
-	cmd.Flags().BoolVar(&flags.machine, "machine", false, "take out what install wrote, not this project's glue")
+	cmd.Flags().BoolVar(&flags.machine, "machine", false, "take out what install wrote, not this project's generated files")
 	addDryRunFlag(cmd, &flags.dryRun)
 	_ = cmd.MarkFlagDirname("state-dir")
 	return cmd

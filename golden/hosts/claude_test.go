@@ -59,7 +59,7 @@ func TestClaudeInAClone(t *testing.T) {
 	t.Parallel()
 	origin := newProject(t, "--host", "claude")
 	origin.run("git", "add", ".")
-	origin.run("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--quiet", "--message", "glue")
+	origin.run("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--quiet", "--message", "init")
 	p := &project{t, filepath.Join(t.TempDir(), "a clone"), harness.NewHome(t)}
 	origin.run("git", "clone", "--quiet", ".", p.root)
 

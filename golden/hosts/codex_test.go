@@ -15,7 +15,7 @@ func TestCodexKeepsTheState(t *testing.T) {
 			{"project", "project"}, {"machine", "machine"}, {"project machine", "project machine"},
 			{"project machine", "project"}, {"project machine", "machine"},
 		} {
-			t.Run(fmt.Sprintf("%s with %s glue, trusting %s", host, c.installed, c.trusted), func(t *testing.T) {
+			t.Run(fmt.Sprintf("%s with %s files, trusting %s", host, c.installed, c.trusted), func(t *testing.T) {
 				t.Parallel()
 				testCodex(t, host, c.installed, c.trusted)
 			})

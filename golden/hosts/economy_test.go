@@ -9,7 +9,7 @@ import (
 	"github.com/skillstate/skillstate/golden/hosts/harness"
 )
 
-// workload is one turn of steps that print 2 KB each. With the glue, a small patch
+// workload is one turn of steps that print 2 KB each. With skillstate, a small patch
 // follows every eighth as a step of its own.
 func workload(host harness.Host, steps int, patch func(item string) harness.Reply) []harness.Reply {
 	var script []harness.Reply
@@ -22,7 +22,7 @@ func workload(host harness.Host, steps int, patch func(item string) harness.Repl
 }
 
 type economy struct {
-	// bytes and cost are the plain run's over the glued one's; growth is the largest
+	// bytes and cost are the plain run's over the bounded one's; growth is the largest
 	// of the last 50 requests over the largest of the first 50.
 	bytes, cost, growth float64
 	largest, cuts       int
@@ -47,12 +47,12 @@ func measure(t testing.TB, host harness.Host, steps int) economy {
 	if denied := denials(log.Main()); denied != nil {
 		t.Errorf("denied steps did no work: %v", denied)
 	}
-	glued := log.Price()
-	window := min(50, len(glued.Sizes))
+	bounded := log.Price()
+	window := min(50, len(bounded.Sizes))
 	return economy{
-		bytes: float64(plain.Bytes) / float64(glued.Bytes), cost: plain.Cost / glued.Cost,
-		growth:  float64(slices.Max(glued.Sizes[len(glued.Sizes)-window:])) / float64(slices.Max(glued.Sizes[:window])),
-		largest: slices.Max(glued.Sizes), cuts: p.status().Cuts + len(log.Of(harness.KindCompaction)),
+		bytes: float64(plain.Bytes) / float64(bounded.Bytes), cost: plain.Cost / bounded.Cost,
+		growth:  float64(slices.Max(bounded.Sizes[len(bounded.Sizes)-window:])) / float64(slices.Max(bounded.Sizes[:window])),
+		largest: slices.Max(bounded.Sizes), cuts: p.status().Cuts + len(log.Of(harness.KindCompaction)),
 	}
 }
 

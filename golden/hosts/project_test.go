@@ -1,4 +1,4 @@
-// Package hosts runs the generated glue in the real hosts, and asserts on what
+// Package hosts runs the generated files in the real hosts, and asserts on what
 // the model was sent. `make test-hosts` runs it.
 package hosts
 

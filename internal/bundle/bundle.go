@@ -29,6 +29,16 @@ func (b *Bundler) CommonJS(entries ...string) (string, error) { return b.bundle(
 // Module returns the code that the entries need, which imports Node's modules.
 func (b *Bundler) Module(entries ...string) (string, error) { return b.bundle(entries, false) }
 
+// Preload parses every part, so that a caller can have that done while it does something else.
+func (b *Bundler) Preload() {
+	_ = fs.WalkDir(b.source, "js", func(file string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			_, _ = b.load(file) // Whoever needs the part gets its error.
+		}
+		return err
+	})
+}
+
 // Loaded reports whether "js/"+part has been read so far.
 func (b *Bundler) Loaded(part string) bool {
 	_, known := b.parts.Load("js/" + part)

@@ -17,7 +17,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/skillstate/skillstate/internal/ojson"
 )
@@ -47,8 +46,7 @@ func Of(file string) (Folder, string) { return Folder{Dir: filepath.Dir(file)}, 
 // Path spells a name for messages.
 func (f Folder) Path(name string) string { return filepath.Join(f.Dir, filepath.FromSlash(name)) }
 
-// LinkError says that the link at path is not followed.
-func LinkError(path, why string) error {
+func linkError(path, why string) error {
 	return fmt.Errorf("%s is a link %s; delete the link (nothing was changed)", path, why)
 }
 
@@ -74,20 +72,24 @@ func IsStateFile(file string) bool {
 const topNames = `^(?:\.gitignore|agents|backups|checkpoints|global|history|revisions|runs|sessions|` +
 	`(?:skillstate|domain|bounded|claims|install-manifest|\.session-meta|\.diff-baseline)\.json)(?:\..+)?$`
 
+// isStateFolder is true of a folder with a state, or with nothing but our names and, unless
+// it is empty, a file that only we would have put there.
 func isStateFolder(dir string) bool {
 	entries, err := os.ReadDir(dir)
+	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == ".DS_Store" })
 	ours, begun, foreign := regexp.MustCompile(topNames), len(entries) == 0, false
 	for _, entry := range entries {
-		begun = begun || strings.HasPrefix(entry.Name(), IgnoreName) || strings.HasPrefix(entry.Name(), StateName)
+		begun = begun || regexp.MustCompile(`^(?:skillstate\.json|install-manifest\.json|\.gitignore\.tmp\.)`).MatchString(entry.Name())
 		foreign = foreign || !ours.MatchString(entry.Name())
 	}
-	return err == nil && ((begun && !foreign) || IsStateFile(filepath.Join(dir, StateName)))
+	rules, _ := Folder{Dir: dir}.Read(IgnoreName)
+	return err == nil && (((begun || string(rules) == "*\n") && !foreign) || IsStateFile(filepath.Join(dir, StateName)))
 }
 
 // Check refuses a state folder that is a link to anything but a state folder.
 func (f Folder) Check() error {
 	if f.stateFile != "" && IsLink(f.Dir) && !isStateFolder(f.Dir) {
-		return LinkError(f.Dir, "to something that is not a state folder")
+		return linkError(f.Dir, "to something that is not a state folder")
 	}
 	return nil
 }
@@ -104,7 +106,7 @@ func (f Folder) enter(name string, work func(*os.Root) error) error {
 	defer root.Close()
 	for i, char := range name {
 		if char == '/' && isLink(root.Lstat(name[:i])) {
-			return LinkError(f.Path(name[:i]), "where a folder of skillstate's belongs")
+			return linkError(f.Path(name[:i]), "where a folder of skillstate's belongs")
 		}
 	}
 	err = work(root)

@@ -20,7 +20,7 @@ const IgnoreName = ".gitignore"
 // Mode is the mode for a state folder's files: private, unless its state file is group-writable.
 func (f Folder) Mode() fs.FileMode {
 	if info, err := os.Stat(f.stateFile); err == nil && info.Mode().IsRegular() && info.Mode()&0o020 != 0 {
-		return info.Mode() & 0o666
+		return info.Mode() & 0o660
 	}
 	return Private
 }
@@ -34,13 +34,14 @@ func (f Folder) isNamedOurs() bool {
 // it has stay, after ours, so that they can make exceptions.
 func (f Folder) IgnoreRules(present []byte) []byte {
 	rest := bytes.TrimLeft(bytes.ReplaceAll(present, []byte{0}, nil), place.BOM+" \t\r\n")
-	if slices.Contains(strings.Split(strings.ReplaceAll(string(rest), "\r", ""), "\n"), "*") || (len(rest) > 0 && !f.isNamedOurs()) {
+	lines := strings.Split(strings.ReplaceAll(strings.TrimPrefix(string(present), place.BOM), "\r\n", "\n"), "\n")
+	if slices.Contains(lines, "*") || (len(rest) > 0 && !f.isNamedOurs()) {
 		return present
 	}
 	return append([]byte("*\n"), rest...)
 }
 
-// Make makes a state folder, and closes it to others unless its state is shared.
+// Make makes a state folder, and closes it to others, and to the group unless its state is shared.
 // That also hides what earlier releases left readable.
 func (f Folder) Make() error {
 	if err := f.Check(); err != nil {
@@ -54,8 +55,12 @@ func (f Folder) Make() error {
 		BeforeChange()
 		return os.MkdirAll(f.Dir, 0o700)
 	}
-	if f.isNamedOurs() && f.Mode() == Private && info.Mode()&0o077 != 0 {
-		_ = os.Chmod(f.Dir, 0o700) // It may be someone else's, or on a file system with no modes.
+	closed := fs.FileMode(0o007)
+	if f.Mode() == Private {
+		closed = 0o077
+	}
+	if f.isNamedOurs() && info.Mode()&closed != 0 {
+		_ = os.Chmod(f.Dir, info.Mode()&^closed) // It may be someone else's, or on a file system with no modes.
 	}
 	return nil
 }

@@ -27,7 +27,8 @@ func losesDigits(literal string) bool {
 	} else if size >= 1<<53 {
 		kept = 15
 	}
-	return len(digits) > kept && digits != shortestDigits(size)
+	lostFraction := size >= 1<<52 && size < 1<<53 // These doubles are whole numbers, of 16 digits.
+	return (len(digits) > kept || lostFraction) && digits != shortestDigits(size)
 }
 
 // Inexact reports whether n is infinite, or too large for its digits to be the

@@ -22,14 +22,17 @@ type stateFile struct {
 // folder that may be a link, and only to a state.
 func (f stateFile) follow() (stateFile, error) {
 	info, err := f.Stat(f.name)
-	if errors.Is(err, fs.ErrNotExist) || (err == nil && info.Mode()&fs.ModeSymlink == 0) {
+	if err == nil && info.IsDir() {
+		return f, fmt.Errorf("%s is a folder, not a state file; move it away", f.Path(f.name))
+	} else if errors.Is(err, fs.ErrNotExist) || (err == nil && info.Mode()&fs.ModeSymlink == 0) {
 		return f, nil
 	} else if err != nil {
 		return f, err
 	}
 	target, err := filepath.EvalSymlinks(f.Path(f.name))
 	if err != nil || !disk.IsStateFile(target) {
-		return f, disk.LinkError(f.Path(f.name), "to something that is not a state")
+		target, _ = os.Readlink(f.Path(f.name))
+		return f, fmt.Errorf("%s is a link to %s, which is not a state; repair that file, or delete the link and run `skillstate state rollback` (nothing was changed)", f.Path(f.name), target)
 	}
 	f.Folder, f.name = disk.Of(target)
 	return f, nil

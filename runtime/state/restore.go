@@ -70,10 +70,14 @@ func (s *Store) Rollback(target, surface string) (restored string, result Result
 	}
 	err = s.locked(func(lock held) error {
 		var before, state *ojson.Object
+		var quoted []string
 		if s.Exists() {
-			before, _ = s.current()
+			before, quoted, _ = s.load()
 		}
 		if restored, state, err = s.findSaved(target, before); err != nil {
+			return err
+		}
+		if err := refuseToQuote(s.Path(), quoted, state, nil); err != nil {
 			return err
 		}
 		if before == nil && s.Exists() {

@@ -165,15 +165,19 @@ func (r *Rules) judge(before *ojson.Object, text []byte) (verdict, error) {
 // newFaults leaves out the faults that before had: those that a changed spec left
 // behind block nothing.
 func (r *Rules) newFaults(before, after *ojson.Object, size int) []schema.Fault {
+	var tooLarge []schema.Fault
+	if size > r.spec.MaxStateChars && size > chars(before) {
+		message := fmt.Sprintf("the state would have %d characters, over the limit of %d; shorten or remove something", size, r.spec.MaxStateChars)
+		// The limit also bounds the time for which validating holds the lock.
+		if tooLarge = []schema.Fault{{Message: message}}; size > 2*r.spec.MaxStateChars {
+			return tooLarge
+		}
+	}
 	faults := r.validator.Validate(after)
 	if len(faults) > 0 {
 		faults = unmatched(faults, r.validator.Validate(before), faultIdentity)
 	}
-	if size > r.spec.MaxStateChars && size > chars(before) {
-		message := fmt.Sprintf("the state would have %d characters, over the limit of %d; shorten or remove something", size, r.spec.MaxStateChars)
-		faults = append(faults, schema.Fault{Message: message})
-	}
-	return faults
+	return append(faults, tooLarge...)
 }
 
 // An old fault is still the same one when its item has moved in a list, but not

@@ -1,12 +1,3 @@
-export const CONTEXT_CAP = 10_000;
-
-/**
- * Claude Code caps a hook's context in characters, Codex in bytes.
- * @param {Glue["host"]} host
- * @returns {(text: string) => number}
- */
-export const sizeIn = (host) => (host === "codex" ? (text) => Buffer.byteLength(text) : (text) => text.length);
-
 export const STATE_LEAD = "Current skill state (JSON): ";
 
 const STATE_ADVICE =
@@ -19,7 +10,7 @@ const STATE_ADVICE =
  * @param {(text: string) => number} size
  * @param {number} room
  */
-export function stateContext(state, path, size, room = CONTEXT_CAP) {
+export function stateContext(state, path, size, room) {
   const whole = `${STATE_LEAD}${JSON.stringify(state)}\n${STATE_ADVICE}`;
   if (size(whole) <= room) return whole;
 

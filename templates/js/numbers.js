@@ -9,7 +9,8 @@ function losesDigits(literal) {
   const size = Math.abs(Number(literal));
   const digits = digitsOf(literal);
   const kept = size < 1e-307 || size === Infinity ? 0 : size >= 2 ** 53 ? 15 : 17;
-  return digits.length > kept && digits !== digitsOf(size.toExponential());
+  const lostFraction = size >= 2 ** 52 && size < 2 ** 53; // These doubles are whole numbers, of 16 digits.
+  return (digits.length > kept || lostFraction) && digits !== digitsOf(size.toExponential());
 }
 
 /**

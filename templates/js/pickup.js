@@ -1,8 +1,9 @@
 import { patchesInOutput, patchInReply } from "./extract.js";
-import { isRepeat, noteSession, turnMark } from "./session.js";
+import { noteSession } from "./session.js";
 import { outcomeText } from "./state/judge.js";
 import { applyPatch } from "./state/write.js";
 import { firstFew } from "./text.js";
+import { isRepeat, turnMark } from "./turns.js";
 
 /**
  * Applies the patches in a shell command's output.

@@ -1,6 +1,5 @@
 import fs from "node:fs";
 import nodePath from "node:path";
-import { readText } from "./files.js";
 import { readRecord } from "./folder/read.js";
 
 /** Loading node:os would cost every hook more than this is worth. */
@@ -29,24 +28,19 @@ function locate(start) {
 
 /**
  * Finds the project, and the spec in force there.
- * @param {Glue} glue
- * @param {unknown} [cwd] the directory that the host names
- * @returns {Project | undefined} nothing, for a machine-level script outside an initialised project
+ * @param {string} start
+ * @param {(root: string) => Spec | undefined} ownSpec gives the project's own
+ * @returns {Project | undefined} nothing, if it has no spec
  */
-export function findProject(glue, cwd) {
-  // Claude Code's cwd follows the model's cd, even out of the project.
-  const fixed = glue.host === "claude" && process.env.CLAUDE_PROJECT_DIR;
-  const found = locate(fixed || (typeof cwd === "string" && cwd) || process.cwd());
-  const spec = glue.spec ?? compiledSpec(found.root, ".agents") ?? compiledSpec(found.root, ".claude");
+export function openProject(start, ownSpec) {
+  const found = locate(start);
+  const spec = ownSpec(found.root);
   return spec && { ...found, spec: readRecord(found, "domain.json") ?? spec };
 }
 
-/** @type {(root: string, folder: string) => Spec | undefined} */
-function compiledSpec(root, folder) {
-  const file = nodePath.join(root, folder, "skills", "skillstate", "spec.json");
-  try {
-    return fs.statSync(file).isFile() ? JSON.parse(readText(file)) : undefined;
-  } catch {
-    return undefined;
-  }
+/** @type {(file: string) => Spec} */
+export function readCompiledSpec(file) {
+  if (!fs.statSync(file).isFile()) throw new Error(`${file} is not a file`);
+  const { $comment: _, ...spec } = JSON.parse(fs.readFileSync(file, "utf8").trim());
+  return spec;
 }

@@ -24,13 +24,95 @@ interface Spec {
   windowTurns: number;
   maxHistoryMessages: number;
   maxObservationChars?: number;
+  /** What Go works out from the rest. Release a9b3781 left it out. */
+  compiled?: { generation: number; fields: Field[]; example: JsonObject };
 }
 
-/** What a template hands to a script. Machine-level scripts have no spec. */
-interface Glue {
-  host: "claude" | "codex" | "opencode" | "opencode-mcp";
+/** One top-level member of the state, in words. */
+interface Field {
+  name: string;
+  type: string;
+  rules?: string[];
+  description?: string;
+}
+
+/** What a template hands to a script. Those of a machine's install have no spec. */
+interface Script {
+  /** A key of HOSTS. */
+  host: string;
   spec: Spec | null;
 }
+
+/** The adapter of a host that runs the MCP server. */
+interface Host {
+  /** Where the host finds skills, in the project. */
+  skillFolder: string;
+  /** The project's folder, if the host names one that is better than its working directory. */
+  projectDir?(): string | undefined;
+  /** Who makes a call, from its `_meta`. */
+  callerOf?(meta: JsonObject): { session?: string; agent?: string };
+}
+
+/** The adapter of a host that also runs command hooks. */
+interface HookHost extends Host {
+  /** The most context that arrives whole, as contextSize counts it. */
+  contextCap: number;
+  contextSize(text: string): number;
+  eventsWithoutContext: string[];
+  /** The folders from which the host may run a copy of the same hook. */
+  scriptFolders?(root: string): string[];
+  read(payload: JsonObject): HookEvent;
+  write(eventName: string, answer: HookAnswer, payload: JsonObject): string;
+}
+
+/** A hook's payload, in our words. */
+interface HookEvent {
+  cwd?: string;
+  session?: string;
+  /** The sub-agent that acts. */
+  agent?: unknown;
+  /** The session has just been started or resumed, as opposed to compacted. */
+  opensSession: boolean;
+  /** A shell call, and its result in any of the shapes that responseText reads. */
+  command?: string;
+  response: unknown;
+  /** The call's output where the host has cut it short. */
+  wholeOutput?(): string | undefined;
+  /** What the model said last. */
+  reply: unknown;
+  /** A hook has already made the model go on in this turn. */
+  wasContinued: boolean;
+}
+
+/** What a host calls our tools. */
+interface ToolNames {
+  update: string;
+  passesGates(tool: string): boolean;
+  patchesWithoutSession(tool: string): boolean;
+}
+
+/** A session's main agent, the only one that is gated and cut. */
+interface MainAgent {
+  project: Project;
+  session: string;
+  tools: ToolNames;
+}
+
+/** An entry of history, with the messages that make it up as they are to be sent. */
+type Piece = Entry & { text: string; messages: JsonObject[]; pinned?: boolean };
+
+/** How a host shapes the messages that it lets a plugin edit. */
+interface Dialect {
+  /** Throws on a shape that it does not know. */
+  read(messages: JsonObject[], limit?: number): Piece[];
+  note(text: string, messages: JsonObject[]): JsonObject;
+}
+
+/** Claude Code's `$`, and how a plugin adds a hook there. */
+type Engine = JsonObject;
+// biome-ignore lint/suspicious/noExplicitAny: each event has a result of its own
+type EngineHook = ($: Engine, e: JsonObject, next: (e: JsonObject) => any) => unknown;
+type On = (event: string, matcherOrHook: EngineHook | JsonObject, hook?: EngineHook) => void;
 
 interface Fault {
   path: Path;
@@ -119,10 +201,11 @@ interface Block {
   end: number;
 }
 
-/** One run of a command hook. */
+/** One call of a command hook. */
 interface HookCall {
-  host: Glue["host"];
+  host: HookHost;
   payload: JsonObject;
+  event: HookEvent;
   store: Store;
   origin: Origin;
 }
@@ -172,7 +255,7 @@ interface Switch {
   paused?: boolean;
   /** The bounded session; null until the next one prompts. */
   session: string | null;
-  /** The session whose run a resume takes over. */
+  /** The session whose bounding a resume takes over. */
   previous?: string | null;
   source?: string;
   /** Counts the commands. The other two hold its value at the latest start and reset. */
@@ -182,7 +265,7 @@ interface Switch {
 }
 
 /** .skillstate/runs/SESSION.json: one bounded session. */
-interface Run {
+interface Bounding {
   serial: number;
   objective: string;
   later: string[];
@@ -211,6 +294,8 @@ interface Run {
 interface Domains {
   builtins: Record<string, Spec>;
   fileSchema: JsonObject;
+  /** What Go fills in for a domain config, and the members that one may have. */
+  rules: { members: string[]; defaults: Spec; descriptionTail: string; generation: number };
 }
 
 /** internal/wizard/wizard.json */

@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import nodePath from "node:path";
+import { fingerprint } from "./fingerprint.js";
 import { lstat, readRecord } from "./folder/read.js";
 import { sweepIdle, writeRecord } from "./folder/write.js";
-import { fingerprint } from "./session.js";
 import { hasState, openStore, readMeta } from "./state/read.js";
 
 /** @typedef {{exists: boolean, startedAt?: string}} Sighting what a session last saw of the main state */
@@ -18,8 +18,10 @@ export function lookAtState(project, earlier) {
   const now = { exists, startedAt: exists ? readMeta(openStore(project)).startedAt : undefined };
   const replaced = earlier?.startedAt && now.startedAt && earlier.startedAt !== now.startedAt;
   if (!earlier?.exists || (exists && !replaced)) return { now };
-  const present = exists ? "The present state began after that" : "The next patch begins a new one";
-  const loss = `The task state is gone: it was deleted during this session, as \`git clean -x\` does. ${present}, so save again all that the task still needs.`;
+  const present = exists
+    ? "The present state began after that"
+    : "The next patch through the state tool begins a new one, and until then none from the shell or a reply lands";
+  const loss = `The task state is gone: it was deleted during this session, as \`git clean -x\` does. ${present}. Save again all that the task still needs.`;
   return { now, loss };
 }
 
@@ -38,6 +40,9 @@ export function watchState(project, session) {
   const { now, loss } = lookAtState(project, earlier);
   if (now.exists === Boolean(earlier?.exists) && now.startedAt === earlier?.startedAt) return {};
   try {
+    // Anyone can make that name in a shared temporary folder.
+    const made = lstat(folder.dir);
+    if (made && (!made.isDirectory() || made.uid !== (process.getuid?.() ?? made.uid))) return {};
     if (!earlier) sweepIdle(folder, "");
     writeRecord(folder, name, { version: 1, ...now });
   } catch {} // Without a temporary folder, a deletion passes in silence.

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -87,6 +88,10 @@ func TestKinds(t *testing.T) {
 
 func TestTrustLoadsClaudePlugin(t *testing.T) {
 	dir := t.TempDir()
+	// Claude Code's trust goes by the nearest .git, and Codex's sandbox can leave one in /tmp.
+	if out, err := exec.Command("git", "init", "--quiet", dir).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
 	write(t, filepath.Join(dir, ".claude/skills/skillstate"), map[string]string{
 		".claude-plugin/plugin.json": `{"name": "skillstate"}`,
 		"hooks/hooks.json":           `{"modules": ["./register.js"]}`,

@@ -3,10 +3,10 @@ import { equal } from "../json.js";
 import { addCheckpoint } from "../state/checkpoints.js";
 import { currentState, hasStateFile, openStore, readMeta } from "../state/read.js";
 import { commit, withStore } from "../state/write.js";
+import { changeSwitch, isBounded, isWaiting, readBounding, readSwitch } from "./bounding.js";
 import { findDomain } from "./domains.js";
-import { changeSwitch, isBounded, isWaiting, readRun, readSwitch } from "./runs.js";
 
-export const COMMAND_USAGE = "start [domain|path], status, stop, resume, reset";
+export const COMMAND_LIST = "start [domain|path], status, stop, resume, reset";
 
 /**
  * Carries out `/skill-state ...` as the command line does, but for the session that asks.
@@ -21,7 +21,7 @@ export function runCommand(project, session, line, built) {
   const store = openStore(project);
   if (verb === "start") return start(project, session, argument.replace(/^(["'])(.*)\1$/, "$2"), built);
   if (argument || !["status", "stop", "resume", "reset", ""].includes(verb)) {
-    throw new Error(`unknown command ${JSON.stringify(line.trim())}; choose from ${COMMAND_USAGE}`);
+    throw new Error(`unknown command ${JSON.stringify(line.trim())}; choose from ${COMMAND_LIST}`);
   }
   if (verb === "stop") {
     changeSwitch(project, (now) => ({ active: false, paused: project.spec.bounded, serial: now.serial + 1 }));
@@ -29,7 +29,7 @@ export function runCommand(project, session, line, built) {
   }
   if (verb === "resume") {
     if (readSwitch(project).started === 0 && !project.spec.bounded)
-      throw new Error("there is no run to resume; use start");
+      throw new Error("there is nothing to resume; use start");
     changeSwitch(project, (now) => ({
       active: true,
       paused: false,
@@ -71,7 +71,9 @@ function start(project, session, name, built) {
     const exists = hasStateFile(store);
     const another = name !== "" && !isSameDomain(spec, project.spec);
     const checkpoint = another && exists ? addCheckpoint(store, `before-${spec.id}`, lock) : undefined;
-    if (equal(spec, built.spec)) removeFile(project, "domain.json");
+    // The hosts and the linking are the project's affair, and no part of a domain.
+    const wiring = { hosts: null, scripts: null };
+    if (equal({ ...spec, ...wiring }, { ...built.spec, ...wiring })) removeFile(project, "domain.json");
     else writeRecord(project, "domain.json", spec, lock);
     if (another || !exists) resetState(store, session, lock);
     return checkpoint;
@@ -100,18 +102,18 @@ function start(project, session, name, built) {
 function statusText(project, session) {
   const now = readSwitch(project);
   const store = openStore(project);
-  const run = readRun(project, project.spec.bounded ? session : (now.session ?? now.previous ?? session));
+  const bounding = readBounding(project, project.spec.bounded ? session : (now.session ?? now.previous ?? session));
   let mode = now.started > 0 || project.spec.bounded ? "stopped" : "not started";
   if (now.active) mode = isWaiting(project) ? "active from the next prompt" : "active in another session";
-  const { input, output, cacheRead, turns } = run.usage;
+  const { input, output, cacheRead, turns } = bounding.usage;
   const rows = [
     ["Bounding", isBounded(project, session) ? "active" : mode],
     ["Domain", `${project.spec.name} (${now.source ?? "skill-spec.json"})`],
-    ["Objective", run.objective.replace(/\s+/g, " ").slice(0, 200) || "none yet"],
+    ["Objective", bounding.objective.replace(/\s+/g, " ").slice(0, 200) || "none yet"],
     ["Step", readMeta(store).step ?? 0],
-    ["Pending action", run.pendingAction ? JSON.stringify(run.pendingAction).slice(0, 200) : "none"],
+    ["Pending action", bounding.pendingAction ? JSON.stringify(bounding.pendingAction).slice(0, 200) : "none"],
     ["State", `${JSON.stringify(currentState(store)).length} of ${project.spec.maxStateChars} characters`],
-    ["Cuts", `${run.cuts}, dropping ${run.droppedChars} characters`],
+    ["Cuts", `${bounding.cuts}, dropping ${bounding.droppedChars} characters`],
     ["Tokens", `${input} in, ${output} out, ${cacheRead} from cache, over ${turns} turns`],
   ];
   return rows.map(([label, value]) => `${label}: ${value}`).join("\n");

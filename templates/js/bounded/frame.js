@@ -8,22 +8,22 @@ const LATER_CHARS = 4000;
 
 /**
  * Keeps a user's message for the frames to come. The first is the objective; of the rest, the newest.
- * @param {Run} run
+ * @param {Bounding} bounding
  * @param {string} text
  */
-export function rememberPrompt(run, text) {
-  if (!run.objective) {
-    run.objective = text;
+export function rememberPrompt(bounding, text) {
+  if (!bounding.objective) {
+    bounding.objective = text;
     return;
   }
-  run.later = [...run.later.filter((earlier) => earlier !== text), text];
-  const excess = () => run.later.join("").length - LATER_CHARS;
+  bounding.later = [...bounding.later.filter((earlier) => earlier !== text), text];
+  const excess = () => bounding.later.join("").length - LATER_CHARS;
   // A pasted log gives way before a short instruction does.
   while (excess() > 0) {
-    const longest = Math.max(...run.later.map((message) => message.length));
-    const at = run.later.findIndex((message) => message.length === longest);
-    if (longest > 500) run.later[at] = clipMiddle(run.later[at], Math.max(400, longest - excess() - 60));
-    else run.later.shift();
+    const longest = Math.max(...bounding.later.map((message) => message.length));
+    const at = bounding.later.findIndex((message) => message.length === longest);
+    if (longest > 500) bounding.later[at] = clipMiddle(bounding.later[at], Math.max(400, longest - excess() - 60));
+    else bounding.later.shift();
   }
 }
 
@@ -57,19 +57,19 @@ export const briefingText = (spec, tool, bounded) =>
 /**
  * What takes the place of the history that a cut drops.
  * @param {Spec} spec
- * @param {Run} run
+ * @param {Bounding} bounding
  * @param {{state: JsonObject, step: number, tool: string, cwd: string, history: string}} now
  */
-export function frameText(spec, run, { state, step, tool, cwd, history }) {
+export function frameText(spec, bounding, { state, step, tool, cwd, history }) {
   const blocks = [
     FRAME_MARK,
     `This stands for the earlier history, which is saved as text in ${history}. Search there for anything that the state lacks.`,
-    run.objective && `Objective:\n${run.objective}`,
-    run.later.length > 0 &&
-      `The user's later messages, oldest first:\n${run.later.map((text) => `- ${text}`).join("\n")}`,
+    bounding.objective && `Objective:\n${bounding.objective}`,
+    bounding.later.length > 0 &&
+      `The user's later messages, oldest first:\n${bounding.later.map((text) => `- ${text}`).join("\n")}`,
     briefingText(spec, tool, true),
     `Working directory: ${cwd}`,
-    run.pendingAction && `Announced, and not yet run: ${JSON.stringify(run.pendingAction)}`,
+    bounding.pendingAction && `Announced, and not yet run: ${JSON.stringify(bounding.pendingAction)}`,
     `State at step ${step}, with every patch so far applied.\n${STATE_LEAD}${JSON.stringify(state)}`,
   ];
   return blocks.filter(Boolean).join("\n\n");

@@ -5,13 +5,10 @@ import { isOverBudget } from "./cut.js";
 const MAX_DENIALS = 3;
 
 /** @param {string} tool */
-const isStateTool = (tool) => /^(?:mcp__skillstate__|mcp__skill-state__|skillstate_)/.test(tool);
-
-/** @param {string} tool */
 export const isShell = (tool) => /^(?:bash|shell|powershell)$/i.test(tool);
 
 /**
- * A spec names tools as Claude Code does. OpenCode has them in lower case, and version 2 renames two.
+ * The hosts spell one tool in several ways, and a spec may use any of them.
  * @param {string} tool
  */
 const commonName = (tool) =>
@@ -23,54 +20,63 @@ const commonName = (tool) =>
 /**
  * Whether a call may write a revision that does not name its session.
  * @param {Action} call
+ * @param {ToolNames} tools
  */
-export const patchesAnonymously = ({ tool, input }) =>
-  /^(?:mcp__)?skillstate_+state_patch$/.test(tool) ||
+export const patchesAnonymously = ({ tool, input }, tools) =>
+  tools.patchesWithoutSession(tool) ||
   (isShell(tool) && /skillstate\S*\s.{0,200}?\bstate\s+patch\s/.test(String(input.command)));
 
 /**
- * Decides whether a call of the main agent runs, and notes that in the run.
+ * Decides whether a call of the main agent runs, and notes that in its bounding.
  * @param {Spec} spec
- * @param {Run} run
+ * @param {Bounding} bounding
  * @param {Action} call
- * @param {string} updateTool
+ * @param {ToolNames} tools
  * @returns {string | undefined} the reason for a denial
  */
-export function gateCall(spec, run, call, updateTool) {
-  if (isStateTool(call.tool) || call.tool === "ToolSearch") return undefined;
-  if (spec.gate === "exact") return exactGate(spec, run, call, updateTool);
-  return spec.gate === "checkpoint" ? checkpointGate(spec, run, call, updateTool) : undefined;
+export function denialOf(spec, bounding, call, tools) {
+  if (tools.passesGates(call.tool)) return undefined;
+  if (spec.gate === "exact") return exactGate(spec, bounding, call, tools);
+  return spec.gate === "checkpoint" ? checkpointGate(spec, bounding, call, tools) : undefined;
 }
 
-/** @type {typeof gateCall} */
-function checkpointGate(spec, run, call, updateTool) {
+/** @type {typeof denialOf} */
+function checkpointGate(spec, bounding, call, tools) {
   // Without a budget, cuts do not wait for a patch.
-  if (spec.historyBudgetChars === 0 || run.fresh || !isOverBudget(spec, run) || run.size < run.yieldUntil)
+  if (
+    spec.historyBudgetChars === 0 ||
+    bounding.fresh ||
+    !isOverBudget(spec, bounding) ||
+    bounding.size < bounding.yieldUntil
+  )
     return undefined;
-  if (patchesAnonymously(call) || (isShell(call.tool) && /\{\W{0,80}state_patch/.test(String(call.input.command))))
+  if (
+    patchesAnonymously(call, tools) ||
+    (isShell(call.tool) && /\{\W{0,80}state_patch/.test(String(call.input.command)))
+  )
     return undefined;
   // Parallel calls are one denial: the model has not read any of them yet.
-  if (!run.denials.includes(run.lastEntry)) run.denials.push(run.lastEntry);
-  if (run.denials.length > MAX_DENIALS) {
-    Object.assign(run, { denials: [], yieldUntil: run.size + spec.historyBudgetChars });
+  if (!bounding.denials.includes(bounding.lastEntry)) bounding.denials.push(bounding.lastEntry);
+  if (bounding.denials.length > MAX_DENIALS) {
+    Object.assign(bounding, { denials: [], yieldUntil: bounding.size + spec.historyBudgetChars });
     return undefined;
   }
-  return `Denied for now: history is over its budget and is about to be cut. First call ${updateTool} with {"patch": {...}}, saving what you have learned and what comes next. The patch must change something. Then make this call again.`;
+  return `Denied for now: history is over its budget and is about to be cut. First call ${tools.update} with {"patch": {...}}, saving what you have learned and what comes next. The patch must change something. Then make this call again.`;
 }
 
-/** @type {typeof gateCall} */
-function exactGate(spec, run, call, updateTool) {
+/** @type {typeof denialOf} */
+function exactGate(spec, bounding, call, tools) {
   if (spec.exemptTools.some((tool) => commonName(tool) === commonName(call.tool))) return undefined;
   /** @param {Action} action */
   const essence = ({ tool, input }) =>
     isShell(tool) ? { tool, input: { ...input, description: "" } } : { tool, input };
-  const bound = run.pendingAction;
+  const bound = bounding.pendingAction;
   if (bound && equal(essence(bound), essence(call))) {
-    run.pendingAction = null;
+    bounding.pendingAction = null;
     return undefined;
   }
   const now = bound ? `the announced call is ${JSON.stringify(bound)}` : "no call is announced";
-  return `Denied: ${now}. First call ${updateTool} with ${JSON.stringify({ patch: {}, action: call })}, putting anything new in the patch. Then make this call again.`;
+  return `Denied: ${now}. First call ${tools.update} with ${JSON.stringify({ patch: {}, action: call })}, putting anything new in the patch. Then make this call again.`;
 }
 
 /**

@@ -1,13 +1,15 @@
 import fs from "node:fs";
 import nodePath from "node:path";
+import { isBounded, isWaiting, readBounding, withBounding } from "../bounded/bounding.js";
 import { runCommand } from "../bounded/commands.js";
 import { briefingText } from "../bounded/frame.js";
-import { isBounded, isWaiting, readRun, withRun } from "../bounded/runs.js";
 import { checkCall, checkHistory, countTokens, makeCut, takePrompt, updateState } from "../bounded/steps.js";
+import { fingerprint } from "../fingerprint.js";
+import { CLAUDE_TOOLS } from "../hosts/claude.js";
+import { projectOf } from "../hosts/index.js";
 import { reasonOf } from "../json.js";
 import { parseExact } from "../numbers.js";
-import { findProject } from "../project.js";
-import { fingerprint, noteSession } from "../session.js";
+import { noteSession } from "../session.js";
 import { outcomeText } from "../state/judge.js";
 import { openStore, readMeta } from "../state/read.js";
 import { readStdin, writeStdout } from "../stdio.js";
@@ -16,40 +18,40 @@ import { buildDomain } from "./wizard.js";
 
 /** @typedef {{spec: Spec, domains: Domains, wizard: Wizard}} Generated */
 
-/** @type {Record<string, (seat: import("../bounded/steps.js").Seat, request: JsonObject, built: Generated) => unknown>} */
+/** @type {Record<string, (main: MainAgent, request: JsonObject, built: Generated) => unknown>} */
 const OPERATIONS = {
   sync: () => undefined,
 
-  prompt(seat, { text }) {
-    const { project, session, tool } = seat;
-    takePrompt(seat, text);
-    if (!isBounded(project, session) || readRun(project, session).briefed) return undefined;
-    withRun(project, session, (run) => Object.assign(run, { briefed: true }));
-    return briefingText(project.spec, tool, true);
+  prompt(main, { text }) {
+    const { project, session, tools } = main;
+    takePrompt(main, text);
+    if (!isBounded(project, session) || readBounding(project, session).briefed) return undefined;
+    withBounding(project, session, (bounding) => Object.assign(bounding, { briefed: true }));
+    return briefingText(project.spec, tools.update, true);
   },
 
-  gate: (seat, { call }) => checkCall(seat, call),
+  gate: (main, { call }) => checkCall(main, call),
 
-  update(seat, { args, agent }) {
-    const { outcome, action } = updateState(seat, args, agent);
+  update(main, { args, agent }) {
+    const { outcome, action } = updateState(main, args, agent);
     if (!outcome.ok) return { deny: outcomeText(outcome) };
     return { result: `${outcomeText(outcome)}${action ? ` You may now make the announced ${action.tool} call.` : ""}` };
   },
 
   /** Whether a cut is due. One inside a turn has costs of its own, so it needs a budget to justify it. */
-  check(seat, { entries, moment, tokens }) {
-    if (tokens) countTokens(seat, tokens);
-    if (!isBounded(seat.project, seat.session)) return false;
-    const due = checkHistory(seat, entries, moment) !== undefined;
-    return due && (moment !== "step" || seat.project.spec.historyBudgetChars > 0);
+  check(main, { entries, moment, tokens }) {
+    if (tokens) countTokens(main, tokens);
+    if (!isBounded(main.project, main.session)) return false;
+    const due = checkHistory(main, entries, moment) !== undefined;
+    return due && (moment !== "step" || main.project.spec.historyBudgetChars > 0);
   },
 
-  cut(seat, { entries, moment, cwd }) {
-    const keep = isBounded(seat.project, seat.session) ? checkHistory(seat, entries, moment) : undefined;
+  cut(main, { entries, moment, cwd }) {
+    const keep = isBounded(main.project, main.session) ? checkHistory(main, entries, moment) : undefined;
     if (keep === undefined) return undefined;
-    const { frame, state } = makeCut(seat, entries, keep, cwd);
+    const { frame, state } = makeCut(main, entries, keep, cwd);
     // The command hooks fire after a cut as after any compaction, and must not repeat the frame.
-    noteSession(openStore(seat.project), seat.session, {
+    noteSession(openStore(main.project), main.session, {
       framed: fingerprint(state),
       justCut: true,
       midTurn: moment === "step",
@@ -91,10 +93,10 @@ export function serveBridge(built) {
   const answer = {};
   try {
     const request = parseExact(readStdin());
-    const find = () => /** @type {Project} */ (findProject({ host: "claude", spec: built.spec }));
-    const seat = { project: find(), session: request.session, tool: "mcp__skill-state__skill_state_update" };
-    answer.value = OPERATIONS[request.operation](seat, request, built);
-    answer.standing = standingOf(find(), seat.session); // A command may have changed the domain.
+    const find = () => /** @type {Project} */ (projectOf({ host: "claude", spec: built.spec }));
+    const main = { project: find(), session: request.session, tools: CLAUDE_TOOLS };
+    answer.value = OPERATIONS[request.operation](main, request, built);
+    answer.status = statusOf(find(), main.session); // A command may have changed the domain.
   } catch (error) {
     answer.error = printable(reasonOf(error));
   }
@@ -102,9 +104,9 @@ export function serveBridge(built) {
 }
 
 /** @type {(project: Project, session: string) => JsonObject} */
-function standingOf(project, session) {
+function statusOf(project, session) {
   if (!isBounded(project, session)) return { bounded: false, waiting: isWaiting(project) };
   const { name, maxObservationChars } = project.spec;
-  const line = `${name}: step ${readMeta(openStore(project)).step ?? 0}, cuts ${readRun(project, session).cuts}`;
+  const line = `${name}: step ${readMeta(openStore(project)).step ?? 0}, cuts ${readBounding(project, session).cuts}`;
   return { bounded: true, line: printable(line), maxObservationChars };
 }

@@ -10,7 +10,7 @@ const TOP_NAMES =
 export const lstat = (path) => fs.lstatSync(path, { throwIfNoEntry: false });
 
 /** @type {(path: string, why: string) => Error} */
-export const linkError = (path, why) => new Error(`${path} is a link ${why}; delete the link (nothing was changed)`);
+const linkError = (path, why) => new Error(`${path} is a link ${why}; delete the link (nothing was changed)`);
 
 /**
  * Any JSON object opens as a state of the oldest form, so a link must lead to one with its envelope.
@@ -25,11 +25,17 @@ export function isStateFile(file) {
   }
 }
 
-/** @param {string} dir */
+/**
+ * A folder with a state, or with nothing but our names and, unless it is empty, a file that only we would have put there.
+ * @param {string} dir
+ */
 function isStateFolder(dir) {
   if (!fs.existsSync(dir) || !fs.statSync(dir).isDirectory()) return false;
-  const names = fs.readdirSync(dir);
-  const begun = names.length === 0 || names.some((name) => /^(?:\.gitignore|skillstate\.json)/.test(name));
+  const names = fs.readdirSync(dir).filter((name) => name !== ".DS_Store");
+  const begun =
+    names.length === 0 ||
+    names.some((name) => /^(?:skillstate\.json|install-manifest\.json|\.gitignore\.tmp\.)/.test(name)) ||
+    readOwnText({ dir, checked: true }, ".gitignore") === "*\n";
   return (begun && names.every((name) => TOP_NAMES.test(name))) || isStateFile(nodePath.join(dir, "skillstate.json"));
 }
 

@@ -12,8 +12,8 @@ export const TEMP_SUFFIX = "\\.tmp\\.\\d+\\.[0-9a-z]{8,13}";
 export const tempName = (file) => `${file}.tmp.${process.pid}.${Math.random().toString(36).slice(2).padEnd(8, "0")}`;
 
 /**
- * Makes the state folder ready for a write: there, out of git's sight, and closed to others unless its state file
- * is group-writable.
+ * Makes the state folder ready for a write: there, out of git's sight, and closed to others, and to the group unless its
+ * state file is group-writable.
  * @param {Folder} folder
  * @returns {number} the mode for its files
  */
@@ -21,13 +21,14 @@ export function prepare(folder) {
   if (folder.mode) return folder.mode;
   const file = pathIn(folder, "skillstate.json");
   const state = fs.existsSync(file) ? fs.statSync(file) : undefined;
-  const mode = state?.isFile() && state.mode & 0o020 ? state.mode & 0o666 : PRIVATE;
+  const mode = state?.isFile() && state.mode & 0o020 ? state.mode & 0o660 : PRIVATE;
   const dir = fs.statSync(folder.dir, { throwIfNoEntry: false });
+  const closed = mode === PRIVATE ? 0o077 : 0o007;
   if (!dir) fs.mkdirSync(folder.dir, { recursive: true, mode: 0o700 });
   // This also hides what earlier releases left readable.
-  else if (mode === PRIVATE && dir.mode & 0o077 && dir.uid === process.getuid?.()) setMode(folder.dir, 0o700);
+  else if (dir.mode & closed && dir.uid === process.getuid?.()) setMode(folder.dir, dir.mode & 0o7777 & ~closed);
   const rules = readOwnText(folder, ".gitignore").replaceAll("\0", "");
-  if (!rules.split("\n").some((line) => line.trim() === "*"))
+  if (rules !== "*\n" && !/(?:^\ufeff?|\n)\*\r?(?:\n|$)/.test(rules))
     writeText({ ...folder, mode }, ".gitignore", `*\n${rules.trimStart()}`);
   folder.mode = mode;
   return mode;

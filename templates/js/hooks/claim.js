@@ -1,15 +1,14 @@
 import fs from "node:fs";
 import nodePath from "node:path";
+import { fingerprint } from "../fingerprint.js";
 import { withLock } from "../folder/lock.js";
 import { readRecord } from "../folder/read.js";
 import { writeRecord } from "../folder/write.js";
-import { homeDir } from "../project.js";
-import { fingerprint } from "../session.js";
 
 const CLAIM_LIFE_MS = 30_000;
 
 /**
- * Codex runs the project's hook and the machine's for the same event, and neither can tell if the other is trusted.
+ * A host may run both the project's hook and the machine's for one event, and neither can tell if the other is trusted.
  * The first to come leaves a claim and acts. The second takes the claim away and does nothing.
  * @param {string} script this one's path
  * @param {(call: HookCall) => HookAnswer} handle
@@ -17,9 +16,8 @@ const CLAIM_LIFE_MS = 30_000;
  */
 export const once = (script, handle) => (call) => {
   const { project } = call.store;
-  const layers = [nodePath.join(project.root, ".codex"), process.env.CODEX_HOME || nodePath.join(homeDir(), ".codex")];
-  const copies = layers.map((layer) => nodePath.join(layer, "hooks", "skillstate", nodePath.basename(script)));
-  if (!copies.every((copy) => fs.existsSync(copy))) return handle(call);
+  const copies = call.host.scriptFolders?.(project.root).map((dir) => `${dir}/${nodePath.basename(script)}`);
+  if (!copies?.every((copy) => fs.existsSync(copy))) return handle(call);
 
   const file = "claims.json";
   const event = fingerprint([nodePath.basename(script), call.payload]);

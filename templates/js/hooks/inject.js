@@ -1,8 +1,10 @@
-import { CONTEXT_CAP, sizeIn, stateContext } from "../context.js";
+import { stateContext } from "../context.js";
 import { fieldsText, HOW_TO_PATCH, procedureText } from "../describe.js";
-import { fingerprint, noteSession, readSession, turnMark } from "../session.js";
+import { fingerprint } from "../fingerprint.js";
+import { noteSession, readSession } from "../session.js";
 import { changesOf, changesText } from "../state/judge.js";
 import { currentState, isFinalized, shownPath } from "../state/read.js";
+import { turnMark } from "../turns.js";
 
 const REPEATABLE_CHARS = 2000;
 
@@ -29,14 +31,14 @@ function injectState({ host, store, origin }, prompted) {
   if (framed) return {}; // The plugin's frame holds this very state.
   const known = origin.session !== undefined && session.sent === sent;
   if (known && (session.justStarted || JSON.stringify(state).length > REPEATABLE_CHARS)) return { context: UNCHANGED };
-  return { context: stateContext(state, shownPath(store), sizeIn(host)) };
+  return { context: stateContext(state, shownPath(store), host.contextSize, host.contextCap) };
 }
 
 /** @param {HookCall} call */
 export const userPromptSubmit = (call) => injectState(call, true);
 
 /**
- * The machine's glue has this hook for every project, whatever its spec.
+ * A machine's install runs this hook in every project, whatever its spec.
  * @param {HookCall} call
  */
 export const preToolUse = (call) => (call.store.project.spec.injectEveryTool ? injectState(call, false) : {});
@@ -45,7 +47,7 @@ export const preToolUse = (call) => (call.store.project.spec.injectEveryTool ? i
  * @param {HookCall} call
  * @returns {HookAnswer}
  */
-export function sessionStartCompact({ host, payload, store, origin }) {
+export function sessionStartCompact({ host, event, store, origin }) {
   if (readSession(store, origin.session).justCut) {
     noteSession(store, origin.session, { justCut: undefined });
     return {};
@@ -53,21 +55,20 @@ export function sessionStartCompact({ host, payload, store, origin }) {
   if (isFinalized(store)) return {};
   const state = currentState(store);
   const { spec } = store.project;
-  const size = sizeIn(host);
-  // Codex starts a session and submits its first prompt in one breath.
-  const justStarted = ["startup", "resume", "fork", "clear"].includes(payload.source);
-  noteSession(store, origin.session, { sent: fingerprint(state), framed: undefined, justStarted });
+  const { contextSize: size, contextCap: cap } = host;
+  // When a session opens, its first prompt follows at once, and need not repeat the state.
+  noteSession(store, origin.session, { sent: fingerprint(state), framed: undefined, justStarted: event.opensSession });
 
-  const stateSize = size(stateContext(state, shownPath(store), size));
+  const stateSize = size(stateContext(state, shownPath(store), size, cap));
   const guide =
     [`${procedureText(spec)}\n${fieldsText(spec)}\nIn a patch: ${HOW_TO_PATCH}`, procedureText(spec)].find(
-      (text) => size(text) < Math.max(CONTEXT_CAP / 2, CONTEXT_CAP - stateSize - 2),
+      (text) => size(text) < Math.max(cap / 2, cap - stateSize - 2),
     ) ?? "The procedure is too long to repeat here. Read it in the skillstate skill, or with the spec.get tool.";
-  return { context: `${stateContext(state, shownPath(store), size, CONTEXT_CAP - size(guide) - 2)}\n\n${guide}` };
+  return { context: `${stateContext(state, shownPath(store), size, cap - size(guide) - 2)}\n\n${guide}` };
 }
 
 /**
- * Claude Code hands this hook's plain output to the summariser.
+ * Tells the summariser what it need not repeat.
  * @param {HookCall} call
  * @returns {HookAnswer}
  */
@@ -80,7 +81,7 @@ export function preCompact({ host, store, origin }) {
   noteSession(store, origin.session, { compacted: prints(state), sent: undefined, justCut: undefined });
   const changed = changesText(changesOf(before ?? prints(store.project.spec.initialState), prints(state))) || "nothing";
   const lines = [
-    stateContext(state, shownPath(store), sizeIn(host), CONTEXT_CAP - 1500),
+    stateContext(state, shownPath(store), host.contextSize, host.contextCap - 1500),
     `Changed since ${before ? "the last compaction" : "the start"}: ${changed.slice(0, 1000)}.`,
     "The state is shown again after the compaction. Spend the summary on what it does not hold.",
   ];

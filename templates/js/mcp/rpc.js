@@ -66,7 +66,7 @@ function answerMessage(methods, message) {
   if (typeof method !== "string")
     return "result" in message || "error" in message ? undefined : failure(id, -32600, "a request needs a method");
   if (message.id === undefined) return undefined;
-  // Both Claude Code and Codex open with server/discover, and go on to initialize only after this error.
+  // Several hosts open with server/discover, and go on to initialize only after this error.
   if (!Object.hasOwn(methods, method)) return failure(id, -32601, `unknown method ${method}`);
   try {
     return { jsonrpc: "2.0", id, result: methods[method](isObject(params) ? params : {}) };

@@ -1,5 +1,5 @@
+import { HOSTS, projectOf } from "../hosts/index.js";
 import { isObject, reasonOf } from "../json.js";
-import { findProject } from "../project.js";
 import { openStore } from "../state/read.js";
 import { firstFew } from "../text.js";
 import { lookAtState } from "../watch.js";
@@ -14,9 +14,9 @@ const SERVER_INSTRUCTIONS =
 
 /**
  * Serves MCP. The project is looked up for each request, because `skillstate start` can change its spec.
- * @param {Glue} glue
+ * @param {Script} script
  */
-export function serveMcp(glue) {
+export function serveMcp(script) {
   /** @type {ToolCall["server"]} */
   const server = { protocolVersion: PROTOCOLS[0], writes: 0 };
   serveRpc({
@@ -26,20 +26,20 @@ export function serveMcp(glue) {
         protocolVersion: server.protocolVersion,
         capabilities: { tools: {}, resources: {} },
         serverInfo: { name: "skillstate", version: "1.0.0" },
-        instructions: glue.spec || findProject(glue) ? SERVER_INSTRUCTIONS : undefined,
+        instructions: script.spec || projectOf(script) ? SERVER_INSTRUCTIONS : undefined,
       };
     },
     ping: () => ({}),
     "tools/list"() {
-      const project = findProject(glue);
+      const project = projectOf(script);
       try {
         server.sighting ??= project && lookAtState(project, undefined).now;
       } catch {} // The first call reports what is wrong with the state folder.
       return { tools: project ? toolsFor(project.spec).map(listing) : [] };
     },
-    "tools/call": (params) => callTool(requireProject(glue), server, params),
+    "tools/call": (params) => callTool(HOSTS[script.host], requireProject(script), server, params),
     "resources/list": () => ({
-      resources: (findProject(glue) ? RESOURCES : []).map(({ uri, name }) => ({
+      resources: (projectOf(script) ? RESOURCES : []).map(({ uri, name }) => ({
         uri,
         name,
         mimeType: "application/json",
@@ -49,15 +49,15 @@ export function serveMcp(glue) {
     "resources/read"({ uri }) {
       const resource = RESOURCES.find((candidate) => candidate.uri === uri);
       if (!resource) throw rpcError(-32602, `unknown resource ${uri}`);
-      const store = openStore(requireProject(glue), process.env.SKILLSTATE_AGENT_ID);
+      const store = openStore(requireProject(script), process.env.SKILLSTATE_AGENT_ID);
       return { contents: [{ uri, mimeType: "application/json", text: JSON.stringify(resource.read(store)) }] };
     },
   });
 }
 
-/** @param {Glue} glue */
-function requireProject(glue) {
-  const project = findProject(glue);
+/** @param {Script} script */
+function requireProject(script) {
+  const project = projectOf(script);
   if (!project) throw new Error("this folder is not a skillstate project; run `skillstate init`");
   return project;
 }
@@ -73,22 +73,21 @@ const listing = ({ name, description, properties = {}, required, annotations, ea
 
 /**
  * Answers in text alone: given structuredContent, the hosts hide the text from the model.
+ * @param {Host} host
  * @param {Project} project
  * @param {ToolCall["server"]} server
  * @param {JsonObject} params
  */
-function callTool(project, server, params) {
+function callTool(host, project, server, params) {
   const tool = toolsFor(project.spec).find((candidate) => candidate.name === params.name);
   if (!tool) throw rpcError(-32602, `unknown tool ${params.name}`);
   const args = isObject(params.arguments) ? params.arguments : {};
-  // Codex names the session and the thread; a thread of its own is a sub-agent.
-  const { sessionId, threadId } = params._meta ?? {};
-  const caller = (sessionId && threadId !== sessionId && threadId) || process.env.SKILLSTATE_AGENT_ID;
+  const { session, agent } = host.callerOf?.(params._meta ?? {}) ?? {};
   try {
     checkArguments(tool, args);
-    const store = openStore(project, args.agent ?? caller);
+    const store = openStore(project, args.agent ?? (agent || process.env.SKILLSTATE_AGENT_ID));
     const { loss } = lookAtState(project, server.sighting);
-    const result = tool.call({ args, store, origin: { surface: "mcp", session: sessionId }, server });
+    const result = tool.call({ args, store, origin: { surface: "mcp", session }, server });
     server.sighting = lookAtState(project, undefined).now;
     return { content: textsOf(result, loss).map((text) => ({ type: "text", text })) };
   } catch (error) {

@@ -1,6 +1,4 @@
-import { fieldsOf } from "../describe.js";
 import { typeOf } from "../json.js";
-import { judgePatch } from "../state/judge.js";
 import { readMeta } from "../state/read.js";
 
 const STALE_SESSION_MS = 5 * 60_000;
@@ -13,20 +11,6 @@ export const specSummary = ({ id, name, version, instructions, schema }) => ({
   instructions,
   schema,
 });
-
-/**
- * A patch of two fields at most that the initial state accepts.
- * @param {Spec} spec
- */
-export function examplePatch(spec) {
-  let patch = {};
-  for (const { name } of fieldsOf(spec).slice(0, 20)) {
-    const candidates = ["text", { $append: ["text"] }, 1, true].map((value) => ({ ...patch, [name]: value }));
-    patch = candidates.find((candidate) => judgePatch(spec, spec.initialState, candidate).ok) ?? patch;
-    if (Object.keys(patch).length === 2) break;
-  }
-  return patch;
-}
 
 /** @param {unknown} value */
 const listOf = (value) => (Array.isArray(value) ? value : []);

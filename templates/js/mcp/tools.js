@@ -1,3 +1,4 @@
+import { findExample } from "../compile/example.js";
 import { patchToolText } from "../describe.js";
 import { fileIn, pathIn, readRecord } from "../folder/read.js";
 import { writeRecord } from "../folder/write.js";
@@ -9,7 +10,7 @@ import { currentState, hasStateFile, metaName, openStore, readMeta, readState, s
 import { readRevision, revisionNumbers } from "../state/revisions.js";
 import { applyPatch, updateMeta, withStore } from "../state/write.js";
 import { firstFew, shorten } from "../text.js";
-import { activityOf, examplePatch, nextSteps, sizeBytes, specSummary, summarize } from "./summary.js";
+import { activityOf, nextSteps, sizeBytes, specSummary, summarize } from "./summary.js";
 
 const TEXT = { type: "string" };
 
@@ -156,7 +157,7 @@ const SPEC_TOOLS = [
     annotations: READS,
     call: ({ store }) => ({
       ...specSummary(store.project.spec),
-      example_state_patch: examplePatch(store.project.spec),
+      example_state_patch: store.project.spec.compiled?.example ?? findExample(store.project.spec),
     }),
   },
   {

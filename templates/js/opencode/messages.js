@@ -1,37 +1,6 @@
-import { clipMiddle } from "../bounded/cut.js";
+import { fingerprint } from "../fingerprint.js";
 import { isObject } from "../json.js";
-import { fingerprint } from "../session.js";
-
-/**
- * An entry of history, with the messages that make it up as they are to be sent.
- * @typedef {Entry & {text: string, messages: JsonObject[], pinned?: boolean}} Piece
- */
-
-/**
- * How one version of OpenCode shapes its messages.
- * @typedef {object} Dialect
- * @property {(messages: JsonObject[], limit?: number) => Piece[]} read throws on a shape that it does not know
- * @property {(text: string, messages: JsonObject[]) => JsonObject} note
- */
-
-/** @param {unknown} message */
-const unknownShape = (message) =>
-  new Error(`a message has a shape that this plugin does not know: ${JSON.stringify(message)?.slice(0, 120)}`);
-
-/**
- * Every string in a value, each shortened to a limit. Attachments stay as they are.
- * @param {any} value
- * @param {number | undefined} limit
- * @returns {any}
- */
-function clipStrings(value, limit) {
-  if (typeof value === "string") return clipMiddle(value, limit);
-  if (!limit || typeof value !== "object" || value === null || "mime" in value || "mediaType" in value) return value;
-  if (Array.isArray(value)) return value.map((item) => clipStrings(item, limit));
-  return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [key, key === "type" ? item : clipStrings(item, limit)]),
-  );
-}
+import { clipStrings, unknownShape } from "../plugin/messages.js";
 
 /** @type {(value: any) => string} */
 function textOf(value) {

@@ -1,19 +1,20 @@
 import url from "node:url";
-import { COMMAND_USAGE } from "../bounded/commands.js";
+import { COMMAND_LIST } from "../bounded/commands.js";
 import { responseText } from "../extract.js";
-import { createCore } from "./core.js";
+import { OPENCODE_TOOLS } from "../hosts/opencode.js";
+import { createCore } from "../plugin/core.js";
+import { NATIVE_TOOLS } from "../plugin/tools.js";
 import { DIALECT_1, DIALECT_2 } from "./messages.js";
-import { NATIVE_TOOLS } from "./tools.js";
 
 /** @typedef {Parameters<typeof createCore>[0]} Built */
 
-const COMMAND_DESCRIPTION = `Bound this session's history: ${COMMAND_USAGE}`;
+const COMMAND_DESCRIPTION = `Bound this session's history: ${COMMAND_LIST}`;
 
 /**
  * One object for both versions: OpenCode 1 calls server, and OpenCode 2 calls setup.
  * @param {Spec} spec
  * @param {Domains} domains
- * @param {string} fileUrl the plugin's own, the one clue to the root that is right in a subfolder and outside git
+ * @param {string} fileUrl the plugin's own. The root is found from it, since the host's is wrong outside git
  */
 export function opencodePlugin(spec, domains, fileUrl) {
   const built = { spec, domains, root: url.fileURLToPath(new URL("../..", fileUrl)) };
@@ -34,7 +35,12 @@ const inputSchema = ({ properties, required }) => ({ type: "object", properties,
  * @returns {Record<string, JsonObject | ((input: JsonObject, output: JsonObject) => Promise<void>)>}
  */
 function hooksForVersion1(built, { client, directory }) {
-  const core = createCore(built, directory, async (id) => (await client.session.get({ path: { id } })).data?.parentID);
+  const core = createCore(
+    built,
+    OPENCODE_TOOLS,
+    directory,
+    async (id) => (await client.session.get({ path: { id } })).data?.parentID,
+  );
   const compacting = new Set();
   const tools = NATIVE_TOOLS.map((tool) => {
     /** @type {(args: JsonObject, context: JsonObject) => Promise<string>} */
@@ -96,6 +102,7 @@ function hooksForVersion1(built, { client, directory }) {
 async function setUpVersion2(built, ctx) {
   const core = createCore(
     built,
+    OPENCODE_TOOLS,
     ctx.location.directory,
     async (sessionID) => (await ctx.session.get({ sessionID })).parentID,
   );

@@ -47,11 +47,20 @@ export function mergeAgent(project, agent, preferSub, origin) {
     if (faults.length > 0)
       throw new Error(`The merge was refused, and nothing changed:\n${reasonsText(refuse(faults))}`);
     if (!equal(before, state)) commit(main, before, { ...origin, note: `merged ${sub.store.agent}`, state }, lock);
-    return { state, changes: briefChanges(changesOf(before, state)), conflicts };
+    return { state, changes: briefChanges(changesOf(before, state)), ...briefConflicts(conflicts) };
   });
   updateMeta(sub.store, { status: "merged", mergedAt: new Date().toISOString() });
   return result;
 }
+
+/**
+ * Both values of every conflict stay on disk, in the two states and their revisions.
+ * @param {JsonObject[]} all
+ */
+const briefConflicts = (all) => ({
+  conflicts: all.slice(0, 20),
+  omitted: all.length > 20 ? all.length - 20 : undefined,
+});
 
 /**
  * @param {any} ours

@@ -48,16 +48,13 @@ export function judgePatch(spec, before, patch) {
  * @param {JsonObject} after
  */
 export function newFaults(spec, before, after) {
-  let faults = validate(spec.schema, after);
-  if (faults.length > 0) faults = unmatched(faults, validate(spec.schema, before), faultIdentity);
   const size = JSON.stringify(after).length;
-  if (size > spec.maxStateChars && size > JSON.stringify(before).length) {
-    faults.push({
-      path: [],
-      message: `the state would have ${size} characters, over the limit of ${spec.maxStateChars}; shorten or remove something`,
-    });
-  }
-  return faults;
+  const message = `the state would have ${size} characters, over the limit of ${spec.maxStateChars}; shorten or remove something`;
+  const tooLarge = size > spec.maxStateChars && size > JSON.stringify(before).length ? [{ path: [], message }] : [];
+  // The limit also bounds the time for which validating holds the lock.
+  if (tooLarge.length > 0 && size > 2 * spec.maxStateChars) return tooLarge;
+  const faults = validate(spec.schema, after);
+  return [...(faults.length > 0 ? unmatched(faults, validate(spec.schema, before), faultIdentity) : []), ...tooLarge];
 }
 
 /**

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import nodePath from "node:path";
 import { cleanName, decodeText } from "../files.js";
-import { isStateFile, linkError, lstat, pathIn, readBytes, readOwnText, readRecord } from "../folder/read.js";
+import { isStateFile, lstat, pathIn, readBytes, readOwnText, readRecord } from "../folder/read.js";
 import { isObject, reasonOf } from "../json.js";
 import { replaceInexact } from "../numbers.js";
 import { shorten } from "../text.js";
@@ -45,8 +45,13 @@ export const hasState = (project) => hasStateFile(openStore(project));
  */
 export function homeOfState(store) {
   const path = pathIn(store.project, stateName(store));
-  if (!lstat(path)?.isSymbolicLink()) return { folder: store.project, name: stateName(store) };
-  if (!isStateFile(path)) throw linkError(path, "to something that is not a state");
+  const stat = lstat(path);
+  if (stat?.isDirectory()) throw new Error(`${path} is a folder, not a state file; move it away`);
+  if (!stat?.isSymbolicLink()) return { folder: store.project, name: stateName(store) };
+  if (!isStateFile(path))
+    throw new Error(
+      `${path} is a link to ${fs.readlinkSync(path)}, which is not a state; repair that file, or delete the link and run \`skillstate state rollback\` (nothing was changed)`,
+    );
   const target = fs.realpathSync.native(path);
   const folder = { dir: nodePath.dirname(target), mode: fs.statSync(target).mode & 0o777 };
   return { folder, name: nodePath.basename(target) };

@@ -1,10 +1,10 @@
 // Package bounding turns bounded history on and off. It writes the switch that the
-// plugins obey, and reads the runs that they keep; templates/js/bounded has the
+// plugins obey, and reads what they record of each bounded session; templates/js/bounded has the
 // other side.
 package bounding
 
 import (
-	"encoding/json"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -24,7 +24,7 @@ type setting struct {
 	Active bool `json:"active"`
 	// Paused is true after a stop, although the spec bounds every session.
 	Paused bool `json:"paused"`
-	// Session is nil until the next session prompts. Previous is the one whose run a resume takes over.
+	// Session is nil until the next session prompts. Previous is the one whose bounding a resume takes over.
 	Session  *string `json:"session"`
 	Previous *string `json:"previous"`
 	Source   string  `json:"source,omitempty"`
@@ -58,11 +58,17 @@ func (c Control) change(edit func(*setting)) error {
 		s := c.read()
 		s.Serial++
 		edit(&s)
-		text, err := json.Marshal(s)
+		// The file may have members that another release wrote.
+		saved := ojson.NewObject()
+		c.folder().ReadRecord(settingName, saved)
+		ours, err := ojson.From(s)
 		if err != nil {
 			return err
 		}
-		return c.folder().Write(settingName, append(text, '\n'), disk.Options{Lock: lock})
+		for name, value := range ours.(*ojson.Object).All() {
+			saved.Set(name, value)
+		}
+		return c.folder().Write(settingName, []byte(ojson.Compact(saved)+"\n"), disk.Options{Lock: lock})
 	})
 }
 
@@ -102,7 +108,7 @@ func (c Control) Start(name string) (spec *specs.Spec, saved string, err error) 
 		}
 	}
 	return spec, saved, c.change(func(s *setting) {
-		*s = setting{Active: true, Source: name, Serial: s.Serial, Started: s.Serial}
+		*s = setting{Active: true, Source: cmp.Or(name, specs.FileName), Serial: s.Serial, Started: s.Serial}
 	})
 }
 
@@ -152,10 +158,10 @@ func (c Control) Stop() error {
 	return c.change(func(s *setting) { s.Active, s.Paused = false, c.Spec.Bounded })
 }
 
-// Resume hands the run to the next session that prompts.
+// Resume hands the bounding to the next session that prompts.
 func (c Control) Resume() error {
 	if c.read().Started == 0 && !c.Spec.Bounded {
-		return errors.New("there is no run to resume; use `skillstate start`")
+		return errors.New("there is nothing to resume; use `skillstate start`")
 	}
 	return c.change(func(s *setting) {
 		if s.Active, s.Paused = true, false; s.Session != nil {

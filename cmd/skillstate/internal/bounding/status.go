@@ -21,11 +21,11 @@ type Status struct {
 	Step          int     `json:"step"`
 	StateChars    int     `json:"stateChars"`
 	MaxStateChars int     `json:"maxStateChars"`
-	Run
+	Bounding
 }
 
-// Run is the part of a session's run that people want to see.
-type Run struct {
+// Bounding is the part of a bounded session's record that people want to see.
+type Bounding struct {
 	Objective     string          `json:"objective"`
 	PendingAction json.RawMessage `json:"pendingAction"`
 	Cuts          int             `json:"cuts"`
@@ -66,10 +66,10 @@ func (c Control) Status() (Status, error) {
 
 	var saved struct {
 		Serial int
-		Run
+		Bounding
 	}
-	if c.folder().ReadRecord(c.latestRun(), &saved) && saved.Serial >= s.Started {
-		status.Run = saved.Run
+	if c.folder().ReadRecord(c.latestRecord(), &saved) && saved.Serial >= s.Started {
+		status.Bounding = saved.Bounding
 	}
 	if saved.Serial < s.Reset {
 		status.Objective, status.PendingAction = "", nil
@@ -77,8 +77,8 @@ func (c Control) Status() (Status, error) {
 	return status, nil
 }
 
-// latestRun is the run that was written last, since only bounded sessions write theirs.
-func (c Control) latestRun() (file string) {
+// latestRecord is the one that was written last, since only bounded sessions write theirs.
+func (c Control) latestRecord() (file string) {
 	names, _ := c.folder().Names("runs/")
 	var latest time.Time
 	for _, name := range names {

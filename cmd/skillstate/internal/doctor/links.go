@@ -14,6 +14,9 @@ import (
 // that are followed out of the project.
 func (c *checkup) checkLinks() {
 	records := disk.State(c.project.Dir)
+	if records.Mode() != disk.Private {
+		c.report(Warn, "state", "unless you mean to share it, run `chmod g-w` on the state file", "it is group-writable, so its group can read the state and the history")
+	}
 	links := []string{c.project.Dir}
 	_ = records.Walk(func(name string, entry fs.DirEntry) { // The state's check reports a folder that cannot be entered.
 		if entry.Type()&fs.ModeSymlink == 0 {

@@ -48,12 +48,12 @@ func readHistory(project state.Project) (h history) {
 
 // Finish follows the plan's Apply. It fits the state to the spec, and then records
 // that nothing is pending.
-func (g *Glue) Finish() (added, warnings []string, err error) {
-	added, warnings = g.fitState()
-	if g.request.Extra["pending"] == nil {
+func (r *Result) Finish() (added, warnings []string, err error) {
+	added, warnings = r.fitState()
+	if r.request.Extra["pending"] == nil {
 		return added, warnings, nil
 	}
-	request := g.request
+	request := r.request
 	request.Files, request.Extra = nil, maps.Clone(request.Extra)
 	delete(request.Extra, "pending")
 	plan, err := merge.Install(request)

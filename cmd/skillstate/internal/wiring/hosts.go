@@ -48,7 +48,7 @@ func installed(home string) []string {
 	return names
 }
 
-// Wired names the hosts that have our glue in a project, and those that have the
+// Wired names the hosts that have our generated files in a project, and those that have the
 // npm predecessor's.
 func Wired(root string) (ours, former []string) {
 	for _, host := range gen.Hosts() {

@@ -1,18 +1,21 @@
 package wiring
 
 import (
+	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/skillstate/skillstate/gen"
+	"github.com/skillstate/skillstate/internal/compiled"
+	"github.com/skillstate/skillstate/internal/disk"
 	"github.com/skillstate/skillstate/merge"
 	"github.com/skillstate/skillstate/runtime/state"
 )
 
-// Machine is the glue that serves every project from Codex's own folder, the one
-// host that has such a layer.
+// Machine is the files that serve every project from a host's own folder.
 type Machine struct {
 	Host gen.Host
-	// Root is Codex's folder, and StateDir holds the manifest and the backups.
+	// Root is that folder, and StateDir holds the manifest and the backups.
 	Root, StateDir string
 	Artifacts      []gen.Artifact
 }
@@ -22,9 +25,14 @@ func ConfigDir(home string, host gen.Host) (string, error) {
 	return filepath.Abs(markerPath(home, host.Markers[0]))
 }
 
-// FindMachine renders the machine's glue.
+// MachineHost is the host that has such files.
+func MachineHost() gen.Host {
+	return gen.Hosts()[slices.IndexFunc(gen.Hosts(), func(host gen.Host) bool { return host.MachineSteps != nil })]
+}
+
+// FindMachine renders the machine's files.
 func FindMachine(home string) (Machine, error) {
-	host := hostsNamed([]string{"codex"})[0]
+	host := MachineHost()
 	root, err := ConfigDir(home, host)
 	if err != nil {
 		return Machine{}, err
@@ -35,13 +43,22 @@ func FindMachine(home string) (Machine, error) {
 
 // Install plans an `install`.
 func (m Machine) Install(force bool) (*merge.Plan, error) {
+	var manifest struct{ Generation int }
+	if disk.State(m.StateDir).ReadRecord(merge.ManifestName, &manifest); !force && manifest.Generation > compiled.Generation {
+		return nil, fmt.Errorf("%w, or replace them with --force", ErrNewer)
+	}
+	// A machine manifest has its own version and record, which the npm predecessor reads too.
+	record := map[string]string{}
+	for _, a := range m.Artifacts {
+		switch a.Kind {
+		case gen.Hooks:
+			record["hooksConfigPath"], record["scriptDir"] = filepath.Join(m.Root, a.Path), filepath.Join(m.Root, a.Record["scriptDir"])
+		case gen.Table:
+			record["tomlConfigPath"] = filepath.Join(m.Root, a.Path)
+		}
+	}
 	return merge.Install(merge.Request{
 		Root: m.Root, Artifacts: m.Artifacts, Force: force, StateDir: m.StateDir,
-		// A machine manifest has its own version and record, which the npm predecessor reads too.
-		Extra: map[string]any{"version": 1, "codex": map[string]string{
-			"hooksConfigPath": filepath.Join(m.Root, "hooks.json"),
-			"scriptDir":       filepath.Join(m.Root, "hooks", "skillstate"),
-			"tomlConfigPath":  filepath.Join(m.Root, "config.toml"),
-		}},
+		Extra: map[string]any{"version": 1, "generation": compiled.Generation, m.Host.Name: record},
 	})
 }

@@ -3,17 +3,12 @@
 package wiring
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"os"
-	"path"
-	"path/filepath"
 	"slices"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"github.com/skillstate/skillstate/gen"
+	"github.com/skillstate/skillstate/internal/compiled"
 	"github.com/skillstate/skillstate/merge"
 	"github.com/skillstate/skillstate/runtime/state"
 	"github.com/skillstate/skillstate/specs"
@@ -25,14 +20,18 @@ type Setup struct {
 	Home    string
 	Spec    *specs.Spec
 	// Hosts is the value of --host.
-	Hosts              []string
+	Hosts []string
+	// Scripts is the value of --scripts.
+	Scripts            string
 	ReplaceSpec, Force bool
 }
 
-// Glue is a project's glue as it should be, and the plan that makes it so.
-type Glue struct {
+// Result is a project as it should be, and the plan that makes it so.
+type Result struct {
 	Plan  *merge.Plan
 	Hosts []gen.Host
+	// Spec has what init records in it.
+	Spec *specs.Spec
 
 	setup   Setup
 	request merge.Request
@@ -44,14 +43,18 @@ const statePath = state.DirName + "/" + state.FileName
 
 // Plan plans an `init`. Hosts that are wired stay wired and get the same spec,
 // unless the spec has dropped them from its hosts.
-func (s Setup) Plan() (*Glue, error) {
+func (s Setup) Plan() (*Result, error) {
 	if s.Project.IsHome() {
-		return nil, errors.New("this is your home folder, where the glue would act in every project; run init in a project")
+		return nil, errors.New("this is your home folder, where the generated files would act in every project; run init in a project")
 	}
-	names, err := s.asked()
+	if !s.Force && Generation(s.Project.Root) > compiled.Generation {
+		return nil, fmt.Errorf("%w, or replace them with --force", ErrNewer)
+	}
+	file, names, err := s.asked()
 	if err != nil {
 		return nil, err
 	}
+	s.Spec = file.spec
 	found, former := Wired(s.Project.Root)
 	earlier := readHistory(s.Project)
 	wired := Join(without(found, earlier.pending.Unwire), earlier.pending.Wire...)
@@ -66,7 +69,10 @@ func (s Setup) Plan() (*Glue, error) {
 	}
 
 	unwire := without(slices.Concat(wired, earlier.pending.Unwire), names)
-	request, err := s.request(names, unwire)
+	if err := s.recordHosts(file, names); err != nil {
+		return nil, err
+	}
+	request, err := s.request(file, names, unwire)
 	if err != nil {
 		return nil, err
 	}
@@ -82,71 +88,68 @@ func (s Setup) Plan() (*Glue, error) {
 		}
 	}
 	plan, err := merge.Install(request)
-	return &Glue{plan, hostsNamed(names), s, request, earlier}, err
+	return &Result{plan, hostsNamed(names), file.spec, s, request, earlier}, err
 }
 
-// Check plans the changes that the committed glue lacks. It looks at neither home
+// Check plans the changes that the committed files lack. It looks at neither home
 // nor the state folder.
 func (s Setup) Check() (*merge.Plan, error) {
-	names, err := s.asked()
+	if Generation(s.Project.Root) > compiled.Generation {
+		return nil, ErrNewer
+	}
+	s.ReplaceSpec, s.Force = true, true
+	file, names, err := s.asked()
 	if err != nil {
 		return nil, err
 	}
-	if names == nil {
-		wired, former := Wired(s.Project.Root)
-		names = Join(Join(nil, wired...), former...)
+	wired, former := Wired(s.Project.Root)
+	if len(s.Hosts) == 0 {
+		names = Join(Join(names, wired...), former...)
 	}
 	if names == nil {
 		return nil, errors.New("no host is wired in this project; run `skillstate init`, or name the hosts with --host")
 	}
-	s.ReplaceSpec, s.Force = true, true
-	request, err := s.request(names, nil)
+	request, err := s.request(file, names, nil)
 	if err != nil {
 		return nil, err
 	}
 	return merge.Install(request)
 }
 
-// asked returns the hosts of --host, else the spec's, else nil.
-func (s Setup) asked() ([]string, error) {
+// asked returns the project's spec file, and the hosts of --host, else the spec's, else nil.
+func (s Setup) asked() (*specFile, []string, error) {
+	file, err := s.chooseSpecFile()
+	if err == nil {
+		err = file.recordScripts(s.Scripts)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
 	names := s.Hosts
 	if len(names) == 0 {
-		names = s.Spec.Hosts
+		names = file.spec.Hosts
 	}
 	hosts, err := gen.SelectHosts(names)
-	return namesOf(hosts), err
+	return file, namesOf(hosts), err
+}
+
+// recordHosts lists the hosts of --host in a spec that init creates, or that has such a
+// list, so that Check notices one whose files have been deleted.
+func (s Setup) recordHosts(file *specFile, names []string) error {
+	listed := file.spec.Hosts
+	if len(s.Hosts) == 0 || (listed == nil && !file.isNew) || len(without(names, listed)) == 0 {
+		return nil
+	}
+	return file.recordHosts(namesOf(hostsNamed(Join(slices.Clone(names), listed...))))
 }
 
 // request wires the named hosts, and unwires the others.
-func (s Setup) request(names, unwire []string) (merge.Request, error) {
-	request := merge.Request{Root: s.Project.Root, Force: s.Force, Files: map[string][]byte{}}
+func (s Setup) request(file *specFile, names, unwire []string) (request merge.Request, err error) {
+	request = merge.Request{Root: s.Project.Root, Force: s.Force, Files: map[string][]byte{}}
 	request.Layout = Layout(hostsNamed(slices.Concat(names, unwire)))
-	var err error
-	if request.Artifacts, err = Render(s.Project.Root, s.Spec, names, ""); err != nil {
-		return request, err
+	if file.changed {
+		request.Files[specs.FileName] = file.text
 	}
-	if same, err := s.hasSpec(); !same {
-		request.Files[specs.FileName] = s.Spec.Source
-		return request, err
-	}
-	return request, nil
-}
-
-// hasSpec reports whether the project's skill-spec.json says what the spec says.
-func (s Setup) hasSpec() (bool, error) {
-	present, err := os.ReadFile(filepath.Join(s.Project.Root, specs.FileName))
-	if err != nil {
-		return false, nil // Planning the write reports any cause but absence.
-	}
-	if bytes.Equal(present, s.Spec.Source) {
-		return true, nil
-	}
-	if other, err := specs.Parse(specs.FileName, present); err == nil && SameSpec(other, s.Spec) {
-		return true, nil
-	}
-	if s.ReplaceSpec {
-		return false, nil
-	}
-	diff := udiff.Unified(path.Join("a", specs.FileName), path.Join("b", specs.FileName), string(present), string(s.Spec.Source))
-	return false, fmt.Errorf("%s%s holds a different spec; leave out --spec to use it, or replace it with --replace-spec", diff, specs.FileName)
+	request.Artifacts, err = Render(s.Project.Root, file.spec, names, "")
+	return request, err
 }

@@ -1,14 +1,14 @@
 package wiring
 
 import (
-	"bytes"
 	"path/filepath"
 
 	"github.com/skillstate/skillstate/gen"
+	"github.com/skillstate/skillstate/internal/ojson"
 	"github.com/skillstate/skillstate/specs"
 )
 
-// GeneratedSpec is the spec that a project's glue was made from, or nil.
+// GeneratedSpec is the spec that a project's generated files were made from, or nil.
 func GeneratedSpec(root string) *specs.Spec {
 	for _, a := range Layout(gen.Hosts()) {
 		if a.Name != "spec" {
@@ -21,9 +21,13 @@ func GeneratedSpec(root string) *specs.Spec {
 	return nil
 }
 
-// SameSpec reports whether two specs say the same, however their files are written.
+// SameSpec reports whether two specs say the same, however their files are written,
+// and whichever hosts and linking they record.
 func SameSpec(a, b *specs.Spec) bool {
-	left, _ := a.Compiled()
-	right, _ := b.Compiled()
-	return bytes.Equal(left, right)
+	essence := func(spec specs.Spec) string {
+		spec.Hosts, spec.Scripts = nil, ""
+		value, _ := ojson.From(spec)
+		return ojson.Compact(value)
+	}
+	return essence(*a) == essence(*b)
 }

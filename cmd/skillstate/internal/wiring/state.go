@@ -23,12 +23,12 @@ func fieldNames(spec *specs.Spec) []string {
 
 // fitState gives the state the defaults of the fields that are new in the spec, or
 // that it requires, and reports what else does not fit. It removes nothing.
-func (g *Glue) fitState() (added, warnings []string) {
-	project, spec := g.setup.Project, g.setup.Spec
+func (r *Result) fitState() (added, warnings []string) {
+	project, spec := r.setup.Project, r.setup.Spec
 	if project.HasDomain() {
 		return nil, []string{"the state belongs to a domain that `skillstate start` chose; run `skillstate start` to return to the project's spec"}
 	}
-	added, misfits, err := g.fit(project, spec)
+	added, misfits, err := r.fit(project, spec)
 	if err != nil {
 		warnings = append(warnings, err.Error())
 	}
@@ -39,7 +39,7 @@ func (g *Glue) fitState() (added, warnings []string) {
 	return added, append(warnings, plain.FirstFew(lines)...)
 }
 
-func (g *Glue) fit(project state.Project, spec *specs.Spec) (added []string, misfits []state.Fault, err error) {
+func (r *Result) fit(project state.Project, spec *specs.Spec) (added []string, misfits []state.Fault, err error) {
 	store, err := project.Open(spec, "")
 	if err != nil {
 		return nil, nil, err
@@ -51,12 +51,12 @@ func (g *Glue) fit(project state.Project, spec *specs.Spec) (added []string, mis
 	current, _ := ojson.ParseObject(text)
 	initial, _ := ojson.ParseObject(spec.InitialState)
 	settled := map[string]bool{}
-	for _, name := range g.earlier.fields {
+	for _, name := range r.earlier.fields {
 		settled[name] = true
 	}
 	patch := ojson.NewObject()
 	for _, field := range spec.Fields() {
-		isNew := g.earlier.fields != nil && !settled[field.Name]
+		isNew := r.earlier.fields != nil && !settled[field.Name]
 		required := slices.Contains(field.Rules, "required")
 		if value := initial.Get(field.Name); value != nil && !current.Has(field.Name) && (isNew || required) {
 			patch.Set(field.Name, value)

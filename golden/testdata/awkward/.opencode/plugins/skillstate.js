@@ -7,25 +7,15 @@ import url from "node:url";
 
 // ---- files.js ----
 
-/** @param {any} error */
 const codeOf = (error) => error?.code;
-
-/** @param {Uint8Array} bytes */
 const decodeText = (bytes) => new TextDecoder("utf-8", { fatal: true }).decode(bytes);
 
-/**
- * Reads a file of the project's. What lies in the state folder goes through folder.js.
- * @param {string} file
- */
+/** Reads a file of the project's. What lies in the state folder goes through folder.js. */
 const readText = (file) => decodeText(fs.readFileSync(file));
 
-/** @param {number} ms */
 const pause = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
 
-/**
- * On Windows a rename or a delete fails while a virus scanner or a reader has the file open.
- * @param {() => void} action
- */
+/** On Windows a rename or a delete fails while a virus scanner or a reader has the file open. */
 function retryWhileBusy(action) {
   for (let wait = 5; ; wait *= 2) {
     try {
@@ -37,10 +27,7 @@ function retryWhileBusy(action) {
   }
 }
 
-/**
- * Makes a name that cannot leave its folder.
- * @param {unknown} name
- */
+/** Makes a name that cannot leave its folder. */
 const cleanName = (name) =>
   String(name ?? "")
     .replace(/[^A-Za-z0-9_-]+/g, "-")
@@ -49,24 +36,13 @@ const cleanName = (name) =>
 
 // ---- json.js ----
 
-/** @type {(value: unknown) => value is JsonObject} */
 const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
-
-/** @param {unknown} value */
 const typeOf = (value) => (value === null ? "null" : Array.isArray(value) ? "array" : typeof value);
 
-/**
- * Reads a member without reaching the prototype: a field may be named "toString".
- * @param {any} object
- * @param {string} key
- */
+/** Reads a member without reaching the prototype: a field may be named "toString". */
 const own = (object, key) => (isObject(object) && Object.hasOwn(object, key) ? object[key] : undefined);
 
-/**
- * JSON with sorted keys: equal values give equal texts.
- * @param {unknown} value
- * @returns {string}
- */
+/** JSON with sorted keys: equal values give equal texts. */
 function canonical(value) {
   if (Array.isArray(value)) return `[${value.map(canonical).join(",")}]`;
   if (!isObject(value)) return JSON.stringify(value) ?? "";
@@ -74,7 +50,6 @@ function canonical(value) {
   return `{${members.map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`).join(",")}}`;
 }
 
-/** @type {(a: any, b: any) => boolean} */
 function equal(a, b) {
   if (a === b || typeof a !== "object" || typeof b !== "object" || !a || !b) return a === b;
   if (Array.isArray(a) || Array.isArray(b))
@@ -88,13 +63,7 @@ function equal(a, b) {
   return keys.length === Object.keys(b).length && keys.every((key) => Object.hasOwn(b, key) && equal(a[key], b[key]));
 }
 
-/**
- * The items of a list that another lacks. An item that is there twice needs two matches.
- * @template T
- * @param {T[]} items
- * @param {T[]} others
- * @param {(item: T) => string} identify
- */
+/** The items of a list that another lacks. An item that is there twice needs two matches. */
 function unmatched(items, others, identify = canonical) {
   const counts = new Map();
   for (const id of others.map(identify)) counts.set(id, (counts.get(id) ?? 0) + 1);
@@ -106,7 +75,6 @@ function unmatched(items, others, identify = canonical) {
   });
 }
 
-/** @param {Path} path */
 function pathText(path) {
   const steps = path.map((step, i) => {
     if (typeof step === "number" || !/^[A-Za-z_$][\w$-]*$/.test(step)) return `[${JSON.stringify(step)}]`;
@@ -115,7 +83,6 @@ function pathText(path) {
   return steps.join("") || "(root)";
 }
 
-/** @param {unknown} error */
 const reasonOf = (error) => (error instanceof Error ? error.message : String(error));
 
 // ---- folder/read.js ----
@@ -123,16 +90,10 @@ const reasonOf = (error) => (error instanceof Error ? error.message : String(err
 const TOP_NAMES =
   /^(?:\.gitignore|agents|backups|checkpoints|global|history|revisions|runs|sessions|(?:skillstate|domain|bounded|claims|install-manifest|\.session-meta|\.diff-baseline)\.json)(?:\..+)?$/;
 
-/** @param {string} path */
 const lstat = (path) => fs.lstatSync(path, { throwIfNoEntry: false });
-
-/** @type {(path: string, why: string) => Error} */
 const linkError = (path, why) => new Error(`${path} is a link ${why}; delete the link (nothing was changed)`);
 
-/**
- * Any JSON object opens as a state of the oldest form, so a link must lead to one with its envelope.
- * @param {string} file
- */
+/** Any JSON object opens as a state of the oldest form, so a link must lead to one with its envelope. */
 function isStateFile(file) {
   try {
     const saved = fs.statSync(file).isFile() && JSON.parse(readText(file));
@@ -142,19 +103,20 @@ function isStateFile(file) {
   }
 }
 
-/** @param {string} dir */
+/** A folder with a state, or with nothing but our names and, unless it is empty, a file that only we would have put there. */
 function isStateFolder(dir) {
   if (!fs.existsSync(dir) || !fs.statSync(dir).isDirectory()) return false;
-  const names = fs.readdirSync(dir);
-  const begun = names.length === 0 || names.some((name) => /^(?:\.gitignore|skillstate\.json)/.test(name));
+  const names = fs.readdirSync(dir).filter((name) => name !== ".DS_Store");
+  const begun =
+    names.length === 0 ||
+    names.some((name) => /^(?:skillstate\.json|install-manifest\.json|\.gitignore\.tmp\.)/.test(name)) ||
+    readOwnText({ dir, checked: true }, ".gitignore") === "*\n";
   return (begun && names.every((name) => TOP_NAMES.test(name))) || isStateFile(nodePath.join(dir, "skillstate.json"));
 }
 
 /**
  * The one way into a state folder. A clone can hold any link, so no folder on the way may be one, except the state
  * folder itself where it leads to another. The functions that take the path treat a link at its end as no file.
- * @param {Folder} folder
- * @param {string} name relative to it, with forward slashes; a folder's ends in one
  */
 function pathIn(folder, name) {
   if (!folder.checked && lstat(folder.dir)?.isSymbolicLink() && !isStateFolder(folder.dir))
@@ -172,46 +134,30 @@ function pathIn(folder, name) {
   return path;
 }
 
-/**
- * @param {Folder} folder
- * @param {string} name
- * @returns {fs.Stats | undefined} nothing, unless it is a plain file
- */
 function fileIn(folder, name) {
   const stat = lstat(pathIn(folder, name));
   return stat?.isFile() ? stat : undefined;
 }
 
-/** @type {(folder: Folder, dir: string) => boolean} */
 const hasDir = (folder, dir) => fs.existsSync(pathIn(folder, dir));
 
-/** @type {(folder: Folder, dir: string) => string[]} */
 function namesIn(folder, dir) {
   const path = pathIn(folder, dir);
   return fs.existsSync(path) ? fs.readdirSync(path) : [];
 }
 
-/** @type {(folder: Folder, name: string) => Buffer | undefined} */
 function readBytes(folder, name) {
   const path = pathIn(folder, name);
   return lstat(path)?.isFile() ? fs.readFileSync(path) : undefined;
 }
 
-/**
- * Reads text that needs no check of its encoding. Node does that much faster than readBytes.
- * @type {(folder: Folder, name: string) => string}
- */
+/** Reads text that needs no check of its encoding. Node does that much faster than readBytes. */
 function readOwnText(folder, name) {
   const path = pathIn(folder, name);
   return lstat(path)?.isFile() ? fs.readFileSync(path, "utf8") : "";
 }
 
-/**
- * Reads a file that only keeps books: one that is missing or damaged counts as absent.
- * @param {Folder} folder
- * @param {string} name
- * @returns {any}
- */
+/** Reads a file that only keeps books: one that is missing or damaged counts as absent. */
 function readRecord(folder, name) {
   try {
     const text = readOwnText(folder, name);
@@ -229,32 +175,29 @@ const PRIVATE = 0o600;
 /** What tempName adds to a file's name. */
 const TEMP_SUFFIX = "\\.tmp\\.\\d+\\.[0-9a-z]{8,13}";
 
-/** @param {string} file */
 const tempName = (file) => `${file}.tmp.${process.pid}.${Math.random().toString(36).slice(2).padEnd(8, "0")}`;
 
 /**
- * Makes the state folder ready for a write: there, out of git's sight, and closed to others unless its state file
- * is group-writable.
- * @param {Folder} folder
- * @returns {number} the mode for its files
+ * Makes the state folder ready for a write: there, out of git's sight, and closed to others, and to the group unless its
+ * state file is group-writable.
  */
 function prepare(folder) {
   if (folder.mode) return folder.mode;
   const file = pathIn(folder, "skillstate.json");
   const state = fs.existsSync(file) ? fs.statSync(file) : undefined;
-  const mode = state?.isFile() && state.mode & 0o020 ? state.mode & 0o666 : PRIVATE;
+  const mode = state?.isFile() && state.mode & 0o020 ? state.mode & 0o660 : PRIVATE;
   const dir = fs.statSync(folder.dir, { throwIfNoEntry: false });
+  const closed = mode === PRIVATE ? 0o077 : 0o007;
   if (!dir) fs.mkdirSync(folder.dir, { recursive: true, mode: 0o700 });
   // This also hides what earlier releases left readable.
-  else if (mode === PRIVATE && dir.mode & 0o077 && dir.uid === process.getuid?.()) setMode(folder.dir, 0o700);
+  else if (dir.mode & closed && dir.uid === process.getuid?.()) setMode(folder.dir, dir.mode & 0o7777 & ~closed);
   const rules = readOwnText(folder, ".gitignore").replaceAll("\0", "");
-  if (!rules.split("\n").some((line) => line.trim() === "*"))
+  if (rules !== "*\n" && !/(?:^\ufeff?|\n)\*\r?(?:\n|$)/.test(rules))
     writeText({ ...folder, mode }, ".gitignore", `*\n${rules.trimStart()}`);
   folder.mode = mode;
   return mode;
 }
 
-/** @type {(file: string | number, mode: number) => void} */
 function setMode(file, mode) {
   try {
     if (typeof file === "number") fs.fchmodSync(file, mode);
@@ -262,15 +205,10 @@ function setMode(file, mode) {
   } catch {} // Some file systems have no modes.
 }
 
-/**
- * The path of a file that is about to be written, with its folders made.
- * @param {Folder} folder
- * @param {string} name
- */
+/** The path of a file that is about to be written, with its folders made. */
 function pathToWrite(folder, name) {
   const mode = prepare(folder);
   const path = pathIn(folder, name);
-  /** @param {string} dir */
   const make = (dir) => {
     if (dir.length <= folder.dir.length || fs.existsSync(dir)) return;
     make(nodePath.dirname(dir));
@@ -281,13 +219,6 @@ function pathToWrite(folder, name) {
   return path;
 }
 
-/**
- * @param {string} path
- * @param {"wx" | "a"} flag
- * @param {number} mode
- * @param {string | Uint8Array} content
- * @param {boolean} [durable]
- */
 function putFile(path, flag, mode, content, durable) {
   const fd = fs.openSync(path, flag, mode);
   try {
@@ -299,7 +230,6 @@ function putFile(path, flag, mode, content, durable) {
   }
 }
 
-/** @param {string} path */
 function unlink(path) {
   try {
     retryWhileBusy(() => fs.unlinkSync(path));
@@ -308,17 +238,11 @@ function unlink(path) {
   }
 }
 
-/** @type {(folder: Folder, name: string) => void} */
 const removeFile = (folder, name) => unlink(pathIn(folder, name));
 
 /**
  * Replaces a file in one step. Under a lock, the temporary file is named for the locked one, and is there before the
  * lock is checked. Whoever takes the lock next deletes it, so a holder that stalls has nothing left to rename.
- * @param {Folder} folder
- * @param {string} name
- * @param {string | Uint8Array} content
- * @param {Lock} [lock]
- * @param {boolean} [durable] the content reaches the disk before the rename
  */
 function writeText(folder, name, content, lock, durable) {
   const path = pathToWrite(folder, name);
@@ -341,7 +265,6 @@ function writeText(folder, name, content, lock, durable) {
   }
 }
 
-/** @type {(path: string, seconds: number) => void} */
 function setAge(path, seconds) {
   const time = Date.now() / 1000 - seconds;
   try {
@@ -349,21 +272,15 @@ function setAge(path, seconds) {
   } catch {} // Some file systems refuse, and a write that has landed must not be reported as failed.
 }
 
-/** @type {(folder: Folder, name: string, value: unknown, lock?: Lock) => void} */
 const writeRecord = (folder, name, value, lock) => writeText(folder, name, `${JSON.stringify(value)}\n`, lock);
 
-/** @type {(folder: Folder, name: string, text: string) => void} */
 function appendText(folder, name, text) {
   const path = pathToWrite(folder, name);
   if (lstat(path)?.isSymbolicLink()) unlink(path);
   putFile(path, "a", prepare(folder), text);
 }
 
-/**
- * Deletes the records in a folder that nobody has written for 30 days, and what their writers left behind.
- * @param {Folder} folder
- * @param {string} dir
- */
+/** Deletes the records in a folder that nobody has written for 30 days, and what their writers left behind. */
 function sweepIdle(folder, dir) {
   const ours = new RegExp(`^[\\w-]+\\.json(?:\\.lock(?:\\.break)*)?(?:${TEMP_SUFFIX})?$`);
   for (const name of namesIn(folder, dir)) {
@@ -374,27 +291,15 @@ function sweepIdle(folder, dir) {
 
 // ---- text.js ----
 
-/**
- * @param {string} text
- * @param {number} limit
- */
 const shorten = (text, limit = 500) => (text.length > limit ? `${text.slice(0, limit).toWellFormed()}…` : text);
 
-/**
- * The first few items, each shortened, and a count of the rest. An answer stays in the model's history.
- * @param {string[]} items
- * @param {number} [chars] for each
- * @param {number} most
- */
+/** The first few items, each shortened, and a count of the rest. An answer stays in the model's history. */
 function firstFew(items, chars, most = 20) {
   const shown = items.slice(0, most).map((item) => shorten(item, chars));
   return items.length > most ? [...shown, `… and ${items.length - most} more`] : shown;
 }
 
-/**
- * Spells out the characters that a terminal would obey, in text for a person.
- * @param {string} text
- */
+/** Spells out the characters that a terminal would obey, in text for a person. */
 const printable = (text) =>
   text.replace(
     /[^\t\n -~\u00a0-\u061b\u061d-\u200d\u2010-\u2029\u202f-\u2065\u206a-\uffff]/g,
@@ -403,41 +308,28 @@ const printable = (text) =>
 
 // ---- numbers.js ----
 
-/** @param {string} literal */
 const digitsOf = (literal) => literal.replace(/e.*|[-.]/gi, "").replace(/^0+|(?<!0)0+$/g, "");
 
-/**
- * Whether a double would change a number that was written so. It is sure to keep 17 digits, and past 2^53 only 15.
- * @param {string} literal
- */
+/** Whether a double would change a number that was written so. It is sure to keep 17 digits, and past 2^53 only 15. */
 function losesDigits(literal) {
   const size = Math.abs(Number(literal));
   const digits = digitsOf(literal);
   const kept = size < 1e-307 || size === Infinity ? 0 : size >= 2 ** 53 ? 15 : 17;
-  return digits.length > kept && digits !== digitsOf(size.toExponential());
+  const lostFraction = size >= 2 ** 52 && size < 2 ** 53; // These doubles are whole numbers, of 16 digits.
+  return (digits.length > kept || lostFraction) && digits !== digitsOf(size.toExponential());
 }
 
-/**
- * Whether a number may have lost digits before it came to us, as in a host's own parser.
- * @param {number} n
- */
+/** Whether a number may have lost digits before it came to us, as in a host's own parser. */
 const isInexact = (n) =>
   !Number.isFinite(n) || (Math.abs(n) >= 2 ** 53 && digitsOf(n.toExponential()).length > 15);
 
-/**
- * Whether the sum of two doubles would miss the true one by more than a fraction's usual rounding.
- * @type {(a: number, b: number) => boolean}
- */
+/** Whether the sum of two doubles would miss the true one by more than a fraction's usual rounding. */
 function isInexactSum(a, b) {
   const sum = a + b;
   return isInexact(sum) || (b !== 0 && sum === a) || Math.max(Math.abs(sum - a - b), Math.abs(sum - b - a)) >= 0.25;
 }
 
-/**
- * Rewrites the numbers of a JSON text that a double would change.
- * @param {string} text
- * @param {(literal: string) => string} replace
- */
+/** Rewrites the numbers of a JSON text that a double would change. */
 function replaceInexact(text, replace) {
   if (!/\d(?:[\d.]{15}|[eE][+-]?\d{3})/.test(text)) return text;
   let quoted = false;
@@ -448,19 +340,11 @@ function replaceInexact(text, replace) {
   });
 }
 
-/**
- * JSON.parse, except that a number that a double would change becomes Infinity, to be refused.
- * @param {string} text
- */
+/** JSON.parse, except that a number that a double would change becomes Infinity, to be refused. */
 const parseExact = (text) => JSON.parse(replaceInexact(text, () => "1e999"));
 
 // ---- state/read.js ----
 
-/**
- * @param {Project} project
- * @param {unknown} [agent] names a sub-state
- * @returns {Store}
- */
 function openStore(project, agent) {
   const named = agent !== undefined && agent !== null && agent !== "";
   if (named && (typeof agent !== "string" || !cleanName(agent))) {
@@ -476,49 +360,38 @@ function openStore(project, agent) {
   };
 }
 
-/** @param {Store} store */
 const stateName = (store) => `${store.prefix}skillstate.json`;
-
-/** @param {Store} store */
 const hasStateFile = (store) => lstat(pathIn(store.project, stateName(store))) !== undefined;
 
-/**
- * Until there is a main state, the generated files do nothing.
- * @param {Project} project
- */
+/** Until there is a main state, the generated files do nothing. */
 const hasState = (project) => hasStateFile(openStore(project));
 
-/**
- * Where the state is kept. Its file is the only one in the folder that may be a link, and only to a state.
- * @param {Store} store
- * @returns {{folder: Folder, name: string}}
- */
+/** Where the state is kept. Its file is the only one in the folder that may be a link, and only to a state. */
 function homeOfState(store) {
   const path = pathIn(store.project, stateName(store));
-  if (!lstat(path)?.isSymbolicLink()) return { folder: store.project, name: stateName(store) };
-  if (!isStateFile(path)) throw linkError(path, "to something that is not a state");
+  const stat = lstat(path);
+  if (stat?.isDirectory()) throw new Error(`${path} is a folder, not a state file; move it away`);
+  if (!stat?.isSymbolicLink()) return { folder: store.project, name: stateName(store) };
+  if (!isStateFile(path))
+    throw new Error(
+      `${path} is a link to ${fs.readlinkSync(path)}, which is not a state; repair that file, or delete the link and run \`skillstate state rollback\` (nothing was changed)`,
+    );
   const target = fs.realpathSync.native(path);
   const folder = { dir: nodePath.dirname(target), mode: fs.statSync(target).mode & 0o777 };
   return { folder, name: nodePath.basename(target) };
 }
 
-/** @param {Store} store */
 function readStateBytes(store) {
   const { folder, name } = homeOfState(store);
   return readBytes(folder, name);
 }
 
-/** @param {Store} store */
 function readStateText(store) {
   const { folder, name } = homeOfState(store);
   return readOwnText(folder, name);
 }
 
-/**
- * A number that was typed in with more digits than a double holds is read as a string, so that no digit changes.
- * @param {Store} store
- * @returns {JsonObject | undefined} nothing when there is no state file; an unreadable one throws
- */
+/** A number that was typed in with more digits than a double holds is read as a string, so that no digit changes. */
 function readState(store) {
   if (!hasStateFile(store)) return undefined;
   const text = readStateText(store);
@@ -534,7 +407,6 @@ function readState(store) {
   }
 }
 
-/** @param {unknown} saved */
 function unwrapEnvelope(saved) {
   if (!isObject(saved)) throw new Error("it is not a JSON object");
   // The oldest files are a bare state, or have only the wrapper.
@@ -546,52 +418,31 @@ function unwrapEnvelope(saved) {
   return saved.state;
 }
 
-/** @param {Store} store */
 const currentState = (store) => readState(store) ?? store.project.spec.initialState;
-
-/** @param {Store} store */
 const metaName = (store) => `${store.prefix}.session-meta.json`;
-
-/** @type {(store: Store) => JsonObject} */
 const readMeta = (store) => readRecord(store.project, metaName(store)) ?? {};
-
-/** @param {Store} store */
 const isFinalized = (store) => ["completed", "failed"].includes(readMeta(store).status);
 
-/**
- * The state file as the model would name it.
- * @param {Store} store
- */
+/** The state file as the model would name it. */
 const shownPath = (store) => store.file.slice(store.project.root.length + 1).replaceAll("\\", "/");
 
 // ---- state/revisions.js ----
 
 const KEPT_REVISIONS = 200;
-
-/** @type {(store: Store, number: number) => string} */
 const revisionFile = (store, number) => `${store.prefix}revisions/${number}.json`;
 
-/**
- * @param {Store} store
- * @returns {number[]} newest first
- */
 const revisionNumbers = (store) =>
   namesIn(store.project, `${store.prefix}revisions/`)
     .filter((name) => /^\d+\.json$/.test(name))
     .map((name) => Number.parseInt(name, 10))
     .sort((a, b) => b - a);
 
-/** @type {(store: Store, number: number) => Revision | undefined} */
 function readRevision(store, number) {
   const revision = readRecord(store.project, revisionFile(store, number));
   return isObject(revision?.state) ? revision : undefined;
 }
 
-/**
- * The readable revisions after a number, newest first.
- * @param {Store} store
- * @param {number} after
- */
+/** The readable revisions after a number, newest first. */
 function* revisionsSince(store, after) {
   for (const number of revisionNumbers(store)) {
     const revision = number > after && readRevision(store, number);
@@ -599,13 +450,7 @@ function* revisionsSince(store, after) {
   }
 }
 
-/**
- * Records a revision and forgets the oldest.
- * @param {Store} store
- * @param {number} revision
- * @param {Omit<Revision, "revision" | "time">} entry
- * @param {Lock} lock
- */
+/** Records a revision and forgets the oldest. */
 function addRevision(store, revision, entry, lock) {
   writeRecord(
     store.project,
@@ -619,16 +464,9 @@ function addRevision(store, revision, entry, lock) {
 // ---- folder/lock.js ----
 
 const STALE_MS = 10_000;
-
 const PATIENCE_MS = 20_000;
 
-/**
- * Runs an action while holding `<name>.lock`. docs/state.md has the protocol.
- * @template T
- * @param {Folder} folder
- * @param {string} name
- * @param {(lock: Lock) => T} action must pass the lock to each write
- */
+/** Runs an action while holding `<name>.lock`. docs/state.md has the protocol. */
 function withLock(folder, name, action) {
   const file = pathToWrite(folder, name);
   const lock = `${name}.lock`;
@@ -651,10 +489,7 @@ function withLock(folder, name, action) {
   }
 }
 
-/**
- * Deletes what earlier holders left beside a file. One of them may only be stalled, and about to rename.
- * @param {string} file
- */
+/** Deletes what earlier holders left beside a file. One of them may only be stalled, and about to rename. */
 function sweepLeftovers(file) {
   const [dir, base] = [nodePath.dirname(file), nodePath.basename(file)];
   for (const name of fs.readdirSync(dir)) {
@@ -672,17 +507,14 @@ function pidSpace() {
   return `${fs.readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()} ${fs.readlinkSync("/proc/self/ns/pid")}`;
 }
 
-/** @type {(folder: Folder, lock: string, holder: Holder) => boolean} */
 const holds = (folder, lock, holder) => readRecord(folder, lock)?.token === holder.token;
 
-/** @type {(folder: Folder, lock: string, holder: Holder) => void} */
 function unlock(folder, lock, holder) {
   try {
     if (holds(folder, lock, holder)) removeFile(folder, lock);
   } catch {} // The work is done, and a lock that stays is displaced in time.
 }
 
-/** @type {typeof holds} */
 function tryLock(folder, lock, holder) {
   if (createLock(folder, lock, holder)) return true;
   // Displacing has a lock of its own, or a second waiter could delete the first one's new lock.
@@ -696,15 +528,11 @@ function tryLock(folder, lock, holder) {
   return createLock(folder, lock, holder);
 }
 
-/**
- * A hard link appears with its content, so a writer that is killed here still leaves its name.
- * @type {typeof holds}
- */
+/** A hard link appears with its content, so a writer that is killed here still leaves its name. */
 function createLock(folder, lock, holder) {
   const path = pathIn(folder, lock);
   if (lstat(path)) return false;
   const temp = tempName(path);
-  /** @param {string} file */
   const create = (file) => putFile(file, "wx", prepare(folder), JSON.stringify(holder));
   try {
     create(temp);
@@ -723,7 +551,6 @@ function createLock(folder, lock, holder) {
   }
 }
 
-/** @type {typeof holds} */
 function isAbandoned(folder, lock, waiter) {
   const holder = readRecord(folder, lock);
   // A holder that ended between the two reads released its lock, and may have been followed by another.
@@ -732,7 +559,6 @@ function isAbandoned(folder, lock, waiter) {
   return stat !== undefined && (!stat.isFile() || Math.abs(Date.now() - stat.mtimeMs) > STALE_MS);
 }
 
-/** @param {number} pid */
 function isDead(pid) {
   try {
     process.kill(pid, 0);
@@ -745,20 +571,11 @@ function isDead(pid) {
 // ---- state/storable.js ----
 
 const MAX_DEPTH = 64;
-
 const UNSAFE_KEY = "is not allowed as a key";
-
 const TOO_LARGE = "is a number too large to keep exactly, or has too many digits; use a string";
-
-/** @param {unknown} key */
 const isUnsafe = (key) => key === "__proto__" || key === "constructor" || key === "prototype";
 
-/**
- * Finds what no state may hold, whatever its schema: unsafe keys, numbers that lost digits, and too much nesting.
- * @param {unknown} value
- * @param {Path} path
- * @returns {Fault[]}
- */
+/** Finds what no state may hold, whatever its schema: unsafe keys, numbers that lost digits, and too much nesting. */
 function unstorable(value, path = []) {
   if (isUnsafe(path.at(-1))) return [{ path, message: UNSAFE_KEY }];
   if (typeof value === "number" && isInexact(value)) return [{ path, message: TOO_LARGE }];
@@ -772,24 +589,12 @@ function unstorable(value, path = []) {
 
 const OPERATORS = ["$append", "$remove", "$increment"];
 
-/**
- * Merges by RFC 7396, with $append, $remove and $increment. It changes neither argument.
- * @param {JsonObject} state
- * @param {JsonObject} patch
- * @param {string[]} protectedFields
- */
+/** Merges by RFC 7396, with $append, $remove and $increment. It changes neither argument. */
 function mergePatch(state, patch, protectedFields) {
-  /** @type {Merging} */
   const merging = { protectedFields, faults: [], warnings: [] };
   return { state: mergeMembers(merging, state, patch, []), faults: merging.faults, warnings: merging.warnings };
 }
 
-/**
- * @param {Merging} merging
- * @param {JsonObject} target
- * @param {JsonObject} patch
- * @param {Path} path
- */
 function mergeMembers(merging, target, patch, path) {
   const merged = { ...target };
   for (const key of Object.keys(patch)) {
@@ -808,13 +613,6 @@ function mergeMembers(merging, target, patch, path) {
   return merged;
 }
 
-/**
- * @param {Merging} merging
- * @param {unknown} old
- * @param {unknown} patch
- * @param {Path} path
- * @returns {unknown} undefined, for a key that is gone
- */
 function mergeValue(merging, old, patch, path) {
   if (!isObject(patch)) {
     noteLoss(merging, old, patch, path);
@@ -833,10 +631,6 @@ function mergeValue(merging, old, patch, path) {
   return mergeMembers(merging, {}, patch, path);
 }
 
-/**
- * @param {unknown} old
- * @param {JsonObject} operation
- */
 function misuse(old, operation) {
   const stranger = Object.keys(operation).find((key) => !OPERATORS.includes(key));
   if (stranger !== undefined)
@@ -854,22 +648,15 @@ function misuse(old, operation) {
   if (type === "array" || type === "undefined") return "";
   if ($append) return `is of type ${type}; $append needs a list`;
   if (type !== "object") return `is of type ${type}; $remove needs a list or an object`;
-  return $remove.every((/** @type {unknown} */ key) => typeof key === "string")
+  return $remove.every((key) => typeof key === "string")
     ? ""
     : "is an object; $remove needs its keys, as strings";
 }
 
-/**
- * @param {Merging} merging
- * @param {any} old
- * @param {JsonObject} operation
- * @param {Path} path
- */
 function operate(merging, old, { $append, $remove = [], $increment }, path) {
   if ($increment !== undefined) return (old ?? 0) + $increment;
   const unwanted = new Set($remove.map(canonical));
   const absent = new Set(unwanted);
-  /** @param {unknown} item */
   const stays = (item) => {
     const id = unwanted.size > 0 ? canonical(item) : "";
     absent.delete(id);
@@ -883,13 +670,7 @@ function operate(merging, old, { $append, $remove = [], $increment }, path) {
   return $append ? [...(kept ?? []), ...$append] : (kept ?? old);
 }
 
-/**
- * Overwriting is the commonest way in which models lose their work, so it never passes in silence.
- * @param {Merging} merging
- * @param {unknown} old
- * @param {unknown} replacement
- * @param {Path} path
- */
+/** Overwriting is the commonest way in which models lose their work, so it never passes in silence. */
 function noteLoss(merging, old, replacement, path) {
   let loss = "";
   if (Array.isArray(old)) {
@@ -913,7 +694,6 @@ function noteLoss(merging, old, replacement, path) {
 
 // ---- state/pattern.js ----
 
-/** @type {Map<string, PatternMatcher>} */
 const PATTERN_MATCHERS = new Map();
 
 /** How many places and moves one pattern may remember. Some patterns have more states than memory could hold. */
@@ -922,8 +702,6 @@ const PATTERN_CACHE_LIMIT = 100_000;
 /**
  * Whether a pattern matches anywhere in a text. RegExp backtracks, and can take years over one sentence. This follows
  * all ways through the pattern at once (Thompson's method), so its time is linear in the text.
- * @param {string} text
- * @param {string} pattern one that the check of the spec has accepted
  */
 function matchesPattern(text, pattern) {
   const matcher = PATTERN_MATCHERS.get(pattern) ?? { steps: compilePattern(pattern), states: new Map(), cached: 0 };
@@ -937,12 +715,6 @@ function matchesPattern(text, pattern) {
   return moveInPattern(matcher, state, "") === null;
 }
 
-/**
- * @param {PatternMatcher} matcher
- * @param {PatternState} state
- * @param {string} char "" at the end of the text
- * @returns {PatternState | null} the state after char, or null if a match ends before it
- */
 function moveInPattern(matcher, state, char) {
   const after = char && (/\w/.test(char) ? "a" : " ");
   const seen = new Uint8Array(matcher.steps.length);
@@ -967,7 +739,6 @@ function moveInPattern(matcher, state, char) {
   return next;
 }
 
-/** @type {(anchor: string, before: string, after: string) => boolean} */
 function anchorHolds(anchor, before, after) {
   if (anchor === "^") return before === "";
   if (anchor === "$") return after === "";
@@ -975,7 +746,6 @@ function anchorHolds(anchor, before, after) {
   return anchor === "\\b" ? atBoundary : !atBoundary;
 }
 
-/** @type {(matcher: PatternMatcher, places: number[], before: string) => PatternState} */
 function patternState(matcher, places, before) {
   const key = before + places.join();
   let state = matcher.states.get(key);
@@ -990,12 +760,8 @@ function patternState(matcher, places, before) {
 /** A class, an escape, the start of a group, a repeat, or any one character. */
 const PATTERN_TOKEN = /\[(?:\\.|[^\\\]])*\]|\\(?:[pP]\{\w+\}|x..|u....|.)|\(\?:|(?:[*+?]|\{[\d,]+\})\??|./gsu;
 
-/**
- * @param {string} pattern
- * @returns {PatternStep[]} a match is a way from the first step to just past the last
- */
 function compilePattern(pattern) {
-  /** @type {PatternStep[][][][]} the open groups: each a list of choices, and each of those a list of terms */
+  /** the open groups: each a list of choices, and each of those a list of terms */
   const groups = [[[]]];
   for (const token of pattern.match(PATTERN_TOKEN) ?? []) {
     const closed = token === ")" ? groups.pop() : undefined;
@@ -1011,13 +777,8 @@ function compilePattern(pattern) {
   return choiceSteps(groups[0]);
 }
 
-/** @type {(jumps: number[], anchor?: string, takes?: PatternStep["takes"]) => PatternStep} */
 const patternStep = (jumps, anchor, takes) => ({ jumps, anchor, takes });
 
-/**
- * @param {PatternStep[][][]} choices
- * @returns {PatternStep[]}
- */
 function choiceSteps(choices) {
   const bodies = choices.map((terms) => terms.flat());
   if (bodies.length === 1) return bodies[0];
@@ -1031,12 +792,7 @@ function choiceSteps(choices) {
   return steps;
 }
 
-/**
- * Lazy and greedy are alike here, since only the verdict counts.
- * @param {PatternStep[]} body
- * @param {string} token
- * @returns {PatternStep[]}
- */
+/** Lazy and greedy are alike here, since only the verdict counts. */
 function repeatSteps(body, token) {
   const bounds = { "*": "0,", "+": "1,", "?": "0,1" }[token[0]] ?? token.slice(1, token.indexOf("}"));
   const [least, most = least] = bounds.split(",").map((bound) => (bound === "" ? Infinity : Number(bound)));
@@ -1050,10 +806,6 @@ function repeatSteps(body, token) {
   return parts.flat();
 }
 
-/**
- * @param {string} token a literal, an escape, a class or the dot
- * @returns {(char: string) => boolean}
- */
 function characterTest(token) {
   // The u flag refuses needless escapes such as \- and \:, which people write and Go takes.
   const strict = token.replace(/\\([^A-Za-z0-9])/g, (_, char) => `\\u{${char.charCodeAt(0).toString(16)}}`);
@@ -1070,29 +822,19 @@ function characterTest(token) {
 
 // ---- state/validate.js ----
 
-/**
- * Checks a value against the subset of JSON Schema that specs may use.
- * @param {any} root
- * @param {unknown} value
- * @returns {Fault[]} every fault, ordered by path
- */
+/** Checks a value against the subset of JSON Schema that specs may use. */
 function validate(root, value) {
   const faults = faultsOf(root, root, value, []);
   const byText = new Map(faults.map((fault) => [`${pathText(fault.path)}\0${fault.message}`, fault]));
   return [...byText].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, fault]) => fault);
 }
 
-/**
- * @param {any} root
- * @param {string} ref
- */
 function resolveRef(root, ref) {
   const tokens = ref.split("/").slice(1);
   const names = tokens.map((token) => decodeURIComponent(token).replaceAll("~1", "/").replaceAll("~0", "~"));
   return names.reduce((node, name) => node[name], root);
 }
 
-/** @type {Record<string, [type: string, holds: (value: any, limit: any) => boolean, message: string]>} */
 const RULES = {
   enum: ["any", (value, options) => options.map(canonical).includes(canonical(value)), "must be one of %s"],
   const: ["any", equal, "must be %s"],
@@ -1119,13 +861,6 @@ const RULES = {
   maxProperties: ["object", (object, limit) => Object.keys(object).length <= limit, "must have at most %s keys"],
 };
 
-/**
- * @param {any} root
- * @param {any} schema
- * @param {unknown} value
- * @param {Path} path
- * @returns {Fault[]}
- */
 function faultsOf(root, schema, value, path) {
   if (schema === false) return [{ path, value, message: "is not allowed" }];
   if (!isObject(schema)) return [];
@@ -1135,12 +870,9 @@ function faultsOf(root, schema, value, path) {
     return [{ path, value, message: `must be of type ${types.join(" or ")}, not ${type}` }];
   }
 
-  /** @type {Fault[][]} */
   const found = [];
-  /** @type {(message: string, limit: unknown) => unknown} */
   const fail = (message, limit) =>
     found.push([{ path, value, message: message.replace("%s", () => JSON.stringify(limit)) }]);
-  /** @param {unknown} choice */
   const fits = (choice) => faultsOf(root, choice, value, path).length === 0;
 
   for (const keyword of Object.keys(schema)) {
@@ -1165,13 +897,6 @@ function faultsOf(root, schema, value, path) {
   return found.flat();
 }
 
-/**
- * @param {any} root
- * @param {JsonObject} schema the object's
- * @param {string} name
- * @param {unknown} value
- * @param {Path} path
- */
 function memberFaults(root, schema, name, value, path) {
   const patterns = Object.keys(schema.patternProperties ?? {}).filter((pattern) => matchesPattern(name, pattern));
   const declared = [own(schema.properties, name), ...patterns.map((pattern) => schema.patternProperties[pattern])];
@@ -1184,11 +909,7 @@ function memberFaults(root, schema, name, value, path) {
   return [...faults, ...faultsOf(root, schema.additionalProperties, value, path)];
 }
 
-/**
- * Divides in decimal, as Go does: 0.3 is a multiple of 0.1.
- * @param {number} number
- * @param {number} divisor
- */
+/** Divides in decimal, as Go does: 0.3 is a multiple of 0.1. */
 function isMultiple(number, divisor) {
   const [a, b] = [number, divisor].map((n) => {
     const [mantissa, exponent] = n.toExponential().split("e");
@@ -1203,11 +924,7 @@ function isMultiple(number, divisor) {
 
 const MAX_PATCH_CHARS = 1_000_000;
 
-/**
- * Some models and hosts send a patch as a JSON string.
- * @param {unknown} patch
- * @returns {any}
- */
+/** Some models and hosts send a patch as a JSON string. */
 function unwrapPatch(patch) {
   try {
     return typeof patch === "string" ? parseExact(patch) : patch;
@@ -1216,13 +933,7 @@ function unwrapPatch(patch) {
   }
 }
 
-/**
- * Decides what a patch would do. It touches no file.
- * @param {Spec} spec
- * @param {JsonObject} before
- * @param {unknown} patch
- * @returns {Verdict}
- */
+/** Decides what a patch would do. It touches no file. */
 function judgePatch(spec, before, patch) {
   if (!isObject(patch)) return refuse([{ path: [], message: `a patch must be a JSON object, not ${typeOf(patch)}` }]);
   const unfit = unstorable(patch);
@@ -1237,29 +948,18 @@ function judgePatch(spec, before, patch) {
     : { ok: true, state, changes: changesOf(before, state), warnings: firstFew(warnings) };
 }
 
-/**
- * The faults of a state that the one before it did not have. Those that a changed spec left behind block nothing.
- * @param {Spec} spec
- * @param {JsonObject} before
- * @param {JsonObject} after
- */
+/** The faults of a state that the one before it did not have. Those that a changed spec left behind block nothing. */
 function newFaults(spec, before, after) {
-  let faults = validate(spec.schema, after);
-  if (faults.length > 0) faults = unmatched(faults, validate(spec.schema, before), faultIdentity);
   const size = JSON.stringify(after).length;
-  if (size > spec.maxStateChars && size > JSON.stringify(before).length) {
-    faults.push({
-      path: [],
-      message: `the state would have ${size} characters, over the limit of ${spec.maxStateChars}; shorten or remove something`,
-    });
-  }
-  return faults;
+  const message = `the state would have ${size} characters, over the limit of ${spec.maxStateChars}; shorten or remove something`;
+  const tooLarge = size > spec.maxStateChars && size > JSON.stringify(before).length ? [{ path: [], message }] : [];
+  // The limit also bounds the time for which validating holds the lock.
+  if (tooLarge.length > 0 && size > 2 * spec.maxStateChars) return tooLarge;
+  const faults = validate(spec.schema, after);
+  return [...(faults.length > 0 ? unmatched(faults, validate(spec.schema, before), faultIdentity) : []), ...tooLarge];
 }
 
-/**
- * An old fault is still the same one when its item has moved in a list, but not when its value has changed.
- * @param {Fault} fault
- */
+/** An old fault is still the same one when its item has moved in a list, but not when its value has changed. */
 function faultIdentity({ path, message, value }) {
   return canonical([
     path.map((step) => (typeof step === "number" ? 0 : step)),
@@ -1268,20 +968,11 @@ function faultIdentity({ path, message, value }) {
   ]);
 }
 
-/**
- * @param {Fault[]} faults
- * @returns {Refusal}
- */
 const refuse = (faults) => ({
   ok: false,
   errors: faults.map(({ path, message }) => ({ path: pathText(path), message })),
 });
 
-/**
- * @param {JsonObject} before
- * @param {JsonObject} after
- * @returns {Changes}
- */
 function changesOf(before, after) {
   return {
     added: Object.keys(after).filter((key) => !Object.hasOwn(before, key)),
@@ -1290,30 +981,23 @@ function changesOf(before, after) {
   };
 }
 
-/** @param {string[]} keys */
 const fieldNames = (keys) => firstFew(keys, 100, 100);
 
-/**
- * Changes as a tool reports them.
- * @type {(changes: Changes) => Changes}
- */
+/** Changes as a tool reports them. */
 const briefChanges = ({ added, updated, deleted }) => ({
   added: fieldNames(added),
   updated: fieldNames(updated),
   deleted: fieldNames(deleted),
 });
 
-/** @param {Changes} changes */
 const changesText = (changes) =>
   Object.entries(changes)
     .flatMap(([verb, keys]) => (keys.length > 0 ? [`${verb} ${fieldNames(keys).join(", ")}`] : []))
     .join("; ");
 
-/** @param {Refusal} refusal */
 const reasonsText = (refusal) =>
   firstFew(refusal.errors.map(({ path, message }) => `${shorten(path, 200)}: ${message}`)).join("\n");
 
-/** @param {Outcome} outcome */
 function outcomeText(outcome) {
   if (!outcome.ok) return `The state patch was refused, and nothing changed:\n${reasonsText(outcome)}`;
   const accepted = `State patch accepted as revision ${outcome.revision}: ${changesText(outcome.changes) || "no change"}.`;
@@ -1322,13 +1006,7 @@ function outcomeText(outcome) {
 
 // ---- state/write.js ----
 
-/**
- * The write path: lock, read, merge, validate, write atomically, record.
- * @param {Store} store
- * @param {unknown} given
- * @param {Origin} origin
- * @returns {Outcome}
- */
+/** The write path: lock, read, merge, validate, write atomically, record. */
 function applyPatch(store, given, origin) {
   const { spec } = store.project;
   const patch = unwrapPatch(given);
@@ -1340,7 +1018,6 @@ function applyPatch(store, given, origin) {
     const before = currentState(store);
     const verdict = judgePatch(spec, before, patch);
     const meta = readMeta(store);
-    /** @param {string} name */
     const next = (name) => (Number(meta[name]) || 0) + 1;
     if (!verdict.ok) {
       writeRecord(store.project, metaName(store), { ...meta, patchesRefused: next("patchesRefused") }, lock);
@@ -1352,16 +1029,10 @@ function applyPatch(store, given, origin) {
   });
 }
 
-/**
- * Holds a state's lock. A linked state may be shared with another project, so it is locked where it lies too.
- * @template T
- * @param {Store} store
- * @param {(lock: StoreLock) => T} action
- */
+/** Holds a state's lock. A linked state may be shared with another project, so it is locked where it lies too. */
 function withStore(store, action) {
   const { folder, name } = homeOfState(store);
   return withLock(store.project, stateName(store), (lock) => {
-    /** @type {(own: Lock) => T} */
     const run = (own) => action({ ...lock, writeState: (text) => writeText(folder, name, text, own, true) });
     if (folder === store.project) return run(lock);
     return withLock(folder, name, ({ file, confirm }) =>
@@ -1376,14 +1047,7 @@ function withStore(store, action) {
   });
 }
 
-/**
- * Writes a state and records it.
- * @param {Store} store
- * @param {JsonObject | undefined} before nothing, when the file could not be read
- * @param {Omit<Revision, "revision" | "time" | "changes">} entry
- * @param {StoreLock} lock
- * @param {JsonObject} counts members for the meta file
- */
+/** Writes a state and records it. */
 function commit(store, before, { state, ...entry }, lock, counts = {}) {
   if (before) refuseToQuoteNumbers(store, state, entry.patch);
   let revision = (revisionNumbers(store)[0] ?? -1) + 1;
@@ -1407,12 +1071,7 @@ function commit(store, before, { state, ...entry }, lock, counts = {}) {
   }
 }
 
-/**
- * A number that readState turned into a string is not saved as one, unless the patch asks for that.
- * @param {Store} store
- * @param {JsonObject} state
- * @param {unknown} patch
- */
+/** A number that readState turned into a string is not saved as one, unless the patch asks for that. */
 function refuseToQuoteNumbers(store, state, patch) {
   replaceInexact(readStateText(store), (digits) => {
     const path = !pathToText(patch, digits) && pathToText(state, digits);
@@ -1423,7 +1082,6 @@ function refuseToQuoteNumbers(store, state, patch) {
   });
 }
 
-/** @type {(value: any, text: string) => Path | undefined} */
 function pathToText(value, text) {
   if (typeof value !== "object" || value === null) return value === text ? [] : undefined;
   for (const [step, item] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
@@ -1433,22 +1091,13 @@ function pathToText(value, text) {
   return undefined;
 }
 
-/**
- * @param {Store} store
- * @param {JsonObject} members
- */
 const updateMeta = (store, members) =>
   withStore(store, (lock) => writeRecord(store.project, metaName(store), { ...readMeta(store), ...members }, lock));
 
 // ---- state/checkpoints.js ----
 
-/** @type {(store: Store, name?: string) => string} */
 const checkpointPath = (store, name = "") => `${store.prefix}checkpoints/${name}`;
 
-/**
- * @param {Store} store
- * @returns {{checkpointId: string, seq: number, label: string}[]} oldest first
- */
 function checkpointsOf(store) {
   const matches = namesIn(store.project, checkpointPath(store)).map((name) => /^((\d+)-(.*))\.json$/.exec(name));
   const list = matches.flatMap((match) =>
@@ -1457,12 +1106,7 @@ function checkpointsOf(store) {
   return list.sort((a, b) => a.seq - b.seq);
 }
 
-/**
- * Saves the state under a label, for good.
- * @param {Store} store
- * @param {unknown} name
- * @param {Lock} lock
- */
+/** Saves the state under a label, for good. */
 function addCheckpoint(store, name, lock) {
   const label = cleanName(name) || "checkpoint";
   const seq = (checkpointsOf(store).at(-1)?.seq ?? 0) + 1;
@@ -1478,121 +1122,10 @@ function addCheckpoint(store, name, lock) {
   return entry;
 }
 
-// ---- bounded/domains.js ----
-
-const MAX_SPEC_BYTES = 1024 * 1024;
-
-const DOMAIN_MEMBERS =
-  "name instructions schema initialState exemptTools windowTurns maxStateChars maxObservationChars description version $schema $comment";
-
-const DOMAIN_DEFAULTS = {
-  maxStateChars: 100_000,
-  protectedFields: [],
-  patchCommands: [],
-  injectEveryTool: false,
-  bounded: false,
-  gate: "exact",
-  exemptTools: [],
-  historyBudgetChars: 0,
-  windowTurns: 1,
-  maxHistoryMessages: 3,
-};
-
-/**
- * Finds the domain that `start` names: the project's spec, a path, a file under domains/, or a built-in.
- * @param {string} root
- * @param {Spec} projectSpec
- * @param {Domains} domains
- * @param {string} name
- * @returns {Spec}
- */
-function findDomain(root, projectSpec, domains, name) {
-  const isPath = /[/\\]|\.json$/.test(name);
-  const file = nodePath.resolve(root, isPath ? name : `domains/${name}.json`);
-  if ([projectSpec.id, projectSpec.name].includes(name) || file === nodePath.join(root, "skill-spec.json"))
-    return projectSpec;
-  if (isPath || fs.existsSync(file)) return readDomain(file, name, domains.fileSchema);
-  const builtin = own(domains.builtins, name.replace(/^@/, ""));
-  if (builtin) return builtin;
-  const dir = nodePath.join(root, "domains");
-  const files = (fs.existsSync(dir) ? fs.readdirSync(dir) : []).flatMap(
-    (entry) => /^(.*)\.json$/.exec(entry)?.[1] ?? [],
-  );
-  const known = new Set([projectSpec.id, ...Object.keys(domains.builtins), ...files]);
-  throw new Error(`unknown domain ${JSON.stringify(name)}; choose from ${[...known].join(", ")}, or give a path`);
-}
-
-/**
- * @param {string} file
- * @param {string} name
- * @param {JsonObject} fileSchema
- * @returns {Spec}
- */
-function readDomain(file, name, fileSchema) {
-  const stat = fs.statSync(file);
-  if (!stat.isFile()) throw new Error(`${file} is not a file`);
-  if (stat.size > MAX_SPEC_BYTES) throw new Error(`${file}: the spec is over the limit of 1 MiB`);
-  /** @param {string} why */
-  const needsCli = (why) =>
-    new Error(
-      `${file}: ${why}. Here a file must be a domain config or a compiled spec; for any other form, run \`skillstate start ${name}\``,
-    );
-  let config;
-  try {
-    config = JSON.parse(readText(file));
-  } catch (error) {
-    throw needsCli(reasonOf(error));
-  }
-  if (!isObject(config) || !Object.hasOwn(config, "initialState")) throw needsCli("it has no initialState");
-  const compiled = ["id", "version", "description", ...Object.keys(DOMAIN_DEFAULTS)].every((key) =>
-    Object.hasOwn(config, key),
-  );
-  const stranger = Object.keys(config).find((key) => !DOMAIN_MEMBERS.split(" ").includes(key));
-  if (!compiled && stranger) throw needsCli(`${stranger} is not a member of a domain config`);
-  if (isObject(config.schema) && !["type", "properties", "$schema"].some((key) => key in config.schema))
-    throw needsCli("its schema is a field map");
-  // Only the command line can check that Go reads these as JavaScript does.
-  if (!compiled && /"(?:pattern|\$ref)":"|"patternProperties":/.test(JSON.stringify(config.schema) ?? ""))
-    throw needsCli("its schema has a pattern or a $ref");
-
-  const faults = domainFaults(config, fileSchema).map(({ path, message }) => `${file}: ${pathText(path)} ${message}`);
-  if (faults.length > 0) throw new Error(firstFew(faults).join("\n"));
-  const title = config.name.trim();
-  /** @type {(value: unknown, fallback: string) => string} */
-  const text = (value, fallback) => (typeof value === "string" && value) || fallback;
-  return {
-    ...DOMAIN_DEFAULTS,
-    .../** @type {Spec} */ (config),
-    id: config.id ?? title,
-    name: title,
-    schema: { type: "object", ...config.schema }, // Without a type, Go would take it for a field map.
-    version: text(config.version, "1.0.0"),
-    description: text(config.description, title),
-    instructions: [config.instructions].flat().join("\n").trim(),
-  };
-}
-
-/**
- * @param {JsonObject} config
- * @param {JsonObject} fileSchema
- * @returns {Fault[]}
- */
-function domainFaults(config, fileSchema) {
-  const unfit = unstorable(config);
-  const faults = unfit.length > 0 ? unfit : validate(fileSchema, config);
-  if (unfit.length > 0 || faults.some(({ path }) => path[0] === "schema")) return faults;
-  const limit = config.maxStateChars ?? DOMAIN_DEFAULTS.maxStateChars;
-  if (JSON.stringify(config.initialState).length > limit)
-    faults.push({ path: ["initialState"], message: `is over the limit of ${limit} characters` });
-  const misfits = validate(config.schema, config.initialState);
-  return [...faults, ...misfits.map((fault) => ({ ...fault, path: ["initialState", ...fault.path] }))];
-}
-
-// ---- bounded/runs.js ----
+// ---- bounded/bounding.js ----
 
 const SWITCH_FILE = "bounded.json";
 
-/** @type {(project: Project) => Switch} */
 function readSwitch(project) {
   const saved = { active: false, session: null, serial: 0, started: 0, reset: 0, ...readRecord(project, SWITCH_FILE) };
   return project.spec.bounded
@@ -1600,10 +1133,6 @@ function readSwitch(project) {
     : { ...saved, active: saved.active && saved.started > 0 };
 }
 
-/**
- * @param {Project} project
- * @param {(now: Switch) => Partial<Switch>} change
- */
 function changeSwitch(project, change) {
   withLock(project, SWITCH_FILE, (lock) => {
     const now = readSwitch(project);
@@ -1611,36 +1140,28 @@ function changeSwitch(project, change) {
   });
 }
 
-/** @type {(project: Project, session: string) => boolean} */
 function isBounded(project, session) {
   const { active, session: owner } = readSwitch(project);
   return active && (project.spec.bounded || owner === session) && hasState(project);
 }
 
-/**
- * Whether the command line has asked for the next session that prompts.
- * @param {Project} project
- */
+/** Whether the command line has asked for the next session that prompts. */
 function isWaiting(project) {
   const { active, session, serial } = readSwitch(project);
   return active && session === null && serial > 0;
 }
 
-/** @param {string} session */
-const runFile = (session) => `runs/${cleanName(session)}.json`;
+const boundingFile = (session) => `runs/${cleanName(session)}.json`;
 
-/**
- * A session's run, with the commands that have come since it was saved.
- * @param {Project} project
- * @param {string} session
- * @returns {Run}
- */
-function readRun(project, session) {
+/** A session's bounding, with the commands that have come since it was saved. */
+function readBounding(project, session) {
   const now = readSwitch(project);
-  const own = readRecord(project, runFile(session));
+  const own = readRecord(project, boundingFile(session));
   if (own?.serial === now.serial) return own;
-  const resumed = now.session === session && now.previous && readRecord(project, runFile(now.previous));
-  const earlier = [resumed, own].filter((run) => run?.serial >= now.started).sort((a, b) => b.serial - a.serial)[0];
+  const resumed = now.session === session && now.previous && readRecord(project, boundingFile(now.previous));
+  const earlier = [resumed, own]
+    .filter((bounding) => bounding?.serial >= now.started)
+    .sort((a, b) => b.serial - a.serial)[0];
   const task = earlier?.serial >= now.reset ? earlier : undefined;
   return {
     serial: now.serial,
@@ -1662,42 +1183,191 @@ function readRun(project, session) {
   };
 }
 
-/**
- * Changes a run under its lock: the hooks of parallel calls overlap.
- * @template T
- * @param {Project} project
- * @param {string} session
- * @param {(run: Run) => T} change
- */
-function withRun(project, session, change) {
-  const file = runFile(session);
+/** Changes a session's bounding under its lock: the hooks of parallel calls overlap. */
+function withBounding(project, session, change) {
+  const file = boundingFile(session);
   if (!fileIn(project, file)) sweepIdle(project, "runs/");
   return withLock(project, file, (lock) => {
-    const run = readRun(project, session);
-    const result = change(run);
-    writeRecord(project, file, run, lock);
+    const bounding = readBounding(project, session);
+    const result = change(bounding);
+    writeRecord(project, file, bounding, lock);
     return result;
   });
 }
 
+// ---- compile/fields.js ----
+
+const SHOWN_KEYWORDS =
+  "minimum exclusiveMinimum maximum exclusiveMaximum multipleOf minLength maxLength pattern minItems maxItems uniqueItems minProperties maxProperties";
+
+/** A schema with what it takes on through $ref and allOf. */
+function flatten(root, node) {
+  if (!isObject(node)) return {};
+  const parts = [node.$ref && resolveRef(root, node.$ref), ...(node.allOf ?? [])].map((part) => flatten(root, part));
+  const firstWins = (objects) => Object.assign({}, ...objects, ...objects.toReversed());
+  return { ...firstWins([node, ...parts]), properties: firstWins([node, ...parts].map((part) => part.properties)) };
+}
+
+/** The twin of Go's Spec.Fields, for a spec that Go has not described. */
+function describeFields({ schema, protectedFields }) {
+  const { properties, required = [] } = flatten(schema, schema);
+  return Object.entries(properties).map(([name, declared]) => {
+    const node = flatten(schema, declared);
+    const keywords = SHOWN_KEYWORDS.split(" ").filter((keyword) => own(node, keyword) !== undefined);
+    const rules = [
+      ...(required.includes(name) ? ["required"] : []),
+      ...(protectedFields.includes(name) ? ["shrinks only by $remove"] : []),
+      ...keywords.map((keyword) => `${keyword} ${JSON.stringify(node[keyword])}`),
+    ];
+    const description = (typeof node.description === "string" && node.description) || undefined;
+    return { name, type: typeName(schema, node, 3), rules: rules.length > 0 ? rules : undefined, description };
+  });
+}
+
+function typeName(root, declared, depth) {
+  if (depth === 0) return "…";
+  const node = flatten(root, declared);
+  const inner = (part) => typeName(root, part, depth - 1);
+  const contents = (type) => {
+    const members = type === "object" ? Object.entries(node.properties ?? {}) : [];
+    if (members.length > 0) return ` {${members.map(([name, member]) => `${name}: ${inner(member)}`).join(", ")}}`;
+    const part = own({ array: node.items, object: node.additionalProperties }, type);
+    return isObject(part) ? ` of ${inner(part)}` : "";
+  };
+  const values = node.const !== undefined ? [node.const] : node.enum;
+  if (values) return values.map((value) => JSON.stringify(value)).join(" or ");
+  const types = [node.type ?? []].flat().map((type) => type + contents(type));
+  return (types.length > 0 ? types : [...(node.anyOf ?? []), ...(node.oneOf ?? [])].map(inner)).join(" or ") || "any";
+}
+
+// ---- compile/example.js ----
+
+/** The twin of Go's example patch, for a spec that Go has not given one: a plain value and an $append. */
+function findExample({ schema, initialState, maxStateChars }) {
+  const patch = {};
+  const shown = new Set();
+  let state = initialState;
+  for (const [name, declared] of Object.entries(flatten(schema, schema).properties).slice(0, 8)) {
+    const old = own(state, name);
+    const isList = Array.isArray(old) || flatten(schema, declared).type === "array";
+    const field = flatten(schema, isList ? flatten(schema, declared).items : declared);
+    const suggested = [field.examples, field.enum, [field.minimum]].filter(Array.isArray).flat();
+    const scalars = suggested.filter((value) => typeof value !== "object" && value !== undefined);
+    for (const value of [...scalars.slice(0, 2), "one short line", 1, true]) {
+      const next = { ...state, [name]: isList ? [...(Array.isArray(old) ? old : []), value] : value };
+      if (shown.has(isList) || validate(schema, next).length > 0 || JSON.stringify(next).length > maxStateChars)
+        continue;
+      patch[name] = isList ? { $append: [value] } : value;
+      state = next;
+      shown.add(isList);
+    }
+  }
+  return patch;
+}
+
+// ---- compile/domain.js ----
+
+/** Compiles a domain config or a compiled spec that init has not seen, to what Go would make of it. */
+function compileDomain(text, { fileSchema, rules }, file, name) {
+  const needsCli = (why) =>
+    new Error(
+      `${file}: ${why}. Here a file must be a domain config or a compiled spec; for any other form, run \`skillstate start ${name}\``,
+    );
+  let config;
+  try {
+    config = JSON.parse(text);
+  } catch (error) {
+    throw needsCli(reasonOf(error));
+  }
+  if (!isObject(config) || !Object.hasOwn(config, "initialState")) throw needsCli("it has no initialState");
+  const stranger = Object.keys(config).find((key) => !rules.members.includes(key));
+  const isCompiled = ["id", "version", "description", "gate", "historyBudgetChars"].every((key) => key in config);
+  if (!isCompiled && stranger) throw needsCli(`${stranger} is not a member of a domain config`);
+  if (isObject(config.schema) && !["type", "properties", "$schema"].some((key) => key in config.schema))
+    throw needsCli("its schema is a field map");
+  // Only the command line can check that Go reads these as JavaScript does.
+  if (!isCompiled && /"(?:pattern|\$ref)":"|"patternProperties":/.test(JSON.stringify(config.schema) ?? ""))
+    throw needsCli("its schema has a pattern or a $ref");
+  const faults = domainFaults({ ...rules.defaults, ...config }, fileSchema);
+  if (faults.length > 0)
+    throw new Error(firstFew(faults.map(({ path, message }) => `${file}: ${pathText(path)} ${message}`)).join("\n"));
+
+  const { $schema: _schema, $comment: _comment, ...members } = config;
+  const title = config.name.trim();
+  const instructions = [config.instructions].flat().join("\n");
+  const words = title
+    .toLowerCase()
+    .normalize("NFC")
+    .match(/[\p{L}\p{M}\p{N}_]+/gu);
+  const spec = {
+    ...rules.defaults,
+    ...(members),
+    id: config.id ?? words?.join("-") ?? "skill",
+    name: title,
+    version: (["string", "number"].includes(typeof config.version) && String(config.version)) || rules.defaults.version,
+    description: (typeof config.description === "string" && config.description) || title + rules.descriptionTail,
+    instructions: isCompiled ? instructions : instructions.trim(),
+    schema:
+      "type" in config.schema || "$schema" in config.schema ? config.schema : { type: "object", ...config.schema },
+  };
+  const compiled = { generation: rules.generation, fields: describeFields(spec), example: findExample(spec) };
+  return { ...spec, compiled };
+}
+
+function domainFaults(config, fileSchema) {
+  const unfit = unstorable(config);
+  const faults = unfit.length > 0 ? unfit : validate(fileSchema, config);
+  if (unfit.length > 0 || faults.some(({ path }) => path[0] === "schema")) return faults;
+  const limit = config.maxStateChars;
+  if (JSON.stringify(config.initialState).length > limit)
+    faults.push({ path: ["initialState"], message: `is over the limit of ${limit} characters` });
+  const misfits = validate(config.schema, config.initialState);
+  return [...faults, ...misfits.map((fault) => ({ ...fault, path: ["initialState", ...fault.path] }))];
+}
+
+// ---- bounded/domains.js ----
+
+const MAX_SPEC_BYTES = 1024 * 1024;
+
+/** Finds the domain that `start` names: the project's spec, a path, a file under domains/, or a built-in. */
+function findDomain(root, projectSpec, domains, name) {
+  const isPath = /[/\\]|\.json$/.test(name);
+  const file = nodePath.resolve(root, isPath ? name : `domains/${name}.json`);
+  if ([projectSpec.id, projectSpec.name].includes(name) || file === nodePath.join(root, "skill-spec.json"))
+    return projectSpec;
+  if (isPath || fs.existsSync(file)) return compileDomain(readDomain(file), domains, file, name);
+  const builtin = own(domains.builtins, name.replace(/^@/, ""));
+  if (builtin) return builtin;
+  const dir = nodePath.join(root, "domains");
+  const files = (fs.existsSync(dir) ? fs.readdirSync(dir) : []).flatMap(
+    (entry) => /^(.*)\.json$/.exec(entry)?.[1] ?? [],
+  );
+  const known = new Set([projectSpec.id, ...Object.keys(domains.builtins), ...files]);
+  throw new Error(`unknown domain ${JSON.stringify(name)}; choose from ${[...known].join(", ")}, or give a path`);
+}
+
+function readDomain(file) {
+  const stat = fs.statSync(file);
+  if (!stat.isFile()) throw new Error(`${file} is not a file`);
+  if (stat.size > MAX_SPEC_BYTES) throw new Error(`${file}: the spec is over the limit of 1 MiB`);
+  try {
+    return readText(file);
+  } catch {
+    throw new Error(`${file} cannot be read as UTF-8; run \`skillstate start\` with it, or save it as UTF-8`);
+  }
+}
+
 // ---- bounded/commands.js ----
 
-const COMMAND_USAGE = "start [domain|path], status, stop, resume, reset";
+const COMMAND_LIST = "start [domain|path], status, stop, resume, reset";
 
-/**
- * Carries out `/skill-state ...` as the command line does, but for the session that asks.
- * @param {Project} project
- * @param {string} session
- * @param {string} line what follows the command's name
- * @param {{spec: Spec, domains: Domains}} built what the script was generated with
- * @returns {string}
- */
+/** Carries out `/skill-state ...` as the command line does, but for the session that asks. */
 function runCommand(project, session, line, built) {
   const [, verb, argument] = /^(\S*)\s*(.*)$/s.exec(line.trim()) ?? [];
   const store = openStore(project);
   if (verb === "start") return start(project, session, argument.replace(/^(["'])(.*)\1$/, "$2"), built);
   if (argument || !["status", "stop", "resume", "reset", ""].includes(verb)) {
-    throw new Error(`unknown command ${JSON.stringify(line.trim())}; choose from ${COMMAND_USAGE}`);
+    throw new Error(`unknown command ${JSON.stringify(line.trim())}; choose from ${COMMAND_LIST}`);
   }
   if (verb === "stop") {
     changeSwitch(project, (now) => ({ active: false, paused: project.spec.bounded, serial: now.serial + 1 }));
@@ -1705,7 +1375,7 @@ function runCommand(project, session, line, built) {
   }
   if (verb === "resume") {
     if (readSwitch(project).started === 0 && !project.spec.bounded)
-      throw new Error("there is no run to resume; use start");
+      throw new Error("there is nothing to resume; use start");
     changeSwitch(project, (now) => ({
       active: true,
       paused: false,
@@ -1723,23 +1393,14 @@ function runCommand(project, session, line, built) {
   return statusText(project, session);
 }
 
-/**
- * @param {Store} store
- * @param {string} session
- * @param {StoreLock} lock
- */
 function resetState(store, session, lock) {
   const entry = { surface: "plugin", session, note: "reset", state: store.project.spec.initialState };
   commit(store, currentState(store), entry, lock, { step: 0 });
 }
 
-/**
- * Two specs that differ only in their labels and settings are one domain.
- * @type {(a: Spec, b: Spec) => boolean}
- */
+/** Two specs that differ only in their labels and settings are one domain. */
 const isSameDomain = (a, b) => a.name === b.name && equal(a.schema, b.schema) && equal(a.initialState, b.initialState);
 
-/** @type {typeof runCommand} */
 function start(project, session, name, built) {
   const spec = name ? findDomain(project.root, built.spec, built.domains, name) : built.spec;
   const store = openStore({ ...project, spec });
@@ -1747,7 +1408,9 @@ function start(project, session, name, built) {
     const exists = hasStateFile(store);
     const another = name !== "" && !isSameDomain(spec, project.spec);
     const checkpoint = another && exists ? addCheckpoint(store, `before-${spec.id}`, lock) : undefined;
-    if (equal(spec, built.spec)) removeFile(project, "domain.json");
+    // The hosts and the linking are the project's affair, and no part of a domain.
+    const wiring = { hosts: null, scripts: null };
+    if (equal({ ...spec, ...wiring }, { ...built.spec, ...wiring })) removeFile(project, "domain.json");
     else writeRecord(project, "domain.json", spec, lock);
     if (another || !exists) resetState(store, session, lock);
     return checkpoint;
@@ -1769,25 +1432,21 @@ function start(project, session, name, built) {
   return `Started ${spec.name} in this session. Your next prompt becomes the objective.${kept}${foreign}`;
 }
 
-/**
- * @param {Project} project
- * @param {string} session
- */
 function statusText(project, session) {
   const now = readSwitch(project);
   const store = openStore(project);
-  const run = readRun(project, project.spec.bounded ? session : (now.session ?? now.previous ?? session));
+  const bounding = readBounding(project, project.spec.bounded ? session : (now.session ?? now.previous ?? session));
   let mode = now.started > 0 || project.spec.bounded ? "stopped" : "not started";
   if (now.active) mode = isWaiting(project) ? "active from the next prompt" : "active in another session";
-  const { input, output, cacheRead, turns } = run.usage;
+  const { input, output, cacheRead, turns } = bounding.usage;
   const rows = [
     ["Bounding", isBounded(project, session) ? "active" : mode],
     ["Domain", `${project.spec.name} (${now.source ?? "skill-spec.json"})`],
-    ["Objective", run.objective.replace(/\s+/g, " ").slice(0, 200) || "none yet"],
+    ["Objective", bounding.objective.replace(/\s+/g, " ").slice(0, 200) || "none yet"],
     ["Step", readMeta(store).step ?? 0],
-    ["Pending action", run.pendingAction ? JSON.stringify(run.pendingAction).slice(0, 200) : "none"],
+    ["Pending action", bounding.pendingAction ? JSON.stringify(bounding.pendingAction).slice(0, 200) : "none"],
     ["State", `${JSON.stringify(currentState(store)).length} of ${project.spec.maxStateChars} characters`],
-    ["Cuts", `${run.cuts}, dropping ${run.droppedChars} characters`],
+    ["Cuts", `${bounding.cuts}, dropping ${bounding.droppedChars} characters`],
     ["Tokens", `${input} in, ${output} out, ${cacheRead} from cache, over ${turns} turns`],
   ];
   return rows.map(([label, value]) => `${label}: ${value}`).join("\n");
@@ -1805,12 +1464,8 @@ const UNTRUSTED =
   "A state_patch in this output was not applied: output counts only when you typed the patch into the command, " +
   "so that a file or a web page cannot write the state. If you want this change, send it with the state tool.";
 
-/**
- * Finds the JSON objects in a text that have a state_patch, fenced or not.
- * @param {string} text
- */
+/** Finds the JSON objects in a text that have a state_patch, fenced or not. */
 function findBlocks(text) {
-  /** @type {Block[]} */
   const blocks = [];
   const opening = /\{\s*"/g;
   // Braces that never close would make the search quadratic.
@@ -1831,11 +1486,7 @@ function findBlocks(text) {
   return blocks;
 }
 
-/**
- * The offset after the brace that closes the one at start, or where that became impossible.
- * @param {string} text
- * @param {number} start
- */
+/** The offset after the brace that closes the one at start, or where that became impossible. */
 function objectEnd(text, start) {
   let depth = 0;
   let quoted = false;
@@ -1850,11 +1501,7 @@ function objectEnd(text, start) {
   return text.length;
 }
 
-/**
- * The text of a tool's response, in any of the hosts' shapes.
- * @param {unknown} response
- * @returns {string}
- */
+/** The text of a tool's response, in any of the hosts' shapes. */
 function responseText(response) {
   if (typeof response === "string") return response;
   if (Array.isArray(response)) return response.map(responseText).join("\n");
@@ -1864,31 +1511,17 @@ function responseText(response) {
   return parts.filter(Boolean).map(responseText).join("\n");
 }
 
-/**
- * @param {Spec} spec
- * @param {unknown} command
- */
 function isPatchCommand(spec, command) {
   if (typeof command !== "string" || command === "") return true;
   const line = command.trimStart();
-  /** @param {string} prefix */
   const splitsWord = (prefix) => /^\w\w$/.test(line.slice(prefix.length - 1, prefix.length + 1));
   return spec.patchCommands.some((prefix) => prefix === "*" || (line.startsWith(prefix) && !splitsWord(prefix)));
 }
 
-/**
- * Takes out what quoting for a shell adds or changes.
- * @param {string} text
- */
+/** Takes out what quoting for a shell adds or changes. */
 const squeeze = (text) => text.replace(/\\+[ntr]?|[\s'"`]+/g, "");
 
-/**
- * The patches in a command's output that may be applied. Injected state is believed, so a file must not write it.
- * @param {Spec} spec
- * @param {unknown} command
- * @param {string} output
- * @returns {{patches: unknown[], complaint?: string}}
- */
+/** The patches in a command's output that may be applied. Injected state is believed, so a file must not write it. */
 function patchesInOutput(spec, command, output) {
   if (!output.includes("state_patch")) return { patches: [] };
   const blocks = findBlocks(output);
@@ -1914,11 +1547,7 @@ function patchesInOutput(spec, command, output) {
   return { patches, complaint };
 }
 
-/**
- * The patch that ends a model's reply. One in the middle is a quotation or an example.
- * @param {string} reply
- * @returns {{patch?: unknown, complaint?: string}}
- */
+/** The patch that ends a model's reply. One in the middle is a quotation or an example. */
 function patchInReply(reply) {
   if (!reply.includes("state_patch")) return {};
   const body = reply
@@ -1931,85 +1560,64 @@ function patchInReply(reply) {
   return /^\s*(`+\w*\s*)?\{/.test(closing) && ATTEMPT.test(closing) ? { complaint: MALFORMED } : {};
 }
 
+// ---- hosts/opencode.js ----
+
+const OPENCODE_TOOLS = {
+  update: "skillstate_update",
+  passesGates: (tool) => tool.startsWith("skillstate_"),
+  patchesWithoutSession: (tool) => tool === "skillstate_state_patch",
+};
+
 // ---- bounded/cut.js ----
 
-/** @param {Entry[]} entries */
 const sizeOf = (entries) => entries.reduce((sum, entry) => sum + entry.size, 0);
+const isOverBudget = (spec, bounding) => bounding.size - bounding.base >= spec.historyBudgetChars;
 
-/** @type {(spec: Spec, run: Run) => boolean} */
-const isOverBudget = (spec, run) => run.size - run.base >= spec.historyBudgetChars;
-
-/**
- * Brings a run up to date with history, between two steps.
- * @param {Run} run
- * @param {Entry[]} entries
- */
-function observe(run, entries) {
-  run.size = sizeOf(entries);
+/** Brings a session's bounding up to date with history, between two steps. */
+function observe(bounding, entries) {
+  bounding.size = sizeOf(entries);
   // The host has compacted by itself.
-  if (run.size < run.base) Object.assign(run, { base: run.size, yieldUntil: 0 });
-  if (run.fresh === true) run.fresh = entries.findLast((entry) => entry.kind === "step")?.id ?? false;
-  if (!entries.some((entry) => entry.id === run.fresh)) run.fresh = false;
-  run.lastEntry = entries.at(-1)?.id ?? "";
+  if (bounding.size < bounding.base) Object.assign(bounding, { base: bounding.size, yieldUntil: 0 });
+  if (bounding.fresh === true) bounding.fresh = entries.findLast((entry) => entry.kind === "step")?.id ?? false;
+  if (!entries.some((entry) => entry.id === bounding.fresh)) bounding.fresh = false;
+  bounding.lastEntry = entries.at(-1)?.id ?? "";
 }
 
-/**
- * Where the last few entries of a kind begin.
- * @param {Entry[]} entries
- * @param {Entry["kind"]} kind
- * @param {number} count
- */
+/** Where the last few entries of a kind begin. */
 function startOfLast(entries, kind, count) {
   if (count === 0) return entries.length;
   return entries.flatMap((entry, i) => (entry.kind === kind ? [i] : [])).at(-count) ?? 0;
 }
 
-/**
- * Decides on a cut.
- * @param {Spec} spec
- * @param {Run} run
- * @param {Entry[]} entries
- * @param {"step" | "prompt" | "turn" | "full"} moment inside a turn; after a new prompt; at a turn's end; or when
- *   the host is about to compact
- * @returns {number | undefined} the index of the first entry to keep
- */
-function planCut(spec, run, entries, moment) {
+/** Decides on a cut. */
+function planCut(spec, bounding, entries, moment) {
   const strict = spec.historyBudgetChars === 0;
   const turns = moment === "turn" || (moment === "prompt" && !strict);
   const window = turns
     ? startOfLast(entries, "prompt", spec.windowTurns + Number(moment === "prompt"))
     : startOfLast(entries, "step", spec.maxHistoryMessages);
   if (strict && moment !== "full") return window;
-  if (!run.fresh || (moment !== "full" && !isOverBudget(spec, run))) return undefined;
+  if (!bounding.fresh || (moment !== "full" && !isOverBudget(spec, bounding))) return undefined;
   // What came with the latest patch, or after it, cannot be in the state yet.
-  const patched = entries.findIndex((entry) => entry.id === run.fresh);
+  const patched = entries.findIndex((entry) => entry.id === bounding.fresh);
   // A patch that no step came before saved none of this history, and must not hold the gate open.
-  if (!entries.slice(0, patched).some((entry) => entry.kind === "step")) run.fresh = false;
+  if (!entries.slice(0, patched).some((entry) => entry.kind === "step")) bounding.fresh = false;
   const keep = Math.min(window, patched);
   // All that is kept is paid for again. If the patch is far back, the next one is worth a short wait.
   const unsaved = sizeOf(entries.slice(keep, window));
   const budget = spec.historyBudgetChars;
-  if (moment !== "full" && unsaved > budget / 4 && run.size - run.base < 1.5 * budget) return undefined;
+  if (moment !== "full" && unsaved > budget / 4 && bounding.size - bounding.base < 1.5 * budget) return undefined;
   return entries.slice(0, keep).some((entry) => entry.kind === "step") ? keep : undefined;
 }
 
-/**
- * Starts a new stretch of history after a cut.
- * @param {Run} run
- * @param {Entry[]} dropped
- * @param {number} size of what history now holds
- */
-function afterCut(run, dropped, size) {
-  if (dropped.length > 0) run.cuts++;
-  run.droppedChars += sizeOf(dropped);
-  Object.assign(run, { size, base: size, fresh: false, denials: [], yieldUntil: 0, briefed: true });
+/** Starts a new stretch of history after a cut. */
+function afterCut(bounding, dropped, size) {
+  if (dropped.length > 0) bounding.cuts++;
+  bounding.droppedChars += sizeOf(dropped);
+  Object.assign(bounding, { size, base: size, fresh: false, denials: [], yieldUntil: 0, briefed: true });
 }
 
-/**
- * Keeps the head and the tail of a long text.
- * @param {string} text
- * @param {number | undefined} limit
- */
+/** Keeps the head and the tail of a long text. */
 function clipMiddle(text, limit) {
   if (!limit || text.length <= limit) return text;
   const head = text.slice(0, Math.ceil(limit / 2));
@@ -2020,81 +1628,64 @@ function clipMiddle(text, limit) {
 // ---- bounded/gate.js ----
 
 const MAX_DENIALS = 3;
-
-/** @param {string} tool */
-const isStateTool = (tool) => /^(?:mcp__skillstate__|mcp__skill-state__|skillstate_)/.test(tool);
-
-/** @param {string} tool */
 const isShell = (tool) => /^(?:bash|shell|powershell)$/i.test(tool);
 
-/**
- * A spec names tools as Claude Code does. OpenCode has them in lower case, and version 2 renames two.
- * @param {string} tool
- */
+/** The hosts spell one tool in several ways, and a spec may use any of them. */
 const commonName = (tool) =>
   tool
     .toLowerCase()
     .replace(/^shell$/, "bash")
     .replace(/^(?:task|subagent)$/, "agent");
 
-/**
- * Whether a call may write a revision that does not name its session.
- * @param {Action} call
- */
-const patchesAnonymously = ({ tool, input }) =>
-  /^(?:mcp__)?skillstate_+state_patch$/.test(tool) ||
+/** Whether a call may write a revision that does not name its session. */
+const patchesAnonymously = ({ tool, input }, tools) =>
+  tools.patchesWithoutSession(tool) ||
   (isShell(tool) && /skillstate\S*\s.{0,200}?\bstate\s+patch\s/.test(String(input.command)));
 
-/**
- * Decides whether a call of the main agent runs, and notes that in the run.
- * @param {Spec} spec
- * @param {Run} run
- * @param {Action} call
- * @param {string} updateTool
- * @returns {string | undefined} the reason for a denial
- */
-function gateCall(spec, run, call, updateTool) {
-  if (isStateTool(call.tool) || call.tool === "ToolSearch") return undefined;
-  if (spec.gate === "exact") return exactGate(spec, run, call, updateTool);
-  return spec.gate === "checkpoint" ? checkpointGate(spec, run, call, updateTool) : undefined;
+/** Decides whether a call of the main agent runs, and notes that in its bounding. */
+function denialOf(spec, bounding, call, tools) {
+  if (tools.passesGates(call.tool)) return undefined;
+  if (spec.gate === "exact") return exactGate(spec, bounding, call, tools);
+  return spec.gate === "checkpoint" ? checkpointGate(spec, bounding, call, tools) : undefined;
 }
 
-/** @type {typeof gateCall} */
-function checkpointGate(spec, run, call, updateTool) {
+function checkpointGate(spec, bounding, call, tools) {
   // Without a budget, cuts do not wait for a patch.
-  if (spec.historyBudgetChars === 0 || run.fresh || !isOverBudget(spec, run) || run.size < run.yieldUntil)
+  if (
+    spec.historyBudgetChars === 0 ||
+    bounding.fresh ||
+    !isOverBudget(spec, bounding) ||
+    bounding.size < bounding.yieldUntil
+  )
     return undefined;
-  if (patchesAnonymously(call) || (isShell(call.tool) && /\{\W{0,80}state_patch/.test(String(call.input.command))))
+  if (
+    patchesAnonymously(call, tools) ||
+    (isShell(call.tool) && /\{\W{0,80}state_patch/.test(String(call.input.command)))
+  )
     return undefined;
   // Parallel calls are one denial: the model has not read any of them yet.
-  if (!run.denials.includes(run.lastEntry)) run.denials.push(run.lastEntry);
-  if (run.denials.length > MAX_DENIALS) {
-    Object.assign(run, { denials: [], yieldUntil: run.size + spec.historyBudgetChars });
+  if (!bounding.denials.includes(bounding.lastEntry)) bounding.denials.push(bounding.lastEntry);
+  if (bounding.denials.length > MAX_DENIALS) {
+    Object.assign(bounding, { denials: [], yieldUntil: bounding.size + spec.historyBudgetChars });
     return undefined;
   }
-  return `Denied for now: history is over its budget and is about to be cut. First call ${updateTool} with {"patch": {...}}, saving what you have learned and what comes next. The patch must change something. Then make this call again.`;
+  return `Denied for now: history is over its budget and is about to be cut. First call ${tools.update} with {"patch": {...}}, saving what you have learned and what comes next. The patch must change something. Then make this call again.`;
 }
 
-/** @type {typeof gateCall} */
-function exactGate(spec, run, call, updateTool) {
+function exactGate(spec, bounding, call, tools) {
   if (spec.exemptTools.some((tool) => commonName(tool) === commonName(call.tool))) return undefined;
-  /** @param {Action} action */
   const essence = ({ tool, input }) =>
     isShell(tool) ? { tool, input: { ...input, description: "" } } : { tool, input };
-  const bound = run.pendingAction;
+  const bound = bounding.pendingAction;
   if (bound && equal(essence(bound), essence(call))) {
-    run.pendingAction = null;
+    bounding.pendingAction = null;
     return undefined;
   }
   const now = bound ? `the announced call is ${JSON.stringify(bound)}` : "no call is announced";
-  return `Denied: ${now}. First call ${updateTool} with ${JSON.stringify({ patch: {}, action: call })}, putting anything new in the patch. Then make this call again.`;
+  return `Denied: ${now}. First call ${tools.update} with ${JSON.stringify({ patch: {}, action: call })}, putting anything new in the patch. Then make this call again.`;
 }
 
-/**
- * Reads the action that a patch announces.
- * @param {unknown} given
- * @returns {Action | null}
- */
+/** Reads the action that a patch announces. */
 function readAction(given) {
   if (given === undefined || given === null) return null;
   if (!isObject(given) || typeof given.tool !== "string" || !given.tool.trim() || !isObject(given.input)) {
@@ -2116,100 +1707,49 @@ const STATE_LEAD = "Current skill state (JSON): ";
 const HOW_TO_PATCH =
   'Objects merge, null deletes, anything else replaces. To keep what is there, give a field {"$append":[...]}, {"$remove":[...]} or {"$increment":n}.';
 
-/**
- * A schema with what it takes on through $ref and allOf.
- * @param {JsonObject} root
- * @param {unknown} node
- * @returns {JsonObject}
- */
-function flatten(root, node) {
-  if (!isObject(node)) return {};
-  const parts = [node.$ref && resolveRef(root, node.$ref), ...(node.allOf ?? [])].map((part) => flatten(root, part));
-  const properties = Object.assign({}, ...parts.map((part) => part.properties), node.properties);
-  return Object.assign({}, ...parts, node, { properties });
-}
+/** A spec that an earlier release compiled has no descriptions of its fields. */
+const fieldsOf = (spec) => spec.compiled?.fields ?? describeFields(spec);
 
-/**
- * @param {JsonObject} root
- * @param {unknown} declared
- * @param {number} depth
- * @returns {string}
- */
-function shapeOf(root, declared, depth) {
-  const node = flatten(root, declared);
-  /** @param {unknown} part */
-  const inner = (part) => (depth > 0 ? shapeOf(root, part, depth - 1) : "…");
-  const members = Object.entries(node.properties ?? {}).map(([name, member]) => `${name}: ${inner(member)}`);
-  if (node.enum) return node.enum.map((/** @type {unknown} */ value) => JSON.stringify(value)).join(" or ");
-  if (members.length > 0) return `{${members.join(", ")}}`;
-  if (node.type === "array" && node.items) return `array of ${inner(node.items)}`;
-  return [node.type ?? (node.anyOf ?? node.oneOf)?.map(inner) ?? "any"].flat().join(" or ");
-}
+const labelOf = ({ name, type, rules = [] }) => `${name} (${[type, ...rules].join(", ")})`;
 
-/**
- * The spec's top-level fields, each as `name (type)`.
- * @param {Spec} spec
- */
-function fieldsOf(spec) {
-  const fields = Object.entries(flatten(spec.schema, spec.schema).properties);
-  return fields.map(([name, field]) => ({
-    name,
-    label: `${name} (${shapeOf(spec.schema, field, 2)})`,
-    description: flatten(spec.schema, field).description,
-  }));
-}
-
-/** @param {Spec} spec */
 function fieldsText(spec) {
-  const lines = fieldsOf(spec).map(({ label, description }) => `- ${label}${description ? `: ${description}` : ""}`);
+  const lines = fieldsOf(spec).map(
+    (field) => `- ${labelOf(field)}${field.description ? `: ${field.description}` : ""}`,
+  );
   return lines.length > 0 ? `State fields:\n${lines.join("\n")}` : "";
 }
 
-/** @param {Spec} spec */
 const procedureText = (spec) => `Procedure (${spec.name}):\n${spec.instructions}`;
 
 // ---- bounded/frame.js ----
 
 const FRAME_MARK = "[SKILL.state frame]";
-
 const LATER_CHARS = 4000;
 
-/**
- * Keeps a user's message for the frames to come. The first is the objective; of the rest, the newest.
- * @param {Run} run
- * @param {string} text
- */
-function rememberPrompt(run, text) {
-  if (!run.objective) {
-    run.objective = text;
+/** Keeps a user's message for the frames to come. The first is the objective; of the rest, the newest. */
+function rememberPrompt(bounding, text) {
+  if (!bounding.objective) {
+    bounding.objective = text;
     return;
   }
-  run.later = [...run.later.filter((earlier) => earlier !== text), text];
-  const excess = () => run.later.join("").length - LATER_CHARS;
+  bounding.later = [...bounding.later.filter((earlier) => earlier !== text), text];
+  const excess = () => bounding.later.join("").length - LATER_CHARS;
   // A pasted log gives way before a short instruction does.
   while (excess() > 0) {
-    const longest = Math.max(...run.later.map((message) => message.length));
-    const at = run.later.findIndex((message) => message.length === longest);
-    if (longest > 500) run.later[at] = clipMiddle(run.later[at], Math.max(400, longest - excess() - 60));
-    else run.later.shift();
+    const longest = Math.max(...bounding.later.map((message) => message.length));
+    const at = bounding.later.findIndex((message) => message.length === longest);
+    if (longest > 500) bounding.later[at] = clipMiddle(bounding.later[at], Math.max(400, longest - excess() - 60));
+    else bounding.later.shift();
   }
 }
 
-/**
- * What a model needs in order to keep the state.
- * @param {Spec} spec
- * @param {string} tool the one that patches
- */
+/** What a model needs in order to keep the state. */
 const guideText = (spec, tool) =>
   [procedureText(spec), fieldsText(spec), `Change the state with ${tool}. ${HOW_TO_PATCH}`]
     .filter(Boolean)
     .join("\n\n");
 
-/**
- * What it needs besides, in a bounded session.
- * @param {Spec} spec
- * @param {string} tool
- */
+/** What it needs besides, in a bounded session. */
 function rulesText(spec, tool) {
   const bounded =
     "History in this session is cut from time to time, and the state takes its place: save what you will need.";
@@ -2218,26 +1758,20 @@ function rulesText(spec, tool) {
   return `${bounded} A tool runs only if your last ${tool} call announced exactly that call, as "action": {"tool": ..., "input": {...}}.${exempt}`;
 }
 
-/** @type {(spec: Spec, tool: string, bounded: boolean) => string} */
 const briefingText = (spec, tool, bounded) =>
   bounded ? `${guideText(spec, tool)}\n\n${rulesText(spec, tool)}` : guideText(spec, tool);
 
-/**
- * What takes the place of the history that a cut drops.
- * @param {Spec} spec
- * @param {Run} run
- * @param {{state: JsonObject, step: number, tool: string, cwd: string, history: string}} now
- */
-function frameText(spec, run, { state, step, tool, cwd, history }) {
+/** What takes the place of the history that a cut drops. */
+function frameText(spec, bounding, { state, step, tool, cwd, history }) {
   const blocks = [
     FRAME_MARK,
     `This stands for the earlier history, which is saved as text in ${history}. Search there for anything that the state lacks.`,
-    run.objective && `Objective:\n${run.objective}`,
-    run.later.length > 0 &&
-      `The user's later messages, oldest first:\n${run.later.map((text) => `- ${text}`).join("\n")}`,
+    bounding.objective && `Objective:\n${bounding.objective}`,
+    bounding.later.length > 0 &&
+      `The user's later messages, oldest first:\n${bounding.later.map((text) => `- ${text}`).join("\n")}`,
     briefingText(spec, tool, true),
     `Working directory: ${cwd}`,
-    run.pendingAction && `Announced, and not yet run: ${JSON.stringify(run.pendingAction)}`,
+    bounding.pendingAction && `Announced, and not yet run: ${JSON.stringify(bounding.pendingAction)}`,
     `State at step ${step}, with every patch so far applied.\n${STATE_LEAD}${JSON.stringify(state)}`,
   ];
   return blocks.filter(Boolean).join("\n\n");
@@ -2246,16 +1780,9 @@ function frameText(spec, run, { state, step, tool, cwd, history }) {
 // ---- bounded/history.js ----
 
 const HISTORY_BYTES = 50_000_000;
-
 const PART_BYTES = 1_000_000;
 
-/**
- * Saves what a cut drops, in parts, and deletes the oldest parts past the limit.
- * @param {Project} project
- * @param {string} session
- * @param {Entry[]} dropped
- * @returns {string} the folder
- */
+/** Saves what a cut drops, in parts, and deletes the oldest parts past the limit. */
 function saveHistory(project, session, dropped) {
   const dir = pathIn(project, "history/");
   // The hosts search with ripgrep, which would obey the state folder's .gitignore.
@@ -2285,115 +1812,82 @@ function saveHistory(project, session, dropped) {
 
 // ---- bounded/steps.js ----
 
-/**
- * A person's prompt. It may be the one that `skillstate start` has been waiting for.
- * @param {Seat} seat
- * @param {string} text
- */
+/** A person's prompt. It may be the one that `skillstate start` has been waiting for. */
 function takePrompt({ project, session }, text) {
   if (isWaiting(project)) changeSwitch(project, (now) => ({ session: now.session ?? session }));
   if (!isBounded(project, session)) return;
-  withRun(project, session, (run) => {
-    run.usage.turns++;
-    if (text.trim()) rememberPrompt(run, text.trim());
+  withBounding(project, session, (bounding) => {
+    bounding.usage.turns++;
+    if (text.trim()) rememberPrompt(bounding, text.trim());
   });
 }
 
 /**
- * Changes a run, after looking for the session's own new patches. An unreadable state throws, so that nothing is
- * gated or cut when no patch could be written.
- * @template T
- * @param {Seat} seat
- * @param {(run: Run, state: JsonObject) => T} change
+ * Changes a session's bounding, after looking for its own new patches. An unreadable state throws, so that nothing
+ * is gated or cut when no patch could be written.
  */
 function withFreshness({ project, session }, change) {
   const store = openStore(project);
-  return withRun(project, session, (run) => {
-    for (const revision of [...revisionsSince(store, run.seenRevision)].reverse()) {
-      const own = revision.session === undefined ? run.expectsPatch : revision.session === session;
-      if (own && revision.patch && changesText(revision.changes)) Object.assign(run, { fresh: true, denials: [] });
-      run.seenRevision = revision.revision;
+  return withBounding(project, session, (bounding) => {
+    for (const revision of [...revisionsSince(store, bounding.seenRevision)].reverse()) {
+      const own = revision.session === undefined ? bounding.expectsPatch : revision.session === session;
+      if (own && revision.patch && changesText(revision.changes)) Object.assign(bounding, { fresh: true, denials: [] });
+      bounding.seenRevision = revision.revision;
     }
-    return change(run, currentState(store));
+    return change(bounding, currentState(store));
   });
 }
 
-/**
- * @param {Seat} seat
- * @param {Action} call
- * @returns {string | undefined} the reason for a denial
- */
-function checkCall(seat, call) {
-  if (!isBounded(seat.project, seat.session)) return undefined;
-  return withFreshness(seat, (run) => {
-    const denial = gateCall(seat.project.spec, run, call, seat.tool);
-    run.expectsPatch ||= !denial && patchesAnonymously(call);
+function checkCall(main, call) {
+  if (!isBounded(main.project, main.session)) return undefined;
+  return withFreshness(main, (bounding) => {
+    const denial = denialOf(main.project.spec, bounding, call, main.tools);
+    bounding.expectsPatch ||= !denial && patchesAnonymously(call, main.tools);
     return denial;
   });
 }
 
-/**
- * Looks at history between two steps.
- * @param {Seat} seat
- * @param {Entry[]} entries
- * @param {Parameters<typeof planCut>[3]} moment
- * @returns {number | undefined} the index of the first entry to keep, if a cut is due
- */
-const checkHistory = (seat, entries, moment) =>
-  withFreshness(seat, (run) => {
-    run.expectsPatch = false;
-    observe(run, entries);
-    return planCut(seat.project.spec, run, entries, moment);
+/** Looks at history between two steps. */
+const checkHistory = (main, entries, moment) =>
+  withFreshness(main, (bounding) => {
+    bounding.expectsPatch = false;
+    observe(bounding, entries);
+    return planCut(main.project.spec, bounding, entries, moment);
   });
 
-/**
- * Saves what a cut drops, and writes its frame.
- * @param {Seat} seat
- * @param {Entry[]} entries
- * @param {number} keep
- * @param {string} cwd
- */
-const makeCut = (seat, entries, keep, cwd) =>
-  withFreshness(seat, (run, state) => {
-    const { project, session, tool } = seat;
+/** Saves what a cut drops, and writes its frame. */
+const makeCut = (main, entries, keep, cwd) =>
+  withFreshness(main, (bounding, state) => {
+    const { project, session, tools } = main;
     const dropped = entries.slice(0, keep);
-    // In a fresh clone, the first prompts came before there was a run.
-    for (const entry of run.objective ? [] : dropped) {
-      if (entry.kind === "prompt" && run.serial === 0) rememberPrompt(run, entry.text ?? "");
+    // In a fresh clone, the first prompts came before the session was bounded.
+    for (const entry of bounding.objective ? [] : dropped) {
+      if (entry.kind === "prompt" && bounding.serial === 0) rememberPrompt(bounding, entry.text ?? "");
     }
     const history = saveHistory(project, session, dropped);
-    const frame = frameText(project.spec, run, {
+    const frame = frameText(project.spec, bounding, {
       state,
       step: readMeta(openStore(project)).step ?? 0,
-      tool,
+      tool: tools.update,
       cwd,
       history,
     });
-    afterCut(run, dropped, sizeOf(entries.slice(keep)));
+    afterCut(bounding, dropped, sizeOf(entries.slice(keep)));
     return { frame, state };
   });
 
-/**
- * The update tool: a patch, and with it the call that the exact gate will let through.
- * @param {Seat} seat
- * @param {JsonObject} args
- * @param {string} [agent] a sub-agent, which writes to its own state and is never gated
- */
+/** The update tool: a patch, and with it the call that the exact gate will let through. */
 function updateState({ project, session }, args, agent) {
   const action = readAction(unwrapPatch(args.action));
   const outcome = applyPatch(openStore(project, agent), args.patch, { surface: "plugin", session });
   if (!outcome.ok || agent || !isBounded(project, session)) return { outcome };
-  withRun(project, session, (run) => Object.assign(run, { pendingAction: action }));
+  withBounding(project, session, (bounding) => Object.assign(bounding, { pendingAction: action }));
   return { outcome, action };
 }
 
-/**
- * @param {Seat} seat
- * @param {{input?: number, output?: number, cacheRead?: number}} tokens
- */
 function countTokens({ project, session }, { input = 0, output = 0, cacheRead = 0 }) {
   if (!isBounded(project, session)) return;
-  withRun(project, session, ({ usage }) => {
+  withBounding(project, session, ({ usage }) => {
     usage.input += input;
     usage.output += output;
     usage.cacheRead += cacheRead;
@@ -2402,22 +1896,12 @@ function countTokens({ project, session }, { input = 0, output = 0, cacheRead = 
 
 // ---- session.js ----
 
-/** @type {(store: Store, session: unknown) => string} */
 const sessionFile = (store, session) => `${store.prefix}sessions/${cleanName(session) || "unnamed"}.json`;
 
-/**
- * What a session has been sent, and where its turn began.
- * @type {(store: Store, session: unknown) => JsonObject}
- */
+/** What a session has been sent, and where its turn began. */
 const readSession = (store, session) => readRecord(store.project, sessionFile(store, session)) ?? {};
 
-/**
- * Notes something about a session. A note that cannot be saved only costs a repeated injection.
- * @param {Store} store
- * @param {unknown} session
- * @param {JsonObject} members
- * @param {JsonObject} old the record, if the caller has just read it
- */
+/** Notes something about a session. A note that cannot be saved only costs a repeated injection. */
 function noteSession(store, session, members, old = readSession(store, session)) {
   const file = sessionFile(store, session);
   const record = { ...old, ...members };
@@ -2428,10 +1912,76 @@ function noteSession(store, session, members, old = readSession(store, session))
   } catch {}
 }
 
-/**
- * A short stand-in for a value. Loading node:crypto would cost more than the rest of a hook.
- * @param {unknown} value
- */
+// ---- turns.js ----
+
+/** What a session notes when a turn begins. */
+const turnMark = (store) => ({ turnRevision: revisionNumbers(store)[0] ?? -1 });
+
+/** Models repeat in their closing block what they sent by tool, and an $append must not land twice. */
+function isRepeat(store, session, given) {
+  const patch = unwrapPatch(given);
+  if (canonical(patch) === "{}") return true; // It would only reopen a finalized task.
+  for (const revision of revisionsSince(store, readSession(store, session).turnRevision ?? -1)) {
+    if ((revision.session ?? session) === session && equal(revision.patch, patch)) return true;
+  }
+  return false;
+}
+
+// ---- pickup.js ----
+
+/** Applies the patches in a shell command's output. */
+function pickUpOutput(store, origin, command, output) {
+  const { patches, complaint } = patchesInOutput(store.project.spec, command, output);
+  const outcomes = patches.map((patch) => applyPatch(store, patch, { ...origin, surface: "shell" }));
+  const refusals = outcomes.filter((outcome) => !outcome.ok).map(outcomeText);
+  return {
+    context: [...firstFew(outcomes.map(outcomeText), 3000), complaint].filter(Boolean).join("\n"),
+    notice: [...firstFew(refusals), complaint?.split(/[.:]/)[0]].filter(Boolean).join("\n"),
+  };
+}
+
+/** Applies the patch that ends a reply. Only a refusal has context, because context makes the model go on. */
+function pickUpReply(store, origin, reply) {
+  const { patch, complaint } = patchInReply(reply);
+  if (complaint) return { context: complaint, notice: complaint };
+  if (patch === undefined || isRepeat(store, origin.session, patch)) return {};
+  const outcome = applyPatch(store, patch, { ...origin, surface: "reply" });
+  if (!outcome.ok) return { context: outcomeText(outcome), notice: outcomeText(outcome) };
+  return { notice: outcome.warnings.join("\n") };
+}
+
+const beginTurn = (store, origin) => noteSession(store, origin.session, turnMark(store));
+
+// ---- project.js ----
+
+/** Loading node:os would cost every hook more than this is worth. */
+const homeDir = () => process.env.HOME || process.env.USERPROFILE || "/";
+
+const realDir = (dir) => (fs.existsSync(dir) ? fs.realpathSync.native(dir) : nodePath.resolve(dir));
+
+/** Goes up to the nearest .skillstate/ or skill-spec.json, stopping at a git root or below home. */
+function locate(start) {
+  const home = realDir(homeDir());
+  const from = realDir(start);
+  if (from === home) return { root: home, dir: nodePath.join(home, ".skillstate", "global") };
+  for (let root = from; root !== home; root = nodePath.dirname(root)) {
+    const has = (name) => fs.existsSync(nodePath.join(root, name));
+    if (has(".skillstate") || has("skill-spec.json")) return { root, dir: nodePath.join(root, ".skillstate") };
+    if (has(".git") || root === nodePath.dirname(root)) break;
+  }
+  return { root: from, dir: nodePath.join(from, ".skillstate") };
+}
+
+/** Finds the project, and the spec in force there. */
+function openProject(start, ownSpec) {
+  const found = locate(start);
+  const spec = ownSpec(found.root);
+  return spec && { ...found, spec: readRecord(found, "domain.json") ?? spec };
+}
+
+// ---- fingerprint.js ----
+
+/** A short stand-in for a value. Loading node:crypto would cost more than the rest of a hook. */
 function fingerprint(value) {
   // The hash reads four bytes at a time, so three spaces keep the last few from being left out.
   const bytes = new TextEncoder().encode(`${JSON.stringify(value)}   `);
@@ -2445,137 +1995,24 @@ function fingerprint(value) {
   return `${(a >>> 0).toString(36)}-${(b >>> 0).toString(36)}`;
 }
 
-/** @param {Store} store */
-const turnMark = (store) => ({ turnRevision: revisionNumbers(store)[0] ?? -1 });
-
-/**
- * Models repeat in their closing block what they sent by tool, and an $append must not land twice.
- * @param {Store} store
- * @param {string | undefined} session
- * @param {unknown} given
- */
-function isRepeat(store, session, given) {
-  const patch = unwrapPatch(given);
-  if (canonical(patch) === "{}") return true; // It would only reopen a finalized task.
-  for (const revision of revisionsSince(store, readSession(store, session).turnRevision ?? -1)) {
-    if ((revision.session ?? session) === session && equal(revision.patch, patch)) return true;
-  }
-  return false;
-}
-
-// ---- pickup.js ----
-
-/**
- * Applies the patches in a shell command's output.
- * @param {Store} store
- * @param {Origin} origin
- * @param {unknown} command
- * @param {string} output
- * @returns {HookAnswer}
- */
-function pickUpOutput(store, origin, command, output) {
-  const { patches, complaint } = patchesInOutput(store.project.spec, command, output);
-  const outcomes = patches.map((patch) => applyPatch(store, patch, { ...origin, surface: "shell" }));
-  const refusals = outcomes.filter((outcome) => !outcome.ok).map(outcomeText);
-  return {
-    context: [...firstFew(outcomes.map(outcomeText), 3000), complaint].filter(Boolean).join("\n"),
-    notice: [...firstFew(refusals), complaint?.split(/[.:]/)[0]].filter(Boolean).join("\n"),
-  };
-}
-
-/**
- * Applies the patch that ends a reply. Only a refusal has context, because context makes the model go on.
- * @param {Store} store
- * @param {Origin} origin
- * @param {string} reply
- * @returns {HookAnswer}
- */
-function pickUpReply(store, origin, reply) {
-  const { patch, complaint } = patchInReply(reply);
-  if (complaint) return { context: complaint, notice: complaint };
-  if (patch === undefined || isRepeat(store, origin.session, patch)) return {};
-  const outcome = applyPatch(store, patch, { ...origin, surface: "reply" });
-  if (!outcome.ok) return { context: outcomeText(outcome), notice: outcomeText(outcome) };
-  return { notice: outcome.warnings.join("\n") };
-}
-
-/** @type {(store: Store, origin: Origin) => void} */
-const beginTurn = (store, origin) => noteSession(store, origin.session, turnMark(store));
-
-// ---- project.js ----
-
-/** Loading node:os would cost every hook more than this is worth. */
-const homeDir = () => process.env.HOME || process.env.USERPROFILE || "/";
-
-/** @param {string} dir */
-const realDir = (dir) => (fs.existsSync(dir) ? fs.realpathSync.native(dir) : nodePath.resolve(dir));
-
-/**
- * Goes up to the nearest .skillstate/ or skill-spec.json, stopping at a git root or below home.
- * @param {string} start
- * @returns {{root: string, dir: string}} the start itself, when there is no project
- */
-function locate(start) {
-  const home = realDir(homeDir());
-  const from = realDir(start);
-  if (from === home) return { root: home, dir: nodePath.join(home, ".skillstate", "global") };
-  for (let root = from; root !== home; root = nodePath.dirname(root)) {
-    /** @param {string} name */
-    const has = (name) => fs.existsSync(nodePath.join(root, name));
-    if (has(".skillstate") || has("skill-spec.json")) return { root, dir: nodePath.join(root, ".skillstate") };
-    if (has(".git") || root === nodePath.dirname(root)) break;
-  }
-  return { root: from, dir: nodePath.join(from, ".skillstate") };
-}
-
-/**
- * Finds the project, and the spec in force there.
- * @param {Glue} glue
- * @param {unknown} [cwd] the directory that the host names
- * @returns {Project | undefined} nothing, for a machine-level script outside an initialised project
- */
-function findProject(glue, cwd) {
-  // Claude Code's cwd follows the model's cd, even out of the project.
-  const fixed = glue.host === "claude" && process.env.CLAUDE_PROJECT_DIR;
-  const found = locate(fixed || (typeof cwd === "string" && cwd) || process.cwd());
-  const spec = glue.spec ?? compiledSpec(found.root, ".agents") ?? compiledSpec(found.root, ".claude");
-  return spec && { ...found, spec: readRecord(found, "domain.json") ?? spec };
-}
-
-/** @type {(root: string, folder: string) => Spec | undefined} */
-function compiledSpec(root, folder) {
-  const file = nodePath.join(root, folder, "skills", "skillstate", "spec.json");
-  try {
-    return fs.statSync(file).isFile() ? JSON.parse(readText(file)) : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
 // ---- watch.js ----
 
-/**
- * Looks at the main state, and says so if the one that was seen earlier has been deleted.
- * @param {Project} project
- * @param {Sighting | undefined} earlier
- * @returns {{now: Sighting, loss?: string}}
- */
+/** Looks at the main state, and says so if the one that was seen earlier has been deleted. */
 function lookAtState(project, earlier) {
   const exists = hasState(project);
   const now = { exists, startedAt: exists ? readMeta(openStore(project)).startedAt : undefined };
   const replaced = earlier?.startedAt && now.startedAt && earlier.startedAt !== now.startedAt;
   if (!earlier?.exists || (exists && !replaced)) return { now };
-  const present = exists ? "The present state began after that" : "The next patch begins a new one";
-  const loss = `The task state is gone: it was deleted during this session, as \`git clean -x\` does. ${present}, so save again all that the task still needs.`;
+  const present = exists
+    ? "The present state began after that"
+    : "The next patch through the state tool begins a new one, and until then none from the shell or a reply lands";
+  const loss = `The task state is gone: it was deleted during this session, as \`git clean -x\` does. ${present}. Save again all that the task still needs.`;
   return { now, loss };
 }
 
 /**
  * What a session must be told about the state's files. The state folder cannot remember its own deletion, so the
  * record of what each session saw is in the temporary folder. It holds a time, and nothing of the state.
- * @param {Project} project
- * @param {string | undefined} session
- * @returns {HookAnswer}
  */
 function watchState(project, session) {
   const temp = process.env.TMPDIR || process.env.TEMP || "/tmp";
@@ -2585,13 +2022,15 @@ function watchState(project, session) {
   const { now, loss } = lookAtState(project, earlier);
   if (now.exists === Boolean(earlier?.exists) && now.startedAt === earlier?.startedAt) return {};
   try {
+    // Anyone can make that name in a shared temporary folder.
+    const made = lstat(folder.dir);
+    if (made && (!made.isDirectory() || made.uid !== (process.getuid?.() ?? made.uid))) return {};
     if (!earlier) sweepIdle(folder, "");
     writeRecord(folder, name, { version: 1, ...now });
   } catch {} // Without a temporary folder, a deletion passes in silence.
   return { context: loss, notice: loss ?? (earlier ? undefined : linkNotice(project)) };
 }
 
-/** @param {Project} project */
 function linkNotice(project) {
   const link = [project.dir, openStore(project).file].find((path) => lstat(path)?.isSymbolicLink());
   const target = link && fs.existsSync(link) && fs.realpathSync.native(link);
@@ -2599,18 +2038,239 @@ function linkNotice(project) {
   return leaves ? `${link} is a link that leaves the project, to ${target}` : undefined;
 }
 
+// ---- plugin/view.js ----
+
+/** The messages of one request. */
+function viewOf(main, dialect, messages, cwd) {
+  const { project, session } = main;
+  const store = openStore(project);
+  const state = readState(store);
+  if (!state || messages.length === 0) return messages;
+  const bounded = isBounded(project, session);
+  const pieces = dialect.read(messages, bounded ? project.spec.maxObservationChars : undefined);
+  const record = readSession(store, session);
+  let view = record.view ?? { notes: [] };
+
+  const ids = new Set(pieces.map((piece) => piece.id));
+  // After a stop, a compaction or an undo, the model has lost what it was told.
+  if ((view.cut && (!bounded || !ids.has(view.cut.keep))) || view.notes.some((note) => !ids.has(note.after)))
+    view = { notes: [] };
+  let first = Math.max(
+    0,
+    pieces.findIndex((piece) => piece.id === view.cut?.keep),
+  );
+  const last = pieces[pieces.length - 1];
+  const prompted = pieces.findLast((piece) => !piece.pinned)?.kind === "prompt";
+
+  const keep = bounded ? checkHistory(main, pieces.slice(first), prompted ? "prompt" : "step") : undefined;
+  // After a start or a reset, the old frame would speak of the old task.
+  const { started, reset } = readSwitch(project);
+  const task = Math.max(started, reset);
+  if (keep !== undefined || (view.cut && view.cut.task !== task)) {
+    const cut = makeCut(main, pieces.slice(first), keep ?? 0, cwd);
+    first += keep ?? 0;
+    view = {
+      cut: { keep: pieces[first].id, frame: cut.frame, task },
+      notes: [],
+      guide: fingerprint(briefingText(project.spec, main.tools.update, true)),
+      sent: fingerprint(cut.state),
+    };
+  }
+  const news = [isFinalized(store) ? "" : newsOf(main, view, state, bounded, prompted), record.notice].filter(Boolean);
+  if (news.length > 0) view.notes.push({ after: last.id, text: news.join("\n\n") });
+  noteSession(store, session, { view, notice: undefined });
+
+  const notes = new Map();
+  for (const { after, text } of view.notes)
+    notes.set(after, [...(notes.get(after) ?? []), dialect.note(text, messages)]);
+  const lastWithId = new Map(pieces.map((piece) => [piece.id, piece]));
+  return [
+    ...(view.cut ? [dialect.note(view.cut.frame, messages)] : []),
+    ...pieces.flatMap((piece, i) => {
+      if (i < first) return piece.pinned ? piece.messages : [];
+      return [...piece.messages, ...((lastWithId.get(piece.id) === piece && notes.get(piece.id)) || [])];
+    }),
+  ];
+}
+
+/** What the model has not been told yet. Its own patches are no news to it until the next prompt. */
+function newsOf(main, view, state, bounded, prompted) {
+  const news = [];
+  const guide = briefingText(main.project.spec, main.tools.update, bounded);
+  const [newest] = revisionsSince(openStore(main.project), view.revision ?? -1);
+  const byOthers = newest !== undefined && newest.session !== main.session;
+  const unbriefed = view.guide !== fingerprint(guide);
+  if (unbriefed) {
+    const objective = bounded && !prompted && readBounding(main.project, main.session).objective;
+    news.push(...(objective ? [`Objective:\n${objective}`] : []), guide);
+  }
+  if (unbriefed || (view.sent !== fingerprint(state) && (prompted || byOthers))) {
+    news.push(`${STATE_LEAD}${JSON.stringify(state)}`);
+    view.sent = fingerprint(state);
+  }
+  Object.assign(view, { guide: fingerprint(guide), revision: newest?.revision ?? view.revision });
+  return news.join("\n\n");
+}
+
+// ---- plugin/core.js ----
+
+/**
+ * What a plugin does in a host that lets it edit the messages of a request. Nothing here throws, since that would end
+ * the host's session.
+ */
+function createCore(built, tools, cwd, parentOf) {
+  const sessions = new Map();
+  const told = new Set();
+  /** A summary may quote a patch, and is no reply. */
+  const summarizing = new Set();
+
+  async function identify(session) {
+    if (sessions.has(session)) return;
+    let top = session;
+    for (let parent = await parentOf(top); parent; parent = await parentOf(top)) top = parent;
+    sessions.set(session, { agent: top === session ? undefined : cleanName(`${top}-${session}`), reply: "" });
+  }
+
+  function contextOf(session) {
+    const project = (openProject(built.root, () => built.spec));
+    const agent = sessions.get(session)?.agent ?? (process.env.SKILLSTATE_AGENT_ID || undefined);
+    return {
+      main: { project, session, tools },
+      agent,
+      store: openStore(project, agent),
+      hasMainState: hasState(project),
+    };
+  }
+
+  function tell(error) {
+    const text = `skillstate: ${reasonOf(error)}`;
+    if (!told.has(text)) console.error(printable(text));
+    told.add(text);
+    return text;
+  }
+
+  async function guarded(session, work, fallback = () => undefined) {
+    try {
+      await identify(session);
+      return work(contextOf(session));
+    } catch (error) {
+      return fallback(tell(error));
+    }
+  }
+
+  return {
+    async callTool(session, tool, args) {
+      try {
+        await identify(session);
+        const { main, agent } = contextOf(session);
+        return JSON.stringify({ ok: true, value: tool.call(main, args ?? {}, agent) });
+      } catch (error) {
+        return JSON.stringify({ ok: false, error: reasonOf(error) });
+      }
+    },
+
+    /** A prompt that is our command is carried out, and the answer is what the model should get in its place. */
+    prompt: (session, text) =>
+      guarded(session, ({ main, agent, store, hasMainState }) => {
+        const command = !agent && /^\s*\/skill-state(?:\s+(.*))?$/s.exec(text);
+        if (command)
+          return `[/skill-state has run. Show the user its result, and do nothing else.]\n${printable(commandResult(main, command[1] ?? "", built))}`;
+        if (hasMainState) beginTurn(store, { surface: "plugin", session });
+        if (!agent) takePrompt(main, text);
+        return undefined;
+      }),
+
+    request: (session, dialect, messages) =>
+      guarded(
+        session,
+        ({ main, agent, hasMainState }) => {
+          summarizing.delete(session);
+          const known = sessions.get(session);
+          if (agent || !known) return;
+          const { context, notice } = watchState(main.project, session);
+          if (notice) tell(notice);
+          // The host goes on with its own array, so that is what must change.
+          replaceItems(messages, viewOf(main, dialect, messages, cwd));
+          // With no state folder the note cannot be stored, so it is repeated until there is one again.
+          const loss = context ?? known.loss;
+          if (loss) messages.push(dialect.note(loss, messages));
+          known.loss = hasMainState ? undefined : loss;
+        },
+        (reason) => {
+          try {
+            dialect.read(messages);
+            messages.push(dialect.note(`${reason}. History is left whole.`, messages));
+          } catch {} // A note in the wrong shape would end the session.
+        },
+      ),
+
+    denial: (session, tool, input) =>
+      guarded(session, ({ main, agent }) => (agent ? undefined : checkCall(main, { tool, input: input ?? {} }))),
+
+    afterCall: async (session, tool, input, output) =>
+      isShell(tool) && output.includes("state_patch")
+        ? guarded(
+            session,
+            ({ store, hasMainState }) =>
+              hasMainState ? pickUpOutput(store, { surface: "shell", session }, input?.command, output).context : "",
+            (reason) => reason,
+          )
+        : undefined,
+
+    text(session, text) {
+      const known = sessions.get(session);
+      if (known && !summarizing.has(session)) known.reply += `\n${text}`;
+    },
+
+    /** Synchronous, because a headless host exits right after its last step. */
+    stepEnded(session, reason, tokens) {
+      const known = sessions.get(session);
+      if (!known) return;
+      const { reply } = known;
+      known.reply = "";
+      try {
+        const { main, agent, store, hasMainState } = contextOf(session);
+        if (!agent) countTokens(main, { input: tokens?.input, output: tokens?.output, cacheRead: tokens?.cache?.read });
+        const { context } =
+          hasMainState && reason !== "tool-calls" ? pickUpReply(store, { surface: "reply", session }, reply) : {};
+        if (context) noteSession(store, session, { notice: `About your last reply: ${context}` });
+      } catch (error) {
+        tell(error);
+      }
+    },
+
+    compaction: (session) =>
+      guarded(session, ({ store, hasMainState }) => {
+        summarizing.add(session);
+        if (!hasMainState) return undefined;
+        noteSession(store, session, { view: undefined });
+        return isFinalized(store)
+          ? undefined
+          : `${STATE_LEAD}${JSON.stringify(currentState(store))}\nThis state is kept. Spend the summary on what it does not hold.`;
+      }),
+  };
+}
+
+function commandResult({ project, session }, line, built) {
+  try {
+    return runCommand(project, session, line, built);
+  } catch (error) {
+    return `Nothing changed: ${reasonOf(error)}`;
+  }
+}
+
+function replaceItems(list, items) {
+  for (const [i, item] of items.entries()) list[i] = item;
+  list.length = items.length;
+}
+
 // ---- state/agents.js ----
 
-/** @param {Project} project */
 const agentIds = (project) =>
   namesIn(project, "agents/")
     .filter((id) => id === cleanName(id) && lstat(pathIn(project, `agents/${id}`))?.isDirectory())
     .sort();
 
-/**
- * @param {Project} project
- * @param {unknown} agent
- */
 function readAgent(project, agent) {
   const store = openStore(project, agent);
   const state = store.agent && readState(store);
@@ -2619,19 +2279,12 @@ function readAgent(project, agent) {
   throw new Error(`no sub-state ${shorten(JSON.stringify(agent))}; there are: ${known}`);
 }
 
-/**
- * Folds a sub-state into the main one. Lists are united; where two values cannot both stay, both are reported.
- * @param {Project} project
- * @param {unknown} agent
- * @param {boolean} preferSub
- * @param {Origin} origin
- */
+/** Folds a sub-state into the main one. Lists are united; where two values cannot both stay, both are reported. */
 function mergeAgent(project, agent, preferSub, origin) {
   const sub = readAgent(project, agent);
   const main = openStore(project);
   const result = withStore(main, (lock) => {
     const before = currentState(main);
-    /** @type {JsonObject[]} */
     const conflicts = [];
     const state = unite(before, sub.state, project.spec.initialState, [], (path, ours, theirs) => {
       conflicts.push({ path: pathText(path), main: ours, sub: theirs, kept: preferSub ? "sub" : "main" });
@@ -2641,20 +2294,18 @@ function mergeAgent(project, agent, preferSub, origin) {
     if (faults.length > 0)
       throw new Error(`The merge was refused, and nothing changed:\n${reasonsText(refuse(faults))}`);
     if (!equal(before, state)) commit(main, before, { ...origin, note: `merged ${sub.store.agent}`, state }, lock);
-    return { state, changes: briefChanges(changesOf(before, state)), conflicts };
+    return { state, changes: briefChanges(changesOf(before, state)), ...briefConflicts(conflicts) };
   });
   updateMeta(sub.store, { status: "merged", mergedAt: new Date().toISOString() });
   return result;
 }
 
-/**
- * @param {any} ours
- * @param {any} theirs
- * @param {unknown} initial where both began: a side that still has it has said nothing
- * @param {Path} path
- * @param {(path: Path, ours: unknown, theirs: unknown) => unknown} settle
- * @returns {any}
- */
+/** Both values of every conflict stay on disk, in the two states and their revisions. */
+const briefConflicts = (all) => ({
+  conflicts: all.slice(0, 20),
+  omitted: all.length > 20 ? all.length - 20 : undefined,
+});
+
 function unite(ours, theirs, initial, path, settle) {
   if (equal(theirs, initial) || equal(theirs, ours)) return ours;
   if (ours === undefined) return theirs;
@@ -2667,15 +2318,11 @@ function unite(ours, theirs, initial, path, settle) {
   return { ...ours, ...Object.fromEntries(united.filter(([, value]) => value !== undefined)) };
 }
 
-// ---- opencode/tools.js ----
-
-const UPDATE_TOOL = "skillstate_update";
+// ---- plugin/tools.js ----
 
 /**
  * Their descriptions name no field, so that a change of domain leaves the cached prompt as it is. Their objects are
- * left open: OpenCode 2 "repairs" input against a closed schema, which drops nulls and hides mistakes.
- * @type {{name: string, description: string, properties: JsonObject, required: string[],
- *   call(seat: import("../bounded/steps.js").Seat, args: JsonObject, agent?: string): unknown}[]}
+ * left open: OpenCode 2 and Pi "repair" input against a closed schema, which drops nulls and hides mistakes.
  */
 const NATIVE_TOOLS = [
   {
@@ -2691,12 +2338,12 @@ const NATIVE_TOOLS = [
     },
   },
   {
-    name: UPDATE_TOOL,
+    name: "skillstate_update",
     description: `Save progress in the task state, which survives compaction. ${HOW_TO_PATCH} action, {tool, input}, announces your next call where that is required.`,
     properties: { patch: { type: "object" }, action: { type: "object" } },
     required: ["patch"],
-    call(seat, args, agent) {
-      const { outcome, action } = updateState(seat, args, agent);
+    call(main, args, agent) {
+      const { outcome, action } = updateState(main, args, agent);
       if (!outcome.ok) throw new Error(reasonsText(outcome));
       const { revision, changes, warnings } = outcome;
       return {
@@ -2721,12 +2368,15 @@ const NATIVE_TOOLS = [
       const merged = [];
       const skipped = [];
       const conflicts = [];
+      let omitted = 0;
       // Only a write makes one "running". Merging one again would bring back what has been removed since.
-      const isOpen = (/** @type {string} */ id) =>
+      const isOpen = (id) =>
         id.startsWith(`${cleanName(session)}-`) && readMeta(openStore(project, id)).status === "running";
       for (const id of scope ? [scope] : agentIds(project).filter(isOpen)) {
         try {
-          conflicts.push(...mergeAgent(project, id, keep === "source", { surface: "plugin", session }).conflicts);
+          const result = mergeAgent(project, id, keep === "source", { surface: "plugin", session });
+          conflicts.push(...result.conflicts);
+          omitted += result.omitted ?? 0;
           merged.push(id);
         } catch (error) {
           if (scope) throw error;
@@ -2734,293 +2384,24 @@ const NATIVE_TOOLS = [
         }
       }
       const state = currentState(openStore(project));
-      return { state, changes: briefChanges(changesOf(before, state)), merged, skipped, conflicts };
+      return {
+        state,
+        changes: briefChanges(changesOf(before, state)),
+        merged,
+        skipped,
+        conflicts,
+        omitted: omitted || undefined,
+      };
     },
   },
 ];
 
-// ---- opencode/view.js ----
+// ---- plugin/messages.js ----
 
-/**
- * The messages of one request.
- * @param {import("../bounded/steps.js").Seat} seat
- * @param {import("./messages.js").Dialect} dialect
- * @param {JsonObject[]} messages
- * @param {string} cwd
- */
-function viewOf(seat, dialect, messages, cwd) {
-  const { project, session } = seat;
-  const store = openStore(project);
-  const state = readState(store);
-  if (!state || messages.length === 0) return messages;
-  const bounded = isBounded(project, session);
-  const pieces = dialect.read(messages, bounded ? project.spec.maxObservationChars : undefined);
-  const record = readSession(store, session);
-  /** @type {View} */
-  let view = record.view ?? { notes: [] };
-
-  const ids = new Set(pieces.map((piece) => piece.id));
-  // After a stop, a compaction or an undo, the model has lost what it was told.
-  if ((view.cut && (!bounded || !ids.has(view.cut.keep))) || view.notes.some((note) => !ids.has(note.after)))
-    view = { notes: [] };
-  let first = Math.max(
-    0,
-    pieces.findIndex((piece) => piece.id === view.cut?.keep),
-  );
-  const last = pieces[pieces.length - 1];
-  const prompted = pieces.findLast((piece) => !piece.pinned)?.kind === "prompt";
-
-  const keep = bounded ? checkHistory(seat, pieces.slice(first), prompted ? "prompt" : "step") : undefined;
-  // After a start or a reset, the old frame would speak of the old task.
-  const { started, reset } = readSwitch(project);
-  const task = Math.max(started, reset);
-  if (keep !== undefined || (view.cut && view.cut.task !== task)) {
-    const cut = makeCut(seat, pieces.slice(first), keep ?? 0, cwd);
-    first += keep ?? 0;
-    view = {
-      cut: { keep: pieces[first].id, frame: cut.frame, task },
-      notes: [],
-      guide: fingerprint(briefingText(project.spec, seat.tool, true)),
-      sent: fingerprint(cut.state),
-    };
-  }
-  const news = [isFinalized(store) ? "" : newsOf(seat, view, state, bounded, prompted), record.notice].filter(Boolean);
-  if (news.length > 0) view.notes.push({ after: last.id, text: news.join("\n\n") });
-  noteSession(store, session, { view, notice: undefined });
-
-  const notes = new Map();
-  for (const { after, text } of view.notes)
-    notes.set(after, [...(notes.get(after) ?? []), dialect.note(text, messages)]);
-  const lastWithId = new Map(pieces.map((piece) => [piece.id, piece]));
-  return [
-    ...(view.cut ? [dialect.note(view.cut.frame, messages)] : []),
-    ...pieces.flatMap((piece, i) => {
-      if (i < first) return piece.pinned ? piece.messages : [];
-      return [...piece.messages, ...((lastWithId.get(piece.id) === piece && notes.get(piece.id)) || [])];
-    }),
-  ];
-}
-
-/**
- * What the model has not been told yet. Its own patches are no news to it until the next prompt.
- * @param {import("../bounded/steps.js").Seat} seat
- * @param {View} view is updated
- * @param {JsonObject} state
- * @param {boolean} bounded
- * @param {boolean} prompted
- */
-function newsOf(seat, view, state, bounded, prompted) {
-  const news = [];
-  const guide = briefingText(seat.project.spec, seat.tool, bounded);
-  const [newest] = revisionsSince(openStore(seat.project), view.revision ?? -1);
-  const byOthers = newest !== undefined && newest.session !== seat.session;
-  const unbriefed = view.guide !== fingerprint(guide);
-  if (unbriefed) {
-    const objective = bounded && !prompted && readRun(seat.project, seat.session).objective;
-    news.push(...(objective ? [`Objective:\n${objective}`] : []), guide);
-  }
-  if (unbriefed || (view.sent !== fingerprint(state) && (prompted || byOthers))) {
-    news.push(`${STATE_LEAD}${JSON.stringify(state)}`);
-    view.sent = fingerprint(state);
-  }
-  Object.assign(view, { guide: fingerprint(guide), revision: newest?.revision ?? view.revision });
-  return news.join("\n\n");
-}
-
-// ---- opencode/core.js ----
-
-/**
- * What the plugin does, the same in both versions. Nothing here throws: that would end the host's run.
- * @param {{spec: Spec, domains: Domains, root: string}} built
- * @param {string} cwd
- * @param {(session: string) => Promise<string | undefined>} parentOf
- */
-function createCore(built, cwd, parentOf) {
-  /** @type {Map<string, {agent?: string, reply: string, loss?: string}>} */
-  const sessions = new Map();
-  const told = new Set();
-  /** A summary may quote a patch, and is no reply. */
-  const summarizing = new Set();
-
-  /** @param {string} session */
-  async function identify(session) {
-    if (sessions.has(session)) return;
-    let top = session;
-    for (let parent = await parentOf(top); parent; parent = await parentOf(top)) top = parent;
-    sessions.set(session, { agent: top === session ? undefined : cleanName(`${top}-${session}`), reply: "" });
-  }
-
-  /** @param {string} session */
-  function place(session) {
-    const project = /** @type {Project} */ (findProject({ host: "opencode", spec: built.spec }, built.root));
-    const agent = sessions.get(session)?.agent ?? (process.env.SKILLSTATE_AGENT_ID || undefined);
-    return {
-      seat: { project, session, tool: UPDATE_TOOL },
-      agent,
-      store: openStore(project, agent),
-      awake: hasState(project),
-    };
-  }
-
-  /** @param {unknown} error */
-  function tell(error) {
-    const text = `skillstate: ${reasonOf(error)}`;
-    if (!told.has(text)) console.error(printable(text));
-    told.add(text);
-    return text;
-  }
-
-  /**
-   * @template T
-   * @param {string} session
-   * @param {(here: ReturnType<typeof place>) => T} work
-   * @param {(reason: string) => T | undefined} fallback
-   */
-  async function guarded(session, work, fallback = () => undefined) {
-    try {
-      await identify(session);
-      return work(place(session));
-    } catch (error) {
-      return fallback(tell(error));
-    }
-  }
-
-  return {
-    /** @type {(session: string, tool: typeof import("./tools.js").NATIVE_TOOLS[0], args: JsonObject) => Promise<string>} */
-    async callTool(session, tool, args) {
-      try {
-        await identify(session);
-        const { seat, agent } = place(session);
-        return JSON.stringify({ ok: true, value: tool.call(seat, args ?? {}, agent) });
-      } catch (error) {
-        return JSON.stringify({ ok: false, error: reasonOf(error) });
-      }
-    },
-
-    /**
-     * Neither version lets a command end without a model call, so its result takes the prompt's place.
-     * @type {(session: string, text: string) => Promise<string | undefined>}
-     */
-    prompt: (session, text) =>
-      guarded(session, ({ seat, agent, store, awake }) => {
-        const command = !agent && /^\s*\/skill-state(?:\s+(.*))?$/s.exec(text);
-        if (command)
-          return `[/skill-state has run. Show the user its result, and do nothing else.]\n${printable(commandResult(seat, command[1] ?? "", built))}`;
-        if (awake) beginTurn(store, { surface: "plugin", session });
-        if (!agent) takePrompt(seat, text);
-        return undefined;
-      }),
-
-    /** @type {(session: string, dialect: import("./messages.js").Dialect, messages: JsonObject[]) => Promise<unknown>} */
-    request: (session, dialect, messages) =>
-      guarded(
-        session,
-        ({ seat, agent, awake }) => {
-          summarizing.delete(session);
-          const known = sessions.get(session);
-          if (agent || !known) return;
-          const { context, notice } = watchState(seat.project, session);
-          if (notice) tell(notice);
-          // The host goes on with its own array, so that is what must change.
-          replaceItems(messages, viewOf(seat, dialect, messages, cwd));
-          // With no state folder the note cannot be stored, so it is repeated until there is one again.
-          const loss = context ?? known.loss;
-          if (loss) messages.push(dialect.note(loss, messages));
-          known.loss = awake ? undefined : loss;
-        },
-        (reason) => {
-          try {
-            dialect.read(messages);
-            messages.push(dialect.note(`${reason}. History is left whole.`, messages));
-          } catch {} // A note in the wrong shape would end the run.
-        },
-      ),
-
-    /** @type {(session: string, tool: string, input: JsonObject) => Promise<string | undefined>} */
-    denial: (session, tool, input) =>
-      guarded(session, ({ seat, agent }) => (agent ? undefined : checkCall(seat, { tool, input: input ?? {} }))),
-
-    /** @type {(session: string, tool: string, input: JsonObject, output: string) => Promise<string | undefined>} */
-    afterCall: async (session, tool, input, output) =>
-      isShell(tool) && output.includes("state_patch")
-        ? guarded(
-            session,
-            ({ store, awake }) =>
-              awake ? pickUpOutput(store, { surface: "shell", session }, input?.command, output).context : "",
-            (reason) => reason,
-          )
-        : undefined,
-
-    /** @type {(session: string, text: string) => void} */
-    text(session, text) {
-      const known = sessions.get(session);
-      if (known && !summarizing.has(session)) known.reply += `\n${text}`;
-    },
-
-    /**
-     * Synchronous, because a headless host exits right after its last step.
-     * @type {(session: string, reason: string, tokens?: JsonObject) => void}
-     */
-    stepEnded(session, reason, tokens) {
-      const known = sessions.get(session);
-      if (!known) return;
-      const { reply } = known;
-      known.reply = "";
-      try {
-        const { seat, agent, store, awake } = place(session);
-        if (!agent) countTokens(seat, { input: tokens?.input, output: tokens?.output, cacheRead: tokens?.cache?.read });
-        const { context } =
-          awake && reason !== "tool-calls" ? pickUpReply(store, { surface: "reply", session }, reply) : {};
-        if (context) noteSession(store, session, { notice: `About your last reply: ${context}` });
-      } catch (error) {
-        tell(error);
-      }
-    },
-
-    /** @type {(session: string) => Promise<string | undefined>} */
-    compaction: (session) =>
-      guarded(session, ({ store, awake }) => {
-        summarizing.add(session);
-        if (!awake) return undefined;
-        noteSession(store, session, { view: undefined });
-        return isFinalized(store)
-          ? undefined
-          : `${STATE_LEAD}${JSON.stringify(currentState(store))}\nThis state is kept. Spend the summary on what it does not hold.`;
-      }),
-  };
-}
-
-/**
- * @param {import("../bounded/steps.js").Seat} seat
- * @param {string} line
- * @param {{spec: Spec, domains: Domains}} built
- */
-function commandResult({ project, session }, line, built) {
-  try {
-    return runCommand(project, session, line, built);
-  } catch (error) {
-    return `Nothing changed: ${reasonOf(error)}`;
-  }
-}
-
-/** @type {<T>(list: T[], items: T[]) => void} */
-function replaceItems(list, items) {
-  for (const [i, item] of items.entries()) list[i] = item;
-  list.length = items.length;
-}
-
-// ---- opencode/messages.js ----
-
-/** @param {unknown} message */
 const unknownShape = (message) =>
   new Error(`a message has a shape that this plugin does not know: ${JSON.stringify(message)?.slice(0, 120)}`);
 
-/**
- * Every string in a value, each shortened to a limit. Attachments stay as they are.
- * @param {any} value
- * @param {number | undefined} limit
- * @returns {any}
- */
+/** Every string in a value, each shortened to a limit. Attachments stay as they are. */
 function clipStrings(value, limit) {
   if (typeof value === "string") return clipMiddle(value, limit);
   if (!limit || typeof value !== "object" || value === null || "mime" in value || "mediaType" in value) return value;
@@ -3030,7 +2411,8 @@ function clipStrings(value, limit) {
   );
 }
 
-/** @type {(value: any) => string} */
+// ---- opencode/messages.js ----
+
 function textOf(value) {
   if (Array.isArray(value)) return value.map(textOf).filter(Boolean).join("\n");
   if (!isObject(value)) return String(value ?? "");
@@ -3041,14 +2423,13 @@ function textOf(value) {
   return value.type === undefined ? JSON.stringify(value) : textOf(value.text);
 }
 
-/** @type {Dialect} */
 const DIALECT_1 = {
   // A call and its result share a part, so a message is a whole step.
   read: (messages, limit) =>
     messages.map((message) => {
       if (!["user", "assistant"].includes(message?.info?.role) || !Array.isArray(message.parts))
         throw unknownShape(message);
-      const parts = message.parts.map((/** @type {JsonObject} */ part) => {
+      const parts = message.parts.map((part) => {
         if (!limit || part.type !== "tool") return part;
         const key = part.state.status === "error" ? "error" : "output";
         return { ...part, state: { ...part.state, [key]: clipStrings(part.state[key], limit) } };
@@ -3072,10 +2453,8 @@ const DIALECT_1 = {
   }),
 };
 
-/** @type {Dialect} */
 const DIALECT_2 = {
   read(messages, limit) {
-    /** @type {Piece[]} */
     const pieces = [];
     for (const message of messages) {
       const { role, content } = message ?? {};
@@ -3115,42 +2494,34 @@ const DIALECT_2 = {
   note: (text) => ({ role: "user", content: [{ type: "text", text }] }),
 };
 
-/** @type {(message: JsonObject, content: unknown) => JsonObject} */
 const withContent = (message, content) => ({ ...message, content });
 
 // ---- opencode/plugin.js ----
 
-const COMMAND_DESCRIPTION = `Bound this session's history: ${COMMAND_USAGE}`;
+const COMMAND_DESCRIPTION = `Bound this session's history: ${COMMAND_LIST}`;
 
-/**
- * One object for both versions: OpenCode 1 calls server, and OpenCode 2 calls setup.
- * @param {Spec} spec
- * @param {Domains} domains
- * @param {string} fileUrl the plugin's own, the one clue to the root that is right in a subfolder and outside git
- */
+/** One object for both versions: OpenCode 1 calls server, and OpenCode 2 calls setup. */
 function opencodePlugin(spec, domains, fileUrl) {
   const built = { spec, domains, root: url.fileURLToPath(new URL("../..", fileUrl)) };
   return {
     id: "skillstate",
-    server: async (/** @type {JsonObject} */ host) => hooksForVersion1(built, host),
+    server: async (host) => hooksForVersion1(built, host),
     // OpenCode 1 calls setup too, with a context that has no sessions.
-    setup: async (/** @type {JsonObject} */ ctx) => (ctx.session?.hook ? setUpVersion2(built, ctx) : undefined),
+    setup: async (ctx) => (ctx.session?.hook ? setUpVersion2(built, ctx) : undefined),
   };
 }
 
-/** @param {typeof NATIVE_TOOLS[0]} tool */
 const inputSchema = ({ properties, required }) => ({ type: "object", properties, required });
 
-/**
- * @param {Built} built
- * @param {JsonObject} host
- * @returns {Record<string, JsonObject | ((input: JsonObject, output: JsonObject) => Promise<void>)>}
- */
 function hooksForVersion1(built, { client, directory }) {
-  const core = createCore(built, directory, async (id) => (await client.session.get({ path: { id } })).data?.parentID);
+  const core = createCore(
+    built,
+    OPENCODE_TOOLS,
+    directory,
+    async (id) => (await client.session.get({ path: { id } })).data?.parentID,
+  );
   const compacting = new Set();
   const tools = NATIVE_TOOLS.map((tool) => {
-    /** @type {(args: JsonObject, context: JsonObject) => Promise<string>} */
     const execute = (args, context) => core.callTool(context.sessionID, tool, args);
     return [tool.name, { description: tool.description, args: tool.properties, execute }];
   });
@@ -3168,7 +2539,7 @@ function hooksForVersion1(built, { client, directory }) {
       };
     },
     async "chat.message"({ sessionID }, { parts }) {
-      const typed = (parts ?? []).filter((/** @type {JsonObject} */ part) => part.type === "text" && !part.synthetic);
+      const typed = (parts ?? []).filter((part) => part.type === "text" && !part.synthetic);
       const result = typed.length > 0 && (await core.prompt(sessionID, responseText(typed)));
       if (result) typed[0].text = result;
     },
@@ -3202,22 +2573,17 @@ function hooksForVersion1(built, { client, directory }) {
   };
 }
 
-/**
- * @param {Built} built
- * @param {JsonObject} ctx
- */
 async function setUpVersion2(built, ctx) {
   const core = createCore(
     built,
+    OPENCODE_TOOLS,
     ctx.location.directory,
     async (sessionID) => (await ctx.session.get({ sessionID })).parentID,
   );
-  /** @type {(area: string, name: string, hook: (e: JsonObject) => unknown) => Promise<unknown>} */
   const on = (area, name, hook) => ctx[area].hook(name, hook);
 
-  await ctx.tool.transform((/** @type {JsonObject} */ tools) => {
+  await ctx.tool.transform((tools) => {
     for (const tool of NATIVE_TOOLS) {
-      /** @type {(args: JsonObject, context: JsonObject) => Promise<unknown>} */
       const execute = async (args, context) => ({ content: await core.callTool(context.sessionID, tool, args) });
       tools.add({
         name: tool.name,
@@ -3228,8 +2594,7 @@ async function setUpVersion2(built, ctx) {
       });
     }
   });
-  await ctx.command.transform((/** @type {JsonObject} */ commands) => {
-    /** @param {JsonObject} call */
+  await ctx.command.transform((commands) => {
     const execute = ({ sessionID, prompt, delivery }) =>
       ctx.session.prompt({ sessionID, text: `/skill-state ${prompt.text}`, delivery });
     commands.add({ name: "skill-state", description: COMMAND_DESCRIPTION, execute });
@@ -3259,10 +2624,6 @@ async function setUpVersion2(built, ctx) {
   );
 }
 
-/**
- * @param {ReturnType<typeof createCore>} core
- * @param {JsonObject} ctx
- */
 async function followEvents(core, ctx) {
   for await (const { type, data } of ctx.event.subscribe()) {
     if (type === "session.text.ended") core.text(data.sessionID, data.text);
@@ -3320,17 +2681,50 @@ const SPEC = {
   "exemptTools": [],
   "historyBudgetChars": 24000,
   "windowTurns": 1,
-  "maxHistoryMessages": 3
+  "maxHistoryMessages": 3,
+  "compiled": {
+    "generation": 2,
+    "fields": [
+      {
+        "name": "a|b $1",
+        "type": "string",
+        "description": "pipe | and\nnewline, !`touch ran-cell`"
+      },
+      {
+        "name": "toString",
+        "type": "array of \"$2\" or \"!`touch ran-enum`\"",
+        "rules": [
+          "shrinks only by $remove"
+        ]
+      },
+      {
+        "name": "size",
+        "type": "number",
+        "rules": [
+          "multipleOf 0.1"
+        ]
+      }
+    ],
+    "example": {
+      "a|b $1": "one short line",
+      "toString": {
+        "$append": [
+          "$2"
+        ]
+      }
+    }
+  }
 };
 
 const DOMAINS = {
   builtins: {
-    "generic-procedure": {"id":"generic-procedure","name":"State-based Execution","version":"1.0.0","description":"State-based Execution: the procedure for long tasks in this project, and how to keep their progress in a state that survives compaction.","instructions":"Keep the task's state current, so that the work could go on from the state alone.\n\n1. At the start, put what the user wants in `goal` and the first steps in `next_steps`.\n2. After each step that changes or teaches something, add a line to `progress` and update `next_steps`.\n3. List the files that you make or change in `artifacts`, and whatever stops you in `blockers`.\n4. Put the facts and decisions that you will need again in `notes`, with exact names, paths and values.","schema":{"type":"object","properties":{"goal":{"type":"string","default":"","description":"What the task must achieve"},"progress":{"type":"array","default":[],"description":"Finished steps, oldest first"},"next_steps":{"type":"array","default":[],"description":"What remains, in order"},"artifacts":{"type":"array","default":[],"description":"Files made or changed"},"blockers":{"type":"array","default":[],"description":"What stands in the way now"},"notes":{"type":"string","default":"","description":"Facts and decisions worth keeping"}},"additionalProperties":false},"initialState":{"goal":"","progress":[],"next_steps":[],"artifacts":[],"blockers":[],"notes":""},"maxStateChars":100000,"protectedFields":[],"patchCommands":[],"injectEveryTool":false,"bounded":false,"gate":"checkpoint","exemptTools":[],"historyBudgetChars":24000,"windowTurns":1,"maxHistoryMessages":3},
-    "intercode-ctf": {"id":"intercode-ctf","name":"InterCode CTF Agent","version":"1.0.0","description":"InterCode CTF Agent: the procedure for long tasks in this project, and how to keep their progress in a state that survives compaction.","instructions":"Solve a capture-the-flag exercise from a shell, one command at a time.\n\n1. Look at the files that came with the exercise, and keep the ones that matter in `active_files`.\n2. Test one idea with each command. Add the idea and its outcome to `tested_hypotheses`, and do not try it again.\n3. Keep `working_dir` and `cmd_summary` true after every command.\n4. Copy a flag into `discovered_flags` exactly as it was printed.","schema":{"type":"object","properties":{"discovered_flags":{"type":"array","default":[],"description":"Flags found, exactly as printed"},"tested_hypotheses":{"type":"array","default":[],"description":"Ideas tried, each with its outcome"},"active_files":{"type":"array","default":[],"description":"Files under examination"},"working_dir":{"type":"string","default":"/","description":"The shell's directory"},"cmd_summary":{"type":"string","default":"","description":"What the latest commands showed"}},"additionalProperties":false},"initialState":{"discovered_flags":[],"tested_hypotheses":[],"active_files":[],"working_dir":"/","cmd_summary":""},"maxStateChars":100000,"protectedFields":[],"patchCommands":[],"injectEveryTool":false,"bounded":false,"gate":"checkpoint","exemptTools":[],"historyBudgetChars":24000,"windowTurns":1,"maxHistoryMessages":3},
-    "software": {"id":"software","name":"software","version":"1.0.0","description":"Change a codebase in small verified steps, keeping the plan and the findings in a state that survives compaction.","instructions":"Change the codebase in small steps, and check each one.\n\n1. Read enough of the code to write a short `plan`. Take a step out of it when that step is done.\n2. Add to `facts` whatever you would otherwise have to look up again: paths, names, commands, results.\n3. Add each file that you edit to `modified_files`, and run the tests that cover it.\n4. When an approach fails, add it to `dead_ends` with the reason.\n5. Keep `next_action` precise enough for someone who has seen nothing but the state.","schema":{"type":"object","additionalProperties":false,"required":["plan","facts","modified_files","dead_ends","next_action"],"properties":{"plan":{"type":"array","items":{"type":"string"},"maxItems":50,"description":"Steps that remain, in order"},"facts":{"type":"array","items":{"type":"string"},"maxItems":200,"description":"What has been established"},"modified_files":{"type":"array","items":{"type":"string"},"maxItems":200,"description":"Files edited so far"},"dead_ends":{"type":"array","items":{"type":"string"},"maxItems":100,"description":"What failed, and why"},"next_action":{"type":"string","maxLength":2000,"description":"The very next thing to do"}}},"initialState":{"plan":[],"facts":[],"modified_files":[],"dead_ends":[],"next_action":"Read the relevant code, then write the plan."},"maxStateChars":100000,"protectedFields":[],"patchCommands":[],"injectEveryTool":false,"bounded":false,"gate":"exact","exemptTools":["Read","Grep","Glob"],"historyBudgetChars":0,"windowTurns":1,"maxHistoryMessages":3},
-    "ctf": {"id":"ctf","name":"ctf","version":"1.0.0","description":"Work through a capture-the-flag exercise one hypothesis at a time, keeping the findings in a state that survives compaction.","instructions":"Work through the capture-the-flag exercise one hypothesis at a time.\n\n1. Keep the files that you are examining in `active_files`, and your directory in `working_dir`.\n2. Before a command, make sure that `tested_hypotheses` does not hold its idea already.\n3. After it, add the idea and its outcome there, and one line to `cmd_summary`.\n4. Copy a flag into `discovered_flags` exactly as it was printed, and report it.","schema":{"type":"object","additionalProperties":false,"required":["discovered_flags","tested_hypotheses","active_files","working_dir","cmd_summary"],"properties":{"discovered_flags":{"type":"array","items":{"type":"string"},"description":"Flags found, exactly as printed"},"tested_hypotheses":{"type":"array","items":{"type":"string"},"description":"Ideas tried, each with its outcome"},"active_files":{"type":"array","items":{"type":"string"},"description":"Files under examination"},"working_dir":{"type":"string","description":"The shell's directory"},"cmd_summary":{"type":"array","items":{"type":"string"},"description":"One line for each command that taught something"}}},"initialState":{"discovered_flags":[],"tested_hypotheses":[],"active_files":[],"working_dir":".","cmd_summary":[]},"maxStateChars":50000,"protectedFields":[],"patchCommands":[],"injectEveryTool":false,"bounded":false,"gate":"exact","exemptTools":["Read","Grep","Glob"],"historyBudgetChars":0,"windowTurns":0,"maxHistoryMessages":3,"maxObservationChars":20000},
+    "generic-procedure": {"id":"generic-procedure","name":"State-based Execution","version":"1.0.0","description":"State-based Execution: the procedure for long tasks in this project, and how to keep their progress in a state that survives compaction.","instructions":"Keep the task's state current, so that the work could go on from the state alone.\n\n1. At the start, put what the user wants in `goal` and the first steps in `next_steps`.\n2. After each step that changes or teaches something, add a line to `progress` and update `next_steps`.\n3. List the files that you make or change in `artifacts`, and whatever stops you in `blockers`.\n4. Put the facts and decisions that you will need again in `notes`, with exact names, paths and values.","schema":{"type":"object","properties":{"goal":{"type":"string","default":"","description":"What the task must achieve"},"progress":{"type":"array","default":[],"description":"Finished steps, oldest first"},"next_steps":{"type":"array","default":[],"description":"What remains, in order"},"artifacts":{"type":"array","default":[],"description":"Files made or changed"},"blockers":{"type":"array","default":[],"description":"What stands in the way now"},"notes":{"type":"string","default":"","description":"Facts and decisions worth keeping"}},"additionalProperties":false},"initialState":{"goal":"","progress":[],"next_steps":[],"artifacts":[],"blockers":[],"notes":""},"maxStateChars":100000,"protectedFields":[],"patchCommands":[],"injectEveryTool":false,"bounded":false,"gate":"checkpoint","exemptTools":[],"historyBudgetChars":24000,"windowTurns":1,"maxHistoryMessages":3,"compiled":{"generation":2,"fields":[{"name":"goal","type":"string","description":"What the task must achieve"},{"name":"progress","type":"array","description":"Finished steps, oldest first"},{"name":"next_steps","type":"array","description":"What remains, in order"},{"name":"artifacts","type":"array","description":"Files made or changed"},{"name":"blockers","type":"array","description":"What stands in the way now"},{"name":"notes","type":"string","description":"Facts and decisions worth keeping"}],"example":{"goal":"one short line","progress":{"$append":["one short line"]}}}},
+    "intercode-ctf": {"id":"intercode-ctf","name":"InterCode CTF Agent","version":"1.0.0","description":"InterCode CTF Agent: the procedure for long tasks in this project, and how to keep their progress in a state that survives compaction.","instructions":"Solve a capture-the-flag exercise from a shell, one command at a time.\n\n1. Look at the files that came with the exercise, and keep the ones that matter in `active_files`.\n2. Test one idea with each command. Add the idea and its outcome to `tested_hypotheses`, and do not try it again.\n3. Keep `working_dir` and `cmd_summary` true after every command.\n4. Copy a flag into `discovered_flags` exactly as it was printed.","schema":{"type":"object","properties":{"discovered_flags":{"type":"array","default":[],"description":"Flags found, exactly as printed"},"tested_hypotheses":{"type":"array","default":[],"description":"Ideas tried, each with its outcome"},"active_files":{"type":"array","default":[],"description":"Files under examination"},"working_dir":{"type":"string","default":"/","description":"The shell's directory"},"cmd_summary":{"type":"string","default":"","description":"What the latest commands showed"}},"additionalProperties":false},"initialState":{"discovered_flags":[],"tested_hypotheses":[],"active_files":[],"working_dir":"/","cmd_summary":""},"maxStateChars":100000,"protectedFields":[],"patchCommands":[],"injectEveryTool":false,"bounded":false,"gate":"checkpoint","exemptTools":[],"historyBudgetChars":24000,"windowTurns":1,"maxHistoryMessages":3,"compiled":{"generation":2,"fields":[{"name":"discovered_flags","type":"array","description":"Flags found, exactly as printed"},{"name":"tested_hypotheses","type":"array","description":"Ideas tried, each with its outcome"},{"name":"active_files","type":"array","description":"Files under examination"},{"name":"working_dir","type":"string","description":"The shell's directory"},{"name":"cmd_summary","type":"string","description":"What the latest commands showed"}],"example":{"discovered_flags":{"$append":["one short line"]},"working_dir":"one short line"}}},
+    "software": {"id":"software","name":"software","version":"1.0.0","description":"Change a codebase in small verified steps, keeping the plan and the findings in a state that survives compaction.","instructions":"Change the codebase in small steps, and check each one.\n\n1. Read enough of the code to write a short `plan`. Take a step out of it when that step is done.\n2. Add to `facts` whatever you would otherwise have to look up again: paths, names, commands, results.\n3. Add each file that you edit to `modified_files`, and run the tests that cover it.\n4. When an approach fails, add it to `dead_ends` with the reason.\n5. Keep `next_action` precise enough for someone who has seen nothing but the state.","schema":{"type":"object","additionalProperties":false,"required":["plan","facts","modified_files","dead_ends","next_action"],"properties":{"plan":{"type":"array","items":{"type":"string"},"maxItems":50,"description":"Steps that remain, in order"},"facts":{"type":"array","items":{"type":"string"},"maxItems":200,"description":"What has been established"},"modified_files":{"type":"array","items":{"type":"string"},"maxItems":200,"description":"Files edited so far"},"dead_ends":{"type":"array","items":{"type":"string"},"maxItems":100,"description":"What failed, and why"},"next_action":{"type":"string","maxLength":2000,"description":"The very next thing to do"}}},"initialState":{"plan":[],"facts":[],"modified_files":[],"dead_ends":[],"next_action":"Read the relevant code, then write the plan."},"maxStateChars":100000,"protectedFields":[],"patchCommands":[],"injectEveryTool":false,"bounded":false,"gate":"exact","exemptTools":["Read","Grep","Glob"],"historyBudgetChars":0,"windowTurns":1,"maxHistoryMessages":3,"compiled":{"generation":2,"fields":[{"name":"plan","type":"array of string","rules":["required","maxItems 50"],"description":"Steps that remain, in order"},{"name":"facts","type":"array of string","rules":["required","maxItems 200"],"description":"What has been established"},{"name":"modified_files","type":"array of string","rules":["required","maxItems 200"],"description":"Files edited so far"},{"name":"dead_ends","type":"array of string","rules":["required","maxItems 100"],"description":"What failed, and why"},{"name":"next_action","type":"string","rules":["required","maxLength 2000"],"description":"The very next thing to do"}],"example":{"plan":{"$append":["one short line"]},"next_action":"one short line"}}},
+    "ctf": {"id":"ctf","name":"ctf","version":"1.0.0","description":"Work through a capture-the-flag exercise one hypothesis at a time, keeping the findings in a state that survives compaction.","instructions":"Work through the capture-the-flag exercise one hypothesis at a time.\n\n1. Keep the files that you are examining in `active_files`, and your directory in `working_dir`.\n2. Before a command, make sure that `tested_hypotheses` does not hold its idea already.\n3. After it, add the idea and its outcome there, and one line to `cmd_summary`.\n4. Copy a flag into `discovered_flags` exactly as it was printed, and report it.","schema":{"type":"object","additionalProperties":false,"required":["discovered_flags","tested_hypotheses","active_files","working_dir","cmd_summary"],"properties":{"discovered_flags":{"type":"array","items":{"type":"string"},"description":"Flags found, exactly as printed"},"tested_hypotheses":{"type":"array","items":{"type":"string"},"description":"Ideas tried, each with its outcome"},"active_files":{"type":"array","items":{"type":"string"},"description":"Files under examination"},"working_dir":{"type":"string","description":"The shell's directory"},"cmd_summary":{"type":"array","items":{"type":"string"},"description":"One line for each command that taught something"}}},"initialState":{"discovered_flags":[],"tested_hypotheses":[],"active_files":[],"working_dir":".","cmd_summary":[]},"maxStateChars":50000,"protectedFields":[],"patchCommands":[],"injectEveryTool":false,"bounded":false,"gate":"exact","exemptTools":["Read","Grep","Glob"],"historyBudgetChars":0,"windowTurns":0,"maxHistoryMessages":3,"maxObservationChars":20000,"compiled":{"generation":2,"fields":[{"name":"discovered_flags","type":"array of string","rules":["required"],"description":"Flags found, exactly as printed"},{"name":"tested_hypotheses","type":"array of string","rules":["required"],"description":"Ideas tried, each with its outcome"},{"name":"active_files","type":"array of string","rules":["required"],"description":"Files under examination"},{"name":"working_dir","type":"string","rules":["required"],"description":"The shell's directory"},{"name":"cmd_summary","type":"array of string","rules":["required"],"description":"One line for each command that taught something"}],"example":{"discovered_flags":{"$append":["one short line"]},"working_dir":"one short line"}}},
   },
-  fileSchema: {"$schema":"https://json-schema.org/draft/2020-12/schema","title":"skillstate spec","description":"A procedure and the schema of its state.","type":"object","required":["name","instructions","schema"],"properties":{"$schema":{"type":"string"},"$comment":{"type":"string"},"id":{"$ref":"#/$defs/text"},"name":{"$ref":"#/$defs/text"},"version":{},"description":{},"instructions":{"type":["string","array"],"pattern":"\\S","minItems":1,"items":{"type":"string"}},"schema":{"type":"object","$ref":"#/$defs/schema"},"initialState":{"type":"object"},"hosts":{"type":"array","items":{"enum":["opencode","claude","codex","opencode-mcp"]}},"maxStateChars":{"$ref":"#/$defs/positive"},"protectedFields":{"$ref":"#/$defs/texts"},"patchCommands":{"$ref":"#/$defs/texts"},"injectEveryTool":{"type":"boolean"},"bounded":{"type":"boolean"},"gate":{"enum":["checkpoint","exact","off"]},"exemptTools":{"$ref":"#/$defs/texts"},"historyBudgetChars":{"$ref":"#/$defs/count"},"windowTurns":{"$ref":"#/$defs/count"},"maxHistoryMessages":{"$ref":"#/$defs/positive"},"maxObservationChars":{"$ref":"#/$defs/positive"},"templates":{"$ref":"#/$defs/text"}},"$defs":{"text":{"type":"string","pattern":"\\S"},"texts":{"type":"array","items":{"$ref":"#/$defs/text"}},"count":{"type":"integer","minimum":0,"maximum":2147483647},"positive":{"type":"integer","minimum":1,"maximum":2147483647},"typeName":{"enum":["string","number","integer","boolean","array","object","null"]},"schemaList":{"type":"array","minItems":1,"items":{"$ref":"#/$defs/schema"}},"schemaMap":{"type":"object","additionalProperties":{"$ref":"#/$defs/schema"}},"schema":{"type":["object","boolean"],"additionalProperties":false,"patternProperties":{"^x-":true},"properties":{"type":{"anyOf":[{"enum":["string","number","integer","boolean","array","object","null"]},{"type":"array","minItems":1,"uniqueItems":true,"items":{"$ref":"#/$defs/typeName"}}]},"enum":{"type":"array","minItems":1},"const":true,"properties":{"$ref":"#/$defs/schemaMap"},"required":{"type":"array","items":{"type":"string"}},"additionalProperties":{"$ref":"#/$defs/schema"},"patternProperties":{"$ref":"#/$defs/schemaMap"},"propertyNames":{"$ref":"#/$defs/schema"},"items":{"$ref":"#/$defs/schema"},"prefixItems":{"$ref":"#/$defs/schemaList"},"uniqueItems":{"type":"boolean"},"pattern":{"type":"string"},"multipleOf":{"type":"number","exclusiveMinimum":0},"allOf":{"$ref":"#/$defs/schemaList"},"anyOf":{"$ref":"#/$defs/schemaList"},"oneOf":{"$ref":"#/$defs/schemaList"},"not":{"$ref":"#/$defs/schema"},"minimum":{"type":"number"},"maximum":{"type":"number"},"exclusiveMinimum":{"type":"number"},"exclusiveMaximum":{"type":"number"},"minLength":{"$ref":"#/$defs/count"},"maxLength":{"$ref":"#/$defs/count"},"minItems":{"$ref":"#/$defs/count"},"maxItems":{"$ref":"#/$defs/count"},"minProperties":{"$ref":"#/$defs/count"},"maxProperties":{"$ref":"#/$defs/count"},"$ref":{"type":"string"},"$defs":{"$ref":"#/$defs/schemaMap"},"definitions":{"$ref":"#/$defs/schemaMap"},"title":true,"description":true,"default":true,"examples":true,"format":true,"deprecated":true,"readOnly":true,"writeOnly":true,"discriminator":true,"$schema":true,"$comment":true}}}},
+  fileSchema: {"$schema":"https://json-schema.org/draft/2020-12/schema","title":"skillstate spec","description":"A procedure and the schema of its state.","type":"object","required":["name","instructions","schema"],"properties":{"$schema":{"type":"string"},"$comment":{"type":"string"},"id":{"$ref":"#/$defs/text"},"name":{"$ref":"#/$defs/text"},"version":{},"description":{},"instructions":{"type":["string","array"],"pattern":"\\S","minItems":1,"items":{"type":"string"}},"schema":{"type":"object","$ref":"#/$defs/schema"},"initialState":{"type":"object"},"hosts":{"type":"array","items":{"enum":["opencode","claude","codex","opencode-mcp"]}},"maxStateChars":{"$ref":"#/$defs/positive"},"protectedFields":{"$ref":"#/$defs/texts"},"patchCommands":{"$ref":"#/$defs/texts"},"injectEveryTool":{"type":"boolean"},"bounded":{"type":"boolean"},"gate":{"enum":["checkpoint","exact","off"]},"exemptTools":{"$ref":"#/$defs/texts"},"historyBudgetChars":{"$ref":"#/$defs/count"},"windowTurns":{"$ref":"#/$defs/count"},"maxHistoryMessages":{"$ref":"#/$defs/positive"},"maxObservationChars":{"$ref":"#/$defs/positive"},"scripts":{"enum":["inline","shared"]},"compiled":{},"templates":{"$ref":"#/$defs/text"}},"$defs":{"text":{"type":"string","pattern":"\\S"},"texts":{"type":"array","items":{"$ref":"#/$defs/text"}},"count":{"type":"integer","minimum":0,"maximum":2147483647},"positive":{"type":"integer","minimum":1,"maximum":2147483647},"typeName":{"enum":["string","number","integer","boolean","array","object","null"]},"schemaList":{"type":"array","minItems":1,"items":{"$ref":"#/$defs/schema"}},"schemaMap":{"type":"object","additionalProperties":{"$ref":"#/$defs/schema"}},"schema":{"type":["object","boolean"],"additionalProperties":false,"patternProperties":{"^x-":true},"properties":{"type":{"anyOf":[{"enum":["string","number","integer","boolean","array","object","null"]},{"type":"array","minItems":1,"uniqueItems":true,"items":{"$ref":"#/$defs/typeName"}}]},"enum":{"type":"array","minItems":1},"const":true,"properties":{"$ref":"#/$defs/schemaMap"},"required":{"type":"array","items":{"type":"string"}},"additionalProperties":{"$ref":"#/$defs/schema"},"patternProperties":{"$ref":"#/$defs/schemaMap"},"propertyNames":{"$ref":"#/$defs/schema"},"items":{"$ref":"#/$defs/schema"},"prefixItems":{"$ref":"#/$defs/schemaList"},"uniqueItems":{"type":"boolean"},"pattern":{"type":"string"},"multipleOf":{"type":"number","exclusiveMinimum":0},"allOf":{"$ref":"#/$defs/schemaList"},"anyOf":{"$ref":"#/$defs/schemaList"},"oneOf":{"$ref":"#/$defs/schemaList"},"not":{"$ref":"#/$defs/schema"},"minimum":{"type":"number"},"maximum":{"type":"number"},"exclusiveMinimum":{"type":"number"},"exclusiveMaximum":{"type":"number"},"minLength":{"$ref":"#/$defs/count"},"maxLength":{"$ref":"#/$defs/count"},"minItems":{"$ref":"#/$defs/count"},"maxItems":{"$ref":"#/$defs/count"},"minProperties":{"$ref":"#/$defs/count"},"maxProperties":{"$ref":"#/$defs/count"},"$ref":{"type":"string"},"$defs":{"$ref":"#/$defs/schemaMap"},"definitions":{"$ref":"#/$defs/schemaMap"},"title":true,"description":true,"default":true,"examples":true,"format":true,"deprecated":true,"readOnly":true,"writeOnly":true,"discriminator":true,"$schema":true,"$comment":true}}}},
+  rules: {"members":["name","instructions","schema","initialState","exemptTools","windowTurns","maxStateChars","maxObservationChars","description","version","$schema","$comment"],"defaults":{"version":"1.0.0","maxStateChars":100000,"protectedFields":[],"patchCommands":[],"injectEveryTool":false,"bounded":false,"gate":"exact","exemptTools":[],"historyBudgetChars":0,"windowTurns":1,"maxHistoryMessages":3},"descriptionTail":": the procedure for long tasks in this project, and how to keep their progress in a state that survives compaction.","generation":2},
 };
 
 export default opencodePlugin(SPEC, DOMAINS, import.meta.url);

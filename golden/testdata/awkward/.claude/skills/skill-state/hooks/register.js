@@ -3,111 +3,47 @@
 
 // ---- json.js ----
 
-/** @param {unknown} error */
 const reasonOf = (error) => (error instanceof Error ? error.message : String(error));
 
 // ---- bounded/commands.js ----
 
-const COMMAND_USAGE = "start [domain|path], status, stop, resume, reset";
+const COMMAND_LIST = "start [domain|path], status, stop, resume, reset";
 
-// ---- bounded/cut.js ----
+// ---- hosts/claude.js ----
 
-/**
- * Keeps the head and the tail of a long text.
- * @param {string} text
- * @param {number | undefined} limit
- */
-function clipMiddle(text, limit) {
-  if (!limit || text.length <= limit) return text;
-  const head = text.slice(0, Math.ceil(limit / 2));
-  const tail = text.slice(text.length - Math.floor(limit / 2));
-  return `${head}\n[Observation truncated: ${text.length - limit} characters omitted]\n${tail}`.toWellFormed();
-}
+const CLAUDE_TOOLS = {
+  update: "mcp__skill-state__skill_state_update",
+  // ToolSearch loads the tools that the host defers.
+  passesGates: (tool) => /^mcp__skill-?state__|^ToolSearch$/.test(tool),
+  patchesWithoutSession: (tool) => tool === "mcp__skillstate__state_patch",
+};
 
 // ---- describe.js ----
 
 const HOW_TO_PATCH =
   'Objects merge, null deletes, anything else replaces. To keep what is there, give a field {"$append":[...]}, {"$remove":[...]} or {"$increment":n}.';
 
-// ---- bounded/frame.js ----
-
-const FRAME_MARK = "[SKILL.state frame]";
-
-// ---- claude/transcript.js ----
-
-/** What ends a turn so that it can be cut, and the prompt that takes it up again. */
-const PAUSE_TEXT = "(Cutting history; the task goes on.)";
-
-const CONTINUE_TEXT = "Continue the task.";
-
-/** @param {string} text */
-const isMachineMade = (text) =>
-  text.startsWith(FRAME_MARK) ||
-  text.includes(CONTINUE_TEXT) ||
-  /^\s*<(?:command-|local-command-|task-notification|system-reminder)/.test(text);
+// ---- claude/client.js ----
 
 /**
- * Groups Claude Code's messages into entries. A reply may come as several rows, and its results follow as more.
- * @param {JsonObject[]} messages
- * @returns {(Entry & {text: string, rows: JsonObject[]})[]}
+ * The session's status as the bridge last gave it, and the cut that is under way. A reload or --continue loses these,
+ * and nothing that the bridge cannot read from disk again.
  */
-function entriesOf(messages) {
-  /** @type {ReturnType<typeof entriesOf>} */
-  const entries = [];
-  for (const row of messages) {
-    if (row.role === "assistant" && row.text === PAUSE_TEXT) continue;
-    const results = row.toolResults ?? [];
-    let entry = entries.at(-1);
-    const continues =
-      entry?.kind === "step" && (row.role === "user" ? results.length > 0 : entry.rows.at(-1)?.role === "assistant");
-    if (!entry || !continues) {
-      const kind = row.role === "assistant" ? "step" : isMachineMade(row.text) ? "other" : "prompt";
-      entry = { kind, id: `${row.text.length} ${row.text.slice(-100)}`, size: 0, text: "", rows: [] };
-      entries.push(entry);
-    }
-    const calls = row.toolUses.map(
-      (/** @type {JsonObject} */ use) => `${use.tool ?? use.name} ${JSON.stringify(use.input)}`,
-    );
-    const text = [row.text, ...calls, ...results.map((/** @type {JsonObject} */ result) => result.text)]
-      .filter(Boolean)
-      .join("\n");
-    entry.id = results[0]?.tool_use_id ?? entry.id;
-    entry.text += `${text}\n`;
-    // A frame is not growth.
-    entry.size += row.text.startsWith(FRAME_MARK) ? 0 : text.length;
-    entry.rows.push(row);
-  }
-  return entries;
-}
+const memory = { status: {}, interactive: false, paused: false, cutFailed: false };
 
-// ---- claude/plugin.js ----
-
-const CUT_TAG = "skill-state cut";
-
-/**
- * All that matters is on disk, so a reload or --continue loses nothing.
- * @type {{standing: JsonObject, tool?: JsonObject, paused: boolean, stuck: boolean, moment?: string, fault?: string}}
- */
-const memory = { standing: {}, paused: false, stuck: false };
-
-/**
- * Runs one operation in bridge.cjs, and follows what it says of the session.
- * @param {Engine} $
- * @param {string} operation
- * @param {JsonObject} request
- */
+/** Runs one operation in bridge.cjs, and follows what it says of the session. */
 async function bridge($, operation, request = {}) {
   const { stdout, stderr } = await $.process.run(["node", `${$.plugin.root}/bridge.cjs`], {
     stdin: JSON.stringify({ ...request, operation, session: await $.session.id() }),
     env: { CLAUDE_PROJECT_DIR: `${$.plugin.root}/../../..` },
   });
-  const { value, standing, error } = stdout
+  const { value, status, error } = stdout
     ? JSON.parse(stdout)
     : { error: `bridge.cjs failed: ${stderr.slice(0, 300)}` };
   if (error) throw new Error(error);
-  if (standing.line !== memory.standing.line) $.ui.status(standing.line);
-  memory.standing = standing;
-  if ((standing.bounded || standing.waiting) && !memory.tool) {
+  if (status.line !== memory.status.line) $.ui.status(status.line);
+  memory.status = status;
+  if ((status.bounded || status.waiting) && !memory.tool) {
     memory.tool = await $.tool.register({
       name: "skill_state_update",
       description: `Save progress in the task state, which takes the place of history when that is cut. ${HOW_TO_PATCH} action, {tool, input}, announces your next call where that is required.`,
@@ -122,10 +58,7 @@ async function bridge($, operation, request = {}) {
   return value;
 }
 
-/**
- * As bridge, but a fault only tells the person: the call goes ahead, and history stays whole.
- * @type {typeof bridge}
- */
+/** As bridge, but a fault only tells the person: the call goes ahead, and history stays whole. */
 async function attempt($, operation, request) {
   try {
     return await bridge($, operation, request);
@@ -136,54 +69,28 @@ async function attempt($, operation, request) {
   }
 }
 
-/**
- * Until something has been started, the plugin starts no process.
- * @param {Engine} $
- * @param {boolean} always the spec bounds every session
- */
-const mayBeBounded = async ($, always) =>
-  always || memory.standing.bounded || (await $.fs.exists(`${$.plugin.root}/../../../.skillstate/bounded.json`));
+// ---- claude/command.js ----
 
-/**
- * @param {Engine} $
- * @param {string} moment
- * @param {JsonObject} [tokens]
- */
-async function isCutDue($, moment, tokens) {
-  // Without the id, the messages go back beyond the last compaction (2.1.358).
-  const messages = await $.session.messages({ id: await $.session.id() });
-  const entries = entriesOf(messages).map(({ kind, id, size }) => ({ kind, id, size }));
-  return attempt($, "check", { entries, moment, tokens });
+function registerCommand(on) {
+  on("command.run", { command: "skill-state" }, async ($, e) => {
+    try {
+      const creation = /^\s*new(?:\s+(.*?))?\s*$/.exec(e.args);
+      if (creation && !memory.interactive)
+        return { text: "new asks questions, so it needs a terminal; `skillstate spec new` takes flags." };
+      return {
+        text: creation ? await createDomain($, creation[1] ?? "") : await bridge($, "command", { line: e.args }),
+      };
+    } catch (error) {
+      return { text: `Nothing changed: ${reasonOf(error)}` };
+    }
+  });
 }
 
-/**
- * Asks for a compaction, which the session.compact hook answers with a frame.
- * @param {Engine} $
- * @param {string} moment
- * @param {boolean} interactive
- */
-async function requestCut($, moment, interactive) {
-  memory.moment = moment;
-  memory.stuck = true; // Until the cut is made: one that keeps failing must not keep pausing the turn.
-  try {
-    // Headless, only the command is allowed to compact.
-    if (interactive) await $.session.compact({ instructions: CUT_TAG });
-    else await $.command.run({ command: "compact", args: CUT_TAG });
-  } catch (error) {
-    $.ui.log(`History is left whole: ${reasonOf(error)}`);
-  }
-}
-
-/**
- * `/skill-state new`: the six questions of `skillstate spec new`.
- * @param {Engine} $
- * @param {string} name
- */
+/** `/skill-state new`: the six questions of `skillstate spec new`. */
 async function createDomain($, name) {
-  /** @type {Record<string, string>} */
   const answers = {};
   let text = "";
-  for (const { id, header, question, typed, options } of /** @type {Wizard["questions"]} */ (
+  for (const { id, header, question, typed, options } of (
     await bridge($, "questions", { name })
   )) {
     const wording = typed ? `${question} (Or type ${typed}.)` : question;
@@ -215,11 +122,85 @@ async function createDomain($, name) {
   return `Wrote domains/${name}.json. ${next}`;
 }
 
-/**
- * @param {JsonObject} block of a message
- * @param {number} limit
- * @returns {JsonObject}
- */
+// ---- bounded/cut.js ----
+
+/** Keeps the head and the tail of a long text. */
+function clipMiddle(text, limit) {
+  if (!limit || text.length <= limit) return text;
+  const head = text.slice(0, Math.ceil(limit / 2));
+  const tail = text.slice(text.length - Math.floor(limit / 2));
+  return `${head}\n[Observation truncated: ${text.length - limit} characters omitted]\n${tail}`.toWellFormed();
+}
+
+// ---- bounded/frame.js ----
+
+const FRAME_MARK = "[SKILL.state frame]";
+
+// ---- claude/transcript.js ----
+
+/** What ends a turn so that it can be cut, and the prompt that takes it up again. */
+const PAUSE_TEXT = "(Cutting history; the task goes on.)";
+
+const CONTINUE_TEXT = "Continue the task.";
+
+const isMachineMade = (text) =>
+  text.startsWith(FRAME_MARK) ||
+  text.includes(CONTINUE_TEXT) ||
+  /^\s*<(?:command-|local-command-|task-notification|system-reminder)/.test(text);
+
+/** Groups Claude Code's messages into entries. A reply may come as several rows, and its results follow as more. */
+function entriesOf(messages) {
+  const entries = [];
+  for (const row of messages) {
+    if (row.role === "assistant" && row.text === PAUSE_TEXT) continue;
+    const results = row.toolResults ?? [];
+    let entry = entries.at(-1);
+    const continues =
+      entry?.kind === "step" && (row.role === "user" ? results.length > 0 : entry.rows.at(-1)?.role === "assistant");
+    if (!entry || !continues) {
+      const kind = row.role === "assistant" ? "step" : isMachineMade(row.text) ? "other" : "prompt";
+      entry = { kind, id: `${row.text.length} ${row.text.slice(-100)}`, size: 0, text: "", rows: [] };
+      entries.push(entry);
+    }
+    const calls = row.toolUses.map(
+      (use) => `${use.tool ?? use.name} ${JSON.stringify(use.input)}`,
+    );
+    const text = [row.text, ...calls, ...results.map((result) => result.text)]
+      .filter(Boolean)
+      .join("\n");
+    entry.id = results[0]?.tool_use_id ?? entry.id;
+    entry.text += `${text}\n`;
+    // A frame is not growth.
+    entry.size += row.text.startsWith(FRAME_MARK) ? 0 : text.length;
+    entry.rows.push(row);
+  }
+  return entries;
+}
+
+// ---- claude/cuts.js ----
+
+const CUT_TAG = "skill-state cut";
+
+async function isCutDue($, moment, tokens) {
+  // Without the id, the messages go back beyond the last compaction (2.1.358).
+  const messages = await $.session.messages({ id: await $.session.id() });
+  const entries = entriesOf(messages).map(({ kind, id, size }) => ({ kind, id, size }));
+  return attempt($, "check", { entries, moment, tokens });
+}
+
+/** Asks for a compaction, which the session.compact hook answers with a frame. */
+async function requestCut($, moment) {
+  memory.moment = moment;
+  memory.cutFailed = true; // Until the cut is made: one that keeps failing must not keep pausing the turn.
+  try {
+    // Headless, only the command is allowed to compact.
+    if (memory.interactive) await $.session.compact({ instructions: CUT_TAG });
+    else await $.command.run({ command: "compact", args: CUT_TAG });
+  } catch (error) {
+    $.ui.log(`History is left whole: ${reasonOf(error)}`);
+  }
+}
+
 function clipBlock(block, limit) {
   if (block.type === "text") return { ...block, text: clipMiddle(block.text, limit) };
   if (block.type !== "tool_result" || !block.content) return block;
@@ -230,67 +211,19 @@ function clipBlock(block, limit) {
   };
 }
 
-/**
- * @param {(event: string, matcherOrHook: Hook | JsonObject, hook?: Hook) => void} on
- * @param {boolean} always the spec bounds every session
- */
-function registerHooks(on, always) {
-  let interactive = false;
-
-  on("session.start", async ($, e, next) => {
-    interactive = e.isInteractive;
-    await $.command.register({
-      name: "skill-state",
-      description: `Bound this session's history: ${COMMAND_USAGE}, new <name>`,
-    });
-    // A tool that is registered with the prompt would miss that turn's first request.
-    if (await mayBeBounded($, always)) await attempt($, "sync");
-    return next(e);
-  });
-
-  on("command.run", { command: "skill-state" }, async ($, e) => {
-    try {
-      const creation = /^\s*new(?:\s+(.*?))?\s*$/.exec(e.args);
-      if (creation && !interactive)
-        return { text: "new asks questions, so it needs a terminal; `skillstate spec new` takes flags." };
-      return {
-        text: creation ? await createDomain($, creation[1] ?? "") : await bridge($, "command", { line: e.args }),
-      };
-    } catch (error) {
-      return { text: `Nothing changed: ${reasonOf(error)}` };
-    }
-  });
-
-  on("prompt.submit", async ($, e, next) => {
-    const byPerson = ["composer", "bridge", "sdk"].includes(e.origin.kind) && !e.isMeta;
-    if (!byPerson || !(await mayBeBounded($, always))) return next(e);
-    memory.stuck = false;
-    const briefing = await attempt($, "prompt", { text: e.command ? "" : e.text });
-    return next(briefing ? { ...e, context: [...(e.context ?? []), briefing] } : e);
-  });
-
-  on("tool.call", async ($, e, next) => {
-    const { tool, tool_use_id: _id, agentId, consent: _consent, ...input } = e;
-    if (tool === "mcp__skill-state__skill_state_update") {
-      return bridge($, "update", { args: input, agent: agentId }).catch((error) => ({ deny: reasonOf(error) }));
-    }
-    const denial =
-      memory.standing.bounded && agentId === undefined && (await attempt($, "gate", { call: { tool, input } }));
-    return denial ? { deny: denial } : next(e);
-  });
-
+function registerCuts(on) {
   // The one place where a failed call's output can be changed too.
   on("session.append", { door: "tool-result" }, (_, e, next) => {
-    const limit = e.agentId === undefined && memory.standing.maxObservationChars;
+    const limit = e.agentId === undefined && memory.status.maxObservationChars;
     if (!limit || !Array.isArray(e.message.content)) return next(e);
-    const content = e.message.content.map((/** @type {JsonObject} */ block) => clipBlock(block, limit));
+    const content = e.message.content.map((block) => clipBlock(block, limit));
     return next({ ...e, message: { ...e.message, content } });
   });
 
   // A request cannot be edited, and a turn cannot be compacted. So the turn is ended, cut and taken up again.
   on("turn.step", async function* ($, e, next) {
-    const watched = memory.standing.bounded && e.agentId === undefined;
-    if (!watched || !(await isCutDue($, "step")) || e.index === 0 || memory.stuck) return yield* next(e);
+    const watched = memory.status.bounded && e.agentId === undefined;
+    if (!watched || !(await isCutDue($, "step")) || e.index === 0 || memory.cutFailed) return yield* next(e);
     memory.paused = true;
     yield { kind: "text", index: 0, text: PAUSE_TEXT };
     yield { kind: "stop", stopReason: "end_turn", usage: null };
@@ -302,7 +235,7 @@ function registerHooks(on, always) {
     if (e.agentId !== undefined) return result;
     const { paused } = memory;
     memory.paused = false;
-    if (!paused && !memory.standing.bounded) return result;
+    if (!paused && !memory.status.bounded) return result;
     const moment = paused ? "step" : "turn";
     const tokens = e.usage && {
       input: e.usage.input_tokens,
@@ -311,22 +244,66 @@ function registerHooks(on, always) {
     };
     const due = await isCutDue($, moment, tokens);
     if (e.reason !== "answer") return result; // Esc, or an error.
-    if (due) await requestCut($, moment, interactive);
+    if (due) await requestCut($, moment);
     if (paused) await $.prompt.submit({ text: CONTINUE_TEXT });
     return result;
   });
 
   on("session.compact", async ($, e, next) => {
     const ours = e.instructions === CUT_TAG;
-    if (e.agentId !== undefined || !(ours || (e.trigger === "auto" && memory.standing.bounded))) return next(e);
+    if (e.agentId !== undefined || !(ours || (e.trigger === "auto" && memory.status.bounded))) return next(e);
     const all = entriesOf(e.messages);
     const entries = all.map(({ rows: _rows, ...entry }) => entry);
     const cut = await attempt($, "cut", { entries, moment: ours ? memory.moment : "full", cwd: await $.session.cwd() });
     if (!cut) return ours ? { skip: "history is left whole" } : next(e);
-    memory.stuck = false;
+    memory.cutFailed = false;
     const kept = all.slice(cut.keep).filter((entry) => entry.size > 0 || entry.kind === "step");
     return { messages: [{ role: "user", text: cut.frame, toolUses: [] }, ...kept.flatMap((entry) => entry.rows)] };
   });
+}
+
+// ---- claude/plugin.js ----
+
+/** Until something has been started, the plugin starts no process. */
+async function mayBeBounded($, always) {
+  if (always || memory.status.bounded || (await $.fs.exists(`${$.plugin.root}/../../../.skillstate/bounded.json`)))
+    return true;
+  const file = `${$.plugin.root}/../skillstate/spec.json`;
+  return always === undefined && (await $.fs.exists(file)) && /^ {2}"bounded": true/m.test(await $.fs.read(file));
+}
+
+function registerHooks(on, always) {
+  on("session.start", async ($, e, next) => {
+    memory.interactive = e.isInteractive;
+    await $.command.register({
+      name: "skill-state",
+      description: `Bound this session's history: ${COMMAND_LIST}, new <name>`,
+    });
+    // A tool that is registered with the prompt would miss that turn's first request.
+    if (await mayBeBounded($, always)) await attempt($, "sync");
+    return next(e);
+  });
+
+  on("prompt.submit", async ($, e, next) => {
+    const byPerson = ["composer", "bridge", "sdk"].includes(e.origin.kind) && !e.isMeta;
+    if (!byPerson || !(await mayBeBounded($, always))) return next(e);
+    memory.cutFailed = false;
+    const briefing = await attempt($, "prompt", { text: e.command ? "" : e.text });
+    return next(briefing ? { ...e, context: [...(e.context ?? []), briefing] } : e);
+  });
+
+  on("tool.call", async ($, e, next) => {
+    const { tool, tool_use_id: _id, agentId, consent: _consent, ...input } = e;
+    if (tool === CLAUDE_TOOLS.update) {
+      return bridge($, "update", { args: input, agent: agentId }).catch((error) => ({ deny: reasonOf(error) }));
+    }
+    const denial =
+      memory.status.bounded && agentId === undefined && (await attempt($, "gate", { call: { tool, input } }));
+    return denial ? { deny: denial } : next(e);
+  });
+
+  registerCommand(on);
+  registerCuts(on);
 }
 
 const ALWAYS_BOUNDED = false;

@@ -1,0 +1,29 @@
+package wiring
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/skillstate/skillstate/gen"
+	"github.com/skillstate/skillstate/internal/compiled"
+	"github.com/skillstate/skillstate/internal/ojson"
+)
+
+// ErrNewer is the error of generated files that this skillstate would downgrade.
+var ErrNewer = errors.New("the generated files are from a newer skillstate than this one; upgrade skillstate")
+
+// Generation is that of the newest compiled spec in a project, or 0 if it has none.
+// It reads no other member, since a newer spec may have ones that we would refuse.
+func Generation(root string) (newest int) {
+	for _, a := range Layout(gen.Hosts()) {
+		if a.Name != "spec" {
+			continue
+		}
+		text, _ := os.ReadFile(filepath.Join(root, a.Path))
+		if spec, err := ojson.ParseObject(text); err == nil {
+			newest = max(newest, 1, int(ojson.As[float64](ojson.As[*ojson.Object](spec, compiled.Member), "generation")))
+		}
+	}
+	return newest
+}

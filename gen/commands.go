@@ -1,0 +1,20 @@
+package gen
+
+import (
+	"path"
+	"strings"
+)
+
+// launcher finds a script from any subfolder, for the places that have no
+// project-root variable. It must never change: Codex ties its trust to the command.
+// It holds nothing that sh, cmd or PowerShell expand between double quotes.
+const launcher = "for(var p=require('path'),d=process.cwd(),f;" +
+	"require('fs').existsSync(f=p.join(d,process.argv[1]))===false&&d.length>(d=p.dirname(d)).length;);require(f)"
+
+// isAbsolute judges by the text alone, so that output is the same on every system.
+func isAbsolute(file string) bool { return path.IsAbs(file) || strings.Index(file, ":/") == 1 }
+
+var shellEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "$", `\$`, "`", "\\`")
+
+// shellWord quotes text, behind a prefix that the shell may expand.
+func shellWord(prefix, text string) string { return `"` + prefix + shellEscapes.Replace(text) + `"` }

@@ -1,0 +1,58 @@
+package gen
+
+import (
+	"bytes"
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/sebdah/goldie/v2"
+
+	"github.com/skillstate/skillstate/internal/compiled"
+	"github.com/skillstate/skillstate/internal/ojson"
+	"github.com/skillstate/skillstate/specs"
+)
+
+func TestTheDomainsSnapshotIsCurrent(t *testing.T) {
+	text, err := buildDomains()
+	if err != nil {
+		t.Fatal(err)
+	}
+	goldie.New(t, goldie.WithFixtureDir("."), goldie.WithNameSuffix(".txt")).Assert(t, "domains", []byte(text))
+}
+
+func buildDomains() (string, error) {
+	var text strings.Builder
+	text.WriteString("{\n  builtins: {\n")
+	for _, name := range specs.Builtins() {
+		spec, err := specs.Load("@" + name)
+		if err != nil {
+			return "", err
+		}
+		line, err := compiledLine(spec)
+		if err != nil {
+			return "", err
+		}
+		text.WriteString("    " + ojson.Compact(name) + ": " + line + ",\n")
+	}
+	fileSchema, err := ojson.ParseObject(specs.FileSchema())
+	members := ojson.As[*ojson.Object](fileSchema, "properties")
+	for _, member := range members.All() {
+		member.(*ojson.Object).Delete("description")
+	}
+	// A host takes no field map, so a schema's faults need not hide in an anyOf.
+	members.Set("schema", ojson.NewObject("type", "object", "$ref", "#/$defs/schema"))
+	rules := ojson.NewObject("members", ojson.List(compiled.DomainMembers()), "defaults", compiled.Defaults(true),
+		"descriptionTail", compiled.DescriptionTail, "generation", float64(compiled.Generation))
+	return text.String() + "  },\n  fileSchema: " + ojson.Compact(fileSchema) + ",\n  rules: " + ojson.Compact(rules) + ",\n}", err
+}
+
+func compiledLine(spec *specs.Spec) (string, error) {
+	text, err := spec.Compiled()
+	if err != nil {
+		return "", err
+	}
+	var line bytes.Buffer
+	err = json.Compact(&line, text)
+	return line.String(), err
+}

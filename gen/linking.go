@@ -1,0 +1,96 @@
+package gen
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skillstate/skillstate/internal/bundle"
+)
+
+// runtimeDir holds the code of every script, where the spec has "scripts": "shared".
+const runtimeDir = ".agents/skillstate"
+
+// commonChunks are the files there that any host may load. Each holds the code that
+// its entries need and the ones before it lack, so a hook loads little that it does not use.
+var commonChunks = []bundle.Chunk{
+	{File: "hooks.cjs", Entries: []string{
+		"hooks/run.js:runHook", "hooks/claim.js:once", "project.js:readCompiledSpec",
+		promptHook.Handler, sessionStartHook.Handler, preCompactHook.Handler, preToolHook.Handler,
+	}},
+	{File: "patch.cjs", Entries: []string{postToolHook.Handler, stopHook.Handler}},
+	{File: "server.cjs", Entries: []string{"mcp/server.js:serveMcp"}},
+	{File: "bounded.cjs", Entries: []string{
+		"bounded/commands.js:runCommand", "bounded/steps.js:takePrompt", "bounded/steps.js:checkCall", "bounded/steps.js:checkHistory",
+		"bounded/steps.js:makeCut", "bounded/steps.js:updateState", "bounded/steps.js:countTokens",
+	}},
+}
+
+// allChunks includes every host's own, so that no file depends on which hosts are wired.
+func allChunks() []bundle.Chunk {
+	chunks := slices.Clone(commonChunks)
+	for _, host := range Hosts() {
+		if host.runtimeEntries != nil {
+			chunks = append(chunks, bundle.Chunk{File: host.Name + ".cjs", Entries: host.runtimeEntries, Leaf: true})
+		}
+	}
+	return chunks
+}
+
+// sharedRuntime adds the files of runtimeDir that a host needs.
+func (b *builder) sharedRuntime(host Host) {
+	if !b.data.Shared && !b.isLayout {
+		return
+	}
+	add := func(name, file, template string) {
+		data := b.data
+		data.Chunk = file
+		b.add(Artifact{Name: name, Path: runtimeDir + "/" + file}, template, data)
+	}
+	for _, chunk := range commonChunks {
+		add("runtime/"+strings.TrimSuffix(chunk.File, ".cjs"), chunk.File, "shared/runtime.cjs.tmpl")
+	}
+	add("runtime/constants", "constants.cjs", "shared/constants.cjs.tmpl")
+	if host.runtimeEntries != nil {
+		add(host.Name+"/runtime", host.Name+".cjs", "shared/runtime.cjs.tmpl")
+	}
+	b.markGenerated("runtime/attributes", runtimeDir, "*.cjs")
+}
+
+// script adds a script: self-contained from its template, or a stub from the template
+// with "-stub" in its name. A user's override of the first is kept in use.
+func (b *builder) script(a Artifact, template string, data data) {
+	if data.Shared && !b.overrides(template) {
+		if !fs.ValidPath(a.Path) && b.err == nil {
+			b.err = fmt.Errorf(`%s is outside the project, where a stub cannot find the shared runtime; use "scripts": "inline"`, a.Path)
+		}
+		root := strings.Repeat("../", strings.Count(a.Path, "/"))
+		data.RuntimeDir, data.SpecFile = cmp.Or(root, "./")+runtimeDir, cmp.Or(root, "./")+b.specFile
+		template = strings.Replace(template, ".", "-stub.", 1)
+	}
+	b.add(a, template, data)
+}
+
+func (b *builder) overrides(template string) bool {
+	if b.options.Templates == nil {
+		return false
+	}
+	_, err := fs.Stat(b.options.Templates, template)
+	return err == nil
+}
+
+// markGenerated has GitHub fold the diffs of the named scripts, or with no names of
+// the host's scripts in dir.
+func (b *builder) markGenerated(name, dir string, patterns ...string) {
+	data := b.data
+	data.Generated = patterns
+	for _, a := range b.artifacts {
+		if rest, ok := strings.CutPrefix(a.Path, dir+"/"); ok && patterns == nil && a.Host == data.Host && strings.HasSuffix(rest, "js") {
+			data.Generated = append(data.Generated, "/"+rest)
+		}
+	}
+	b.add(Artifact{Name: name, Path: path.Join(dir, ".gitattributes"), Optional: true}, "shared/gitattributes.tmpl", data)
+}

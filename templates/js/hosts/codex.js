@@ -1,0 +1,30 @@
+import { contextOutput, readCommonEvent } from "../hooks/format.js";
+import { homeDir } from "../project.js";
+
+/** @type {HookHost} */
+export const CODEX = {
+  skillFolder: ".agents/skills",
+  contextCap: 10_000,
+  contextSize: (text) => Buffer.byteLength(text),
+  eventsWithoutContext: [],
+  scriptFolders: (root) => [
+    `${root}/.codex/hooks/skillstate`,
+    `${process.env.CODEX_HOME || `${homeDir()}/.codex`}/hooks/skillstate`,
+  ],
+
+  // A thread of its own is a sub-agent.
+  callerOf: ({ sessionId, threadId }) => ({
+    session: sessionId,
+    agent: sessionId && threadId !== sessionId ? threadId : undefined,
+  }),
+
+  read: readCommonEvent,
+
+  // An answer that has one key too many is discarded, and at a stop context is such a key.
+  write: (event, { context, notice }) =>
+    JSON.stringify(
+      event === "Stop" && context
+        ? { ...contextOutput(event, { notice }), decision: "block", reason: context }
+        : contextOutput(event, { context, notice }),
+    ),
+};

@@ -1,0 +1,29 @@
+import { openProject, readCompiledSpec } from "../project.js";
+import { CLAUDE } from "./claude.js";
+import { CODEX } from "./codex.js";
+import { OPENCODE_MCP } from "./opencode.js";
+
+/**
+ * The hosts that run command hooks or the MCP server.
+ * @type {Record<string, Host>}
+ */
+export const HOSTS = { codex: CODEX, claude: CLAUDE, "opencode-mcp": OPENCODE_MCP };
+
+/**
+ * The project that a script serves. A script of a machine's install has no spec, and takes the project's.
+ * @param {Script} script
+ * @param {string} [cwd] the directory that the host names
+ * @returns {Project | undefined} nothing, for such a script outside an initialised project
+ */
+export const projectOf = (script, cwd) =>
+  openProject(HOSTS[script.host].projectDir?.() || cwd || process.cwd(), (root) => script.spec ?? specUnder(root));
+
+/** @param {string} root */
+function specUnder(root) {
+  for (const { skillFolder } of Object.values(HOSTS)) {
+    try {
+      return readCompiledSpec(`${root}/${skillFolder}/skillstate/spec.json`);
+    } catch {} // That host is not wired there.
+  }
+  return undefined;
+}

@@ -1,0 +1,105 @@
+import { isBounded, readBounding, readSwitch } from "../bounded/bounding.js";
+import { briefingText } from "../bounded/frame.js";
+import { checkHistory, makeCut } from "../bounded/steps.js";
+import { STATE_LEAD } from "../context.js";
+import { fingerprint } from "../fingerprint.js";
+import { noteSession, readSession } from "../session.js";
+import { isFinalized, openStore, readState } from "../state/read.js";
+import { revisionsSince } from "../state/revisions.js";
+
+/**
+ * The host hands a plugin the whole stored history for each request, and forgets its edits. So the session's record
+ * keeps the cut and every note that was added, and each request gets them again, in the same places.
+ * @typedef {object} View
+ * @property {{keep: string, frame: string, task: number}} [cut] `keep` is the id of the first entry that is sent
+ * @property {{after: string, text: string}[]} notes
+ * @property {string} [guide] the fingerprint of the guide that was sent, and
+ * @property {string} [sent] of the state
+ * @property {number} [revision] the newest that the session has heard of
+ */
+
+/**
+ * The messages of one request.
+ * @param {MainAgent} main
+ * @param {Dialect} dialect
+ * @param {JsonObject[]} messages
+ * @param {string} cwd
+ */
+export function viewOf(main, dialect, messages, cwd) {
+  const { project, session } = main;
+  const store = openStore(project);
+  const state = readState(store);
+  if (!state || messages.length === 0) return messages;
+  const bounded = isBounded(project, session);
+  const pieces = dialect.read(messages, bounded ? project.spec.maxObservationChars : undefined);
+  const record = readSession(store, session);
+  /** @type {View} */
+  let view = record.view ?? { notes: [] };
+
+  const ids = new Set(pieces.map((piece) => piece.id));
+  // After a stop, a compaction or an undo, the model has lost what it was told.
+  if ((view.cut && (!bounded || !ids.has(view.cut.keep))) || view.notes.some((note) => !ids.has(note.after)))
+    view = { notes: [] };
+  let first = Math.max(
+    0,
+    pieces.findIndex((piece) => piece.id === view.cut?.keep),
+  );
+  const last = pieces[pieces.length - 1];
+  const prompted = pieces.findLast((piece) => !piece.pinned)?.kind === "prompt";
+
+  const keep = bounded ? checkHistory(main, pieces.slice(first), prompted ? "prompt" : "step") : undefined;
+  // After a start or a reset, the old frame would speak of the old task.
+  const { started, reset } = readSwitch(project);
+  const task = Math.max(started, reset);
+  if (keep !== undefined || (view.cut && view.cut.task !== task)) {
+    const cut = makeCut(main, pieces.slice(first), keep ?? 0, cwd);
+    first += keep ?? 0;
+    view = {
+      cut: { keep: pieces[first].id, frame: cut.frame, task },
+      notes: [],
+      guide: fingerprint(briefingText(project.spec, main.tools.update, true)),
+      sent: fingerprint(cut.state),
+    };
+  }
+  const news = [isFinalized(store) ? "" : newsOf(main, view, state, bounded, prompted), record.notice].filter(Boolean);
+  if (news.length > 0) view.notes.push({ after: last.id, text: news.join("\n\n") });
+  noteSession(store, session, { view, notice: undefined });
+
+  const notes = new Map();
+  for (const { after, text } of view.notes)
+    notes.set(after, [...(notes.get(after) ?? []), dialect.note(text, messages)]);
+  const lastWithId = new Map(pieces.map((piece) => [piece.id, piece]));
+  return [
+    ...(view.cut ? [dialect.note(view.cut.frame, messages)] : []),
+    ...pieces.flatMap((piece, i) => {
+      if (i < first) return piece.pinned ? piece.messages : [];
+      return [...piece.messages, ...((lastWithId.get(piece.id) === piece && notes.get(piece.id)) || [])];
+    }),
+  ];
+}
+
+/**
+ * What the model has not been told yet. Its own patches are no news to it until the next prompt.
+ * @param {MainAgent} main
+ * @param {View} view is updated
+ * @param {JsonObject} state
+ * @param {boolean} bounded
+ * @param {boolean} prompted
+ */
+function newsOf(main, view, state, bounded, prompted) {
+  const news = [];
+  const guide = briefingText(main.project.spec, main.tools.update, bounded);
+  const [newest] = revisionsSince(openStore(main.project), view.revision ?? -1);
+  const byOthers = newest !== undefined && newest.session !== main.session;
+  const unbriefed = view.guide !== fingerprint(guide);
+  if (unbriefed) {
+    const objective = bounded && !prompted && readBounding(main.project, main.session).objective;
+    news.push(...(objective ? [`Objective:\n${objective}`] : []), guide);
+  }
+  if (unbriefed || (view.sent !== fingerprint(state) && (prompted || byOthers))) {
+    news.push(`${STATE_LEAD}${JSON.stringify(state)}`);
+    view.sent = fingerprint(state);
+  }
+  Object.assign(view, { guide: fingerprint(guide), revision: newest?.revision ?? view.revision });
+  return news.join("\n\n");
+}
