@@ -13,13 +13,17 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 win
 DIST ?= dist
 SHA256 := $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 
-.PHONY: build test test-hosts bench-hosts bench dist vet-all apidiff golden lint format
+.PHONY: build test test-thorough test-hosts bench-hosts bench dist vet-all apidiff golden lint format
 
 build:
 	go build -o skillstate ./cmd/skillstate
 
 test:
-	go test ./...
+	go test -short ./...
+
+# The tests that `make test` only samples.
+test-thorough:
+	go test -run 'NoLinkLeads|KilledAtAnyWrite' ./golden ./cmd/skillstate
 
 test-hosts:
 	SKILLSTATE_HOSTS=1 go test -p 1 -parallel 2 -timeout 45m ./golden/hosts/...

@@ -4,10 +4,11 @@ import "time"
 
 func claude() Host {
 	return Host{
-		Name:    "claude",
-		Title:   "Claude Code",
-		Markers: []Marker{{Env: "CLAUDE_CONFIG_DIR", Folder: ".claude"}},
-		Cuts:    true,
+		Name:            "claude",
+		Title:           "Claude Code",
+		Markers:         []Marker{{Env: "CLAUDE_CONFIG_DIR", Folder: ".claude"}},
+		SessionVariable: "CLAUDE_CODE_SESSION_ID",
+		Cuts:            true,
 		NextSteps: []string{
 			"Start Claude Code at the project's root, and trust the folder.",
 			`Approve the MCP server "skillstate" when asked, or later with /mcp.`,
@@ -29,10 +30,10 @@ func planClaude(b *builder) {
 	dir := b.scriptDir(".claude/hooks/skillstate")
 	b.hooks(hookSetup{
 		config:   Artifact{Name: "claude/settings", Kind: Hooks, Path: ".claude/settings.json", Strict: true},
-		template: "shared/hooks.json.tmpl", timeoutUnit: time.Second, dir: dir,
+		template: "shared/hooks.json.tmpl", timeoutUnit: time.Second, dir: dir, ourTools: "^mcp__skillstate__",
 		bindings: []binding{
 			{promptHook, "UserPromptSubmit", ""},
-			{sessionStartHook, "SessionStart", "^compact$"},
+			{sessionStartHook, "SessionStart", "^(compact|clear|fork)$"},
 			{preCompactHook, "PreCompact", ""},
 			{postToolHook, "PostToolUse", shells},
 			// A command that exits non-zero fires this event in place of PostToolUse.

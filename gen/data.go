@@ -19,9 +19,6 @@ type data struct {
 	Compiled string
 	Constant string
 
-	// OwnTools lists the hosts whose tools have other names than the server's.
-	OwnTools []toolNames
-
 	Hook       hook
 	RunsTwice  bool
 	Groups     []group
@@ -54,10 +51,5 @@ func newData(spec *specs.Spec) (data, error) {
 	}
 	err = json.Unmarshal(text, &parts)
 	d.Constant, d.Fields, d.Example = d.Compiled, parts.Compiled.Fields, lineSeparators.Replace(ojson.Compact(parts.Compiled.Example))
-	for _, host := range Hosts() {
-		if host.tools != (toolNames{}) {
-			d.OwnTools = append(d.OwnTools, toolNames{host.Title, host.tools.Write, host.tools.Read})
-		}
-	}
 	return d, err
 }

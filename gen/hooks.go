@@ -44,6 +44,8 @@ type hookSetup struct {
 	bindings    []binding
 	// scriptWords gives the part of a command that names a script.
 	scriptWords func(script string) string
+	// ourTools matches our server's tools, if the pre-tool hook must tell it who calls.
+	ourTools string
 	// runsTwice is true if a machine's install and a project may both have the hook.
 	runsTwice bool
 }
@@ -65,7 +67,9 @@ func (b *builder) hooks(setup hookSetup) {
 	for _, bound := range setup.bindings {
 		names = append(names, bound.hook.Name)
 		if bound.hook == preToolHook && data.Spec != nil && !data.Spec.InjectEveryTool {
-			continue
+			if bound.matcher = setup.ourTools; bound.matcher == "" {
+				continue
+			}
 		}
 		script := path.Join(setup.dir, bound.hook.Name+".cjs")
 		command := runner + " " + setup.scriptWords(script) + " " + bound.hook.Name

@@ -21,21 +21,19 @@ type Host struct {
 	NextSteps []string
 	// MachineSteps is the same after [RenderMachine]. Only a host that has such files has any.
 	MachineSteps []string
+	// SessionVariable names the session in an agent's shell. AgentVariable, if it differs from that, names a sub-agent.
+	SessionVariable, AgentVariable string
 	// Cuts is true if its history can be bounded.
 	Cuts bool
 
 	// skillFolder is where it finds a project's skills.
 	skillFolder string
-	// tools is empty for a host that gets the MCP server's.
-	tools toolNames
 	// runtimeEntries are the entry points of its own scripts, beside the hooks and the server.
 	runtimeEntries []string
 	plan           func(*builder)
 	// planMachine is nil for a host that needs nothing on the machine.
 	planMachine func(b *builder, folder string)
 }
-
-type toolNames struct{ Host, Write, Read string }
 
 // Marker is the path Name inside a folder: the one in the environment variable
 // Env if that is set, else Folder in the user's home.

@@ -24,8 +24,8 @@ var commonChunks = []bundle.Chunk{
 	{File: "patch.cjs", Entries: []string{postToolHook.Handler, stopHook.Handler}},
 	{File: "server.cjs", Entries: []string{"mcp/server.js:serveMcp"}},
 	{File: "bounded.cjs", Entries: []string{
-		"bounded/commands.js:runCommand", "bounded/steps.js:takePrompt", "bounded/steps.js:checkCall", "bounded/steps.js:checkHistory",
-		"bounded/steps.js:makeCut", "bounded/steps.js:updateState", "bounded/steps.js:countTokens",
+		"bounded/commands.js:runSessionCommand", "bounded/steps.js:takePrompt", "bounded/steps.js:checkCall", "bounded/steps.js:checkHistory",
+		"bounded/steps.js:makeCut", "bounded/steps.js:saveAndAnnounce", "bounded/steps.js:countTokens",
 	}},
 }
 

@@ -12,12 +12,13 @@ func opencode() Host {
 			{Env: "XDG_CONFIG_HOME", Folder: ".config", Name: "opencode/opencode.json"},
 			{Folder: ".opencode", Name: "bin/opencode"},
 		},
-		Excludes:       "opencode-mcp",
-		NextSteps:      []string{"Restart OpenCode; it finds the plugin by itself."},
-		skillFolder:    ".claude/skills",
-		tools:          toolNames{Write: "skillstate_update", Read: "skillstate_read"},
-		runtimeEntries: []string{"opencode/plugin.js:opencodePlugin"},
-		plan:           planOpencode,
+		Excludes:    "opencode-mcp",
+		NextSteps:   []string{"Restart OpenCode; it finds the plugin by itself."},
+		skillFolder: ".claude/skills",
+		// OpenCode 1 has none, so the plugin sets it there.
+		SessionVariable: "OPENCODE_SESSION_ID",
+		runtimeEntries:  []string{"opencode/plugin.js:opencodePlugin"},
+		plan:            planOpencode,
 	}
 }
 

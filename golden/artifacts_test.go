@@ -59,6 +59,24 @@ func sharing(spec *specs.Spec) *specs.Spec {
 	return &shared
 }
 
+// abridge gives only the first line of code of each paragraph that is known by that line
+// from an earlier script. So the snapshots together still pin every byte.
+func abridge(script string, known map[string]string) string {
+	firstCode := regexp.MustCompile(`(?m)^ *[^ /*\n].*`)
+	var out strings.Builder
+	for paragraph := range strings.SplitSeq(script, "\n\n") {
+		key := firstCode.FindString(paragraph)
+		if known[key] == paragraph {
+			out.WriteString("= " + key + "\n")
+			continue
+		} else if known[key] == "" {
+			known[key] = paragraph
+		}
+		out.WriteString(paragraph + "\n\n")
+	}
+	return out.String()
+}
+
 // snapshots gives the content of every snapshot, by its path under testdata.
 func snapshots(t *testing.T) map[string][]byte {
 	t.Helper()
@@ -70,14 +88,18 @@ func snapshots(t *testing.T) map[string][]byte {
 			}
 		}
 	}
-	// A script that another host has too is kept as its difference from that one.
-	inline, first := everyArtifact(t, everySpec()[wholeSpec]), map[string]gen.Artifact{}
+	// Of the scripts that do one kind of work, the first is kept whole.
+	kindOf := strings.NewReplacer("pre-compact", "inject", "pre-tool-use", "inject", "session-start-compact", "inject",
+		"user-prompt-submit", "inject", "post-tool-use", "patch", "stop", "patch").Replace
+	inline, kinds, known := everyArtifact(t, everySpec()[wholeSpec]), map[string]bool{}, map[string]string{}
 	for _, path := range slices.Sorted(maps.Keys(inline)) {
-		a := inline[path]
-		if twin, ok := first[filepath.Base(path)]; ok {
-			all[filepath.Join(wholeSpec, path+".diff")] = []byte(udiff.Unified(twin.Path, path, string(twin.Content), string(a.Content)))
-		} else if isScript(a) {
-			all[filepath.Join(wholeSpec, path)], first[filepath.Base(path)] = a.Content, a
+		if a, kind := inline[path], kindOf(filepath.Base(path)); isScript(a) {
+			abridged := abridge(string(a.Content), known)
+			if kinds[kind] {
+				all[filepath.Join(wholeSpec, path+".abridged")] = []byte(abridged)
+			} else {
+				all[filepath.Join(wholeSpec, path)], kinds[kind] = a.Content, true
+			}
 		}
 	}
 	for path, a := range everyArtifact(t, sharing(everySpec()[wholeSpec])) {
@@ -128,7 +150,7 @@ func TestAReviewerReadsEachDeclarationOnce(t *testing.T) {
 		path, mark, _ := strings.Cut(strings.TrimSpace(line), ": linguist-generated: ")
 		content := string(all[filepath.FromSlash(path)])
 		lines["all"] += strings.Count(content, "\n")
-		if !strings.HasSuffix(strings.TrimSuffix(path, ".diff"), "js") {
+		if !strings.HasSuffix(strings.TrimSuffix(path, ".abridged"), "js") {
 			continue
 		} else if !strings.HasPrefix(path, "shared/") {
 			same(t, path+" "+mark, path+" set")

@@ -63,6 +63,8 @@ function tools() {
     ask("tools/call", { name, arguments: args });
     ask("tools/call", { name, arguments: { ...args, agent: "sub" } });
   }
+  for (const args of [{}, { agent: "sub" }, { task: "t" }, { done: "t is done" }, { done: "main is done" }, {}])
+    ask("tools/call", { name: "state.patch", arguments: { patch: values.patch, _session: "s2", ...args } });
   for (const { uri } of ask("resources/list").resources) ask("resources/read", { uri });
 }
 

@@ -104,7 +104,10 @@ func TestInjection(t *testing.T) {
 
 	large := strings.Repeat("n", 3000)
 	p.patch(`{"notes":"` + large + `"}`)
-	contains(t, prompt("s1"), large)
+	for range 2 { // Another hook blocks the first prompt, so no turn ends.
+		contains(t, prompt("s1"), large)
+	}
+	p.hook("stop", reply("done"))
 	if again := prompt("s1"); strings.Contains(again, "\n") || !strings.Contains(again, "unchanged") {
 		t.Errorf("a large state was sent again: %.100s", again)
 	}
@@ -117,7 +120,7 @@ func TestInjection(t *testing.T) {
 	p.patch(`{"goal":"kept","notes":"` + strings.Repeat("n", 12000) + `"}`)
 	contains(t, string(p.hook("pre-compact", compact)), "since the last compaction: updated goal, notes.")
 	for _, text := range []string{prompt("s1"), p.hook("session-start-compact", compact).context()} {
-		contains(t, text, `{"goal":"kept","log":[]}`, "still in the state: notes.", "state.get")
+		contains(t, text, `{"goal":"kept","log":[]}`, "still in the state: notes.", "mcp__skillstate__state_get")
 		if len(text) > 10000 {
 			t.Errorf("%d characters of context", len(text))
 		}

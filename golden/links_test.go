@@ -46,7 +46,7 @@ func (p *project) everything() (anyOrder, last []*exec.Cmd) {
 	cli := func(line string) *exec.Cmd { return p.command(builtCLI(), strings.Fields(line)...) }
 	for _, line := range []string{
 		"init --host all", "state show", `state patch {"goal":"cli"}`, `state patch --agent sub {"goal":"cli"}`, "state log", "state rollback",
-		"state rollback 1", "start software", "start", "stop", "resume", "reset", "status", "run --steps 1", "run --steps 1 --resume", "report",
+		"task list --all", "state rollback 1", "start software", "start", "stop", "resume", "reset", "status", "run --steps 1", "run --steps 1 --resume", "report",
 	} {
 		anyOrder = append(anyOrder, cli(line))
 	}
@@ -56,11 +56,12 @@ func (p *project) everything() (anyOrder, last []*exec.Cmd) {
 		anyOrder = append(anyOrder, p.command("node", must(filepath.Abs("everything.cjs")), what))
 	}
 	anyOrder = append(anyOrder, p.playCommand(say("/skill-state start", "go"), working(12), say(`{"goal":"g"}`, "work", "/skill-state reset")))
-	return anyOrder, []*exec.Cmd{cli("uninstall"), cli("init --host claude"), cli("uninstall --remove-state")}
+	return anyOrder, []*exec.Cmd{cli("task rm t"), cli("uninstall"), cli("init --host claude"), cli("uninstall --remove-state")}
 }
 
-// kindOfPath leaves out the numbers and ids by which files of one kind differ.
-var kindOfPath = regexp.MustCompile(`(revisions/|checkpoints/|history/s|sessions/).+|(agents/)[^/]+`)
+// kindOfPath leaves out the numbers and ids by which files of one kind differ. One file
+// stands for those of a task, which the same code reaches as main's.
+var kindOfPath = regexp.MustCompile(`(revisions/|checkpoints/|history/s|sessions/|bindings/|processes/|tasks/)[^/]+$|(agents/)[^/]+|tasks/[^/]+(/).+`)
 
 func TestNoLinkLeadsOutOfTheStateFolder(t *testing.T) {
 	t.Parallel()
@@ -83,12 +84,15 @@ func TestNoLinkLeadsOutOfTheStateFolder(t *testing.T) {
 	}
 	kinds := map[string]string{}
 	for _, path := range slices.Backward(slices.Sorted(maps.Keys(paths))) {
-		kinds[kindOfPath.ReplaceAllString(path, "$1$2")] = path
+		kinds[kindOfPath.ReplaceAllString(path, "$1$2$3")] = path
 	}
 	if t.Logf("%d paths", len(kinds)); len(kinds) < 30 {
 		t.Errorf("only %v were found", kinds)
 	}
 	for i, path := range slices.Sorted(maps.Values(kinds)) {
+		if testing.Short() && i%5 != 0 {
+			continue
+		}
 		d := dice{rand.New(rand.NewPCG(5, uint64(i)))}
 		target := pick(d, "file", "file", "missing")
 		if info, err := os.Stat(model.path(path)); (err == nil && info.IsDir()) || strings.Contains(path, "backups") {

@@ -51,7 +51,7 @@ func TestAFreshCloneWakesAtItsFirstPatch(t *testing.T) {
 	p.cwd, p.env = "sub", []string{"CLAUDE_PROJECT_DIR=" + p.path("sub")}
 	c := p.connect()
 	same(t, c.call("state.get", `{}`), untouched)
-	same(t, c.call("state.patch", `{"patch":{"goal":1}}`), `error: {"valid":false,"error":"goal: must be of type string, not number","field":"goal"}`)
+	same(t, c.call("state.patch", `{"patch":{"goal":1}}`), `error: {"valid":false,"error":"goal: must be of type string, not number","field":"goal","advice":"Nothing was saved, not even the other fields. Correct this, and send the whole patch again."}`)
 	if p.has(".skillstate") {
 		t.Fatal("the clone woke before a patch was accepted")
 	}

@@ -69,11 +69,27 @@ func BenchmarkScripts(b *testing.B) {
 			benchmarkScripts(b, newProject(b, strings.Replace(builtin("generic-procedure"), "{", `{"scripts":"`+linking+`",`, 1)))
 		})
 	}
+	b.Run("1000 tasks", func(b *testing.B) {
+		p := newProject(b, builtin("generic-procedure"))
+		server := p.connect()
+		for i := range 1000 {
+			server.call("state.patch", fmt.Sprintf(`{"task":"t%d","patch":{"goal":"g"}}`, i))
+		}
+		benchmarkScripts(b, p)
+		b.Run("task list", func(b *testing.B) {
+			list := func() time.Duration { return timeCommand(p.command(builtCLI(), "task", "list")) }
+			ms, _ := race(11, list, func() time.Duration { return 0 })
+			report(b, map[string]float64{"ms": ms})
+		})
+	})
 }
 
 func benchmarkScripts(b *testing.B, p *project) {
 	p.patch(`{"progress":[` + sentences(190) + `]}`)
 	p.write("empty.cjs", "")
+	// The session is past its first turn.
+	p.hook("user-prompt-submit", object{"session_id": "s1"})
+	p.hook("stop", reply(""))
 	n := 0
 	hook := func(config, name string, payload func() object) func() time.Duration {
 		return func() time.Duration { return timeCommand(p.hookCommand(config, name, must(json.Marshal(payload())))) }

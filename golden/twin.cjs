@@ -5,11 +5,26 @@ const readline = require("node:readline");
 const source = fs.readFileSync(process.argv[2], "utf8").replace(/^serveMcp\(.*$/m, "");
 const script = new Function(
   "require",
-  `${source}; return { describeFields, findExample, validate, judgePatch, unwrapPatch, parseExact };`,
+  `${source}; return { describeFields, findExample, validate, judgePatch, unwrapPatch, parseExact, resolveStore };`,
 )(require);
 
+function resolve({ Dir, Env, Session, SubAgent, Task, Agent }) {
+  Object.assign(process.env, { SKILLSTATE_TASK: "", SKILLSTATE_AGENT_ID: "" }, Env);
+  try {
+    const store = script.resolveStore(
+      { dir: Dir },
+      { session: Session, agent: SubAgent },
+      { task: Task, agent: Agent },
+    );
+    return { Task: store.task.name, Agent: store.agent, Asked: store.asked };
+  } catch (error) {
+    return error.message;
+  }
+}
+
 readline.createInterface({ input: process.stdin }).on("line", (line) => {
-  const { schema, value, spec, state, patch } = JSON.parse(line);
+  const { schema, value, spec, state, patch, call } = JSON.parse(line);
+  if (call) return console.log(JSON.stringify(resolve(call)));
   if (patch === undefined && spec)
     return console.log(JSON.stringify({ fields: script.describeFields(spec), example: script.findExample(spec) }));
   if (spec === undefined) return console.log(script.validate(schema, value).length === 0);

@@ -103,7 +103,12 @@ func (d dice) value(depth int) any {
 
 func (d dice) change(depth int) any {
 	items := func() any { return d.list(func() any { return pick[any](d, d.key(), d.value(1)) }) }
-	switch d.IntN(8) {
+	switch d.IntN(9) {
+	case 8:
+		entry := func() any {
+			return ojson.NewObject("where", d.members(func() any { return d.value(0) }), "set", d.members(func() any { return d.change(depth - 1) }))
+		}
+		return ojson.NewObject("$update", d.list(entry))
 	case 0, 1:
 		return ojson.NewObject("$append", items())
 	case 2:

@@ -16,6 +16,10 @@ type Field struct {
 	// Rules are the further constraints, such as "required" or "maxItems 50".
 	Rules       []string
 	Description string
+	// RenamedFrom lists its former names, from x-renamed-from.
+	RenamedFrom []string
+	// Rewritten, from x-rewritten, is true if a patch may replace it with no warning.
+	Rewritten bool
 }
 
 var shownKeywords = []string{
@@ -35,9 +39,16 @@ func (s *Spec) Fields() []Field {
 		marks[name] = append(marks[name], "shrinks only by $remove")
 	}
 	var fields []Field
-	for name, declared := range ojson.As[*ojson.Object](flat, "properties").All() {
+	declaredFields := ojson.As[*ojson.Object](flat, "properties")
+	for name, declared := range declaredFields.All() {
 		node := schema.Flatten(root, declared)
-		field := Field{name, typeName(root, node, 3), marks[name], ojson.As[string](node, "description")}
+		field := Field{Name: name, Type: typeName(root, node, 3), Rules: marks[name], Description: ojson.As[string](node, "description")}
+		field.Rewritten = node.Get("x-rewritten") == true
+		for _, former := range ojson.Strings(node.Get("x-renamed-from")) {
+			if !declaredFields.Has(former) {
+				field.RenamedFrom = append(field.RenamedFrom, former)
+			}
+		}
 		for _, keyword := range shownKeywords {
 			if value, ok := node.Lookup(keyword); ok {
 				field.Rules = append(field.Rules, keyword+" "+ojson.Compact(value))

@@ -37,6 +37,10 @@ type Spec struct {
 	WindowTurns         int             `json:"windowTurns"`
 	MaxHistoryMessages  int             `json:"maxHistoryMessages"`
 	MaxObservationChars int             `json:"maxObservationChars,omitempty"`
+	// Exclusive refuses a patch that would replace what another open session wrote.
+	Exclusive bool `json:"exclusive,omitempty"`
+	// Tools is "short" to show only the write and read tools, in a host that cannot defer the others.
+	Tools string `json:"tools,omitempty"`
 	// Scripts is "shared" for stubs that load one runtime. Otherwise each script is self-contained.
 	Scripts string `json:"scripts,omitempty"`
 	// Templates is a folder of the project, with forward slashes. Package gen takes it as an option.
@@ -71,6 +75,12 @@ func (s *Spec) Compiled() ([]byte, error) {
 		}
 		if field.Description != "" {
 			described.Set("description", field.Description)
+		}
+		if field.RenamedFrom != nil {
+			described.Set("renamedFrom", ojson.List(field.RenamedFrom))
+		}
+		if field.Rewritten {
+			described.Set("rewritten", true)
 		}
 		fields = append(fields, described)
 	}

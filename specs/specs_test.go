@@ -19,8 +19,9 @@ func Example() {
 	if err != nil {
 		panic(err)
 	}
-	fmt.Println(spec.ID, string(spec.InitialState), spec.Fields())
-	// Output: bake {"loaves":0} [{loaves integer [minimum 0] }]
+	field := spec.Fields()[0]
+	fmt.Println(spec.ID, string(spec.InitialState), field.Name, field.Type, field.Rules)
+	// Output: bake {"loaves":0} loaves integer [minimum 0]
 }
 
 func withSchema(schema string, more ...string) string {

@@ -14,7 +14,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [lint, apidiff, test, test-hosts, dist vet-all]
+        target: [lint, apidiff, test, test-thorough, test-hosts, dist vet-all]
     steps:
       - uses: actions/checkout@v4
         with:

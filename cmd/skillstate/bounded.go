@@ -32,13 +32,14 @@ func boundedCommands() []*cobra.Command {
 		Example: "  skillstate status --json", Args: cobra.NoArgs, RunE: withControl(showStatus),
 	}
 	status.Flags().Bool("json", false, "print it as JSON")
-	return []*cobra.Command{
+	commands := []*cobra.Command{
 		{
 			Use: "start [DOMAIN|PATH]", Short: "Bound the history of the next session that prompts",
 			Long: `Bound the history of the next session that prompts, in ` + hostTitles(func(host gen.Host) bool { return host.Cuts }) + `.
 
 With no argument it uses the project's spec and keeps the state. With another domain
-(a built-in, a name under domains/, or a path) it checkpoints the state and begins anew.`,
+(a built-in, a name under domains/, or a path) it keeps the state as a task of its own,
+and begins anew.`,
 			Example: "  skillstate start\n  skillstate start software",
 			Args:    cobra.MaximumNArgs(1), RunE: withControl(startBounding),
 			ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
@@ -49,30 +50,57 @@ With no argument it uses the project's spec and keeps the state. With another do
 			"Stopped. History is left alone from now on, and the state is kept.", bounding.Control.Stop),
 		simple("resume", "Bound history again, in the next session that prompts",
 			"Resumed. The next session to prompt takes the bounding over.", bounding.Control.Resume),
-		simple("reset", "Return to the initial state at step 0",
-			"The state is the initial one again, at step 0. `skillstate state rollback` undoes this.", bounding.Control.Reset),
+		{
+			Use: "reset", Short: "Keep the state as a task of its own, and return to the initial state at step 0",
+			Example: "  skillstate reset", Args: cobra.NoArgs, RunE: withControl(resetState),
+		},
 		status,
 	}
+	for _, cmd := range commands {
+		addTaskFlag(cmd)
+	}
+	return commands
 }
 
 func withControl(work func(bounding.Control, *cobra.Command, []string) error) func(*cobra.Command, []string) error {
 	return action(func(cmd *cobra.Command, args []string) error {
-		project, spec, err := requireProject()
+		at, err := findTarget(cmd.Flag("task").Value.String(), "")
 		if err != nil {
 			return err
 		}
-		return work(bounding.Control{Project: project, Spec: spec}, cmd, args)
+		return work(bounding.Control{Project: at.project, Task: at.Task, Spec: at.spec}, cmd, args)
 	})
 }
 
-func startBounding(control bounding.Control, _ *cobra.Command, args []string) error {
-	spec, saved, err := control.Start(strings.Join(args, ""))
+func resetState(control bounding.Control, _ *cobra.Command, _ []string) error {
+	keptAs, err := control.Reset()
 	if err != nil {
 		return err
 	}
+	say("The state is the initial one again, at step 0. `skillstate state rollback` undoes this.")
+	sayReplaced(control, keptAs)
+	return nil
+}
+
+func sayReplaced(control bounding.Control, keptAs string) {
+	if keptAs != "" {
+		sayf("The earlier work is kept as the task %s.\n", keptAs)
+	}
+	if holders := control.Task.Holders(); len(holders) > 0 {
+		warn("task " + control.Task.Name() + " is held by session " + plain.Line(strings.Join(holders, ", "), 500) + ", which now has the new state")
+	}
+}
+
+func startBounding(control bounding.Control, _ *cobra.Command, args []string) error {
+	started, err := control.Start(strings.Join(args, ""))
+	if err != nil {
+		return err
+	}
+	spec := started.Spec
 	sayf("Started %s. The next session to prompt is bounded, and its prompt becomes the objective.\n", spec.Name)
-	if saved != "" {
-		sayf("The earlier state is checkpoint %s.\n", saved)
+	if started.Replaced {
+		sayf("The earlier state is checkpoint %s.\n", started.Checkpoint)
+		sayReplaced(control, started.KeptAs)
 	}
 	if len(args) == 0 && control.Spec.Name != spec.Name {
 		warn("the state was written under " + control.Spec.Name + "; `skillstate reset` begins anew, and `skillstate state log` lists the checkpoints")

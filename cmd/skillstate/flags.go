@@ -60,6 +60,10 @@ func addDryRunFlag(cmd *cobra.Command, dryRun *bool) {
 	cmd.Flags().BoolVar(dryRun, "dry-run", false, "show the changes as a diff, and write nothing")
 }
 
+func addJSONFlag(cmd *cobra.Command, asJSON *bool) {
+	cmd.Flags().BoolVar(asJSON, "json", false, "print it as JSON")
+}
+
 func addForceFlag(cmd *cobra.Command, force *bool) {
 	cmd.Flags().BoolVar(force, "force", false, "replace files and entries of yours that have skillstate's names, and files of a newer skillstate")
 }

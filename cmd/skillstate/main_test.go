@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/skillstate/skillstate/internal/disk"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"skillstate": mainUntilKilled}) }
@@ -25,7 +27,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("HOME", env.WorkDir+"-home")
 			return os.Mkdir(env.Getenv("HOME"), 0o777)
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "snapshot": snapshot, "unchanged": unchanged},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "snapshot": snapshot, "unchanged": unchanged, "opensession": openSession},
 	})
 }
 
@@ -35,6 +37,15 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	if err := ts.Exec("skillstate", args[1:]...); !errors.As(err, &exit) || strconv.Itoa(exit.ExitCode()) != args[0] {
 		ts.Fatalf("got %v, want exit status %s", err, args[0])
 	}
+}
+
+// opensession ID records a session whose server is this process, named as a lock names its holder.
+func openSession(ts *testscript.TestScript, _ bool, args []string) {
+	folder := disk.State(ts.MkAbs(disk.DirName))
+	ts.Check(folder.WithLock("bounded.json", func(disk.Lock) error {
+		server := ts.ReadFile(folder.Path("bounded.json.lock"))
+		return folder.Write("sessions/"+args[0]+".json", []byte(`{"server":`+server+`}`), disk.Options{})
+	}))
 }
 
 func tree(ts *testscript.TestScript, dir string, skipped []string) string {

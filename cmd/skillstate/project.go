@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/skillstate/skillstate/cmd/skillstate/internal/wiring"
 	"github.com/skillstate/skillstate/runtime/state"
 	"github.com/skillstate/skillstate/specs"
 )
@@ -44,21 +43,10 @@ func fileExists(elements ...string) bool {
 	return err == nil
 }
 
-// requireProject returns the project and the spec in force there. It falls back on
-// the generated spec, which is what the scripts still obey, so that a typo in
-// skill-spec.json does not block stop or rollback.
-func requireProject() (state.Project, *specs.Spec, error) {
+func requireProject() (state.Project, error) {
 	project, found := state.Find(".", homeDir())
 	if !found {
-		return project, nil, errors.New("this folder is not in a skillstate project; run `skillstate init` at the project's root")
+		return project, errors.New("this folder is not in a skillstate project; run `skillstate init` at the project's root")
 	}
-	spec, err := project.Spec()
-	if err == nil {
-		return project, spec, nil
-	}
-	if generated := wiring.GeneratedSpec(project.Root); generated != nil {
-		warn(err.Error(), "going by the spec that init last generated")
-		return project, generated, nil
-	}
-	return project, nil, err
+	return project, nil
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,16 +9,20 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skillstate/skillstate/internal/ojson"
 	"github.com/skillstate/skillstate/internal/plain"
 	"github.com/skillstate/skillstate/runtime/state"
 )
 
 func stateCommand() *cobra.Command {
 	var agent string
+	var asJSON bool
 	withStore := func(work func(*state.Store, []string) error) func(*cobra.Command, []string) error {
-		return action(func(_ *cobra.Command, args []string) error {
-			store, err := openStore(cmp.Or(agent, os.Getenv("SKILLSTATE_AGENT_ID")))
+		return action(func(cmd *cobra.Command, args []string) error {
+			at, err := findTarget(cmd.Flag("task").Value.String(), agent)
+			if err != nil {
+				return err
+			}
+			store, err := at.Task.Store(at.spec, at.Agent)
 			if err != nil {
 				return err
 			}
@@ -27,11 +30,18 @@ func stateCommand() *cobra.Command {
 		})
 	}
 	cmd := &cobra.Command{Use: "state", Short: "Read, change and restore the state", Example: "  skillstate state show"}
-	cmd.PersistentFlags().StringVar(&agent, "agent", "", "use the sub-state `ID` (default: $SKILLSTATE_AGENT_ID, else the main state)")
-	return group(cmd,
+	cmd.PersistentFlags().StringVar(&agent, "agent", "", "use the sub-state `ID` (default: the calling sub-agent's, else $SKILLSTATE_AGENT_ID, else the task's own state)")
+	addTaskFlag(cmd)
+	log := &cobra.Command{
+		Use: "log", Short: "List the revisions, newest first, and the checkpoints", Example: "  skillstate state log --task fix-css",
+		Args: cobra.NoArgs, RunE: withStore(func(store *state.Store, _ []string) error { return logState(store, asJSON) }),
+	}
+	addJSONFlag(log, &asJSON)
+	return group(cmd, log,
 		&cobra.Command{
-			Use: "show", Short: "Print the state as JSON", Example: "  skillstate state show --agent reviewer",
-			Args: cobra.NoArgs, RunE: withStore(showState),
+			Use: "show [REVISION|CHECKPOINT]", Short: "Print the state as JSON, or an earlier one",
+			Example: "  skillstate state show --agent reviewer\n  skillstate state show 12",
+			Args:    cobra.MaximumNArgs(1), RunE: withStore(showState),
 		},
 		&cobra.Command{
 			Use: "patch JSON|-", Short: "Apply a patch, given as an argument or on stdin",
@@ -39,8 +49,16 @@ func stateCommand() *cobra.Command {
 			Args:    cobra.ExactArgs(1), RunE: withStore(patchState),
 		},
 		&cobra.Command{
-			Use: "log", Short: "List the revisions, newest first, and the checkpoints", Example: "  skillstate state log",
-			Args: cobra.NoArgs, RunE: withStore(logState),
+			Use: "diff [A [B]]", Short: "Show the last change, or compare revisions and checkpoints",
+			Long: `Compare the revision or checkpoint A with B, which defaults to the present state.
+
+With no argument it shows the last change, which is what rollback would undo.`,
+			Example: "  skillstate state diff\n  skillstate state diff 3 7",
+			Args:    cobra.MaximumNArgs(2), RunE: withStore(diffState),
+		},
+		&cobra.Command{
+			Use: "checkpoint [LABEL]", Short: "Save the state under a label, for good", Example: "  skillstate state checkpoint before-refactor",
+			Args: cobra.MaximumNArgs(1), RunE: withStore(checkpointState),
 		},
 		&cobra.Command{
 			Use: "rollback [REVISION|CHECKPOINT]", Short: "Undo the last change, or restore a revision or a checkpoint",
@@ -54,23 +72,12 @@ brings back the last revision and keeps a copy of that file.`,
 	)
 }
 
-func openStore(agent string) (*state.Store, error) {
-	project, spec, err := requireProject()
-	if err != nil {
-		return nil, err
+func checkpointState(store *state.Store, args []string) error {
+	checkpoint, err := store.Checkpoint(strings.Join(args, ""))
+	if err == nil {
+		say("checkpoint", checkpoint.ID)
 	}
-	return project.Open(spec, agent)
-}
-
-func showState(store *state.Store, _ []string) error {
-	if !store.Exists() {
-		warn(store.Path() + " does not exist yet; this is the initial state")
-	}
-	current, err := store.Read()
-	if err != nil {
-		return err
-	}
-	return printJSON(current)
+	return err
 }
 
 func patchState(store *state.Store, args []string) (err error) {
@@ -101,31 +108,5 @@ func rollBackState(store *state.Store, args []string) error {
 		warn("it does not fit the spec in force; if that is another domain's, `skillstate start` returns to the project's:\n" + state.Refusal(misfits).Error())
 	}
 	warn(result.Warnings...)
-	return nil
-}
-
-func logState(store *state.Store, _ []string) error {
-	revisions, checkpoints := store.Revisions(), store.Checkpoints()
-	if len(revisions)+len(checkpoints) == 0 {
-		fmt.Fprintln(stderr, "There are no revisions yet.")
-	}
-	for _, revision := range revisions {
-		sayColoured(yellow, fmt.Sprint("revision ", revision.Number))
-		sayf("\nDate:    %s\nSurface: %s\n\n", revision.Time.Local().Format("2006-01-02 15:04:05 -0700"), plain.Line(revision.Surface, 40))
-		for _, line := range []string{revision.Note, revision.Changes.String()} {
-			if line != "" {
-				sayf("    %s\n", plain.Line(line, 200))
-			}
-		}
-		patch, _ := ojson.ParseObject(revision.Patch)
-		for field, change := range patch.All() {
-			sayf("      %s\n", plain.Line(field+": "+ojson.Compact(change), 110))
-		}
-		say()
-	}
-	for _, checkpoint := range checkpoints {
-		sayColoured(yellow, "checkpoint "+plain.Line(checkpoint.ID, 80))
-		say()
-	}
 	return nil
 }

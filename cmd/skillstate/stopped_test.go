@@ -181,9 +181,12 @@ func TestACommandKilledAtAnyWriteEndsTheSameWhenRunAgain(t *testing.T) {
 			if c.files == usersFiles && want[filepath.Join(m.dir, "project", ".mcp.json.tmp.12.1700000000000")] == (entry{}) {
 				t.Error("another program's temporary file was deleted")
 			}
-			kills := 0
-			for m.restore(start); m.run(c.command, fmt.Sprint(killAt, "=", kills+1)); m.restore(start) {
-				kills++
+			kills, stride := 0, 1
+			if testing.Short() {
+				stride = 5
+			}
+			for m.restore(start); m.run(c.command, fmt.Sprint(killAt, "=", kills+stride)); m.restore(start) {
+				kills += stride
 				m.run(c.command)
 				got := m.timeless(c.patches)
 				for _, path := range slices.Concat(slices.Collect(maps.Keys(got)), slices.Collect(maps.Keys(want))) {
@@ -192,7 +195,7 @@ func TestACommandKilledAtAnyWriteEndsTheSameWhenRunAgain(t *testing.T) {
 					}
 				}
 			}
-			if t.Logf("killed at %d places", kills); kills < 15 {
+			if t.Logf("killed up to change %d", kills); kills+stride <= 15 {
 				t.Error("too few places")
 			}
 		})

@@ -42,11 +42,23 @@ func boundedProject(t testing.TB, host harness.Host, members string) *project {
 
 const smallBudget = `,"historyBudgetChars":5000`
 
-func update(host harness.Host, input object) harness.Reply {
+// claudePluginTool is shown only where the server is missing, and is callable in any bounded session.
+const claudePluginTool = "mcp__skill-state__skill_state_update"
+
+// writeToolName is for a host whose history we can bound.
+func writeToolName(host harness.Host) string {
 	if host == claude {
-		return harness.Call("mcp__skill-state__skill_state_update", input)
+		return "mcp__skillstate__state_patch"
 	}
-	return harness.Call("skillstate_update", input)
+	return "skillstate_update"
+}
+
+// update calls the one tool that the model is told to write with.
+func update(host harness.Host, input object) harness.Reply {
+	if slices.Contains(opencodes, host) {
+		return harness.Call("skillstate_update", input)
+	}
+	return host.MCP("state_patch", input)
 }
 
 func save(host harness.Host, item string) harness.Reply {
@@ -114,7 +126,7 @@ func TestAModelThatNeverPatchesIsDeniedButNotStuck(t *testing.T) {
 		if got := denials(sent); !slices.Equal(got, []int{4, 5, 6}) {
 			t.Errorf("the denials came in requests %v", got)
 		}
-		contains(t, sent[4].LastResults(), "state_update")
+		contains(t, sent[4].LastResults(), writeToolName(host))
 		contains(t, last(sent).Text(), output(1), output(2), output(3), output(7), output(8))
 		lacks(t, last(sent).Text(), frame, output(4))
 	})

@@ -51,7 +51,7 @@ func TestAnyOwnPatchOpensClaudesGate(t *testing.T) {
 	p.skillstate("start")
 	cli := "'" + harness.Binary(t, "skillstate") + `' state patch '{"goal":"by the CLI"}'`
 	script := slices.Concat(
-		works(claude, 1, 4), []harness.Reply{claude.MCP("state_patch", object{"patch": progress("once")})},
+		works(claude, 1, 4), []harness.Reply{harness.Call(claudePluginTool, object{"patch": progress("once")})},
 		works(claude, 5, 8), []harness.Reply{claude.Shell(cli), work(claude, 9), closing("once")},
 	)
 	sent := harness.Run(t, p.session(claude, []string{"go"}, script...)).Main()
@@ -102,10 +102,10 @@ func TestThePluginInTheTerminal(t *testing.T) {
 	script := slices.Concat(works(claude, 1, 3), []harness.Reply{save(claude, "x"), work(claude, 4), harness.Text("ALL DONE"), claude.Shell("sleep 60")})
 	term := harness.StartTerminal(t, p.session(claude, nil, script...))
 	term.Submit("/skill-state start")
-	term.WaitFor("step 0, cuts 0")
+	term.WaitFor("revision 0, cuts 0")
 	term.Submit("THE OBJECTIVE")
 	term.WaitFor("ALL DONE")
-	term.WaitFor("step 1, cuts 1")
+	term.WaitFor("revision 1, cuts 1")
 	contains(t, last(term.Log().Main()).Text(), frame)
 	term.Submit("/skill-state status")
 	term.WaitFor("Objective: THE OBJECTIVE")

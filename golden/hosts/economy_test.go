@@ -38,7 +38,6 @@ func measure(t testing.TB, host harness.Host, steps int) economy {
 	p := newProject(t, "--host", hostName(host))
 	patch := func(item string) harness.Reply { return save(host, item) }
 	if host == harness.Codex {
-		patch = func(item string) harness.Reply { return host.MCP("state_patch", object{"patch": progress(item)}) }
 		p.write(".codex/config.toml", p.skillstate("gen", "codex/compaction")+p.run("cat", ".codex/config.toml"))
 	} else {
 		p.skillstate("start")

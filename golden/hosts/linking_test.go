@@ -11,11 +11,7 @@ import (
 func TestTheSharedRuntimeServesEveryHost(t *testing.T) {
 	each(t, append(slices.Clone(cutters), harness.Codex), func(t *testing.T, host harness.Host) {
 		p := boundedProject(t, host, smallBudget+`,"bounded":true,"scripts":"shared"`)
-		byTool := save(host, "by tool")
-		if host == harness.Codex {
-			byTool = host.MCP("state_patch", object{"patch": progress("by tool")})
-		}
-		script := slices.Concat(works(host, 1, 3), []harness.Reply{byTool, host.Shell(echo("by echo")), closing("by reply")})
+		script := slices.Concat(works(host, 1, 3), []harness.Reply{save(host, "by tool"), host.Shell(echo("by echo")), closing("by reply")})
 		session := p.session(host, []string{"first", "second"}, script...)
 		session.BypassHookTrust = true
 		sent := harness.Run(t, session).Main()

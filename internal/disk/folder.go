@@ -69,8 +69,8 @@ func IsStateFile(file string) bool {
 	return ojson.As[*ojson.Object](saved, "state") != nil && !slices.ContainsFunc(saved.Keys(), isOther)
 }
 
-const topNames = `^(?:\.gitignore|agents|backups|checkpoints|global|history|revisions|runs|sessions|` +
-	`(?:skillstate|domain|bounded|claims|install-manifest|\.session-meta|\.diff-baseline)\.json)(?:\..+)?$`
+const topNames = `^(?:\.gitignore|agents|backups|bindings|checkpoints|global|history|processes|revisions|runs|sessions|tasks|` +
+	`(?:skillstate|domain|bounded|claims|tasks?|install-manifest|\.session-meta|\.diff-baseline)\.json)(?:\..+)?$`
 
 // isStateFolder is true of a folder with a state, or with nothing but our names and, unless
 // it is empty, a file that only we would have put there.
@@ -128,13 +128,17 @@ func (f Folder) Stat(name string) (info fs.FileInfo, err error) {
 // Read returns a file. For anything but a plain file the error is fs.ErrNotExist.
 func (f Folder) Read(name string) (content []byte, err error) {
 	err = f.enter(name, func(root *os.Root) error {
-		if info, err := root.Lstat(name); err == nil && !info.Mode().IsRegular() {
-			return &fs.PathError{Op: "read", Path: name, Err: fs.ErrNotExist}
-		}
-		content, err = root.ReadFile(name)
+		content, err = readPlain(root, name)
 		return err
 	})
 	return content, err
+}
+
+func readPlain(root *os.Root, name string) ([]byte, error) {
+	if info, err := root.Lstat(name); err == nil && !info.Mode().IsRegular() {
+		return nil, &fs.PathError{Op: "read", Path: name, Err: fs.ErrNotExist}
+	}
+	return root.ReadFile(name)
 }
 
 // ReadRecord decodes a file that only keeps books, and reports whether it could.
@@ -156,6 +160,30 @@ func (f Folder) Names(dir string) (names []string, err error) {
 	})
 	slices.Sort(names)
 	return names, unlessMissing(err)
+}
+
+// EachFolder visits the folders in dir, which ends in a slash, and passes over links.
+// read is [Folder.Read] for a file directly in the visited folder, without the cost of
+// checking the way there each time.
+func (f Folder) EachFolder(dir string, visit func(name string, read func(file string) ([]byte, error))) error {
+	return unlessMissing(f.enter(dir, func(root *os.Root) error {
+		parent, err := root.OpenRoot(path.Clean(dir))
+		if err != nil {
+			return err
+		}
+		defer parent.Close()
+		entries, err := fs.ReadDir(parent.FS(), ".")
+		for _, entry := range entries {
+			if entry.Type() != fs.ModeDir {
+				continue
+			}
+			if folder, err := parent.OpenRoot(entry.Name()); err == nil {
+				visit(entry.Name(), func(file string) ([]byte, error) { return readPlain(folder, file) })
+				folder.Close()
+			}
+		}
+		return err
+	}))
 }
 
 // Walk visits everything in the folder, parents first.

@@ -160,17 +160,20 @@ func (f Folder) Sweep(name string) error {
 }
 
 // Prune removes the empty folders that we make in a state folder.
-func (f Folder) Prune() {
+func (f Folder) Prune() { f.PruneIn("") }
+
+// PruneIn is Prune for dir, which ends in a slash, and what is in it.
+func (f Folder) PruneIn(dir string) {
 	ours := regexp.MustCompile(topNames)
 	var dirs []string
 	_ = f.Walk(func(name string, entry fs.DirEntry) {
-		if first, _, _ := strings.Cut(name, "/"); entry.IsDir() && ours.MatchString(first) {
+		if first, _, _ := strings.Cut(name, "/"); entry.IsDir() && ours.MatchString(first) && strings.HasPrefix(name+"/", dir) {
 			dirs = append(dirs, name)
 		}
 	})
-	for _, dir := range slices.Backward(dirs) {
-		if names, _ := f.Names(dir + "/"); len(names) == 0 {
-			_ = f.Remove(dir)
+	for _, inner := range slices.Backward(dirs) {
+		if names, _ := f.Names(inner + "/"); len(names) == 0 {
+			_ = f.Remove(inner)
 		}
 	}
 }

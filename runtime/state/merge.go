@@ -10,10 +10,11 @@ import (
 	"github.com/skillstate/skillstate/internal/schema"
 )
 
-// merging is one merge by RFC 7396, with $append, $remove and $increment. It
-// changes neither the state nor the patch.
+// merging is one merge by RFC 7396, with $append, $remove, $update and $increment.
+// It changes neither the state nor the patch.
 type merging struct {
 	protected []string
+	rewritten []string
 	faults    []schema.Fault
 	warnings  []string
 }
@@ -21,7 +22,9 @@ type merging struct {
 // absent stands for the value of a key that is not there.
 type absent struct{}
 
-func isOperator(key string) bool { return key == "$append" || key == "$remove" || key == "$increment" }
+func isOperator(key string) bool {
+	return key == "$append" || key == "$remove" || key == "$update" || key == "$increment"
+}
 
 func (m *merging) fault(path ojson.Path, message string) {
 	m.faults = append(m.faults, schema.Fault{Path: path, Message: message})
@@ -75,11 +78,24 @@ func (m *merging) value(old, change any, path ojson.Path) any {
 	return m.members(target, patch, path)
 }
 
+func appendsText(old, addition any) bool {
+	return ojson.TypeOf(old) == "string" || (ojson.TypeOf(old) == "null" && ojson.TypeOf(addition) == "string")
+}
+
+// areUpdates reports whether operand has the form that $update takes.
+func areUpdates(operand any) bool {
+	entries, ok := operand.([]any)
+	return ok && !slices.ContainsFunc(entries, func(item any) bool {
+		entry, _ := item.(*ojson.Object)
+		return entry.Len() != 2 || ojson.As[*ojson.Object](entry, "where").Len() == 0 || ojson.As[*ojson.Object](entry, "set") == nil
+	})
+}
+
 func misuse(old any, operation *ojson.Object) string {
 	allLists := true
 	for key, operand := range operation.All() {
 		if !isOperator(key) {
-			return "has " + ojson.Compact(key) + " where only $append, $remove and $increment may stand"
+			return "has " + ojson.Compact(key) + " where only $append, $remove, $update and $increment may stand"
 		}
 		allLists = allLists && ojson.TypeOf(operand) == "array"
 	}
@@ -97,8 +113,18 @@ func misuse(old any, operation *ojson.Object) string {
 		}
 		return ""
 	}
+	if addition, ok := operation.Lookup("$append"); ok && operation.Len() == 1 && appendsText(old, addition) {
+		if lines, isList := addition.([]any); ojson.TypeOf(addition) == "string" || (isList && len(ojson.Strings(lines)) == len(lines)) {
+			return ""
+		}
+		return `is text; $append needs text, as in {"$append": "a line"}`
+	}
 	unwanted := ojson.As[[]any](operation, "$remove")
 	switch {
+	case operation.Has("$update") && !areUpdates(operation.Get("$update")):
+		return `needs {"$update": [{"where": {...}, "set": {...}}]}, with a key in each where`
+	case operation.Has("$update") && kind != "array":
+		return "is of type " + kind + "; $update needs a list"
 	case !allLists:
 		return `needs a list for $append or $remove, as in {"$append": ["item"]}`
 	case kind == "array" || kind == "null":
@@ -117,6 +143,13 @@ func (m *merging) operate(old any, operation *ojson.Object, path ojson.Path) any
 	if step, ok := operation.Get("$increment").(float64); ok {
 		number, _ := old.(float64)
 		return number + step
+	}
+	if addition := operation.Get("$append"); appendsText(old, addition) {
+		lines := ojson.Strings(addition)
+		if text, _ := old.(string); text != "" {
+			lines = append([]string{text}, lines...)
+		}
+		return strings.Join(lines, "\n")
 	}
 	unwanted, found := map[string]bool{}, map[string]bool{}
 	for _, item := range ojson.As[[]any](operation, "$remove") {
@@ -145,11 +178,33 @@ func (m *merging) operate(old any, operation *ojson.Object, path ojson.Path) any
 	if missing := len(unwanted) - len(found); missing > 0 {
 		m.warnings = append(m.warnings, fmt.Sprintf("%s: %d of the values to $remove were not there", path, missing))
 	}
+	for _, entry := range ojson.As[[]any](operation, "$update") {
+		m.update(kept.([]any), entry.(*ojson.Object), path)
+	}
 	if items, ok := operation.Get("$append").([]any); ok {
 		list, _ := kept.([]any)
 		return append(list, items...)
 	}
 	return kept
+}
+
+// update merges an entry's set into the one item of list that its where matches.
+func (m *merging) update(list []any, entry *ojson.Object, path ojson.Path) {
+	where := ojson.As[*ojson.Object](entry, "where")
+	var matches []int
+	for i, item := range list {
+		object, _ := item.(*ojson.Object)
+		differs := func(key string) bool { return !object.Has(key) || !ojson.Equal(object.Get(key), where.Get(key)) }
+		if !slices.ContainsFunc(where.Keys(), differs) {
+			matches = append(matches, i)
+		}
+	}
+	if len(matches) != 1 {
+		m.fault(path, fmt.Sprintf("has %d items that match %s; $update needs exactly one", len(matches), ojson.Compact(where)))
+		return
+	}
+	at := matches[0]
+	list[at] = m.members(list[at].(*ojson.Object), ojson.As[*ojson.Object](entry, "set"), path.With(at))
 }
 
 // Overwriting is the commonest way in which models lose their work, so it never
@@ -170,7 +225,7 @@ func (m *merging) noteLoss(old, replacement any, path ojson.Path) {
 	deleted := replacement == nil && old != (absent{})
 	if (loss != "" || deleted) && slices.Contains(m.protected, path[0].(string)) {
 		m.fault(path, "is protected and would lose "+cmp.Or(loss, "its value")+"; add with $append, take out with $remove")
-	} else if loss != "" {
+	} else if loss != "" && !slices.Contains(m.rewritten, path[0].(string)) {
 		m.warnings = append(m.warnings, fmt.Sprintf(`%s: dropped %s; to add to a list and keep the rest, use {"$append": [...]}`, path, loss))
 	}
 }

@@ -7,14 +7,13 @@ package state
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/skillstate/skillstate/internal/disk"
+	"github.com/skillstate/skillstate/internal/taskdir"
 	"github.com/skillstate/skillstate/specs"
 )
 
@@ -85,7 +84,7 @@ func (p Project) Spec() (*specs.Spec, error) {
 	return specs.Parse(filepath.Join(p.Dir, domainName), text)
 }
 
-const domainName = "domain.json"
+const domainName = taskdir.DomainName
 
 // HasDomain reports whether `skillstate start` has put another spec in force.
 func (p Project) HasDomain() bool {
@@ -122,18 +121,19 @@ func (p Project) OwnSpec() (*specs.Spec, error) {
 
 // Open returns the main state, or with an agent id that sub-state. It touches no file.
 func (p Project) Open(spec *specs.Spec, agent string) (*Store, error) {
-	prefix, id := "", cleanName(agent)
-	if agent != "" && id == "" {
-		return nil, fmt.Errorf(`%q is not an agent id; use letters, digits, "_" and "-"`, agent)
-	} else if id != "" {
-		prefix = "agents/" + id + "/"
+	id, err := taskdir.AgentID(agent)
+	if err != nil {
+		return nil, err
 	}
 	rules, err := NewRules(spec)
 	if err != nil {
 		return nil, err
 	}
-	records := disk.State(p.Dir)
-	return &Store{rules: rules, records: records, prefix: prefix, file: stateFile{records, prefix + FileName}, agent: id}, nil
+	records, prefix := disk.State(p.Dir), taskdir.AgentPrefix(id)
+	return &Store{
+		rules: rules, records: records, prefix: prefix, file: stateFile{records, prefix + FileName},
+		agent: id, task: taskdir.Task{Folder: records, Name: taskdir.Main},
+	}, nil
 }
 
 // OpenFile returns the state in any file. Its revisions go beside it if it is in a
@@ -151,18 +151,11 @@ func OpenFile(spec *specs.Spec, file string) (*Store, error) {
 		s.records, s.prefix, s.file = top, name+".d/", stateFile{top, name}
 		if filepath.Base(file) == FileName {
 			s.prefix = strings.TrimSuffix(name, FileName)
+			s.task = taskdir.Task{Folder: top, Name: taskAt(s.prefix)}
 		}
 	}
 	if s.rules, err = NewRules(spec); err != nil {
 		return nil, err
 	}
 	return s, nil
-}
-
-var notInName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
-
-// cleanName makes a name that cannot leave its folder.
-func cleanName(name string) string {
-	name = strings.Trim(notInName.ReplaceAllString(name, "-"), "-")
-	return name[:min(len(name), 64)]
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/skillstate/skillstate/internal/disk"
 	"github.com/skillstate/skillstate/internal/ojson"
 	"github.com/skillstate/skillstate/internal/plain"
+	"github.com/skillstate/skillstate/internal/taskdir"
 )
 
 // Checkpoint is a state that was saved under a label, and is kept for good.
@@ -44,9 +45,12 @@ func (s *Store) Checkpoints() []Checkpoint {
 
 // Checkpoint saves the present state under a label.
 func (s *Store) Checkpoint(label string) (Checkpoint, error) {
-	added := Checkpoint{Seq: 1, Label: cmp.Or(cleanName(label), "checkpoint")}
+	added := Checkpoint{Seq: 1, Label: cmp.Or(taskdir.CleanName(label), "checkpoint")}
 	err := s.locked(func(lock held) error {
 		state, err := s.current()
+		if err == nil {
+			err = s.ensureTask()
+		}
 		if err != nil {
 			return err
 		}
@@ -108,7 +112,7 @@ func (s *Store) findSaved(target string, present *ojson.Object) (string, *ojson.
 	var known []string
 	for _, checkpoint := range slices.Backward(s.Checkpoints()) {
 		known = append(known, checkpoint.ID)
-		if target != "" && target != checkpoint.ID && cleanName(target) != checkpoint.Label {
+		if target != "" && target != checkpoint.ID && taskdir.CleanName(target) != checkpoint.Label {
 			continue
 		}
 		state := s.savedState(s.checkpointFile(checkpoint.ID))

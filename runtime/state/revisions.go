@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"encoding/json"
 	"regexp"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/skillstate/skillstate/internal/disk"
 	"github.com/skillstate/skillstate/internal/ojson"
+	"github.com/skillstate/skillstate/internal/taskdir"
 )
 
 const keptRevisions = 200
@@ -33,13 +35,16 @@ type record struct {
 	Number  int           `json:"revision"`
 	Time    string        `json:"time"`
 	Surface string        `json:"surface"`
+	Session string        `json:"session,omitempty"`
 	Patch   *ojson.Object `json:"patch,omitempty"`
 	Note    string        `json:"note,omitempty"`
 	Changes Changes       `json:"changes"`
 	State   *ojson.Object `json:"state"`
+	// isNewWork is true if the revision begins new work in its task.
+	isNewWork bool
 }
 
-func now() string { return time.Now().UTC().Format("2006-01-02T15:04:05.000Z") }
+func now() string { return taskdir.Now() }
 
 func (s *Store) writeRecord(name string, value any, lock held) error {
 	var text strings.Builder
@@ -84,7 +89,7 @@ func (s *Store) Revisions() []Revision {
 func (s *Store) savedState(name string) *ojson.Object {
 	text, _ := s.records.Read(name)
 	saved, _ := ojson.ParseObject(text)
-	return ojson.As[*ojson.Object](saved, "state")
+	return s.rules.declared.rename(ojson.As[*ojson.Object](saved, "state"))
 }
 
 func (s *Store) addRevision(entry record, lock held) error {
@@ -100,6 +105,9 @@ func (s *Store) addRevision(entry record, lock held) error {
 
 // commit writes a state and records it. before is nil if the file could not be read.
 func (s *Store) commit(before, after *ojson.Object, entry record, meta *ojson.Object, lock held) (Result, error) {
+	if err := s.ensureTask(); err != nil {
+		return Result{}, err
+	}
 	var last *ojson.Object
 	if numbers := s.revisionNumbers(); numbers != nil {
 		entry.Number, last = numbers[0]+1, s.savedState(s.revisionFile(numbers[0]))
@@ -121,20 +129,25 @@ func (s *Store) commit(before, after *ojson.Object, entry record, meta *ojson.Ob
 		return Result{}, err
 	}
 
-	entry.Changes, entry.State = changesOf(before, after), after
+	entry.Changes, entry.State, entry.Session = changesOf(before, after), after, s.session
 	result := Result{entry.Number, entry.Changes, []string{}, []byte(ojson.Compact(after))}
+	err := s.addRevision(entry, lock)
+	if err == nil {
+		err = s.openTask(entry, meta, lock)
+	}
 	if !meta.Has("startedAt") {
 		meta.Set("startedAt", now())
 	}
 	meta.Set("status", "running")
 	meta.Set("lastActivityAt", now())
 	meta.Delete("finishedAt")
+	meta.Delete("finishedBy")
 	meta.Delete("result")
-	err := s.addRevision(entry, lock)
-	if err == nil {
-		err = s.writeRecord(s.metaName(), meta, lock)
+	if s.session != "" {
+		taskdir.NoteWriter(meta, s.session, entry.Number)
 	}
-	if err != nil { // Reporting a failure now would make the caller send the patch again.
+	// The meta is written in any case: while it says finished, the next patch could begin anew over this one.
+	if err := cmp.Or(err, s.writeRecord(s.metaName(), meta, lock)); err != nil { // Reporting a failure now would make the caller send the patch again.
 		reason := regexp.MustCompile(`;[^;]*\(nothing was changed\)$`).ReplaceAllString(err.Error(), "")
 		result.Warnings = []string{"the state was written, but its revision was not: " + reason}
 	}

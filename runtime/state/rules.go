@@ -17,6 +17,8 @@ type Rules struct {
 	spec      *specs.Spec
 	initial   *ojson.Object
 	validator *schema.Validator
+	// declared is a pointer so that Rules stays comparable.
+	declared *declarations
 }
 
 // Result is what an accepted patch did.
@@ -89,7 +91,7 @@ func NewRules(spec *specs.Spec) (*Rules, error) {
 		return nil, fmt.Errorf("the spec's initial state: %w", err)
 	}
 	validator, err := schema.Compile(root)
-	return &Rules{spec, initial, validator}, err
+	return &Rules{spec, initial, validator, declarationsOf(spec)}, err
 }
 
 // Apply merges patch into state and validates the result. A patch that is
@@ -109,6 +111,7 @@ func (r *Rules) Misfits(state []byte) ([]Fault, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the state is not JSON: %w", err)
 	}
+	value = r.declared.rename(value)
 	faults := refusal(r.validator.Validate(value)...)
 	if size := chars(value); size > r.spec.MaxStateChars {
 		faults = append(faults, refusef("the state has %d characters, over the limit of %d", size, r.spec.MaxStateChars)...)
@@ -153,7 +156,7 @@ func (r *Rules) judge(before *ojson.Object, text []byte) (verdict, error) {
 	if chars(patch) > limit {
 		return verdict{}, tooLong
 	}
-	m := merging{protected: r.spec.ProtectedFields}
+	m := merging{protected: r.spec.ProtectedFields, rewritten: r.declared.rewritten}
 	after := m.members(before, patch, nil)
 	compact := ojson.Compact(after)
 	if faults := slices.Concat(unfit, m.faults, r.newFaults(before, after, ojson.Chars(compact))); len(faults) > 0 {

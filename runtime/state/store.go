@@ -10,6 +10,7 @@ import (
 
 	"github.com/skillstate/skillstate/internal/disk"
 	"github.com/skillstate/skillstate/internal/ojson"
+	"github.com/skillstate/skillstate/internal/taskdir"
 )
 
 // Store is one state on disk, with its revisions and checkpoints. Any number of
@@ -20,6 +21,10 @@ type Store struct {
 	// records holds the revisions and checkpoints, under names that begin with prefix.
 	records       disk.Folder
 	prefix, agent string
+	// task has no name for a state outside any task.
+	task taskdir.Task
+	// skill is for the task's record, and session is the writer. Only package task knows them.
+	skill, session string
 }
 
 // Path is the state file.
@@ -60,9 +65,12 @@ func (s *Store) load() (state *ojson.Object, quoted []string, err error) {
 		return s.rules.initial, nil, nil
 	}
 	if state, quoted, err = unwrapEnvelope(text); err == nil {
-		return state, quoted, nil
+		return s.rules.declared.rename(state), quoted, nil
 	}
 	command := "skillstate state rollback"
+	if s.task.Name != "" && s.task.Name != taskdir.Main {
+		command += " --task " + s.task.Name
+	}
 	if s.agent != "" {
 		command += " --agent " + s.agent
 	}
@@ -85,7 +93,11 @@ func (s *Store) Patch(patch []byte, surface string) (Result, error) {
 		}
 		meta := s.meta()
 		count := func(name string) { meta.Set(name, ojson.As[float64](meta, name)+1) }
-		v, err := s.rules.judge(before, patch)
+		base, anew := before, s.beginsAnew(meta)
+		if anew {
+			base = s.rules.initial
+		}
+		v, err := s.rules.judge(base, patch)
 		if err != nil {
 			count("patchesRefused")
 			_ = s.writeRecord(s.metaName(), meta, lock) // The reasons matter more than the count.
@@ -94,9 +106,13 @@ func (s *Store) Patch(patch []byte, surface string) (Result, error) {
 		if err := refuseToQuote(s.Path(), quoted, v.state, v.patch); err != nil {
 			return err
 		}
+		if anew {
+			meta.Set("step", 0.0)
+			meta.Delete("writers") // They wrote the old work.
+		}
 		count("step")
 		count("patchesAccepted")
-		result, err = s.commit(before, v.state, record{Surface: surface, Patch: v.patch}, meta, lock)
+		result, err = s.commit(before, v.state, record{Surface: surface, Patch: v.patch, isNewWork: anew}, meta, lock)
 		result.Warnings = append(v.Warnings, result.Warnings...)
 		return err
 	})
@@ -121,7 +137,7 @@ func (s *Store) Import(file, surface string) (Result, error) {
 	if err := refuseToQuote(file, quoted, state, nil); err != nil {
 		return Result{}, err
 	}
-	return s.begin(state, surface, "imported "+filepath.Base(file))
+	return s.begin(s.rules.declared.rename(state), surface, "imported "+filepath.Base(file))
 }
 
 func (s *Store) begin(state *ojson.Object, surface, note string) (Result, error) {
@@ -145,7 +161,7 @@ func (s *Store) isBegun() bool {
 	return !errors.Is(err, fs.ErrNotExist) || s.Exists()
 }
 
-func (s *Store) metaName() string { return s.prefix + ".session-meta.json" }
+func (s *Store) metaName() string { return s.prefix + taskdir.MetaName }
 
 // meta only keeps books, so a file that is missing or damaged counts as empty.
 func (s *Store) meta() *ojson.Object {

@@ -1,17 +1,16 @@
 export const STATE_LEAD = "Current skill state (JSON): ";
 
-const STATE_ADVICE =
-  "This is the saved state of the task, newer than any earlier copy. Change it with the state.patch tool.";
-
 /**
  * The state as the model reads it. Past the room that there is, it keeps whole fields and names the rest.
  * @param {JsonObject} state
  * @param {string} path of the state file
+ * @param {ToolNames} tools
  * @param {(text: string) => number} size
  * @param {number} room
  */
-export function stateContext(state, path, size, room) {
-  const whole = `${STATE_LEAD}${JSON.stringify(state)}\n${STATE_ADVICE}`;
+export function stateText(state, path, tools, size, room) {
+  const advice = `This is the saved state of the task, newer than any earlier copy. Change it with ${tools.write}.`;
+  const whole = `${STATE_LEAD}${JSON.stringify(state)}\n${advice}`;
   if (size(whole) <= room) return whole;
 
   const costs = Object.keys(state).map((key) => ({ key, cost: size(JSON.stringify([key, state[key]])) }));
@@ -24,7 +23,7 @@ export function stateContext(state, path, size, room) {
   }
   const kept = Object.fromEntries(Object.entries(state).filter(([key]) => !omitted.has(key)));
   const names = clip([...omitted].join(", "), size, namesRoom);
-  return `${STATE_LEAD}${JSON.stringify(kept)}\n${STATE_ADVICE}\nLeft out for size, but still in the state: ${names}. Read them with the state.get tool, or in ${path}.`;
+  return `${STATE_LEAD}${JSON.stringify(kept)}\n${advice}\nLeft out for size, but still in the state: ${names}. Read them with ${tools.read}, or in ${path}.`;
 }
 
 /**

@@ -1,7 +1,7 @@
 import { describeFields } from "./compile/fields.js";
 
 export const HOW_TO_PATCH =
-  'Objects merge, null deletes, anything else replaces. To keep what is there, give a field {"$append":[...]}, {"$remove":[...]} or {"$increment":n}.';
+  'Objects merge, null deletes, anything else replaces. To keep what is there, give a field {"$append":[...]} (on text, {"$append":"a line"}), {"$remove":[...]}, {"$update":[{"where":{...},"set":{...}}]} or {"$increment":n}.';
 
 /**
  * A spec that an earlier release compiled has no descriptions of its fields.
@@ -28,4 +28,4 @@ export const procedureText = (spec) => `Procedure (${spec.name}):\n${spec.instru
  * @param {Spec} spec
  */
 export const patchToolText = (spec) =>
-  `Save progress in the task state, which survives compaction. ${HOW_TO_PATCH} Fields: ${fieldsOf(spec).map(labelOf).join(", ") || "see the skill"}.`;
+  `Save progress in the task state, which survives compaction. ${HOW_TO_PATCH} Fields, unless you are shown others: ${fieldsOf(spec).map(labelOf).join(", ") || "see the skill"}.`;

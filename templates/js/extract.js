@@ -28,7 +28,8 @@ function findBlocks(text) {
     const source = text.slice(match.index, end);
     try {
       const value = source.includes('"state_patch"') ? parseExact(source) : {};
-      if (Object.hasOwn(value, "state_patch")) blocks.push({ patch: value.state_patch, text: source, end });
+      const { state_patch: patch, task, done, skill, agent } = value;
+      if (patch !== undefined) blocks.push({ args: { patch, task, done, skill, agent }, text: source, end });
       opening.lastIndex = end;
     } catch {
       effort -= 1000;
@@ -88,51 +89,58 @@ export function isPatchCommand(spec, command) {
  */
 const squeeze = (text) => text.replace(/\\+[ntr]?|[\s'"`]+/g, "");
 
+/** @type {(args: JsonObject, typed: string) => boolean} */
+const isTyped = ({ patch: _, ...others }, typed) =>
+  Object.entries(others).every(
+    ([name, value]) => !value || typed.includes(squeeze(`${name}:${JSON.stringify(value)}`)),
+  );
+
 /**
  * The patches in a command's output that may be applied. Injected state is believed, so a file must not write it.
  * @param {Spec} spec
  * @param {unknown} command
  * @param {string} output
- * @returns {{patches: unknown[], complaint?: string}}
+ * @returns {{calls: JsonObject[], complaint?: string}}
  */
-export function patchesInOutput(spec, command, output) {
-  if (!output.includes("state_patch")) return { patches: [] };
+export function callsInOutput(spec, command, output) {
+  if (!output.includes("state_patch")) return { calls: [] };
   const blocks = findBlocks(output);
   const trusted = isPatchCommand(spec, command);
   if (blocks.length === 0) {
     const attempted = ATTEMPT.test(output) && (trusted || ATTEMPT.test(squeeze(String(command))));
-    return { patches: [], complaint: attempted ? MALFORMED : undefined };
+    return { calls: [], complaint: attempted ? MALFORMED : undefined };
   }
-  if (trusted) return { patches: blocks.map((block) => block.patch) };
+  if (trusted) return { calls: blocks.map((block) => block.args) };
 
   const typed = squeeze(String(command));
   let unspent = typed;
   let complaint;
-  const patches = [];
-  for (const { patch, text } of blocks) {
-    const spellings = [squeeze(text), squeeze(`state_patch:${JSON.stringify(patch)}`)];
+  const calls = [];
+  for (const { args, text } of blocks) {
+    const spellings = [squeeze(text), squeeze(`state_patch:${JSON.stringify(args.patch)}`)];
     const spelling = spellings.find((candidate) => unspent.includes(candidate));
-    if (spelling) patches.push(patch);
+    // The other arguments count only if they were typed too.
+    if (spelling) calls.push(spelling === spellings[0] || isTyped(args, typed) ? args : { patch: args.patch });
     else if (!spellings.some((candidate) => typed.includes(candidate))) complaint = UNTRUSTED;
     // A patch that was typed once and printed twice, as under `set -x`, counts once.
     if (spelling) unspent = unspent.replace(spelling, "\0");
   }
-  return { patches, complaint };
+  return { calls, complaint };
 }
 
 /**
  * The patch that ends a model's reply. One in the middle is a quotation or an example.
  * @param {string} reply
- * @returns {{patch?: unknown, complaint?: string}}
+ * @returns {{call?: JsonObject, complaint?: string}}
  */
-export function patchInReply(reply) {
+export function callInReply(reply) {
   if (!reply.includes("state_patch")) return {};
   const body = reply
     .trimEnd()
     .replace(/(?<!`)`+$/, "")
     .trimEnd();
   const last = findBlocks(body).at(-1);
-  if (last?.end === body.length) return { patch: last.patch };
+  if (last?.end === body.length) return { call: last.args };
   const closing = body.slice(Math.max(last?.end ?? 0, body.lastIndexOf("```")));
   return /^\s*(`+\w*\s*)?\{/.test(closing) && ATTEMPT.test(closing) ? { complaint: MALFORMED } : {};
 }

@@ -1,6 +1,5 @@
 import fs from "node:fs";
 import nodePath from "node:path";
-import { readRecord } from "./folder/read.js";
 
 /** Loading node:os would cost every hook more than this is worth. */
 export const homeDir = () => process.env.HOME || process.env.USERPROFILE || "/";
@@ -27,7 +26,7 @@ function locate(start) {
 }
 
 /**
- * Finds the project, and the spec in force there.
+ * Finds the project.
  * @param {string} start
  * @param {(root: string) => Spec | undefined} ownSpec gives the project's own
  * @returns {Project | undefined} nothing, if it has no spec
@@ -35,7 +34,7 @@ function locate(start) {
 export function openProject(start, ownSpec) {
   const found = locate(start);
   const spec = ownSpec(found.root);
-  return spec && { ...found, spec: readRecord(found, "domain.json") ?? spec };
+  return spec && { ...found, ownSpec: spec };
 }
 
 /** @type {(file: string) => Spec} */

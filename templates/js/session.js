@@ -1,15 +1,25 @@
 import { cleanName } from "./files.js";
 import { fileIn, readRecord } from "./folder/read.js";
 import { sweepIdle, writeRecord } from "./folder/write.js";
+import { lastRevision } from "./state/revisions.js";
+import { shorten } from "./text.js";
+
+const PROMPT_CHARS = 4000;
+
+/**
+ * A session's record goes with it from task to task. A sub-agent has one of its own.
+ * @param {Store} store
+ */
+const sessionFolder = (store) => `${store.agent && store.prefix}sessions/`;
 
 /** @type {(store: Store, session: unknown) => string} */
-const sessionFile = (store, session) => `${store.prefix}sessions/${cleanName(session) || "unnamed"}.json`;
+export const sessionFile = (store, session) => `${sessionFolder(store)}${cleanName(session) || "unnamed"}.json`;
 
 /**
  * What a session has been sent, and where its turn began.
  * @type {(store: Store, session: unknown) => JsonObject}
  */
-export const readSession = (store, session) => readRecord(store.project, sessionFile(store, session)) ?? {};
+export const readSession = (store, session) => readRecord(store.task, sessionFile(store, session)) ?? {};
 
 /**
  * Notes something about a session. A note that cannot be saved only costs a repeated injection.
@@ -23,7 +33,24 @@ export function noteSession(store, session, members, old = readSession(store, se
   const record = { ...old, ...members };
   if (JSON.stringify(record) === JSON.stringify(old)) return;
   try {
-    if (!fileIn(store.project, file)) sweepIdle(store.project, `${store.prefix}sessions/`);
-    writeRecord(store.project, file, record);
+    if (!fileIn(store.task, file)) sweepIdle(store.task, sessionFolder(store));
+    writeRecord(store.task, file, record);
   } catch {}
 }
+
+/**
+ * What a session notes when a turn begins. The prompt is the objective of a task that the turn creates.
+ * @type {(store: Store, caller: Caller, prompt?: string) => JsonObject}
+ */
+export const turnStart = (store, { server }, prompt) => ({
+  turn: { [store.task.name]: lastRevision(store) },
+  prompt: prompt && shorten(prompt.trim(), PROMPT_CHARS),
+  cleared: undefined,
+  ...(server && { server }),
+});
+
+/**
+ * What a session knows of its task in the middle of a turn.
+ * @type {(record: JsonObject) => Told | undefined}
+ */
+export const toldSoFar = (record) => record.offered?.told ?? record.told;

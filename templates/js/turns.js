@@ -1,25 +1,35 @@
 import { canonical, equal } from "./json.js";
 import { readSession } from "./session.js";
 import { unwrapPatch } from "./state/judge.js";
-import { revisionNumbers, revisionsSince } from "./state/revisions.js";
+import { openStore, readMeta } from "./state/read.js";
+import { revisionsSince } from "./state/revisions.js";
+import { isTaskName, openTask } from "./tasks/open.js";
 
 /**
- * What a session notes when a turn begins.
- * @param {Store} store
- */
-export const turnMark = (store) => ({ turnRevision: revisionNumbers(store)[0] ?? -1 });
-
-/**
- * Models repeat in their closing block what they sent by tool, and an $append must not land twice.
+ * Models repeat in their closing block what they sent by tool. An $append must not land twice, and a second `done`
+ * must not finish the task that the session has returned to.
  * @param {Store} store
  * @param {string | undefined} session
- * @param {unknown} given
+ * @param {JsonObject} args
+ * @returns {JsonObject | undefined} what is left to do
  */
-export function isRepeat(store, session, given) {
-  const patch = unwrapPatch(given);
-  if (canonical(patch) === "{}") return true; // It would only reopen a finalized task.
-  for (const revision of revisionsSince(store, readSession(store, session).turnRevision ?? -1)) {
-    if ((revision.session ?? session) === session && equal(revision.patch, patch)) return true;
+export function withoutRepeats(store, session, args) {
+  const patch = unwrapPatch(args.patch);
+  let { done } = args;
+  // An empty one would only reopen a finished task.
+  let repeated = canonical(patch) === "{}";
+  for (const [name, since] of Object.entries({ [store.task.name]: -1, ...readSession(store, session).turn })) {
+    if (!isTaskName(name) || (args.task && args.task !== name)) continue;
+    const visited = openStore(openTask(store.task, name), store.agent);
+    for (const revision of revisionsSince(visited, since)) {
+      if (revision.session !== session) continue;
+      repeated ||= equal(revision.patch, patch);
+      if (done && session && readMeta(visited).finishedBy === session) done = undefined;
+    }
   }
-  return false;
+  if (args.done && !done) return undefined;
+  if (!repeated) return args;
+  return done || (args.task && args.task !== store.task.name && !Object.keys(patch ?? {}).length)
+    ? { ...args, patch: {} }
+    : undefined;
 }

@@ -24,6 +24,8 @@ interface Spec {
   windowTurns: number;
   maxHistoryMessages: number;
   maxObservationChars?: number;
+  exclusive?: boolean;
+  tools?: "all" | "short";
   /** What Go works out from the rest. Release a9b3781 left it out. */
   compiled?: { generation: number; fields: Field[]; example: JsonObject };
 }
@@ -34,6 +36,8 @@ interface Field {
   type: string;
   rules?: string[];
   description?: string;
+  renamedFrom?: string[];
+  rewritten?: boolean;
 }
 
 /** What a template hands to a script. Those of a machine's install have no spec. */
@@ -49,8 +53,15 @@ interface Host {
   skillFolder: string;
   /** The project's folder, if the host names one that is better than its working directory. */
   projectDir?(): string | undefined;
-  /** Who makes a call, from its `_meta`. */
-  callerOf?(meta: JsonObject): { session?: string; agent?: string };
+  tools: ToolNames;
+  /** It can hide single tools until the model asks for them. */
+  defersTools?: boolean;
+  /** In a bounded session its plugin answers the write tool, which then takes `action`. */
+  pluginWrites?: boolean;
+  /** Arguments that are the host's own, and no concern of a tool. */
+  ownArguments?: string[];
+  /** Who makes a call, from its `_meta` or those arguments. */
+  callerOf?(meta: JsonObject, args: JsonObject): { session?: string; agent?: string };
 }
 
 /** The adapter of a host that also runs command hooks. */
@@ -73,6 +84,16 @@ interface HookEvent {
   agent?: unknown;
   /** The session has just been started or resumed, as opposed to compacted. */
   opensSession: boolean;
+  /** How it began, if that is what the event is about. "clear" and "fork" continue another session. */
+  source?: string;
+  /** The session that a fork came from: "" if there is none, and nothing if that cannot be known yet. */
+  forkedFrom?(): string | undefined;
+  /** The process that has started our server too, and whether it has one session at a time. */
+  hostPid?: number;
+  aloneInProcess?: boolean;
+  prompt?: string;
+  /** The host refuses the write tool in its present mode. */
+  readOnly?: boolean;
   /** A shell call, and its result in any of the shapes that responseText reads. */
   command?: string;
   response: unknown;
@@ -86,16 +107,32 @@ interface HookEvent {
 
 /** What a host calls our tools. */
 interface ToolNames {
-  update: string;
+  write: string;
+  read: string;
   passesGates(tool: string): boolean;
-  patchesWithoutSession(tool: string): boolean;
 }
 
 /** A session's main agent, the only one that is gated and cut. */
-interface MainAgent {
-  project: Project;
+interface MainAgent extends Caller {
   session: string;
+  task: Task;
+  store: Store;
+}
+
+/** Who makes a call. */
+interface Caller {
+  session?: string;
+  /** The sub-agent that acts. */
+  agent?: unknown;
   tools: ToolNames;
+  /** Our server or plugin in that session, whose end is the end of its holds. */
+  server?: Process;
+}
+
+interface Process {
+  pid: number;
+  /** Names the set of processes in which pid has its meaning. */
+  space: string;
 }
 
 /** An entry of history, with the messages that make it up as they are to be sent. */
@@ -129,6 +166,8 @@ interface Changes {
 interface Refusal {
   ok: false;
   errors: { path: string; message: string }[];
+  /** What the model should do, where that is not to correct the patch. */
+  advice?: string;
 }
 
 interface Acceptance {
@@ -139,7 +178,18 @@ interface Acceptance {
 }
 
 type Verdict = Acceptance | Refusal;
-type Outcome = (Acceptance & { revision: number; step: number }) | Refusal;
+type Outcome = (Acceptance & { revision: number; notes?: string[] }) | Refusal;
+
+/** What a writer decides under the state's lock. */
+interface WriteRules {
+  /** The patch is the first of new work, and applies to the initial state. */
+  beginsAnew(meta: JsonObject): boolean;
+  /** The last word on a valid patch. */
+  review(
+    change: { before: JsonObject; after: JsonObject; meta: JsonObject; anew: boolean },
+    lock: Lock,
+  ): Refusal | undefined;
+}
 
 /** A folder that is reached only through folder/read.js and folder/write.js. */
 interface Folder {
@@ -165,12 +215,55 @@ interface StoreLock extends Lock {
 /** A project, which is also its state folder. */
 interface Project extends Folder {
   root: string;
+  ownSpec: Spec;
+}
+
+/** A project, as seen from one of its tasks. */
+interface Task extends Project {
+  name: string;
+  /** What the names of its files begin with, in the state folder. */
+  prefix: string;
   spec: Spec;
+}
+
+/** task.json; docs/tasks.md describes the members. */
+interface TaskRecord {
+  skill?: string;
+  objective?: string;
+  status?: string;
+  createdAt?: string;
+  finishedAt?: string;
+  result?: string;
+  earlierResults?: JsonObject[];
+  firstRevision?: number;
+  keptAs?: string;
+}
+
+/** bindings/SESSION.json; docs/tasks.md describes the members. */
+interface Binding {
+  task?: string;
+  returnTo?: string[];
+  parent?: string;
+  agent?: string;
+  fork?: boolean;
+}
+
+/** What a session has been told of a task. */
+interface Told {
+  task?: string;
+  revision?: number;
+  /** The fingerprint of the schema that the state was last held against. */
+  spec?: string;
+  briefed?: boolean;
+  held?: boolean;
+  finished?: boolean;
 }
 
 /** One state: the main one or a sub-state. */
 interface Store {
-  project: Project;
+  task: Task;
+  /** The caller has named the task, as opposed to being on it by default. */
+  asked?: boolean;
   /** "" for the main state. */
   agent: string;
   /** What the names of its files begin with, in the state folder. */
@@ -196,7 +289,8 @@ interface Revision extends Origin {
 
 /** A `{state_patch}` object found in a text. */
 interface Block {
-  patch: unknown;
+  /** The write tool's arguments. */
+  args: JsonObject;
   text: string;
   end: number;
 }
@@ -207,7 +301,7 @@ interface HookCall {
   payload: JsonObject;
   event: HookEvent;
   store: Store;
-  origin: Origin;
+  caller: Caller;
 }
 
 /** What a hook has to say: to the model, to the person, or as plain output. */
@@ -220,6 +314,7 @@ interface HookAnswer {
 interface ToolCall {
   args: JsonObject;
   store: Store;
+  caller: Caller;
   origin: Origin;
   server: { protocolVersion: string; writes: number; sighting?: import("./watch.js").Sighting };
 }
@@ -229,6 +324,8 @@ interface Tool {
   description: string;
   properties?: JsonObject;
   required?: string[];
+  /** Arguments that it accepts without showing them. */
+  unlisted?: string[];
   annotations?: JsonObject;
   eager?: boolean;
   call(call: ToolCall): unknown;
@@ -248,7 +345,7 @@ interface Action {
   input: JsonObject;
 }
 
-/** .skillstate/bounded.json: what start, stop, resume and reset have asked for. */
+/** A task's bounded.json: what start, stop, resume and reset have asked for. */
 interface Switch {
   active: boolean;
   /** Stopped, although the spec bounds every session. */
@@ -264,7 +361,7 @@ interface Switch {
   reset: number;
 }
 
-/** .skillstate/runs/SESSION.json: one bounded session. */
+/** A task's runs/SESSION.json: one bounded session. */
 interface Bounding {
   serial: number;
   objective: string;
@@ -281,8 +378,6 @@ interface Bounding {
   /** The step with the latest patch since that cut; true while that step is still going on. */
   fresh: string | boolean;
   seenRevision: number;
-  /** A call is under way whose patch will not name the session. */
-  expectsPatch: boolean;
   lastEntry: string;
   /** The last entry of each request that was answered with a denial. */
   denials: string[];

@@ -3,7 +3,7 @@ import nodePath from "node:path";
 import { fingerprint } from "./fingerprint.js";
 import { lstat, readRecord } from "./folder/read.js";
 import { sweepIdle, writeRecord } from "./folder/write.js";
-import { hasState, openStore, readMeta } from "./state/read.js";
+import { hasState } from "./state/read.js";
 
 /** @typedef {{exists: boolean, startedAt?: string}} Sighting what a session last saw of the main state */
 
@@ -15,7 +15,7 @@ import { hasState, openStore, readMeta } from "./state/read.js";
  */
 export function lookAtState(project, earlier) {
   const exists = hasState(project);
-  const now = { exists, startedAt: exists ? readMeta(openStore(project)).startedAt : undefined };
+  const now = { exists, startedAt: exists ? readRecord(project, ".session-meta.json")?.startedAt : undefined };
   const replaced = earlier?.startedAt && now.startedAt && earlier.startedAt !== now.startedAt;
   if (!earlier?.exists || (exists && !replaced)) return { now };
   const present = exists
@@ -51,7 +51,9 @@ export function watchState(project, session) {
 
 /** @param {Project} project */
 function linkNotice(project) {
-  const link = [project.dir, openStore(project).file].find((path) => lstat(path)?.isSymbolicLink());
+  const link = [project.dir, nodePath.join(project.dir, "skillstate.json")].find((path) =>
+    lstat(path)?.isSymbolicLink(),
+  );
   const target = link && fs.existsSync(link) && fs.realpathSync.native(link);
   const leaves = target && !target.startsWith(project.root + nodePath.sep);
   return leaves ? `${link} is a link that leaves the project, to ${target}` : undefined;

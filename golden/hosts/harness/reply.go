@@ -5,6 +5,8 @@ type Reply struct {
 	text   string
 	calls  []call
 	tokens int
+	// first runs while the host waits for the reply.
+	first func()
 }
 
 type call struct {
@@ -41,6 +43,14 @@ func Together(replies ...Reply) Reply {
 // request's bytes. A count near the context window makes a host compact.
 func (r Reply) WithTokens(n int) Reply {
 	r.tokens = n
+	return r
+}
+
+// After holds the reply back until f has returned, so the host stays open in the
+// middle of its turn. [Run] calls f on the test's goroutine, where it may run
+// another session.
+func (r Reply) After(f func()) Reply {
+	r.first = f
 	return r
 }
 

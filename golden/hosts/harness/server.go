@@ -27,6 +27,8 @@ type Server struct {
 	session        Session
 	turn           atomic.Int64
 	stdout, stderr output
+	// interludes takes the functions of [Reply.After] to the test's goroutine.
+	interludes chan func()
 
 	answering sync.Mutex // held across Session.Model, which may want the log
 	mu        sync.Mutex
@@ -43,6 +45,8 @@ func StartModel(t testing.TB, session Session) *Server {
 		t:       t,
 		session: session.prepare(t),
 		replies: map[Kind][]Reply{KindMain: session.Replies, KindSubagent: session.SubagentReplies},
+
+		interludes: make(chan func()),
 	}
 	listener := httptest.NewServer(http.HandlerFunc(s.serve))
 	t.Cleanup(listener.Close)
@@ -82,6 +86,9 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 		reply := s.reply(Request{Kind: host.classify(r.Header, body), Turn: int(s.turn.Load()), Header: r.Header, Body: raw, api: host.api})
+		if reply.first != nil {
+			s.awaitInterlude(reply.first)
+		}
 		// A counter would repeat the call ids of a session that this one continues.
 		answer = host.api.answer(rand.Text()[:12], body, reply, cmp.Or(reply.tokens, len(raw)/bytesPerToken))
 	case routeCountTokens:
@@ -92,6 +99,33 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	}
 	w.Header().Set("Content-Type", answer.contentType)
 	_, _ = io.WriteString(w, answer.body) // a host may exit without waiting for a title
+}
+
+// awaitInterlude has the test's goroutine run f, and waits for that or for the test's end.
+func (s *Server) awaitInterlude(f func()) {
+	done := make(chan struct{})
+	select {
+	case s.interludes <- func() { f(); close(done) }:
+	case <-s.t.Context().Done():
+	}
+	select {
+	case <-done:
+	case <-s.t.Context().Done():
+	}
+}
+
+// converse takes the host through its prompts, and runs the interludes meanwhile.
+func (s *Server) converse() error {
+	ended := make(chan error, 1)
+	go func() { ended <- s.session.Host.adapter().converse(s) }()
+	for {
+		select {
+		case interlude := <-s.interludes:
+			interlude()
+		case err := <-ended:
+			return err
+		}
+	}
 }
 
 // reply logs a request and picks its answer.

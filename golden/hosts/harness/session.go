@@ -53,7 +53,7 @@ func Run(t testing.TB, session Session) Log {
 	if len(session.Prompts) == 0 {
 		t.Fatal("the session has no prompts")
 	}
-	if err := session.Host.adapter().converse(server); err != nil {
+	if err := server.converse(); err != nil {
 		t.Fatalf("%s: %v\nrequests: %s", session.Host, err, server.Log())
 	}
 	log := server.Log()

@@ -3,67 +3,76 @@ import { withLock } from "../folder/lock.js";
 import { fileIn, readRecord } from "../folder/read.js";
 import { sweepIdle, writeRecord } from "../folder/write.js";
 import { hasState, openStore } from "../state/read.js";
-import { revisionNumbers } from "../state/revisions.js";
+import { lastRevision } from "../state/revisions.js";
+import { holdersOf } from "../tasks/holds.js";
 
-const SWITCH_FILE = "bounded.json";
+/** @param {Task} task */
+const switchFile = (task) => `${task.prefix}bounded.json`;
 
-/** @type {(project: Project) => Switch} */
-export function readSwitch(project) {
-  const saved = { active: false, session: null, serial: 0, started: 0, reset: 0, ...readRecord(project, SWITCH_FILE) };
-  return project.spec.bounded
+/** @type {(task: Task) => Switch} */
+export function readSwitch(task) {
+  const saved = {
+    active: false,
+    session: null,
+    serial: 0,
+    started: 0,
+    reset: 0,
+    ...readRecord(task, switchFile(task)),
+  };
+  return task.spec.bounded
     ? { ...saved, active: !saved.paused }
     : { ...saved, active: saved.active && saved.started > 0 };
 }
 
 /**
- * @param {Project} project
+ * @param {Task} task
  * @param {(now: Switch) => Partial<Switch>} change
  */
-export function changeSwitch(project, change) {
-  withLock(project, SWITCH_FILE, (lock) => {
-    const now = readSwitch(project);
-    writeRecord(project, SWITCH_FILE, { ...now, ...change(now) }, lock);
+export function changeSwitch(task, change) {
+  withLock(task, switchFile(task), (lock) => {
+    const now = readSwitch(task);
+    writeRecord(task, switchFile(task), { ...now, ...change(now) }, lock);
   });
 }
 
-/** @type {(project: Project, session: string) => boolean} */
-export function isBounded(project, session) {
-  const { active, session: owner } = readSwitch(project);
-  return active && (project.spec.bounded || owner === session) && hasState(project);
+/** @type {(task: Task, session: string) => boolean} */
+export function isBounded(task, session) {
+  const { active, session: owner } = readSwitch(task);
+  return active && (task.spec.bounded || owner === session) && hasState(task);
 }
 
 /**
  * Whether the command line has asked for the next session that prompts.
- * @param {Project} project
+ * @param {Task} task
  */
-export function isWaiting(project) {
-  const { active, session, serial } = readSwitch(project);
+export function isWaiting(task) {
+  const { active, session, serial } = readSwitch(task);
   return active && session === null && serial > 0;
 }
 
-/** @param {string} session */
-const boundingFile = (session) => `runs/${cleanName(session)}.json`;
+/** @type {(task: Task, session: string) => string} */
+const boundingFile = (task, session) => `${task.prefix}runs/${cleanName(session)}.json`;
 
 /**
  * A session's bounding, with the commands that have come since it was saved.
- * @param {Project} project
+ * @param {Task} task
  * @param {string} session
  * @returns {Bounding}
  */
-export function readBounding(project, session) {
-  const now = readSwitch(project);
-  const own = readRecord(project, boundingFile(session));
+export function readBounding(task, session) {
+  const now = readSwitch(task);
+  const own = readRecord(task, boundingFile(task, session));
   if (own?.serial === now.serial) return own;
-  const resumed = now.session === session && now.previous && readRecord(project, boundingFile(now.previous));
+  const resumed = now.session === session && now.previous && readRecord(task, boundingFile(task, now.previous));
   const earlier = [resumed, own]
     .filter((bounding) => bounding?.serial >= now.started)
     .sort((a, b) => b.serial - a.serial)[0];
-  const task = earlier?.serial >= now.reset ? earlier : undefined;
+  const work = earlier?.serial >= now.reset ? earlier : undefined;
   return {
     serial: now.serial,
-    objective: task?.objective ?? "",
-    later: task?.later ?? [],
-    pendingAction: task?.pendingAction ?? null,
+    objective: work?.objective ?? "",
+    later: work?.later ?? [],
+    pendingAction: work?.pendingAction ?? null,
     cuts: earlier?.cuts ?? 0,
     droppedChars: earlier?.droppedChars ?? 0,
     usage: earlier?.usage ?? { input: 0, output: 0, cacheRead: 0, turns: 0 },
@@ -71,8 +80,7 @@ export function readBounding(project, session) {
     size: own?.size ?? 0,
     base: own?.base ?? 0,
     fresh: false,
-    seenRevision: revisionNumbers(openStore(project))[0] ?? -1,
-    expectsPatch: false,
+    seenRevision: lastRevision(openStore(task)),
     lastEntry: "",
     denials: [],
     yieldUntil: 0,
@@ -82,17 +90,44 @@ export function readBounding(project, session) {
 /**
  * Changes a session's bounding under its lock: the hooks of parallel calls overlap.
  * @template T
- * @param {Project} project
+ * @param {Task} task
  * @param {string} session
  * @param {(bounding: Bounding) => T} change
  */
-export function withBounding(project, session, change) {
-  const file = boundingFile(session);
-  if (!fileIn(project, file)) sweepIdle(project, "runs/");
-  return withLock(project, file, (lock) => {
-    const bounding = readBounding(project, session);
+export function withBounding(task, session, change) {
+  const file = boundingFile(task, session);
+  if (!fileIn(task, file)) sweepIdle(task, `${task.prefix}runs/`);
+  return withLock(task, file, (lock) => {
+    const bounding = readBounding(task, session);
     const result = change(bounding);
-    writeRecord(project, file, bounding, lock);
+    writeRecord(task, file, bounding, lock);
     return result;
   });
+}
+
+/**
+ * A bounded session stays so when it moves to another task, unless another session is bounded there.
+ * @param {Task} from
+ * @param {Task} to
+ * @param {string} session
+ * @param {number} seenRevision
+ */
+export function carryBounding(from, to, session, seenRevision) {
+  if (!isBounded(from, session)) return;
+  const old = readBounding(from, session);
+  const there = readSwitch(to);
+  const taken = there.active && there.session !== null && holdersOf(openStore(to), session).includes(there.session);
+  if (!to.spec.bounded && !taken && !isBounded(to, session))
+    changeSwitch(to, ({ serial }) => ({
+      active: true,
+      session,
+      previous: null,
+      serial: serial + 1,
+      started: serial + 1,
+    }));
+  if (!isBounded(to, session)) return;
+  const briefed = old.briefed && from.spec.id === to.spec.id;
+  withBounding(to, session, (bounding) =>
+    Object.assign(bounding, old, { serial: bounding.serial, seenRevision, briefed }),
+  );
 }

@@ -58,9 +58,9 @@ export const briefingText = (spec, tool, bounded) =>
  * What takes the place of the history that a cut drops.
  * @param {Spec} spec
  * @param {Bounding} bounding
- * @param {{state: JsonObject, step: number, tool: string, cwd: string, history: string}} now
+ * @param {{state: JsonObject, revision: number, task: string, tool: string, cwd: string, history: string}} now
  */
-export function frameText(spec, bounding, { state, step, tool, cwd, history }) {
+export function frameText(spec, bounding, { state, revision, task, tool, cwd, history }) {
   const blocks = [
     FRAME_MARK,
     `This stands for the earlier history, which is saved as text in ${history}. Search there for anything that the state lacks.`,
@@ -68,9 +68,10 @@ export function frameText(spec, bounding, { state, step, tool, cwd, history }) {
     bounding.later.length > 0 &&
       `The user's later messages, oldest first:\n${bounding.later.map((text) => `- ${text}`).join("\n")}`,
     briefingText(spec, tool, true),
+    task,
     `Working directory: ${cwd}`,
     bounding.pendingAction && `Announced, and not yet run: ${JSON.stringify(bounding.pendingAction)}`,
-    `State at step ${step}, with every patch so far applied.\n${STATE_LEAD}${JSON.stringify(state)}`,
+    `State at revision ${revision}. It has every accepted patch, also those of the steps that follow here.\n${STATE_LEAD}${JSON.stringify(state)}`,
   ];
   return blocks.filter(Boolean).join("\n\n");
 }

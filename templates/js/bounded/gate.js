@@ -4,6 +4,8 @@ import { isOverBudget } from "./cut.js";
 
 const MAX_DENIALS = 3;
 
+const PATCHING_COMMAND = /\{\W{0,80}state_patch|skillstate\S*\s.{0,200}?\bstate\s+patch\s/;
+
 /** @param {string} tool */
 export const isShell = (tool) => /^(?:bash|shell|powershell)$/i.test(tool);
 
@@ -16,15 +18,6 @@ const commonName = (tool) =>
     .toLowerCase()
     .replace(/^shell$/, "bash")
     .replace(/^(?:task|subagent)$/, "agent");
-
-/**
- * Whether a call may write a revision that does not name its session.
- * @param {Action} call
- * @param {ToolNames} tools
- */
-export const patchesAnonymously = ({ tool, input }, tools) =>
-  tools.patchesWithoutSession(tool) ||
-  (isShell(tool) && /skillstate\S*\s.{0,200}?\bstate\s+patch\s/.test(String(input.command)));
 
 /**
  * Decides whether a call of the main agent runs, and notes that in its bounding.
@@ -50,18 +43,14 @@ function checkpointGate(spec, bounding, call, tools) {
     bounding.size < bounding.yieldUntil
   )
     return undefined;
-  if (
-    patchesAnonymously(call, tools) ||
-    (isShell(call.tool) && /\{\W{0,80}state_patch/.test(String(call.input.command)))
-  )
-    return undefined;
+  if (isShell(call.tool) && PATCHING_COMMAND.test(String(call.input.command))) return undefined;
   // Parallel calls are one denial: the model has not read any of them yet.
   if (!bounding.denials.includes(bounding.lastEntry)) bounding.denials.push(bounding.lastEntry);
   if (bounding.denials.length > MAX_DENIALS) {
     Object.assign(bounding, { denials: [], yieldUntil: bounding.size + spec.historyBudgetChars });
     return undefined;
   }
-  return `Denied for now: history is over its budget and is about to be cut. First call ${tools.update} with {"patch": {...}}, saving what you have learned and what comes next. The patch must change something. Then make this call again.`;
+  return `Denied for now: history is over its budget and is about to be cut. First call ${tools.write} with {"patch": {...}}, saving what you have learned and what comes next. The patch must change something. Then make this call again.`;
 }
 
 /** @type {typeof denialOf} */
@@ -76,7 +65,7 @@ function exactGate(spec, bounding, call, tools) {
     return undefined;
   }
   const now = bound ? `the announced call is ${JSON.stringify(bound)}` : "no call is announced";
-  return `Denied: ${now}. First call ${tools.update} with ${JSON.stringify({ patch: {}, action: call })}, putting anything new in the patch. Then make this call again.`;
+  return `Denied: ${now}. First call ${tools.write} with ${JSON.stringify({ patch: {}, action: call })}, putting anything new in the patch. Then make this call again.`;
 }
 
 /**
@@ -85,12 +74,13 @@ function exactGate(spec, bounding, call, tools) {
  * @returns {Action | null}
  */
 export function readAction(given) {
-  if (given === undefined || given === null) return null;
+  if (given === undefined) return null;
   if (!isObject(given) || typeof given.tool !== "string" || !given.tool.trim() || !isObject(given.input)) {
     throw new Error('action must be {"tool": "<name>", "input": {...}}; nothing changed');
   }
   const tool = given.tool.trim().replace(/^functions\./, "");
-  if (/skill_?state_update$/.test(tool)) throw new Error("action cannot be the update tool itself; nothing changed");
+  if (/skill_?state_(?:update|_?state_patch)$/.test(tool))
+    throw new Error("action cannot be the update tool itself; nothing changed");
   const [fault] = unstorable(given.input);
   if (fault) throw new Error(`action.input.${fault.path.join(".")} ${fault.message}; nothing changed`);
   return { tool, input: given.input };

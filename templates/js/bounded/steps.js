@@ -1,11 +1,13 @@
 import { changesText, unwrapPatch } from "../state/judge.js";
-import { currentState, openStore, readMeta } from "../state/read.js";
-import { revisionsSince } from "../state/revisions.js";
-import { applyPatch } from "../state/write.js";
+import { currentState } from "../state/read.js";
+import { lastRevision, revisionsSince } from "../state/revisions.js";
+import { givenArguments } from "../tasks/arguments.js";
+import { resolveStore } from "../tasks/resolve.js";
+import { savePatch } from "../tasks/save.js";
 import { changeSwitch, isBounded, isWaiting, withBounding } from "./bounding.js";
 import { afterCut, observe, planCut, sizeOf } from "./cut.js";
 import { frameText, rememberPrompt } from "./frame.js";
-import { denialOf, patchesAnonymously, readAction } from "./gate.js";
+import { denialOf, readAction } from "./gate.js";
 import { saveHistory } from "./history.js";
 
 /**
@@ -13,10 +15,10 @@ import { saveHistory } from "./history.js";
  * @param {MainAgent} main
  * @param {string} text
  */
-export function takePrompt({ project, session }, text) {
-  if (isWaiting(project)) changeSwitch(project, (now) => ({ session: now.session ?? session }));
-  if (!isBounded(project, session)) return;
-  withBounding(project, session, (bounding) => {
+export function takePrompt({ task, session }, text) {
+  if (isWaiting(task)) changeSwitch(task, (now) => ({ session: now.session ?? session }));
+  if (!isBounded(task, session)) return;
+  withBounding(task, session, (bounding) => {
     bounding.usage.turns++;
     if (text.trim()) rememberPrompt(bounding, text.trim());
   });
@@ -29,12 +31,11 @@ export function takePrompt({ project, session }, text) {
  * @param {MainAgent} main
  * @param {(bounding: Bounding, state: JsonObject) => T} change
  */
-function withFreshness({ project, session }, change) {
-  const store = openStore(project);
-  return withBounding(project, session, (bounding) => {
+function withFreshness({ task, store, session }, change) {
+  return withBounding(task, session, (bounding) => {
     for (const revision of [...revisionsSince(store, bounding.seenRevision)].reverse()) {
-      const own = revision.session === undefined ? bounding.expectsPatch : revision.session === session;
-      if (own && revision.patch && changesText(revision.changes)) Object.assign(bounding, { fresh: true, denials: [] });
+      if (revision.session === session && revision.patch && changesText(revision.changes))
+        Object.assign(bounding, { fresh: true, denials: [] });
       bounding.seenRevision = revision.revision;
     }
     return change(bounding, currentState(store));
@@ -47,12 +48,8 @@ function withFreshness({ project, session }, change) {
  * @returns {string | undefined} the reason for a denial
  */
 export function checkCall(main, call) {
-  if (!isBounded(main.project, main.session)) return undefined;
-  return withFreshness(main, (bounding) => {
-    const denial = denialOf(main.project.spec, bounding, call, main.tools);
-    bounding.expectsPatch ||= !denial && patchesAnonymously(call, main.tools);
-    return denial;
-  });
+  if (!isBounded(main.task, main.session)) return undefined;
+  return withFreshness(main, (bounding) => denialOf(main.task.spec, bounding, call, main.tools));
 }
 
 /**
@@ -64,9 +61,8 @@ export function checkCall(main, call) {
  */
 export const checkHistory = (main, entries, moment) =>
   withFreshness(main, (bounding) => {
-    bounding.expectsPatch = false;
     observe(bounding, entries);
-    return planCut(main.project.spec, bounding, entries, moment);
+    return planCut(main.task.spec, bounding, entries, moment);
   });
 
 /**
@@ -78,17 +74,18 @@ export const checkHistory = (main, entries, moment) =>
  */
 export const makeCut = (main, entries, keep, cwd) =>
   withFreshness(main, (bounding, state) => {
-    const { project, session, tools } = main;
+    const { task, session, tools } = main;
     const dropped = entries.slice(0, keep);
     // In a fresh clone, the first prompts came before the session was bounded.
     for (const entry of bounding.objective ? [] : dropped) {
       if (entry.kind === "prompt" && bounding.serial === 0) rememberPrompt(bounding, entry.text ?? "");
     }
-    const history = saveHistory(project, session, dropped);
-    const frame = frameText(project.spec, bounding, {
+    const history = saveHistory(task, session, dropped);
+    const frame = frameText(task.spec, bounding, {
       state,
-      step: readMeta(openStore(project)).step ?? 0,
-      tool: tools.update,
+      revision: Math.max(0, lastRevision(main.store)),
+      task: task.prefix && `You are on task "${task.name}".`,
+      tool: tools.write,
       cwd,
       history,
     });
@@ -97,26 +94,27 @@ export const makeCut = (main, entries, keep, cwd) =>
   });
 
 /**
- * The update tool: a patch, and with it the call that the exact gate will let through.
- * @param {MainAgent} main
+ * A plugin's write tool: a patch, and with it the call that the exact gate will let through. A sub-agent is never gated.
+ * @param {Project} project
+ * @param {Caller & {session: string}} caller
  * @param {JsonObject} args
- * @param {string} [agent] a sub-agent, which writes to its own state and is never gated
  */
-export function updateState({ project, session }, args, agent) {
-  const action = readAction(unwrapPatch(args.action));
-  const outcome = applyPatch(openStore(project, agent), args.patch, { surface: "plugin", session });
-  if (!outcome.ok || agent || !isBounded(project, session)) return { outcome };
-  withBounding(project, session, (bounding) => Object.assign(bounding, { pendingAction: action }));
-  return { outcome, action };
+export function saveAndAnnounce(project, caller, args) {
+  const action = readAction(givenArguments({ action: unwrapPatch(args.action) }).action);
+  const { store, outcome } = savePatch(project, caller, "plugin", args);
+  const { task } = resolveStore(project, caller);
+  if (!outcome.ok || caller.agent || !isBounded(task, caller.session)) return { store, outcome };
+  withBounding(task, caller.session, (bounding) => Object.assign(bounding, { pendingAction: action }));
+  return { store, outcome, action };
 }
 
 /**
  * @param {MainAgent} main
  * @param {{input?: number, output?: number, cacheRead?: number}} tokens
  */
-export function countTokens({ project, session }, { input = 0, output = 0, cacheRead = 0 }) {
-  if (!isBounded(project, session)) return;
-  withBounding(project, session, ({ usage }) => {
+export function countTokens({ task, session }, { input = 0, output = 0, cacheRead = 0 }) {
+  if (!isBounded(task, session)) return;
+  withBounding(task, session, ({ usage }) => {
     usage.input += input;
     usage.output += output;
     usage.cacheRead += cacheRead;

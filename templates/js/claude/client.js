@@ -1,12 +1,46 @@
 import { HOW_TO_PATCH } from "../describe.js";
+import { CLAUDE_TOOLS } from "../hosts/claude.js";
 import { reasonOf } from "../json.js";
+import { OPEN_OBJECT, WRITE_ARGUMENTS } from "../tasks/arguments.js";
 
 /**
  * The session's status as the bridge last gave it, and the cut that is under way. A reload or --continue loses these,
  * and nothing that the bridge cannot read from disk again.
- * @type {{status: JsonObject, tool?: JsonObject, interactive: boolean, paused: boolean, cutFailed: boolean, moment?: string, fault?: string}}
+ * @type {{status: JsonObject, writeTool?: string, forkPrompt?: string, interactive: boolean, paused: boolean, cutFailed: boolean, moment?: string, fault?: string}}
  */
 export const memory = { status: {}, interactive: false, paused: false, cutFailed: false };
+
+export const OWN_TOOL = "mcp__skill-state__skill_state_update";
+
+/** @param {Engine} $ */
+export const checkoutOf = ($) => `${$.plugin.root}/../../..`;
+
+/**
+ * In a worktree the plugin is loaded from the main checkout, and the hooks and the server from the session's own.
+ * @param {Engine} $
+ */
+export async function projectRoot($) {
+  const root = await $.session.root(); // Where the session began, which may be a subfolder.
+  return (await $.fs.exists(`${root}/skill-spec.json`)) ? root : checkoutOf($);
+}
+
+/**
+ * A bounded session must be able to write. The plugin's own tool is shown only where the server's is missing.
+ * Registering it again would come too late for the turn's first request, so a tool.describe hook defers it.
+ * @param {Engine} $
+ */
+async function offerTool($) {
+  const served = (await $.tool.list()).some((/** @type {JsonObject} */ tool) => tool.name === CLAUDE_TOOLS.write);
+  const registered = memory.writeTool !== undefined;
+  memory.writeTool = served ? CLAUDE_TOOLS.write : OWN_TOOL;
+  if (registered) return;
+  await $.tool.register({
+    name: "skill_state_update",
+    description: `Save progress in the task state, which takes the place of history when that is cut. ${HOW_TO_PATCH} action, {tool, input}, announces your next call where that is required.`,
+    inputSchema: { type: "object", properties: { ...WRITE_ARGUMENTS, action: OPEN_OBJECT } },
+    isDeferred: false,
+  });
+}
 
 /**
  * Runs one operation in bridge.cjs, and follows what it says of the session.
@@ -15,9 +49,11 @@ export const memory = { status: {}, interactive: false, paused: false, cutFailed
  * @param {JsonObject} request
  */
 export async function bridge($, operation, request = {}) {
+  // The server may have connected since the session began, and the briefing names the tool.
+  if (operation === "prompt" && memory.writeTool) await offerTool($);
   const { stdout, stderr } = await $.process.run(["node", `${$.plugin.root}/bridge.cjs`], {
-    stdin: JSON.stringify({ ...request, operation, session: await $.session.id() }),
-    env: { CLAUDE_PROJECT_DIR: `${$.plugin.root}/../../..` },
+    stdin: JSON.stringify({ ...request, operation, session: await $.session.id(), writeTool: memory.writeTool }),
+    env: { CLAUDE_PROJECT_DIR: await projectRoot($) },
   });
   const { value, status, error } = stdout
     ? JSON.parse(stdout)
@@ -25,18 +61,7 @@ export async function bridge($, operation, request = {}) {
   if (error) throw new Error(error);
   if (status.line !== memory.status.line) $.ui.status(status.line);
   memory.status = status;
-  if ((status.bounded || status.waiting) && !memory.tool) {
-    memory.tool = await $.tool.register({
-      name: "skill_state_update",
-      description: `Save progress in the task state, which takes the place of history when that is cut. ${HOW_TO_PATCH} action, {tool, input}, announces your next call where that is required.`,
-      inputSchema: {
-        type: "object",
-        properties: { patch: { type: "object" }, action: { type: "object" } },
-        required: ["patch"],
-      },
-      isDeferred: false,
-    });
-  }
+  if ((status.bounded || status.waiting) && !memory.writeTool) await offerTool($);
   return value;
 }
 

@@ -1,20 +1,33 @@
 import { COMMAND_LIST } from "../bounded/commands.js";
 import { CLAUDE_TOOLS } from "../hosts/claude.js";
 import { reasonOf } from "../json.js";
-import { attempt, bridge, memory } from "./client.js";
+import { attempt, bridge, checkoutOf, memory, OWN_TOOL, projectRoot } from "./client.js";
 import { registerCommand } from "./command.js";
 import { registerCuts } from "./cuts.js";
 
 /**
- * Until something has been started, the plugin starts no process.
+ * Until something has been started or there are tasks, the plugin starts no process.
  * @param {Engine} $
  * @param {boolean} [always] whether the spec bounds every session; if it is not given, spec.json says
  */
 async function mayBeBounded($, always) {
-  if (always || memory.status.bounded || (await $.fs.exists(`${$.plugin.root}/../../../.skillstate/bounded.json`)))
-    return true;
+  if (always || memory.status.bounded) return true;
+  for (const name of ["bounded.json", "tasks"]) {
+    if (await $.fs.exists(`${await projectRoot($)}/.skillstate/${name}`)) return true;
+  }
   const file = `${$.plugin.root}/../skillstate/spec.json`;
   return always === undefined && (await $.fs.exists(file)) && /^ {2}"bounded": true/m.test(await $.fs.read(file));
+}
+
+/**
+ * A fork's task is known only after its first reply, so its prompt is kept to be passed again.
+ * @param {Engine} $
+ * @param {string} text
+ */
+async function passPrompt($, text) {
+  const briefing = await attempt($, "prompt", { text });
+  memory.forkPrompt = memory.status.fork ? text : undefined;
+  return briefing;
 }
 
 /**
@@ -29,7 +42,7 @@ export function registerHooks(on, always) {
       description: `Bound this session's history: ${COMMAND_LIST}, new <name>`,
     });
     // A tool that is registered with the prompt would miss that turn's first request.
-    if (await mayBeBounded($, always)) await attempt($, "sync");
+    if (await mayBeBounded($, always)) await attempt($, "sync", { checkout: checkoutOf($) });
     return next(e);
   });
 
@@ -37,13 +50,20 @@ export function registerHooks(on, always) {
     const byPerson = ["composer", "bridge", "sdk"].includes(e.origin.kind) && !e.isMeta;
     if (!byPerson || !(await mayBeBounded($, always))) return next(e);
     memory.cutFailed = false;
-    const briefing = await attempt($, "prompt", { text: e.command ? "" : e.text });
+    const briefing = await passPrompt($, e.command ? "" : e.text);
     return next(briefing ? { ...e, context: [...(e.context ?? []), briefing] } : e);
   });
 
+  on("tool.describe", { tool: OWN_TOOL }, async (_, e, next) => ({
+    ...(await next(e)),
+    isDeferred: memory.writeTool !== OWN_TOOL,
+  }));
+
   on("tool.call", async ($, e, next) => {
     const { tool, tool_use_id: _id, agentId, consent: _consent, ...input } = e;
-    if (tool === CLAUDE_TOOLS.update) {
+    if (memory.forkPrompt !== undefined) await passPrompt($, memory.forkPrompt);
+    // In a bounded session a patch must need no permission, and may announce a call.
+    if (tool === OWN_TOOL || (tool === CLAUDE_TOOLS.write && memory.status.bounded)) {
       return bridge($, "update", { args: input, agent: agentId }).catch((error) => ({ deny: reasonOf(error) }));
     }
     const denial =

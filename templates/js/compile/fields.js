@@ -34,7 +34,17 @@ export function describeFields({ schema, protectedFields }) {
       ...keywords.map((keyword) => `${keyword} ${JSON.stringify(node[keyword])}`),
     ];
     const description = (typeof node.description === "string" && node.description) || undefined;
-    return { name, type: typeName(schema, node, 3), rules: rules.length > 0 ? rules : undefined, description };
+    const former = [node["x-renamed-from"]]
+      .flat()
+      .filter((key) => typeof key === "string" && !Object.hasOwn(properties, key));
+    return {
+      name,
+      type: typeName(schema, node, 3),
+      rules: rules.length > 0 ? rules : undefined,
+      description,
+      renamedFrom: former.length > 0 ? former : undefined,
+      rewritten: node["x-rewritten"] === true || undefined,
+    };
   });
 }
 

@@ -4,7 +4,7 @@ import { codeOf, pause } from "../files.js";
 import { lstat, pathIn, readRecord } from "./read.js";
 import { pathToWrite, prepare, putFile, removeFile, TEMP_SUFFIX, tempName, unlink } from "./write.js";
 
-/** @typedef {{pid: number, space: string, token: string}} Holder */
+/** @typedef {Process & {token: string}} Holder */
 
 const STALE_MS = 10_000;
 
@@ -20,7 +20,7 @@ const PATIENCE_MS = 20_000;
 export function withLock(folder, name, action) {
   const file = pathToWrite(folder, name);
   const lock = `${name}.lock`;
-  const holder = { pid: process.pid, space: pidSpace(), token: Math.random().toString(36).slice(2) };
+  const holder = { ...thisProcess(), token: Math.random().toString(36).slice(2) };
   const deadline = Date.now() + PATIENCE_MS;
   while (!tryLock(folder, lock, holder)) {
     if (Date.now() > deadline)
@@ -59,6 +59,15 @@ function pidSpace() {
   if (!fs.existsSync("/proc/self/ns/pid")) return process.getBuiltinModule?.("node:os").hostname() ?? `${process.pid}`;
   return `${fs.readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()} ${fs.readlinkSync("/proc/self/ns/pid")}`;
 }
+
+/** @type {() => Process} */
+export const thisProcess = () => ({ pid: process.pid, space: pidSpace() });
+
+/**
+ * False too where that cannot be known, as from another sandbox.
+ * @param {Process | undefined} other
+ */
+export const isAlive = (other) => Number(other?.pid) > 0 && other?.space === pidSpace() && !isDead(other.pid);
 
 /** @type {(folder: Folder, lock: string, holder: Holder) => boolean} */
 const holds = (folder, lock, holder) => readRecord(folder, lock)?.token === holder.token;

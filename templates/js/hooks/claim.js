@@ -2,8 +2,9 @@ import fs from "node:fs";
 import nodePath from "node:path";
 import { fingerprint } from "../fingerprint.js";
 import { withLock } from "../folder/lock.js";
-import { readRecord } from "../folder/read.js";
+import { lstat, pathIn, readRecord } from "../folder/read.js";
 import { writeRecord } from "../folder/write.js";
+import { CLAIMS, shutOutEarlierHooks } from "../tasks/bindings.js";
 
 const CLAIM_LIFE_MS = 30_000;
 
@@ -15,13 +16,15 @@ const CLAIM_LIFE_MS = 30_000;
  * @returns {(call: HookCall) => HookAnswer}
  */
 export const once = (script, handle) => (call) => {
-  const { project } = call.store;
+  const { task: project } = call.store;
   const copies = call.host.scriptFolders?.(project.root).map((dir) => `${dir}/${nodePath.basename(script)}`);
   if (!copies?.every((copy) => fs.existsSync(copy))) return handle(call);
 
-  const file = "claims.json";
+  if (project.prefix) shutOutEarlierHooks(project);
+  const isShut = () => lstat(pathIn(project, CLAIMS))?.isDirectory();
   const event = fingerprint([nodePath.basename(script), call.payload]);
-  const first = withLock(project, file, (lock) => {
+  const first = withLock(project, CLAIMS, (lock) => {
+    const file = isShut() ? `${CLAIMS}/${CLAIMS}` : CLAIMS;
     const live = Object.entries(readRecord(project, file) ?? {}).filter(
       ([, claim]) => Date.now() - claim?.time < CLAIM_LIFE_MS,
     );
@@ -31,5 +34,15 @@ export const once = (script, handle) => (call) => {
     writeRecord(project, file, { ...claims, [event]: ours ? { script, time: Date.now() } : undefined }, lock);
     return ours;
   });
-  return first ? handle(call) : {};
+  const answer = first ? handle(call) : {};
+  const outdated =
+    call.event.prompt !== undefined &&
+    isShut() &&
+    copies.some((copy) => !/shutOutEarlierHooks|\.agents\/skillstate/.test(fs.readFileSync(copy, "utf8")));
+  if (!outdated) return answer;
+  return {
+    context: `${answer.context ?? ""}\nAn EISDIR error about ${CLAIMS} comes from an outdated hook. Ignore it.`,
+    notice:
+      `${answer.notice ?? ""}\nthis machine's hooks know nothing of tasks, and fail here; run \`skillstate install\` to update them`.trim(),
+  };
 };

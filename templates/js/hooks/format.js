@@ -12,6 +12,8 @@ export function readCommonEvent(payload) {
     cwd: textOrNothing(payload.cwd),
     session: textOrNothing(payload.session_id),
     agent: payload.agent_id,
+    source: payload.source,
+    prompt: textOrNothing(payload.prompt),
     opensSession: ["startup", "resume", "fork", "clear"].includes(payload.source),
     command: Array.isArray(command) ? command.join(" ") : textOrNothing(command),
     response: payload.tool_response,

@@ -1,14 +1,29 @@
-import { stateContext } from "../context.js";
+import { stateText } from "../context.js";
 import { fieldsText, HOW_TO_PATCH, procedureText } from "../describe.js";
 import { fingerprint } from "../fingerprint.js";
-import { noteSession, readSession } from "../session.js";
+import { equal } from "../json.js";
+import { noteSession, readSession, turnStart } from "../session.js";
 import { changesOf, changesText } from "../state/judge.js";
-import { currentState, isFinalized, shownPath } from "../state/read.js";
-import { turnMark } from "../turns.js";
+import { currentState, shownPath } from "../state/read.js";
+import { isOverFor, taskNews } from "../tasks/notices.js";
 
 const REPEATABLE_CHARS = 2000;
 
-const UNCHANGED = "The skill state is unchanged since it was last shown above; the state.get tool reads it again.";
+const READ_ONLY_ADVICE =
+  'In this mode the host refuses that tool. To save, end your reply with {"state_patch": {...}}, which takes "task" and "done" too.';
+
+/**
+ * A plugin offers a write tool of its own in a session that lacks our server.
+ * @type {(record: JsonObject, host: Host) => ToolNames}
+ */
+const toolsIn = ({ writeTool }, { tools }) => ({ ...tools, write: writeTool ?? tools.write });
+
+/** @param {HookCall} call */
+const stateToShow = ({ store, caller }) => (isOverFor(store, caller.session) ? undefined : currentState(store));
+
+/** @type {(call: HookCall, state: JsonObject, reserved: number) => string} */
+const fittedState = ({ host, store, caller }, state, reserved) =>
+  stateText(state, shownPath(store), caller.tools, host.contextSize, host.contextCap - reserved);
 
 /**
  * Injected context stays in history, so a large state is not sent twice.
@@ -16,22 +31,38 @@ const UNCHANGED = "The skill state is unchanged since it was last shown above; t
  * @param {boolean} prompted
  * @returns {HookAnswer}
  */
-function injectState({ host, store, origin }, prompted) {
-  const session = readSession(store, origin.session);
-  // The prompt that follows a cut inside a turn goes on with that turn.
-  const turn = prompted && { midTurn: undefined, ...(!session.midTurn && turnMark(store)) };
-  if (isFinalized(store)) {
-    noteSession(store, origin.session, { ...turn }, session);
-    return {};
+function injectState(call, prompted) {
+  const { host, event, store, caller } = call;
+  const record = readSession(store, caller.session);
+  caller.tools = toolsIn(record, host);
+  const known = { ...record, ...(!prompted && record.offered) };
+  const state = stateToShow(call);
+  const news = taskNews(store, state, caller, known.told);
+  const sent = state ? fingerprint(state) : known.sent;
+  const framed = record.framed === sent ? sent : undefined;
+  // Another hook may block the prompt, and this context with it. So it counts as sent only when the turn goes on.
+  const shown = { sent, told: news.told };
+  const isNew = !equal(shown, { sent: record.sent, told: record.told });
+  const noted = prompted
+    ? {
+        offered: isNew ? shown : undefined,
+        midTurn: undefined,
+        ...(!record.midTurn && turnStart(store, caller, event.prompt)),
+      }
+    : { ...shown, offered: undefined };
+  noteSession(store, caller.session, { ...noted, framed, justStarted: undefined }, record);
+
+  const after = [state && prompted && event.readOnly && READ_ONLY_ADVICE, news.text].filter(Boolean).join("\n");
+  let text = "";
+  // The plugin's frame may hold this very state.
+  if (state && !framed) {
+    const repeats = caller.session !== undefined && known.sent === sent;
+    text =
+      repeats && (record.justStarted || JSON.stringify(state).length > REPEATABLE_CHARS)
+        ? `The skill state is unchanged since it was last shown above; ${host.tools.read} reads it again.`
+        : fittedState(call, state, host.contextSize(after) + 1);
   }
-  const state = currentState(store);
-  const sent = fingerprint(state);
-  const framed = session.framed === sent ? sent : undefined;
-  noteSession(store, origin.session, { ...turn, sent, framed, justStarted: undefined }, session);
-  if (framed) return {}; // The plugin's frame holds this very state.
-  const known = origin.session !== undefined && session.sent === sent;
-  if (known && (session.justStarted || JSON.stringify(state).length > REPEATABLE_CHARS)) return { context: UNCHANGED };
-  return { context: stateContext(state, shownPath(store), host.contextSize, host.contextCap) };
+  return { context: [text, after].filter(Boolean).join("\n"), notice: news.notice };
 }
 
 /** @param {HookCall} call */
@@ -41,30 +72,39 @@ export const userPromptSubmit = (call) => injectState(call, true);
  * A machine's install runs this hook in every project, whatever its spec.
  * @param {HookCall} call
  */
-export const preToolUse = (call) => (call.store.project.spec.injectEveryTool ? injectState(call, false) : {});
+export const preToolUse = (call) => (call.store.task.spec.injectEveryTool ? injectState(call, false) : {});
 
 /**
  * @param {HookCall} call
  * @returns {HookAnswer}
  */
-export function sessionStartCompact({ host, event, store, origin }) {
-  if (readSession(store, origin.session).justCut) {
-    noteSession(store, origin.session, { justCut: undefined });
+export function sessionStartCompact(call) {
+  const { host, event, store, caller } = call;
+  const record = readSession(store, caller.session);
+  caller.tools = toolsIn(record, host);
+  if (record.justCut) {
+    noteSession(store, caller.session, { justCut: undefined }, record);
     return {};
   }
-  if (isFinalized(store)) return {};
-  const state = currentState(store);
-  const { spec } = store.project;
-  const { contextSize: size, contextCap: cap } = host;
+  const state = stateToShow(call);
+  // The model has lost what it was told, but the revision that it last saw still counts.
+  const { task, revision } = { ...record.told, ...record.offered?.told };
+  const { text, notice, told } = taskNews(store, state, caller, { task, revision });
   // When a session opens, its first prompt follows at once, and need not repeat the state.
-  noteSession(store, origin.session, { sent: fingerprint(state), framed: undefined, justStarted: event.opensSession });
+  const shown = { sent: state && fingerprint(state), framed: undefined, justStarted: event.opensSession };
+  noteSession(store, caller.session, { ...shown, told, offered: undefined }, record);
+  if (!state) return { context: text, notice };
 
-  const stateSize = size(stateContext(state, shownPath(store), size, cap));
+  const { spec } = store.task;
+  const { contextSize: size, contextCap } = host;
+  const cap = contextCap - size(text) - 1;
+  const stateSize = size(fittedState(call, state, size(text) + 1));
   const guide =
     [`${procedureText(spec)}\n${fieldsText(spec)}\nIn a patch: ${HOW_TO_PATCH}`, procedureText(spec)].find(
-      (text) => size(text) < Math.max(cap / 2, cap - stateSize - 2),
-    ) ?? "The procedure is too long to repeat here. Read it in the skillstate skill, or with the spec.get tool.";
-  return { context: `${stateContext(state, shownPath(store), size, cap - size(guide) - 2)}\n\n${guide}` };
+      (candidate) => size(candidate) < Math.max(cap / 2, cap - stateSize - 2),
+    ) ?? "The procedure is too long to repeat here. Read it in the skillstate skill.";
+  const shownState = [fittedState(call, state, size(text) + size(guide) + 3), text].filter(Boolean).join("\n");
+  return { context: `${shownState}\n\n${guide}`, notice };
 }
 
 /**
@@ -72,16 +112,18 @@ export function sessionStartCompact({ host, event, store, origin }) {
  * @param {HookCall} call
  * @returns {HookAnswer}
  */
-export function preCompact({ host, store, origin }) {
-  if (isFinalized(store)) return {};
-  const state = currentState(store);
+export function preCompact(call) {
+  const { store, caller } = call;
+  const state = stateToShow(call);
+  if (!state) return {};
   /** @param {JsonObject} value */
   const prints = (value) => Object.fromEntries(Object.entries(value).map(([key, field]) => [key, fingerprint(field)]));
-  const before = readSession(store, origin.session).compacted;
-  noteSession(store, origin.session, { compacted: prints(state), sent: undefined, justCut: undefined });
-  const changed = changesText(changesOf(before ?? prints(store.project.spec.initialState), prints(state))) || "nothing";
+  const { compacted: before, offered } = readSession(store, caller.session);
+  const forgotten = { ...offered, offered: undefined, sent: undefined, justCut: undefined };
+  noteSession(store, caller.session, { ...forgotten, compacted: prints(state) });
+  const changed = changesText(changesOf(before ?? prints(store.task.spec.initialState), prints(state))) || "nothing";
   const lines = [
-    stateContext(state, shownPath(store), host.contextSize, host.contextCap - 1500),
+    fittedState(call, state, 1500),
     `Changed since ${before ? "the last compaction" : "the start"}: ${changed.slice(0, 1000)}.`,
     "The state is shown again after the compaction. Spend the summary on what it does not hold.",
   ];

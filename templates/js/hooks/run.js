@@ -2,10 +2,12 @@ import { clip } from "../context.js";
 import { HOSTS, projectOf } from "../hosts/index.js";
 import { isObject, reasonOf } from "../json.js";
 import { parseExact } from "../numbers.js";
-import { hasState, openStore } from "../state/read.js";
+import { hasState } from "../state/read.js";
 import { readStdin, writeStdout } from "../stdio.js";
+import { resolveStore } from "../tasks/resolve.js";
 import { printable } from "../text.js";
 import { watchState } from "../watch.js";
+import { followSession } from "./lineage.js";
 
 /**
  * Runs a command hook: a payload on stdin, an answer on stdout. It never fails the session.
@@ -28,9 +30,10 @@ export function runHook(script, eventName, handle) {
     reachesModel &&= !event.wasContinued;
     const project = projectOf(script, event.cwd);
     if (project && reachesModel) answers.push(watchState(project, event.session));
-    if (project && hasState(project)) {
-      const store = openStore(project, event.agent || process.env.SKILLSTATE_AGENT_ID);
-      const call = { host, payload, event, store, origin: { surface: "hook", session: event.session } };
+    const known = project && hasState(project) && followSession(project, event);
+    if (known) {
+      const caller = { ...known, session: event.session, agent: event.agent, tools: host.tools };
+      const call = { host, payload, event, caller, store: resolveStore(project, caller) };
       answers.push(parsed ? handle(call) : { notice: "the hook's input is not a JSON object" });
     }
   } catch (error) {

@@ -1,13 +1,28 @@
 import fs from "node:fs";
 import { contextOutput, readCommonEvent } from "../hooks/format.js";
+import { STAMP_ARGUMENTS, stampedCaller, stampOf } from "./stamp.js";
 
 const MAX_SAVED_OUTPUT_BYTES = 16 * 1024 * 1024;
+
+/** @type {ToolNames} */
+export const CLAUDE_TOOLS = {
+  write: "mcp__skillstate__state_patch",
+  read: "mcp__skillstate__state_get",
+  // ToolSearch loads the tools that the host defers.
+  passesGates: (tool) => /^mcp__skill-?state__|^ToolSearch$/.test(tool),
+};
 
 /** @type {HookHost} */
 export const CLAUDE = {
   skillFolder: ".claude/skills",
   // The payload's cwd follows the model's cd, even out of the project.
   projectDir: () => process.env.CLAUDE_PROJECT_DIR,
+  tools: CLAUDE_TOOLS,
+  defersTools: true,
+  pluginWrites: true,
+  // The server's environment has no sub-agent, and a stale session after a clear.
+  ownArguments: STAMP_ARGUMENTS,
+  callerOf: stampedCaller,
   contextCap: 10_000,
   contextSize: (text) => text.length,
   // This event's plain output goes to the summariser.
@@ -15,6 +30,15 @@ export const CLAUDE = {
 
   read: (payload) => ({
     ...readCommonEvent(payload),
+    hostPid: Number(process.env.CLAUDE_PID) || undefined,
+    aloneInProcess: true,
+    readOnly: payload.permission_mode === "plan",
+    // A fork's transcript is written at its first reply, and the rows that it copied name their session.
+    forkedFrom() {
+      if (!fs.existsSync(payload.transcript_path ?? "")) return undefined;
+      const rows = fs.readFileSync(payload.transcript_path, "utf8").matchAll(/[{,]"requestSessionId":"([\w-]+)"/g);
+      return [...rows].findLast(([, session]) => session !== payload.session_id)?.[1] ?? "";
+    },
     // After a non-zero exit the output is in `error`.
     response: payload.tool_response ?? payload.error,
     // stdout is cut at 30,000 characters, and a file has the whole.
@@ -25,16 +49,17 @@ export const CLAUDE = {
     },
   }),
 
-  // An answer with the wrong event's name is discarded, and one script serves a call's success and its failure.
-  write: (event, answer, payload) =>
-    answer.plain ||
-    JSON.stringify(contextOutput(payload.hook_event_name === `${event}Failure` ? `${event}Failure` : event, answer)),
-};
-
-/** @type {ToolNames} */
-export const CLAUDE_TOOLS = {
-  update: "mcp__skill-state__skill_state_update",
-  // ToolSearch loads the tools that the host defers.
-  passesGates: (tool) => /^mcp__skill-?state__|^ToolSearch$/.test(tool),
-  patchesWithoutSession: (tool) => tool === "mcp__skillstate__state_patch",
+  write(event, answer, payload) {
+    // An answer with the wrong event's name is discarded, and one script serves a call's success and its failure.
+    const hookEventName = payload.hook_event_name === `${event}Failure` ? `${event}Failure` : event;
+    const output = contextOutput(hookEventName, answer);
+    if (event !== "PreToolUse" || !String(payload.tool_name).startsWith("mcp__skillstate__"))
+      return answer.plain || JSON.stringify(output);
+    // With no decision beside it, a changed input grants no permission. The model does not see it.
+    const updatedInput = { ...payload.tool_input, ...stampOf(payload.session_id, payload.agent_id) };
+    return JSON.stringify({
+      ...output,
+      hookSpecificOutput: { ...output.hookSpecificOutput, hookEventName, updatedInput },
+    });
+  },
 };

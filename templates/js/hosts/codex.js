@@ -1,9 +1,11 @@
+import fs from "node:fs";
 import { contextOutput, readCommonEvent } from "../hooks/format.js";
 import { homeDir } from "../project.js";
 
 /** @type {HookHost} */
 export const CODEX = {
   skillFolder: ".agents/skills",
+  tools: { write: "state_patch", read: "state_get", passesGates: (tool) => tool.startsWith("mcp__skillstate") },
   contextCap: 10_000,
   contextSize: (text) => Buffer.byteLength(text),
   eventsWithoutContext: [],
@@ -18,7 +20,16 @@ export const CODEX = {
     agent: sessionId && threadId !== sessionId ? threadId : undefined,
   }),
 
-  read: readCommonEvent,
+  read: (payload) => ({
+    ...readCommonEvent(payload),
+    hostPid: process.ppid,
+    forkedFrom() {
+      const rollout = fs.existsSync(payload.transcript_path ?? "")
+        ? fs.readFileSync(payload.transcript_path, "utf8")
+        : "";
+      return /^.*?[{,]"forked_from_id":"([\w-]+)"/.exec(rollout)?.[1] ?? "";
+    },
+  }),
 
   // An answer that has one key too many is discarded, and at a stop context is such a key.
   write: (event, { context, notice }) =>

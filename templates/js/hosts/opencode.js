@@ -1,9 +1,19 @@
-/** @type {Host} */
-export const OPENCODE_MCP = { skillFolder: ".claude/skills" };
+import { STAMP_ARGUMENTS, stampedCaller } from "./stamp.js";
+
+/** @param {string} tool */
+const isOurs = (tool) => tool.startsWith("skillstate_");
 
 /** @type {ToolNames} */
 export const OPENCODE_TOOLS = {
-  update: "skillstate_update",
-  passesGates: (tool) => tool.startsWith("skillstate_"),
-  patchesWithoutSession: (tool) => tool === "skillstate_state_patch",
+  write: "skillstate_update",
+  read: "skillstate_read",
+  passesGates: isOurs,
+};
+
+/** @type {Host} */
+export const OPENCODE_MCP = {
+  skillFolder: ".claude/skills",
+  tools: { write: "skillstate_state_patch", read: "skillstate_state_get", passesGates: isOurs },
+  ownArguments: STAMP_ARGUMENTS,
+  callerOf: stampedCaller,
 };

@@ -1,16 +1,21 @@
+import { thisProcess } from "../folder/lock.js";
 import { HOSTS, projectOf } from "../hosts/index.js";
 import { isObject, reasonOf } from "../json.js";
-import { openStore } from "../state/read.js";
+import { hasState } from "../state/read.js";
+import { givenArguments } from "../tasks/arguments.js";
+import { announceServer } from "../tasks/holds.js";
+import { resolveStore } from "../tasks/resolve.js";
 import { firstFew } from "../text.js";
 import { lookAtState } from "../watch.js";
 import { RESOURCES } from "./resources.js";
 import { rpcError, serveRpc } from "./rpc.js";
-import { toolsFor } from "./tools.js";
+import { toolsOf } from "./tools.js";
 
 const PROTOCOLS = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 
-const SERVER_INSTRUCTIONS =
-  "Keeps this project's task state, which survives compaction. Record progress and findings with state.patch; state.get reads them.";
+/** @param {ToolNames} tools */
+const instructionsFor = ({ write, read }) =>
+  `Keeps this project's task state, which survives compaction. Record progress and findings with ${write}; ${read} reads them.`;
 
 /**
  * Serves MCP. The project is looked up for each request, because `skillstate start` can change its spec.
@@ -19,6 +24,7 @@ const SERVER_INSTRUCTIONS =
 export function serveMcp(script) {
   /** @type {ToolCall["server"]} */
   const server = { protocolVersion: PROTOCOLS[0], writes: 0 };
+  const host = HOSTS[script.host];
   serveRpc({
     initialize({ protocolVersion }) {
       if (PROTOCOLS.includes(protocolVersion)) server.protocolVersion = protocolVersion;
@@ -26,18 +32,27 @@ export function serveMcp(script) {
         protocolVersion: server.protocolVersion,
         capabilities: { tools: {}, resources: {} },
         serverInfo: { name: "skillstate", version: "1.0.0" },
-        instructions: script.spec || projectOf(script) ? SERVER_INSTRUCTIONS : undefined,
+        instructions: script.spec || projectOf(script) ? instructionsFor(host.tools) : undefined,
       };
     },
     ping: () => ({}),
     "tools/list"() {
       const project = projectOf(script);
+      if (!project) return { tools: [] };
+      let spec = project.ownSpec;
       try {
-        server.sighting ??= project && lookAtState(project, undefined).now;
+        server.sighting ??= lookAtState(project, undefined).now;
+        if (hasState(project)) announceServer(project);
+        spec = resolveStore(project, {}).task.spec;
       } catch {} // The first call reports what is wrong with the state folder.
-      return { tools: project ? toolsFor(project.spec).map(listing) : [] };
+      const short = project.ownSpec.tools === "short" && !host.defersTools;
+      return {
+        tools: toolsOf(spec, host)
+          .filter((tool) => tool.eager || !short)
+          .map(listing),
+      };
     },
-    "tools/call": (params) => callTool(HOSTS[script.host], requireProject(script), server, params),
+    "tools/call": (params) => callTool(host, requireProject(script), server, params),
     "resources/list": () => ({
       resources: (projectOf(script) ? RESOURCES : []).map(({ uri, name }) => ({
         uri,
@@ -49,7 +64,7 @@ export function serveMcp(script) {
     "resources/read"({ uri }) {
       const resource = RESOURCES.find((candidate) => candidate.uri === uri);
       if (!resource) throw rpcError(-32602, `unknown resource ${uri}`);
-      const store = openStore(requireProject(script), process.env.SKILLSTATE_AGENT_ID);
+      const store = resolveStore(requireProject(script), {});
       return { contents: [{ uri, mimeType: "application/json", text: JSON.stringify(resource.read(store)) }] };
     },
   });
@@ -79,15 +94,24 @@ const listing = ({ name, description, properties = {}, required, annotations, ea
  * @param {JsonObject} params
  */
 function callTool(host, project, server, params) {
-  const tool = toolsFor(project.spec).find((candidate) => candidate.name === params.name);
+  const tool = toolsOf(project.ownSpec, host).find((candidate) => candidate.name === params.name);
   if (!tool) throw rpcError(-32602, `unknown tool ${params.name}`);
-  const args = isObject(params.arguments) ? params.arguments : {};
-  const { session, agent } = host.callerOf?.(params._meta ?? {}) ?? {};
+  const sent = isObject(params.arguments) ? params.arguments : {};
+  const { session, agent } = host.callerOf?.(params._meta ?? {}, sent) ?? {};
+  const caller = {
+    session: typeof session === "string" ? session : undefined,
+    agent,
+    tools: host.tools,
+    server: thisProcess(),
+  };
+  const args = givenArguments(
+    Object.fromEntries(Object.entries(sent).filter(([name]) => !host.ownArguments?.includes(name))),
+  );
   try {
     checkArguments(tool, args);
-    const store = openStore(project, args.agent ?? (agent || process.env.SKILLSTATE_AGENT_ID));
+    const store = resolveStore(project, caller, args);
     const { loss } = lookAtState(project, server.sighting);
-    const result = tool.call({ args, store, origin: { surface: "mcp", session }, server });
+    const result = tool.call({ args, store, caller, origin: { surface: "mcp", session: caller.session }, server });
     server.sighting = lookAtState(project, undefined).now;
     return { content: textsOf(result, loss).map((text) => ({ type: "text", text })) };
   } catch (error) {
@@ -109,15 +133,13 @@ function textsOf(result, warning) {
  * @param {Tool} tool
  * @param {JsonObject} args
  */
-function checkArguments({ name, properties = {}, required = [] }, args) {
-  const problems = required
-    .filter((key) => args[key] === undefined || args[key] === "")
-    .map((key) => `${key} is required`);
+function checkArguments({ name, properties = {}, required = [], unlisted = [] }, args) {
+  const problems = required.filter((key) => args[key] === undefined).map((key) => `${key} is required`);
   for (const [key, value] of Object.entries(args)) {
     const declared = Object.hasOwn(properties, key) && properties[key];
+    if (unlisted.includes(key)) continue;
     if (!declared)
       problems.push(`${key} is not an argument (it takes ${Object.keys(properties).join(", ") || "none"})`);
-    else if (value === null && !required.includes(key)) continue;
     else if (declared.enum && !declared.enum.includes(value))
       problems.push(`${key} must be ${declared.enum.join(" or ")}`);
   }

@@ -46,7 +46,7 @@ export function summarize(state) {
 export function nextSteps(state) {
   const next = listOf(state.next_steps).slice(0, 3);
   const suggestion =
-    next[0] ?? (state.next_action || "No next step is recorded; decide on one and save it with state.patch.");
+    next[0] ?? (state.next_action || "No next step is recorded; decide on one and save it with a patch.");
   return {
     goal: state.goal || null,
     completed: listOf(state.progress).length,

@@ -5,17 +5,32 @@ import { writeRecord } from "../folder/write.js";
 import { reasonOf } from "../json.js";
 import { agentIds, mergeAgent, readAgent } from "../state/agents.js";
 import { addCheckpoint, latestCheckpoints, rollBack } from "../state/checkpoints.js";
-import { briefChanges, changesOf, judgePatch, reasonsText, unwrapPatch } from "../state/judge.js";
+import {
+  acceptanceOf,
+  adviceOf,
+  briefChanges,
+  changesOf,
+  judgePatch,
+  reasonsText,
+  unwrapPatch,
+} from "../state/judge.js";
 import { currentState, hasStateFile, metaName, openStore, readMeta, readState, stateName } from "../state/read.js";
 import { readRevision, revisionNumbers } from "../state/revisions.js";
-import { applyPatch, updateMeta, withStore } from "../state/write.js";
+import { withStore } from "../state/write.js";
+import { OPEN_OBJECT, READ_ARGUMENTS, WRITE_ARGUMENTS } from "../tasks/arguments.js";
+import { finishState } from "../tasks/finish.js";
+import { stateAt } from "../tasks/load.js";
+import { requireTask } from "../tasks/open.js";
+import { savePatch } from "../tasks/save.js";
 import { firstFew, shorten } from "../text.js";
 import { activityOf, nextSteps, sizeBytes, specSummary, summarize } from "./summary.js";
 
 const TEXT = { type: "string" };
 
-// Left open: OpenCode 2 "repairs" input against a closed schema, which drops nulls and hides mistakes.
-const PATCH = { type: "object" };
+const ACTION = {
+  ...OPEN_OBJECT,
+  description: "{tool, input}: your next call. Only where you are told to announce it.",
+};
 
 const READS = { readOnlyHint: true };
 
@@ -23,30 +38,34 @@ const WRITES = { destructiveHint: false, openWorldHint: false };
 
 /**
  * @param {Spec} spec
+ * @param {Host} host
  * @returns {Tool[]}
  */
-export const toolsFor = (spec) => [
+export const toolsOf = (spec, host) => [
   {
     name: "state.get",
     description:
-      "Read the task state. Here and in the other tools, agent names a sub-agent's own state; omit it for yours.",
-    properties: { agent: TEXT },
+      "Read the task state: yours, another task's, or an earlier revision. agent names a sub-agent's own state.",
+    properties: { ...READ_ARGUMENTS, agent: TEXT },
     annotations: READS,
     eager: true,
-    call: ({ store }) => currentState(store),
+    call({ args, store }) {
+      if (args.task) requireTask(store.task);
+      return stateAt(store, args.revision);
+    },
   },
   {
     name: "state.patch",
     description: patchToolText(spec),
-    properties: { patch: PATCH, agent: TEXT },
-    required: ["patch"],
+    properties: { ...WRITE_ARGUMENTS, agent: TEXT, ...(host.pluginWrites && { action: ACTION }) },
+    unlisted: ["action"],
     annotations: WRITES,
     eager: true,
-    call({ args, store, origin, server }) {
-      const outcome = applyPatch(store, args.patch, origin);
-      if (!outcome.ok) throw new Error(JSON.stringify(invalid(outcome)));
+    call({ args, store, caller, server }) {
+      const { outcome } = savePatch(store.task, caller, "mcp", args);
+      if (!outcome.ok) throw new Error(JSON.stringify({ ...invalid(outcome), advice: adviceOf(outcome) }));
       server.writes++;
-      return { revision: outcome.revision, changes: briefChanges(outcome.changes), warnings: outcome.warnings };
+      return acceptanceOf(outcome);
     },
   },
   ...STATE_TOOLS,
@@ -62,11 +81,11 @@ const STATE_TOOLS = [
   {
     name: "state.validate",
     description: "Check a patch without applying it.",
-    properties: { patch: PATCH, agent: TEXT },
+    properties: { patch: OPEN_OBJECT, agent: TEXT },
     required: ["patch"],
     annotations: READS,
     call({ args, store }) {
-      const verdict = judgePatch(store.project.spec, currentState(store), unwrapPatch(args.patch));
+      const verdict = judgePatch(store.task.spec, currentState(store), unwrapPatch(args.patch));
       return verdict.ok
         ? { valid: true, warnings: verdict.warnings.length > 0 ? verdict.warnings : undefined }
         : invalid(verdict);
@@ -81,8 +100,8 @@ const STATE_TOOLS = [
       const file = `${store.prefix}.diff-baseline.json`;
       const after = currentState(store);
       const before =
-        readRecord(store.project, file) ?? readRevision(store, revisionNumbers(store).at(-1) ?? 0)?.state ?? after;
-      if (hasStateFile(store)) writeRecord(store.project, file, after);
+        readRecord(store.task, file) ?? readRevision(store, revisionNumbers(store).at(-1) ?? 0)?.state ?? after;
+      if (hasStateFile(store)) writeRecord(store.task, file, after);
       return { changes: briefChanges(changesOf(before, after)), ...(args.full === true && { before, after }) };
     },
   },
@@ -132,7 +151,7 @@ const STATE_TOOLS = [
     call({ store }) {
       const { patchesAccepted = 0, patchesRefused = 0 } = readMeta(store);
       const stateChars = JSON.stringify(currentState(store)).length;
-      return { patchesAccepted, patchesRefused, stateChars, maxStateChars: store.project.spec.maxStateChars };
+      return { patchesAccepted, patchesRefused, stateChars, maxStateChars: store.task.spec.maxStateChars };
     },
   },
   {
@@ -142,9 +161,8 @@ const STATE_TOOLS = [
     required: ["status"],
     annotations: WRITES,
     call({ args, store }) {
-      const ending = { status: args.status, finishedAt: new Date().toISOString(), result: args.result ?? undefined };
-      updateMeta(store, ending);
-      return { ...ending, sessionMetaPath: pathIn(store.project, metaName(store)) };
+      const { ending } = finishState(store, { status: args.status, result: args.result });
+      return { ...ending, sessionMetaPath: pathIn(store.task, metaName(store)) };
     },
   },
 ];
@@ -156,8 +174,8 @@ const SPEC_TOOLS = [
     description: "Read the procedure and the state's schema.",
     annotations: READS,
     call: ({ store }) => ({
-      ...specSummary(store.project.spec),
-      example_state_patch: store.project.spec.compiled?.example ?? findExample(store.project.spec),
+      ...specSummary(store.task.spec),
+      example_state_patch: store.task.spec.compiled?.example ?? findExample(store.task.spec),
     }),
   },
   {
@@ -177,9 +195,9 @@ const AGENT_TOOLS = [
     name: "agent.list",
     description: "List the sub-agents' states.",
     annotations: READS,
-    call({ store: { project } }) {
-      const all = agentIds(project).map((id) => openStore(project, id));
-      const times = new Map(all.map((store) => [store, fileIn(project, stateName(store))?.mtimeMs ?? 0]));
+    call({ store: { task } }) {
+      const all = agentIds(task).map((id) => openStore(task, id));
+      const times = new Map(all.map((store) => [store, fileIn(task, stateName(store))?.mtimeMs ?? 0]));
       const latest = all.toSorted((a, b) => Number(times.get(b)) - Number(times.get(a))).slice(0, AGENTS_LISTED);
       const agents = all.filter((store) => latest.includes(store)).map(describeAgent);
       return { agents, omitted: all.length - agents.length || undefined };
@@ -192,7 +210,7 @@ const AGENT_TOOLS = [
     required: ["agent"],
     annotations: READS,
     call({ args, store }) {
-      const { state } = readAgent(store.project, args.agent);
+      const { state } = readAgent(store.task, args.agent);
       return { agent: store.agent, statePath: store.file, state };
     },
   },
@@ -206,14 +224,14 @@ const AGENT_TOOLS = [
     call: ({ args, store, origin }) => ({
       agent: store.agent,
       keep: args.keep ?? "main",
-      ...mergeAgent(store.project, args.agent, args.keep === "sub", origin),
+      ...mergeAgent(store.task, args.agent, args.keep === "sub", origin),
     }),
   },
 ];
 
 /** @param {Store} store */
 function describeAgent(store) {
-  const stat = fileIn(store.project, stateName(store));
+  const stat = fileIn(store.task, stateName(store));
   const entry = {
     id: store.agent,
     statePath: store.file,

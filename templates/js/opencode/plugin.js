@@ -2,11 +2,14 @@ import url from "node:url";
 import { COMMAND_LIST } from "../bounded/commands.js";
 import { responseText } from "../extract.js";
 import { OPENCODE_TOOLS } from "../hosts/opencode.js";
+import { STAMP_ARGUMENTS, stampOf } from "../hosts/stamp.js";
 import { createCore } from "../plugin/core.js";
 import { NATIVE_TOOLS } from "../plugin/tools.js";
 import { DIALECT_1, DIALECT_2 } from "./messages.js";
 
 /** @typedef {Parameters<typeof createCore>[0]} Built */
+
+const SERVER_TOOL = /^skillstate_(?:state|spec|agent)_/;
 
 const COMMAND_DESCRIPTION = `Bound this session's history: ${COMMAND_LIST}`;
 
@@ -30,17 +33,52 @@ export function opencodePlugin(spec, domains, fileUrl) {
 const inputSchema = ({ properties, required }) => ({ type: "object", properties, required });
 
 /**
+ * Nothing names the session that a fork came from. It has that one's title, numbered, and its messages' times.
+ * @param {JsonObject} client
+ * @param {string} id
+ */
+async function lineageInVersion1(client, id) {
+  const { parentID, title = "" } = (await client.session.get({ path: { id } })).data ?? {};
+  const [, stem, number] = /^(.*) \(fork #(\d+)\)$/s.exec(title) ?? [];
+  if (parentID || !number) return { parent: parentID };
+  /** @param {string} session */
+  const began = async (session) =>
+    (await client.session.messages({ path: { id: session } })).data?.[0]?.info.time.created;
+  const earlier = number === "1" ? stem : `${stem} (fork #${Number(number) - 1})`;
+  for (const other of (await client.session.list()).data ?? []) {
+    if (other.title === earlier && (await began(other.id)) === (await began(id))) return { forkOf: other.id };
+  }
+  return {};
+}
+
+/**
+ * Tells the MCP server who calls, in a project that has it beside the plugin.
+ * @type {(core: ReturnType<typeof createCore>, session: string, tool: string, args: JsonObject) => Promise<void>}
+ */
+async function stampCall(core, session, tool, args) {
+  const caller = SERVER_TOOL.test(tool) && args && (await core.caller(session));
+  // OpenCode 2 refuses a call with an undefined argument.
+  if (caller) Object.assign(args, stampOf(caller.session, caller.agent ?? ""));
+}
+
+/**
+ * OpenCode 1 saves the stamped arguments in history, where the model would copy them.
+ * @param {JsonObject[]} messages
+ */
+function removeStamps(messages) {
+  for (const part of messages.flatMap((message) => message.parts ?? [])) {
+    if (!SERVER_TOOL.test(part.tool) || !part.state?.input) continue;
+    for (const name of STAMP_ARGUMENTS) delete part.state.input[name];
+  }
+}
+
+/**
  * @param {Built} built
  * @param {JsonObject} host
  * @returns {Record<string, JsonObject | ((input: JsonObject, output: JsonObject) => Promise<void>)>}
  */
 function hooksForVersion1(built, { client, directory }) {
-  const core = createCore(
-    built,
-    OPENCODE_TOOLS,
-    directory,
-    async (id) => (await client.session.get({ path: { id } })).data?.parentID,
-  );
+  const core = createCore(built, OPENCODE_TOOLS, directory, (id) => lineageInVersion1(client, id));
   const compacting = new Set();
   const tools = NATIVE_TOOLS.map((tool) => {
     /** @type {(args: JsonObject, context: JsonObject) => Promise<string>} */
@@ -69,6 +107,7 @@ function hooksForVersion1(built, { client, directory }) {
       const session = messages?.[0]?.info?.sessionID;
       if (session === undefined && messages?.length > 0)
         console.error("skillstate: the messages have a shape that this plugin does not know");
+      if (session) removeStamps(messages);
       // This hook also runs for a compaction, with nothing to mark it.
       if (session && !compacting.delete(session)) await core.request(session, DIALECT_1, messages);
     },
@@ -80,6 +119,11 @@ function hooksForVersion1(built, { client, directory }) {
     async "tool.execute.before"({ sessionID, tool }, { args }) {
       const reason = await core.denial(sessionID, tool, args);
       if (reason) throw new Error(reason);
+      await stampCall(core, sessionID, tool, args);
+    },
+    // For the command line in the agent's shell. OpenCode 2 sets this itself.
+    async "shell.env"({ sessionID }, { env }) {
+      if (sessionID) env.OPENCODE_SESSION_ID = sessionID;
     },
     async "tool.execute.after"({ sessionID, tool, args }, output) {
       const text = await core.afterCall(sessionID, tool, args, responseText(output?.output));
@@ -100,12 +144,10 @@ function hooksForVersion1(built, { client, directory }) {
  * @param {JsonObject} ctx
  */
 async function setUpVersion2(built, ctx) {
-  const core = createCore(
-    built,
-    OPENCODE_TOOLS,
-    ctx.location.directory,
-    async (sessionID) => (await ctx.session.get({ sessionID })).parentID,
-  );
+  const core = createCore(built, OPENCODE_TOOLS, ctx.location.directory, async (sessionID) => {
+    const { parentID, fork } = await ctx.session.get({ sessionID });
+    return { parent: parentID, forkOf: fork?.sessionID };
+  });
   /** @type {(area: string, name: string, hook: (e: JsonObject) => unknown) => Promise<unknown>} */
   const on = (area, name, hook) => ctx[area].hook(name, hook);
 
@@ -140,6 +182,7 @@ async function setUpVersion2(built, ctx) {
   await on("tool", "execute.before", async (e) => {
     const reason = await core.denial(e.sessionID, e.tool, e.input);
     if (reason) throw new Error(reason);
+    await stampCall(core, e.sessionID, e.tool, e.input);
   });
   await on("tool", "execute.after", async (e) => {
     const text = await core.afterCall(e.sessionID, e.tool, e.input, responseText(e.result?.content));

@@ -1,13 +1,18 @@
-import { runCommand } from "../bounded/commands.js";
+import { runSessionCommand } from "../bounded/commands.js";
 import { isShell } from "../bounded/gate.js";
 import { checkCall, countTokens, takePrompt } from "../bounded/steps.js";
 import { STATE_LEAD } from "../context.js";
 import { cleanName } from "../files.js";
+import { thisProcess } from "../folder/lock.js";
 import { reasonOf } from "../json.js";
-import { beginTurn, pickUpOutput, pickUpReply } from "../pickup.js";
+import { saveFromOutput, saveFromReply } from "../pickup.js";
 import { openProject } from "../project.js";
-import { noteSession } from "../session.js";
-import { currentState, hasState, isFinalized, openStore } from "../state/read.js";
+import { noteSession, turnStart } from "../session.js";
+import { currentState, hasState } from "../state/read.js";
+import { givenArguments } from "../tasks/arguments.js";
+import { bindOnce } from "../tasks/bindings.js";
+import { isOverFor } from "../tasks/notices.js";
+import { readBinding, resolveStore } from "../tasks/resolve.js";
 import { printable } from "../text.js";
 import { watchState } from "../watch.js";
 import { viewOf } from "./view.js";
@@ -18,10 +23,10 @@ import { viewOf } from "./view.js";
  * @param {{spec: Spec, domains: Domains, root: string}} built
  * @param {ToolNames} tools
  * @param {string} cwd
- * @param {(session: string) => Promise<string | undefined>} parentOf
+ * @param {(session: string) => Promise<{parent?: string, forkOf?: string}>} lineageOf
  */
-export function createCore(built, tools, cwd, parentOf) {
-  /** @type {Map<string, {agent?: string, reply: string, loss?: string}>} */
+export function createCore(built, tools, cwd, lineageOf) {
+  /** @type {Map<string, {top: string, agent?: string, reply: string, loss?: string}>} */
   const sessions = new Map();
   const told = new Set();
   /** A summary may quote a patch, and is no reply. */
@@ -30,21 +35,31 @@ export function createCore(built, tools, cwd, parentOf) {
   /** @param {string} session */
   async function identify(session) {
     if (sessions.has(session)) return;
+    const own = await lineageOf(session);
     let top = session;
-    for (let parent = await parentOf(top); parent; parent = await parentOf(top)) top = parent;
-    sessions.set(session, { agent: top === session ? undefined : cleanName(`${top}-${session}`), reply: "" });
+    for (let { parent } = own; parent; { parent } = await lineageOf(top)) top = parent;
+    const agent = top === session ? undefined : cleanName(`${top}-${session}`);
+    sessions.set(session, { top, agent, reply: "" });
+    const project = findProject();
+    if (!hasState(project)) return;
+    if (agent) bindOnce(project, session, { parent: top, agent });
+    else if (own.forkOf) bindOnce(project, session, readBinding(project, own.forkOf));
+  }
+
+  const findProject = () => /** @type {Project} */ (openProject(built.root, () => built.spec));
+
+  /** @param {string} session */
+  function callerOf(session) {
+    const { top = session, agent } = sessions.get(session) ?? {};
+    return { session: top, agent, tools, server: thisProcess() };
   }
 
   /** @param {string} session */
   function contextOf(session) {
-    const project = /** @type {Project} */ (openProject(built.root, () => built.spec));
-    const agent = sessions.get(session)?.agent ?? (process.env.SKILLSTATE_AGENT_ID || undefined);
-    return {
-      main: { project, session, tools },
-      agent,
-      store: openStore(project, agent),
-      hasMainState: hasState(project),
-    };
+    const project = findProject();
+    const caller = callerOf(session);
+    const store = resolveStore(project, caller);
+    return { main: { ...caller, store, task: store.task }, agent: store.agent, store, hasAnyState: hasState(project) };
   }
 
   /** @param {unknown} error */
@@ -75,23 +90,28 @@ export function createCore(built, tools, cwd, parentOf) {
     async callTool(session, tool, args) {
       try {
         await identify(session);
-        const { main, agent } = contextOf(session);
-        return JSON.stringify({ ok: true, value: tool.call(main, args ?? {}, agent) });
+        return JSON.stringify({
+          ok: true,
+          value: tool.call(findProject(), callerOf(session), givenArguments(args ?? {})),
+        });
       } catch (error) {
         return JSON.stringify({ ok: false, error: reasonOf(error) });
       }
     },
+
+    /** @type {(session: string) => Promise<Caller | undefined>} */
+    caller: (session) => guarded(session, ({ main }) => main),
 
     /**
      * A prompt that is our command is carried out, and the answer is what the model should get in its place.
      * @type {(session: string, text: string) => Promise<string | undefined>}
      */
     prompt: (session, text) =>
-      guarded(session, ({ main, agent, store, hasMainState }) => {
+      guarded(session, ({ main, agent, store, hasAnyState }) => {
         const command = !agent && /^\s*\/skill-state(?:\s+(.*))?$/s.exec(text);
         if (command)
           return `[/skill-state has run. Show the user its result, and do nothing else.]\n${printable(commandResult(main, command[1] ?? "", built))}`;
-        if (hasMainState) beginTurn(store, { surface: "plugin", session });
+        if (hasAnyState) noteSession(store, main.session, turnStart(store, main, text));
         if (!agent) takePrompt(main, text);
         return undefined;
       }),
@@ -100,18 +120,18 @@ export function createCore(built, tools, cwd, parentOf) {
     request: (session, dialect, messages) =>
       guarded(
         session,
-        ({ main, agent, hasMainState }) => {
+        ({ main, agent, hasAnyState }) => {
           summarizing.delete(session);
           const known = sessions.get(session);
           if (agent || !known) return;
-          const { context, notice } = watchState(main.project, session);
+          const { context, notice } = watchState(main.task, session);
           if (notice) tell(notice);
           // The host goes on with its own array, so that is what must change.
           replaceItems(messages, viewOf(main, dialect, messages, cwd));
           // With no state folder the note cannot be stored, so it is repeated until there is one again.
           const loss = context ?? known.loss;
           if (loss) messages.push(dialect.note(loss, messages));
-          known.loss = hasMainState ? undefined : loss;
+          known.loss = hasAnyState ? undefined : loss;
         },
         (reason) => {
           try {
@@ -130,8 +150,8 @@ export function createCore(built, tools, cwd, parentOf) {
       isShell(tool) && output.includes("state_patch")
         ? guarded(
             session,
-            ({ store, hasMainState }) =>
-              hasMainState ? pickUpOutput(store, { surface: "shell", session }, input?.command, output).context : "",
+            ({ main, store, hasAnyState }) =>
+              hasAnyState ? saveFromOutput(store, main, input?.command, output).context : "",
             (reason) => reason,
           )
         : undefined,
@@ -152,11 +172,10 @@ export function createCore(built, tools, cwd, parentOf) {
       const { reply } = known;
       known.reply = "";
       try {
-        const { main, agent, store, hasMainState } = contextOf(session);
+        const { main, agent, store, hasAnyState } = contextOf(session);
         if (!agent) countTokens(main, { input: tokens?.input, output: tokens?.output, cacheRead: tokens?.cache?.read });
-        const { context } =
-          hasMainState && reason !== "tool-calls" ? pickUpReply(store, { surface: "reply", session }, reply) : {};
-        if (context) noteSession(store, session, { notice: `About your last reply: ${context}` });
+        const { context } = hasAnyState && reason !== "tool-calls" ? saveFromReply(store, main, reply) : {};
+        if (context) noteSession(store, main.session, { notice: `About your last reply: ${context}` });
       } catch (error) {
         tell(error);
       }
@@ -164,11 +183,11 @@ export function createCore(built, tools, cwd, parentOf) {
 
     /** @type {(session: string) => Promise<string | undefined>} */
     compaction: (session) =>
-      guarded(session, ({ store, hasMainState }) => {
+      guarded(session, ({ main, store, hasAnyState }) => {
         summarizing.add(session);
-        if (!hasMainState) return undefined;
-        noteSession(store, session, { view: undefined });
-        return isFinalized(store)
+        if (!hasAnyState) return undefined;
+        noteSession(store, main.session, { view: undefined });
+        return isOverFor(store, main.session)
           ? undefined
           : `${STATE_LEAD}${JSON.stringify(currentState(store))}\nThis state is kept. Spend the summary on what it does not hold.`;
       }),
@@ -180,9 +199,9 @@ export function createCore(built, tools, cwd, parentOf) {
  * @param {string} line
  * @param {{spec: Spec, domains: Domains}} built
  */
-function commandResult({ project, session }, line, built) {
+function commandResult({ task, session }, line, built) {
   try {
-    return runCommand(project, session, line, built);
+    return runSessionCommand(task, session, line, built);
   } catch (error) {
     return `Nothing changed: ${reasonOf(error)}`;
   }

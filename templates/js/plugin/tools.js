@@ -1,45 +1,42 @@
-import { updateState } from "../bounded/steps.js";
+import { saveAndAnnounce } from "../bounded/steps.js";
 import { HOW_TO_PATCH } from "../describe.js";
 import { cleanName } from "../files.js";
 import { agentIds, mergeAgent, readAgent } from "../state/agents.js";
-import { briefChanges, changesOf, reasonsText } from "../state/judge.js";
+import { acceptanceOf, adviceOf, briefChanges, changesOf, reasonsText } from "../state/judge.js";
 import { currentState, openStore, readMeta, shownPath } from "../state/read.js";
+import { OPEN_OBJECT, READ_ARGUMENTS, WRITE_ARGUMENTS } from "../tasks/arguments.js";
+import { stateAt } from "../tasks/load.js";
+import { requireTask } from "../tasks/open.js";
+import { resolveStore } from "../tasks/resolve.js";
 
 /**
- * Their descriptions name no field, so that a change of domain leaves the cached prompt as it is. Their objects are
- * left open: OpenCode 2 and Pi "repair" input against a closed schema, which drops nulls and hides mistakes.
+ * Their descriptions name no field, so that a change of domain leaves the cached prompt as it is.
  * @type {{name: string, description: string, properties: JsonObject, required: string[],
- *   call(main: MainAgent, args: JsonObject, agent?: string): unknown}[]}
+ *   call(project: Project, caller: Caller & {session: string}, args: JsonObject): unknown}[]}
  */
 export const NATIVE_TOOLS = [
   {
     name: "skillstate_read",
-    description: "Read the task state. scope names a sub-agent's state.",
-    properties: { scope: { type: "string" } },
+    description: "Read the task state: yours, another task's, or an earlier revision. scope names a sub-agent's state.",
+    properties: { ...READ_ARGUMENTS, scope: { type: "string" } },
     required: [],
-    call({ project }, { scope }, agent) {
-      const named = scope && scope !== "main";
-      const store = named ? readAgent(project, scope).store : openStore(project, scope ? undefined : agent);
-      const state = currentState(store);
-      return { state, path: shownPath(store), scope: scope || agent || "main", empty: Object.keys(state).length === 0 };
+    call(project, caller, { scope, task, revision }) {
+      const own = resolveStore(project, caller, { task });
+      if (task) requireTask(own.task);
+      const store = scope === "main" ? openStore(own.task) : scope ? readAgent(own.task, scope).store : own;
+      const state = stateAt(store, revision);
+      return { state, path: shownPath(store), scope: store.agent || "main", empty: Object.keys(state).length === 0 };
     },
   },
   {
     name: "skillstate_update",
     description: `Save progress in the task state, which survives compaction. ${HOW_TO_PATCH} action, {tool, input}, announces your next call where that is required.`,
-    properties: { patch: { type: "object" }, action: { type: "object" } },
-    required: ["patch"],
-    call(main, args, agent) {
-      const { outcome, action } = updateState(main, args, agent);
-      if (!outcome.ok) throw new Error(reasonsText(outcome));
-      const { revision, changes, warnings } = outcome;
-      return {
-        revision,
-        changes: briefChanges(changes),
-        warnings,
-        scope: agent ?? "main",
-        action: action ?? undefined,
-      };
+    properties: { ...WRITE_ARGUMENTS, action: OPEN_OBJECT },
+    required: [],
+    call(project, caller, args) {
+      const { store, outcome, action } = saveAndAnnounce(project, caller, args);
+      if (!outcome.ok) throw new Error(`${reasonsText(outcome)}\n${adviceOf(outcome)}`);
+      return { ...acceptanceOf(outcome), scope: store.agent || "main", action: action ?? undefined };
     },
   },
   {
@@ -48,20 +45,22 @@ export const NATIVE_TOOLS = [
       "Merge your sub-agents' states, or the one in scope, into the task state. Lists are united; keep settles conflicts.",
     properties: { scope: { type: "string" }, keep: { type: "string", enum: ["existing", "source"] } },
     required: [],
-    call({ project, session }, { scope, keep }, agent) {
+    call(project, caller, { scope, keep }) {
+      const { task, agent } = resolveStore(project, caller);
+      const { session } = caller;
       if (agent) throw new Error("only the main agent merges");
       if (keep && keep !== "existing" && keep !== "source") throw new Error("keep must be existing or source");
-      const before = currentState(openStore(project));
+      const before = currentState(openStore(task));
       const merged = [];
       const skipped = [];
       const conflicts = [];
       let omitted = 0;
       // Only a write makes one "running". Merging one again would bring back what has been removed since.
       const isOpen = (/** @type {string} */ id) =>
-        id.startsWith(`${cleanName(session)}-`) && readMeta(openStore(project, id)).status === "running";
-      for (const id of scope ? [scope] : agentIds(project).filter(isOpen)) {
+        id.startsWith(`${cleanName(session)}-`) && readMeta(openStore(task, id)).status === "running";
+      for (const id of scope ? [scope] : agentIds(task).filter(isOpen)) {
         try {
-          const result = mergeAgent(project, id, keep === "source", { surface: "plugin", session });
+          const result = mergeAgent(task, id, keep === "source", { surface: "plugin", session });
           conflicts.push(...result.conflicts);
           omitted += result.omitted ?? 0;
           merged.push(id);
@@ -70,7 +69,7 @@ export const NATIVE_TOOLS = [
           skipped.push({ scope: id, error: String(error) });
         }
       }
-      const state = currentState(openStore(project));
+      const state = currentState(openStore(task));
       return {
         state,
         changes: briefChanges(changesOf(before, state)),

@@ -4,18 +4,20 @@ import { checkHistory, makeCut } from "../bounded/steps.js";
 import { STATE_LEAD } from "../context.js";
 import { fingerprint } from "../fingerprint.js";
 import { noteSession, readSession } from "../session.js";
-import { isFinalized, openStore, readState } from "../state/read.js";
+import { currentState, hasState } from "../state/read.js";
 import { revisionsSince } from "../state/revisions.js";
+import { isOverFor, taskNews } from "../tasks/notices.js";
 
 /**
  * The host hands a plugin the whole stored history for each request, and forgets its edits. So the session's record
  * keeps the cut and every note that was added, and each request gets them again, in the same places.
  * @typedef {object} View
- * @property {{keep: string, frame: string, task: number}} [cut] `keep` is the id of the first entry that is sent
+ * @property {{keep: string, frame: string, work: string}} [cut] `keep` is the id of the first entry that is sent
  * @property {{after: string, text: string}[]} notes
  * @property {string} [guide] the fingerprint of the guide that was sent, and
  * @property {string} [sent] of the state
- * @property {number} [revision] the newest that the session has heard of
+ * @property {number} [revision] the newest that the session has heard of, in
+ * @property {string} [task]
  */
 
 /**
@@ -26,12 +28,11 @@ import { revisionsSince } from "../state/revisions.js";
  * @param {string} cwd
  */
 export function viewOf(main, dialect, messages, cwd) {
-  const { project, session } = main;
-  const store = openStore(project);
-  const state = readState(store);
-  if (!state || messages.length === 0) return messages;
-  const bounded = isBounded(project, session);
-  const pieces = dialect.read(messages, bounded ? project.spec.maxObservationChars : undefined);
+  const { task, store, session } = main;
+  if (!hasState(task) || messages.length === 0) return messages;
+  const state = currentState(store);
+  const bounded = isBounded(task, session);
+  const pieces = dialect.read(messages, bounded ? task.spec.maxObservationChars : undefined);
   const record = readSession(store, session);
   /** @type {View} */
   let view = record.view ?? { notes: [] };
@@ -48,22 +49,26 @@ export function viewOf(main, dialect, messages, cwd) {
   const prompted = pieces.findLast((piece) => !piece.pinned)?.kind === "prompt";
 
   const keep = bounded ? checkHistory(main, pieces.slice(first), prompted ? "prompt" : "step") : undefined;
-  // After a start or a reset, the old frame would speak of the old task.
-  const { started, reset } = readSwitch(project);
-  const task = Math.max(started, reset);
-  if (keep !== undefined || (view.cut && view.cut.task !== task)) {
+  // After a start, a reset or a move to another task, the old frame would speak of the old work.
+  const { started, reset } = readSwitch(task);
+  const work = `${task.name} ${Math.max(started, reset)}`;
+  if (keep !== undefined || (view.cut && view.cut.work !== work)) {
     const cut = makeCut(main, pieces.slice(first), keep ?? 0, cwd);
     first += keep ?? 0;
     view = {
-      cut: { keep: pieces[first].id, frame: cut.frame, task },
+      cut: { keep: pieces[first].id, frame: cut.frame, work },
       notes: [],
-      guide: fingerprint(briefingText(project.spec, main.tools.update, true)),
+      guide: fingerprint(briefingText(task.spec, main.tools.write, true)),
       sent: fingerprint(cut.state),
     };
   }
-  const news = [isFinalized(store) ? "" : newsOf(main, view, state, bounded, prompted), record.notice].filter(Boolean);
+  const over = isOverFor(store, session);
+  // Without its guide, the model has lost what it was told of its task too.
+  const known = view.guide || over ? record.told : { task: record.told?.task, revision: record.told?.revision };
+  const about = taskNews(store, over ? undefined : state, main, known);
+  const news = [over ? "" : newsOf(main, view, state, bounded, prompted), about.text, record.notice].filter(Boolean);
   if (news.length > 0) view.notes.push({ after: last.id, text: news.join("\n\n") });
-  noteSession(store, session, { view, notice: undefined });
+  noteSession(store, session, { view, told: about.told, notice: undefined });
 
   const notes = new Map();
   for (const { after, text } of view.notes)
@@ -88,18 +93,18 @@ export function viewOf(main, dialect, messages, cwd) {
  */
 function newsOf(main, view, state, bounded, prompted) {
   const news = [];
-  const guide = briefingText(main.project.spec, main.tools.update, bounded);
-  const [newest] = revisionsSince(openStore(main.project), view.revision ?? -1);
+  const guide = briefingText(main.task.spec, main.tools.write, bounded);
+  const [newest] = revisionsSince(main.store, view.task === main.task.name ? (view.revision ?? -1) : -1);
   const byOthers = newest !== undefined && newest.session !== main.session;
   const unbriefed = view.guide !== fingerprint(guide);
   if (unbriefed) {
-    const objective = bounded && !prompted && readBounding(main.project, main.session).objective;
+    const objective = bounded && !prompted && readBounding(main.task, main.session).objective;
     news.push(...(objective ? [`Objective:\n${objective}`] : []), guide);
   }
   if (unbriefed || (view.sent !== fingerprint(state) && (prompted || byOthers))) {
     news.push(`${STATE_LEAD}${JSON.stringify(state)}`);
     view.sent = fingerprint(state);
   }
-  Object.assign(view, { guide: fingerprint(guide), revision: newest?.revision ?? view.revision });
+  Object.assign(view, { guide: fingerprint(guide), task: main.task.name, revision: newest?.revision ?? view.revision });
   return news.join("\n\n");
 }

@@ -17,7 +17,7 @@ const checkpointPath = (store, name = "") => `${store.prefix}checkpoints/${name}
  * @returns {{checkpointId: string, seq: number, label: string}[]} oldest first
  */
 function checkpointsOf(store) {
-  const matches = namesIn(store.project, checkpointPath(store)).map((name) => /^((\d+)-(.*))\.json$/.exec(name));
+  const matches = namesIn(store.task, checkpointPath(store)).map((name) => /^((\d+)-(.*))\.json$/.exec(name));
   const list = matches.flatMap((match) =>
     match ? [{ checkpointId: match[1], seq: Number(match[2]), label: match[3] }] : [],
   );
@@ -25,7 +25,7 @@ function checkpointsOf(store) {
 }
 
 /** @type {(store: Store, id: string) => JsonObject | undefined} */
-const readCheckpoint = (store, id) => readRecord(store.project, checkpointPath(store, `${id}.json`));
+const readCheckpoint = (store, id) => readRecord(store.task, checkpointPath(store, `${id}.json`));
 
 /** @param {Store} store */
 export const latestCheckpoints = (store) =>
@@ -45,7 +45,7 @@ export function addCheckpoint(store, name, lock) {
   const entry = { checkpointId: `${seq}-${label}`, seq, label };
   const record = { ...entry, createdAt: new Date().toISOString(), state: currentState(store) };
   writeText(
-    store.project,
+    store.task,
     checkpointPath(store, `${entry.checkpointId}.json`),
     `${JSON.stringify(record, null, 2)}\n`,
     lock,
@@ -62,7 +62,7 @@ export function addCheckpoint(store, name, lock) {
  * @param {Origin} origin
  */
 export function rollBack(store, target, origin) {
-  if (!hasDir(store.project, store.prefix)) throw new Error("there is no state to roll back");
+  if (!hasDir(store.task, store.prefix)) throw new Error("there is no state to roll back");
   return withStore(store, (lock) => {
     let before;
     try {
@@ -72,7 +72,7 @@ export function rollBack(store, target, origin) {
     const { id, state } = findSaved(store, target || String(last?.revision ?? ""));
     const damaged = !before && readStateBytes(store);
     const time = new Date().toISOString().replace(/[:.]/g, "-");
-    if (damaged) writeText(store.project, `${stateName(store)}.unreadable.${time}`, damaged, lock, true);
+    if (damaged) writeText(store.task, `${stateName(store)}.unreadable.${time}`, damaged, lock, true);
     const { revision } = commit(store, before, { ...origin, note: `restored ${id}`, state }, lock);
     return { checkpointId: id, revision, state };
   });

@@ -34,7 +34,7 @@ export function judgePatch(spec, before, patch) {
   const limit = Math.max(MAX_PATCH_CHARS, 2 * spec.maxStateChars);
   if (JSON.stringify(patch).length > limit)
     return refuse([{ path: [], message: `the patch is over the limit of ${limit} characters` }]);
-  const { state, faults, warnings } = mergePatch(before, patch, spec.protectedFields);
+  const { state, faults, warnings } = mergePatch(before, patch, spec);
   const all = [...unfit, ...faults, ...newFaults(spec, before, state)];
   return all.length > 0
     ? refuse(all)
@@ -114,9 +114,24 @@ export const changesText = (changes) =>
 export const reasonsText = (refusal) =>
   firstFew(refusal.errors.map(({ path, message }) => `${shorten(path, 200)}: ${message}`)).join("\n");
 
+/** @param {Refusal} refusal */
+export const adviceOf = (refusal) =>
+  refusal.advice ?? "Nothing was saved, not even the other fields. Correct this, and send the whole patch again.";
+
 /** @param {Outcome} outcome */
 export function outcomeText(outcome) {
-  if (!outcome.ok) return `The state patch was refused, and nothing changed:\n${reasonsText(outcome)}`;
+  if (!outcome.ok) return `The state patch was refused:\n${reasonsText(outcome)}\n${adviceOf(outcome)}`;
   const accepted = `State patch accepted as revision ${outcome.revision}: ${changesText(outcome.changes) || "no change"}.`;
-  return [accepted, ...outcome.warnings].join("\n");
+  return [accepted, ...outcome.warnings, ...(outcome.notes ?? [])].join("\n");
 }
+
+/**
+ * An accepted patch, as a tool reports it.
+ * @param {Outcome & Acceptance} outcome
+ */
+export const acceptanceOf = ({ revision, changes, warnings, notes = [] }) => ({
+  revision,
+  changes: briefChanges(changes),
+  warnings,
+  note: notes.join("\n") || undefined,
+});

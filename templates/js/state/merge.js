@@ -1,20 +1,21 @@
-import { canonical, isObject, own, pathText, typeOf, unmatched } from "../json.js";
+import { canonical, equal, isObject, own, pathText, typeOf, unmatched } from "../json.js";
 import { isInexactSum } from "../numbers.js";
 import { isUnsafe, TOO_LARGE } from "./storable.js";
 
-/** @typedef {{protectedFields: string[], faults: Fault[], warnings: string[]}} Merging */
+/** @typedef {{protectedFields: string[], rewritten: string[], faults: Fault[], warnings: string[]}} Merging */
 
-const OPERATORS = ["$append", "$remove", "$increment"];
+const OPERATORS = ["$append", "$remove", "$update", "$increment"];
 
 /**
- * Merges by RFC 7396, with $append, $remove and $increment. It changes neither argument.
+ * Merges by RFC 7396, with the OPERATORS. It changes neither argument.
  * @param {JsonObject} state
  * @param {JsonObject} patch
- * @param {string[]} protectedFields
+ * @param {Spec} spec
  */
-export function mergePatch(state, patch, protectedFields) {
+export function mergePatch(state, patch, { protectedFields, compiled }) {
+  const rewritten = (compiled?.fields ?? []).flatMap((field) => (field.rewritten ? [field.name] : []));
   /** @type {Merging} */
-  const merging = { protectedFields, faults: [], warnings: [] };
+  const merging = { protectedFields, rewritten, faults: [], warnings: [] };
   return { state: mergeMembers(merging, state, patch, []), faults: merging.faults, warnings: merging.warnings };
 }
 
@@ -67,6 +68,17 @@ function mergeValue(merging, old, patch, path) {
   return mergeMembers(merging, {}, patch, path);
 }
 
+/** @type {(old: unknown, $append: unknown) => boolean} */
+const appendsText = (old, $append) =>
+  typeof old === "string" || ((old ?? null) === null && typeof $append === "string");
+
+/** @param {any} entry */
+const isUpdate = (entry) =>
+  isObject(entry?.where) &&
+  isObject(entry.set) &&
+  Object.keys(entry.where).length > 0 &&
+  Object.keys(entry).length === 2;
+
 /**
  * @param {unknown} old
  * @param {JsonObject} operation
@@ -74,14 +86,23 @@ function mergeValue(merging, old, patch, path) {
 function misuse(old, operation) {
   const stranger = Object.keys(operation).find((key) => !OPERATORS.includes(key));
   if (stranger !== undefined)
-    return `has ${JSON.stringify(stranger)} where only $append, $remove and $increment may stand`;
-  const { $append, $remove, $increment } = operation;
+    return `has ${JSON.stringify(stranger)} where only $append, $remove, $update and $increment may stand`;
+  const { $append, $remove, $update, $increment } = operation;
   const type = typeOf(old ?? undefined);
   if ($increment !== undefined) {
     if (typeof $increment !== "number" || Object.keys(operation).length > 1)
       return "needs one number for $increment, and no other operator";
     if (type !== "number" && type !== "undefined") return `is of type ${type}; $increment needs a number`;
     return isInexactSum(Number(old ?? 0), $increment) ? TOO_LARGE : "";
+  }
+  if ($append !== undefined && Object.keys(operation).length === 1 && appendsText(old, $append)) {
+    const allText = [$append].flat().every((line) => typeof line === "string");
+    return allText ? "" : 'is text; $append needs text, as in {"$append": "a line"}';
+  }
+  if ($update !== undefined) {
+    if (!Array.isArray($update) || !$update.every(isUpdate))
+      return 'needs {"$update": [{"where": {...}, "set": {...}}]}, with a key in each where';
+    if (type !== "array") return `is of type ${type === "undefined" ? "null" : type}; $update needs a list`;
   }
   if (!Object.values(operation).every(Array.isArray))
     return 'needs a list for $append or $remove, as in {"$append": ["item"]}';
@@ -99,8 +120,9 @@ function misuse(old, operation) {
  * @param {JsonObject} operation
  * @param {Path} path
  */
-function operate(merging, old, { $append, $remove = [], $increment }, path) {
+function operate(merging, old, { $append, $remove = [], $update = [], $increment }, path) {
   if ($increment !== undefined) return (old ?? 0) + $increment;
+  if (appendsText(old, $append)) return [...(old ? [old] : []), ...[$append].flat()].join("\n");
   const unwanted = new Set($remove.map(canonical));
   const absent = new Set(unwanted);
   /** @param {unknown} item */
@@ -114,6 +136,18 @@ function operate(merging, old, { $append, $remove = [], $increment }, path) {
     : old?.filter(stays);
   if (absent.size > 0)
     merging.warnings.push(`${pathText(path)}: ${absent.size} of the values to $remove were not there`);
+  for (const { where, set } of $update) {
+    /** @param {unknown} item */
+    const matches = (item) => Object.keys(where).every((key) => equal(own(item, key), where[key]));
+    const count = kept.filter(matches).length;
+    const at = kept.findIndex(matches);
+    if (count === 1) kept[at] = mergeMembers(merging, kept[at], set, [...path, at]);
+    else
+      merging.faults.push({
+        path,
+        message: `has ${count} items that match ${JSON.stringify(where)}; $update needs exactly one`,
+      });
+  }
   return $append ? [...(kept ?? []), ...$append] : (kept ?? old);
 }
 
@@ -138,7 +172,7 @@ function noteLoss(merging, old, replacement, path) {
       path,
       message: `is protected and would lose ${loss || "its value"}; add with $append, take out with $remove`,
     });
-  } else if (loss) {
+  } else if (loss && !merging.rewritten.includes(String(path[0]))) {
     merging.warnings.push(
       `${pathText(path)}: dropped ${loss}; to add to a list and keep the rest, use {"$append": [...]}`,
     );

@@ -1,42 +1,38 @@
 import fs from "node:fs";
 import nodePath from "node:path";
 import { cleanName, decodeText } from "../files.js";
-import { isStateFile, lstat, pathIn, readBytes, readOwnText, readRecord } from "../folder/read.js";
+import { hasDir, isStateFile, lstat, pathIn, readBytes, readOwnText, readRecord } from "../folder/read.js";
 import { isObject, reasonOf } from "../json.js";
 import { replaceInexact } from "../numbers.js";
 import { shorten } from "../text.js";
 
 /**
- * @param {Project} project
+ * @param {Task} task
  * @param {unknown} [agent] names a sub-state
  * @returns {Store}
  */
-export function openStore(project, agent) {
+export function openStore(task, agent) {
   const named = agent !== undefined && agent !== null && agent !== "";
   if (named && (typeof agent !== "string" || !cleanName(agent))) {
     throw new Error(`${shorten(JSON.stringify(agent))} is not an agent id; use letters, digits, "_" and "-"`);
   }
   const id = named ? cleanName(agent) : "";
-  const prefix = id && `agents/${id}/`;
-  return {
-    project,
-    agent: id,
-    prefix,
-    file: [project.dir, ...(id ? ["agents", id] : []), "skillstate.json"].join(nodePath.sep),
-  };
+  const prefix = task.prefix + (id && `agents/${id}/`);
+  return { task, agent: id, prefix, file: [task.dir, ...`${prefix}skillstate.json`.split("/")].join(nodePath.sep) };
 }
 
 /** @param {Store} store */
 export const stateName = (store) => `${store.prefix}skillstate.json`;
 
 /** @param {Store} store */
-export const hasStateFile = (store) => lstat(pathIn(store.project, stateName(store))) !== undefined;
+export const hasStateFile = (store) => lstat(pathIn(store.task, stateName(store))) !== undefined;
 
 /**
- * Until there is a main state, the generated files do nothing.
+ * Until there is a main state or a task, the generated files do nothing.
  * @param {Project} project
  */
-export const hasState = (project) => hasStateFile(openStore(project));
+export const hasState = (project) =>
+  lstat(pathIn(project, "skillstate.json")) !== undefined || hasDir(project, "tasks/");
 
 /**
  * Where the state is kept. Its file is the only one in the folder that may be a link, and only to a state.
@@ -44,10 +40,10 @@ export const hasState = (project) => hasStateFile(openStore(project));
  * @returns {{folder: Folder, name: string}}
  */
 export function homeOfState(store) {
-  const path = pathIn(store.project, stateName(store));
+  const path = pathIn(store.task, stateName(store));
   const stat = lstat(path);
   if (stat?.isDirectory()) throw new Error(`${path} is a folder, not a state file; move it away`);
-  if (!stat?.isSymbolicLink()) return { folder: store.project, name: stateName(store) };
+  if (!stat?.isSymbolicLink()) return { folder: store.task, name: stateName(store) };
   if (!isStateFile(path))
     throw new Error(
       `${path} is a link to ${fs.readlinkSync(path)}, which is not a state; repair that file, or delete the link and run \`skillstate state rollback\` (nothing was changed)`,
@@ -80,11 +76,12 @@ export function readState(store) {
   try {
     // Node marks bytes that are not UTF-8 with this character. Checking every state would slow every hook.
     if (text.includes("\ufffd")) decodeText(readStateBytes(store) ?? new Uint8Array());
-    return unwrapEnvelope(JSON.parse(replaceInexact(text.trim(), (digits) => `"${digits}"`)));
+    const saved = JSON.parse(replaceInexact(text.trim(), (digits) => `"${digits}"`));
+    return renameFields(store.task.spec, unwrapEnvelope(saved));
   } catch (error) {
-    const agent = store.agent && ` --agent ${store.agent}`;
+    const flags = `${store.task.prefix && ` --task ${store.task.name}`}${store.agent && ` --agent ${store.agent}`}`;
     throw new Error(
-      `${store.file} cannot be read (${shorten(reasonOf(error))}), so it is left as it is; repair it, or bring back its last revision with \`skillstate state rollback${agent}\``,
+      `${store.file} cannot be read (${shorten(reasonOf(error))}), so it is left as it is; repair it, or bring back its last revision with \`skillstate state rollback${flags}\``,
     );
   }
 }
@@ -101,20 +98,41 @@ function unwrapEnvelope(saved) {
   return saved.state;
 }
 
+/**
+ * Moves the data of a field that the spec has renamed. The next write stores it so.
+ * @type {(spec: Spec, state: JsonObject) => JsonObject}
+ */
+export function renameFields({ compiled }, state) {
+  const fields = compiled?.fields ?? [];
+  const newNames = new Map();
+  for (const { name, renamedFrom = [] } of fields) {
+    const former = renamedFrom.find(
+      (old) => Object.hasOwn(state, old) && !newNames.has(old) && !fields.some((field) => field.name === old),
+    );
+    if (former !== undefined && !Object.hasOwn(state, name)) newNames.set(former, name);
+  }
+  return newNames.size === 0
+    ? state
+    : Object.fromEntries(Object.entries(state).map(([key, value]) => [newNames.get(key) ?? key, value]));
+}
+
 /** @param {Store} store */
-export const currentState = (store) => readState(store) ?? store.project.spec.initialState;
+export const currentState = (store) => readState(store) ?? store.task.spec.initialState;
 
 /** @param {Store} store */
 export const metaName = (store) => `${store.prefix}.session-meta.json`;
 
 /** @type {(store: Store) => JsonObject} */
-export const readMeta = (store) => readRecord(store.project, metaName(store)) ?? {};
+export const readMeta = (store) => readRecord(store.task, metaName(store)) ?? {};
+
+/** @param {string} status */
+export const isEnding = (status) => ["completed", "failed", "replaced"].includes(status);
 
 /** @param {Store} store */
-export const isFinalized = (store) => ["completed", "failed"].includes(readMeta(store).status);
+export const isFinalized = (store) => isEnding(readMeta(store).status);
 
 /**
  * The state file as the model would name it.
  * @param {Store} store
  */
-export const shownPath = (store) => store.file.slice(store.project.root.length + 1).replaceAll("\\", "/");
+export const shownPath = (store) => store.file.slice(store.task.root.length + 1).replaceAll("\\", "/");

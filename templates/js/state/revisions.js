@@ -1,6 +1,7 @@
 import { namesIn, readRecord } from "../folder/read.js";
 import { removeFile, writeRecord } from "../folder/write.js";
 import { isObject } from "../json.js";
+import { renameFields } from "./read.js";
 
 const KEPT_REVISIONS = 200;
 
@@ -12,15 +13,18 @@ const revisionFile = (store, number) => `${store.prefix}revisions/${number}.json
  * @returns {number[]} newest first
  */
 export const revisionNumbers = (store) =>
-  namesIn(store.project, `${store.prefix}revisions/`)
+  namesIn(store.task, `${store.prefix}revisions/`)
     .filter((name) => /^\d+\.json$/.test(name))
     .map((name) => Number.parseInt(name, 10))
     .sort((a, b) => b - a);
 
+/** @param {Store} store */
+export const lastRevision = (store) => revisionNumbers(store)[0] ?? -1;
+
 /** @type {(store: Store, number: number) => Revision | undefined} */
 export function readRevision(store, number) {
-  const revision = readRecord(store.project, revisionFile(store, number));
-  return isObject(revision?.state) ? revision : undefined;
+  const revision = readRecord(store.task, revisionFile(store, number));
+  return isObject(revision?.state) ? { ...revision, state: renameFields(store.task.spec, revision.state) } : undefined;
 }
 
 /**
@@ -43,11 +47,6 @@ export function* revisionsSince(store, after) {
  * @param {Lock} lock
  */
 export function addRevision(store, revision, entry, lock) {
-  writeRecord(
-    store.project,
-    revisionFile(store, revision),
-    { revision, time: new Date().toISOString(), ...entry },
-    lock,
-  );
-  if (revision >= KEPT_REVISIONS) removeFile(store.project, revisionFile(store, revision - KEPT_REVISIONS));
+  writeRecord(store.task, revisionFile(store, revision), { revision, time: new Date().toISOString(), ...entry }, lock);
+  if (revision >= KEPT_REVISIONS) removeFile(store.task, revisionFile(store, revision - KEPT_REVISIONS));
 }

@@ -3,38 +3,44 @@ import { hasDir } from "../folder/read.js";
 import { writeRecord, writeText } from "../folder/write.js";
 import { equal, pathText, reasonOf } from "../json.js";
 import { replaceInexact } from "../numbers.js";
+import { reopenTask } from "../tasks/records.js";
 import { shorten } from "../text.js";
-import { changesOf, judgePatch, unwrapPatch } from "./judge.js";
-import { currentState, homeOfState, metaName, readMeta, readStateText, stateName } from "./read.js";
-import { addRevision, readRevision, revisionNumbers } from "./revisions.js";
+import { changesOf, judgePatch } from "./judge.js";
+import { currentState, homeOfState, isEnding, metaName, readMeta, readStateText, stateName } from "./read.js";
+import { addRevision, lastRevision, readRevision } from "./revisions.js";
+
+const KEPT_WRITERS = 20;
 
 /**
  * The write path: lock, read, merge, validate, write atomically, record.
  * @param {Store} store
- * @param {unknown} given
+ * @param {unknown} patch
  * @param {Origin} origin
+ * @param {WriteRules} rules
  * @returns {Outcome}
  */
-export function applyPatch(store, given, origin) {
-  const { spec } = store.project;
-  const patch = unwrapPatch(given);
-  if (!hasDir(store.project, store.prefix)) {
+export function applyPatch(store, patch, origin, rules) {
+  const { spec } = store.task;
+  if (!hasDir(store.task, store.prefix)) {
     const verdict = judgePatch(spec, spec.initialState, patch);
     if (!verdict.ok) return verdict; // A refused patch must not create the state folder.
   }
   return withStore(store, (lock) => {
     const before = currentState(store);
-    const verdict = judgePatch(spec, before, patch);
     const meta = readMeta(store);
+    const anew = rules.beginsAnew(meta);
+    const judged = judgePatch(spec, anew ? spec.initialState : before, patch);
+    const verdict = (judged.ok && rules.review({ before, after: judged.state, meta, anew }, lock)) || judged;
     /** @param {string} name */
     const next = (name) => (Number(meta[name]) || 0) + 1;
     if (!verdict.ok) {
-      writeRecord(store.project, metaName(store), { ...meta, patchesRefused: next("patchesRefused") }, lock);
+      writeRecord(store.task, metaName(store), { ...meta, patchesRefused: next("patchesRefused") }, lock);
       return verdict;
     }
-    const counts = { step: next("step"), patchesAccepted: next("patchesAccepted") };
-    const { revision, warnings } = commit(store, before, { ...origin, patch, state: verdict.state }, lock, counts);
-    return { ...verdict, revision, step: counts.step, warnings: [...verdict.warnings, ...warnings] };
+    const counts = { step: anew ? 1 : next("step"), patchesAccepted: next("patchesAccepted") };
+    const entry = { ...origin, patch: /** @type {JsonObject} */ (patch), state: verdict.state };
+    const { revision, warnings } = commit(store, before, entry, lock, counts, anew);
+    return { ...verdict, revision, warnings: [...verdict.warnings, ...warnings] };
   });
 }
 
@@ -46,10 +52,10 @@ export function applyPatch(store, given, origin) {
  */
 export function withStore(store, action) {
   const { folder, name } = homeOfState(store);
-  return withLock(store.project, stateName(store), (lock) => {
+  return withLock(store.task, stateName(store), (lock) => {
     /** @type {(own: Lock) => T} */
     const run = (own) => action({ ...lock, writeState: (text) => writeText(folder, name, text, own, true) });
-    if (folder === store.project) return run(lock);
+    if (folder === store.task) return run(lock);
     return withLock(folder, name, ({ file, confirm }) =>
       run({
         file,
@@ -69,10 +75,11 @@ export function withStore(store, action) {
  * @param {Omit<Revision, "revision" | "time" | "changes">} entry
  * @param {StoreLock} lock
  * @param {JsonObject} counts members for the meta file
+ * @param {boolean} anew the state is of new work, which the old one's writers and ending do not belong to
  */
-export function commit(store, before, { state, ...entry }, lock, counts = {}) {
+export function commit(store, before, { state, ...entry }, lock, counts = {}, anew = false) {
   if (before) refuseToQuoteNumbers(store, state, entry.patch);
-  let revision = (revisionNumbers(store)[0] ?? -1) + 1;
+  let revision = lastRevision(store) + 1;
   const last = readRevision(store, revision - 1)?.state;
   if (before && !equal(before, last)) {
     // The first state, an edit by hand, or the work of a writer that died before recording it.
@@ -83,14 +90,30 @@ export function commit(store, before, { state, ...entry }, lock, counts = {}) {
   try {
     addRevision(store, revision, { ...entry, changes: changesOf(before ?? last ?? {}, state), state }, lock);
     const now = new Date().toISOString();
-    const meta = { startedAt: now, ...readMeta(store), ...counts, status: "running", lastActivityAt: now };
-    writeRecord(store.project, metaName(store), { ...meta, finishedAt: undefined, result: undefined }, lock);
+    const old = readMeta(store);
+    if (isEnding(old.status) && !store.agent && !anew) reopenTask(store.task, old, lock);
+    const writers = withWriter(anew ? {} : old.writers, entry.session, { time: now, revision });
+    const meta = { startedAt: now, ...old, ...counts, status: "running", lastActivityAt: now, writers };
+    writeRecord(
+      store.task,
+      metaName(store),
+      { ...meta, finishedAt: undefined, finishedBy: undefined, result: undefined },
+      lock,
+    );
     return { revision, warnings: [] };
   } catch (error) {
     // Reporting a failure now would make the caller send the patch again.
     const reason = reasonOf(error).replace(/;[^;]*\(nothing was changed\)$/, "");
     return { revision, warnings: [`the state was written, but its revision was not: ${reason}`] };
   }
+}
+
+/** @type {(writers: JsonObject | undefined, session: string | undefined, latest: JsonObject) => JsonObject | undefined} */
+function withWriter(writers, session, latest) {
+  if (!session) return writers;
+  const others = Object.entries(writers ?? {}).filter(([other]) => other !== session);
+  others.sort(([, a], [, b]) => b?.revision - a?.revision);
+  return Object.fromEntries([[session, latest], ...others.slice(0, KEPT_WRITERS - 1)]);
 }
 
 /**
@@ -124,4 +147,4 @@ function pathToText(value, text) {
  * @param {JsonObject} members
  */
 export const updateMeta = (store, members) =>
-  withStore(store, (lock) => writeRecord(store.project, metaName(store), { ...readMeta(store), ...members }, lock));
+  withStore(store, (lock) => writeRecord(store.task, metaName(store), { ...readMeta(store), ...members }, lock));

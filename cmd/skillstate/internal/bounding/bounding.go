@@ -12,14 +12,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillstate/skillstate/cmd/skillstate/internal/wiring"
 	"github.com/skillstate/skillstate/internal/disk"
 	"github.com/skillstate/skillstate/internal/ojson"
+	"github.com/skillstate/skillstate/internal/taskdir"
 	"github.com/skillstate/skillstate/runtime/state"
+	"github.com/skillstate/skillstate/runtime/task"
 	"github.com/skillstate/skillstate/specs"
 )
 
-// setting is .skillstate/bounded.json.
+// setting is a task's bounded.json.
 type setting struct {
 	Active bool `json:"active"`
 	// Paused is true after a stop, although the spec bounds every session.
@@ -34,19 +35,22 @@ type setting struct {
 	Reset   int `json:"reset"`
 }
 
-// Control is a project's switch, and the spec in force there.
+// Control is a task's switch, and the spec in force there.
 type Control struct {
 	Project state.Project
+	Task    *task.Task
 	Spec    *specs.Spec
 }
 
 const settingName = "bounded.json"
 
-func (c Control) folder() disk.Folder { return disk.State(c.Project.Dir) }
+func (c Control) dir() taskdir.Task {
+	return taskdir.Task{Folder: disk.State(c.Project.Dir), Name: c.Task.Name()}
+}
 
 func (c Control) read() setting {
 	var s setting
-	c.folder().ReadRecord(settingName, &s)
+	c.dir().Folder.ReadRecord(c.dir().File(settingName), &s)
 	if s.Active = s.Active && s.Started > 0; c.Spec.Bounded {
 		s.Active = !s.Paused
 	}
@@ -54,13 +58,16 @@ func (c Control) read() setting {
 }
 
 func (c Control) change(edit func(*setting)) error {
-	return c.folder().WithLock(settingName, func(lock disk.Lock) error {
+	dir := c.dir()
+	if err := dir.Ensure(c.Spec.ID); err != nil {
+		return err
+	}
+	return dir.Folder.WithLock(dir.File(settingName), func(lock disk.Lock) error {
 		s := c.read()
 		s.Serial++
 		edit(&s)
 		// The file may have members that another release wrote.
-		saved := ojson.NewObject()
-		c.folder().ReadRecord(settingName, saved)
+		saved := dir.Read(settingName)
 		ours, err := ojson.From(s)
 		if err != nil {
 			return err
@@ -68,46 +75,55 @@ func (c Control) change(edit func(*setting)) error {
 		for name, value := range ours.(*ojson.Object).All() {
 			saved.Set(name, value)
 		}
-		return c.folder().Write(settingName, []byte(ojson.Compact(saved)+"\n"), disk.Options{Lock: lock})
+		return dir.Write(settingName, saved, lock)
 	})
+}
+
+// Started is what a start did.
+type Started struct {
+	Spec *specs.Spec
+	// Replaced is true if the state began anew. The old one is then the checkpoint
+	// Checkpoint, and the task KeptAs, unless there was nothing to keep.
+	Replaced           bool
+	Checkpoint, KeptAs string
 }
 
 // Start bounds the next session that prompts, under the domain that name gives, or
 // the project's spec. Another domain than the present one begins from its initial
-// state; saved is then the checkpoint of the old one.
-func (c Control) Start(name string) (spec *specs.Spec, saved string, err error) {
+// state.
+func (c Control) Start(name string) (Started, error) {
 	own, err := c.Project.OwnSpec()
 	if err != nil {
-		return nil, "", err
+		return Started{}, err
 	}
-	if spec, err = c.findDomain(own, name); err != nil {
-		return nil, "", err
+	if name == "" && c.Task.Name() != task.Main {
+		own = c.Spec // The spec that came with an imported task may be nowhere else.
 	}
-	store, err := c.Project.Open(spec, "")
+	spec, err := c.findDomain(own, name)
 	if err != nil {
-		return nil, "", err
+		return Started{}, err
 	}
-	another := name != "" && !sameDomain(spec, c.Spec)
-	if another && store.Exists() {
+	store, err := c.Task.Store(c.Spec, "")
+	if err != nil {
+		return Started{}, err
+	}
+	started := Started{Spec: spec, Replaced: name != "" && !sameDomain(spec, c.Spec) && store.Exists()}
+	if started.Replaced {
 		checkpoint, err := store.Checkpoint("before-" + spec.ID)
 		if err != nil {
-			return nil, "", err
+			return Started{}, err
 		}
-		saved = checkpoint.ID
+		started.Checkpoint = checkpoint.ID
 	}
-	recorded := spec
-	if wiring.SameSpec(spec, own) {
-		recorded = nil
+	if started.Replaced || !store.Exists() {
+		started.KeptAs, err = c.Task.Restart(c.Spec, spec, "cli")
+	} else {
+		err = c.Task.SetDomain(spec)
 	}
-	if err := c.Project.SetDomain(recorded); err != nil {
-		return nil, "", err
+	if err != nil {
+		return Started{}, err
 	}
-	if another || !store.Exists() {
-		if _, err := store.Reset("cli"); err != nil {
-			return nil, "", err
-		}
-	}
-	return spec, saved, c.change(func(s *setting) {
+	return started, c.change(func(s *setting) {
 		*s = setting{Active: true, Source: cmp.Or(name, specs.FileName), Serial: s.Serial, Started: s.Serial}
 	})
 }
@@ -170,14 +186,11 @@ func (c Control) Resume() error {
 	})
 }
 
-// Reset returns to the initial state at step 0, with no objective.
-func (c Control) Reset() error {
-	store, err := c.Project.Open(c.Spec, "")
-	if err == nil {
-		_, err = store.Reset("cli")
+// Reset returns to the initial state at step 0, with no objective. The old work is
+// kept as the task keptAs, if there was any.
+func (c Control) Reset() (keptAs string, err error) {
+	if keptAs, err = c.Task.Restart(c.Spec, nil, "cli"); err != nil {
+		return keptAs, err
 	}
-	if err != nil {
-		return err
-	}
-	return c.change(func(s *setting) { s.Reset = s.Serial })
+	return keptAs, c.change(func(s *setting) { s.Reset = s.Serial })
 }

@@ -3,8 +3,6 @@ package bounding
 import (
 	"cmp"
 	"encoding/json"
-	"strings"
-	"time"
 
 	"github.com/skillstate/skillstate/internal/ojson"
 	"github.com/skillstate/skillstate/specs"
@@ -40,7 +38,7 @@ type Bounding struct {
 
 // Status describes the bounded session; where the spec bounds them all, the latest.
 func (c Control) Status() (Status, error) {
-	store, err := c.Project.Open(c.Spec, "")
+	store, err := c.Task.Store(c.Spec, "")
 	if err != nil {
 		return Status{}, err
 	}
@@ -68,23 +66,12 @@ func (c Control) Status() (Status, error) {
 		Serial int
 		Bounding
 	}
-	if c.folder().ReadRecord(c.latestRecord(), &saved) && saved.Serial >= s.Started {
+	if dir := c.dir(); dir.Folder.ReadRecord(dir.File(dir.LatestRun()), &saved) && saved.Serial >= s.Started {
 		status.Bounding = saved.Bounding
 	}
 	if saved.Serial < s.Reset {
 		status.Objective, status.PendingAction = "", nil
 	}
+	status.Objective = cmp.Or(status.Objective, c.Task.Info().Objective)
 	return status, nil
-}
-
-// latestRecord is the one that was written last, since only bounded sessions write theirs.
-func (c Control) latestRecord() (file string) {
-	names, _ := c.folder().Names("runs/")
-	var latest time.Time
-	for _, name := range names {
-		if info, err := c.folder().Stat("runs/" + name); err == nil && strings.HasSuffix(name, ".json") && info.ModTime().After(latest) {
-			file, latest = "runs/"+name, info.ModTime()
-		}
-	}
-	return file
 }

@@ -14,6 +14,7 @@ func claude() hostTable {
 		names:  []string{"claude"},
 		checks: []func(*checkup){checkClaudeHooks, checkClaudeTrust, checkClaudeServer},
 		trials: map[string][]trial{
+			"pre-tool-use":  {{input: `{"session_id":"s","tool_name":"mcp__skillstate__state_get"}`, want: `"_session":"s"`}},
 			"plugin-bridge": {{input: `{"operation":"update","session":"doctor","args":{"patch":{}}}`, want: patchAccepted}},
 		},
 		trialEnv: func(scratch string) []string { return []string{"CLAUDE_PROJECT_DIR=" + scratch} },

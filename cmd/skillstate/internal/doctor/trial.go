@@ -179,7 +179,7 @@ func (in installation) fillScratch(scratch string) error {
 }
 
 func (c *checkup) tryScript(scratch string, script gen.Artifact) error {
-	env := append(os.Environ(), "SKILLSTATE_AGENT_ID=", "TMPDIR="+scratch)
+	env := append(os.Environ(), "SKILLSTATE_AGENT_ID=", "SKILLSTATE_TASK=", "TMPDIR="+scratch)
 	if table, _ := tableOf(hostOf(script)); table.trialEnv != nil {
 		env = append(env, table.trialEnv(scratch)...)
 	}

@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 
 	"github.com/skillstate/skillstate/gen"
-	"github.com/skillstate/skillstate/internal/ojson"
+	"github.com/skillstate/skillstate/internal/compiled"
 	"github.com/skillstate/skillstate/specs"
 )
 
@@ -24,10 +24,5 @@ func GeneratedSpec(root string) *specs.Spec {
 // SameSpec reports whether two specs say the same, however their files are written,
 // and whichever hosts and linking they record.
 func SameSpec(a, b *specs.Spec) bool {
-	essence := func(spec specs.Spec) string {
-		spec.Hosts, spec.Scripts = nil, ""
-		value, _ := ojson.From(spec)
-		return ojson.Compact(value)
-	}
-	return essence(*a) == essence(*b)
+	return compiled.Same(a, b)
 }

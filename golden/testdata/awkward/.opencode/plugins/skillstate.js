@@ -88,7 +88,7 @@ const reasonOf = (error) => (error instanceof Error ? error.message : String(err
 // ---- folder/read.js ----
 
 const TOP_NAMES =
-  /^(?:\.gitignore|agents|backups|checkpoints|global|history|revisions|runs|sessions|(?:skillstate|domain|bounded|claims|install-manifest|\.session-meta|\.diff-baseline)\.json)(?:\..+)?$/;
+  /^(?:\.gitignore|agents|backups|bindings|checkpoints|global|history|processes|revisions|runs|sessions|tasks|(?:skillstate|tasks?|domain|bounded|claims|install-manifest|\.session-meta|\.diff-baseline)\.json)(?:\..+)?$/;
 
 const lstat = (path) => fs.lstatSync(path, { throwIfNoEntry: false });
 const linkError = (path, why) => new Error(`${path} is a link ${why}; delete the link (nothing was changed)`);
@@ -345,33 +345,29 @@ const parseExact = (text) => JSON.parse(replaceInexact(text, () => "1e999"));
 
 // ---- state/read.js ----
 
-function openStore(project, agent) {
+function openStore(task, agent) {
   const named = agent !== undefined && agent !== null && agent !== "";
   if (named && (typeof agent !== "string" || !cleanName(agent))) {
     throw new Error(`${shorten(JSON.stringify(agent))} is not an agent id; use letters, digits, "_" and "-"`);
   }
   const id = named ? cleanName(agent) : "";
-  const prefix = id && `agents/${id}/`;
-  return {
-    project,
-    agent: id,
-    prefix,
-    file: [project.dir, ...(id ? ["agents", id] : []), "skillstate.json"].join(nodePath.sep),
-  };
+  const prefix = task.prefix + (id && `agents/${id}/`);
+  return { task, agent: id, prefix, file: [task.dir, ...`${prefix}skillstate.json`.split("/")].join(nodePath.sep) };
 }
 
 const stateName = (store) => `${store.prefix}skillstate.json`;
-const hasStateFile = (store) => lstat(pathIn(store.project, stateName(store))) !== undefined;
+const hasStateFile = (store) => lstat(pathIn(store.task, stateName(store))) !== undefined;
 
-/** Until there is a main state, the generated files do nothing. */
-const hasState = (project) => hasStateFile(openStore(project));
+/** Until there is a main state or a task, the generated files do nothing. */
+const hasState = (project) =>
+  lstat(pathIn(project, "skillstate.json")) !== undefined || hasDir(project, "tasks/");
 
 /** Where the state is kept. Its file is the only one in the folder that may be a link, and only to a state. */
 function homeOfState(store) {
-  const path = pathIn(store.project, stateName(store));
+  const path = pathIn(store.task, stateName(store));
   const stat = lstat(path);
   if (stat?.isDirectory()) throw new Error(`${path} is a folder, not a state file; move it away`);
-  if (!stat?.isSymbolicLink()) return { folder: store.project, name: stateName(store) };
+  if (!stat?.isSymbolicLink()) return { folder: store.task, name: stateName(store) };
   if (!isStateFile(path))
     throw new Error(
       `${path} is a link to ${fs.readlinkSync(path)}, which is not a state; repair that file, or delete the link and run \`skillstate state rollback\` (nothing was changed)`,
@@ -398,11 +394,12 @@ function readState(store) {
   try {
     // Node marks bytes that are not UTF-8 with this character. Checking every state would slow every hook.
     if (text.includes("\ufffd")) decodeText(readStateBytes(store) ?? new Uint8Array());
-    return unwrapEnvelope(JSON.parse(replaceInexact(text.trim(), (digits) => `"${digits}"`)));
+    const saved = JSON.parse(replaceInexact(text.trim(), (digits) => `"${digits}"`));
+    return renameFields(store.task.spec, unwrapEnvelope(saved));
   } catch (error) {
-    const agent = store.agent && ` --agent ${store.agent}`;
+    const flags = `${store.task.prefix && ` --task ${store.task.name}`}${store.agent && ` --agent ${store.agent}`}`;
     throw new Error(
-      `${store.file} cannot be read (${shorten(reasonOf(error))}), so it is left as it is; repair it, or bring back its last revision with \`skillstate state rollback${agent}\``,
+      `${store.file} cannot be read (${shorten(reasonOf(error))}), so it is left as it is; repair it, or bring back its last revision with \`skillstate state rollback${flags}\``,
     );
   }
 }
@@ -418,13 +415,29 @@ function unwrapEnvelope(saved) {
   return saved.state;
 }
 
-const currentState = (store) => readState(store) ?? store.project.spec.initialState;
+/** Moves the data of a field that the spec has renamed. The next write stores it so. */
+function renameFields({ compiled }, state) {
+  const fields = compiled?.fields ?? [];
+  const newNames = new Map();
+  for (const { name, renamedFrom = [] } of fields) {
+    const former = renamedFrom.find(
+      (old) => Object.hasOwn(state, old) && !newNames.has(old) && !fields.some((field) => field.name === old),
+    );
+    if (former !== undefined && !Object.hasOwn(state, name)) newNames.set(former, name);
+  }
+  return newNames.size === 0
+    ? state
+    : Object.fromEntries(Object.entries(state).map(([key, value]) => [newNames.get(key) ?? key, value]));
+}
+
+const currentState = (store) => readState(store) ?? store.task.spec.initialState;
 const metaName = (store) => `${store.prefix}.session-meta.json`;
-const readMeta = (store) => readRecord(store.project, metaName(store)) ?? {};
-const isFinalized = (store) => ["completed", "failed"].includes(readMeta(store).status);
+const readMeta = (store) => readRecord(store.task, metaName(store)) ?? {};
+const isEnding = (status) => ["completed", "failed", "replaced"].includes(status);
+const isFinalized = (store) => isEnding(readMeta(store).status);
 
 /** The state file as the model would name it. */
-const shownPath = (store) => store.file.slice(store.project.root.length + 1).replaceAll("\\", "/");
+const shownPath = (store) => store.file.slice(store.task.root.length + 1).replaceAll("\\", "/");
 
 // ---- state/revisions.js ----
 
@@ -432,14 +445,16 @@ const KEPT_REVISIONS = 200;
 const revisionFile = (store, number) => `${store.prefix}revisions/${number}.json`;
 
 const revisionNumbers = (store) =>
-  namesIn(store.project, `${store.prefix}revisions/`)
+  namesIn(store.task, `${store.prefix}revisions/`)
     .filter((name) => /^\d+\.json$/.test(name))
     .map((name) => Number.parseInt(name, 10))
     .sort((a, b) => b - a);
 
+const lastRevision = (store) => revisionNumbers(store)[0] ?? -1;
+
 function readRevision(store, number) {
-  const revision = readRecord(store.project, revisionFile(store, number));
-  return isObject(revision?.state) ? revision : undefined;
+  const revision = readRecord(store.task, revisionFile(store, number));
+  return isObject(revision?.state) ? { ...revision, state: renameFields(store.task.spec, revision.state) } : undefined;
 }
 
 /** The readable revisions after a number, newest first. */
@@ -452,13 +467,8 @@ function* revisionsSince(store, after) {
 
 /** Records a revision and forgets the oldest. */
 function addRevision(store, revision, entry, lock) {
-  writeRecord(
-    store.project,
-    revisionFile(store, revision),
-    { revision, time: new Date().toISOString(), ...entry },
-    lock,
-  );
-  if (revision >= KEPT_REVISIONS) removeFile(store.project, revisionFile(store, revision - KEPT_REVISIONS));
+  writeRecord(store.task, revisionFile(store, revision), { revision, time: new Date().toISOString(), ...entry }, lock);
+  if (revision >= KEPT_REVISIONS) removeFile(store.task, revisionFile(store, revision - KEPT_REVISIONS));
 }
 
 // ---- folder/lock.js ----
@@ -470,7 +480,7 @@ const PATIENCE_MS = 20_000;
 function withLock(folder, name, action) {
   const file = pathToWrite(folder, name);
   const lock = `${name}.lock`;
-  const holder = { pid: process.pid, space: pidSpace(), token: Math.random().toString(36).slice(2) };
+  const holder = { ...thisProcess(), token: Math.random().toString(36).slice(2) };
   const deadline = Date.now() + PATIENCE_MS;
   while (!tryLock(folder, lock, holder)) {
     if (Date.now() > deadline)
@@ -506,6 +516,11 @@ function pidSpace() {
   if (!fs.existsSync("/proc/self/ns/pid")) return process.getBuiltinModule?.("node:os").hostname() ?? `${process.pid}`;
   return `${fs.readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()} ${fs.readlinkSync("/proc/self/ns/pid")}`;
 }
+
+const thisProcess = () => ({ pid: process.pid, space: pidSpace() });
+
+/** False too where that cannot be known, as from another sandbox. */
+const isAlive = (other) => Number(other?.pid) > 0 && other?.space === pidSpace() && !isDead(other.pid);
 
 const holds = (folder, lock, holder) => readRecord(folder, lock)?.token === holder.token;
 
@@ -568,6 +583,77 @@ function isDead(pid) {
   }
 }
 
+// ---- tasks/open.js ----
+
+const MAIN = "main";
+
+/** One case, and none of Windows's devices, so that two names never share a folder. */
+const isTaskName = (name) =>
+  typeof name === "string" &&
+  /^[a-z0-9][a-z0-9_-]{0,63}$/.test(name) &&
+  !/^(?:con|prn|aux|nul|com\d|lpt\d)$/.test(name);
+
+/** A task need not exist yet: its first write creates it. */
+function openTask(project, name) {
+  if (!isTaskName(name)) {
+    throw new Error(
+      `${shorten(JSON.stringify(name), 100)} is not a task's name; use up to 64 lower-case letters, digits, "_" and "-", such as "fix-css"`,
+    );
+  }
+  const prefix = name === MAIN ? "" : `tasks/${name}/`;
+  const spec = readRecord(project, `${prefix}domain.json`) ?? project.ownSpec;
+  return { ...project, name, prefix, spec };
+}
+
+const taskFile = (task) => `${task.prefix}task.json`;
+const taskExists = (task) => task.name === MAIN || fileIn(task, taskFile(task)) !== undefined;
+const readTask = (task) => readRecord(task, taskFile(task)) ?? {};
+
+/** The tasks that were opened last and are not finished, newest first. Reading it costs the same for any number of tasks. */
+function openTasks(project) {
+  const open = readRecord(project, "tasks.json")?.open;
+  return Array.isArray(open) ? open.filter((entry) => isTaskName(entry?.name)) : [];
+}
+
+function requireTask(task) {
+  if (taskExists(task)) return task;
+  const open = openTasks(task).map((entry) => entry.name);
+  const known = new Set([MAIN, ...open, ...namesIn(task, "tasks/").filter(isTaskName)]);
+  throw new Error(`no task "${task.name}"; there are: ${firstFew([...known]).join(", ")}`);
+}
+
+// ---- tasks/records.js ----
+
+const INDEXED_TASKS = 50;
+const writeTask = (task, record, lock) => writeRecord(task, taskFile(task), { ...record, version: 1 }, lock);
+
+/** Changes a task's record, and its place among the open ones. */
+function recordTask(task, record, lock) {
+  writeTask(task, record, lock);
+  if (task.name === MAIN) return;
+  withLock(task, "tasks.json", (own) => {
+    const others = openTasks(task).filter((entry) => entry.name !== task.name);
+    const entry = { name: task.name, about: shorten(String(record.objective ?? "").replace(/\s+/g, " "), 100) };
+    const open = record.status === "open" ? [entry, ...others].slice(0, INDEXED_TASKS) : others;
+    writeRecord(task, "tasks.json", { version: 1, open }, own);
+  });
+}
+
+const newRecord = (task, objective = "") => ({
+  skill: task.ownSpec.id,
+  objective,
+  status: "open",
+  createdAt: new Date().toISOString(),
+});
+
+/** Opens a finished task again, and keeps how it ended. */
+function reopenTask(task, { status, result, finishedAt }, lock) {
+  const record = readTask(task);
+  const earlierResults = [...(record.earlierResults ?? []), { status, result, finishedAt }];
+  const ending = { result: undefined, finishedAt: undefined, keptAs: undefined };
+  recordTask(task, { ...newRecord(task), ...record, ...ending, status: "open", earlierResults }, lock);
+}
+
 // ---- state/storable.js ----
 
 const MAX_DEPTH = 64;
@@ -587,11 +673,12 @@ function unstorable(value, path = []) {
 
 // ---- state/merge.js ----
 
-const OPERATORS = ["$append", "$remove", "$increment"];
+const OPERATORS = ["$append", "$remove", "$update", "$increment"];
 
-/** Merges by RFC 7396, with $append, $remove and $increment. It changes neither argument. */
-function mergePatch(state, patch, protectedFields) {
-  const merging = { protectedFields, faults: [], warnings: [] };
+/** Merges by RFC 7396, with the OPERATORS. It changes neither argument. */
+function mergePatch(state, patch, { protectedFields, compiled }) {
+  const rewritten = (compiled?.fields ?? []).flatMap((field) => (field.rewritten ? [field.name] : []));
+  const merging = { protectedFields, rewritten, faults: [], warnings: [] };
   return { state: mergeMembers(merging, state, patch, []), faults: merging.faults, warnings: merging.warnings };
 }
 
@@ -631,17 +718,35 @@ function mergeValue(merging, old, patch, path) {
   return mergeMembers(merging, {}, patch, path);
 }
 
+const appendsText = (old, $append) =>
+  typeof old === "string" || ((old ?? null) === null && typeof $append === "string");
+
+const isUpdate = (entry) =>
+  isObject(entry?.where) &&
+  isObject(entry.set) &&
+  Object.keys(entry.where).length > 0 &&
+  Object.keys(entry).length === 2;
+
 function misuse(old, operation) {
   const stranger = Object.keys(operation).find((key) => !OPERATORS.includes(key));
   if (stranger !== undefined)
-    return `has ${JSON.stringify(stranger)} where only $append, $remove and $increment may stand`;
-  const { $append, $remove, $increment } = operation;
+    return `has ${JSON.stringify(stranger)} where only $append, $remove, $update and $increment may stand`;
+  const { $append, $remove, $update, $increment } = operation;
   const type = typeOf(old ?? undefined);
   if ($increment !== undefined) {
     if (typeof $increment !== "number" || Object.keys(operation).length > 1)
       return "needs one number for $increment, and no other operator";
     if (type !== "number" && type !== "undefined") return `is of type ${type}; $increment needs a number`;
     return isInexactSum(Number(old ?? 0), $increment) ? TOO_LARGE : "";
+  }
+  if ($append !== undefined && Object.keys(operation).length === 1 && appendsText(old, $append)) {
+    const allText = [$append].flat().every((line) => typeof line === "string");
+    return allText ? "" : 'is text; $append needs text, as in {"$append": "a line"}';
+  }
+  if ($update !== undefined) {
+    if (!Array.isArray($update) || !$update.every(isUpdate))
+      return 'needs {"$update": [{"where": {...}, "set": {...}}]}, with a key in each where';
+    if (type !== "array") return `is of type ${type === "undefined" ? "null" : type}; $update needs a list`;
   }
   if (!Object.values(operation).every(Array.isArray))
     return 'needs a list for $append or $remove, as in {"$append": ["item"]}';
@@ -653,8 +758,9 @@ function misuse(old, operation) {
     : "is an object; $remove needs its keys, as strings";
 }
 
-function operate(merging, old, { $append, $remove = [], $increment }, path) {
+function operate(merging, old, { $append, $remove = [], $update = [], $increment }, path) {
   if ($increment !== undefined) return (old ?? 0) + $increment;
+  if (appendsText(old, $append)) return [...(old ? [old] : []), ...[$append].flat()].join("\n");
   const unwanted = new Set($remove.map(canonical));
   const absent = new Set(unwanted);
   const stays = (item) => {
@@ -667,6 +773,17 @@ function operate(merging, old, { $append, $remove = [], $increment }, path) {
     : old?.filter(stays);
   if (absent.size > 0)
     merging.warnings.push(`${pathText(path)}: ${absent.size} of the values to $remove were not there`);
+  for (const { where, set } of $update) {
+    const matches = (item) => Object.keys(where).every((key) => equal(own(item, key), where[key]));
+    const count = kept.filter(matches).length;
+    const at = kept.findIndex(matches);
+    if (count === 1) kept[at] = mergeMembers(merging, kept[at], set, [...path, at]);
+    else
+      merging.faults.push({
+        path,
+        message: `has ${count} items that match ${JSON.stringify(where)}; $update needs exactly one`,
+      });
+  }
   return $append ? [...(kept ?? []), ...$append] : (kept ?? old);
 }
 
@@ -685,7 +802,7 @@ function noteLoss(merging, old, replacement, path) {
       path,
       message: `is protected and would lose ${loss || "its value"}; add with $append, take out with $remove`,
     });
-  } else if (loss) {
+  } else if (loss && !merging.rewritten.includes(String(path[0]))) {
     merging.warnings.push(
       `${pathText(path)}: dropped ${loss}; to add to a list and keep the rest, use {"$append": [...]}`,
     );
@@ -941,7 +1058,7 @@ function judgePatch(spec, before, patch) {
   const limit = Math.max(MAX_PATCH_CHARS, 2 * spec.maxStateChars);
   if (JSON.stringify(patch).length > limit)
     return refuse([{ path: [], message: `the patch is over the limit of ${limit} characters` }]);
-  const { state, faults, warnings } = mergePatch(before, patch, spec.protectedFields);
+  const { state, faults, warnings } = mergePatch(before, patch, spec);
   const all = [...unfit, ...faults, ...newFaults(spec, before, state)];
   return all.length > 0
     ? refuse(all)
@@ -998,43 +1115,58 @@ const changesText = (changes) =>
 const reasonsText = (refusal) =>
   firstFew(refusal.errors.map(({ path, message }) => `${shorten(path, 200)}: ${message}`)).join("\n");
 
+const adviceOf = (refusal) =>
+  refusal.advice ?? "Nothing was saved, not even the other fields. Correct this, and send the whole patch again.";
+
 function outcomeText(outcome) {
-  if (!outcome.ok) return `The state patch was refused, and nothing changed:\n${reasonsText(outcome)}`;
+  if (!outcome.ok) return `The state patch was refused:\n${reasonsText(outcome)}\n${adviceOf(outcome)}`;
   const accepted = `State patch accepted as revision ${outcome.revision}: ${changesText(outcome.changes) || "no change"}.`;
-  return [accepted, ...outcome.warnings].join("\n");
+  return [accepted, ...outcome.warnings, ...(outcome.notes ?? [])].join("\n");
 }
+
+/** An accepted patch, as a tool reports it. */
+const acceptanceOf = ({ revision, changes, warnings, notes = [] }) => ({
+  revision,
+  changes: briefChanges(changes),
+  warnings,
+  note: notes.join("\n") || undefined,
+});
 
 // ---- state/write.js ----
 
+const KEPT_WRITERS = 20;
+
 /** The write path: lock, read, merge, validate, write atomically, record. */
-function applyPatch(store, given, origin) {
-  const { spec } = store.project;
-  const patch = unwrapPatch(given);
-  if (!hasDir(store.project, store.prefix)) {
+function applyPatch(store, patch, origin, rules) {
+  const { spec } = store.task;
+  if (!hasDir(store.task, store.prefix)) {
     const verdict = judgePatch(spec, spec.initialState, patch);
     if (!verdict.ok) return verdict; // A refused patch must not create the state folder.
   }
   return withStore(store, (lock) => {
     const before = currentState(store);
-    const verdict = judgePatch(spec, before, patch);
     const meta = readMeta(store);
+    const anew = rules.beginsAnew(meta);
+    const judged = judgePatch(spec, anew ? spec.initialState : before, patch);
+    const verdict = (judged.ok && rules.review({ before, after: judged.state, meta, anew }, lock)) || judged;
     const next = (name) => (Number(meta[name]) || 0) + 1;
     if (!verdict.ok) {
-      writeRecord(store.project, metaName(store), { ...meta, patchesRefused: next("patchesRefused") }, lock);
+      writeRecord(store.task, metaName(store), { ...meta, patchesRefused: next("patchesRefused") }, lock);
       return verdict;
     }
-    const counts = { step: next("step"), patchesAccepted: next("patchesAccepted") };
-    const { revision, warnings } = commit(store, before, { ...origin, patch, state: verdict.state }, lock, counts);
-    return { ...verdict, revision, step: counts.step, warnings: [...verdict.warnings, ...warnings] };
+    const counts = { step: anew ? 1 : next("step"), patchesAccepted: next("patchesAccepted") };
+    const entry = { ...origin, patch: (patch), state: verdict.state };
+    const { revision, warnings } = commit(store, before, entry, lock, counts, anew);
+    return { ...verdict, revision, warnings: [...verdict.warnings, ...warnings] };
   });
 }
 
 /** Holds a state's lock. A linked state may be shared with another project, so it is locked where it lies too. */
 function withStore(store, action) {
   const { folder, name } = homeOfState(store);
-  return withLock(store.project, stateName(store), (lock) => {
+  return withLock(store.task, stateName(store), (lock) => {
     const run = (own) => action({ ...lock, writeState: (text) => writeText(folder, name, text, own, true) });
-    if (folder === store.project) return run(lock);
+    if (folder === store.task) return run(lock);
     return withLock(folder, name, ({ file, confirm }) =>
       run({
         file,
@@ -1048,9 +1180,9 @@ function withStore(store, action) {
 }
 
 /** Writes a state and records it. */
-function commit(store, before, { state, ...entry }, lock, counts = {}) {
+function commit(store, before, { state, ...entry }, lock, counts = {}, anew = false) {
   if (before) refuseToQuoteNumbers(store, state, entry.patch);
-  let revision = (revisionNumbers(store)[0] ?? -1) + 1;
+  let revision = lastRevision(store) + 1;
   const last = readRevision(store, revision - 1)?.state;
   if (before && !equal(before, last)) {
     // The first state, an edit by hand, or the work of a writer that died before recording it.
@@ -1061,14 +1193,29 @@ function commit(store, before, { state, ...entry }, lock, counts = {}) {
   try {
     addRevision(store, revision, { ...entry, changes: changesOf(before ?? last ?? {}, state), state }, lock);
     const now = new Date().toISOString();
-    const meta = { startedAt: now, ...readMeta(store), ...counts, status: "running", lastActivityAt: now };
-    writeRecord(store.project, metaName(store), { ...meta, finishedAt: undefined, result: undefined }, lock);
+    const old = readMeta(store);
+    if (isEnding(old.status) && !store.agent && !anew) reopenTask(store.task, old, lock);
+    const writers = withWriter(anew ? {} : old.writers, entry.session, { time: now, revision });
+    const meta = { startedAt: now, ...old, ...counts, status: "running", lastActivityAt: now, writers };
+    writeRecord(
+      store.task,
+      metaName(store),
+      { ...meta, finishedAt: undefined, finishedBy: undefined, result: undefined },
+      lock,
+    );
     return { revision, warnings: [] };
   } catch (error) {
     // Reporting a failure now would make the caller send the patch again.
     const reason = reasonOf(error).replace(/;[^;]*\(nothing was changed\)$/, "");
     return { revision, warnings: [`the state was written, but its revision was not: ${reason}`] };
   }
+}
+
+function withWriter(writers, session, latest) {
+  if (!session) return writers;
+  const others = Object.entries(writers ?? {}).filter(([other]) => other !== session);
+  others.sort(([, a], [, b]) => b?.revision - a?.revision);
+  return Object.fromEntries([[session, latest], ...others.slice(0, KEPT_WRITERS - 1)]);
 }
 
 /** A number that readState turned into a string is not saved as one, unless the patch asks for that. */
@@ -1092,14 +1239,14 @@ function pathToText(value, text) {
 }
 
 const updateMeta = (store, members) =>
-  withStore(store, (lock) => writeRecord(store.project, metaName(store), { ...readMeta(store), ...members }, lock));
+  withStore(store, (lock) => writeRecord(store.task, metaName(store), { ...readMeta(store), ...members }, lock));
 
 // ---- state/checkpoints.js ----
 
 const checkpointPath = (store, name = "") => `${store.prefix}checkpoints/${name}`;
 
 function checkpointsOf(store) {
-  const matches = namesIn(store.project, checkpointPath(store)).map((name) => /^((\d+)-(.*))\.json$/.exec(name));
+  const matches = namesIn(store.task, checkpointPath(store)).map((name) => /^((\d+)-(.*))\.json$/.exec(name));
   const list = matches.flatMap((match) =>
     match ? [{ checkpointId: match[1], seq: Number(match[2]), label: match[3] }] : [],
   );
@@ -1113,7 +1260,7 @@ function addCheckpoint(store, name, lock) {
   const entry = { checkpointId: `${seq}-${label}`, seq, label };
   const record = { ...entry, createdAt: new Date().toISOString(), state: currentState(store) };
   writeText(
-    store.project,
+    store.task,
     checkpointPath(store, `${entry.checkpointId}.json`),
     `${JSON.stringify(record, null, 2)}\n`,
     lock,
@@ -1122,52 +1269,181 @@ function addCheckpoint(store, name, lock) {
   return entry;
 }
 
+// ---- tasks/finish.js ----
+
+/** Marks a state as finished. */
+function finishState(store, how, finisher) {
+  const { task } = store;
+  return withStore(store, (lock) => {
+    const meta = readMeta(store);
+    const ending = { status: how.status, finishedAt: new Date().toISOString(), result: how.result };
+    const session = finisher?.session;
+    const writers = session ? { ...meta.writers, [session]: undefined } : meta.writers;
+    writeRecord(task, metaName(store), { ...meta, ...ending, writers, finishedBy: session }, lock);
+    if (store.agent) return { ending };
+    const old = readTask(task);
+    const { status, result, finishedAt } = meta;
+    const earlierResults = isEnding(status)
+      ? [...(old.earlierResults ?? []), { status, result, finishedAt }]
+      : old.earlierResults;
+    const record = { ...newRecord(task), ...old, ...ending, earlierResults, keptAs: undefined };
+    recordTask(task, record, lock);
+    const keptAs = finisher && task.name === MAIN ? keepTask(store) : undefined;
+    if (keptAs) writeTask(task, { ...record, keptAs }, lock);
+    return { ending, keptAs };
+  });
+}
+
+/** Whether the task is finished, and all of it is in a copy. An earlier release may have changed it since. */
+const isKept = (record, meta) =>
+  Boolean(record.keptAs) && isEnding(meta.status) && record.finishedAt === meta.finishedAt;
+
+function unusedTask(project, stem) {
+  for (let number = 1; ; number++) {
+    const name = `${stem.slice(0, 63 - String(number).length)}-${number}`;
+    if (!hasDir(project, `tasks/${name}/`)) return openTask(project, name);
+  }
+}
+
+/** Copies a task to a new one, before its state is replaced. The caller holds the state's lock. */
+function keepTask(store, objective) {
+  const { task } = store;
+  const record = { objective, ...readTask(task) };
+  const meta = readMeta(store);
+  if (isKept(record, meta) && taskExists(openTask(task, record.keptAs))) return record.keptAs;
+  const blank =
+    equal(currentState(store), task.spec.initialState) && !record.objective && !meta.result && !record.earlierResults;
+  if (!hasStateFile(store) || blank) return undefined;
+  const copy = openStore(unusedTask(task, task.name));
+  writeText(task, stateName(copy), readStateBytes(store) ?? "", undefined, true);
+  for (const name of ["domain.json", "revisions", "checkpoints", "agents"])
+    copyTree(task, task.prefix + name, copy.prefix + name);
+  const ending = isEnding(meta.status)
+    ? { status: meta.status, result: meta.result, finishedAt: meta.finishedAt }
+    : { status: "replaced", finishedAt: new Date().toISOString() };
+  writeRecord(task, metaName(copy), { ...meta, ...ending, writers: undefined });
+  // Last, so that half a copy is no task.
+  writeTask(copy.task, {
+    ...newRecord(task),
+    ...record,
+    objective: record.objective ?? "",
+    ...ending,
+    keptAs: undefined,
+  });
+  return copy.task.name;
+}
+
+function copyTree(folder, from, to) {
+  if (lstat(pathIn(folder, from))?.isDirectory()) {
+    for (const name of namesIn(folder, `${from}/`)) copyTree(folder, `${from}/${name}`, `${to}/${name}`);
+  } else if (from.endsWith(".json") && fileIn(folder, from)) {
+    writeText(folder, to, readBytes(folder, from) ?? "");
+  }
+}
+
+// ---- session.js ----
+
+const PROMPT_CHARS = 4000;
+
+/** A session's record goes with it from task to task. A sub-agent has one of its own. */
+const sessionFolder = (store) => `${store.agent && store.prefix}sessions/`;
+
+const sessionFile = (store, session) => `${sessionFolder(store)}${cleanName(session) || "unnamed"}.json`;
+
+/** What a session has been sent, and where its turn began. */
+const readSession = (store, session) => readRecord(store.task, sessionFile(store, session)) ?? {};
+
+/** Notes something about a session. A note that cannot be saved only costs a repeated injection. */
+function noteSession(store, session, members, old = readSession(store, session)) {
+  const file = sessionFile(store, session);
+  const record = { ...old, ...members };
+  if (JSON.stringify(record) === JSON.stringify(old)) return;
+  try {
+    if (!fileIn(store.task, file)) sweepIdle(store.task, sessionFolder(store));
+    writeRecord(store.task, file, record);
+  } catch {}
+}
+
+/** What a session notes when a turn begins. The prompt is the objective of a task that the turn creates. */
+const turnStart = (store, { server }, prompt) => ({
+  turn: { [store.task.name]: lastRevision(store) },
+  prompt: prompt && shorten(prompt.trim(), PROMPT_CHARS),
+  cleared: undefined,
+  ...(server && { server }),
+});
+
+/** What a session knows of its task in the middle of a turn. */
+const toldSoFar = (record) => record.offered?.told ?? record.told;
+
+// ---- tasks/holds.js ----
+
+const IDLE_MS = 3_600_000;
+
+/** The open sessions that have written a task's state. Unknown means not open. */
+function holdersOf(store, except, meta = readMeta(store)) {
+  const writers = store.agent ? {} : (meta.writers ?? {});
+  return Object.keys(writers).filter((session) => {
+    if (session === except) return false;
+    const noted = fileIn(store.task, sessionFile(store, session))?.mtimeMs ?? 0;
+    if (Date.now() - Math.max(noted, Date.parse(writers[session]?.time) || 0) > IDLE_MS) return false;
+    const { server, cleared } = readSession(store, session);
+    return !cleared && isAlive(server);
+  });
+}
+
 // ---- bounded/bounding.js ----
 
-const SWITCH_FILE = "bounded.json";
+const switchFile = (task) => `${task.prefix}bounded.json`;
 
-function readSwitch(project) {
-  const saved = { active: false, session: null, serial: 0, started: 0, reset: 0, ...readRecord(project, SWITCH_FILE) };
-  return project.spec.bounded
+function readSwitch(task) {
+  const saved = {
+    active: false,
+    session: null,
+    serial: 0,
+    started: 0,
+    reset: 0,
+    ...readRecord(task, switchFile(task)),
+  };
+  return task.spec.bounded
     ? { ...saved, active: !saved.paused }
     : { ...saved, active: saved.active && saved.started > 0 };
 }
 
-function changeSwitch(project, change) {
-  withLock(project, SWITCH_FILE, (lock) => {
-    const now = readSwitch(project);
-    writeRecord(project, SWITCH_FILE, { ...now, ...change(now) }, lock);
+function changeSwitch(task, change) {
+  withLock(task, switchFile(task), (lock) => {
+    const now = readSwitch(task);
+    writeRecord(task, switchFile(task), { ...now, ...change(now) }, lock);
   });
 }
 
-function isBounded(project, session) {
-  const { active, session: owner } = readSwitch(project);
-  return active && (project.spec.bounded || owner === session) && hasState(project);
+function isBounded(task, session) {
+  const { active, session: owner } = readSwitch(task);
+  return active && (task.spec.bounded || owner === session) && hasState(task);
 }
 
 /** Whether the command line has asked for the next session that prompts. */
-function isWaiting(project) {
-  const { active, session, serial } = readSwitch(project);
+function isWaiting(task) {
+  const { active, session, serial } = readSwitch(task);
   return active && session === null && serial > 0;
 }
 
-const boundingFile = (session) => `runs/${cleanName(session)}.json`;
+const boundingFile = (task, session) => `${task.prefix}runs/${cleanName(session)}.json`;
 
 /** A session's bounding, with the commands that have come since it was saved. */
-function readBounding(project, session) {
-  const now = readSwitch(project);
-  const own = readRecord(project, boundingFile(session));
+function readBounding(task, session) {
+  const now = readSwitch(task);
+  const own = readRecord(task, boundingFile(task, session));
   if (own?.serial === now.serial) return own;
-  const resumed = now.session === session && now.previous && readRecord(project, boundingFile(now.previous));
+  const resumed = now.session === session && now.previous && readRecord(task, boundingFile(task, now.previous));
   const earlier = [resumed, own]
     .filter((bounding) => bounding?.serial >= now.started)
     .sort((a, b) => b.serial - a.serial)[0];
-  const task = earlier?.serial >= now.reset ? earlier : undefined;
+  const work = earlier?.serial >= now.reset ? earlier : undefined;
   return {
     serial: now.serial,
-    objective: task?.objective ?? "",
-    later: task?.later ?? [],
-    pendingAction: task?.pendingAction ?? null,
+    objective: work?.objective ?? "",
+    later: work?.later ?? [],
+    pendingAction: work?.pendingAction ?? null,
     cuts: earlier?.cuts ?? 0,
     droppedChars: earlier?.droppedChars ?? 0,
     usage: earlier?.usage ?? { input: 0, output: 0, cacheRead: 0, turns: 0 },
@@ -1175,8 +1451,7 @@ function readBounding(project, session) {
     size: own?.size ?? 0,
     base: own?.base ?? 0,
     fresh: false,
-    seenRevision: revisionNumbers(openStore(project))[0] ?? -1,
-    expectsPatch: false,
+    seenRevision: lastRevision(openStore(task)),
     lastEntry: "",
     denials: [],
     yieldUntil: 0,
@@ -1184,15 +1459,113 @@ function readBounding(project, session) {
 }
 
 /** Changes a session's bounding under its lock: the hooks of parallel calls overlap. */
-function withBounding(project, session, change) {
-  const file = boundingFile(session);
-  if (!fileIn(project, file)) sweepIdle(project, "runs/");
-  return withLock(project, file, (lock) => {
-    const bounding = readBounding(project, session);
+function withBounding(task, session, change) {
+  const file = boundingFile(task, session);
+  if (!fileIn(task, file)) sweepIdle(task, `${task.prefix}runs/`);
+  return withLock(task, file, (lock) => {
+    const bounding = readBounding(task, session);
     const result = change(bounding);
-    writeRecord(project, file, bounding, lock);
+    writeRecord(task, file, bounding, lock);
     return result;
   });
+}
+
+/** A bounded session stays so when it moves to another task, unless another session is bounded there. */
+function carryBounding(from, to, session, seenRevision) {
+  if (!isBounded(from, session)) return;
+  const old = readBounding(from, session);
+  const there = readSwitch(to);
+  const taken = there.active && there.session !== null && holdersOf(openStore(to), session).includes(there.session);
+  if (!to.spec.bounded && !taken && !isBounded(to, session))
+    changeSwitch(to, ({ serial }) => ({
+      active: true,
+      session,
+      previous: null,
+      serial: serial + 1,
+      started: serial + 1,
+    }));
+  if (!isBounded(to, session)) return;
+  const briefed = old.briefed && from.spec.id === to.spec.id;
+  withBounding(to, session, (bounding) =>
+    Object.assign(bounding, old, { serial: bounding.serial, seenRevision, briefed }),
+  );
+}
+
+// ---- tasks/resolve.js ----
+
+const bindingFile = (session) => `bindings/${cleanName(session)}.json`;
+const readBinding = (project, session) => (session && readRecord(project, bindingFile(session))) || {};
+
+/** The state that a call reaches, on every surface. golden/resolver.json holds Go to the same results. */
+function resolveStore(project, caller, args = {}) {
+  const own = readBinding(project, caller.session);
+  const bound = (own.parent ? readBinding(project, own.parent) : own).task;
+  const asked = args.task || (isTaskName(bound) && bound) || process.env.SKILLSTATE_TASK;
+  const task = openTask(project, asked || MAIN);
+  const meansNone = args.agent === "" || (args.agent === MAIN && !hasStateFile(openStore(task, MAIN)));
+  const agent = (meansNone ? undefined : args.agent) ?? (caller.agent || own.agent || process.env.SKILLSTATE_AGENT_ID);
+  return { ...openStore(task, agent), asked: Boolean(asked) };
+}
+
+// ---- tasks/bindings.js ----
+
+/** A binding is never swept: a session may be resumed at any time, and must not then write to another task. */
+const writeBinding = (project, session, binding) =>
+  writeRecord(project, bindingFile(session), { ...binding, version: 1 });
+
+/** Gives a sub-agent's own session id its place, so that the command line in its shell finds its state. */
+function bindOnce(project, session, binding) {
+  if (!fileIn(project, bindingFile(session))) writeBinding(project, session, binding);
+}
+
+const CLAIMS = "claims.json";
+
+/**
+ * A machine's install from release a9b3781 knows only `main`. It acts on an event after saving its claim in this file,
+ * and a folder in the file's place stops it.
+ */
+function shutOutEarlierHooks(project) {
+  if (!fileIn(project, CLAIMS) && hasDir(project, `${CLAIMS}/`)) return;
+  withLock(project, CLAIMS, () => {
+    if (fileIn(project, CLAIMS)) removeFile(project, CLAIMS);
+    pathToWrite(project, `${CLAIMS}/${CLAIMS}`);
+  });
+}
+
+// ---- tasks/move.js ----
+
+const MAX_RETURNS = 20;
+const returnsOf = ({ returnTo }) => (Array.isArray(returnTo) ? returnTo.filter(isTaskName) : []);
+
+/** Binds a session to a task. */
+function enterTask(to, session, seen) {
+  const binding = readBinding(to, session);
+  if (binding.task === to.name) return false;
+  const from = resolveStore(to, { session }).task;
+  const returnTo = [...returnsOf(binding), binding.task].filter(isTaskName).filter((name) => name !== to.name);
+  shutOutEarlierHooks(to);
+  writeBinding(to, session, { task: to.name, returnTo: returnTo.slice(-MAX_RETURNS) });
+  if (from.name !== to.name) follow(from, to, session, seen);
+  return from.name !== to.name;
+}
+
+/** Returns a session to the task that it came from. */
+function leaveTask(from, session) {
+  const binding = readBinding(from, session);
+  const returnTo = returnsOf(binding).filter((name) => name !== from.name);
+  if (binding.task === from.name) writeBinding(from, session, { task: returnTo.pop(), returnTo });
+  const to = resolveStore(from, { session }).task;
+  if (binding.task === from.name && to.name !== from.name) follow(from, to, session);
+  return to;
+}
+
+/** Takes along what belongs to the session: its bounding, and where its turn began. */
+function follow(from, to, session, revision = lastRevision(openStore(to))) {
+  const store = openStore(to);
+  const record = readSession(store, session);
+  const turn = { [to.name]: revision, ...record.turn };
+  noteSession(store, session, { turn, told: { task: to.name, revision }, offered: undefined }, record);
+  carryBounding(from, to, session, revision);
 }
 
 // ---- compile/fields.js ----
@@ -1220,7 +1593,17 @@ function describeFields({ schema, protectedFields }) {
       ...keywords.map((keyword) => `${keyword} ${JSON.stringify(node[keyword])}`),
     ];
     const description = (typeof node.description === "string" && node.description) || undefined;
-    return { name, type: typeName(schema, node, 3), rules: rules.length > 0 ? rules : undefined, description };
+    const former = [node["x-renamed-from"]]
+      .flat()
+      .filter((key) => typeof key === "string" && !Object.hasOwn(properties, key));
+    return {
+      name,
+      type: typeName(schema, node, 3),
+      rules: rules.length > 0 ? rules : undefined,
+      description,
+      renamedFrom: former.length > 0 ? former : undefined,
+      rewritten: node["x-rewritten"] === true || undefined,
+    };
   });
 }
 
@@ -1359,63 +1742,95 @@ function readDomain(file) {
 
 // ---- bounded/commands.js ----
 
-const COMMAND_LIST = "start [domain|path], status, stop, resume, reset";
+const COMMAND_LIST = "start [domain|path], status, stop, resume, reset, task [name]";
 
 /** Carries out `/skill-state ...` as the command line does, but for the session that asks. */
-function runCommand(project, session, line, built) {
+function runSessionCommand(task, session, line, built) {
   const [, verb, argument] = /^(\S*)\s*(.*)$/s.exec(line.trim()) ?? [];
-  const store = openStore(project);
-  if (verb === "start") return start(project, session, argument.replace(/^(["'])(.*)\1$/, "$2"), built);
+  const store = openStore(task);
+  if (verb === "start") return start(task, session, argument.replace(/^(["'])(.*)\1$/, "$2"), built);
+  if (verb === "task") return taskCommand(task, session, argument);
   if (argument || !["status", "stop", "resume", "reset", ""].includes(verb)) {
     throw new Error(`unknown command ${JSON.stringify(line.trim())}; choose from ${COMMAND_LIST}`);
   }
   if (verb === "stop") {
-    changeSwitch(project, (now) => ({ active: false, paused: project.spec.bounded, serial: now.serial + 1 }));
+    changeSwitch(task, (now) => ({ active: false, paused: task.spec.bounded, serial: now.serial + 1 }));
     return "Stopped. History is left alone from now on, and the state is kept.";
   }
   if (verb === "resume") {
-    if (readSwitch(project).started === 0 && !project.spec.bounded)
-      throw new Error("there is nothing to resume; use start");
-    changeSwitch(project, (now) => ({
+    if (readSwitch(task).started === 0 && !task.spec.bounded) throw new Error("there is nothing to resume; use start");
+    changeSwitch(task, (now) => ({
       active: true,
       paused: false,
       session,
       previous: now.session ?? now.previous,
       serial: now.serial + 1,
     }));
-    return `Resumed ${project.spec.name} in this session.`;
+    return `Resumed ${task.spec.name} in this session.`;
   }
   if (verb === "reset") {
-    withStore(store, (lock) => resetState(store, session, lock));
-    changeSwitch(project, (now) => ({ serial: now.serial + 1, reset: now.serial + 1 }));
-    return "The state is the initial one again, at step 0. `skillstate state rollback` undoes this.";
+    if (holdersOf(store, session).length > 0)
+      throw new Error(`another open session is working on task "${task.name}"; start makes a new task`);
+    const kept = withStore(store, (lock) => resetState(store, task.spec, session, lock));
+    changeSwitch(task, (now) => ({ serial: now.serial + 1, reset: now.serial + 1 }));
+    return `The state is the initial one again.${keptText(kept)}`;
   }
-  return statusText(project, session);
+  return statusText(task, session);
 }
 
-function resetState(store, session, lock) {
-  const entry = { surface: "plugin", session, note: "reset", state: store.project.spec.initialState };
-  commit(store, currentState(store), entry, lock, { step: 0 });
+function taskCommand(task, session, name) {
+  if (name) {
+    enterTask(requireTask(openTask(task, name)), session);
+    return `This session is on task "${name}".`;
+  }
+  const listed = [{ name: MAIN, about: "" }, ...openTasks(task)];
+  const all = listed.some((entry) => entry.name === task.name) ? listed : [...listed, { name: task.name, about: "" }];
+  return all
+    .map((entry) => `${entry.name === task.name ? "*" : " "} ${entry.name}${entry.about && `: ${entry.about}`}`)
+    .join("\n");
 }
+
+function resetState(store, spec, session, lock) {
+  const { session: owner, previous } = readSwitch(store.task);
+  const kept = keepTask(store, readBounding(store.task, owner ?? previous ?? session).objective);
+  const entry = { surface: "plugin", session, note: "reset", state: spec.initialState };
+  commit(store, currentState(store), entry, lock, { step: 0 }, true);
+  recordTask(store.task, { ...newRecord(store.task), firstRevision: lastRevision(store) }, lock);
+  return kept;
+}
+
+const keptText = (kept) => (kept ? ` The earlier one is kept as task "${kept}".` : "");
 
 /** Two specs that differ only in their labels and settings are one domain. */
 const isSameDomain = (a, b) => a.name === b.name && equal(a.schema, b.schema) && equal(a.initialState, b.initialState);
 
-function start(project, session, name, built) {
-  const spec = name ? findDomain(project.root, built.spec, built.domains, name) : built.spec;
-  const store = openStore({ ...project, spec });
+function start(present, session, name, built) {
+  const spec = name
+    ? findDomain(present.root, built.spec, built.domains, name)
+    : present.prefix
+      ? present.spec
+      : built.spec;
+  const holders = holdersOf(openStore(present), session);
+  const disturbs = name !== "" || !equal(spec, present.spec) || holders.includes(String(readSwitch(present).session));
+  const task = holders.length > 0 && disturbs ? unusedTask(present, isTaskName(spec.id) ? spec.id : "task") : present;
+  const store = openStore(task);
   const saved = withStore(store, (lock) => {
     const exists = hasStateFile(store);
-    const another = name !== "" && !isSameDomain(spec, project.spec);
+    const another = name !== "" && !isSameDomain(spec, task.spec);
     const checkpoint = another && exists ? addCheckpoint(store, `before-${spec.id}`, lock) : undefined;
+    const kept =
+      another || !exists ? resetState(exists ? store : openStore({ ...task, spec }), spec, session, lock) : undefined;
     // The hosts and the linking are the project's affair, and no part of a domain.
     const wiring = { hosts: null, scripts: null };
-    if (equal({ ...spec, ...wiring }, { ...built.spec, ...wiring })) removeFile(project, "domain.json");
-    else writeRecord(project, "domain.json", spec, lock);
-    if (another || !exists) resetState(store, session, lock);
-    return checkpoint;
+    const file = `${task.prefix}domain.json`;
+    if (equal({ ...spec, ...wiring }, { ...built.spec, ...wiring })) removeFile(task, file);
+    else writeRecord(task, file, spec, lock);
+    return checkpoint
+      ? ` The earlier state is checkpoint ${checkpoint.checkpointId}${kept ? `, and task "${kept}"` : ""}.`
+      : "";
   });
-  changeSwitch(project, ({ serial }) => ({
+  if (task !== present) enterTask(task, session);
+  changeSwitch(task, ({ serial }) => ({
     active: true,
     paused: false,
     session,
@@ -1424,28 +1839,30 @@ function start(project, session, name, built) {
     serial: serial + 1,
     started: serial + 1,
   }));
-  const kept = saved ? ` The earlier state is checkpoint ${saved.checkpointId}.` : "";
+  const moved =
+    task === present
+      ? ""
+      : ` Another open session is working on "${present.name}", so this is the new task "${task.name}".`;
   const foreign =
-    !name && !isSameDomain(spec, project.spec)
-      ? ` The state was written under ${project.spec.name}; reset begins anew.`
-      : "";
-  return `Started ${spec.name} in this session. Your next prompt becomes the objective.${kept}${foreign}`;
+    !name && !isSameDomain(spec, task.spec) ? ` The state was written under ${task.spec.name}; reset begins anew.` : "";
+  return `Started ${spec.name} in this session. Your next prompt becomes the objective.${moved}${saved}${foreign}`;
 }
 
-function statusText(project, session) {
-  const now = readSwitch(project);
-  const store = openStore(project);
-  const bounding = readBounding(project, project.spec.bounded ? session : (now.session ?? now.previous ?? session));
-  let mode = now.started > 0 || project.spec.bounded ? "stopped" : "not started";
-  if (now.active) mode = isWaiting(project) ? "active from the next prompt" : "active in another session";
+function statusText(task, session) {
+  const now = readSwitch(task);
+  const store = openStore(task);
+  const bounding = readBounding(task, task.spec.bounded ? session : (now.session ?? now.previous ?? session));
+  let mode = now.started > 0 || task.spec.bounded ? "stopped" : "not started";
+  if (now.active) mode = isWaiting(task) ? "active from the next prompt" : "active in another session";
   const { input, output, cacheRead, turns } = bounding.usage;
   const rows = [
-    ["Bounding", isBounded(project, session) ? "active" : mode],
-    ["Domain", `${project.spec.name} (${now.source ?? "skill-spec.json"})`],
+    ["Task", task.name],
+    ["Bounding", isBounded(task, session) ? "active" : mode],
+    ["Domain", `${task.spec.name} (${now.source ?? "skill-spec.json"})`],
     ["Objective", bounding.objective.replace(/\s+/g, " ").slice(0, 200) || "none yet"],
     ["Step", readMeta(store).step ?? 0],
     ["Pending action", bounding.pendingAction ? JSON.stringify(bounding.pendingAction).slice(0, 200) : "none"],
-    ["State", `${JSON.stringify(currentState(store)).length} of ${project.spec.maxStateChars} characters`],
+    ["State", `${JSON.stringify(currentState(store)).length} of ${task.spec.maxStateChars} characters`],
     ["Cuts", `${bounding.cuts}, dropping ${bounding.droppedChars} characters`],
     ["Tokens", `${input} in, ${output} out, ${cacheRead} from cache, over ${turns} turns`],
   ];
@@ -1477,7 +1894,8 @@ function findBlocks(text) {
     const source = text.slice(match.index, end);
     try {
       const value = source.includes('"state_patch"') ? parseExact(source) : {};
-      if (Object.hasOwn(value, "state_patch")) blocks.push({ patch: value.state_patch, text: source, end });
+      const { state_patch: patch, task, done, skill, agent } = value;
+      if (patch !== undefined) blocks.push({ args: { patch, task, done, skill, agent }, text: source, end });
       opening.lastIndex = end;
     } catch {
       effort -= 1000;
@@ -1521,51 +1939,66 @@ function isPatchCommand(spec, command) {
 /** Takes out what quoting for a shell adds or changes. */
 const squeeze = (text) => text.replace(/\\+[ntr]?|[\s'"`]+/g, "");
 
+const isTyped = ({ patch: _, ...others }, typed) =>
+  Object.entries(others).every(
+    ([name, value]) => !value || typed.includes(squeeze(`${name}:${JSON.stringify(value)}`)),
+  );
+
 /** The patches in a command's output that may be applied. Injected state is believed, so a file must not write it. */
-function patchesInOutput(spec, command, output) {
-  if (!output.includes("state_patch")) return { patches: [] };
+function callsInOutput(spec, command, output) {
+  if (!output.includes("state_patch")) return { calls: [] };
   const blocks = findBlocks(output);
   const trusted = isPatchCommand(spec, command);
   if (blocks.length === 0) {
     const attempted = ATTEMPT.test(output) && (trusted || ATTEMPT.test(squeeze(String(command))));
-    return { patches: [], complaint: attempted ? MALFORMED : undefined };
+    return { calls: [], complaint: attempted ? MALFORMED : undefined };
   }
-  if (trusted) return { patches: blocks.map((block) => block.patch) };
+  if (trusted) return { calls: blocks.map((block) => block.args) };
 
   const typed = squeeze(String(command));
   let unspent = typed;
   let complaint;
-  const patches = [];
-  for (const { patch, text } of blocks) {
-    const spellings = [squeeze(text), squeeze(`state_patch:${JSON.stringify(patch)}`)];
+  const calls = [];
+  for (const { args, text } of blocks) {
+    const spellings = [squeeze(text), squeeze(`state_patch:${JSON.stringify(args.patch)}`)];
     const spelling = spellings.find((candidate) => unspent.includes(candidate));
-    if (spelling) patches.push(patch);
+    // The other arguments count only if they were typed too.
+    if (spelling) calls.push(spelling === spellings[0] || isTyped(args, typed) ? args : { patch: args.patch });
     else if (!spellings.some((candidate) => typed.includes(candidate))) complaint = UNTRUSTED;
     // A patch that was typed once and printed twice, as under `set -x`, counts once.
     if (spelling) unspent = unspent.replace(spelling, "\0");
   }
-  return { patches, complaint };
+  return { calls, complaint };
 }
 
 /** The patch that ends a model's reply. One in the middle is a quotation or an example. */
-function patchInReply(reply) {
+function callInReply(reply) {
   if (!reply.includes("state_patch")) return {};
   const body = reply
     .trimEnd()
     .replace(/(?<!`)`+$/, "")
     .trimEnd();
   const last = findBlocks(body).at(-1);
-  if (last?.end === body.length) return { patch: last.patch };
+  if (last?.end === body.length) return { call: last.args };
   const closing = body.slice(Math.max(last?.end ?? 0, body.lastIndexOf("```")));
   return /^\s*(`+\w*\s*)?\{/.test(closing) && ATTEMPT.test(closing) ? { complaint: MALFORMED } : {};
 }
 
+// ---- hosts/stamp.js ----
+
+/** Where a host does not tell our server who calls, a hook or a plugin adds that to the call's arguments. */
+const stampOf = (session, agent) => ({ _session: session, _agent: agent });
+
+const STAMP_ARGUMENTS = ["_session", "_agent"];
+
 // ---- hosts/opencode.js ----
 
+const isOurs = (tool) => tool.startsWith("skillstate_");
+
 const OPENCODE_TOOLS = {
-  update: "skillstate_update",
-  passesGates: (tool) => tool.startsWith("skillstate_"),
-  patchesWithoutSession: (tool) => tool === "skillstate_state_patch",
+  write: "skillstate_update",
+  read: "skillstate_read",
+  passesGates: isOurs,
 };
 
 // ---- bounded/cut.js ----
@@ -1628,6 +2061,7 @@ function clipMiddle(text, limit) {
 // ---- bounded/gate.js ----
 
 const MAX_DENIALS = 3;
+const PATCHING_COMMAND = /\{\W{0,80}state_patch|skillstate\S*\s.{0,200}?\bstate\s+patch\s/;
 const isShell = (tool) => /^(?:bash|shell|powershell)$/i.test(tool);
 
 /** The hosts spell one tool in several ways, and a spec may use any of them. */
@@ -1636,11 +2070,6 @@ const commonName = (tool) =>
     .toLowerCase()
     .replace(/^shell$/, "bash")
     .replace(/^(?:task|subagent)$/, "agent");
-
-/** Whether a call may write a revision that does not name its session. */
-const patchesAnonymously = ({ tool, input }, tools) =>
-  tools.patchesWithoutSession(tool) ||
-  (isShell(tool) && /skillstate\S*\s.{0,200}?\bstate\s+patch\s/.test(String(input.command)));
 
 /** Decides whether a call of the main agent runs, and notes that in its bounding. */
 function denialOf(spec, bounding, call, tools) {
@@ -1658,18 +2087,14 @@ function checkpointGate(spec, bounding, call, tools) {
     bounding.size < bounding.yieldUntil
   )
     return undefined;
-  if (
-    patchesAnonymously(call, tools) ||
-    (isShell(call.tool) && /\{\W{0,80}state_patch/.test(String(call.input.command)))
-  )
-    return undefined;
+  if (isShell(call.tool) && PATCHING_COMMAND.test(String(call.input.command))) return undefined;
   // Parallel calls are one denial: the model has not read any of them yet.
   if (!bounding.denials.includes(bounding.lastEntry)) bounding.denials.push(bounding.lastEntry);
   if (bounding.denials.length > MAX_DENIALS) {
     Object.assign(bounding, { denials: [], yieldUntil: bounding.size + spec.historyBudgetChars });
     return undefined;
   }
-  return `Denied for now: history is over its budget and is about to be cut. First call ${tools.update} with {"patch": {...}}, saving what you have learned and what comes next. The patch must change something. Then make this call again.`;
+  return `Denied for now: history is over its budget and is about to be cut. First call ${tools.write} with {"patch": {...}}, saving what you have learned and what comes next. The patch must change something. Then make this call again.`;
 }
 
 function exactGate(spec, bounding, call, tools) {
@@ -1682,30 +2107,311 @@ function exactGate(spec, bounding, call, tools) {
     return undefined;
   }
   const now = bound ? `the announced call is ${JSON.stringify(bound)}` : "no call is announced";
-  return `Denied: ${now}. First call ${tools.update} with ${JSON.stringify({ patch: {}, action: call })}, putting anything new in the patch. Then make this call again.`;
+  return `Denied: ${now}. First call ${tools.write} with ${JSON.stringify({ patch: {}, action: call })}, putting anything new in the patch. Then make this call again.`;
 }
 
 /** Reads the action that a patch announces. */
 function readAction(given) {
-  if (given === undefined || given === null) return null;
+  if (given === undefined) return null;
   if (!isObject(given) || typeof given.tool !== "string" || !given.tool.trim() || !isObject(given.input)) {
     throw new Error('action must be {"tool": "<name>", "input": {...}}; nothing changed');
   }
   const tool = given.tool.trim().replace(/^functions\./, "");
-  if (/skill_?state_update$/.test(tool)) throw new Error("action cannot be the update tool itself; nothing changed");
+  if (/skill_?state_(?:update|_?state_patch)$/.test(tool))
+    throw new Error("action cannot be the update tool itself; nothing changed");
   const [fault] = unstorable(given.input);
   if (fault) throw new Error(`action.input.${fault.path.join(".")} ${fault.message}; nothing changed`);
   return { tool, input: given.input };
+}
+
+// ---- tasks/arguments.js ----
+
+const TEXT_ARGUMENT = { type: "string" };
+
+// Left open: OpenCode 2 "repairs" input against a closed schema, which drops nulls and hides mistakes. Codex closes one
+// that does not say so.
+const OPEN_OBJECT = { type: "object", additionalProperties: true };
+
+/** What the write tool takes on every host, and a state_patch block too. */
+const WRITE_ARGUMENTS = {
+  patch: OPEN_OBJECT,
+  task: {
+    type: "string",
+    description: "Begins or joins the task of this name, such as fix-css. Later calls stay on it.",
+  },
+  done: { type: "string", description: "The result, in a sentence. Finishes the task." },
+  skill: TEXT_ARGUMENT,
+};
+
+const READ_ARGUMENTS = { task: TEXT_ARGUMENT, revision: { type: "integer" } };
+
+const isLeftOut = (value) =>
+  value === undefined ||
+  value === "" ||
+  value === null ||
+  value === false ||
+  (isObject(value) && Object.keys(value).length === 0);
+
+/** Models fill optional arguments with empty values. A patch is optional only beside another argument. */
+function givenArguments(args) {
+  const given = Object.fromEntries(Object.entries(args).filter(([, value]) => !isLeftOut(value)));
+  return given.task || given.done || given.action || args.patch === undefined ? given : { ...given, patch: args.patch };
+}
+
+function checkWriteArguments({ patch, task, done, skill, action }, spec) {
+  if ([patch, task, done, action].every((value) => value === undefined)) throw new Error("patch is required");
+  if (done !== undefined && done !== true && typeof done !== "string")
+    throw new Error(`done must be the result in words, not of type ${typeOf(done)}`);
+  if (skill !== undefined && ![spec.id, spec.name, "skillstate"].includes(skill))
+    throw new Error(`no skill ${JSON.stringify(skill).slice(0, 100)}; there is: ${spec.id}`);
 }
 
 // ---- context.js ----
 
 const STATE_LEAD = "Current skill state (JSON): ";
 
+// ---- tasks/losses.js ----
+
+/** The smallest pieces that a value can lose: the items of a list, the lines of a text, any other value whole. */
+function piecesOf(value, patch) {
+  if (value === undefined || own(patch, "$increment") !== undefined) return [];
+  if (isObject(value))
+    return Object.keys(value).flatMap((key) =>
+      piecesOf(value[key], own(patch, key)).map((piece) => `${canonical(key)}:${piece}`),
+    );
+  if (typeof value === "string") return value.split("\n").filter(Boolean).map(canonical);
+  return Array.isArray(value) ? value.map((item) => `[${canonical(item)}]`) : [canonical(value)];
+}
+
+/**
+ * The fields in which a patch would replace or drop what a holder wrote. A piece belongs to the first of the open
+ * sessions that wrote the state with it, so what a holder took up from an ended session is the holder's too.
+ */
+function fieldsTakenFrom(store, { before, after, patch }, session, holders) {
+  const numbers = revisionNumbers(store);
+  return Object.keys(patch).filter((field) => {
+    const kept = new Set([after, store.task.spec.initialState].flatMap((state) => piecesOf(own(state, field))));
+    let lost = piecesOf(own(before, field), patch[field]).filter((piece) => !kept.has(piece));
+    const isHolders = new Map();
+    for (const number of numbers) {
+      const revision = lost.length > 0 && readRevision(store, number);
+      if (!revision) break;
+      const present = new Set(piecesOf(own(revision.state, field)));
+      lost = lost.filter((piece) => present.has(piece));
+      const byHolder = holders.includes(String(revision.session));
+      if (byHolder || revision.session === session) for (const piece of lost) isHolders.set(piece, byHolder);
+    }
+    return [...isHolders.values()].includes(true);
+  });
+}
+
+// ---- fingerprint.js ----
+
+/** A short stand-in for a value. Loading node:crypto would cost more than the rest of a hook. */
+function fingerprint(value) {
+  // The hash reads four bytes at a time, so three spaces keep the last few from being left out.
+  const bytes = new TextEncoder().encode(`${JSON.stringify(value)}   `);
+  const words = new Uint32Array(bytes.buffer, 0, bytes.length >> 2);
+  let a = 0x811c9dc5;
+  let b = bytes.length;
+  for (let i = 0; i < words.length; i++) {
+    a = Math.imul(a ^ (a >>> 13) ^ words[i], 0x9e3779b1);
+    b = (((b << 5) | (b >>> 27)) + a) | 0;
+  }
+  return `${(a >>> 0).toString(36)}-${(b >>> 0).toString(36)}`;
+}
+
+// ---- tasks/notices.js ----
+
+const TASKS_NAMED = 5;
+const callWith = (name) => `{"task":"${name}","patch":{...}}`;
+
+const choiceText = (task, { write }) =>
+  `If yours is other work, call ${write} with a new name, as ${callWith("short-name")}, and you get a state of your own. To work on this task together, call it with ${callWith(task.name)}.`;
+
+function objectiveText(task) {
+  const { objective } = readTask(task);
+  return objective ? `Task "${task.name}" began with this request: ${shorten(String(objective), 1500)}` : "";
+}
+
+/** A finished state is no longer shown, except to a session that was still at work on it when another finished it. */
+const isOverFor = (store, session, meta = readMeta(store)) =>
+  isEnding(meta.status) && !(meta.finishedBy && session && meta.writers?.[session]);
+
+/** What other sessions have changed since a revision. */
+function changedText(store, { session, tools }, told, meta) {
+  const writers = meta.writers ?? {};
+  const seen = told?.task === store.task.name ? told.revision : session && writers[session]?.revision;
+  if (typeof seen !== "number" || !session || store.agent) return "";
+  const others = Object.keys(writers).some((other) => other !== session && writers[other]?.revision > seen);
+  if (!others && (meta.finishedBy ?? session) === session) return "";
+  const foreign = [...revisionsSince(store, seen)].filter((revision) => (revision.session ?? session) !== session);
+  const fields = new Set(foreign.flatMap((revision) => Object.values(revision.changes ?? {}).flat()));
+  if (fields.size === 0) return "";
+  const last = foreign[foreign.length - 1].revision - 1;
+  return `Another session changed ${firstFew([...fields], 100).join(", ")} in task "${store.task.name}". You last saw revision ${last}. ${tools.read} with {"revision":${last}} reads that one; if your work was overwritten, save it from there under a new "task" name.`;
+}
+
+/** Where the state does not fit the spec, as after a teammate has changed that. */
+function misfitText(spec, state) {
+  const faults = validate(spec.schema, state).map(({ path, message }) => `${pathText(path)} ${message}`);
+  if (faults.length === 0) return "";
+  return `The state does not fit the present spec: ${firstFew(faults, 150, 5).join("; ")}. Patches still land. Move or correct these values with one; null deletes a field.`;
+}
+
+function orientation({ task }, { write }, standing) {
+  const others = openTasks(task).filter((entry) => entry.name !== task.name);
+  const lines = others
+    .slice(0, TASKS_NAMED)
+    .map(({ name, about }) => `- ${name}${about ? `: ${shorten(String(about), 100)}` : ""}`);
+  const own = [
+    objectiveText(task) || (task.name === MAIN ? "" : `You are on task "${task.name}".`),
+    standing === "open"
+      ? `If the state is about other work than yours, leave it: add "task": "short-name" to your next ${write} call, and you get a state of your own.`
+      : "",
+  ];
+  const list = `Other open tasks; to go on with one, call ${write} with {"task": NAME}:\n${lines.join("\n")}`;
+  return [...(standing === "over" ? [] : own), lines.length > 0 ? list : ""];
+}
+
+/** What a session has yet to be told about its task. */
+function taskNews(store, state, caller, earlier) {
+  const { task } = store;
+  const meta = readMeta(store);
+  const old = earlier?.task === task.name ? earlier : undefined;
+  const holders = state && !store.asked && caller.session ? holdersOf(store, caller.session, meta) : [];
+  // The one who came first has no choice to make.
+  const held = holders.length > 0 && !meta.writers?.[String(caller.session)];
+  const finished = Boolean(state) && isEnding(meta.status);
+  const told = {
+    task: task.name,
+    revision: lastRevision(store),
+    spec: fingerprint(task.spec.schema),
+    held,
+    finished,
+    briefed: true,
+  };
+  const misfit = state && old?.spec !== told.spec ? misfitText(task.spec, state) : "";
+  const standing = held ? "held" : state ? "open" : "over";
+  const parts = [
+    ...(old?.briefed || store.agent ? [] : orientation(store, caller.tools, standing)),
+    held &&
+      !old?.held &&
+      `Another open session is working on this task, "${task.name}", and the state is its work. ${choiceText(task, caller.tools)}`,
+    changedText(store, caller, old, meta),
+    finished &&
+      !old?.finished &&
+      `Another session finished this task: ${shorten(String(meta.result))} Your next patch reopens it.`,
+    misfit,
+  ];
+  return { text: parts.filter(Boolean).join("\n"), notice: misfit.split(". Patches")[0], told };
+}
+
+// ---- tasks/save.js ----
+
+/** The write tool, on every host and for a state_patch block: a patch, and what it does to the session's task. */
+function savePatch(project, caller, surface, given) {
+  const args = givenArguments(given);
+  checkWriteArguments(args, project.ownSpec);
+  const store = resolveStore(project, caller, args);
+  const origin = { surface, session: caller.session };
+  const patch = unwrapPatch(args.patch === undefined ? {} : args.patch);
+  const isEmpty = canonical(patch) === "{}";
+  const existed = taskExists(store.task);
+  if (args.done && isEmpty && isFinalized(store)) {
+    const changes = { added: [], updated: [], deleted: [] };
+    const notes = [`Task "${store.task.name}" was finished already.`];
+    return {
+      store,
+      outcome: { ok: true, state: currentState(store), changes, warnings: [], revision: lastRevision(store), notes },
+    };
+  }
+
+  const notes = [];
+  const outcome = applyPatch(store, patch, origin, taskRules(store, caller, patch, notes));
+  if (!outcome.ok) return { store, outcome };
+  if (isEmpty && !args.task && !args.done && !args.action)
+    notes.push('The patch is empty, so it saved nothing. Put the fields to change inside "patch".');
+  if (caller.session && !store.agent)
+    noteWrite(store, caller, notes.length > 0 && surface !== "reply" && outcome.revision);
+  const moves = caller.agent ? undefined : caller.session;
+  if (args.done) notes.push(finish(store, origin, args.done === true ? undefined : args.done, moves));
+  else if (args.task && !caller.agent) notes.push(enter(store, moves, outcome, existed));
+  return { store, outcome: { ...outcome, notes: notes.filter(Boolean) } };
+}
+
+/** What a task adds to the write path, under the state's lock. */
+function taskRules(store, caller, patch, notes) {
+  const { task } = store;
+  const { session } = caller;
+  return {
+    beginsAnew: (meta) =>
+      !store.agent && isKept(readTask(task), meta) && holdersOf(store, undefined, meta).length === 0,
+
+    review({ before, after, meta, anew }, lock) {
+      const record = session ? readSession(openStore(task), session) : {};
+      const holders = store.asked || anew || !session ? [] : holdersOf(store, session, meta);
+      const taken =
+        holders.length > 0 ? fieldsTakenFrom(store, { before, after, patch }, String(session), holders) : [];
+      if (taken.length > 0 && task.spec.exclusive) {
+        const message = `was written by another open session, which is working on task "${task.name}"`;
+        const advice = `Nothing was saved. ${choiceText(task, caller.tools)} Either way, send the whole patch again.`;
+        return { ...refuse(taken.map((field) => ({ path: [field], message }))), advice };
+      }
+      if (taken.length > 0) {
+        const { checkpointId } = addCheckpoint(store, "before-overwrite", lock);
+        notes.push(
+          `This replaced what another open session wrote in ${taken.join(", ")}. Its state is kept as checkpoint ${checkpointId}. ${choiceText(task, caller.tools)}`,
+        );
+      }
+      const changed = anew ? "" : changedText(store, caller, toldSoFar(record), meta);
+      if (changed) notes.push(changed);
+      if (anew)
+        notes.push(
+          `The work before was finished, and is kept as task "${readTask(task).keptAs}". This patch began a new state.`,
+        );
+      const isFirst = !store.agent && !meta.step && record.prompt && !readTask(task).objective;
+      if (anew || !taskExists(task))
+        recordTask(
+          task,
+          { ...newRecord(task, record.prompt), firstRevision: anew ? lastRevision(store) + 1 : undefined },
+          lock,
+        );
+      else if (isFirst) recordTask(task, { ...newRecord(task), ...readTask(task), objective: record.prompt }, lock);
+      return undefined;
+    },
+  };
+}
+
+/** Notes where the session's hold can be tested. */
+function noteWrite(store, { session, server }, revision) {
+  const record = readSession(store, session);
+  const known = toldSoFar(record);
+  const told = { ...(known?.task === store.task.name && known), task: store.task.name, revision };
+  const heard = revision !== false && { told, offered: record.offered && { ...record.offered, told } };
+  noteSession(store, session, { server: server ?? record.server, cleared: undefined, ...heard }, record);
+}
+
+function enter({ task, agent }, session, { state, revision }, existed) {
+  if (!session) return `This call names no session, so give "task": "${task.name}" in each call.`;
+  if (!enterTask(task, session, agent ? undefined : revision - 1)) return "";
+  const now = `You are now on ${existed ? "the existing" : "the new"} task "${task.name}", and later calls go to it.`;
+  return existed ? [now, objectiveText(task), STATE_LEAD + JSON.stringify(state)].filter(Boolean).join("\n") : now;
+}
+
+function finish(store, origin, result, session) {
+  const { keptAs } = finishState(store, { status: "completed", result }, origin);
+  if (store.agent) return "This sub-state is finished. The task itself goes on.";
+  const next = session ? leaveTask(store.task, session) : store.task;
+  const back =
+    next.name === store.task.name ? "" : ` You are back on task "${next.name}"; other work needs a new "task" name.`;
+  return `Task "${store.task.name}" is finished${keptAs ? `, and kept as "${keptAs}"` : ""}.${back}`;
+}
+
 // ---- describe.js ----
 
 const HOW_TO_PATCH =
-  'Objects merge, null deletes, anything else replaces. To keep what is there, give a field {"$append":[...]}, {"$remove":[...]} or {"$increment":n}.';
+  'Objects merge, null deletes, anything else replaces. To keep what is there, give a field {"$append":[...]} (on text, {"$append":"a line"}), {"$remove":[...]}, {"$update":[{"where":{...},"set":{...}}]} or {"$increment":n}.';
 
 /** A spec that an earlier release compiled has no descriptions of its fields. */
 const fieldsOf = (spec) => spec.compiled?.fields ?? describeFields(spec);
@@ -1762,7 +2468,7 @@ const briefingText = (spec, tool, bounded) =>
   bounded ? `${guideText(spec, tool)}\n\n${rulesText(spec, tool)}` : guideText(spec, tool);
 
 /** What takes the place of the history that a cut drops. */
-function frameText(spec, bounding, { state, step, tool, cwd, history }) {
+function frameText(spec, bounding, { state, revision, task, tool, cwd, history }) {
   const blocks = [
     FRAME_MARK,
     `This stands for the earlier history, which is saved as text in ${history}. Search there for anything that the state lacks.`,
@@ -1770,9 +2476,10 @@ function frameText(spec, bounding, { state, step, tool, cwd, history }) {
     bounding.later.length > 0 &&
       `The user's later messages, oldest first:\n${bounding.later.map((text) => `- ${text}`).join("\n")}`,
     briefingText(spec, tool, true),
+    task,
     `Working directory: ${cwd}`,
     bounding.pendingAction && `Announced, and not yet run: ${JSON.stringify(bounding.pendingAction)}`,
-    `State at step ${step}, with every patch so far applied.\n${STATE_LEAD}${JSON.stringify(state)}`,
+    `State at revision ${revision}. It has every accepted patch, also those of the steps that follow here.\n${STATE_LEAD}${JSON.stringify(state)}`,
   ];
   return blocks.filter(Boolean).join("\n\n");
 }
@@ -1783,15 +2490,16 @@ const HISTORY_BYTES = 50_000_000;
 const PART_BYTES = 1_000_000;
 
 /** Saves what a cut drops, in parts, and deletes the oldest parts past the limit. */
-function saveHistory(project, session, dropped) {
-  const dir = pathIn(project, "history/");
+function saveHistory(task, session, dropped) {
+  const folder = `${task.prefix}history/`;
+  const dir = pathIn(task, folder);
   // The hosts search with ripgrep, which would obey the state folder's .gitignore.
-  if (!fileIn(project, "history/.ignore")?.size) writeText(project, "history/.ignore", "!*\n");
+  if (!fileIn(task, `${folder}.ignore`)?.size) writeText(task, `${folder}.ignore`, "!*\n");
   if (dropped.length === 0) return dir;
 
-  const parts = namesIn(project, "history/")
+  const parts = namesIn(task, folder)
     .filter((name) => /^[\w-]*\.\d+\.txt$/.test(name))
-    .map((name) => ({ name, stat: fileIn(project, `history/${name}`) }))
+    .map((name) => ({ name, stat: fileIn(task, folder + name) }))
     .filter((part) => part.stat)
     .sort((a, b) => (b.stat?.mtimeMs ?? 0) - (a.stat?.mtimeMs ?? 0));
   const prefix = `${cleanName(session)}.`;
@@ -1800,12 +2508,12 @@ function saveHistory(project, session, dropped) {
   const text = dropped
     .map((entry) => `--- ${entry.kind === "prompt" ? "user" : entry.kind} ---\n${entry.text}\n\n`)
     .join("");
-  appendText(project, `history/${name}`, text);
+  appendText(task, folder + name, text);
 
   let total = Buffer.byteLength(text);
   for (const part of parts) {
     total += part.stat?.size ?? 0;
-    if (total > HISTORY_BYTES && part.name !== name) removeFile(project, `history/${part.name}`);
+    if (total > HISTORY_BYTES && part.name !== name) removeFile(task, folder + part.name);
   }
   return dir;
 }
@@ -1813,10 +2521,10 @@ function saveHistory(project, session, dropped) {
 // ---- bounded/steps.js ----
 
 /** A person's prompt. It may be the one that `skillstate start` has been waiting for. */
-function takePrompt({ project, session }, text) {
-  if (isWaiting(project)) changeSwitch(project, (now) => ({ session: now.session ?? session }));
-  if (!isBounded(project, session)) return;
-  withBounding(project, session, (bounding) => {
+function takePrompt({ task, session }, text) {
+  if (isWaiting(task)) changeSwitch(task, (now) => ({ session: now.session ?? session }));
+  if (!isBounded(task, session)) return;
+  withBounding(task, session, (bounding) => {
     bounding.usage.turns++;
     if (text.trim()) rememberPrompt(bounding, text.trim());
   });
@@ -1826,12 +2534,11 @@ function takePrompt({ project, session }, text) {
  * Changes a session's bounding, after looking for its own new patches. An unreadable state throws, so that nothing
  * is gated or cut when no patch could be written.
  */
-function withFreshness({ project, session }, change) {
-  const store = openStore(project);
-  return withBounding(project, session, (bounding) => {
+function withFreshness({ task, store, session }, change) {
+  return withBounding(task, session, (bounding) => {
     for (const revision of [...revisionsSince(store, bounding.seenRevision)].reverse()) {
-      const own = revision.session === undefined ? bounding.expectsPatch : revision.session === session;
-      if (own && revision.patch && changesText(revision.changes)) Object.assign(bounding, { fresh: true, denials: [] });
+      if (revision.session === session && revision.patch && changesText(revision.changes))
+        Object.assign(bounding, { fresh: true, denials: [] });
       bounding.seenRevision = revision.revision;
     }
     return change(bounding, currentState(store));
@@ -1839,36 +2546,32 @@ function withFreshness({ project, session }, change) {
 }
 
 function checkCall(main, call) {
-  if (!isBounded(main.project, main.session)) return undefined;
-  return withFreshness(main, (bounding) => {
-    const denial = denialOf(main.project.spec, bounding, call, main.tools);
-    bounding.expectsPatch ||= !denial && patchesAnonymously(call, main.tools);
-    return denial;
-  });
+  if (!isBounded(main.task, main.session)) return undefined;
+  return withFreshness(main, (bounding) => denialOf(main.task.spec, bounding, call, main.tools));
 }
 
 /** Looks at history between two steps. */
 const checkHistory = (main, entries, moment) =>
   withFreshness(main, (bounding) => {
-    bounding.expectsPatch = false;
     observe(bounding, entries);
-    return planCut(main.project.spec, bounding, entries, moment);
+    return planCut(main.task.spec, bounding, entries, moment);
   });
 
 /** Saves what a cut drops, and writes its frame. */
 const makeCut = (main, entries, keep, cwd) =>
   withFreshness(main, (bounding, state) => {
-    const { project, session, tools } = main;
+    const { task, session, tools } = main;
     const dropped = entries.slice(0, keep);
     // In a fresh clone, the first prompts came before the session was bounded.
     for (const entry of bounding.objective ? [] : dropped) {
       if (entry.kind === "prompt" && bounding.serial === 0) rememberPrompt(bounding, entry.text ?? "");
     }
-    const history = saveHistory(project, session, dropped);
-    const frame = frameText(project.spec, bounding, {
+    const history = saveHistory(task, session, dropped);
+    const frame = frameText(task.spec, bounding, {
       state,
-      step: readMeta(openStore(project)).step ?? 0,
-      tool: tools.update,
+      revision: Math.max(0, lastRevision(main.store)),
+      task: task.prefix && `You are on task "${task.name}".`,
+      tool: tools.write,
       cwd,
       history,
     });
@@ -1876,81 +2579,75 @@ const makeCut = (main, entries, keep, cwd) =>
     return { frame, state };
   });
 
-/** The update tool: a patch, and with it the call that the exact gate will let through. */
-function updateState({ project, session }, args, agent) {
-  const action = readAction(unwrapPatch(args.action));
-  const outcome = applyPatch(openStore(project, agent), args.patch, { surface: "plugin", session });
-  if (!outcome.ok || agent || !isBounded(project, session)) return { outcome };
-  withBounding(project, session, (bounding) => Object.assign(bounding, { pendingAction: action }));
-  return { outcome, action };
+/** A plugin's write tool: a patch, and with it the call that the exact gate will let through. A sub-agent is never gated. */
+function saveAndAnnounce(project, caller, args) {
+  const action = readAction(givenArguments({ action: unwrapPatch(args.action) }).action);
+  const { store, outcome } = savePatch(project, caller, "plugin", args);
+  const { task } = resolveStore(project, caller);
+  if (!outcome.ok || caller.agent || !isBounded(task, caller.session)) return { store, outcome };
+  withBounding(task, caller.session, (bounding) => Object.assign(bounding, { pendingAction: action }));
+  return { store, outcome, action };
 }
 
-function countTokens({ project, session }, { input = 0, output = 0, cacheRead = 0 }) {
-  if (!isBounded(project, session)) return;
-  withBounding(project, session, ({ usage }) => {
+function countTokens({ task, session }, { input = 0, output = 0, cacheRead = 0 }) {
+  if (!isBounded(task, session)) return;
+  withBounding(task, session, ({ usage }) => {
     usage.input += input;
     usage.output += output;
     usage.cacheRead += cacheRead;
   });
 }
 
-// ---- session.js ----
-
-const sessionFile = (store, session) => `${store.prefix}sessions/${cleanName(session) || "unnamed"}.json`;
-
-/** What a session has been sent, and where its turn began. */
-const readSession = (store, session) => readRecord(store.project, sessionFile(store, session)) ?? {};
-
-/** Notes something about a session. A note that cannot be saved only costs a repeated injection. */
-function noteSession(store, session, members, old = readSession(store, session)) {
-  const file = sessionFile(store, session);
-  const record = { ...old, ...members };
-  if (JSON.stringify(record) === JSON.stringify(old)) return;
-  try {
-    if (!fileIn(store.project, file)) sweepIdle(store.project, `${store.prefix}sessions/`);
-    writeRecord(store.project, file, record);
-  } catch {}
-}
-
 // ---- turns.js ----
 
-/** What a session notes when a turn begins. */
-const turnMark = (store) => ({ turnRevision: revisionNumbers(store)[0] ?? -1 });
-
-/** Models repeat in their closing block what they sent by tool, and an $append must not land twice. */
-function isRepeat(store, session, given) {
-  const patch = unwrapPatch(given);
-  if (canonical(patch) === "{}") return true; // It would only reopen a finalized task.
-  for (const revision of revisionsSince(store, readSession(store, session).turnRevision ?? -1)) {
-    if ((revision.session ?? session) === session && equal(revision.patch, patch)) return true;
+/**
+ * Models repeat in their closing block what they sent by tool. An $append must not land twice, and a second `done`
+ * must not finish the task that the session has returned to.
+ */
+function withoutRepeats(store, session, args) {
+  const patch = unwrapPatch(args.patch);
+  let { done } = args;
+  // An empty one would only reopen a finished task.
+  let repeated = canonical(patch) === "{}";
+  for (const [name, since] of Object.entries({ [store.task.name]: -1, ...readSession(store, session).turn })) {
+    if (!isTaskName(name) || (args.task && args.task !== name)) continue;
+    const visited = openStore(openTask(store.task, name), store.agent);
+    for (const revision of revisionsSince(visited, since)) {
+      if (revision.session !== session) continue;
+      repeated ||= equal(revision.patch, patch);
+      if (done && session && readMeta(visited).finishedBy === session) done = undefined;
+    }
   }
-  return false;
+  if (args.done && !done) return undefined;
+  if (!repeated) return args;
+  return done || (args.task && args.task !== store.task.name && !Object.keys(patch ?? {}).length)
+    ? { ...args, patch: {} }
+    : undefined;
 }
 
 // ---- pickup.js ----
 
 /** Applies the patches in a shell command's output. */
-function pickUpOutput(store, origin, command, output) {
-  const { patches, complaint } = patchesInOutput(store.project.spec, command, output);
-  const outcomes = patches.map((patch) => applyPatch(store, patch, { ...origin, surface: "shell" }));
+function saveFromOutput({ task }, caller, command, output) {
+  const { calls, complaint } = callsInOutput(task.spec, command, output);
+  const outcomes = calls.map((args) => savePatch(task, caller, "shell", args).outcome);
   const refusals = outcomes.filter((outcome) => !outcome.ok).map(outcomeText);
   return {
-    context: [...firstFew(outcomes.map(outcomeText), 3000), complaint].filter(Boolean).join("\n"),
+    context: [...firstFew(outcomes.map(outcomeText), 6000), complaint].filter(Boolean).join("\n"),
     notice: [...firstFew(refusals), complaint?.split(/[.:]/)[0]].filter(Boolean).join("\n"),
   };
 }
 
 /** Applies the patch that ends a reply. Only a refusal has context, because context makes the model go on. */
-function pickUpReply(store, origin, reply) {
-  const { patch, complaint } = patchInReply(reply);
+function saveFromReply(store, caller, reply) {
+  const { call, complaint } = callInReply(reply);
   if (complaint) return { context: complaint, notice: complaint };
-  if (patch === undefined || isRepeat(store, origin.session, patch)) return {};
-  const outcome = applyPatch(store, patch, { ...origin, surface: "reply" });
+  const args = call && withoutRepeats(store, caller.session, call);
+  if (!args) return {};
+  const { outcome } = savePatch(store.task, caller, "reply", args);
   if (!outcome.ok) return { context: outcomeText(outcome), notice: outcomeText(outcome) };
   return { notice: outcome.warnings.join("\n") };
 }
-
-const beginTurn = (store, origin) => noteSession(store, origin.session, turnMark(store));
 
 // ---- project.js ----
 
@@ -1972,27 +2669,11 @@ function locate(start) {
   return { root: from, dir: nodePath.join(from, ".skillstate") };
 }
 
-/** Finds the project, and the spec in force there. */
+/** Finds the project. */
 function openProject(start, ownSpec) {
   const found = locate(start);
   const spec = ownSpec(found.root);
-  return spec && { ...found, spec: readRecord(found, "domain.json") ?? spec };
-}
-
-// ---- fingerprint.js ----
-
-/** A short stand-in for a value. Loading node:crypto would cost more than the rest of a hook. */
-function fingerprint(value) {
-  // The hash reads four bytes at a time, so three spaces keep the last few from being left out.
-  const bytes = new TextEncoder().encode(`${JSON.stringify(value)}   `);
-  const words = new Uint32Array(bytes.buffer, 0, bytes.length >> 2);
-  let a = 0x811c9dc5;
-  let b = bytes.length;
-  for (let i = 0; i < words.length; i++) {
-    a = Math.imul(a ^ (a >>> 13) ^ words[i], 0x9e3779b1);
-    b = (((b << 5) | (b >>> 27)) + a) | 0;
-  }
-  return `${(a >>> 0).toString(36)}-${(b >>> 0).toString(36)}`;
+  return spec && { ...found, ownSpec: spec };
 }
 
 // ---- watch.js ----
@@ -2000,7 +2681,7 @@ function fingerprint(value) {
 /** Looks at the main state, and says so if the one that was seen earlier has been deleted. */
 function lookAtState(project, earlier) {
   const exists = hasState(project);
-  const now = { exists, startedAt: exists ? readMeta(openStore(project)).startedAt : undefined };
+  const now = { exists, startedAt: exists ? readRecord(project, ".session-meta.json")?.startedAt : undefined };
   const replaced = earlier?.startedAt && now.startedAt && earlier.startedAt !== now.startedAt;
   if (!earlier?.exists || (exists && !replaced)) return { now };
   const present = exists
@@ -2032,7 +2713,9 @@ function watchState(project, session) {
 }
 
 function linkNotice(project) {
-  const link = [project.dir, openStore(project).file].find((path) => lstat(path)?.isSymbolicLink());
+  const link = [project.dir, nodePath.join(project.dir, "skillstate.json")].find((path) =>
+    lstat(path)?.isSymbolicLink(),
+  );
   const target = link && fs.existsSync(link) && fs.realpathSync.native(link);
   const leaves = target && !target.startsWith(project.root + nodePath.sep);
   return leaves ? `${link} is a link that leaves the project, to ${target}` : undefined;
@@ -2042,12 +2725,11 @@ function linkNotice(project) {
 
 /** The messages of one request. */
 function viewOf(main, dialect, messages, cwd) {
-  const { project, session } = main;
-  const store = openStore(project);
-  const state = readState(store);
-  if (!state || messages.length === 0) return messages;
-  const bounded = isBounded(project, session);
-  const pieces = dialect.read(messages, bounded ? project.spec.maxObservationChars : undefined);
+  const { task, store, session } = main;
+  if (!hasState(task) || messages.length === 0) return messages;
+  const state = currentState(store);
+  const bounded = isBounded(task, session);
+  const pieces = dialect.read(messages, bounded ? task.spec.maxObservationChars : undefined);
   const record = readSession(store, session);
   let view = record.view ?? { notes: [] };
 
@@ -2063,22 +2745,26 @@ function viewOf(main, dialect, messages, cwd) {
   const prompted = pieces.findLast((piece) => !piece.pinned)?.kind === "prompt";
 
   const keep = bounded ? checkHistory(main, pieces.slice(first), prompted ? "prompt" : "step") : undefined;
-  // After a start or a reset, the old frame would speak of the old task.
-  const { started, reset } = readSwitch(project);
-  const task = Math.max(started, reset);
-  if (keep !== undefined || (view.cut && view.cut.task !== task)) {
+  // After a start, a reset or a move to another task, the old frame would speak of the old work.
+  const { started, reset } = readSwitch(task);
+  const work = `${task.name} ${Math.max(started, reset)}`;
+  if (keep !== undefined || (view.cut && view.cut.work !== work)) {
     const cut = makeCut(main, pieces.slice(first), keep ?? 0, cwd);
     first += keep ?? 0;
     view = {
-      cut: { keep: pieces[first].id, frame: cut.frame, task },
+      cut: { keep: pieces[first].id, frame: cut.frame, work },
       notes: [],
-      guide: fingerprint(briefingText(project.spec, main.tools.update, true)),
+      guide: fingerprint(briefingText(task.spec, main.tools.write, true)),
       sent: fingerprint(cut.state),
     };
   }
-  const news = [isFinalized(store) ? "" : newsOf(main, view, state, bounded, prompted), record.notice].filter(Boolean);
+  const over = isOverFor(store, session);
+  // Without its guide, the model has lost what it was told of its task too.
+  const known = view.guide || over ? record.told : { task: record.told?.task, revision: record.told?.revision };
+  const about = taskNews(store, over ? undefined : state, main, known);
+  const news = [over ? "" : newsOf(main, view, state, bounded, prompted), about.text, record.notice].filter(Boolean);
   if (news.length > 0) view.notes.push({ after: last.id, text: news.join("\n\n") });
-  noteSession(store, session, { view, notice: undefined });
+  noteSession(store, session, { view, told: about.told, notice: undefined });
 
   const notes = new Map();
   for (const { after, text } of view.notes)
@@ -2096,19 +2782,19 @@ function viewOf(main, dialect, messages, cwd) {
 /** What the model has not been told yet. Its own patches are no news to it until the next prompt. */
 function newsOf(main, view, state, bounded, prompted) {
   const news = [];
-  const guide = briefingText(main.project.spec, main.tools.update, bounded);
-  const [newest] = revisionsSince(openStore(main.project), view.revision ?? -1);
+  const guide = briefingText(main.task.spec, main.tools.write, bounded);
+  const [newest] = revisionsSince(main.store, view.task === main.task.name ? (view.revision ?? -1) : -1);
   const byOthers = newest !== undefined && newest.session !== main.session;
   const unbriefed = view.guide !== fingerprint(guide);
   if (unbriefed) {
-    const objective = bounded && !prompted && readBounding(main.project, main.session).objective;
+    const objective = bounded && !prompted && readBounding(main.task, main.session).objective;
     news.push(...(objective ? [`Objective:\n${objective}`] : []), guide);
   }
   if (unbriefed || (view.sent !== fingerprint(state) && (prompted || byOthers))) {
     news.push(`${STATE_LEAD}${JSON.stringify(state)}`);
     view.sent = fingerprint(state);
   }
-  Object.assign(view, { guide: fingerprint(guide), revision: newest?.revision ?? view.revision });
+  Object.assign(view, { guide: fingerprint(guide), task: main.task.name, revision: newest?.revision ?? view.revision });
   return news.join("\n\n");
 }
 
@@ -2118,7 +2804,7 @@ function newsOf(main, view, state, bounded, prompted) {
  * What a plugin does in a host that lets it edit the messages of a request. Nothing here throws, since that would end
  * the host's session.
  */
-function createCore(built, tools, cwd, parentOf) {
+function createCore(built, tools, cwd, lineageOf) {
   const sessions = new Map();
   const told = new Set();
   /** A summary may quote a patch, and is no reply. */
@@ -2126,20 +2812,29 @@ function createCore(built, tools, cwd, parentOf) {
 
   async function identify(session) {
     if (sessions.has(session)) return;
+    const own = await lineageOf(session);
     let top = session;
-    for (let parent = await parentOf(top); parent; parent = await parentOf(top)) top = parent;
-    sessions.set(session, { agent: top === session ? undefined : cleanName(`${top}-${session}`), reply: "" });
+    for (let { parent } = own; parent; { parent } = await lineageOf(top)) top = parent;
+    const agent = top === session ? undefined : cleanName(`${top}-${session}`);
+    sessions.set(session, { top, agent, reply: "" });
+    const project = findProject();
+    if (!hasState(project)) return;
+    if (agent) bindOnce(project, session, { parent: top, agent });
+    else if (own.forkOf) bindOnce(project, session, readBinding(project, own.forkOf));
+  }
+
+  const findProject = () => (openProject(built.root, () => built.spec));
+
+  function callerOf(session) {
+    const { top = session, agent } = sessions.get(session) ?? {};
+    return { session: top, agent, tools, server: thisProcess() };
   }
 
   function contextOf(session) {
-    const project = (openProject(built.root, () => built.spec));
-    const agent = sessions.get(session)?.agent ?? (process.env.SKILLSTATE_AGENT_ID || undefined);
-    return {
-      main: { project, session, tools },
-      agent,
-      store: openStore(project, agent),
-      hasMainState: hasState(project),
-    };
+    const project = findProject();
+    const caller = callerOf(session);
+    const store = resolveStore(project, caller);
+    return { main: { ...caller, store, task: store.task }, agent: store.agent, store, hasAnyState: hasState(project) };
   }
 
   function tell(error) {
@@ -2162,20 +2857,24 @@ function createCore(built, tools, cwd, parentOf) {
     async callTool(session, tool, args) {
       try {
         await identify(session);
-        const { main, agent } = contextOf(session);
-        return JSON.stringify({ ok: true, value: tool.call(main, args ?? {}, agent) });
+        return JSON.stringify({
+          ok: true,
+          value: tool.call(findProject(), callerOf(session), givenArguments(args ?? {})),
+        });
       } catch (error) {
         return JSON.stringify({ ok: false, error: reasonOf(error) });
       }
     },
 
+    caller: (session) => guarded(session, ({ main }) => main),
+
     /** A prompt that is our command is carried out, and the answer is what the model should get in its place. */
     prompt: (session, text) =>
-      guarded(session, ({ main, agent, store, hasMainState }) => {
+      guarded(session, ({ main, agent, store, hasAnyState }) => {
         const command = !agent && /^\s*\/skill-state(?:\s+(.*))?$/s.exec(text);
         if (command)
           return `[/skill-state has run. Show the user its result, and do nothing else.]\n${printable(commandResult(main, command[1] ?? "", built))}`;
-        if (hasMainState) beginTurn(store, { surface: "plugin", session });
+        if (hasAnyState) noteSession(store, main.session, turnStart(store, main, text));
         if (!agent) takePrompt(main, text);
         return undefined;
       }),
@@ -2183,18 +2882,18 @@ function createCore(built, tools, cwd, parentOf) {
     request: (session, dialect, messages) =>
       guarded(
         session,
-        ({ main, agent, hasMainState }) => {
+        ({ main, agent, hasAnyState }) => {
           summarizing.delete(session);
           const known = sessions.get(session);
           if (agent || !known) return;
-          const { context, notice } = watchState(main.project, session);
+          const { context, notice } = watchState(main.task, session);
           if (notice) tell(notice);
           // The host goes on with its own array, so that is what must change.
           replaceItems(messages, viewOf(main, dialect, messages, cwd));
           // With no state folder the note cannot be stored, so it is repeated until there is one again.
           const loss = context ?? known.loss;
           if (loss) messages.push(dialect.note(loss, messages));
-          known.loss = hasMainState ? undefined : loss;
+          known.loss = hasAnyState ? undefined : loss;
         },
         (reason) => {
           try {
@@ -2211,8 +2910,8 @@ function createCore(built, tools, cwd, parentOf) {
       isShell(tool) && output.includes("state_patch")
         ? guarded(
             session,
-            ({ store, hasMainState }) =>
-              hasMainState ? pickUpOutput(store, { surface: "shell", session }, input?.command, output).context : "",
+            ({ main, store, hasAnyState }) =>
+              hasAnyState ? saveFromOutput(store, main, input?.command, output).context : "",
             (reason) => reason,
           )
         : undefined,
@@ -2229,31 +2928,30 @@ function createCore(built, tools, cwd, parentOf) {
       const { reply } = known;
       known.reply = "";
       try {
-        const { main, agent, store, hasMainState } = contextOf(session);
+        const { main, agent, store, hasAnyState } = contextOf(session);
         if (!agent) countTokens(main, { input: tokens?.input, output: tokens?.output, cacheRead: tokens?.cache?.read });
-        const { context } =
-          hasMainState && reason !== "tool-calls" ? pickUpReply(store, { surface: "reply", session }, reply) : {};
-        if (context) noteSession(store, session, { notice: `About your last reply: ${context}` });
+        const { context } = hasAnyState && reason !== "tool-calls" ? saveFromReply(store, main, reply) : {};
+        if (context) noteSession(store, main.session, { notice: `About your last reply: ${context}` });
       } catch (error) {
         tell(error);
       }
     },
 
     compaction: (session) =>
-      guarded(session, ({ store, hasMainState }) => {
+      guarded(session, ({ main, store, hasAnyState }) => {
         summarizing.add(session);
-        if (!hasMainState) return undefined;
-        noteSession(store, session, { view: undefined });
-        return isFinalized(store)
+        if (!hasAnyState) return undefined;
+        noteSession(store, main.session, { view: undefined });
+        return isOverFor(store, main.session)
           ? undefined
           : `${STATE_LEAD}${JSON.stringify(currentState(store))}\nThis state is kept. Spend the summary on what it does not hold.`;
       }),
   };
 }
 
-function commandResult({ project, session }, line, built) {
+function commandResult({ task, session }, line, built) {
   try {
-    return runCommand(project, session, line, built);
+    return runSessionCommand(task, session, line, built);
   } catch (error) {
     return `Nothing changed: ${reasonOf(error)}`;
   }
@@ -2266,31 +2964,36 @@ function replaceItems(list, items) {
 
 // ---- state/agents.js ----
 
-const agentIds = (project) =>
-  namesIn(project, "agents/")
-    .filter((id) => id === cleanName(id) && lstat(pathIn(project, `agents/${id}`))?.isDirectory())
+const agentIds = (task) =>
+  namesIn(task, `${task.prefix}agents/`)
+    .filter((id) => id === cleanName(id) && lstat(pathIn(task, `${task.prefix}agents/${id}`))?.isDirectory())
     .sort();
 
-function readAgent(project, agent) {
-  const store = openStore(project, agent);
+function readAgent(task, agent) {
+  const store = openStore(task, agent);
   const state = store.agent && readState(store);
   if (state) return { store, state };
-  const known = firstFew(agentIds(project)).join(", ") || "none";
+  const known = firstFew(agentIds(task)).join(", ") || "none";
   throw new Error(`no sub-state ${shorten(JSON.stringify(agent))}; there are: ${known}`);
 }
 
 /** Folds a sub-state into the main one. Lists are united; where two values cannot both stay, both are reported. */
-function mergeAgent(project, agent, preferSub, origin) {
-  const sub = readAgent(project, agent);
-  const main = openStore(project);
+function mergeAgent(task, agent, preferSub, origin) {
+  const sub = readAgent(task, agent);
+  const main = openStore(task);
+  const patches = [...revisionsSince(sub.store, -1)].map((revision) => revision.patch);
   const result = withStore(main, (lock) => {
     const before = currentState(main);
     const conflicts = [];
-    const state = unite(before, sub.state, project.spec.initialState, [], (path, ours, theirs) => {
-      conflicts.push({ path: pathText(path), main: ours, sub: theirs, kept: preferSub ? "sub" : "main" });
-      return preferSub ? theirs : ours;
+    const state = unite(before, sub.state, task.spec.initialState, [], {
+      isCounter: (path) =>
+        patches.some((patch) => [...path, "$increment"].reduce((value, key) => own(value, String(key)), patch)),
+      settle(path, ours, theirs) {
+        conflicts.push({ path: pathText(path), main: ours, sub: theirs, kept: preferSub ? "sub" : "main" });
+        return preferSub ? theirs : ours;
+      },
     });
-    const faults = [...unstorable(sub.state), ...newFaults(project.spec, before, state)];
+    const faults = [...unstorable(sub.state), ...newFaults(task.spec, before, state)];
     if (faults.length > 0)
       throw new Error(`The merge was refused, and nothing changed:\n${reasonsText(refuse(faults))}`);
     if (!equal(before, state)) commit(main, before, { ...origin, note: `merged ${sub.store.agent}`, state }, lock);
@@ -2306,53 +3009,60 @@ const briefConflicts = (all) => ({
   omitted: all.length > 20 ? all.length - 20 : undefined,
 });
 
-function unite(ours, theirs, initial, path, settle) {
-  if (equal(theirs, initial) || equal(theirs, ours)) return ours;
+function unite(ours, theirs, initial, path, rules) {
+  if (equal(theirs, initial)) return ours;
+  // Two counts that happen to be equal are not one count.
+  if (equal(theirs, ours) && !isObject(ours)) return rules.isCounter(path) ? rules.settle(path, ours, theirs) : ours;
   if (ours === undefined) return theirs;
   if (Array.isArray(ours) && Array.isArray(theirs)) return [...ours, ...unmatched(theirs, ours)];
-  if (!isObject(ours) || !isObject(theirs)) return equal(ours, initial) ? theirs : settle(path, ours, theirs);
+  if (!isObject(ours) || !isObject(theirs)) return equal(ours, initial) ? theirs : rules.settle(path, ours, theirs);
   const united = Object.keys(theirs).map((key) => [
     key,
-    unite(own(ours, key), theirs[key], own(initial, key), [...path, key], settle),
+    unite(own(ours, key), theirs[key], own(initial, key), [...path, key], rules),
   ]);
   return { ...ours, ...Object.fromEntries(united.filter(([, value]) => value !== undefined)) };
 }
 
+// ---- tasks/load.js ----
+
+/** What the read tool gives: the state as it is, or as it was. */
+function stateAt(store, revision) {
+  if (revision === undefined) return currentState(store);
+  const found = /^\d+$/.test(String(revision)) && readRevision(store, Number(revision));
+  if (found) return found.state;
+  const numbers = revisionNumbers(store);
+  const known = numbers.length > 0 ? `${numbers.at(-1)} to ${numbers[0]}` : "none";
+  throw new Error(
+    `task "${store.task.name}" has no revision ${shorten(JSON.stringify(revision), 40)}; it has ${known}`,
+  );
+}
+
 // ---- plugin/tools.js ----
 
-/**
- * Their descriptions name no field, so that a change of domain leaves the cached prompt as it is. Their objects are
- * left open: OpenCode 2 and Pi "repair" input against a closed schema, which drops nulls and hides mistakes.
- */
+/** Their descriptions name no field, so that a change of domain leaves the cached prompt as it is. */
 const NATIVE_TOOLS = [
   {
     name: "skillstate_read",
-    description: "Read the task state. scope names a sub-agent's state.",
-    properties: { scope: { type: "string" } },
+    description: "Read the task state: yours, another task's, or an earlier revision. scope names a sub-agent's state.",
+    properties: { ...READ_ARGUMENTS, scope: { type: "string" } },
     required: [],
-    call({ project }, { scope }, agent) {
-      const named = scope && scope !== "main";
-      const store = named ? readAgent(project, scope).store : openStore(project, scope ? undefined : agent);
-      const state = currentState(store);
-      return { state, path: shownPath(store), scope: scope || agent || "main", empty: Object.keys(state).length === 0 };
+    call(project, caller, { scope, task, revision }) {
+      const own = resolveStore(project, caller, { task });
+      if (task) requireTask(own.task);
+      const store = scope === "main" ? openStore(own.task) : scope ? readAgent(own.task, scope).store : own;
+      const state = stateAt(store, revision);
+      return { state, path: shownPath(store), scope: store.agent || "main", empty: Object.keys(state).length === 0 };
     },
   },
   {
     name: "skillstate_update",
     description: `Save progress in the task state, which survives compaction. ${HOW_TO_PATCH} action, {tool, input}, announces your next call where that is required.`,
-    properties: { patch: { type: "object" }, action: { type: "object" } },
-    required: ["patch"],
-    call(main, args, agent) {
-      const { outcome, action } = updateState(main, args, agent);
-      if (!outcome.ok) throw new Error(reasonsText(outcome));
-      const { revision, changes, warnings } = outcome;
-      return {
-        revision,
-        changes: briefChanges(changes),
-        warnings,
-        scope: agent ?? "main",
-        action: action ?? undefined,
-      };
+    properties: { ...WRITE_ARGUMENTS, action: OPEN_OBJECT },
+    required: [],
+    call(project, caller, args) {
+      const { store, outcome, action } = saveAndAnnounce(project, caller, args);
+      if (!outcome.ok) throw new Error(`${reasonsText(outcome)}\n${adviceOf(outcome)}`);
+      return { ...acceptanceOf(outcome), scope: store.agent || "main", action: action ?? undefined };
     },
   },
   {
@@ -2361,20 +3071,22 @@ const NATIVE_TOOLS = [
       "Merge your sub-agents' states, or the one in scope, into the task state. Lists are united; keep settles conflicts.",
     properties: { scope: { type: "string" }, keep: { type: "string", enum: ["existing", "source"] } },
     required: [],
-    call({ project, session }, { scope, keep }, agent) {
+    call(project, caller, { scope, keep }) {
+      const { task, agent } = resolveStore(project, caller);
+      const { session } = caller;
       if (agent) throw new Error("only the main agent merges");
       if (keep && keep !== "existing" && keep !== "source") throw new Error("keep must be existing or source");
-      const before = currentState(openStore(project));
+      const before = currentState(openStore(task));
       const merged = [];
       const skipped = [];
       const conflicts = [];
       let omitted = 0;
       // Only a write makes one "running". Merging one again would bring back what has been removed since.
       const isOpen = (id) =>
-        id.startsWith(`${cleanName(session)}-`) && readMeta(openStore(project, id)).status === "running";
-      for (const id of scope ? [scope] : agentIds(project).filter(isOpen)) {
+        id.startsWith(`${cleanName(session)}-`) && readMeta(openStore(task, id)).status === "running";
+      for (const id of scope ? [scope] : agentIds(task).filter(isOpen)) {
         try {
-          const result = mergeAgent(project, id, keep === "source", { surface: "plugin", session });
+          const result = mergeAgent(task, id, keep === "source", { surface: "plugin", session });
           conflicts.push(...result.conflicts);
           omitted += result.omitted ?? 0;
           merged.push(id);
@@ -2383,7 +3095,7 @@ const NATIVE_TOOLS = [
           skipped.push({ scope: id, error: String(error) });
         }
       }
-      const state = currentState(openStore(project));
+      const state = currentState(openStore(task));
       return {
         state,
         changes: briefChanges(changesOf(before, state)),
@@ -2498,6 +3210,7 @@ const withContent = (message, content) => ({ ...message, content });
 
 // ---- opencode/plugin.js ----
 
+const SERVER_TOOL = /^skillstate_(?:state|spec|agent)_/;
 const COMMAND_DESCRIPTION = `Bound this session's history: ${COMMAND_LIST}`;
 
 /** One object for both versions: OpenCode 1 calls server, and OpenCode 2 calls setup. */
@@ -2513,13 +3226,37 @@ function opencodePlugin(spec, domains, fileUrl) {
 
 const inputSchema = ({ properties, required }) => ({ type: "object", properties, required });
 
+/** Nothing names the session that a fork came from. It has that one's title, numbered, and its messages' times. */
+async function lineageInVersion1(client, id) {
+  const { parentID, title = "" } = (await client.session.get({ path: { id } })).data ?? {};
+  const [, stem, number] = /^(.*) \(fork #(\d+)\)$/s.exec(title) ?? [];
+  if (parentID || !number) return { parent: parentID };
+  const began = async (session) =>
+    (await client.session.messages({ path: { id: session } })).data?.[0]?.info.time.created;
+  const earlier = number === "1" ? stem : `${stem} (fork #${Number(number) - 1})`;
+  for (const other of (await client.session.list()).data ?? []) {
+    if (other.title === earlier && (await began(other.id)) === (await began(id))) return { forkOf: other.id };
+  }
+  return {};
+}
+
+/** Tells the MCP server who calls, in a project that has it beside the plugin. */
+async function stampCall(core, session, tool, args) {
+  const caller = SERVER_TOOL.test(tool) && args && (await core.caller(session));
+  // OpenCode 2 refuses a call with an undefined argument.
+  if (caller) Object.assign(args, stampOf(caller.session, caller.agent ?? ""));
+}
+
+/** OpenCode 1 saves the stamped arguments in history, where the model would copy them. */
+function removeStamps(messages) {
+  for (const part of messages.flatMap((message) => message.parts ?? [])) {
+    if (!SERVER_TOOL.test(part.tool) || !part.state?.input) continue;
+    for (const name of STAMP_ARGUMENTS) delete part.state.input[name];
+  }
+}
+
 function hooksForVersion1(built, { client, directory }) {
-  const core = createCore(
-    built,
-    OPENCODE_TOOLS,
-    directory,
-    async (id) => (await client.session.get({ path: { id } })).data?.parentID,
-  );
+  const core = createCore(built, OPENCODE_TOOLS, directory, (id) => lineageInVersion1(client, id));
   const compacting = new Set();
   const tools = NATIVE_TOOLS.map((tool) => {
     const execute = (args, context) => core.callTool(context.sessionID, tool, args);
@@ -2547,6 +3284,7 @@ function hooksForVersion1(built, { client, directory }) {
       const session = messages?.[0]?.info?.sessionID;
       if (session === undefined && messages?.length > 0)
         console.error("skillstate: the messages have a shape that this plugin does not know");
+      if (session) removeStamps(messages);
       // This hook also runs for a compaction, with nothing to mark it.
       if (session && !compacting.delete(session)) await core.request(session, DIALECT_1, messages);
     },
@@ -2558,6 +3296,11 @@ function hooksForVersion1(built, { client, directory }) {
     async "tool.execute.before"({ sessionID, tool }, { args }) {
       const reason = await core.denial(sessionID, tool, args);
       if (reason) throw new Error(reason);
+      await stampCall(core, sessionID, tool, args);
+    },
+    // For the command line in the agent's shell. OpenCode 2 sets this itself.
+    async "shell.env"({ sessionID }, { env }) {
+      if (sessionID) env.OPENCODE_SESSION_ID = sessionID;
     },
     async "tool.execute.after"({ sessionID, tool, args }, output) {
       const text = await core.afterCall(sessionID, tool, args, responseText(output?.output));
@@ -2574,12 +3317,10 @@ function hooksForVersion1(built, { client, directory }) {
 }
 
 async function setUpVersion2(built, ctx) {
-  const core = createCore(
-    built,
-    OPENCODE_TOOLS,
-    ctx.location.directory,
-    async (sessionID) => (await ctx.session.get({ sessionID })).parentID,
-  );
+  const core = createCore(built, OPENCODE_TOOLS, ctx.location.directory, async (sessionID) => {
+    const { parentID, fork } = await ctx.session.get({ sessionID });
+    return { parent: parentID, forkOf: fork?.sessionID };
+  });
   const on = (area, name, hook) => ctx[area].hook(name, hook);
 
   await ctx.tool.transform((tools) => {
@@ -2611,6 +3352,7 @@ async function setUpVersion2(built, ctx) {
   await on("tool", "execute.before", async (e) => {
     const reason = await core.denial(e.sessionID, e.tool, e.input);
     if (reason) throw new Error(reason);
+    await stampCall(core, e.sessionID, e.tool, e.input);
   });
   await on("tool", "execute.after", async (e) => {
     const text = await core.afterCall(e.sessionID, e.tool, e.input, responseText(e.result?.content));
@@ -2683,7 +3425,7 @@ const SPEC = {
   "windowTurns": 1,
   "maxHistoryMessages": 3,
   "compiled": {
-    "generation": 2,
+    "generation": 3,
     "fields": [
       {
         "name": "a|b $1",
@@ -2718,13 +3460,13 @@ const SPEC = {
 
 const DOMAINS = {
   builtins: {
-    "generic-procedure": {"id":"generic-procedure","name":"State-based Execution","version":"1.0.0","description":"State-based Execution: the procedure for long tasks in this project, and how to keep their progress in a state that survives compaction.","instructions":"Keep the task's state current, so that the work could go on from the state alone.\n\n1. At the start, put what the user wants in `goal` and the first steps in `next_steps`.\n2. After each step that changes or teaches something, add a line to `progress` and update `next_steps`.\n3. List the files that you make or change in `artifacts`, and whatever stops you in `blockers`.\n4. Put the facts and decisions that you will need again in `notes`, with exact names, paths and values.","schema":{"type":"object","properties":{"goal":{"type":"string","default":"","description":"What the task must achieve"},"progress":{"type":"array","default":[],"description":"Finished steps, oldest first"},"next_steps":{"type":"array","default":[],"description":"What remains, in order"},"artifacts":{"type":"array","default":[],"description":"Files made or changed"},"blockers":{"type":"array","default":[],"description":"What stands in the way now"},"notes":{"type":"string","default":"","description":"Facts and decisions worth keeping"}},"additionalProperties":false},"initialState":{"goal":"","progress":[],"next_steps":[],"artifacts":[],"blockers":[],"notes":""},"maxStateChars":100000,"protectedFields":[],"patchCommands":[],"injectEveryTool":false,"bounded":false,"gate":"checkpoint","exemptTools":[],"historyBudgetChars":24000,"windowTurns":1,"maxHistoryMessages":3,"compiled":{"generation":2,"fields":[{"name":"goal","type":"string","description":"What the task must achieve"},{"name":"progress","type":"array","description":"Finished steps, oldest first"},{"name":"next_steps","type":"array","description":"What remains, in order"},{"name":"artifacts","type":"array","description":"Files made or changed"},{"name":"blockers","type":"array","description":"What stands in the way now"},{"name":"notes","type":"string","description":"Facts and decisions worth keeping"}],"example":{"goal":"one short line","progress":{"$append":["one short line"]}}}},
-    "intercode-ctf": {"id":"intercode-ctf","name":"InterCode CTF Agent","version":"1.0.0","description":"InterCode CTF Agent: the procedure for long tasks in this project, and how to keep their progress in a state that survives compaction.","instructions":"Solve a capture-the-flag exercise from a shell, one command at a time.\n\n1. Look at the files that came with the exercise, and keep the ones that matter in `active_files`.\n2. Test one idea with each command. Add the idea and its outcome to `tested_hypotheses`, and do not try it again.\n3. Keep `working_dir` and `cmd_summary` true after every command.\n4. Copy a flag into `discovered_flags` exactly as it was printed.","schema":{"type":"object","properties":{"discovered_flags":{"type":"array","default":[],"description":"Flags found, exactly as printed"},"tested_hypotheses":{"type":"array","default":[],"description":"Ideas tried, each with its outcome"},"active_files":{"type":"array","default":[],"description":"Files under examination"},"working_dir":{"type":"string","default":"/","description":"The shell's directory"},"cmd_summary":{"type":"string","default":"","description":"What the latest commands showed"}},"additionalProperties":false},"initialState":{"discovered_flags":[],"tested_hypotheses":[],"active_files":[],"working_dir":"/","cmd_summary":""},"maxStateChars":100000,"protectedFields":[],"patchCommands":[],"injectEveryTool":false,"bounded":false,"gate":"checkpoint","exemptTools":[],"historyBudgetChars":24000,"windowTurns":1,"maxHistoryMessages":3,"compiled":{"generation":2,"fields":[{"name":"discovered_flags","type":"array","description":"Flags found, exactly as printed"},{"name":"tested_hypotheses","type":"array","description":"Ideas tried, each with its outcome"},{"name":"active_files","type":"array","description":"Files under examination"},{"name":"working_dir","type":"string","description":"The shell's directory"},{"name":"cmd_summary","type":"string","description":"What the latest commands showed"}],"example":{"discovered_flags":{"$append":["one short line"]},"working_dir":"one short line"}}},
-    "software": {"id":"software","name":"software","version":"1.0.0","description":"Change a codebase in small verified steps, keeping the plan and the findings in a state that survives compaction.","instructions":"Change the codebase in small steps, and check each one.\n\n1. Read enough of the code to write a short `plan`. Take a step out of it when that step is done.\n2. Add to `facts` whatever you would otherwise have to look up again: paths, names, commands, results.\n3. Add each file that you edit to `modified_files`, and run the tests that cover it.\n4. When an approach fails, add it to `dead_ends` with the reason.\n5. Keep `next_action` precise enough for someone who has seen nothing but the state.","schema":{"type":"object","additionalProperties":false,"required":["plan","facts","modified_files","dead_ends","next_action"],"properties":{"plan":{"type":"array","items":{"type":"string"},"maxItems":50,"description":"Steps that remain, in order"},"facts":{"type":"array","items":{"type":"string"},"maxItems":200,"description":"What has been established"},"modified_files":{"type":"array","items":{"type":"string"},"maxItems":200,"description":"Files edited so far"},"dead_ends":{"type":"array","items":{"type":"string"},"maxItems":100,"description":"What failed, and why"},"next_action":{"type":"string","maxLength":2000,"description":"The very next thing to do"}}},"initialState":{"plan":[],"facts":[],"modified_files":[],"dead_ends":[],"next_action":"Read the relevant code, then write the plan."},"maxStateChars":100000,"protectedFields":[],"patchCommands":[],"injectEveryTool":false,"bounded":false,"gate":"exact","exemptTools":["Read","Grep","Glob"],"historyBudgetChars":0,"windowTurns":1,"maxHistoryMessages":3,"compiled":{"generation":2,"fields":[{"name":"plan","type":"array of string","rules":["required","maxItems 50"],"description":"Steps that remain, in order"},{"name":"facts","type":"array of string","rules":["required","maxItems 200"],"description":"What has been established"},{"name":"modified_files","type":"array of string","rules":["required","maxItems 200"],"description":"Files edited so far"},{"name":"dead_ends","type":"array of string","rules":["required","maxItems 100"],"description":"What failed, and why"},{"name":"next_action","type":"string","rules":["required","maxLength 2000"],"description":"The very next thing to do"}],"example":{"plan":{"$append":["one short line"]},"next_action":"one short line"}}},
-    "ctf": {"id":"ctf","name":"ctf","version":"1.0.0","description":"Work through a capture-the-flag exercise one hypothesis at a time, keeping the findings in a state that survives compaction.","instructions":"Work through the capture-the-flag exercise one hypothesis at a time.\n\n1. Keep the files that you are examining in `active_files`, and your directory in `working_dir`.\n2. Before a command, make sure that `tested_hypotheses` does not hold its idea already.\n3. After it, add the idea and its outcome there, and one line to `cmd_summary`.\n4. Copy a flag into `discovered_flags` exactly as it was printed, and report it.","schema":{"type":"object","additionalProperties":false,"required":["discovered_flags","tested_hypotheses","active_files","working_dir","cmd_summary"],"properties":{"discovered_flags":{"type":"array","items":{"type":"string"},"description":"Flags found, exactly as printed"},"tested_hypotheses":{"type":"array","items":{"type":"string"},"description":"Ideas tried, each with its outcome"},"active_files":{"type":"array","items":{"type":"string"},"description":"Files under examination"},"working_dir":{"type":"string","description":"The shell's directory"},"cmd_summary":{"type":"array","items":{"type":"string"},"description":"One line for each command that taught something"}}},"initialState":{"discovered_flags":[],"tested_hypotheses":[],"active_files":[],"working_dir":".","cmd_summary":[]},"maxStateChars":50000,"protectedFields":[],"patchCommands":[],"injectEveryTool":false,"bounded":false,"gate":"exact","exemptTools":["Read","Grep","Glob"],"historyBudgetChars":0,"windowTurns":0,"maxHistoryMessages":3,"maxObservationChars":20000,"compiled":{"generation":2,"fields":[{"name":"discovered_flags","type":"array of string","rules":["required"],"description":"Flags found, exactly as printed"},{"name":"tested_hypotheses","type":"array of string","rules":["required"],"description":"Ideas tried, each with its outcome"},{"name":"active_files","type":"array of string","rules":["required"],"description":"Files under examination"},{"name":"working_dir","type":"string","rules":["required"],"description":"The shell's directory"},{"name":"cmd_summary","type":"array of string","rules":["required"],"description":"One line for each command that taught something"}],"example":{"discovered_flags":{"$append":["one short line"]},"working_dir":"one short line"}}},
+    "generic-procedure": {"id":"generic-procedure","name":"State-based Execution","version":"1.0.0","description":"State-based Execution: the procedure for long tasks in this project, and how to keep their progress in a state that survives compaction.","instructions":"Keep a state for work of more than a few steps, so that it could go on from the state alone. A question or a small edit needs none.\n\n1. At the start, save what the user wants in `goal` and the first steps in `next_steps`.\n2. After a step that changes or teaches something, `$append` a line to `progress`, and send `next_steps` anew. A patch can go in the same reply as your next call.\n3. `$append` the files that you make or change to `artifacts`. Keep whatever stops you now in `blockers`.\n4. `$append` the facts and decisions that you will need again to `notes`, with exact names, paths and values.\n5. When the goal is reached, send a last patch with `done`: the result, in a sentence.","schema":{"type":"object","properties":{"goal":{"type":"string","default":"","description":"What the task must achieve"},"progress":{"type":"array","default":[],"description":"Finished steps, oldest first"},"next_steps":{"type":"array","default":[],"description":"What remains, in order","x-rewritten":true},"artifacts":{"type":"array","default":[],"description":"Files made or changed"},"blockers":{"type":"array","default":[],"description":"What stands in the way now","x-rewritten":true},"notes":{"type":"string","default":"","description":"Facts and decisions worth keeping"}},"additionalProperties":false},"initialState":{"goal":"","progress":[],"next_steps":[],"artifacts":[],"blockers":[],"notes":""},"maxStateChars":100000,"protectedFields":[],"patchCommands":[],"injectEveryTool":false,"bounded":false,"gate":"checkpoint","exemptTools":[],"historyBudgetChars":24000,"windowTurns":1,"maxHistoryMessages":3,"exclusive":true,"tools":"short","compiled":{"generation":3,"fields":[{"name":"goal","type":"string","description":"What the task must achieve"},{"name":"progress","type":"array","description":"Finished steps, oldest first"},{"name":"next_steps","type":"array","description":"What remains, in order","rewritten":true},{"name":"artifacts","type":"array","description":"Files made or changed"},{"name":"blockers","type":"array","description":"What stands in the way now","rewritten":true},{"name":"notes","type":"string","description":"Facts and decisions worth keeping"}],"example":{"goal":"one short line","progress":{"$append":["one short line"]}}}},
+    "intercode-ctf": {"id":"intercode-ctf","name":"InterCode CTF Agent","version":"1.0.0","description":"InterCode CTF Agent: the procedure for long tasks in this project, and how to keep their progress in a state that survives compaction.","instructions":"Solve a capture-the-flag exercise from a shell, one command at a time.\n\n1. Look at the files that came with the exercise, and keep the ones that matter in `active_files`.\n2. Test one idea with each command. Add the idea and its outcome to `tested_hypotheses`, and do not try it again.\n3. Keep `working_dir` and `cmd_summary` true after every command.\n4. Copy a flag into `discovered_flags` exactly as it was printed.","schema":{"type":"object","properties":{"discovered_flags":{"type":"array","default":[],"description":"Flags found, exactly as printed"},"tested_hypotheses":{"type":"array","default":[],"description":"Ideas tried, each with its outcome"},"active_files":{"type":"array","default":[],"description":"Files under examination"},"working_dir":{"type":"string","default":"/","description":"The shell's directory"},"cmd_summary":{"type":"string","default":"","description":"What the latest commands showed"}},"additionalProperties":false},"initialState":{"discovered_flags":[],"tested_hypotheses":[],"active_files":[],"working_dir":"/","cmd_summary":""},"maxStateChars":100000,"protectedFields":[],"patchCommands":[],"injectEveryTool":false,"bounded":false,"gate":"checkpoint","exemptTools":[],"historyBudgetChars":24000,"windowTurns":1,"maxHistoryMessages":3,"compiled":{"generation":3,"fields":[{"name":"discovered_flags","type":"array","description":"Flags found, exactly as printed"},{"name":"tested_hypotheses","type":"array","description":"Ideas tried, each with its outcome"},{"name":"active_files","type":"array","description":"Files under examination"},{"name":"working_dir","type":"string","description":"The shell's directory"},{"name":"cmd_summary","type":"string","description":"What the latest commands showed"}],"example":{"discovered_flags":{"$append":["one short line"]},"working_dir":"one short line"}}},
+    "software": {"id":"software","name":"software","version":"1.0.0","description":"Change a codebase in small verified steps, keeping the plan and the findings in a state that survives compaction.","instructions":"Change the codebase in small steps, and check each one.\n\n1. Read enough of the code to write a short `plan`. Take a step out of it when that step is done.\n2. Add to `facts` whatever you would otherwise have to look up again: paths, names, commands, results.\n3. Add each file that you edit to `modified_files`, and run the tests that cover it.\n4. When an approach fails, add it to `dead_ends` with the reason.\n5. Keep `next_action` precise enough for someone who has seen nothing but the state.","schema":{"type":"object","additionalProperties":false,"required":["plan","facts","modified_files","dead_ends","next_action"],"properties":{"plan":{"type":"array","items":{"type":"string"},"maxItems":50,"description":"Steps that remain, in order"},"facts":{"type":"array","items":{"type":"string"},"maxItems":200,"description":"What has been established"},"modified_files":{"type":"array","items":{"type":"string"},"maxItems":200,"description":"Files edited so far"},"dead_ends":{"type":"array","items":{"type":"string"},"maxItems":100,"description":"What failed, and why"},"next_action":{"type":"string","maxLength":2000,"description":"The very next thing to do"}}},"initialState":{"plan":[],"facts":[],"modified_files":[],"dead_ends":[],"next_action":"Read the relevant code, then write the plan."},"maxStateChars":100000,"protectedFields":[],"patchCommands":[],"injectEveryTool":false,"bounded":false,"gate":"exact","exemptTools":["Read","Grep","Glob"],"historyBudgetChars":0,"windowTurns":1,"maxHistoryMessages":3,"compiled":{"generation":3,"fields":[{"name":"plan","type":"array of string","rules":["required","maxItems 50"],"description":"Steps that remain, in order"},{"name":"facts","type":"array of string","rules":["required","maxItems 200"],"description":"What has been established"},{"name":"modified_files","type":"array of string","rules":["required","maxItems 200"],"description":"Files edited so far"},{"name":"dead_ends","type":"array of string","rules":["required","maxItems 100"],"description":"What failed, and why"},{"name":"next_action","type":"string","rules":["required","maxLength 2000"],"description":"The very next thing to do"}],"example":{"plan":{"$append":["one short line"]},"next_action":"one short line"}}},
+    "ctf": {"id":"ctf","name":"ctf","version":"1.0.0","description":"Work through a capture-the-flag exercise one hypothesis at a time, keeping the findings in a state that survives compaction.","instructions":"Work through the capture-the-flag exercise one hypothesis at a time.\n\n1. Keep the files that you are examining in `active_files`, and your directory in `working_dir`.\n2. Before a command, make sure that `tested_hypotheses` does not hold its idea already.\n3. After it, add the idea and its outcome there, and one line to `cmd_summary`.\n4. Copy a flag into `discovered_flags` exactly as it was printed, and report it.","schema":{"type":"object","additionalProperties":false,"required":["discovered_flags","tested_hypotheses","active_files","working_dir","cmd_summary"],"properties":{"discovered_flags":{"type":"array","items":{"type":"string"},"description":"Flags found, exactly as printed"},"tested_hypotheses":{"type":"array","items":{"type":"string"},"description":"Ideas tried, each with its outcome"},"active_files":{"type":"array","items":{"type":"string"},"description":"Files under examination"},"working_dir":{"type":"string","description":"The shell's directory"},"cmd_summary":{"type":"array","items":{"type":"string"},"description":"One line for each command that taught something"}}},"initialState":{"discovered_flags":[],"tested_hypotheses":[],"active_files":[],"working_dir":".","cmd_summary":[]},"maxStateChars":50000,"protectedFields":[],"patchCommands":[],"injectEveryTool":false,"bounded":false,"gate":"exact","exemptTools":["Read","Grep","Glob"],"historyBudgetChars":0,"windowTurns":0,"maxHistoryMessages":3,"maxObservationChars":20000,"compiled":{"generation":3,"fields":[{"name":"discovered_flags","type":"array of string","rules":["required"],"description":"Flags found, exactly as printed"},{"name":"tested_hypotheses","type":"array of string","rules":["required"],"description":"Ideas tried, each with its outcome"},{"name":"active_files","type":"array of string","rules":["required"],"description":"Files under examination"},{"name":"working_dir","type":"string","rules":["required"],"description":"The shell's directory"},{"name":"cmd_summary","type":"array of string","rules":["required"],"description":"One line for each command that taught something"}],"example":{"discovered_flags":{"$append":["one short line"]},"working_dir":"one short line"}}},
   },
-  fileSchema: {"$schema":"https://json-schema.org/draft/2020-12/schema","title":"skillstate spec","description":"A procedure and the schema of its state.","type":"object","required":["name","instructions","schema"],"properties":{"$schema":{"type":"string"},"$comment":{"type":"string"},"id":{"$ref":"#/$defs/text"},"name":{"$ref":"#/$defs/text"},"version":{},"description":{},"instructions":{"type":["string","array"],"pattern":"\\S","minItems":1,"items":{"type":"string"}},"schema":{"type":"object","$ref":"#/$defs/schema"},"initialState":{"type":"object"},"hosts":{"type":"array","items":{"enum":["opencode","claude","codex","opencode-mcp"]}},"maxStateChars":{"$ref":"#/$defs/positive"},"protectedFields":{"$ref":"#/$defs/texts"},"patchCommands":{"$ref":"#/$defs/texts"},"injectEveryTool":{"type":"boolean"},"bounded":{"type":"boolean"},"gate":{"enum":["checkpoint","exact","off"]},"exemptTools":{"$ref":"#/$defs/texts"},"historyBudgetChars":{"$ref":"#/$defs/count"},"windowTurns":{"$ref":"#/$defs/count"},"maxHistoryMessages":{"$ref":"#/$defs/positive"},"maxObservationChars":{"$ref":"#/$defs/positive"},"scripts":{"enum":["inline","shared"]},"compiled":{},"templates":{"$ref":"#/$defs/text"}},"$defs":{"text":{"type":"string","pattern":"\\S"},"texts":{"type":"array","items":{"$ref":"#/$defs/text"}},"count":{"type":"integer","minimum":0,"maximum":2147483647},"positive":{"type":"integer","minimum":1,"maximum":2147483647},"typeName":{"enum":["string","number","integer","boolean","array","object","null"]},"schemaList":{"type":"array","minItems":1,"items":{"$ref":"#/$defs/schema"}},"schemaMap":{"type":"object","additionalProperties":{"$ref":"#/$defs/schema"}},"schema":{"type":["object","boolean"],"additionalProperties":false,"patternProperties":{"^x-":true},"properties":{"type":{"anyOf":[{"enum":["string","number","integer","boolean","array","object","null"]},{"type":"array","minItems":1,"uniqueItems":true,"items":{"$ref":"#/$defs/typeName"}}]},"enum":{"type":"array","minItems":1},"const":true,"properties":{"$ref":"#/$defs/schemaMap"},"required":{"type":"array","items":{"type":"string"}},"additionalProperties":{"$ref":"#/$defs/schema"},"patternProperties":{"$ref":"#/$defs/schemaMap"},"propertyNames":{"$ref":"#/$defs/schema"},"items":{"$ref":"#/$defs/schema"},"prefixItems":{"$ref":"#/$defs/schemaList"},"uniqueItems":{"type":"boolean"},"pattern":{"type":"string"},"multipleOf":{"type":"number","exclusiveMinimum":0},"allOf":{"$ref":"#/$defs/schemaList"},"anyOf":{"$ref":"#/$defs/schemaList"},"oneOf":{"$ref":"#/$defs/schemaList"},"not":{"$ref":"#/$defs/schema"},"minimum":{"type":"number"},"maximum":{"type":"number"},"exclusiveMinimum":{"type":"number"},"exclusiveMaximum":{"type":"number"},"minLength":{"$ref":"#/$defs/count"},"maxLength":{"$ref":"#/$defs/count"},"minItems":{"$ref":"#/$defs/count"},"maxItems":{"$ref":"#/$defs/count"},"minProperties":{"$ref":"#/$defs/count"},"maxProperties":{"$ref":"#/$defs/count"},"$ref":{"type":"string"},"$defs":{"$ref":"#/$defs/schemaMap"},"definitions":{"$ref":"#/$defs/schemaMap"},"title":true,"description":true,"default":true,"examples":true,"format":true,"deprecated":true,"readOnly":true,"writeOnly":true,"discriminator":true,"$schema":true,"$comment":true}}}},
-  rules: {"members":["name","instructions","schema","initialState","exemptTools","windowTurns","maxStateChars","maxObservationChars","description","version","$schema","$comment"],"defaults":{"version":"1.0.0","maxStateChars":100000,"protectedFields":[],"patchCommands":[],"injectEveryTool":false,"bounded":false,"gate":"exact","exemptTools":[],"historyBudgetChars":0,"windowTurns":1,"maxHistoryMessages":3},"descriptionTail":": the procedure for long tasks in this project, and how to keep their progress in a state that survives compaction.","generation":2},
+  fileSchema: {"$schema":"https://json-schema.org/draft/2020-12/schema","title":"skillstate spec","description":"A procedure and the schema of its state.","type":"object","required":["name","instructions","schema"],"properties":{"$schema":{"type":"string"},"$comment":{"type":"string"},"id":{"$ref":"#/$defs/text"},"name":{"$ref":"#/$defs/text"},"version":{},"description":{},"instructions":{"type":["string","array"],"pattern":"\\S","minItems":1,"items":{"type":"string"}},"schema":{"type":"object","$ref":"#/$defs/schema"},"initialState":{"type":"object"},"hosts":{"type":"array","items":{"enum":["opencode","claude","codex","opencode-mcp"]}},"maxStateChars":{"$ref":"#/$defs/positive"},"protectedFields":{"$ref":"#/$defs/texts"},"patchCommands":{"$ref":"#/$defs/texts"},"injectEveryTool":{"type":"boolean"},"bounded":{"type":"boolean"},"gate":{"enum":["checkpoint","exact","off"]},"exemptTools":{"$ref":"#/$defs/texts"},"historyBudgetChars":{"$ref":"#/$defs/count"},"windowTurns":{"$ref":"#/$defs/count"},"maxHistoryMessages":{"$ref":"#/$defs/positive"},"maxObservationChars":{"$ref":"#/$defs/positive"},"exclusive":{"type":"boolean"},"tools":{"enum":["all","short"]},"scripts":{"enum":["inline","shared"]},"compiled":{},"templates":{"$ref":"#/$defs/text"}},"$defs":{"text":{"type":"string","pattern":"\\S"},"texts":{"type":"array","items":{"$ref":"#/$defs/text"}},"count":{"type":"integer","minimum":0,"maximum":2147483647},"positive":{"type":"integer","minimum":1,"maximum":2147483647},"typeName":{"enum":["string","number","integer","boolean","array","object","null"]},"schemaList":{"type":"array","minItems":1,"items":{"$ref":"#/$defs/schema"}},"schemaMap":{"type":"object","additionalProperties":{"$ref":"#/$defs/schema"}},"schema":{"type":["object","boolean"],"additionalProperties":false,"patternProperties":{"^x-":true},"properties":{"type":{"anyOf":[{"enum":["string","number","integer","boolean","array","object","null"]},{"type":"array","minItems":1,"uniqueItems":true,"items":{"$ref":"#/$defs/typeName"}}]},"enum":{"type":"array","minItems":1},"const":true,"properties":{"$ref":"#/$defs/schemaMap"},"required":{"type":"array","items":{"type":"string"}},"additionalProperties":{"$ref":"#/$defs/schema"},"patternProperties":{"$ref":"#/$defs/schemaMap"},"propertyNames":{"$ref":"#/$defs/schema"},"items":{"$ref":"#/$defs/schema"},"prefixItems":{"$ref":"#/$defs/schemaList"},"uniqueItems":{"type":"boolean"},"pattern":{"type":"string"},"multipleOf":{"type":"number","exclusiveMinimum":0},"allOf":{"$ref":"#/$defs/schemaList"},"anyOf":{"$ref":"#/$defs/schemaList"},"oneOf":{"$ref":"#/$defs/schemaList"},"not":{"$ref":"#/$defs/schema"},"minimum":{"type":"number"},"maximum":{"type":"number"},"exclusiveMinimum":{"type":"number"},"exclusiveMaximum":{"type":"number"},"minLength":{"$ref":"#/$defs/count"},"maxLength":{"$ref":"#/$defs/count"},"minItems":{"$ref":"#/$defs/count"},"maxItems":{"$ref":"#/$defs/count"},"minProperties":{"$ref":"#/$defs/count"},"maxProperties":{"$ref":"#/$defs/count"},"$ref":{"type":"string"},"$defs":{"$ref":"#/$defs/schemaMap"},"definitions":{"$ref":"#/$defs/schemaMap"},"title":true,"description":true,"default":true,"examples":true,"format":true,"deprecated":true,"readOnly":true,"writeOnly":true,"discriminator":true,"$schema":true,"$comment":true}}}},
+  rules: {"members":["name","instructions","schema","initialState","exemptTools","windowTurns","maxStateChars","maxObservationChars","description","version","$schema","$comment"],"defaults":{"version":"1.0.0","maxStateChars":100000,"protectedFields":[],"patchCommands":[],"injectEveryTool":false,"bounded":false,"gate":"exact","exemptTools":[],"historyBudgetChars":0,"windowTurns":1,"maxHistoryMessages":3},"descriptionTail":": the procedure for long tasks in this project, and how to keep their progress in a state that survives compaction.","generation":3},
 };
 
 export default opencodePlugin(SPEC, DOMAINS, import.meta.url);

@@ -3,15 +3,16 @@
 
 "use strict";
 const {
-  HOW_TO_PATCH, STATE_LEAD, changesText, cleanName, currentState, describeFields, equal, fieldsText, fileIn, firstFew,
-  hasState, hasStateFile, isObject, lstat, namesIn, openStore, own, pathIn, pathToWrite, prepare, procedureText,
-  putFile, readMeta, readRecord, readText, reasonOf, removeFile, revisionNumbers, sweepIdle, unlink, withLock,
-  writeRecord, writeText,
+  HOW_TO_PATCH, MAIN, STATE_LEAD, changesText, cleanName, currentState, describeFields, equal, fieldsText, fileIn,
+  firstFew, hasStateFile, holdersOf, isObject, isTaskName, lastRevision, lstat, namesIn, openStore, openTask, openTasks,
+  own, pathIn, pathText, pathToWrite, prepare, procedureText, putFile, readMeta, readText, reasonOf, removeFile,
+  resolveStore, revisionsSince, unlink, validate, writeRecord, writeText,
 } = require("./hooks.cjs");
 const {
-  applyPatch, commit, pathText, revisionsSince, unstorable, unwrapPatch, validate, withStore,
+  addCheckpoint, changeSwitch, commit, enterTask, givenArguments, isBounded, keepTask, newRecord, readBounding,
+  readSwitch, recordTask, savePatch, unstorable, unusedTask, unwrapPatch, withBounding, withStore,
 } = require("./patch.cjs");
-const { addCheckpoint, findExample } = require("./server.cjs");
+const { findExample, requireTask } = require("./server.cjs");
 const fs = require("node:fs");
 const nodePath = require("node:path");
 
@@ -25,75 +26,10 @@ function appendText(folder, name, text) {
 
 // ---- bounded/bounding.js ----
 
-const SWITCH_FILE = "bounded.json";
-
-function readSwitch(project) {
-  const saved = { active: false, session: null, serial: 0, started: 0, reset: 0, ...readRecord(project, SWITCH_FILE) };
-  return project.spec.bounded
-    ? { ...saved, active: !saved.paused }
-    : { ...saved, active: saved.active && saved.started > 0 };
-}
-
-function changeSwitch(project, change) {
-  withLock(project, SWITCH_FILE, (lock) => {
-    const now = readSwitch(project);
-    writeRecord(project, SWITCH_FILE, { ...now, ...change(now) }, lock);
-  });
-}
-
-function isBounded(project, session) {
-  const { active, session: owner } = readSwitch(project);
-  return active && (project.spec.bounded || owner === session) && hasState(project);
-}
-
 /** Whether the command line has asked for the next session that prompts. */
-function isWaiting(project) {
-  const { active, session, serial } = readSwitch(project);
+function isWaiting(task) {
+  const { active, session, serial } = readSwitch(task);
   return active && session === null && serial > 0;
-}
-
-const boundingFile = (session) => `runs/${cleanName(session)}.json`;
-
-/** A session's bounding, with the commands that have come since it was saved. */
-function readBounding(project, session) {
-  const now = readSwitch(project);
-  const own = readRecord(project, boundingFile(session));
-  if (own?.serial === now.serial) return own;
-  const resumed = now.session === session && now.previous && readRecord(project, boundingFile(now.previous));
-  const earlier = [resumed, own]
-    .filter((bounding) => bounding?.serial >= now.started)
-    .sort((a, b) => b.serial - a.serial)[0];
-  const task = earlier?.serial >= now.reset ? earlier : undefined;
-  return {
-    serial: now.serial,
-    objective: task?.objective ?? "",
-    later: task?.later ?? [],
-    pendingAction: task?.pendingAction ?? null,
-    cuts: earlier?.cuts ?? 0,
-    droppedChars: earlier?.droppedChars ?? 0,
-    usage: earlier?.usage ?? { input: 0, output: 0, cacheRead: 0, turns: 0 },
-    briefed: false,
-    size: own?.size ?? 0,
-    base: own?.base ?? 0,
-    fresh: false,
-    seenRevision: revisionNumbers(openStore(project))[0] ?? -1,
-    expectsPatch: false,
-    lastEntry: "",
-    denials: [],
-    yieldUntil: 0,
-  };
-}
-
-/** Changes a session's bounding under its lock: the hooks of parallel calls overlap. */
-function withBounding(project, session, change) {
-  const file = boundingFile(session);
-  if (!fileIn(project, file)) sweepIdle(project, "runs/");
-  return withLock(project, file, (lock) => {
-    const bounding = readBounding(project, session);
-    const result = change(bounding);
-    writeRecord(project, file, bounding, lock);
-    return result;
-  });
 }
 
 // ---- compile/domain.js ----
@@ -190,63 +126,95 @@ function readDomain(file) {
 
 // ---- bounded/commands.js ----
 
-const COMMAND_LIST = "start [domain|path], status, stop, resume, reset";
+const COMMAND_LIST = "start [domain|path], status, stop, resume, reset, task [name]";
 
 /** Carries out `/skill-state ...` as the command line does, but for the session that asks. */
-function runCommand(project, session, line, built) {
+function runSessionCommand(task, session, line, built) {
   const [, verb, argument] = /^(\S*)\s*(.*)$/s.exec(line.trim()) ?? [];
-  const store = openStore(project);
-  if (verb === "start") return start(project, session, argument.replace(/^(["'])(.*)\1$/, "$2"), built);
+  const store = openStore(task);
+  if (verb === "start") return start(task, session, argument.replace(/^(["'])(.*)\1$/, "$2"), built);
+  if (verb === "task") return taskCommand(task, session, argument);
   if (argument || !["status", "stop", "resume", "reset", ""].includes(verb)) {
     throw new Error(`unknown command ${JSON.stringify(line.trim())}; choose from ${COMMAND_LIST}`);
   }
   if (verb === "stop") {
-    changeSwitch(project, (now) => ({ active: false, paused: project.spec.bounded, serial: now.serial + 1 }));
+    changeSwitch(task, (now) => ({ active: false, paused: task.spec.bounded, serial: now.serial + 1 }));
     return "Stopped. History is left alone from now on, and the state is kept.";
   }
   if (verb === "resume") {
-    if (readSwitch(project).started === 0 && !project.spec.bounded)
-      throw new Error("there is nothing to resume; use start");
-    changeSwitch(project, (now) => ({
+    if (readSwitch(task).started === 0 && !task.spec.bounded) throw new Error("there is nothing to resume; use start");
+    changeSwitch(task, (now) => ({
       active: true,
       paused: false,
       session,
       previous: now.session ?? now.previous,
       serial: now.serial + 1,
     }));
-    return `Resumed ${project.spec.name} in this session.`;
+    return `Resumed ${task.spec.name} in this session.`;
   }
   if (verb === "reset") {
-    withStore(store, (lock) => resetState(store, session, lock));
-    changeSwitch(project, (now) => ({ serial: now.serial + 1, reset: now.serial + 1 }));
-    return "The state is the initial one again, at step 0. `skillstate state rollback` undoes this.";
+    if (holdersOf(store, session).length > 0)
+      throw new Error(`another open session is working on task "${task.name}"; start makes a new task`);
+    const kept = withStore(store, (lock) => resetState(store, task.spec, session, lock));
+    changeSwitch(task, (now) => ({ serial: now.serial + 1, reset: now.serial + 1 }));
+    return `The state is the initial one again.${keptText(kept)}`;
   }
-  return statusText(project, session);
+  return statusText(task, session);
 }
 
-function resetState(store, session, lock) {
-  const entry = { surface: "plugin", session, note: "reset", state: store.project.spec.initialState };
-  commit(store, currentState(store), entry, lock, { step: 0 });
+function taskCommand(task, session, name) {
+  if (name) {
+    enterTask(requireTask(openTask(task, name)), session);
+    return `This session is on task "${name}".`;
+  }
+  const listed = [{ name: MAIN, about: "" }, ...openTasks(task)];
+  const all = listed.some((entry) => entry.name === task.name) ? listed : [...listed, { name: task.name, about: "" }];
+  return all
+    .map((entry) => `${entry.name === task.name ? "*" : " "} ${entry.name}${entry.about && `: ${entry.about}`}`)
+    .join("\n");
 }
+
+function resetState(store, spec, session, lock) {
+  const { session: owner, previous } = readSwitch(store.task);
+  const kept = keepTask(store, readBounding(store.task, owner ?? previous ?? session).objective);
+  const entry = { surface: "plugin", session, note: "reset", state: spec.initialState };
+  commit(store, currentState(store), entry, lock, { step: 0 }, true);
+  recordTask(store.task, { ...newRecord(store.task), firstRevision: lastRevision(store) }, lock);
+  return kept;
+}
+
+const keptText = (kept) => (kept ? ` The earlier one is kept as task "${kept}".` : "");
 
 /** Two specs that differ only in their labels and settings are one domain. */
 const isSameDomain = (a, b) => a.name === b.name && equal(a.schema, b.schema) && equal(a.initialState, b.initialState);
 
-function start(project, session, name, built) {
-  const spec = name ? findDomain(project.root, built.spec, built.domains, name) : built.spec;
-  const store = openStore({ ...project, spec });
+function start(present, session, name, built) {
+  const spec = name
+    ? findDomain(present.root, built.spec, built.domains, name)
+    : present.prefix
+      ? present.spec
+      : built.spec;
+  const holders = holdersOf(openStore(present), session);
+  const disturbs = name !== "" || !equal(spec, present.spec) || holders.includes(String(readSwitch(present).session));
+  const task = holders.length > 0 && disturbs ? unusedTask(present, isTaskName(spec.id) ? spec.id : "task") : present;
+  const store = openStore(task);
   const saved = withStore(store, (lock) => {
     const exists = hasStateFile(store);
-    const another = name !== "" && !isSameDomain(spec, project.spec);
+    const another = name !== "" && !isSameDomain(spec, task.spec);
     const checkpoint = another && exists ? addCheckpoint(store, `before-${spec.id}`, lock) : undefined;
+    const kept =
+      another || !exists ? resetState(exists ? store : openStore({ ...task, spec }), spec, session, lock) : undefined;
     // The hosts and the linking are the project's affair, and no part of a domain.
     const wiring = { hosts: null, scripts: null };
-    if (equal({ ...spec, ...wiring }, { ...built.spec, ...wiring })) removeFile(project, "domain.json");
-    else writeRecord(project, "domain.json", spec, lock);
-    if (another || !exists) resetState(store, session, lock);
-    return checkpoint;
+    const file = `${task.prefix}domain.json`;
+    if (equal({ ...spec, ...wiring }, { ...built.spec, ...wiring })) removeFile(task, file);
+    else writeRecord(task, file, spec, lock);
+    return checkpoint
+      ? ` The earlier state is checkpoint ${checkpoint.checkpointId}${kept ? `, and task "${kept}"` : ""}.`
+      : "";
   });
-  changeSwitch(project, ({ serial }) => ({
+  if (task !== present) enterTask(task, session);
+  changeSwitch(task, ({ serial }) => ({
     active: true,
     paused: false,
     session,
@@ -255,28 +223,30 @@ function start(project, session, name, built) {
     serial: serial + 1,
     started: serial + 1,
   }));
-  const kept = saved ? ` The earlier state is checkpoint ${saved.checkpointId}.` : "";
+  const moved =
+    task === present
+      ? ""
+      : ` Another open session is working on "${present.name}", so this is the new task "${task.name}".`;
   const foreign =
-    !name && !isSameDomain(spec, project.spec)
-      ? ` The state was written under ${project.spec.name}; reset begins anew.`
-      : "";
-  return `Started ${spec.name} in this session. Your next prompt becomes the objective.${kept}${foreign}`;
+    !name && !isSameDomain(spec, task.spec) ? ` The state was written under ${task.spec.name}; reset begins anew.` : "";
+  return `Started ${spec.name} in this session. Your next prompt becomes the objective.${moved}${saved}${foreign}`;
 }
 
-function statusText(project, session) {
-  const now = readSwitch(project);
-  const store = openStore(project);
-  const bounding = readBounding(project, project.spec.bounded ? session : (now.session ?? now.previous ?? session));
-  let mode = now.started > 0 || project.spec.bounded ? "stopped" : "not started";
-  if (now.active) mode = isWaiting(project) ? "active from the next prompt" : "active in another session";
+function statusText(task, session) {
+  const now = readSwitch(task);
+  const store = openStore(task);
+  const bounding = readBounding(task, task.spec.bounded ? session : (now.session ?? now.previous ?? session));
+  let mode = now.started > 0 || task.spec.bounded ? "stopped" : "not started";
+  if (now.active) mode = isWaiting(task) ? "active from the next prompt" : "active in another session";
   const { input, output, cacheRead, turns } = bounding.usage;
   const rows = [
-    ["Bounding", isBounded(project, session) ? "active" : mode],
-    ["Domain", `${project.spec.name} (${now.source ?? "skill-spec.json"})`],
+    ["Task", task.name],
+    ["Bounding", isBounded(task, session) ? "active" : mode],
+    ["Domain", `${task.spec.name} (${now.source ?? "skill-spec.json"})`],
     ["Objective", bounding.objective.replace(/\s+/g, " ").slice(0, 200) || "none yet"],
     ["Step", readMeta(store).step ?? 0],
     ["Pending action", bounding.pendingAction ? JSON.stringify(bounding.pendingAction).slice(0, 200) : "none"],
-    ["State", `${JSON.stringify(currentState(store)).length} of ${project.spec.maxStateChars} characters`],
+    ["State", `${JSON.stringify(currentState(store)).length} of ${task.spec.maxStateChars} characters`],
     ["Cuts", `${bounding.cuts}, dropping ${bounding.droppedChars} characters`],
     ["Tokens", `${input} in, ${output} out, ${cacheRead} from cache, over ${turns} turns`],
   ];
@@ -381,7 +351,7 @@ const briefingText = (spec, tool, bounded) =>
   bounded ? `${guideText(spec, tool)}\n\n${rulesText(spec, tool)}` : guideText(spec, tool);
 
 /** What takes the place of the history that a cut drops. */
-function frameText(spec, bounding, { state, step, tool, cwd, history }) {
+function frameText(spec, bounding, { state, revision, task, tool, cwd, history }) {
   const blocks = [
     FRAME_MARK,
     `This stands for the earlier history, which is saved as text in ${history}. Search there for anything that the state lacks.`,
@@ -389,9 +359,10 @@ function frameText(spec, bounding, { state, step, tool, cwd, history }) {
     bounding.later.length > 0 &&
       `The user's later messages, oldest first:\n${bounding.later.map((text) => `- ${text}`).join("\n")}`,
     briefingText(spec, tool, true),
+    task,
     `Working directory: ${cwd}`,
     bounding.pendingAction && `Announced, and not yet run: ${JSON.stringify(bounding.pendingAction)}`,
-    `State at step ${step}, with every patch so far applied.\n${STATE_LEAD}${JSON.stringify(state)}`,
+    `State at revision ${revision}. It has every accepted patch, also those of the steps that follow here.\n${STATE_LEAD}${JSON.stringify(state)}`,
   ];
   return blocks.filter(Boolean).join("\n\n");
 }
@@ -399,6 +370,7 @@ function frameText(spec, bounding, { state, step, tool, cwd, history }) {
 // ---- bounded/gate.js ----
 
 const MAX_DENIALS = 3;
+const PATCHING_COMMAND = /\{\W{0,80}state_patch|skillstate\S*\s.{0,200}?\bstate\s+patch\s/;
 const isShell = (tool) => /^(?:bash|shell|powershell)$/i.test(tool);
 
 /** The hosts spell one tool in several ways, and a spec may use any of them. */
@@ -407,11 +379,6 @@ const commonName = (tool) =>
     .toLowerCase()
     .replace(/^shell$/, "bash")
     .replace(/^(?:task|subagent)$/, "agent");
-
-/** Whether a call may write a revision that does not name its session. */
-const patchesAnonymously = ({ tool, input }, tools) =>
-  tools.patchesWithoutSession(tool) ||
-  (isShell(tool) && /skillstate\S*\s.{0,200}?\bstate\s+patch\s/.test(String(input.command)));
 
 /** Decides whether a call of the main agent runs, and notes that in its bounding. */
 function denialOf(spec, bounding, call, tools) {
@@ -429,18 +396,14 @@ function checkpointGate(spec, bounding, call, tools) {
     bounding.size < bounding.yieldUntil
   )
     return undefined;
-  if (
-    patchesAnonymously(call, tools) ||
-    (isShell(call.tool) && /\{\W{0,80}state_patch/.test(String(call.input.command)))
-  )
-    return undefined;
+  if (isShell(call.tool) && PATCHING_COMMAND.test(String(call.input.command))) return undefined;
   // Parallel calls are one denial: the model has not read any of them yet.
   if (!bounding.denials.includes(bounding.lastEntry)) bounding.denials.push(bounding.lastEntry);
   if (bounding.denials.length > MAX_DENIALS) {
     Object.assign(bounding, { denials: [], yieldUntil: bounding.size + spec.historyBudgetChars });
     return undefined;
   }
-  return `Denied for now: history is over its budget and is about to be cut. First call ${tools.update} with {"patch": {...}}, saving what you have learned and what comes next. The patch must change something. Then make this call again.`;
+  return `Denied for now: history is over its budget and is about to be cut. First call ${tools.write} with {"patch": {...}}, saving what you have learned and what comes next. The patch must change something. Then make this call again.`;
 }
 
 function exactGate(spec, bounding, call, tools) {
@@ -453,17 +416,18 @@ function exactGate(spec, bounding, call, tools) {
     return undefined;
   }
   const now = bound ? `the announced call is ${JSON.stringify(bound)}` : "no call is announced";
-  return `Denied: ${now}. First call ${tools.update} with ${JSON.stringify({ patch: {}, action: call })}, putting anything new in the patch. Then make this call again.`;
+  return `Denied: ${now}. First call ${tools.write} with ${JSON.stringify({ patch: {}, action: call })}, putting anything new in the patch. Then make this call again.`;
 }
 
 /** Reads the action that a patch announces. */
 function readAction(given) {
-  if (given === undefined || given === null) return null;
+  if (given === undefined) return null;
   if (!isObject(given) || typeof given.tool !== "string" || !given.tool.trim() || !isObject(given.input)) {
     throw new Error('action must be {"tool": "<name>", "input": {...}}; nothing changed');
   }
   const tool = given.tool.trim().replace(/^functions\./, "");
-  if (/skill_?state_update$/.test(tool)) throw new Error("action cannot be the update tool itself; nothing changed");
+  if (/skill_?state_(?:update|_?state_patch)$/.test(tool))
+    throw new Error("action cannot be the update tool itself; nothing changed");
   const [fault] = unstorable(given.input);
   if (fault) throw new Error(`action.input.${fault.path.join(".")} ${fault.message}; nothing changed`);
   return { tool, input: given.input };
@@ -475,15 +439,16 @@ const HISTORY_BYTES = 50_000_000;
 const PART_BYTES = 1_000_000;
 
 /** Saves what a cut drops, in parts, and deletes the oldest parts past the limit. */
-function saveHistory(project, session, dropped) {
-  const dir = pathIn(project, "history/");
+function saveHistory(task, session, dropped) {
+  const folder = `${task.prefix}history/`;
+  const dir = pathIn(task, folder);
   // The hosts search with ripgrep, which would obey the state folder's .gitignore.
-  if (!fileIn(project, "history/.ignore")?.size) writeText(project, "history/.ignore", "!*\n");
+  if (!fileIn(task, `${folder}.ignore`)?.size) writeText(task, `${folder}.ignore`, "!*\n");
   if (dropped.length === 0) return dir;
 
-  const parts = namesIn(project, "history/")
+  const parts = namesIn(task, folder)
     .filter((name) => /^[\w-]*\.\d+\.txt$/.test(name))
-    .map((name) => ({ name, stat: fileIn(project, `history/${name}`) }))
+    .map((name) => ({ name, stat: fileIn(task, folder + name) }))
     .filter((part) => part.stat)
     .sort((a, b) => (b.stat?.mtimeMs ?? 0) - (a.stat?.mtimeMs ?? 0));
   const prefix = `${cleanName(session)}.`;
@@ -492,12 +457,12 @@ function saveHistory(project, session, dropped) {
   const text = dropped
     .map((entry) => `--- ${entry.kind === "prompt" ? "user" : entry.kind} ---\n${entry.text}\n\n`)
     .join("");
-  appendText(project, `history/${name}`, text);
+  appendText(task, folder + name, text);
 
   let total = Buffer.byteLength(text);
   for (const part of parts) {
     total += part.stat?.size ?? 0;
-    if (total > HISTORY_BYTES && part.name !== name) removeFile(project, `history/${part.name}`);
+    if (total > HISTORY_BYTES && part.name !== name) removeFile(task, folder + part.name);
   }
   return dir;
 }
@@ -505,10 +470,10 @@ function saveHistory(project, session, dropped) {
 // ---- bounded/steps.js ----
 
 /** A person's prompt. It may be the one that `skillstate start` has been waiting for. */
-function takePrompt({ project, session }, text) {
-  if (isWaiting(project)) changeSwitch(project, (now) => ({ session: now.session ?? session }));
-  if (!isBounded(project, session)) return;
-  withBounding(project, session, (bounding) => {
+function takePrompt({ task, session }, text) {
+  if (isWaiting(task)) changeSwitch(task, (now) => ({ session: now.session ?? session }));
+  if (!isBounded(task, session)) return;
+  withBounding(task, session, (bounding) => {
     bounding.usage.turns++;
     if (text.trim()) rememberPrompt(bounding, text.trim());
   });
@@ -518,12 +483,11 @@ function takePrompt({ project, session }, text) {
  * Changes a session's bounding, after looking for its own new patches. An unreadable state throws, so that nothing
  * is gated or cut when no patch could be written.
  */
-function withFreshness({ project, session }, change) {
-  const store = openStore(project);
-  return withBounding(project, session, (bounding) => {
+function withFreshness({ task, store, session }, change) {
+  return withBounding(task, session, (bounding) => {
     for (const revision of [...revisionsSince(store, bounding.seenRevision)].reverse()) {
-      const own = revision.session === undefined ? bounding.expectsPatch : revision.session === session;
-      if (own && revision.patch && changesText(revision.changes)) Object.assign(bounding, { fresh: true, denials: [] });
+      if (revision.session === session && revision.patch && changesText(revision.changes))
+        Object.assign(bounding, { fresh: true, denials: [] });
       bounding.seenRevision = revision.revision;
     }
     return change(bounding, currentState(store));
@@ -531,36 +495,32 @@ function withFreshness({ project, session }, change) {
 }
 
 function checkCall(main, call) {
-  if (!isBounded(main.project, main.session)) return undefined;
-  return withFreshness(main, (bounding) => {
-    const denial = denialOf(main.project.spec, bounding, call, main.tools);
-    bounding.expectsPatch ||= !denial && patchesAnonymously(call, main.tools);
-    return denial;
-  });
+  if (!isBounded(main.task, main.session)) return undefined;
+  return withFreshness(main, (bounding) => denialOf(main.task.spec, bounding, call, main.tools));
 }
 
 /** Looks at history between two steps. */
 const checkHistory = (main, entries, moment) =>
   withFreshness(main, (bounding) => {
-    bounding.expectsPatch = false;
     observe(bounding, entries);
-    return planCut(main.project.spec, bounding, entries, moment);
+    return planCut(main.task.spec, bounding, entries, moment);
   });
 
 /** Saves what a cut drops, and writes its frame. */
 const makeCut = (main, entries, keep, cwd) =>
   withFreshness(main, (bounding, state) => {
-    const { project, session, tools } = main;
+    const { task, session, tools } = main;
     const dropped = entries.slice(0, keep);
     // In a fresh clone, the first prompts came before the session was bounded.
     for (const entry of bounding.objective ? [] : dropped) {
       if (entry.kind === "prompt" && bounding.serial === 0) rememberPrompt(bounding, entry.text ?? "");
     }
-    const history = saveHistory(project, session, dropped);
-    const frame = frameText(project.spec, bounding, {
+    const history = saveHistory(task, session, dropped);
+    const frame = frameText(task.spec, bounding, {
       state,
-      step: readMeta(openStore(project)).step ?? 0,
-      tool: tools.update,
+      revision: Math.max(0, lastRevision(main.store)),
+      task: task.prefix && `You are on task "${task.name}".`,
+      tool: tools.write,
       cwd,
       history,
     });
@@ -568,18 +528,19 @@ const makeCut = (main, entries, keep, cwd) =>
     return { frame, state };
   });
 
-/** The update tool: a patch, and with it the call that the exact gate will let through. */
-function updateState({ project, session }, args, agent) {
-  const action = readAction(unwrapPatch(args.action));
-  const outcome = applyPatch(openStore(project, agent), args.patch, { surface: "plugin", session });
-  if (!outcome.ok || agent || !isBounded(project, session)) return { outcome };
-  withBounding(project, session, (bounding) => Object.assign(bounding, { pendingAction: action }));
-  return { outcome, action };
+/** A plugin's write tool: a patch, and with it the call that the exact gate will let through. A sub-agent is never gated. */
+function saveAndAnnounce(project, caller, args) {
+  const action = readAction(givenArguments({ action: unwrapPatch(args.action) }).action);
+  const { store, outcome } = savePatch(project, caller, "plugin", args);
+  const { task } = resolveStore(project, caller);
+  if (!outcome.ok || caller.agent || !isBounded(task, caller.session)) return { store, outcome };
+  withBounding(task, caller.session, (bounding) => Object.assign(bounding, { pendingAction: action }));
+  return { store, outcome, action };
 }
 
-function countTokens({ project, session }, { input = 0, output = 0, cacheRead = 0 }) {
-  if (!isBounded(project, session)) return;
-  withBounding(project, session, ({ usage }) => {
+function countTokens({ task, session }, { input = 0, output = 0, cacheRead = 0 }) {
+  if (!isBounded(task, session)) return;
+  withBounding(task, session, ({ usage }) => {
     usage.input += input;
     usage.output += output;
     usage.cacheRead += cacheRead;
@@ -587,6 +548,6 @@ function countTokens({ project, session }, { input = 0, output = 0, cacheRead = 
 }
 
 module.exports = {
-  COMMAND_LIST, briefingText, checkCall, checkHistory, clipMiddle, countTokens, isBounded, isShell, isWaiting, makeCut,
-  readBounding, readSwitch, runCommand, takePrompt, updateState, withBounding,
+  COMMAND_LIST, briefingText, checkCall, checkHistory, clipMiddle, countTokens, isShell, isWaiting, makeCut,
+  runSessionCommand, saveAndAnnounce, takePrompt,
 };

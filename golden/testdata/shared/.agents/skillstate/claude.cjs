@@ -3,25 +3,16 @@
 
 "use strict";
 const {
-  fingerprint, noteSession, openStore, own, parseExact, printable, projectOf, readMeta, readStdin, reasonOf,
-  writeStdout,
+  CLAUDE_TOOLS, fingerprint, hasState, hasStateFile, lastRevision, lstat, noteSession, openProject, openStore, own,
+  parseExact, printable, projectOf, readBinding, readProcess, readStdin, reasonOf, resolveStore, writeStdout,
 } = require("./hooks.cjs");
-const { isUnsafe, outcomeText } = require("./patch.cjs");
+const { isBounded, isUnsafe, outcomeText, readBounding, withBounding, withStore } = require("./patch.cjs");
 const {
-  briefingText, checkCall, checkHistory, countTokens, isBounded, isWaiting, makeCut, readBounding, runCommand,
-  takePrompt, updateState, withBounding,
+  briefingText, checkCall, checkHistory, countTokens, isWaiting, makeCut, runSessionCommand, saveAndAnnounce,
+  takePrompt,
 } = require("./bounded.cjs");
 const fs = require("node:fs");
 const nodePath = require("node:path");
-
-// ---- hosts/claude.js ----
-
-const CLAUDE_TOOLS = {
-  update: "mcp__skill-state__skill_state_update",
-  // ToolSearch loads the tools that the host defers.
-  passesGates: (tool) => /^mcp__skill-?state__|^ToolSearch$/.test(tool),
-  patchesWithoutSession: (tool) => tool === "mcp__skillstate__state_patch",
-};
 
 // ---- claude/wizard.js ----
 
@@ -67,20 +58,31 @@ function buildDomain(wizard, name, answers) {
 // ---- claude/bridge.js ----
 
 const OPERATIONS = {
-  sync: () => undefined,
+  /** A new worktree has no state, and without one nothing is bounded. It gets one if its main checkout has one. */
+  sync({ task }, { checkout }) {
+    if (!task.spec.bounded || hasState(task) || !lstat(nodePath.join(task.root, ".git"))?.isFile()) return;
+    const main = openProject(checkout, () => task.ownSpec);
+    if (!main || !hasState(main)) return;
+    const text = `${JSON.stringify({ version: 1, state: task.spec.initialState }, null, 2)}\n`;
+    const store = openStore(task);
+    withStore(store, (lock) => hasStateFile(store) || lock.writeState(text));
+  },
 
   prompt(main, { text }) {
-    const { project, session, tools } = main;
+    const { task, session, tools } = main;
+    if (readBinding(task, session).fork) return undefined;
     takePrompt(main, text);
-    if (!isBounded(project, session) || readBounding(project, session).briefed) return undefined;
-    withBounding(project, session, (bounding) => Object.assign(bounding, { briefed: true }));
-    return briefingText(project.spec, tools.update, true);
+    // The command hooks must name the tool that the model has.
+    if (isBounded(task, session)) noteSession(main.store, session, { writeTool: tools.write });
+    if (!isBounded(task, session) || readBounding(task, session).briefed) return undefined;
+    withBounding(task, session, (bounding) => Object.assign(bounding, { briefed: true }));
+    return briefingText(task.spec, tools.write, true);
   },
 
   gate: (main, { call }) => checkCall(main, call),
 
   update(main, { args, agent }) {
-    const { outcome, action } = updateState(main, args, agent);
+    const { outcome, action } = saveAndAnnounce(main.task, { ...main, agent }, args);
     if (!outcome.ok) return { deny: outcomeText(outcome) };
     return { result: `${outcomeText(outcome)}${action ? ` You may now make the announced ${action.tool} call.` : ""}` };
   },
@@ -88,17 +90,17 @@ const OPERATIONS = {
   /** Whether a cut is due. One inside a turn has costs of its own, so it needs a budget to justify it. */
   check(main, { entries, moment, tokens }) {
     if (tokens) countTokens(main, tokens);
-    if (!isBounded(main.project, main.session)) return false;
+    if (!isBounded(main.task, main.session)) return false;
     const due = checkHistory(main, entries, moment) !== undefined;
-    return due && (moment !== "step" || main.project.spec.historyBudgetChars > 0);
+    return due && (moment !== "step" || main.task.spec.historyBudgetChars > 0);
   },
 
   cut(main, { entries, moment, cwd }) {
-    const keep = isBounded(main.project, main.session) ? checkHistory(main, entries, moment) : undefined;
+    const keep = isBounded(main.task, main.session) ? checkHistory(main, entries, moment) : undefined;
     if (keep === undefined) return undefined;
     const { frame, state } = makeCut(main, entries, keep, cwd);
     // The command hooks fire after a cut as after any compaction, and must not repeat the frame.
-    noteSession(openStore(main.project), main.session, {
+    noteSession(main.store, main.session, {
       framed: fingerprint(state),
       justCut: true,
       midTurn: moment === "step",
@@ -106,17 +108,17 @@ const OPERATIONS = {
     return { frame, keep };
   },
 
-  command: ({ project, session }, { line }, built) => printable(runCommand(project, session, line, built)),
+  command: ({ task, session }, { line }, built) => printable(runSessionCommand(task, session, line, built)),
 
-  questions({ project }, { name }, built) {
-    domainFile(project, name, built);
+  questions({ task }, { name }, built) {
+    domainFile(task, name, built);
     return built.wizard.questions;
   },
 
   draft: (_, { name, answers }, built) => `${JSON.stringify(buildDomain(built.wizard, name, answers), null, 2)}\n`,
 
-  create({ project }, { name, text }, built) {
-    const file = domainFile(project, name, built);
+  create({ task }, { name, text }, built) {
+    const file = domainFile(task, name, built);
     fs.mkdirSync(nodePath.dirname(file), { recursive: true });
     fs.writeFileSync(file, text, { flag: "wx" });
   },
@@ -136,20 +138,27 @@ function serveBridge(built) {
   const answer = {};
   try {
     const request = parseExact(readStdin());
-    const find = () => (projectOf({ host: "claude", spec: built.spec }));
-    const main = { project: find(), session: request.session, tools: CLAUDE_TOOLS };
-    answer.value = OPERATIONS[request.operation](main, request, built);
-    answer.status = statusOf(find(), main.session); // A command may have changed the domain.
+    const project = (projectOf({ host: "claude", spec: built.spec }));
+    const tools = { ...CLAUDE_TOOLS, write: request.writeTool ?? CLAUDE_TOOLS.write };
+    const caller = { session: request.session, tools, server: readProcess(project, process.ppid).server };
+    const find = () => {
+      const store = resolveStore(project, caller);
+      return { ...caller, store, task: store.task };
+    };
+    answer.value = OPERATIONS[request.operation](find(), request, built);
+    answer.status = statusOf(find()); // The operation may have changed the task, or its domain.
   } catch (error) {
     answer.error = printable(reasonOf(error));
   }
   writeStdout(JSON.stringify(answer));
 }
 
-function statusOf(project, session) {
-  if (!isBounded(project, session)) return { bounded: false, waiting: isWaiting(project) };
-  const { name, maxObservationChars } = project.spec;
-  const line = `${name}: step ${readMeta(openStore(project)).step ?? 0}, cuts ${readBounding(project, session).cuts}`;
+function statusOf({ task, store, session }) {
+  // Only a command hook can learn which task a fork is on.
+  if (readBinding(task, session).fork) return { bounded: false, fork: true };
+  if (!isBounded(task, session)) return { bounded: false, waiting: isWaiting(task) };
+  const { name, maxObservationChars } = task.spec;
+  const line = `${task.prefix ? task.name : name}: revision ${Math.max(0, lastRevision(store))}, cuts ${readBounding(task, session).cuts}`;
   return { bounded: true, line: printable(line), maxObservationChars };
 }
 

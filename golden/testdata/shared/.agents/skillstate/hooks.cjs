@@ -9,12 +9,10 @@ const nodePath = require("node:path");
 
 const STATE_LEAD = "Current skill state (JSON): ";
 
-const STATE_ADVICE =
-  "This is the saved state of the task, newer than any earlier copy. Change it with the state.patch tool.";
-
 /** The state as the model reads it. Past the room that there is, it keeps whole fields and names the rest. */
-function stateContext(state, path, size, room) {
-  const whole = `${STATE_LEAD}${JSON.stringify(state)}\n${STATE_ADVICE}`;
+function stateText(state, path, tools, size, room) {
+  const advice = `This is the saved state of the task, newer than any earlier copy. Change it with ${tools.write}.`;
+  const whole = `${STATE_LEAD}${JSON.stringify(state)}\n${advice}`;
   if (size(whole) <= room) return whole;
 
   const costs = Object.keys(state).map((key) => ({ key, cost: size(JSON.stringify([key, state[key]])) }));
@@ -27,7 +25,7 @@ function stateContext(state, path, size, room) {
   }
   const kept = Object.fromEntries(Object.entries(state).filter(([key]) => !omitted.has(key)));
   const names = clip([...omitted].join(", "), size, namesRoom);
-  return `${STATE_LEAD}${JSON.stringify(kept)}\n${STATE_ADVICE}\nLeft out for size, but still in the state: ${names}. Read them with the state.get tool, or in ${path}.`;
+  return `${STATE_LEAD}${JSON.stringify(kept)}\n${advice}\nLeft out for size, but still in the state: ${names}. Read them with ${tools.read}, or in ${path}.`;
 }
 
 function clip(text, size, room) {
@@ -37,6 +35,270 @@ function clip(text, size, room) {
   while (size(head + mark) > room) head = head.slice(0, Math.floor(head.length * 0.98));
   return head.toWellFormed() + mark;
 }
+
+// ---- project.js ----
+
+/** Loading node:os would cost every hook more than this is worth. */
+const homeDir = () => process.env.HOME || process.env.USERPROFILE || "/";
+
+const realDir = (dir) => (fs.existsSync(dir) ? fs.realpathSync.native(dir) : nodePath.resolve(dir));
+
+/** Goes up to the nearest .skillstate/ or skill-spec.json, stopping at a git root or below home. */
+function locate(start) {
+  const home = realDir(homeDir());
+  const from = realDir(start);
+  if (from === home) return { root: home, dir: nodePath.join(home, ".skillstate", "global") };
+  for (let root = from; root !== home; root = nodePath.dirname(root)) {
+    const has = (name) => fs.existsSync(nodePath.join(root, name));
+    if (has(".skillstate") || has("skill-spec.json")) return { root, dir: nodePath.join(root, ".skillstate") };
+    if (has(".git") || root === nodePath.dirname(root)) break;
+  }
+  return { root: from, dir: nodePath.join(from, ".skillstate") };
+}
+
+/** Finds the project. */
+function openProject(start, ownSpec) {
+  const found = locate(start);
+  const spec = ownSpec(found.root);
+  return spec && { ...found, ownSpec: spec };
+}
+
+function readCompiledSpec(file) {
+  if (!fs.statSync(file).isFile()) throw new Error(`${file} is not a file`);
+  const { $comment: _, ...spec } = JSON.parse(fs.readFileSync(file, "utf8").trim());
+  return spec;
+}
+
+// ---- hooks/format.js ----
+
+const textOrNothing = (value) => (typeof value === "string" ? value : undefined);
+
+/** Reads the payload that several hosts have in common. */
+function readCommonEvent(payload) {
+  const command = payload.tool_input?.command;
+  return {
+    cwd: textOrNothing(payload.cwd),
+    session: textOrNothing(payload.session_id),
+    agent: payload.agent_id,
+    source: payload.source,
+    prompt: textOrNothing(payload.prompt),
+    opensSession: ["startup", "resume", "fork", "clear"].includes(payload.source),
+    command: Array.isArray(command) ? command.join(" ") : textOrNothing(command),
+    response: payload.tool_response,
+    reply: payload.last_assistant_message,
+    wasContinued: Boolean(payload.stop_hook_active),
+  };
+}
+
+/** The answer that goes with that payload. */
+const contextOutput = (hookEventName, { context, notice }) => ({
+  systemMessage: notice || undefined,
+  hookSpecificOutput: context ? { hookEventName, additionalContext: context } : undefined,
+});
+
+// ---- hosts/stamp.js ----
+
+/** Where a host does not tell our server who calls, a hook or a plugin adds that to the call's arguments. */
+const stampOf = (session, agent) => ({ _session: session, _agent: agent });
+
+const STAMP_ARGUMENTS = ["_session", "_agent"];
+const stampedCaller = (_, { _session, _agent }) => ({ session: _session, agent: _agent });
+
+// ---- hosts/claude.js ----
+
+const MAX_SAVED_OUTPUT_BYTES = 16 * 1024 * 1024;
+
+const CLAUDE_TOOLS = {
+  write: "mcp__skillstate__state_patch",
+  read: "mcp__skillstate__state_get",
+  // ToolSearch loads the tools that the host defers.
+  passesGates: (tool) => /^mcp__skill-?state__|^ToolSearch$/.test(tool),
+};
+
+const CLAUDE = {
+  skillFolder: ".claude/skills",
+  // The payload's cwd follows the model's cd, even out of the project.
+  projectDir: () => process.env.CLAUDE_PROJECT_DIR,
+  tools: CLAUDE_TOOLS,
+  defersTools: true,
+  pluginWrites: true,
+  // The server's environment has no sub-agent, and a stale session after a clear.
+  ownArguments: STAMP_ARGUMENTS,
+  callerOf: stampedCaller,
+  contextCap: 10_000,
+  contextSize: (text) => text.length,
+  // This event's plain output goes to the summariser.
+  eventsWithoutContext: ["PreCompact"],
+
+  read: (payload) => ({
+    ...readCommonEvent(payload),
+    hostPid: Number(process.env.CLAUDE_PID) || undefined,
+    aloneInProcess: true,
+    readOnly: payload.permission_mode === "plan",
+    // A fork's transcript is written at its first reply, and the rows that it copied name their session.
+    forkedFrom() {
+      if (!fs.existsSync(payload.transcript_path ?? "")) return undefined;
+      const rows = fs.readFileSync(payload.transcript_path, "utf8").matchAll(/[{,]"requestSessionId":"([\w-]+)"/g);
+      return [...rows].findLast(([, session]) => session !== payload.session_id)?.[1] ?? "";
+    },
+    // After a non-zero exit the output is in `error`.
+    response: payload.tool_response ?? payload.error,
+    // stdout is cut at 30,000 characters, and a file has the whole.
+    wholeOutput() {
+      const file = payload.tool_response?.persistedOutputPath;
+      const stat = typeof file === "string" ? fs.statSync(file, { throwIfNoEntry: false }) : undefined;
+      return stat?.isFile() && stat.size <= MAX_SAVED_OUTPUT_BYTES ? fs.readFileSync(file, "utf8") : undefined;
+    },
+  }),
+
+  write(event, answer, payload) {
+    // An answer with the wrong event's name is discarded, and one script serves a call's success and its failure.
+    const hookEventName = payload.hook_event_name === `${event}Failure` ? `${event}Failure` : event;
+    const output = contextOutput(hookEventName, answer);
+    if (event !== "PreToolUse" || !String(payload.tool_name).startsWith("mcp__skillstate__"))
+      return answer.plain || JSON.stringify(output);
+    // With no decision beside it, a changed input grants no permission. The model does not see it.
+    const updatedInput = { ...payload.tool_input, ...stampOf(payload.session_id, payload.agent_id) };
+    return JSON.stringify({
+      ...output,
+      hookSpecificOutput: { ...output.hookSpecificOutput, hookEventName, updatedInput },
+    });
+  },
+};
+
+// ---- hosts/codex.js ----
+
+const CODEX = {
+  skillFolder: ".agents/skills",
+  tools: { write: "state_patch", read: "state_get", passesGates: (tool) => tool.startsWith("mcp__skillstate") },
+  contextCap: 10_000,
+  contextSize: (text) => Buffer.byteLength(text),
+  eventsWithoutContext: [],
+  scriptFolders: (root) => [
+    `${root}/.codex/hooks/skillstate`,
+    `${process.env.CODEX_HOME || `${homeDir()}/.codex`}/hooks/skillstate`,
+  ],
+
+  // A thread of its own is a sub-agent.
+  callerOf: ({ sessionId, threadId }) => ({
+    session: sessionId,
+    agent: sessionId && threadId !== sessionId ? threadId : undefined,
+  }),
+
+  read: (payload) => ({
+    ...readCommonEvent(payload),
+    hostPid: process.ppid,
+    forkedFrom() {
+      const rollout = fs.existsSync(payload.transcript_path ?? "")
+        ? fs.readFileSync(payload.transcript_path, "utf8")
+        : "";
+      return /^.*?[{,]"forked_from_id":"([\w-]+)"/.exec(rollout)?.[1] ?? "";
+    },
+  }),
+
+  // An answer that has one key too many is discarded, and at a stop context is such a key.
+  write: (event, { context, notice }) =>
+    JSON.stringify(
+      event === "Stop" && context
+        ? { ...contextOutput(event, { notice }), decision: "block", reason: context }
+        : contextOutput(event, { context, notice }),
+    ),
+};
+
+// ---- hosts/opencode.js ----
+
+const isOurs = (tool) => tool.startsWith("skillstate_");
+
+const OPENCODE_MCP = {
+  skillFolder: ".claude/skills",
+  tools: { write: "skillstate_state_patch", read: "skillstate_state_get", passesGates: isOurs },
+  ownArguments: STAMP_ARGUMENTS,
+  callerOf: stampedCaller,
+};
+
+// ---- hosts/index.js ----
+
+/** The hosts that run command hooks or the MCP server. */
+const HOSTS = { codex: CODEX, claude: CLAUDE, "opencode-mcp": OPENCODE_MCP };
+
+/** The project that a script serves. A script of a machine's install has no spec, and takes the project's. */
+const projectOf = (script, cwd) =>
+  openProject(HOSTS[script.host].projectDir?.() || cwd || process.cwd(), (root) => script.spec ?? specUnder(root));
+
+function specUnder(root) {
+  for (const { skillFolder } of Object.values(HOSTS)) {
+    try {
+      return readCompiledSpec(`${root}/${skillFolder}/skillstate/spec.json`);
+    } catch {} // That host is not wired there.
+  }
+  return undefined;
+}
+
+// ---- json.js ----
+
+const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
+const typeOf = (value) => (value === null ? "null" : Array.isArray(value) ? "array" : typeof value);
+
+/** Reads a member without reaching the prototype: a field may be named "toString". */
+const own = (object, key) => (isObject(object) && Object.hasOwn(object, key) ? object[key] : undefined);
+
+/** JSON with sorted keys: equal values give equal texts. */
+function canonical(value) {
+  if (Array.isArray(value)) return `[${value.map(canonical).join(",")}]`;
+  if (!isObject(value)) return JSON.stringify(value) ?? "";
+  const members = Object.keys(value).sort();
+  return `{${members.map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`).join(",")}}`;
+}
+
+function equal(a, b) {
+  if (a === b || typeof a !== "object" || typeof b !== "object" || !a || !b) return a === b;
+  if (Array.isArray(a) || Array.isArray(b))
+    return (
+      Array.isArray(a) &&
+      Array.isArray(b) &&
+      a.length === b.length &&
+      a.every((item, i) => item === b[i] || equal(item, b[i]))
+    );
+  const keys = Object.keys(a);
+  return keys.length === Object.keys(b).length && keys.every((key) => Object.hasOwn(b, key) && equal(a[key], b[key]));
+}
+
+function pathText(path) {
+  const steps = path.map((step, i) => {
+    if (typeof step === "number" || !/^[A-Za-z_$][\w$-]*$/.test(step)) return `[${JSON.stringify(step)}]`;
+    return i === 0 ? step : `.${step}`;
+  });
+  return steps.join("") || "(root)";
+}
+
+const reasonOf = (error) => (error instanceof Error ? error.message : String(error));
+
+// ---- numbers.js ----
+
+const digitsOf = (literal) => literal.replace(/e.*|[-.]/gi, "").replace(/^0+|(?<!0)0+$/g, "");
+
+/** Whether a double would change a number that was written so. It is sure to keep 17 digits, and past 2^53 only 15. */
+function losesDigits(literal) {
+  const size = Math.abs(Number(literal));
+  const digits = digitsOf(literal);
+  const kept = size < 1e-307 || size === Infinity ? 0 : size >= 2 ** 53 ? 15 : 17;
+  const lostFraction = size >= 2 ** 52 && size < 2 ** 53; // These doubles are whole numbers, of 16 digits.
+  return (digits.length > kept || lostFraction) && digits !== digitsOf(size.toExponential());
+}
+
+/** Rewrites the numbers of a JSON text that a double would change. */
+function replaceInexact(text, replace) {
+  if (!/\d(?:[\d.]{15}|[eE][+-]?\d{3})/.test(text)) return text;
+  let quoted = false;
+  return text.replace(/\\.|"|-?\d[\d.eE+-]*/g, (token) => {
+    if (token === '"') quoted = !quoted;
+    const isNumber = !quoted && /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]?\d+)?$/i.test(token);
+    return isNumber && losesDigits(token) ? replace(token) : token;
+  });
+}
+
+/** JSON.parse, except that a number that a double would change becomes Infinity, to be refused. */
+const parseExact = (text) => JSON.parse(replaceInexact(text, () => "1e999"));
 
 // ---- files.js ----
 
@@ -67,32 +329,10 @@ const cleanName = (name) =>
     .replace(/^-+|(?<!-)-+$/g, "")
     .slice(0, 64);
 
-// ---- json.js ----
-
-const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
-
-/** Reads a member without reaching the prototype: a field may be named "toString". */
-const own = (object, key) => (isObject(object) && Object.hasOwn(object, key) ? object[key] : undefined);
-
-function equal(a, b) {
-  if (a === b || typeof a !== "object" || typeof b !== "object" || !a || !b) return a === b;
-  if (Array.isArray(a) || Array.isArray(b))
-    return (
-      Array.isArray(a) &&
-      Array.isArray(b) &&
-      a.length === b.length &&
-      a.every((item, i) => item === b[i] || equal(item, b[i]))
-    );
-  const keys = Object.keys(a);
-  return keys.length === Object.keys(b).length && keys.every((key) => Object.hasOwn(b, key) && equal(a[key], b[key]));
-}
-
-const reasonOf = (error) => (error instanceof Error ? error.message : String(error));
-
 // ---- folder/read.js ----
 
 const TOP_NAMES =
-  /^(?:\.gitignore|agents|backups|checkpoints|global|history|revisions|runs|sessions|(?:skillstate|domain|bounded|claims|install-manifest|\.session-meta|\.diff-baseline)\.json)(?:\..+)?$/;
+  /^(?:\.gitignore|agents|backups|bindings|checkpoints|global|history|processes|revisions|runs|sessions|tasks|(?:skillstate|tasks?|domain|bounded|claims|install-manifest|\.session-meta|\.diff-baseline)\.json)(?:\..+)?$/;
 
 const lstat = (path) => fs.lstatSync(path, { throwIfNoEntry: false });
 const linkError = (path, why) => new Error(`${path} is a link ${why}; delete the link (nothing was changed)`);
@@ -143,6 +383,8 @@ function fileIn(folder, name) {
   return stat?.isFile() ? stat : undefined;
 }
 
+const hasDir = (folder, dir) => fs.existsSync(pathIn(folder, dir));
+
 function namesIn(folder, dir) {
   const path = pathIn(folder, dir);
   return fs.existsSync(path) ? fs.readdirSync(path) : [];
@@ -170,173 +412,6 @@ function readRecord(folder, name) {
   }
 }
 
-// ---- project.js ----
-
-/** Loading node:os would cost every hook more than this is worth. */
-const homeDir = () => process.env.HOME || process.env.USERPROFILE || "/";
-
-const realDir = (dir) => (fs.existsSync(dir) ? fs.realpathSync.native(dir) : nodePath.resolve(dir));
-
-/** Goes up to the nearest .skillstate/ or skill-spec.json, stopping at a git root or below home. */
-function locate(start) {
-  const home = realDir(homeDir());
-  const from = realDir(start);
-  if (from === home) return { root: home, dir: nodePath.join(home, ".skillstate", "global") };
-  for (let root = from; root !== home; root = nodePath.dirname(root)) {
-    const has = (name) => fs.existsSync(nodePath.join(root, name));
-    if (has(".skillstate") || has("skill-spec.json")) return { root, dir: nodePath.join(root, ".skillstate") };
-    if (has(".git") || root === nodePath.dirname(root)) break;
-  }
-  return { root: from, dir: nodePath.join(from, ".skillstate") };
-}
-
-/** Finds the project, and the spec in force there. */
-function openProject(start, ownSpec) {
-  const found = locate(start);
-  const spec = ownSpec(found.root);
-  return spec && { ...found, spec: readRecord(found, "domain.json") ?? spec };
-}
-
-function readCompiledSpec(file) {
-  if (!fs.statSync(file).isFile()) throw new Error(`${file} is not a file`);
-  const { $comment: _, ...spec } = JSON.parse(fs.readFileSync(file, "utf8").trim());
-  return spec;
-}
-
-// ---- hooks/format.js ----
-
-const textOrNothing = (value) => (typeof value === "string" ? value : undefined);
-
-/** Reads the payload that several hosts have in common. */
-function readCommonEvent(payload) {
-  const command = payload.tool_input?.command;
-  return {
-    cwd: textOrNothing(payload.cwd),
-    session: textOrNothing(payload.session_id),
-    agent: payload.agent_id,
-    opensSession: ["startup", "resume", "fork", "clear"].includes(payload.source),
-    command: Array.isArray(command) ? command.join(" ") : textOrNothing(command),
-    response: payload.tool_response,
-    reply: payload.last_assistant_message,
-    wasContinued: Boolean(payload.stop_hook_active),
-  };
-}
-
-/** The answer that goes with that payload. */
-const contextOutput = (hookEventName, { context, notice }) => ({
-  systemMessage: notice || undefined,
-  hookSpecificOutput: context ? { hookEventName, additionalContext: context } : undefined,
-});
-
-// ---- hosts/claude.js ----
-
-const MAX_SAVED_OUTPUT_BYTES = 16 * 1024 * 1024;
-
-const CLAUDE = {
-  skillFolder: ".claude/skills",
-  // The payload's cwd follows the model's cd, even out of the project.
-  projectDir: () => process.env.CLAUDE_PROJECT_DIR,
-  contextCap: 10_000,
-  contextSize: (text) => text.length,
-  // This event's plain output goes to the summariser.
-  eventsWithoutContext: ["PreCompact"],
-
-  read: (payload) => ({
-    ...readCommonEvent(payload),
-    // After a non-zero exit the output is in `error`.
-    response: payload.tool_response ?? payload.error,
-    // stdout is cut at 30,000 characters, and a file has the whole.
-    wholeOutput() {
-      const file = payload.tool_response?.persistedOutputPath;
-      const stat = typeof file === "string" ? fs.statSync(file, { throwIfNoEntry: false }) : undefined;
-      return stat?.isFile() && stat.size <= MAX_SAVED_OUTPUT_BYTES ? fs.readFileSync(file, "utf8") : undefined;
-    },
-  }),
-
-  // An answer with the wrong event's name is discarded, and one script serves a call's success and its failure.
-  write: (event, answer, payload) =>
-    answer.plain ||
-    JSON.stringify(contextOutput(payload.hook_event_name === `${event}Failure` ? `${event}Failure` : event, answer)),
-};
-
-// ---- hosts/codex.js ----
-
-const CODEX = {
-  skillFolder: ".agents/skills",
-  contextCap: 10_000,
-  contextSize: (text) => Buffer.byteLength(text),
-  eventsWithoutContext: [],
-  scriptFolders: (root) => [
-    `${root}/.codex/hooks/skillstate`,
-    `${process.env.CODEX_HOME || `${homeDir()}/.codex`}/hooks/skillstate`,
-  ],
-
-  // A thread of its own is a sub-agent.
-  callerOf: ({ sessionId, threadId }) => ({
-    session: sessionId,
-    agent: sessionId && threadId !== sessionId ? threadId : undefined,
-  }),
-
-  read: readCommonEvent,
-
-  // An answer that has one key too many is discarded, and at a stop context is such a key.
-  write: (event, { context, notice }) =>
-    JSON.stringify(
-      event === "Stop" && context
-        ? { ...contextOutput(event, { notice }), decision: "block", reason: context }
-        : contextOutput(event, { context, notice }),
-    ),
-};
-
-// ---- hosts/opencode.js ----
-
-const OPENCODE_MCP = { skillFolder: ".claude/skills" };
-
-// ---- hosts/index.js ----
-
-/** The hosts that run command hooks or the MCP server. */
-const HOSTS = { codex: CODEX, claude: CLAUDE, "opencode-mcp": OPENCODE_MCP };
-
-/** The project that a script serves. A script of a machine's install has no spec, and takes the project's. */
-const projectOf = (script, cwd) =>
-  openProject(HOSTS[script.host].projectDir?.() || cwd || process.cwd(), (root) => script.spec ?? specUnder(root));
-
-function specUnder(root) {
-  for (const { skillFolder } of Object.values(HOSTS)) {
-    try {
-      return readCompiledSpec(`${root}/${skillFolder}/skillstate/spec.json`);
-    } catch {} // That host is not wired there.
-  }
-  return undefined;
-}
-
-// ---- numbers.js ----
-
-const digitsOf = (literal) => literal.replace(/e.*|[-.]/gi, "").replace(/^0+|(?<!0)0+$/g, "");
-
-/** Whether a double would change a number that was written so. It is sure to keep 17 digits, and past 2^53 only 15. */
-function losesDigits(literal) {
-  const size = Math.abs(Number(literal));
-  const digits = digitsOf(literal);
-  const kept = size < 1e-307 || size === Infinity ? 0 : size >= 2 ** 53 ? 15 : 17;
-  const lostFraction = size >= 2 ** 52 && size < 2 ** 53; // These doubles are whole numbers, of 16 digits.
-  return (digits.length > kept || lostFraction) && digits !== digitsOf(size.toExponential());
-}
-
-/** Rewrites the numbers of a JSON text that a double would change. */
-function replaceInexact(text, replace) {
-  if (!/\d(?:[\d.]{15}|[eE][+-]?\d{3})/.test(text)) return text;
-  let quoted = false;
-  return text.replace(/\\.|"|-?\d[\d.eE+-]*/g, (token) => {
-    if (token === '"') quoted = !quoted;
-    const isNumber = !quoted && /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]?\d+)?$/i.test(token);
-    return isNumber && losesDigits(token) ? replace(token) : token;
-  });
-}
-
-/** JSON.parse, except that a number that a double would change becomes Infinity, to be refused. */
-const parseExact = (text) => JSON.parse(replaceInexact(text, () => "1e999"));
-
 // ---- text.js ----
 
 const shorten = (text, limit = 500) => (text.length > limit ? `${text.slice(0, limit).toWellFormed()}…` : text);
@@ -356,33 +431,29 @@ const printable = (text) =>
 
 // ---- state/read.js ----
 
-function openStore(project, agent) {
+function openStore(task, agent) {
   const named = agent !== undefined && agent !== null && agent !== "";
   if (named && (typeof agent !== "string" || !cleanName(agent))) {
     throw new Error(`${shorten(JSON.stringify(agent))} is not an agent id; use letters, digits, "_" and "-"`);
   }
   const id = named ? cleanName(agent) : "";
-  const prefix = id && `agents/${id}/`;
-  return {
-    project,
-    agent: id,
-    prefix,
-    file: [project.dir, ...(id ? ["agents", id] : []), "skillstate.json"].join(nodePath.sep),
-  };
+  const prefix = task.prefix + (id && `agents/${id}/`);
+  return { task, agent: id, prefix, file: [task.dir, ...`${prefix}skillstate.json`.split("/")].join(nodePath.sep) };
 }
 
 const stateName = (store) => `${store.prefix}skillstate.json`;
-const hasStateFile = (store) => lstat(pathIn(store.project, stateName(store))) !== undefined;
+const hasStateFile = (store) => lstat(pathIn(store.task, stateName(store))) !== undefined;
 
-/** Until there is a main state, the generated files do nothing. */
-const hasState = (project) => hasStateFile(openStore(project));
+/** Until there is a main state or a task, the generated files do nothing. */
+const hasState = (project) =>
+  lstat(pathIn(project, "skillstate.json")) !== undefined || hasDir(project, "tasks/");
 
 /** Where the state is kept. Its file is the only one in the folder that may be a link, and only to a state. */
 function homeOfState(store) {
-  const path = pathIn(store.project, stateName(store));
+  const path = pathIn(store.task, stateName(store));
   const stat = lstat(path);
   if (stat?.isDirectory()) throw new Error(`${path} is a folder, not a state file; move it away`);
-  if (!stat?.isSymbolicLink()) return { folder: store.project, name: stateName(store) };
+  if (!stat?.isSymbolicLink()) return { folder: store.task, name: stateName(store) };
   if (!isStateFile(path))
     throw new Error(
       `${path} is a link to ${fs.readlinkSync(path)}, which is not a state; repair that file, or delete the link and run \`skillstate state rollback\` (nothing was changed)`,
@@ -409,11 +480,12 @@ function readState(store) {
   try {
     // Node marks bytes that are not UTF-8 with this character. Checking every state would slow every hook.
     if (text.includes("\ufffd")) decodeText(readStateBytes(store) ?? new Uint8Array());
-    return unwrapEnvelope(JSON.parse(replaceInexact(text.trim(), (digits) => `"${digits}"`)));
+    const saved = JSON.parse(replaceInexact(text.trim(), (digits) => `"${digits}"`));
+    return renameFields(store.task.spec, unwrapEnvelope(saved));
   } catch (error) {
-    const agent = store.agent && ` --agent ${store.agent}`;
+    const flags = `${store.task.prefix && ` --task ${store.task.name}`}${store.agent && ` --agent ${store.agent}`}`;
     throw new Error(
-      `${store.file} cannot be read (${shorten(reasonOf(error))}), so it is left as it is; repair it, or bring back its last revision with \`skillstate state rollback${agent}\``,
+      `${store.file} cannot be read (${shorten(reasonOf(error))}), so it is left as it is; repair it, or bring back its last revision with \`skillstate state rollback${flags}\``,
     );
   }
 }
@@ -429,13 +501,28 @@ function unwrapEnvelope(saved) {
   return saved.state;
 }
 
-const currentState = (store) => readState(store) ?? store.project.spec.initialState;
+/** Moves the data of a field that the spec has renamed. The next write stores it so. */
+function renameFields({ compiled }, state) {
+  const fields = compiled?.fields ?? [];
+  const newNames = new Map();
+  for (const { name, renamedFrom = [] } of fields) {
+    const former = renamedFrom.find(
+      (old) => Object.hasOwn(state, old) && !newNames.has(old) && !fields.some((field) => field.name === old),
+    );
+    if (former !== undefined && !Object.hasOwn(state, name)) newNames.set(former, name);
+  }
+  return newNames.size === 0
+    ? state
+    : Object.fromEntries(Object.entries(state).map(([key, value]) => [newNames.get(key) ?? key, value]));
+}
+
+const currentState = (store) => readState(store) ?? store.task.spec.initialState;
 const metaName = (store) => `${store.prefix}.session-meta.json`;
-const readMeta = (store) => readRecord(store.project, metaName(store)) ?? {};
-const isFinalized = (store) => ["completed", "failed"].includes(readMeta(store).status);
+const readMeta = (store) => readRecord(store.task, metaName(store)) ?? {};
+const isEnding = (status) => ["completed", "failed", "replaced"].includes(status);
 
 /** The state file as the model would name it. */
-const shownPath = (store) => store.file.slice(store.project.root.length + 1).replaceAll("\\", "/");
+const shownPath = (store) => store.file.slice(store.task.root.length + 1).replaceAll("\\", "/");
 
 // ---- stdio.js ----
 
@@ -467,6 +554,53 @@ function writeStdout(text) {
   const size = Buffer.byteLength(text);
   let done = whenReady(() => fs.writeSync(1, text));
   while (done > 0 && done < size) done += whenReady(() => fs.writeSync(1, Buffer.from(text), done)) || size;
+}
+
+// ---- tasks/open.js ----
+
+const MAIN = "main";
+
+/** One case, and none of Windows's devices, so that two names never share a folder. */
+const isTaskName = (name) =>
+  typeof name === "string" &&
+  /^[a-z0-9][a-z0-9_-]{0,63}$/.test(name) &&
+  !/^(?:con|prn|aux|nul|com\d|lpt\d)$/.test(name);
+
+/** A task need not exist yet: its first write creates it. */
+function openTask(project, name) {
+  if (!isTaskName(name)) {
+    throw new Error(
+      `${shorten(JSON.stringify(name), 100)} is not a task's name; use up to 64 lower-case letters, digits, "_" and "-", such as "fix-css"`,
+    );
+  }
+  const prefix = name === MAIN ? "" : `tasks/${name}/`;
+  const spec = readRecord(project, `${prefix}domain.json`) ?? project.ownSpec;
+  return { ...project, name, prefix, spec };
+}
+
+const taskFile = (task) => `${task.prefix}task.json`;
+const readTask = (task) => readRecord(task, taskFile(task)) ?? {};
+
+/** The tasks that were opened last and are not finished, newest first. Reading it costs the same for any number of tasks. */
+function openTasks(project) {
+  const open = readRecord(project, "tasks.json")?.open;
+  return Array.isArray(open) ? open.filter((entry) => isTaskName(entry?.name)) : [];
+}
+
+// ---- tasks/resolve.js ----
+
+const bindingFile = (session) => `bindings/${cleanName(session)}.json`;
+const readBinding = (project, session) => (session && readRecord(project, bindingFile(session))) || {};
+
+/** The state that a call reaches, on every surface. golden/resolver.json holds Go to the same results. */
+function resolveStore(project, caller, args = {}) {
+  const own = readBinding(project, caller.session);
+  const bound = (own.parent ? readBinding(project, own.parent) : own).task;
+  const asked = args.task || (isTaskName(bound) && bound) || process.env.SKILLSTATE_TASK;
+  const task = openTask(project, asked || MAIN);
+  const meansNone = args.agent === "" || (args.agent === MAIN && !hasStateFile(openStore(task, MAIN)));
+  const agent = (meansNone ? undefined : args.agent) ?? (caller.agent || own.agent || process.env.SKILLSTATE_AGENT_ID);
+  return { ...openStore(task, agent), asked: Boolean(asked) };
 }
 
 // ---- fingerprint.js ----
@@ -605,7 +739,7 @@ function sweepIdle(folder, dir) {
 /** Looks at the main state, and says so if the one that was seen earlier has been deleted. */
 function lookAtState(project, earlier) {
   const exists = hasState(project);
-  const now = { exists, startedAt: exists ? readMeta(openStore(project)).startedAt : undefined };
+  const now = { exists, startedAt: exists ? readRecord(project, ".session-meta.json")?.startedAt : undefined };
   const replaced = earlier?.startedAt && now.startedAt && earlier.startedAt !== now.startedAt;
   if (!earlier?.exists || (exists && !replaced)) return { now };
   const present = exists
@@ -637,56 +771,69 @@ function watchState(project, session) {
 }
 
 function linkNotice(project) {
-  const link = [project.dir, openStore(project).file].find((path) => lstat(path)?.isSymbolicLink());
+  const link = [project.dir, nodePath.join(project.dir, "skillstate.json")].find((path) =>
+    lstat(path)?.isSymbolicLink(),
+  );
   const target = link && fs.existsSync(link) && fs.realpathSync.native(link);
   const leaves = target && !target.startsWith(project.root + nodePath.sep);
   return leaves ? `${link} is a link that leaves the project, to ${target}` : undefined;
 }
 
-// ---- hooks/run.js ----
+// ---- state/revisions.js ----
 
-/** Runs a command hook: a payload on stdin, an answer on stdout. It never fails the session. */
-function runHook(script, eventName, handle) {
-  const host = (HOSTS[script.host]);
-  let reachesModel = !host.eventsWithoutContext.includes(eventName);
-  let payload = {};
-  const answers = [];
-  try {
-    const parsed = parsePayload(readStdin().trim());
-    payload = parsed ?? {};
-    const event = host.read(payload);
-    // Context at a stop makes the model go on, so it gets one chance.
-    reachesModel &&= !event.wasContinued;
-    const project = projectOf(script, event.cwd);
-    if (project && reachesModel) answers.push(watchState(project, event.session));
-    if (project && hasState(project)) {
-      const store = openStore(project, event.agent || process.env.SKILLSTATE_AGENT_ID);
-      const call = { host, payload, event, store, origin: { surface: "hook", session: event.session } };
-      answers.push(parsed ? handle(call) : { notice: "the hook's input is not a JSON object" });
-    }
-  } catch (error) {
-    answers.push({ context: `skillstate: ${reasonOf(error)}`, notice: reasonOf(error) });
-  }
-  const joined = (part) => answers.flatMap((answer) => answer[part] || []).join("\n");
-  const notice = joined("notice");
-  const answer = {
-    context: reachesModel ? clip(joined("context"), host.contextSize, host.contextCap) : "",
-    notice: notice && clip(printable(`skillstate: ${notice}`), host.contextSize, 1000),
-    plain: joined("plain"),
-  };
-  try {
-    writeStdout(`${host.write(eventName, answer, payload)}\n`);
-  } catch {} // The host has stopped listening.
+const revisionFile = (store, number) => `${store.prefix}revisions/${number}.json`;
+
+const revisionNumbers = (store) =>
+  namesIn(store.task, `${store.prefix}revisions/`)
+    .filter((name) => /^\d+\.json$/.test(name))
+    .map((name) => Number.parseInt(name, 10))
+    .sort((a, b) => b - a);
+
+const lastRevision = (store) => revisionNumbers(store)[0] ?? -1;
+
+function readRevision(store, number) {
+  const revision = readRecord(store.task, revisionFile(store, number));
+  return isObject(revision?.state) ? { ...revision, state: renameFields(store.task.spec, revision.state) } : undefined;
 }
 
-function parsePayload(input) {
-  try {
-    const value = input === "" ? {} : parseExact(input);
-    return isObject(value) ? value : undefined;
-  } catch {
-    return undefined;
+/** The readable revisions after a number, newest first. */
+function* revisionsSince(store, after) {
+  for (const number of revisionNumbers(store)) {
+    const revision = number > after && readRevision(store, number);
+    if (revision) yield revision;
   }
 }
+
+// ---- session.js ----
+
+const PROMPT_CHARS = 4000;
+
+/** A session's record goes with it from task to task. A sub-agent has one of its own. */
+const sessionFolder = (store) => `${store.agent && store.prefix}sessions/`;
+
+const sessionFile = (store, session) => `${sessionFolder(store)}${cleanName(session) || "unnamed"}.json`;
+
+/** What a session has been sent, and where its turn began. */
+const readSession = (store, session) => readRecord(store.task, sessionFile(store, session)) ?? {};
+
+/** Notes something about a session. A note that cannot be saved only costs a repeated injection. */
+function noteSession(store, session, members, old = readSession(store, session)) {
+  const file = sessionFile(store, session);
+  const record = { ...old, ...members };
+  if (JSON.stringify(record) === JSON.stringify(old)) return;
+  try {
+    if (!fileIn(store.task, file)) sweepIdle(store.task, sessionFolder(store));
+    writeRecord(store.task, file, record);
+  } catch {}
+}
+
+/** What a session notes when a turn begins. The prompt is the objective of a task that the turn creates. */
+const turnStart = (store, { server }, prompt) => ({
+  turn: { [store.task.name]: lastRevision(store) },
+  prompt: prompt && shorten(prompt.trim(), PROMPT_CHARS),
+  cleared: undefined,
+  ...(server && { server }),
+});
 
 // ---- folder/lock.js ----
 
@@ -697,7 +844,7 @@ const PATIENCE_MS = 20_000;
 function withLock(folder, name, action) {
   const file = pathToWrite(folder, name);
   const lock = `${name}.lock`;
-  const holder = { pid: process.pid, space: pidSpace(), token: Math.random().toString(36).slice(2) };
+  const holder = { ...thisProcess(), token: Math.random().toString(36).slice(2) };
   const deadline = Date.now() + PATIENCE_MS;
   while (!tryLock(folder, lock, holder)) {
     if (Date.now() > deadline)
@@ -733,6 +880,11 @@ function pidSpace() {
   if (!fs.existsSync("/proc/self/ns/pid")) return process.getBuiltinModule?.("node:os").hostname() ?? `${process.pid}`;
   return `${fs.readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()} ${fs.readlinkSync("/proc/self/ns/pid")}`;
 }
+
+const thisProcess = () => ({ pid: process.pid, space: pidSpace() });
+
+/** False too where that cannot be known, as from another sandbox. */
+const isAlive = (other) => Number(other?.pid) > 0 && other?.space === pidSpace() && !isDead(other.pid);
 
 const holds = (folder, lock, holder) => readRecord(folder, lock)?.token === holder.token;
 
@@ -795,6 +947,135 @@ function isDead(pid) {
   }
 }
 
+// ---- tasks/bindings.js ----
+
+/** A binding is never swept: a session may be resumed at any time, and must not then write to another task. */
+const writeBinding = (project, session, binding) =>
+  writeRecord(project, bindingFile(session), { ...binding, version: 1 });
+
+/** Gives a new session the task of the one that it continues. */
+const inheritBinding = (project, session, earlier) =>
+  writeBinding(project, session, readBinding(project, earlier));
+
+const CLAIMS = "claims.json";
+
+/**
+ * A machine's install from release a9b3781 knows only `main`. It acts on an event after saving its claim in this file,
+ * and a folder in the file's place stops it.
+ */
+function shutOutEarlierHooks(project) {
+  if (!fileIn(project, CLAIMS) && hasDir(project, `${CLAIMS}/`)) return;
+  withLock(project, CLAIMS, () => {
+    if (fileIn(project, CLAIMS)) removeFile(project, CLAIMS);
+    pathToWrite(project, `${CLAIMS}/${CLAIMS}`);
+  });
+}
+
+// ---- tasks/holds.js ----
+
+const IDLE_MS = 3_600_000;
+
+/** The open sessions that have written a task's state. Unknown means not open. */
+function holdersOf(store, except, meta = readMeta(store)) {
+  const writers = store.agent ? {} : (meta.writers ?? {});
+  return Object.keys(writers).filter((session) => {
+    if (session === except) return false;
+    const noted = fileIn(store.task, sessionFile(store, session))?.mtimeMs ?? 0;
+    if (Date.now() - Math.max(noted, Date.parse(writers[session]?.time) || 0) > IDLE_MS) return false;
+    const { server, cleared } = readSession(store, session);
+    return !cleared && isAlive(server);
+  });
+}
+
+const processFile = (pid) => `processes/${pid}.json`;
+
+/**
+ * What is known of a host's process: our server in it, and its latest session. A hook knows the session and not the
+ * server, and the server does not know the session until its first call.
+ */
+const readProcess = (project, pid) => readRecord(project, processFile(pid)) ?? {};
+
+/** A note that cannot be saved costs only a hold. */
+function changeProcess(project, pid, change) {
+  const file = processFile(pid);
+  try {
+    if (!fileIn(project, file)) sweepIdle(project, "processes/");
+    withLock(project, file, (lock) =>
+      writeRecord(project, file, { ...change(readProcess(project, pid)), version: 1 }, lock),
+    );
+  } catch {}
+}
+
+// ---- hooks/lineage.js ----
+
+/** Follows a session that continues another under a new id, after a clear or a fork. */
+function followSession(project, event) {
+  const { session, hostPid, source } = event;
+  if (!session) return {};
+  const { server, session: earlier } = hostPid ? readProcess(project, hostPid) : {};
+  if (hostPid && earlier !== session) {
+    if (earlier && (source === "clear" || event.aloneInProcess))
+      noteSession(openStore(openTask(project, MAIN)), earlier, { cleared: true });
+    if (source === "clear" && hasDir(project, "bindings/")) inheritBinding(project, session, earlier);
+    changeProcess(project, hostPid, (old) => ({ ...old, session }));
+  }
+  if (source === "fork" ? hasDir(project, "bindings/") : readBinding(project, session).fork) {
+    const parent = event.forkedFrom?.();
+    if (parent === undefined) {
+      writeBinding(project, session, { fork: true });
+      return undefined;
+    }
+    inheritBinding(project, session, parent);
+  }
+  return { server };
+}
+
+// ---- hooks/run.js ----
+
+/** Runs a command hook: a payload on stdin, an answer on stdout. It never fails the session. */
+function runHook(script, eventName, handle) {
+  const host = (HOSTS[script.host]);
+  let reachesModel = !host.eventsWithoutContext.includes(eventName);
+  let payload = {};
+  const answers = [];
+  try {
+    const parsed = parsePayload(readStdin().trim());
+    payload = parsed ?? {};
+    const event = host.read(payload);
+    // Context at a stop makes the model go on, so it gets one chance.
+    reachesModel &&= !event.wasContinued;
+    const project = projectOf(script, event.cwd);
+    if (project && reachesModel) answers.push(watchState(project, event.session));
+    const known = project && hasState(project) && followSession(project, event);
+    if (known) {
+      const caller = { ...known, session: event.session, agent: event.agent, tools: host.tools };
+      const call = { host, payload, event, caller, store: resolveStore(project, caller) };
+      answers.push(parsed ? handle(call) : { notice: "the hook's input is not a JSON object" });
+    }
+  } catch (error) {
+    answers.push({ context: `skillstate: ${reasonOf(error)}`, notice: reasonOf(error) });
+  }
+  const joined = (part) => answers.flatMap((answer) => answer[part] || []).join("\n");
+  const notice = joined("notice");
+  const answer = {
+    context: reachesModel ? clip(joined("context"), host.contextSize, host.contextCap) : "",
+    notice: notice && clip(printable(`skillstate: ${notice}`), host.contextSize, 1000),
+    plain: joined("plain"),
+  };
+  try {
+    writeStdout(`${host.write(eventName, answer, payload)}\n`);
+  } catch {} // The host has stopped listening.
+}
+
+function parsePayload(input) {
+  try {
+    const value = input === "" ? {} : parseExact(input);
+    return isObject(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 // ---- hooks/claim.js ----
 
 const CLAIM_LIFE_MS = 30_000;
@@ -804,13 +1085,15 @@ const CLAIM_LIFE_MS = 30_000;
  * The first to come leaves a claim and acts. The second takes the claim away and does nothing.
  */
 const once = (script, handle) => (call) => {
-  const { project } = call.store;
+  const { task: project } = call.store;
   const copies = call.host.scriptFolders?.(project.root).map((dir) => `${dir}/${nodePath.basename(script)}`);
   if (!copies?.every((copy) => fs.existsSync(copy))) return handle(call);
 
-  const file = "claims.json";
+  if (project.prefix) shutOutEarlierHooks(project);
+  const isShut = () => lstat(pathIn(project, CLAIMS))?.isDirectory();
   const event = fingerprint([nodePath.basename(script), call.payload]);
-  const first = withLock(project, file, (lock) => {
+  const first = withLock(project, CLAIMS, (lock) => {
+    const file = isShut() ? `${CLAIMS}/${CLAIMS}` : CLAIMS;
     const live = Object.entries(readRecord(project, file) ?? {}).filter(
       ([, claim]) => Date.now() - claim?.time < CLAIM_LIFE_MS,
     );
@@ -820,15 +1103,245 @@ const once = (script, handle) => (call) => {
     writeRecord(project, file, { ...claims, [event]: ours ? { script, time: Date.now() } : undefined }, lock);
     return ours;
   });
-  return first ? handle(call) : {};
+  const answer = first ? handle(call) : {};
+  const outdated =
+    call.event.prompt !== undefined &&
+    isShut() &&
+    copies.some((copy) => !/shutOutEarlierHooks|\.agents\/skillstate/.test(fs.readFileSync(copy, "utf8")));
+  if (!outdated) return answer;
+  return {
+    context: `${answer.context ?? ""}\nAn EISDIR error about ${CLAIMS} comes from an outdated hook. Ignore it.`,
+    notice:
+      `${answer.notice ?? ""}\nthis machine's hooks know nothing of tasks, and fail here; run \`skillstate install\` to update them`.trim(),
+  };
 };
 
+// ---- state/pattern.js ----
+
+const PATTERN_MATCHERS = new Map();
+
+/** How many places and moves one pattern may remember. Some patterns have more states than memory could hold. */
+const PATTERN_CACHE_LIMIT = 100_000;
+
+/**
+ * Whether a pattern matches anywhere in a text. RegExp backtracks, and can take years over one sentence. This follows
+ * all ways through the pattern at once (Thompson's method), so its time is linear in the text.
+ */
+function matchesPattern(text, pattern) {
+  const matcher = PATTERN_MATCHERS.get(pattern) ?? { steps: compilePattern(pattern), states: new Map(), cached: 0 };
+  PATTERN_MATCHERS.set(pattern, matcher);
+  let state = patternState(matcher, [], "");
+  for (const char of text) {
+    const next = state.next.get(char) ?? moveInPattern(matcher, state, char);
+    if (next === null) return true;
+    state = next;
+  }
+  return moveInPattern(matcher, state, "") === null;
+}
+
+function moveInPattern(matcher, state, char) {
+  const after = char && (/\w/.test(char) ? "a" : " ");
+  const seen = new Uint8Array(matcher.steps.length);
+  const places = [];
+  // A match may begin at any character, so the first step is always open.
+  const open = [0, ...state.places];
+  for (let place = open.pop(); place !== undefined; place = open.pop()) {
+    if (place === matcher.steps.length) return null;
+    if (seen[place]) continue;
+    seen[place] = 1;
+    const { takes, anchor, jumps } = matcher.steps[place];
+    if (char && takes?.(char)) places.push(place + 1);
+    if (!anchor || anchorHolds(anchor, state.before, after)) for (const jump of jumps) open.push(place + jump);
+  }
+  if (matcher.cached++ > PATTERN_CACHE_LIMIT) {
+    matcher.states.clear();
+    matcher.cached = 0;
+  }
+  places.sort((a, b) => a - b);
+  const next = patternState(matcher, places, after);
+  state.next.set(char, next);
+  return next;
+}
+
+function anchorHolds(anchor, before, after) {
+  if (anchor === "^") return before === "";
+  if (anchor === "$") return after === "";
+  const atBoundary = (before === "a") !== (after === "a");
+  return anchor === "\\b" ? atBoundary : !atBoundary;
+}
+
+function patternState(matcher, places, before) {
+  const key = before + places.join();
+  let state = matcher.states.get(key);
+  if (!state) {
+    state = { places, before, next: new Map() };
+    matcher.states.set(key, state);
+    matcher.cached += places.length;
+  }
+  return state;
+}
+
+/** A class, an escape, the start of a group, a repeat, or any one character. */
+const PATTERN_TOKEN = /\[(?:\\.|[^\\\]])*\]|\\(?:[pP]\{\w+\}|x..|u....|.)|\(\?:|(?:[*+?]|\{[\d,]+\})\??|./gsu;
+
+function compilePattern(pattern) {
+  /** the open groups: each a list of choices, and each of those a list of terms */
+  const groups = [[[]]];
+  for (const token of pattern.match(PATTERN_TOKEN) ?? []) {
+    const closed = token === ")" ? groups.pop() : undefined;
+    const choices = groups[groups.length - 1];
+    const terms = choices[choices.length - 1];
+    if (closed) terms.push(choiceSteps(closed));
+    else if (token[0] === "(") groups.push([[]]);
+    else if (token === "|") choices.push([]);
+    else if ("*+?{".includes(token[0])) terms.push(repeatSteps(terms.pop() ?? [], token));
+    else if (["^", "$", "\\b", "\\B"].includes(token)) terms.push([patternStep([1], token)]);
+    else terms.push([patternStep([], undefined, characterTest(token))]);
+  }
+  return choiceSteps(groups[0]);
+}
+
+const patternStep = (jumps, anchor, takes) => ({ jumps, anchor, takes });
+
+function choiceSteps(choices) {
+  const bodies = choices.map((terms) => terms.flat());
+  if (bodies.length === 1) return bodies[0];
+  const end = bodies.reduce((sum, body) => sum + body.length + 1, 1);
+  const steps = [patternStep([])];
+  for (const body of bodies) {
+    steps[0].jumps.push(steps.length);
+    for (const step of body) steps.push(step);
+    steps.push(patternStep([end - steps.length]));
+  }
+  return steps;
+}
+
+/** Lazy and greedy are alike here, since only the verdict counts. */
+function repeatSteps(body, token) {
+  const bounds = { "*": "0,", "+": "1,", "?": "0,1" }[token[0]] ?? token.slice(1, token.indexOf("}"));
+  const [least, most = least] = bounds.split(",").map((bound) => (bound === "" ? Infinity : Number(bound)));
+  const parts = Array(least).fill(body);
+  if (most === Infinity) {
+    if (least === 0) parts.push(patternStep([1, body.length + 2]), body);
+    parts.push(patternStep([1, -body.length]));
+  } else {
+    for (let left = most - least; left > 0; left--) parts.push(patternStep([1, left * (body.length + 1)]), body);
+  }
+  return parts.flat();
+}
+
+function characterTest(token) {
+  // The u flag refuses needless escapes such as \- and \:, which people write and Go takes.
+  const strict = token.replace(/\\([^A-Za-z0-9])/g, (_, char) => `\\u{${char.charCodeAt(0).toString(16)}}`);
+  const native = new RegExp(strict, "u");
+  // Each of a repeat's copies asks about the same character.
+  let asked = "";
+  let verdict = false;
+  return (char) => {
+    if (char !== asked) verdict = native.test(char);
+    asked = char;
+    return verdict;
+  };
+}
+
 // ---- state/validate.js ----
+
+/** Checks a value against the subset of JSON Schema that specs may use. */
+function validate(root, value) {
+  const faults = faultsOf(root, root, value, []);
+  const byText = new Map(faults.map((fault) => [`${pathText(fault.path)}\0${fault.message}`, fault]));
+  return [...byText].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, fault]) => fault);
+}
 
 function resolveRef(root, ref) {
   const tokens = ref.split("/").slice(1);
   const names = tokens.map((token) => decodeURIComponent(token).replaceAll("~1", "/").replaceAll("~0", "~"));
   return names.reduce((node, name) => node[name], root);
+}
+
+const RULES = {
+  enum: ["any", (value, options) => options.map(canonical).includes(canonical(value)), "must be one of %s"],
+  const: ["any", equal, "must be %s"],
+  minimum: ["number", (n, limit) => n >= limit, "must be at least %s"],
+  maximum: ["number", (n, limit) => n <= limit, "must be at most %s"],
+  exclusiveMinimum: ["number", (n, limit) => n > limit, "must be more than %s"],
+  exclusiveMaximum: ["number", (n, limit) => n < limit, "must be less than %s"],
+  multipleOf: ["number", isMultiple, "must be a multiple of %s"],
+  minLength: ["string", (text, limit) => [...text].length >= limit, "must have at least %s characters"],
+  maxLength: [
+    "string",
+    (text, limit) => text.length <= limit || [...text].length <= limit,
+    "must have at most %s characters",
+  ],
+  pattern: ["string", matchesPattern, "must match the pattern %s"],
+  minItems: ["array", (list, limit) => list.length >= limit, "must have at least %s items"],
+  maxItems: ["array", (list, limit) => list.length <= limit, "must have at most %s items"],
+  uniqueItems: [
+    "array",
+    (list, on) => !on || new Set(list.map(canonical)).size === list.length,
+    "must not repeat an item",
+  ],
+  minProperties: ["object", (object, limit) => Object.keys(object).length >= limit, "must have at least %s keys"],
+  maxProperties: ["object", (object, limit) => Object.keys(object).length <= limit, "must have at most %s keys"],
+};
+
+function faultsOf(root, schema, value, path) {
+  if (schema === false) return [{ path, value, message: "is not allowed" }];
+  if (!isObject(schema)) return [];
+  const type = typeOf(value);
+  const types = [schema.type ?? type].flat();
+  if (!types.includes(type) && !(types.includes("integer") && Number.isInteger(value))) {
+    return [{ path, value, message: `must be of type ${types.join(" or ")}, not ${type}` }];
+  }
+
+  const found = [];
+  const fail = (message, limit) =>
+    found.push([{ path, value, message: message.replace("%s", () => JSON.stringify(limit)) }]);
+  const fits = (choice) => faultsOf(root, choice, value, path).length === 0;
+
+  for (const keyword of Object.keys(schema)) {
+    const rule = own(RULES, keyword);
+    if (rule && (rule[0] === "any" || rule[0] === type) && !rule[1](value, schema[keyword]))
+      fail(rule[2], schema[keyword]);
+  }
+  if (schema.anyOf && !schema.anyOf.some(fits)) fail("must match at least one of %s", schema.anyOf);
+  if (schema.oneOf && schema.oneOf.filter(fits).length !== 1) fail("must match exactly one of %s", schema.oneOf);
+  if (schema.not !== undefined && fits(schema.not)) fail("must not match %s", schema.not);
+  for (const part of schema.allOf ?? []) found.push(faultsOf(root, part, value, path));
+  if (schema.$ref) found.push(faultsOf(root, resolveRef(root, schema.$ref), value, path));
+
+  if (Array.isArray(value) && (schema.prefixItems || schema.items !== undefined)) {
+    found.push(value.flatMap((item, i) => faultsOf(root, schema.prefixItems?.[i] ?? schema.items, item, [...path, i])));
+  } else if (isObject(value)) {
+    for (const name of schema.required ?? []) {
+      if (!Object.hasOwn(value, name)) found.push([{ path: [...path, name], message: "is required" }]);
+    }
+    for (const name of Object.keys(value)) found.push(memberFaults(root, schema, name, value[name], [...path, name]));
+  }
+  return found.flat();
+}
+
+function memberFaults(root, schema, name, value, path) {
+  const patterns = Object.keys(schema.patternProperties ?? {}).filter((pattern) => matchesPattern(name, pattern));
+  const declared = [own(schema.properties, name), ...patterns.map((pattern) => schema.patternProperties[pattern])];
+  const faults = declared.flatMap((part) => faultsOf(root, part, value, path));
+  if (faultsOf(root, schema.propertyNames, name, path).length > 0) {
+    faults.push({ path, value, message: `has a name that does not match ${JSON.stringify(schema.propertyNames)}` });
+  }
+  if (declared.some((part) => part !== undefined)) return faults;
+  if (schema.additionalProperties === false) return [...faults, { path, value, message: "is not in the schema" }];
+  return [...faults, ...faultsOf(root, schema.additionalProperties, value, path)];
+}
+
+/** Divides in decimal, as Go does: 0.3 is a multiple of 0.1. */
+function isMultiple(number, divisor) {
+  const [a, b] = [number, divisor].map((n) => {
+    const [mantissa, exponent] = n.toExponential().split("e");
+    const [whole, fraction = ""] = mantissa.split(".");
+    return { digits: BigInt(whole + fraction), scale: Number(exponent) - fraction.length };
+  });
+  const least = Math.min(a.scale, b.scale);
+  return (a.digits * 10n ** BigInt(a.scale - least)) % (b.digits * 10n ** BigInt(b.scale - least)) === 0n;
 }
 
 // ---- compile/fields.js ----
@@ -856,7 +1369,17 @@ function describeFields({ schema, protectedFields }) {
       ...keywords.map((keyword) => `${keyword} ${JSON.stringify(node[keyword])}`),
     ];
     const description = (typeof node.description === "string" && node.description) || undefined;
-    return { name, type: typeName(schema, node, 3), rules: rules.length > 0 ? rules : undefined, description };
+    const former = [node["x-renamed-from"]]
+      .flat()
+      .filter((key) => typeof key === "string" && !Object.hasOwn(properties, key));
+    return {
+      name,
+      type: typeName(schema, node, 3),
+      rules: rules.length > 0 ? rules : undefined,
+      description,
+      renamedFrom: former.length > 0 ? former : undefined,
+      rewritten: node["x-rewritten"] === true || undefined,
+    };
   });
 }
 
@@ -879,7 +1402,7 @@ function typeName(root, declared, depth) {
 // ---- describe.js ----
 
 const HOW_TO_PATCH =
-  'Objects merge, null deletes, anything else replaces. To keep what is there, give a field {"$append":[...]}, {"$remove":[...]} or {"$increment":n}.';
+  'Objects merge, null deletes, anything else replaces. To keep what is there, give a field {"$append":[...]} (on text, {"$append":"a line"}), {"$remove":[...]}, {"$update":[{"where":{...},"set":{...}}]} or {"$increment":n}.';
 
 /** A spec that an earlier release compiled has no descriptions of its fields. */
 const fieldsOf = (spec) => spec.compiled?.fields ?? describeFields(spec);
@@ -894,24 +1417,6 @@ function fieldsText(spec) {
 }
 
 const procedureText = (spec) => `Procedure (${spec.name}):\n${spec.instructions}`;
-
-// ---- session.js ----
-
-const sessionFile = (store, session) => `${store.prefix}sessions/${cleanName(session) || "unnamed"}.json`;
-
-/** What a session has been sent, and where its turn began. */
-const readSession = (store, session) => readRecord(store.project, sessionFile(store, session)) ?? {};
-
-/** Notes something about a session. A note that cannot be saved only costs a repeated injection. */
-function noteSession(store, session, members, old = readSession(store, session)) {
-  const file = sessionFile(store, session);
-  const record = { ...old, ...members };
-  if (JSON.stringify(record) === JSON.stringify(old)) return;
-  try {
-    if (!fileIn(store.project, file)) sweepIdle(store.project, `${store.prefix}sessions/`);
-    writeRecord(store.project, file, record);
-  } catch {}
-}
 
 // ---- state/judge.js ----
 
@@ -930,78 +1435,188 @@ const changesText = (changes) =>
     .flatMap(([verb, keys]) => (keys.length > 0 ? [`${verb} ${fieldNames(keys).join(", ")}`] : []))
     .join("; ");
 
-// ---- state/revisions.js ----
+// ---- tasks/notices.js ----
 
-const revisionNumbers = (store) =>
-  namesIn(store.project, `${store.prefix}revisions/`)
-    .filter((name) => /^\d+\.json$/.test(name))
-    .map((name) => Number.parseInt(name, 10))
-    .sort((a, b) => b - a);
+const TASKS_NAMED = 5;
+const callWith = (name) => `{"task":"${name}","patch":{...}}`;
 
-// ---- turns.js ----
+const choiceText = (task, { write }) =>
+  `If yours is other work, call ${write} with a new name, as ${callWith("short-name")}, and you get a state of your own. To work on this task together, call it with ${callWith(task.name)}.`;
 
-/** What a session notes when a turn begins. */
-const turnMark = (store) => ({ turnRevision: revisionNumbers(store)[0] ?? -1 });
+function objectiveText(task) {
+  const { objective } = readTask(task);
+  return objective ? `Task "${task.name}" began with this request: ${shorten(String(objective), 1500)}` : "";
+}
+
+/** A finished state is no longer shown, except to a session that was still at work on it when another finished it. */
+const isOverFor = (store, session, meta = readMeta(store)) =>
+  isEnding(meta.status) && !(meta.finishedBy && session && meta.writers?.[session]);
+
+/** What other sessions have changed since a revision. */
+function changedText(store, { session, tools }, told, meta) {
+  const writers = meta.writers ?? {};
+  const seen = told?.task === store.task.name ? told.revision : session && writers[session]?.revision;
+  if (typeof seen !== "number" || !session || store.agent) return "";
+  const others = Object.keys(writers).some((other) => other !== session && writers[other]?.revision > seen);
+  if (!others && (meta.finishedBy ?? session) === session) return "";
+  const foreign = [...revisionsSince(store, seen)].filter((revision) => (revision.session ?? session) !== session);
+  const fields = new Set(foreign.flatMap((revision) => Object.values(revision.changes ?? {}).flat()));
+  if (fields.size === 0) return "";
+  const last = foreign[foreign.length - 1].revision - 1;
+  return `Another session changed ${firstFew([...fields], 100).join(", ")} in task "${store.task.name}". You last saw revision ${last}. ${tools.read} with {"revision":${last}} reads that one; if your work was overwritten, save it from there under a new "task" name.`;
+}
+
+/** Where the state does not fit the spec, as after a teammate has changed that. */
+function misfitText(spec, state) {
+  const faults = validate(spec.schema, state).map(({ path, message }) => `${pathText(path)} ${message}`);
+  if (faults.length === 0) return "";
+  return `The state does not fit the present spec: ${firstFew(faults, 150, 5).join("; ")}. Patches still land. Move or correct these values with one; null deletes a field.`;
+}
+
+function orientation({ task }, { write }, standing) {
+  const others = openTasks(task).filter((entry) => entry.name !== task.name);
+  const lines = others
+    .slice(0, TASKS_NAMED)
+    .map(({ name, about }) => `- ${name}${about ? `: ${shorten(String(about), 100)}` : ""}`);
+  const own = [
+    objectiveText(task) || (task.name === MAIN ? "" : `You are on task "${task.name}".`),
+    standing === "open"
+      ? `If the state is about other work than yours, leave it: add "task": "short-name" to your next ${write} call, and you get a state of your own.`
+      : "",
+  ];
+  const list = `Other open tasks; to go on with one, call ${write} with {"task": NAME}:\n${lines.join("\n")}`;
+  return [...(standing === "over" ? [] : own), lines.length > 0 ? list : ""];
+}
+
+/** What a session has yet to be told about its task. */
+function taskNews(store, state, caller, earlier) {
+  const { task } = store;
+  const meta = readMeta(store);
+  const old = earlier?.task === task.name ? earlier : undefined;
+  const holders = state && !store.asked && caller.session ? holdersOf(store, caller.session, meta) : [];
+  // The one who came first has no choice to make.
+  const held = holders.length > 0 && !meta.writers?.[String(caller.session)];
+  const finished = Boolean(state) && isEnding(meta.status);
+  const told = {
+    task: task.name,
+    revision: lastRevision(store),
+    spec: fingerprint(task.spec.schema),
+    held,
+    finished,
+    briefed: true,
+  };
+  const misfit = state && old?.spec !== told.spec ? misfitText(task.spec, state) : "";
+  const standing = held ? "held" : state ? "open" : "over";
+  const parts = [
+    ...(old?.briefed || store.agent ? [] : orientation(store, caller.tools, standing)),
+    held &&
+      !old?.held &&
+      `Another open session is working on this task, "${task.name}", and the state is its work. ${choiceText(task, caller.tools)}`,
+    changedText(store, caller, old, meta),
+    finished &&
+      !old?.finished &&
+      `Another session finished this task: ${shorten(String(meta.result))} Your next patch reopens it.`,
+    misfit,
+  ];
+  return { text: parts.filter(Boolean).join("\n"), notice: misfit.split(". Patches")[0], told };
+}
 
 // ---- hooks/inject.js ----
 
 const REPEATABLE_CHARS = 2000;
-const UNCHANGED = "The skill state is unchanged since it was last shown above; the state.get tool reads it again.";
+
+const READ_ONLY_ADVICE =
+  'In this mode the host refuses that tool. To save, end your reply with {"state_patch": {...}}, which takes "task" and "done" too.';
+
+/** A plugin offers a write tool of its own in a session that lacks our server. */
+const toolsIn = ({ writeTool }, { tools }) => ({ ...tools, write: writeTool ?? tools.write });
+
+const stateToShow = ({ store, caller }) => (isOverFor(store, caller.session) ? undefined : currentState(store));
+
+const fittedState = ({ host, store, caller }, state, reserved) =>
+  stateText(state, shownPath(store), caller.tools, host.contextSize, host.contextCap - reserved);
 
 /** Injected context stays in history, so a large state is not sent twice. */
-function injectState({ host, store, origin }, prompted) {
-  const session = readSession(store, origin.session);
-  // The prompt that follows a cut inside a turn goes on with that turn.
-  const turn = prompted && { midTurn: undefined, ...(!session.midTurn && turnMark(store)) };
-  if (isFinalized(store)) {
-    noteSession(store, origin.session, { ...turn }, session);
-    return {};
+function injectState(call, prompted) {
+  const { host, event, store, caller } = call;
+  const record = readSession(store, caller.session);
+  caller.tools = toolsIn(record, host);
+  const known = { ...record, ...(!prompted && record.offered) };
+  const state = stateToShow(call);
+  const news = taskNews(store, state, caller, known.told);
+  const sent = state ? fingerprint(state) : known.sent;
+  const framed = record.framed === sent ? sent : undefined;
+  // Another hook may block the prompt, and this context with it. So it counts as sent only when the turn goes on.
+  const shown = { sent, told: news.told };
+  const isNew = !equal(shown, { sent: record.sent, told: record.told });
+  const noted = prompted
+    ? {
+        offered: isNew ? shown : undefined,
+        midTurn: undefined,
+        ...(!record.midTurn && turnStart(store, caller, event.prompt)),
+      }
+    : { ...shown, offered: undefined };
+  noteSession(store, caller.session, { ...noted, framed, justStarted: undefined }, record);
+
+  const after = [state && prompted && event.readOnly && READ_ONLY_ADVICE, news.text].filter(Boolean).join("\n");
+  let text = "";
+  // The plugin's frame may hold this very state.
+  if (state && !framed) {
+    const repeats = caller.session !== undefined && known.sent === sent;
+    text =
+      repeats && (record.justStarted || JSON.stringify(state).length > REPEATABLE_CHARS)
+        ? `The skill state is unchanged since it was last shown above; ${host.tools.read} reads it again.`
+        : fittedState(call, state, host.contextSize(after) + 1);
   }
-  const state = currentState(store);
-  const sent = fingerprint(state);
-  const framed = session.framed === sent ? sent : undefined;
-  noteSession(store, origin.session, { ...turn, sent, framed, justStarted: undefined }, session);
-  if (framed) return {}; // The plugin's frame holds this very state.
-  const known = origin.session !== undefined && session.sent === sent;
-  if (known && (session.justStarted || JSON.stringify(state).length > REPEATABLE_CHARS)) return { context: UNCHANGED };
-  return { context: stateContext(state, shownPath(store), host.contextSize, host.contextCap) };
+  return { context: [text, after].filter(Boolean).join("\n"), notice: news.notice };
 }
 
 const userPromptSubmit = (call) => injectState(call, true);
 
 /** A machine's install runs this hook in every project, whatever its spec. */
-const preToolUse = (call) => (call.store.project.spec.injectEveryTool ? injectState(call, false) : {});
+const preToolUse = (call) => (call.store.task.spec.injectEveryTool ? injectState(call, false) : {});
 
-function sessionStartCompact({ host, event, store, origin }) {
-  if (readSession(store, origin.session).justCut) {
-    noteSession(store, origin.session, { justCut: undefined });
+function sessionStartCompact(call) {
+  const { host, event, store, caller } = call;
+  const record = readSession(store, caller.session);
+  caller.tools = toolsIn(record, host);
+  if (record.justCut) {
+    noteSession(store, caller.session, { justCut: undefined }, record);
     return {};
   }
-  if (isFinalized(store)) return {};
-  const state = currentState(store);
-  const { spec } = store.project;
-  const { contextSize: size, contextCap: cap } = host;
+  const state = stateToShow(call);
+  // The model has lost what it was told, but the revision that it last saw still counts.
+  const { task, revision } = { ...record.told, ...record.offered?.told };
+  const { text, notice, told } = taskNews(store, state, caller, { task, revision });
   // When a session opens, its first prompt follows at once, and need not repeat the state.
-  noteSession(store, origin.session, { sent: fingerprint(state), framed: undefined, justStarted: event.opensSession });
+  const shown = { sent: state && fingerprint(state), framed: undefined, justStarted: event.opensSession };
+  noteSession(store, caller.session, { ...shown, told, offered: undefined }, record);
+  if (!state) return { context: text, notice };
 
-  const stateSize = size(stateContext(state, shownPath(store), size, cap));
+  const { spec } = store.task;
+  const { contextSize: size, contextCap } = host;
+  const cap = contextCap - size(text) - 1;
+  const stateSize = size(fittedState(call, state, size(text) + 1));
   const guide =
     [`${procedureText(spec)}\n${fieldsText(spec)}\nIn a patch: ${HOW_TO_PATCH}`, procedureText(spec)].find(
-      (text) => size(text) < Math.max(cap / 2, cap - stateSize - 2),
-    ) ?? "The procedure is too long to repeat here. Read it in the skillstate skill, or with the spec.get tool.";
-  return { context: `${stateContext(state, shownPath(store), size, cap - size(guide) - 2)}\n\n${guide}` };
+      (candidate) => size(candidate) < Math.max(cap / 2, cap - stateSize - 2),
+    ) ?? "The procedure is too long to repeat here. Read it in the skillstate skill.";
+  const shownState = [fittedState(call, state, size(text) + size(guide) + 3), text].filter(Boolean).join("\n");
+  return { context: `${shownState}\n\n${guide}`, notice };
 }
 
 /** Tells the summariser what it need not repeat. */
-function preCompact({ host, store, origin }) {
-  if (isFinalized(store)) return {};
-  const state = currentState(store);
+function preCompact(call) {
+  const { store, caller } = call;
+  const state = stateToShow(call);
+  if (!state) return {};
   const prints = (value) => Object.fromEntries(Object.entries(value).map(([key, field]) => [key, fingerprint(field)]));
-  const before = readSession(store, origin.session).compacted;
-  noteSession(store, origin.session, { compacted: prints(state), sent: undefined, justCut: undefined });
-  const changed = changesText(changesOf(before ?? prints(store.project.spec.initialState), prints(state))) || "nothing";
+  const { compacted: before, offered } = readSession(store, caller.session);
+  const forgotten = { ...offered, offered: undefined, sent: undefined, justCut: undefined };
+  noteSession(store, caller.session, { ...forgotten, compacted: prints(state) });
+  const changed = changesText(changesOf(before ?? prints(store.task.spec.initialState), prints(state))) || "nothing";
   const lines = [
-    stateContext(state, shownPath(store), host.contextSize, host.contextCap - 1500),
+    fittedState(call, state, 1500),
     `Changed since ${before ? "the last compaction" : "the start"}: ${changed.slice(0, 1000)}.`,
     "The state is shown again after the compaction. Spend the summary on what it does not hold.",
   ];
@@ -1009,11 +1624,15 @@ function preCompact({ host, store, origin }) {
 }
 
 module.exports = {
-  HOSTS, HOW_TO_PATCH, STATE_LEAD, changesOf, changesText, cleanName, currentState, describeFields, digitsOf, equal,
-  fieldNames, fieldsOf, fieldsText, fileIn, fingerprint, firstFew, flatten, hasState, hasStateFile, homeOfState,
-  isFinalized, isObject, labelOf, lookAtState, lstat, metaName, namesIn, noteSession, once, openProject, openStore, own,
-  parseExact, pathIn, pathToWrite, preCompact, preToolUse, prepare, printable, procedureText, projectOf, putFile,
-  readCompiledSpec, readMeta, readRecord, readSession, readState, readStateBytes, readStateText, readStdin, readText,
-  reasonOf, removeFile, replaceInexact, resolveRef, revisionNumbers, runHook, sessionStartCompact, shorten, shownPath,
-  stateName, sweepIdle, turnMark, unlink, userPromptSubmit, watchState, withLock, writeRecord, writeStdout, writeText,
+  CLAUDE_TOOLS, HOSTS, HOW_TO_PATCH, MAIN, STAMP_ARGUMENTS, STATE_LEAD, bindingFile, canonical, changeProcess,
+  changedText, changesOf, changesText, choiceText, cleanName, currentState, describeFields, digitsOf, equal, fieldNames,
+  fieldsOf, fieldsText, fileIn, fingerprint, firstFew, flatten, hasDir, hasState, hasStateFile, holdersOf, homeOfState,
+  isAlive, isEnding, isObject, isOurs, isOverFor, isTaskName, labelOf, lastRevision, lookAtState, lstat, metaName,
+  namesIn, noteSession, objectiveText, once, openProject, openStore, openTask, openTasks, own, parseExact, pathIn,
+  pathText, pathToWrite, preCompact, preToolUse, prepare, printable, procedureText, projectOf, putFile, readBinding,
+  readBytes, readCompiledSpec, readMeta, readProcess, readRecord, readRevision, readSession, readState, readStateBytes,
+  readStateText, readStdin, readTask, readText, reasonOf, removeFile, replaceInexact, resolveStore, revisionFile,
+  revisionNumbers, revisionsSince, runHook, sessionStartCompact, shorten, shownPath, shutOutEarlierHooks, stampOf,
+  stateName, sweepIdle, taskFile, taskNews, thisProcess, turnStart, typeOf, unlink, userPromptSubmit, validate,
+  watchState, withLock, writeBinding, writeRecord, writeStdout, writeText,
 };

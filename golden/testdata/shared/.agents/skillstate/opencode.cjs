@@ -3,40 +3,49 @@
 
 "use strict";
 const {
-  HOW_TO_PATCH, STATE_LEAD, changesOf, cleanName, currentState, fingerprint, hasState, isFinalized, isObject,
-  noteSession, openProject, openStore, printable, readMeta, readSession, readState, reasonOf, shownPath, turnMark,
-  watchState,
+  HOW_TO_PATCH, STAMP_ARGUMENTS, STATE_LEAD, bindingFile, changesOf, cleanName, currentState, fileIn, fingerprint,
+  hasState, isObject, isOurs, isOverFor, noteSession, openProject, openStore, printable, readBinding, readMeta,
+  readSession, reasonOf, resolveStore, revisionsSince, shownPath, stampOf, taskNews, thisProcess, turnStart, watchState,
+  writeBinding,
 } = require("./hooks.cjs");
-const { pickUpOutput, pickUpReply, reasonsText, responseText, revisionsSince } = require("./patch.cjs");
-const { agentIds, briefChanges, mergeAgent, readAgent } = require("./server.cjs");
 const {
-  COMMAND_LIST, briefingText, checkCall, checkHistory, clipMiddle, countTokens, isBounded, isShell, makeCut,
-  readBounding, readSwitch, runCommand, takePrompt, updateState,
+  adviceOf, givenArguments, isBounded, readBounding, readSwitch, reasonsText, responseText, saveFromOutput,
+  saveFromReply,
+} = require("./patch.cjs");
+const {
+  OPEN_OBJECT, READ_ARGUMENTS, WRITE_ARGUMENTS, acceptanceOf, agentIds, briefChanges, mergeAgent, readAgent,
+  requireTask, stateAt,
+} = require("./server.cjs");
+const {
+  COMMAND_LIST, briefingText, checkCall, checkHistory, clipMiddle, countTokens, isShell, makeCut, runSessionCommand,
+  saveAndAnnounce, takePrompt,
 } = require("./bounded.cjs");
 const url = require("node:url");
+
+// ---- tasks/bindings.js ----
+
+/** Gives a sub-agent's own session id its place, so that the command line in its shell finds its state. */
+function bindOnce(project, session, binding) {
+  if (!fileIn(project, bindingFile(session))) writeBinding(project, session, binding);
+}
 
 // ---- hosts/opencode.js ----
 
 const OPENCODE_TOOLS = {
-  update: "skillstate_update",
-  passesGates: (tool) => tool.startsWith("skillstate_"),
-  patchesWithoutSession: (tool) => tool === "skillstate_state_patch",
+  write: "skillstate_update",
+  read: "skillstate_read",
+  passesGates: isOurs,
 };
-
-// ---- pickup.js ----
-
-const beginTurn = (store, origin) => noteSession(store, origin.session, turnMark(store));
 
 // ---- plugin/view.js ----
 
 /** The messages of one request. */
 function viewOf(main, dialect, messages, cwd) {
-  const { project, session } = main;
-  const store = openStore(project);
-  const state = readState(store);
-  if (!state || messages.length === 0) return messages;
-  const bounded = isBounded(project, session);
-  const pieces = dialect.read(messages, bounded ? project.spec.maxObservationChars : undefined);
+  const { task, store, session } = main;
+  if (!hasState(task) || messages.length === 0) return messages;
+  const state = currentState(store);
+  const bounded = isBounded(task, session);
+  const pieces = dialect.read(messages, bounded ? task.spec.maxObservationChars : undefined);
   const record = readSession(store, session);
   let view = record.view ?? { notes: [] };
 
@@ -52,22 +61,26 @@ function viewOf(main, dialect, messages, cwd) {
   const prompted = pieces.findLast((piece) => !piece.pinned)?.kind === "prompt";
 
   const keep = bounded ? checkHistory(main, pieces.slice(first), prompted ? "prompt" : "step") : undefined;
-  // After a start or a reset, the old frame would speak of the old task.
-  const { started, reset } = readSwitch(project);
-  const task = Math.max(started, reset);
-  if (keep !== undefined || (view.cut && view.cut.task !== task)) {
+  // After a start, a reset or a move to another task, the old frame would speak of the old work.
+  const { started, reset } = readSwitch(task);
+  const work = `${task.name} ${Math.max(started, reset)}`;
+  if (keep !== undefined || (view.cut && view.cut.work !== work)) {
     const cut = makeCut(main, pieces.slice(first), keep ?? 0, cwd);
     first += keep ?? 0;
     view = {
-      cut: { keep: pieces[first].id, frame: cut.frame, task },
+      cut: { keep: pieces[first].id, frame: cut.frame, work },
       notes: [],
-      guide: fingerprint(briefingText(project.spec, main.tools.update, true)),
+      guide: fingerprint(briefingText(task.spec, main.tools.write, true)),
       sent: fingerprint(cut.state),
     };
   }
-  const news = [isFinalized(store) ? "" : newsOf(main, view, state, bounded, prompted), record.notice].filter(Boolean);
+  const over = isOverFor(store, session);
+  // Without its guide, the model has lost what it was told of its task too.
+  const known = view.guide || over ? record.told : { task: record.told?.task, revision: record.told?.revision };
+  const about = taskNews(store, over ? undefined : state, main, known);
+  const news = [over ? "" : newsOf(main, view, state, bounded, prompted), about.text, record.notice].filter(Boolean);
   if (news.length > 0) view.notes.push({ after: last.id, text: news.join("\n\n") });
-  noteSession(store, session, { view, notice: undefined });
+  noteSession(store, session, { view, told: about.told, notice: undefined });
 
   const notes = new Map();
   for (const { after, text } of view.notes)
@@ -85,19 +98,19 @@ function viewOf(main, dialect, messages, cwd) {
 /** What the model has not been told yet. Its own patches are no news to it until the next prompt. */
 function newsOf(main, view, state, bounded, prompted) {
   const news = [];
-  const guide = briefingText(main.project.spec, main.tools.update, bounded);
-  const [newest] = revisionsSince(openStore(main.project), view.revision ?? -1);
+  const guide = briefingText(main.task.spec, main.tools.write, bounded);
+  const [newest] = revisionsSince(main.store, view.task === main.task.name ? (view.revision ?? -1) : -1);
   const byOthers = newest !== undefined && newest.session !== main.session;
   const unbriefed = view.guide !== fingerprint(guide);
   if (unbriefed) {
-    const objective = bounded && !prompted && readBounding(main.project, main.session).objective;
+    const objective = bounded && !prompted && readBounding(main.task, main.session).objective;
     news.push(...(objective ? [`Objective:\n${objective}`] : []), guide);
   }
   if (unbriefed || (view.sent !== fingerprint(state) && (prompted || byOthers))) {
     news.push(`${STATE_LEAD}${JSON.stringify(state)}`);
     view.sent = fingerprint(state);
   }
-  Object.assign(view, { guide: fingerprint(guide), revision: newest?.revision ?? view.revision });
+  Object.assign(view, { guide: fingerprint(guide), task: main.task.name, revision: newest?.revision ?? view.revision });
   return news.join("\n\n");
 }
 
@@ -107,7 +120,7 @@ function newsOf(main, view, state, bounded, prompted) {
  * What a plugin does in a host that lets it edit the messages of a request. Nothing here throws, since that would end
  * the host's session.
  */
-function createCore(built, tools, cwd, parentOf) {
+function createCore(built, tools, cwd, lineageOf) {
   const sessions = new Map();
   const told = new Set();
   /** A summary may quote a patch, and is no reply. */
@@ -115,20 +128,29 @@ function createCore(built, tools, cwd, parentOf) {
 
   async function identify(session) {
     if (sessions.has(session)) return;
+    const own = await lineageOf(session);
     let top = session;
-    for (let parent = await parentOf(top); parent; parent = await parentOf(top)) top = parent;
-    sessions.set(session, { agent: top === session ? undefined : cleanName(`${top}-${session}`), reply: "" });
+    for (let { parent } = own; parent; { parent } = await lineageOf(top)) top = parent;
+    const agent = top === session ? undefined : cleanName(`${top}-${session}`);
+    sessions.set(session, { top, agent, reply: "" });
+    const project = findProject();
+    if (!hasState(project)) return;
+    if (agent) bindOnce(project, session, { parent: top, agent });
+    else if (own.forkOf) bindOnce(project, session, readBinding(project, own.forkOf));
+  }
+
+  const findProject = () => (openProject(built.root, () => built.spec));
+
+  function callerOf(session) {
+    const { top = session, agent } = sessions.get(session) ?? {};
+    return { session: top, agent, tools, server: thisProcess() };
   }
 
   function contextOf(session) {
-    const project = (openProject(built.root, () => built.spec));
-    const agent = sessions.get(session)?.agent ?? (process.env.SKILLSTATE_AGENT_ID || undefined);
-    return {
-      main: { project, session, tools },
-      agent,
-      store: openStore(project, agent),
-      hasMainState: hasState(project),
-    };
+    const project = findProject();
+    const caller = callerOf(session);
+    const store = resolveStore(project, caller);
+    return { main: { ...caller, store, task: store.task }, agent: store.agent, store, hasAnyState: hasState(project) };
   }
 
   function tell(error) {
@@ -151,20 +173,24 @@ function createCore(built, tools, cwd, parentOf) {
     async callTool(session, tool, args) {
       try {
         await identify(session);
-        const { main, agent } = contextOf(session);
-        return JSON.stringify({ ok: true, value: tool.call(main, args ?? {}, agent) });
+        return JSON.stringify({
+          ok: true,
+          value: tool.call(findProject(), callerOf(session), givenArguments(args ?? {})),
+        });
       } catch (error) {
         return JSON.stringify({ ok: false, error: reasonOf(error) });
       }
     },
 
+    caller: (session) => guarded(session, ({ main }) => main),
+
     /** A prompt that is our command is carried out, and the answer is what the model should get in its place. */
     prompt: (session, text) =>
-      guarded(session, ({ main, agent, store, hasMainState }) => {
+      guarded(session, ({ main, agent, store, hasAnyState }) => {
         const command = !agent && /^\s*\/skill-state(?:\s+(.*))?$/s.exec(text);
         if (command)
           return `[/skill-state has run. Show the user its result, and do nothing else.]\n${printable(commandResult(main, command[1] ?? "", built))}`;
-        if (hasMainState) beginTurn(store, { surface: "plugin", session });
+        if (hasAnyState) noteSession(store, main.session, turnStart(store, main, text));
         if (!agent) takePrompt(main, text);
         return undefined;
       }),
@@ -172,18 +198,18 @@ function createCore(built, tools, cwd, parentOf) {
     request: (session, dialect, messages) =>
       guarded(
         session,
-        ({ main, agent, hasMainState }) => {
+        ({ main, agent, hasAnyState }) => {
           summarizing.delete(session);
           const known = sessions.get(session);
           if (agent || !known) return;
-          const { context, notice } = watchState(main.project, session);
+          const { context, notice } = watchState(main.task, session);
           if (notice) tell(notice);
           // The host goes on with its own array, so that is what must change.
           replaceItems(messages, viewOf(main, dialect, messages, cwd));
           // With no state folder the note cannot be stored, so it is repeated until there is one again.
           const loss = context ?? known.loss;
           if (loss) messages.push(dialect.note(loss, messages));
-          known.loss = hasMainState ? undefined : loss;
+          known.loss = hasAnyState ? undefined : loss;
         },
         (reason) => {
           try {
@@ -200,8 +226,8 @@ function createCore(built, tools, cwd, parentOf) {
       isShell(tool) && output.includes("state_patch")
         ? guarded(
             session,
-            ({ store, hasMainState }) =>
-              hasMainState ? pickUpOutput(store, { surface: "shell", session }, input?.command, output).context : "",
+            ({ main, store, hasAnyState }) =>
+              hasAnyState ? saveFromOutput(store, main, input?.command, output).context : "",
             (reason) => reason,
           )
         : undefined,
@@ -218,31 +244,30 @@ function createCore(built, tools, cwd, parentOf) {
       const { reply } = known;
       known.reply = "";
       try {
-        const { main, agent, store, hasMainState } = contextOf(session);
+        const { main, agent, store, hasAnyState } = contextOf(session);
         if (!agent) countTokens(main, { input: tokens?.input, output: tokens?.output, cacheRead: tokens?.cache?.read });
-        const { context } =
-          hasMainState && reason !== "tool-calls" ? pickUpReply(store, { surface: "reply", session }, reply) : {};
-        if (context) noteSession(store, session, { notice: `About your last reply: ${context}` });
+        const { context } = hasAnyState && reason !== "tool-calls" ? saveFromReply(store, main, reply) : {};
+        if (context) noteSession(store, main.session, { notice: `About your last reply: ${context}` });
       } catch (error) {
         tell(error);
       }
     },
 
     compaction: (session) =>
-      guarded(session, ({ store, hasMainState }) => {
+      guarded(session, ({ main, store, hasAnyState }) => {
         summarizing.add(session);
-        if (!hasMainState) return undefined;
-        noteSession(store, session, { view: undefined });
-        return isFinalized(store)
+        if (!hasAnyState) return undefined;
+        noteSession(store, main.session, { view: undefined });
+        return isOverFor(store, main.session)
           ? undefined
           : `${STATE_LEAD}${JSON.stringify(currentState(store))}\nThis state is kept. Spend the summary on what it does not hold.`;
       }),
   };
 }
 
-function commandResult({ project, session }, line, built) {
+function commandResult({ task, session }, line, built) {
   try {
-    return runCommand(project, session, line, built);
+    return runSessionCommand(task, session, line, built);
   } catch (error) {
     return `Nothing changed: ${reasonOf(error)}`;
   }
@@ -255,39 +280,30 @@ function replaceItems(list, items) {
 
 // ---- plugin/tools.js ----
 
-/**
- * Their descriptions name no field, so that a change of domain leaves the cached prompt as it is. Their objects are
- * left open: OpenCode 2 and Pi "repair" input against a closed schema, which drops nulls and hides mistakes.
- */
+/** Their descriptions name no field, so that a change of domain leaves the cached prompt as it is. */
 const NATIVE_TOOLS = [
   {
     name: "skillstate_read",
-    description: "Read the task state. scope names a sub-agent's state.",
-    properties: { scope: { type: "string" } },
+    description: "Read the task state: yours, another task's, or an earlier revision. scope names a sub-agent's state.",
+    properties: { ...READ_ARGUMENTS, scope: { type: "string" } },
     required: [],
-    call({ project }, { scope }, agent) {
-      const named = scope && scope !== "main";
-      const store = named ? readAgent(project, scope).store : openStore(project, scope ? undefined : agent);
-      const state = currentState(store);
-      return { state, path: shownPath(store), scope: scope || agent || "main", empty: Object.keys(state).length === 0 };
+    call(project, caller, { scope, task, revision }) {
+      const own = resolveStore(project, caller, { task });
+      if (task) requireTask(own.task);
+      const store = scope === "main" ? openStore(own.task) : scope ? readAgent(own.task, scope).store : own;
+      const state = stateAt(store, revision);
+      return { state, path: shownPath(store), scope: store.agent || "main", empty: Object.keys(state).length === 0 };
     },
   },
   {
     name: "skillstate_update",
     description: `Save progress in the task state, which survives compaction. ${HOW_TO_PATCH} action, {tool, input}, announces your next call where that is required.`,
-    properties: { patch: { type: "object" }, action: { type: "object" } },
-    required: ["patch"],
-    call(main, args, agent) {
-      const { outcome, action } = updateState(main, args, agent);
-      if (!outcome.ok) throw new Error(reasonsText(outcome));
-      const { revision, changes, warnings } = outcome;
-      return {
-        revision,
-        changes: briefChanges(changes),
-        warnings,
-        scope: agent ?? "main",
-        action: action ?? undefined,
-      };
+    properties: { ...WRITE_ARGUMENTS, action: OPEN_OBJECT },
+    required: [],
+    call(project, caller, args) {
+      const { store, outcome, action } = saveAndAnnounce(project, caller, args);
+      if (!outcome.ok) throw new Error(`${reasonsText(outcome)}\n${adviceOf(outcome)}`);
+      return { ...acceptanceOf(outcome), scope: store.agent || "main", action: action ?? undefined };
     },
   },
   {
@@ -296,20 +312,22 @@ const NATIVE_TOOLS = [
       "Merge your sub-agents' states, or the one in scope, into the task state. Lists are united; keep settles conflicts.",
     properties: { scope: { type: "string" }, keep: { type: "string", enum: ["existing", "source"] } },
     required: [],
-    call({ project, session }, { scope, keep }, agent) {
+    call(project, caller, { scope, keep }) {
+      const { task, agent } = resolveStore(project, caller);
+      const { session } = caller;
       if (agent) throw new Error("only the main agent merges");
       if (keep && keep !== "existing" && keep !== "source") throw new Error("keep must be existing or source");
-      const before = currentState(openStore(project));
+      const before = currentState(openStore(task));
       const merged = [];
       const skipped = [];
       const conflicts = [];
       let omitted = 0;
       // Only a write makes one "running". Merging one again would bring back what has been removed since.
       const isOpen = (id) =>
-        id.startsWith(`${cleanName(session)}-`) && readMeta(openStore(project, id)).status === "running";
-      for (const id of scope ? [scope] : agentIds(project).filter(isOpen)) {
+        id.startsWith(`${cleanName(session)}-`) && readMeta(openStore(task, id)).status === "running";
+      for (const id of scope ? [scope] : agentIds(task).filter(isOpen)) {
         try {
-          const result = mergeAgent(project, id, keep === "source", { surface: "plugin", session });
+          const result = mergeAgent(task, id, keep === "source", { surface: "plugin", session });
           conflicts.push(...result.conflicts);
           omitted += result.omitted ?? 0;
           merged.push(id);
@@ -318,7 +336,7 @@ const NATIVE_TOOLS = [
           skipped.push({ scope: id, error: String(error) });
         }
       }
-      const state = currentState(openStore(project));
+      const state = currentState(openStore(task));
       return {
         state,
         changes: briefChanges(changesOf(before, state)),
@@ -433,6 +451,7 @@ const withContent = (message, content) => ({ ...message, content });
 
 // ---- opencode/plugin.js ----
 
+const SERVER_TOOL = /^skillstate_(?:state|spec|agent)_/;
 const COMMAND_DESCRIPTION = `Bound this session's history: ${COMMAND_LIST}`;
 
 /** One object for both versions: OpenCode 1 calls server, and OpenCode 2 calls setup. */
@@ -448,13 +467,37 @@ function opencodePlugin(spec, domains, fileUrl) {
 
 const inputSchema = ({ properties, required }) => ({ type: "object", properties, required });
 
+/** Nothing names the session that a fork came from. It has that one's title, numbered, and its messages' times. */
+async function lineageInVersion1(client, id) {
+  const { parentID, title = "" } = (await client.session.get({ path: { id } })).data ?? {};
+  const [, stem, number] = /^(.*) \(fork #(\d+)\)$/s.exec(title) ?? [];
+  if (parentID || !number) return { parent: parentID };
+  const began = async (session) =>
+    (await client.session.messages({ path: { id: session } })).data?.[0]?.info.time.created;
+  const earlier = number === "1" ? stem : `${stem} (fork #${Number(number) - 1})`;
+  for (const other of (await client.session.list()).data ?? []) {
+    if (other.title === earlier && (await began(other.id)) === (await began(id))) return { forkOf: other.id };
+  }
+  return {};
+}
+
+/** Tells the MCP server who calls, in a project that has it beside the plugin. */
+async function stampCall(core, session, tool, args) {
+  const caller = SERVER_TOOL.test(tool) && args && (await core.caller(session));
+  // OpenCode 2 refuses a call with an undefined argument.
+  if (caller) Object.assign(args, stampOf(caller.session, caller.agent ?? ""));
+}
+
+/** OpenCode 1 saves the stamped arguments in history, where the model would copy them. */
+function removeStamps(messages) {
+  for (const part of messages.flatMap((message) => message.parts ?? [])) {
+    if (!SERVER_TOOL.test(part.tool) || !part.state?.input) continue;
+    for (const name of STAMP_ARGUMENTS) delete part.state.input[name];
+  }
+}
+
 function hooksForVersion1(built, { client, directory }) {
-  const core = createCore(
-    built,
-    OPENCODE_TOOLS,
-    directory,
-    async (id) => (await client.session.get({ path: { id } })).data?.parentID,
-  );
+  const core = createCore(built, OPENCODE_TOOLS, directory, (id) => lineageInVersion1(client, id));
   const compacting = new Set();
   const tools = NATIVE_TOOLS.map((tool) => {
     const execute = (args, context) => core.callTool(context.sessionID, tool, args);
@@ -482,6 +525,7 @@ function hooksForVersion1(built, { client, directory }) {
       const session = messages?.[0]?.info?.sessionID;
       if (session === undefined && messages?.length > 0)
         console.error("skillstate: the messages have a shape that this plugin does not know");
+      if (session) removeStamps(messages);
       // This hook also runs for a compaction, with nothing to mark it.
       if (session && !compacting.delete(session)) await core.request(session, DIALECT_1, messages);
     },
@@ -493,6 +537,11 @@ function hooksForVersion1(built, { client, directory }) {
     async "tool.execute.before"({ sessionID, tool }, { args }) {
       const reason = await core.denial(sessionID, tool, args);
       if (reason) throw new Error(reason);
+      await stampCall(core, sessionID, tool, args);
+    },
+    // For the command line in the agent's shell. OpenCode 2 sets this itself.
+    async "shell.env"({ sessionID }, { env }) {
+      if (sessionID) env.OPENCODE_SESSION_ID = sessionID;
     },
     async "tool.execute.after"({ sessionID, tool, args }, output) {
       const text = await core.afterCall(sessionID, tool, args, responseText(output?.output));
@@ -509,12 +558,10 @@ function hooksForVersion1(built, { client, directory }) {
 }
 
 async function setUpVersion2(built, ctx) {
-  const core = createCore(
-    built,
-    OPENCODE_TOOLS,
-    ctx.location.directory,
-    async (sessionID) => (await ctx.session.get({ sessionID })).parentID,
-  );
+  const core = createCore(built, OPENCODE_TOOLS, ctx.location.directory, async (sessionID) => {
+    const { parentID, fork } = await ctx.session.get({ sessionID });
+    return { parent: parentID, forkOf: fork?.sessionID };
+  });
   const on = (area, name, hook) => ctx[area].hook(name, hook);
 
   await ctx.tool.transform((tools) => {
@@ -546,6 +593,7 @@ async function setUpVersion2(built, ctx) {
   await on("tool", "execute.before", async (e) => {
     const reason = await core.denial(e.sessionID, e.tool, e.input);
     if (reason) throw new Error(reason);
+    await stampCall(core, e.sessionID, e.tool, e.input);
   });
   await on("tool", "execute.after", async (e) => {
     const text = await core.afterCall(e.sessionID, e.tool, e.input, responseText(e.result?.content));

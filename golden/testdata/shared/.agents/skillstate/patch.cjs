@@ -3,23 +3,16 @@
 
 "use strict";
 const {
-  changesOf, changesText, currentState, digitsOf, equal, firstFew, homeOfState, isObject, metaName, own, parseExact,
-  pathIn, readMeta, readRecord, readSession, readStateText, reasonOf, removeFile, replaceInexact, resolveRef,
-  revisionNumbers, shorten, stateName, withLock, writeRecord, writeText,
+  MAIN, STATE_LEAD, canonical, changedText, changesOf, changesText, choiceText, cleanName, currentState, digitsOf,
+  equal, fileIn, firstFew, hasDir, hasState, hasStateFile, holdersOf, homeOfState, isEnding, isObject, isTaskName,
+  lastRevision, lstat, metaName, namesIn, noteSession, objectiveText, openStore, openTask, openTasks, own, parseExact,
+  pathIn, pathText, readBinding, readBytes, readMeta, readRecord, readRevision, readSession, readStateBytes,
+  readStateText, readTask, reasonOf, removeFile, replaceInexact, resolveStore, revisionFile, revisionNumbers,
+  revisionsSince, shorten, shutOutEarlierHooks, stateName, sweepIdle, taskFile, typeOf, validate, withLock,
+  writeBinding, writeRecord, writeText,
 } = require("./hooks.cjs");
-const fs = require("node:fs");
 
 // ---- json.js ----
-
-const typeOf = (value) => (value === null ? "null" : Array.isArray(value) ? "array" : typeof value);
-
-/** JSON with sorted keys: equal values give equal texts. */
-function canonical(value) {
-  if (Array.isArray(value)) return `[${value.map(canonical).join(",")}]`;
-  if (!isObject(value)) return JSON.stringify(value) ?? "";
-  const members = Object.keys(value).sort();
-  return `{${members.map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`).join(",")}}`;
-}
 
 /** The items of a list that another lacks. An item that is there twice needs two matches. */
 function unmatched(items, others, identify = canonical) {
@@ -31,14 +24,6 @@ function unmatched(items, others, identify = canonical) {
     counts.set(id, count - 1);
     return count <= 0;
   });
-}
-
-function pathText(path) {
-  const steps = path.map((step, i) => {
-    if (typeof step === "number" || !/^[A-Za-z_$][\w$-]*$/.test(step)) return `[${JSON.stringify(step)}]`;
-    return i === 0 ? step : `.${step}`;
-  });
-  return steps.join("") || "(root)";
 }
 
 // ---- numbers.js ----
@@ -78,7 +63,8 @@ function findBlocks(text) {
     const source = text.slice(match.index, end);
     try {
       const value = source.includes('"state_patch"') ? parseExact(source) : {};
-      if (Object.hasOwn(value, "state_patch")) blocks.push({ patch: value.state_patch, text: source, end });
+      const { state_patch: patch, task, done, skill, agent } = value;
+      if (patch !== undefined) blocks.push({ args: { patch, task, done, skill, agent }, text: source, end });
       opening.lastIndex = end;
     } catch {
       effort -= 1000;
@@ -122,48 +108,50 @@ function isPatchCommand(spec, command) {
 /** Takes out what quoting for a shell adds or changes. */
 const squeeze = (text) => text.replace(/\\+[ntr]?|[\s'"`]+/g, "");
 
+const isTyped = ({ patch: _, ...others }, typed) =>
+  Object.entries(others).every(
+    ([name, value]) => !value || typed.includes(squeeze(`${name}:${JSON.stringify(value)}`)),
+  );
+
 /** The patches in a command's output that may be applied. Injected state is believed, so a file must not write it. */
-function patchesInOutput(spec, command, output) {
-  if (!output.includes("state_patch")) return { patches: [] };
+function callsInOutput(spec, command, output) {
+  if (!output.includes("state_patch")) return { calls: [] };
   const blocks = findBlocks(output);
   const trusted = isPatchCommand(spec, command);
   if (blocks.length === 0) {
     const attempted = ATTEMPT.test(output) && (trusted || ATTEMPT.test(squeeze(String(command))));
-    return { patches: [], complaint: attempted ? MALFORMED : undefined };
+    return { calls: [], complaint: attempted ? MALFORMED : undefined };
   }
-  if (trusted) return { patches: blocks.map((block) => block.patch) };
+  if (trusted) return { calls: blocks.map((block) => block.args) };
 
   const typed = squeeze(String(command));
   let unspent = typed;
   let complaint;
-  const patches = [];
-  for (const { patch, text } of blocks) {
-    const spellings = [squeeze(text), squeeze(`state_patch:${JSON.stringify(patch)}`)];
+  const calls = [];
+  for (const { args, text } of blocks) {
+    const spellings = [squeeze(text), squeeze(`state_patch:${JSON.stringify(args.patch)}`)];
     const spelling = spellings.find((candidate) => unspent.includes(candidate));
-    if (spelling) patches.push(patch);
+    // The other arguments count only if they were typed too.
+    if (spelling) calls.push(spelling === spellings[0] || isTyped(args, typed) ? args : { patch: args.patch });
     else if (!spellings.some((candidate) => typed.includes(candidate))) complaint = UNTRUSTED;
     // A patch that was typed once and printed twice, as under `set -x`, counts once.
     if (spelling) unspent = unspent.replace(spelling, "\0");
   }
-  return { patches, complaint };
+  return { calls, complaint };
 }
 
 /** The patch that ends a model's reply. One in the middle is a quotation or an example. */
-function patchInReply(reply) {
+function callInReply(reply) {
   if (!reply.includes("state_patch")) return {};
   const body = reply
     .trimEnd()
     .replace(/(?<!`)`+$/, "")
     .trimEnd();
   const last = findBlocks(body).at(-1);
-  if (last?.end === body.length) return { patch: last.patch };
+  if (last?.end === body.length) return { call: last.args };
   const closing = body.slice(Math.max(last?.end ?? 0, body.lastIndexOf("```")));
   return /^\s*(`+\w*\s*)?\{/.test(closing) && ATTEMPT.test(closing) ? { complaint: MALFORMED } : {};
 }
-
-// ---- folder/read.js ----
-
-const hasDir = (folder, dir) => fs.existsSync(pathIn(folder, dir));
 
 // ---- state/storable.js ----
 
@@ -184,11 +172,12 @@ function unstorable(value, path = []) {
 
 // ---- state/merge.js ----
 
-const OPERATORS = ["$append", "$remove", "$increment"];
+const OPERATORS = ["$append", "$remove", "$update", "$increment"];
 
-/** Merges by RFC 7396, with $append, $remove and $increment. It changes neither argument. */
-function mergePatch(state, patch, protectedFields) {
-  const merging = { protectedFields, faults: [], warnings: [] };
+/** Merges by RFC 7396, with the OPERATORS. It changes neither argument. */
+function mergePatch(state, patch, { protectedFields, compiled }) {
+  const rewritten = (compiled?.fields ?? []).flatMap((field) => (field.rewritten ? [field.name] : []));
+  const merging = { protectedFields, rewritten, faults: [], warnings: [] };
   return { state: mergeMembers(merging, state, patch, []), faults: merging.faults, warnings: merging.warnings };
 }
 
@@ -228,17 +217,35 @@ function mergeValue(merging, old, patch, path) {
   return mergeMembers(merging, {}, patch, path);
 }
 
+const appendsText = (old, $append) =>
+  typeof old === "string" || ((old ?? null) === null && typeof $append === "string");
+
+const isUpdate = (entry) =>
+  isObject(entry?.where) &&
+  isObject(entry.set) &&
+  Object.keys(entry.where).length > 0 &&
+  Object.keys(entry).length === 2;
+
 function misuse(old, operation) {
   const stranger = Object.keys(operation).find((key) => !OPERATORS.includes(key));
   if (stranger !== undefined)
-    return `has ${JSON.stringify(stranger)} where only $append, $remove and $increment may stand`;
-  const { $append, $remove, $increment } = operation;
+    return `has ${JSON.stringify(stranger)} where only $append, $remove, $update and $increment may stand`;
+  const { $append, $remove, $update, $increment } = operation;
   const type = typeOf(old ?? undefined);
   if ($increment !== undefined) {
     if (typeof $increment !== "number" || Object.keys(operation).length > 1)
       return "needs one number for $increment, and no other operator";
     if (type !== "number" && type !== "undefined") return `is of type ${type}; $increment needs a number`;
     return isInexactSum(Number(old ?? 0), $increment) ? TOO_LARGE : "";
+  }
+  if ($append !== undefined && Object.keys(operation).length === 1 && appendsText(old, $append)) {
+    const allText = [$append].flat().every((line) => typeof line === "string");
+    return allText ? "" : 'is text; $append needs text, as in {"$append": "a line"}';
+  }
+  if ($update !== undefined) {
+    if (!Array.isArray($update) || !$update.every(isUpdate))
+      return 'needs {"$update": [{"where": {...}, "set": {...}}]}, with a key in each where';
+    if (type !== "array") return `is of type ${type === "undefined" ? "null" : type}; $update needs a list`;
   }
   if (!Object.values(operation).every(Array.isArray))
     return 'needs a list for $append or $remove, as in {"$append": ["item"]}';
@@ -250,8 +257,9 @@ function misuse(old, operation) {
     : "is an object; $remove needs its keys, as strings";
 }
 
-function operate(merging, old, { $append, $remove = [], $increment }, path) {
+function operate(merging, old, { $append, $remove = [], $update = [], $increment }, path) {
   if ($increment !== undefined) return (old ?? 0) + $increment;
+  if (appendsText(old, $append)) return [...(old ? [old] : []), ...[$append].flat()].join("\n");
   const unwanted = new Set($remove.map(canonical));
   const absent = new Set(unwanted);
   const stays = (item) => {
@@ -264,6 +272,17 @@ function operate(merging, old, { $append, $remove = [], $increment }, path) {
     : old?.filter(stays);
   if (absent.size > 0)
     merging.warnings.push(`${pathText(path)}: ${absent.size} of the values to $remove were not there`);
+  for (const { where, set } of $update) {
+    const matches = (item) => Object.keys(where).every((key) => equal(own(item, key), where[key]));
+    const count = kept.filter(matches).length;
+    const at = kept.findIndex(matches);
+    if (count === 1) kept[at] = mergeMembers(merging, kept[at], set, [...path, at]);
+    else
+      merging.faults.push({
+        path,
+        message: `has ${count} items that match ${JSON.stringify(where)}; $update needs exactly one`,
+      });
+  }
   return $append ? [...(kept ?? []), ...$append] : (kept ?? old);
 }
 
@@ -282,233 +301,11 @@ function noteLoss(merging, old, replacement, path) {
       path,
       message: `is protected and would lose ${loss || "its value"}; add with $append, take out with $remove`,
     });
-  } else if (loss) {
+  } else if (loss && !merging.rewritten.includes(String(path[0]))) {
     merging.warnings.push(
       `${pathText(path)}: dropped ${loss}; to add to a list and keep the rest, use {"$append": [...]}`,
     );
   }
-}
-
-// ---- state/pattern.js ----
-
-const PATTERN_MATCHERS = new Map();
-
-/** How many places and moves one pattern may remember. Some patterns have more states than memory could hold. */
-const PATTERN_CACHE_LIMIT = 100_000;
-
-/**
- * Whether a pattern matches anywhere in a text. RegExp backtracks, and can take years over one sentence. This follows
- * all ways through the pattern at once (Thompson's method), so its time is linear in the text.
- */
-function matchesPattern(text, pattern) {
-  const matcher = PATTERN_MATCHERS.get(pattern) ?? { steps: compilePattern(pattern), states: new Map(), cached: 0 };
-  PATTERN_MATCHERS.set(pattern, matcher);
-  let state = patternState(matcher, [], "");
-  for (const char of text) {
-    const next = state.next.get(char) ?? moveInPattern(matcher, state, char);
-    if (next === null) return true;
-    state = next;
-  }
-  return moveInPattern(matcher, state, "") === null;
-}
-
-function moveInPattern(matcher, state, char) {
-  const after = char && (/\w/.test(char) ? "a" : " ");
-  const seen = new Uint8Array(matcher.steps.length);
-  const places = [];
-  // A match may begin at any character, so the first step is always open.
-  const open = [0, ...state.places];
-  for (let place = open.pop(); place !== undefined; place = open.pop()) {
-    if (place === matcher.steps.length) return null;
-    if (seen[place]) continue;
-    seen[place] = 1;
-    const { takes, anchor, jumps } = matcher.steps[place];
-    if (char && takes?.(char)) places.push(place + 1);
-    if (!anchor || anchorHolds(anchor, state.before, after)) for (const jump of jumps) open.push(place + jump);
-  }
-  if (matcher.cached++ > PATTERN_CACHE_LIMIT) {
-    matcher.states.clear();
-    matcher.cached = 0;
-  }
-  places.sort((a, b) => a - b);
-  const next = patternState(matcher, places, after);
-  state.next.set(char, next);
-  return next;
-}
-
-function anchorHolds(anchor, before, after) {
-  if (anchor === "^") return before === "";
-  if (anchor === "$") return after === "";
-  const atBoundary = (before === "a") !== (after === "a");
-  return anchor === "\\b" ? atBoundary : !atBoundary;
-}
-
-function patternState(matcher, places, before) {
-  const key = before + places.join();
-  let state = matcher.states.get(key);
-  if (!state) {
-    state = { places, before, next: new Map() };
-    matcher.states.set(key, state);
-    matcher.cached += places.length;
-  }
-  return state;
-}
-
-/** A class, an escape, the start of a group, a repeat, or any one character. */
-const PATTERN_TOKEN = /\[(?:\\.|[^\\\]])*\]|\\(?:[pP]\{\w+\}|x..|u....|.)|\(\?:|(?:[*+?]|\{[\d,]+\})\??|./gsu;
-
-function compilePattern(pattern) {
-  /** the open groups: each a list of choices, and each of those a list of terms */
-  const groups = [[[]]];
-  for (const token of pattern.match(PATTERN_TOKEN) ?? []) {
-    const closed = token === ")" ? groups.pop() : undefined;
-    const choices = groups[groups.length - 1];
-    const terms = choices[choices.length - 1];
-    if (closed) terms.push(choiceSteps(closed));
-    else if (token[0] === "(") groups.push([[]]);
-    else if (token === "|") choices.push([]);
-    else if ("*+?{".includes(token[0])) terms.push(repeatSteps(terms.pop() ?? [], token));
-    else if (["^", "$", "\\b", "\\B"].includes(token)) terms.push([patternStep([1], token)]);
-    else terms.push([patternStep([], undefined, characterTest(token))]);
-  }
-  return choiceSteps(groups[0]);
-}
-
-const patternStep = (jumps, anchor, takes) => ({ jumps, anchor, takes });
-
-function choiceSteps(choices) {
-  const bodies = choices.map((terms) => terms.flat());
-  if (bodies.length === 1) return bodies[0];
-  const end = bodies.reduce((sum, body) => sum + body.length + 1, 1);
-  const steps = [patternStep([])];
-  for (const body of bodies) {
-    steps[0].jumps.push(steps.length);
-    for (const step of body) steps.push(step);
-    steps.push(patternStep([end - steps.length]));
-  }
-  return steps;
-}
-
-/** Lazy and greedy are alike here, since only the verdict counts. */
-function repeatSteps(body, token) {
-  const bounds = { "*": "0,", "+": "1,", "?": "0,1" }[token[0]] ?? token.slice(1, token.indexOf("}"));
-  const [least, most = least] = bounds.split(",").map((bound) => (bound === "" ? Infinity : Number(bound)));
-  const parts = Array(least).fill(body);
-  if (most === Infinity) {
-    if (least === 0) parts.push(patternStep([1, body.length + 2]), body);
-    parts.push(patternStep([1, -body.length]));
-  } else {
-    for (let left = most - least; left > 0; left--) parts.push(patternStep([1, left * (body.length + 1)]), body);
-  }
-  return parts.flat();
-}
-
-function characterTest(token) {
-  // The u flag refuses needless escapes such as \- and \:, which people write and Go takes.
-  const strict = token.replace(/\\([^A-Za-z0-9])/g, (_, char) => `\\u{${char.charCodeAt(0).toString(16)}}`);
-  const native = new RegExp(strict, "u");
-  // Each of a repeat's copies asks about the same character.
-  let asked = "";
-  let verdict = false;
-  return (char) => {
-    if (char !== asked) verdict = native.test(char);
-    asked = char;
-    return verdict;
-  };
-}
-
-// ---- state/validate.js ----
-
-/** Checks a value against the subset of JSON Schema that specs may use. */
-function validate(root, value) {
-  const faults = faultsOf(root, root, value, []);
-  const byText = new Map(faults.map((fault) => [`${pathText(fault.path)}\0${fault.message}`, fault]));
-  return [...byText].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, fault]) => fault);
-}
-
-const RULES = {
-  enum: ["any", (value, options) => options.map(canonical).includes(canonical(value)), "must be one of %s"],
-  const: ["any", equal, "must be %s"],
-  minimum: ["number", (n, limit) => n >= limit, "must be at least %s"],
-  maximum: ["number", (n, limit) => n <= limit, "must be at most %s"],
-  exclusiveMinimum: ["number", (n, limit) => n > limit, "must be more than %s"],
-  exclusiveMaximum: ["number", (n, limit) => n < limit, "must be less than %s"],
-  multipleOf: ["number", isMultiple, "must be a multiple of %s"],
-  minLength: ["string", (text, limit) => [...text].length >= limit, "must have at least %s characters"],
-  maxLength: [
-    "string",
-    (text, limit) => text.length <= limit || [...text].length <= limit,
-    "must have at most %s characters",
-  ],
-  pattern: ["string", matchesPattern, "must match the pattern %s"],
-  minItems: ["array", (list, limit) => list.length >= limit, "must have at least %s items"],
-  maxItems: ["array", (list, limit) => list.length <= limit, "must have at most %s items"],
-  uniqueItems: [
-    "array",
-    (list, on) => !on || new Set(list.map(canonical)).size === list.length,
-    "must not repeat an item",
-  ],
-  minProperties: ["object", (object, limit) => Object.keys(object).length >= limit, "must have at least %s keys"],
-  maxProperties: ["object", (object, limit) => Object.keys(object).length <= limit, "must have at most %s keys"],
-};
-
-function faultsOf(root, schema, value, path) {
-  if (schema === false) return [{ path, value, message: "is not allowed" }];
-  if (!isObject(schema)) return [];
-  const type = typeOf(value);
-  const types = [schema.type ?? type].flat();
-  if (!types.includes(type) && !(types.includes("integer") && Number.isInteger(value))) {
-    return [{ path, value, message: `must be of type ${types.join(" or ")}, not ${type}` }];
-  }
-
-  const found = [];
-  const fail = (message, limit) =>
-    found.push([{ path, value, message: message.replace("%s", () => JSON.stringify(limit)) }]);
-  const fits = (choice) => faultsOf(root, choice, value, path).length === 0;
-
-  for (const keyword of Object.keys(schema)) {
-    const rule = own(RULES, keyword);
-    if (rule && (rule[0] === "any" || rule[0] === type) && !rule[1](value, schema[keyword]))
-      fail(rule[2], schema[keyword]);
-  }
-  if (schema.anyOf && !schema.anyOf.some(fits)) fail("must match at least one of %s", schema.anyOf);
-  if (schema.oneOf && schema.oneOf.filter(fits).length !== 1) fail("must match exactly one of %s", schema.oneOf);
-  if (schema.not !== undefined && fits(schema.not)) fail("must not match %s", schema.not);
-  for (const part of schema.allOf ?? []) found.push(faultsOf(root, part, value, path));
-  if (schema.$ref) found.push(faultsOf(root, resolveRef(root, schema.$ref), value, path));
-
-  if (Array.isArray(value) && (schema.prefixItems || schema.items !== undefined)) {
-    found.push(value.flatMap((item, i) => faultsOf(root, schema.prefixItems?.[i] ?? schema.items, item, [...path, i])));
-  } else if (isObject(value)) {
-    for (const name of schema.required ?? []) {
-      if (!Object.hasOwn(value, name)) found.push([{ path: [...path, name], message: "is required" }]);
-    }
-    for (const name of Object.keys(value)) found.push(memberFaults(root, schema, name, value[name], [...path, name]));
-  }
-  return found.flat();
-}
-
-function memberFaults(root, schema, name, value, path) {
-  const patterns = Object.keys(schema.patternProperties ?? {}).filter((pattern) => matchesPattern(name, pattern));
-  const declared = [own(schema.properties, name), ...patterns.map((pattern) => schema.patternProperties[pattern])];
-  const faults = declared.flatMap((part) => faultsOf(root, part, value, path));
-  if (faultsOf(root, schema.propertyNames, name, path).length > 0) {
-    faults.push({ path, value, message: `has a name that does not match ${JSON.stringify(schema.propertyNames)}` });
-  }
-  if (declared.some((part) => part !== undefined)) return faults;
-  if (schema.additionalProperties === false) return [...faults, { path, value, message: "is not in the schema" }];
-  return [...faults, ...faultsOf(root, schema.additionalProperties, value, path)];
-}
-
-/** Divides in decimal, as Go does: 0.3 is a multiple of 0.1. */
-function isMultiple(number, divisor) {
-  const [a, b] = [number, divisor].map((n) => {
-    const [mantissa, exponent] = n.toExponential().split("e");
-    const [whole, fraction = ""] = mantissa.split(".");
-    return { digits: BigInt(whole + fraction), scale: Number(exponent) - fraction.length };
-  });
-  const least = Math.min(a.scale, b.scale);
-  return (a.digits * 10n ** BigInt(a.scale - least)) % (b.digits * 10n ** BigInt(b.scale - least)) === 0n;
 }
 
 // ---- state/judge.js ----
@@ -532,7 +329,7 @@ function judgePatch(spec, before, patch) {
   const limit = Math.max(MAX_PATCH_CHARS, 2 * spec.maxStateChars);
   if (JSON.stringify(patch).length > limit)
     return refuse([{ path: [], message: `the patch is over the limit of ${limit} characters` }]);
-  const { state, faults, warnings } = mergePatch(before, patch, spec.protectedFields);
+  const { state, faults, warnings } = mergePatch(before, patch, spec);
   const all = [...unfit, ...faults, ...newFaults(spec, before, state)];
   return all.length > 0
     ? refuse(all)
@@ -567,72 +364,105 @@ const refuse = (faults) => ({
 const reasonsText = (refusal) =>
   firstFew(refusal.errors.map(({ path, message }) => `${shorten(path, 200)}: ${message}`)).join("\n");
 
+const adviceOf = (refusal) =>
+  refusal.advice ?? "Nothing was saved, not even the other fields. Correct this, and send the whole patch again.";
+
 function outcomeText(outcome) {
-  if (!outcome.ok) return `The state patch was refused, and nothing changed:\n${reasonsText(outcome)}`;
+  if (!outcome.ok) return `The state patch was refused:\n${reasonsText(outcome)}\n${adviceOf(outcome)}`;
   const accepted = `State patch accepted as revision ${outcome.revision}: ${changesText(outcome.changes) || "no change"}.`;
-  return [accepted, ...outcome.warnings].join("\n");
+  return [accepted, ...outcome.warnings, ...(outcome.notes ?? [])].join("\n");
 }
+
+// ---- state/read.js ----
+
+const isFinalized = (store) => isEnding(readMeta(store).status);
 
 // ---- state/revisions.js ----
 
 const KEPT_REVISIONS = 200;
-const revisionFile = (store, number) => `${store.prefix}revisions/${number}.json`;
-
-function readRevision(store, number) {
-  const revision = readRecord(store.project, revisionFile(store, number));
-  return isObject(revision?.state) ? revision : undefined;
-}
-
-/** The readable revisions after a number, newest first. */
-function* revisionsSince(store, after) {
-  for (const number of revisionNumbers(store)) {
-    const revision = number > after && readRevision(store, number);
-    if (revision) yield revision;
-  }
-}
 
 /** Records a revision and forgets the oldest. */
 function addRevision(store, revision, entry, lock) {
-  writeRecord(
-    store.project,
-    revisionFile(store, revision),
-    { revision, time: new Date().toISOString(), ...entry },
-    lock,
-  );
-  if (revision >= KEPT_REVISIONS) removeFile(store.project, revisionFile(store, revision - KEPT_REVISIONS));
+  writeRecord(store.task, revisionFile(store, revision), { revision, time: new Date().toISOString(), ...entry }, lock);
+  if (revision >= KEPT_REVISIONS) removeFile(store.task, revisionFile(store, revision - KEPT_REVISIONS));
+}
+
+// ---- session.js ----
+
+/** What a session knows of its task in the middle of a turn. */
+const toldSoFar = (record) => record.offered?.told ?? record.told;
+
+// ---- tasks/open.js ----
+
+const taskExists = (task) => task.name === MAIN || fileIn(task, taskFile(task)) !== undefined;
+
+// ---- tasks/records.js ----
+
+const INDEXED_TASKS = 50;
+const writeTask = (task, record, lock) => writeRecord(task, taskFile(task), { ...record, version: 1 }, lock);
+
+/** Changes a task's record, and its place among the open ones. */
+function recordTask(task, record, lock) {
+  writeTask(task, record, lock);
+  if (task.name === MAIN) return;
+  withLock(task, "tasks.json", (own) => {
+    const others = openTasks(task).filter((entry) => entry.name !== task.name);
+    const entry = { name: task.name, about: shorten(String(record.objective ?? "").replace(/\s+/g, " "), 100) };
+    const open = record.status === "open" ? [entry, ...others].slice(0, INDEXED_TASKS) : others;
+    writeRecord(task, "tasks.json", { version: 1, open }, own);
+  });
+}
+
+const newRecord = (task, objective = "") => ({
+  skill: task.ownSpec.id,
+  objective,
+  status: "open",
+  createdAt: new Date().toISOString(),
+});
+
+/** Opens a finished task again, and keeps how it ended. */
+function reopenTask(task, { status, result, finishedAt }, lock) {
+  const record = readTask(task);
+  const earlierResults = [...(record.earlierResults ?? []), { status, result, finishedAt }];
+  const ending = { result: undefined, finishedAt: undefined, keptAs: undefined };
+  recordTask(task, { ...newRecord(task), ...record, ...ending, status: "open", earlierResults }, lock);
 }
 
 // ---- state/write.js ----
 
+const KEPT_WRITERS = 20;
+
 /** The write path: lock, read, merge, validate, write atomically, record. */
-function applyPatch(store, given, origin) {
-  const { spec } = store.project;
-  const patch = unwrapPatch(given);
-  if (!hasDir(store.project, store.prefix)) {
+function applyPatch(store, patch, origin, rules) {
+  const { spec } = store.task;
+  if (!hasDir(store.task, store.prefix)) {
     const verdict = judgePatch(spec, spec.initialState, patch);
     if (!verdict.ok) return verdict; // A refused patch must not create the state folder.
   }
   return withStore(store, (lock) => {
     const before = currentState(store);
-    const verdict = judgePatch(spec, before, patch);
     const meta = readMeta(store);
+    const anew = rules.beginsAnew(meta);
+    const judged = judgePatch(spec, anew ? spec.initialState : before, patch);
+    const verdict = (judged.ok && rules.review({ before, after: judged.state, meta, anew }, lock)) || judged;
     const next = (name) => (Number(meta[name]) || 0) + 1;
     if (!verdict.ok) {
-      writeRecord(store.project, metaName(store), { ...meta, patchesRefused: next("patchesRefused") }, lock);
+      writeRecord(store.task, metaName(store), { ...meta, patchesRefused: next("patchesRefused") }, lock);
       return verdict;
     }
-    const counts = { step: next("step"), patchesAccepted: next("patchesAccepted") };
-    const { revision, warnings } = commit(store, before, { ...origin, patch, state: verdict.state }, lock, counts);
-    return { ...verdict, revision, step: counts.step, warnings: [...verdict.warnings, ...warnings] };
+    const counts = { step: anew ? 1 : next("step"), patchesAccepted: next("patchesAccepted") };
+    const entry = { ...origin, patch: (patch), state: verdict.state };
+    const { revision, warnings } = commit(store, before, entry, lock, counts, anew);
+    return { ...verdict, revision, warnings: [...verdict.warnings, ...warnings] };
   });
 }
 
 /** Holds a state's lock. A linked state may be shared with another project, so it is locked where it lies too. */
 function withStore(store, action) {
   const { folder, name } = homeOfState(store);
-  return withLock(store.project, stateName(store), (lock) => {
+  return withLock(store.task, stateName(store), (lock) => {
     const run = (own) => action({ ...lock, writeState: (text) => writeText(folder, name, text, own, true) });
-    if (folder === store.project) return run(lock);
+    if (folder === store.task) return run(lock);
     return withLock(folder, name, ({ file, confirm }) =>
       run({
         file,
@@ -646,9 +476,9 @@ function withStore(store, action) {
 }
 
 /** Writes a state and records it. */
-function commit(store, before, { state, ...entry }, lock, counts = {}) {
+function commit(store, before, { state, ...entry }, lock, counts = {}, anew = false) {
   if (before) refuseToQuoteNumbers(store, state, entry.patch);
-  let revision = (revisionNumbers(store)[0] ?? -1) + 1;
+  let revision = lastRevision(store) + 1;
   const last = readRevision(store, revision - 1)?.state;
   if (before && !equal(before, last)) {
     // The first state, an edit by hand, or the work of a writer that died before recording it.
@@ -659,14 +489,29 @@ function commit(store, before, { state, ...entry }, lock, counts = {}) {
   try {
     addRevision(store, revision, { ...entry, changes: changesOf(before ?? last ?? {}, state), state }, lock);
     const now = new Date().toISOString();
-    const meta = { startedAt: now, ...readMeta(store), ...counts, status: "running", lastActivityAt: now };
-    writeRecord(store.project, metaName(store), { ...meta, finishedAt: undefined, result: undefined }, lock);
+    const old = readMeta(store);
+    if (isEnding(old.status) && !store.agent && !anew) reopenTask(store.task, old, lock);
+    const writers = withWriter(anew ? {} : old.writers, entry.session, { time: now, revision });
+    const meta = { startedAt: now, ...old, ...counts, status: "running", lastActivityAt: now, writers };
+    writeRecord(
+      store.task,
+      metaName(store),
+      { ...meta, finishedAt: undefined, finishedBy: undefined, result: undefined },
+      lock,
+    );
     return { revision, warnings: [] };
   } catch (error) {
     // Reporting a failure now would make the caller send the patch again.
     const reason = reasonOf(error).replace(/;[^;]*\(nothing was changed\)$/, "");
     return { revision, warnings: [`the state was written, but its revision was not: ${reason}`] };
   }
+}
+
+function withWriter(writers, session, latest) {
+  if (!session) return writers;
+  const others = Object.entries(writers ?? {}).filter(([other]) => other !== session);
+  others.sort(([, a], [, b]) => b?.revision - a?.revision);
+  return Object.fromEntries([[session, latest], ...others.slice(0, KEPT_WRITERS - 1)]);
 }
 
 /** A number that readState turned into a string is not saved as one, unless the patch asks for that. */
@@ -689,54 +534,465 @@ function pathToText(value, text) {
   return undefined;
 }
 
+// ---- state/checkpoints.js ----
+
+const checkpointPath = (store, name = "") => `${store.prefix}checkpoints/${name}`;
+
+function checkpointsOf(store) {
+  const matches = namesIn(store.task, checkpointPath(store)).map((name) => /^((\d+)-(.*))\.json$/.exec(name));
+  const list = matches.flatMap((match) =>
+    match ? [{ checkpointId: match[1], seq: Number(match[2]), label: match[3] }] : [],
+  );
+  return list.sort((a, b) => a.seq - b.seq);
+}
+
+/** Saves the state under a label, for good. */
+function addCheckpoint(store, name, lock) {
+  const label = cleanName(name) || "checkpoint";
+  const seq = (checkpointsOf(store).at(-1)?.seq ?? 0) + 1;
+  const entry = { checkpointId: `${seq}-${label}`, seq, label };
+  const record = { ...entry, createdAt: new Date().toISOString(), state: currentState(store) };
+  writeText(
+    store.task,
+    checkpointPath(store, `${entry.checkpointId}.json`),
+    `${JSON.stringify(record, null, 2)}\n`,
+    lock,
+    true,
+  );
+  return entry;
+}
+
+// ---- tasks/arguments.js ----
+
+const isLeftOut = (value) =>
+  value === undefined ||
+  value === "" ||
+  value === null ||
+  value === false ||
+  (isObject(value) && Object.keys(value).length === 0);
+
+/** Models fill optional arguments with empty values. A patch is optional only beside another argument. */
+function givenArguments(args) {
+  const given = Object.fromEntries(Object.entries(args).filter(([, value]) => !isLeftOut(value)));
+  return given.task || given.done || given.action || args.patch === undefined ? given : { ...given, patch: args.patch };
+}
+
+function checkWriteArguments({ patch, task, done, skill, action }, spec) {
+  if ([patch, task, done, action].every((value) => value === undefined)) throw new Error("patch is required");
+  if (done !== undefined && done !== true && typeof done !== "string")
+    throw new Error(`done must be the result in words, not of type ${typeOf(done)}`);
+  if (skill !== undefined && ![spec.id, spec.name, "skillstate"].includes(skill))
+    throw new Error(`no skill ${JSON.stringify(skill).slice(0, 100)}; there is: ${spec.id}`);
+}
+
+// ---- tasks/finish.js ----
+
+/** Marks a state as finished. */
+function finishState(store, how, finisher) {
+  const { task } = store;
+  return withStore(store, (lock) => {
+    const meta = readMeta(store);
+    const ending = { status: how.status, finishedAt: new Date().toISOString(), result: how.result };
+    const session = finisher?.session;
+    const writers = session ? { ...meta.writers, [session]: undefined } : meta.writers;
+    writeRecord(task, metaName(store), { ...meta, ...ending, writers, finishedBy: session }, lock);
+    if (store.agent) return { ending };
+    const old = readTask(task);
+    const { status, result, finishedAt } = meta;
+    const earlierResults = isEnding(status)
+      ? [...(old.earlierResults ?? []), { status, result, finishedAt }]
+      : old.earlierResults;
+    const record = { ...newRecord(task), ...old, ...ending, earlierResults, keptAs: undefined };
+    recordTask(task, record, lock);
+    const keptAs = finisher && task.name === MAIN ? keepTask(store) : undefined;
+    if (keptAs) writeTask(task, { ...record, keptAs }, lock);
+    return { ending, keptAs };
+  });
+}
+
+/** Whether the task is finished, and all of it is in a copy. An earlier release may have changed it since. */
+const isKept = (record, meta) =>
+  Boolean(record.keptAs) && isEnding(meta.status) && record.finishedAt === meta.finishedAt;
+
+function unusedTask(project, stem) {
+  for (let number = 1; ; number++) {
+    const name = `${stem.slice(0, 63 - String(number).length)}-${number}`;
+    if (!hasDir(project, `tasks/${name}/`)) return openTask(project, name);
+  }
+}
+
+/** Copies a task to a new one, before its state is replaced. The caller holds the state's lock. */
+function keepTask(store, objective) {
+  const { task } = store;
+  const record = { objective, ...readTask(task) };
+  const meta = readMeta(store);
+  if (isKept(record, meta) && taskExists(openTask(task, record.keptAs))) return record.keptAs;
+  const blank =
+    equal(currentState(store), task.spec.initialState) && !record.objective && !meta.result && !record.earlierResults;
+  if (!hasStateFile(store) || blank) return undefined;
+  const copy = openStore(unusedTask(task, task.name));
+  writeText(task, stateName(copy), readStateBytes(store) ?? "", undefined, true);
+  for (const name of ["domain.json", "revisions", "checkpoints", "agents"])
+    copyTree(task, task.prefix + name, copy.prefix + name);
+  const ending = isEnding(meta.status)
+    ? { status: meta.status, result: meta.result, finishedAt: meta.finishedAt }
+    : { status: "replaced", finishedAt: new Date().toISOString() };
+  writeRecord(task, metaName(copy), { ...meta, ...ending, writers: undefined });
+  // Last, so that half a copy is no task.
+  writeTask(copy.task, {
+    ...newRecord(task),
+    ...record,
+    objective: record.objective ?? "",
+    ...ending,
+    keptAs: undefined,
+  });
+  return copy.task.name;
+}
+
+function copyTree(folder, from, to) {
+  if (lstat(pathIn(folder, from))?.isDirectory()) {
+    for (const name of namesIn(folder, `${from}/`)) copyTree(folder, `${from}/${name}`, `${to}/${name}`);
+  } else if (from.endsWith(".json") && fileIn(folder, from)) {
+    writeText(folder, to, readBytes(folder, from) ?? "");
+  }
+}
+
+// ---- tasks/losses.js ----
+
+/** The smallest pieces that a value can lose: the items of a list, the lines of a text, any other value whole. */
+function piecesOf(value, patch) {
+  if (value === undefined || own(patch, "$increment") !== undefined) return [];
+  if (isObject(value))
+    return Object.keys(value).flatMap((key) =>
+      piecesOf(value[key], own(patch, key)).map((piece) => `${canonical(key)}:${piece}`),
+    );
+  if (typeof value === "string") return value.split("\n").filter(Boolean).map(canonical);
+  return Array.isArray(value) ? value.map((item) => `[${canonical(item)}]`) : [canonical(value)];
+}
+
+/**
+ * The fields in which a patch would replace or drop what a holder wrote. A piece belongs to the first of the open
+ * sessions that wrote the state with it, so what a holder took up from an ended session is the holder's too.
+ */
+function fieldsTakenFrom(store, { before, after, patch }, session, holders) {
+  const numbers = revisionNumbers(store);
+  return Object.keys(patch).filter((field) => {
+    const kept = new Set([after, store.task.spec.initialState].flatMap((state) => piecesOf(own(state, field))));
+    let lost = piecesOf(own(before, field), patch[field]).filter((piece) => !kept.has(piece));
+    const isHolders = new Map();
+    for (const number of numbers) {
+      const revision = lost.length > 0 && readRevision(store, number);
+      if (!revision) break;
+      const present = new Set(piecesOf(own(revision.state, field)));
+      lost = lost.filter((piece) => present.has(piece));
+      const byHolder = holders.includes(String(revision.session));
+      if (byHolder || revision.session === session) for (const piece of lost) isHolders.set(piece, byHolder);
+    }
+    return [...isHolders.values()].includes(true);
+  });
+}
+
+// ---- bounded/bounding.js ----
+
+const switchFile = (task) => `${task.prefix}bounded.json`;
+
+function readSwitch(task) {
+  const saved = {
+    active: false,
+    session: null,
+    serial: 0,
+    started: 0,
+    reset: 0,
+    ...readRecord(task, switchFile(task)),
+  };
+  return task.spec.bounded
+    ? { ...saved, active: !saved.paused }
+    : { ...saved, active: saved.active && saved.started > 0 };
+}
+
+function changeSwitch(task, change) {
+  withLock(task, switchFile(task), (lock) => {
+    const now = readSwitch(task);
+    writeRecord(task, switchFile(task), { ...now, ...change(now) }, lock);
+  });
+}
+
+function isBounded(task, session) {
+  const { active, session: owner } = readSwitch(task);
+  return active && (task.spec.bounded || owner === session) && hasState(task);
+}
+
+const boundingFile = (task, session) => `${task.prefix}runs/${cleanName(session)}.json`;
+
+/** A session's bounding, with the commands that have come since it was saved. */
+function readBounding(task, session) {
+  const now = readSwitch(task);
+  const own = readRecord(task, boundingFile(task, session));
+  if (own?.serial === now.serial) return own;
+  const resumed = now.session === session && now.previous && readRecord(task, boundingFile(task, now.previous));
+  const earlier = [resumed, own]
+    .filter((bounding) => bounding?.serial >= now.started)
+    .sort((a, b) => b.serial - a.serial)[0];
+  const work = earlier?.serial >= now.reset ? earlier : undefined;
+  return {
+    serial: now.serial,
+    objective: work?.objective ?? "",
+    later: work?.later ?? [],
+    pendingAction: work?.pendingAction ?? null,
+    cuts: earlier?.cuts ?? 0,
+    droppedChars: earlier?.droppedChars ?? 0,
+    usage: earlier?.usage ?? { input: 0, output: 0, cacheRead: 0, turns: 0 },
+    briefed: false,
+    size: own?.size ?? 0,
+    base: own?.base ?? 0,
+    fresh: false,
+    seenRevision: lastRevision(openStore(task)),
+    lastEntry: "",
+    denials: [],
+    yieldUntil: 0,
+  };
+}
+
+/** Changes a session's bounding under its lock: the hooks of parallel calls overlap. */
+function withBounding(task, session, change) {
+  const file = boundingFile(task, session);
+  if (!fileIn(task, file)) sweepIdle(task, `${task.prefix}runs/`);
+  return withLock(task, file, (lock) => {
+    const bounding = readBounding(task, session);
+    const result = change(bounding);
+    writeRecord(task, file, bounding, lock);
+    return result;
+  });
+}
+
+/** A bounded session stays so when it moves to another task, unless another session is bounded there. */
+function carryBounding(from, to, session, seenRevision) {
+  if (!isBounded(from, session)) return;
+  const old = readBounding(from, session);
+  const there = readSwitch(to);
+  const taken = there.active && there.session !== null && holdersOf(openStore(to), session).includes(there.session);
+  if (!to.spec.bounded && !taken && !isBounded(to, session))
+    changeSwitch(to, ({ serial }) => ({
+      active: true,
+      session,
+      previous: null,
+      serial: serial + 1,
+      started: serial + 1,
+    }));
+  if (!isBounded(to, session)) return;
+  const briefed = old.briefed && from.spec.id === to.spec.id;
+  withBounding(to, session, (bounding) =>
+    Object.assign(bounding, old, { serial: bounding.serial, seenRevision, briefed }),
+  );
+}
+
+// ---- tasks/move.js ----
+
+const MAX_RETURNS = 20;
+const returnsOf = ({ returnTo }) => (Array.isArray(returnTo) ? returnTo.filter(isTaskName) : []);
+
+/** Binds a session to a task. */
+function enterTask(to, session, seen) {
+  const binding = readBinding(to, session);
+  if (binding.task === to.name) return false;
+  const from = resolveStore(to, { session }).task;
+  const returnTo = [...returnsOf(binding), binding.task].filter(isTaskName).filter((name) => name !== to.name);
+  shutOutEarlierHooks(to);
+  writeBinding(to, session, { task: to.name, returnTo: returnTo.slice(-MAX_RETURNS) });
+  if (from.name !== to.name) follow(from, to, session, seen);
+  return from.name !== to.name;
+}
+
+/** Returns a session to the task that it came from. */
+function leaveTask(from, session) {
+  const binding = readBinding(from, session);
+  const returnTo = returnsOf(binding).filter((name) => name !== from.name);
+  if (binding.task === from.name) writeBinding(from, session, { task: returnTo.pop(), returnTo });
+  const to = resolveStore(from, { session }).task;
+  if (binding.task === from.name && to.name !== from.name) follow(from, to, session);
+  return to;
+}
+
+/** Takes along what belongs to the session: its bounding, and where its turn began. */
+function follow(from, to, session, revision = lastRevision(openStore(to))) {
+  const store = openStore(to);
+  const record = readSession(store, session);
+  const turn = { [to.name]: revision, ...record.turn };
+  noteSession(store, session, { turn, told: { task: to.name, revision }, offered: undefined }, record);
+  carryBounding(from, to, session, revision);
+}
+
+// ---- tasks/save.js ----
+
+/** The write tool, on every host and for a state_patch block: a patch, and what it does to the session's task. */
+function savePatch(project, caller, surface, given) {
+  const args = givenArguments(given);
+  checkWriteArguments(args, project.ownSpec);
+  const store = resolveStore(project, caller, args);
+  const origin = { surface, session: caller.session };
+  const patch = unwrapPatch(args.patch === undefined ? {} : args.patch);
+  const isEmpty = canonical(patch) === "{}";
+  const existed = taskExists(store.task);
+  if (args.done && isEmpty && isFinalized(store)) {
+    const changes = { added: [], updated: [], deleted: [] };
+    const notes = [`Task "${store.task.name}" was finished already.`];
+    return {
+      store,
+      outcome: { ok: true, state: currentState(store), changes, warnings: [], revision: lastRevision(store), notes },
+    };
+  }
+
+  const notes = [];
+  const outcome = applyPatch(store, patch, origin, taskRules(store, caller, patch, notes));
+  if (!outcome.ok) return { store, outcome };
+  if (isEmpty && !args.task && !args.done && !args.action)
+    notes.push('The patch is empty, so it saved nothing. Put the fields to change inside "patch".');
+  if (caller.session && !store.agent)
+    noteWrite(store, caller, notes.length > 0 && surface !== "reply" && outcome.revision);
+  const moves = caller.agent ? undefined : caller.session;
+  if (args.done) notes.push(finish(store, origin, args.done === true ? undefined : args.done, moves));
+  else if (args.task && !caller.agent) notes.push(enter(store, moves, outcome, existed));
+  return { store, outcome: { ...outcome, notes: notes.filter(Boolean) } };
+}
+
+/** What a task adds to the write path, under the state's lock. */
+function taskRules(store, caller, patch, notes) {
+  const { task } = store;
+  const { session } = caller;
+  return {
+    beginsAnew: (meta) =>
+      !store.agent && isKept(readTask(task), meta) && holdersOf(store, undefined, meta).length === 0,
+
+    review({ before, after, meta, anew }, lock) {
+      const record = session ? readSession(openStore(task), session) : {};
+      const holders = store.asked || anew || !session ? [] : holdersOf(store, session, meta);
+      const taken =
+        holders.length > 0 ? fieldsTakenFrom(store, { before, after, patch }, String(session), holders) : [];
+      if (taken.length > 0 && task.spec.exclusive) {
+        const message = `was written by another open session, which is working on task "${task.name}"`;
+        const advice = `Nothing was saved. ${choiceText(task, caller.tools)} Either way, send the whole patch again.`;
+        return { ...refuse(taken.map((field) => ({ path: [field], message }))), advice };
+      }
+      if (taken.length > 0) {
+        const { checkpointId } = addCheckpoint(store, "before-overwrite", lock);
+        notes.push(
+          `This replaced what another open session wrote in ${taken.join(", ")}. Its state is kept as checkpoint ${checkpointId}. ${choiceText(task, caller.tools)}`,
+        );
+      }
+      const changed = anew ? "" : changedText(store, caller, toldSoFar(record), meta);
+      if (changed) notes.push(changed);
+      if (anew)
+        notes.push(
+          `The work before was finished, and is kept as task "${readTask(task).keptAs}". This patch began a new state.`,
+        );
+      const isFirst = !store.agent && !meta.step && record.prompt && !readTask(task).objective;
+      if (anew || !taskExists(task))
+        recordTask(
+          task,
+          { ...newRecord(task, record.prompt), firstRevision: anew ? lastRevision(store) + 1 : undefined },
+          lock,
+        );
+      else if (isFirst) recordTask(task, { ...newRecord(task), ...readTask(task), objective: record.prompt }, lock);
+      return undefined;
+    },
+  };
+}
+
+/** Notes where the session's hold can be tested. */
+function noteWrite(store, { session, server }, revision) {
+  const record = readSession(store, session);
+  const known = toldSoFar(record);
+  const told = { ...(known?.task === store.task.name && known), task: store.task.name, revision };
+  const heard = revision !== false && { told, offered: record.offered && { ...record.offered, told } };
+  noteSession(store, session, { server: server ?? record.server, cleared: undefined, ...heard }, record);
+}
+
+function enter({ task, agent }, session, { state, revision }, existed) {
+  if (!session) return `This call names no session, so give "task": "${task.name}" in each call.`;
+  if (!enterTask(task, session, agent ? undefined : revision - 1)) return "";
+  const now = `You are now on ${existed ? "the existing" : "the new"} task "${task.name}", and later calls go to it.`;
+  return existed ? [now, objectiveText(task), STATE_LEAD + JSON.stringify(state)].filter(Boolean).join("\n") : now;
+}
+
+function finish(store, origin, result, session) {
+  const { keptAs } = finishState(store, { status: "completed", result }, origin);
+  if (store.agent) return "This sub-state is finished. The task itself goes on.";
+  const next = session ? leaveTask(store.task, session) : store.task;
+  const back =
+    next.name === store.task.name ? "" : ` You are back on task "${next.name}"; other work needs a new "task" name.`;
+  return `Task "${store.task.name}" is finished${keptAs ? `, and kept as "${keptAs}"` : ""}.${back}`;
+}
+
 // ---- turns.js ----
 
-/** Models repeat in their closing block what they sent by tool, and an $append must not land twice. */
-function isRepeat(store, session, given) {
-  const patch = unwrapPatch(given);
-  if (canonical(patch) === "{}") return true; // It would only reopen a finalized task.
-  for (const revision of revisionsSince(store, readSession(store, session).turnRevision ?? -1)) {
-    if ((revision.session ?? session) === session && equal(revision.patch, patch)) return true;
+/**
+ * Models repeat in their closing block what they sent by tool. An $append must not land twice, and a second `done`
+ * must not finish the task that the session has returned to.
+ */
+function withoutRepeats(store, session, args) {
+  const patch = unwrapPatch(args.patch);
+  let { done } = args;
+  // An empty one would only reopen a finished task.
+  let repeated = canonical(patch) === "{}";
+  for (const [name, since] of Object.entries({ [store.task.name]: -1, ...readSession(store, session).turn })) {
+    if (!isTaskName(name) || (args.task && args.task !== name)) continue;
+    const visited = openStore(openTask(store.task, name), store.agent);
+    for (const revision of revisionsSince(visited, since)) {
+      if (revision.session !== session) continue;
+      repeated ||= equal(revision.patch, patch);
+      if (done && session && readMeta(visited).finishedBy === session) done = undefined;
+    }
   }
-  return false;
+  if (args.done && !done) return undefined;
+  if (!repeated) return args;
+  return done || (args.task && args.task !== store.task.name && !Object.keys(patch ?? {}).length)
+    ? { ...args, patch: {} }
+    : undefined;
 }
 
 // ---- pickup.js ----
 
 /** Applies the patches in a shell command's output. */
-function pickUpOutput(store, origin, command, output) {
-  const { patches, complaint } = patchesInOutput(store.project.spec, command, output);
-  const outcomes = patches.map((patch) => applyPatch(store, patch, { ...origin, surface: "shell" }));
+function saveFromOutput({ task }, caller, command, output) {
+  const { calls, complaint } = callsInOutput(task.spec, command, output);
+  const outcomes = calls.map((args) => savePatch(task, caller, "shell", args).outcome);
   const refusals = outcomes.filter((outcome) => !outcome.ok).map(outcomeText);
   return {
-    context: [...firstFew(outcomes.map(outcomeText), 3000), complaint].filter(Boolean).join("\n"),
+    context: [...firstFew(outcomes.map(outcomeText), 6000), complaint].filter(Boolean).join("\n"),
     notice: [...firstFew(refusals), complaint?.split(/[.:]/)[0]].filter(Boolean).join("\n"),
   };
 }
 
 /** Applies the patch that ends a reply. Only a refusal has context, because context makes the model go on. */
-function pickUpReply(store, origin, reply) {
-  const { patch, complaint } = patchInReply(reply);
+function saveFromReply(store, caller, reply) {
+  const { call, complaint } = callInReply(reply);
   if (complaint) return { context: complaint, notice: complaint };
-  if (patch === undefined || isRepeat(store, origin.session, patch)) return {};
-  const outcome = applyPatch(store, patch, { ...origin, surface: "reply" });
+  const args = call && withoutRepeats(store, caller.session, call);
+  if (!args) return {};
+  const { outcome } = savePatch(store.task, caller, "reply", args);
   if (!outcome.ok) return { context: outcomeText(outcome), notice: outcomeText(outcome) };
   return { notice: outcome.warnings.join("\n") };
 }
 
 // ---- hooks/apply.js ----
 
-function postToolUse({ event, store, origin }) {
+function postToolUse({ event, store, caller }) {
   const { command } = event;
-  const mayPatch = isPatchCommand(store.project.spec, command) || command?.includes("state_patch");
+  const mayPatch = isPatchCommand(store.task.spec, command) || command?.includes("state_patch");
   const output = (mayPatch && event.wholeOutput?.()) || responseText(event.response);
-  return pickUpOutput(store, origin, command, output);
+  return saveFromOutput(store, caller, command, output);
 }
 
-const stop = ({ event, store, origin }) => pickUpReply(store, origin, responseText(event.reply));
+function stop({ event, store, caller }) {
+  // The turn has run, so what came with its prompt has reached the model.
+  const record = readSession(store, caller.session);
+  noteSession(store, caller.session, { ...record.offered, offered: undefined }, record);
+  return saveFromReply(store, caller, responseText(event.reply));
+}
 
 module.exports = {
-  applyPatch, commit, hasDir, isUnsafe, judgePatch, newFaults, outcomeText, pathText, pickUpOutput, pickUpReply,
-  postToolUse, readRevision, reasonsText, refuse, responseText, revisionsSince, stop, typeOf, unmatched, unstorable,
-  unwrapPatch, validate, withStore,
+  addCheckpoint, adviceOf, changeSwitch, checkpointPath, checkpointsOf, commit, enterTask, finishState, givenArguments,
+  isBounded, isUnsafe, judgePatch, keepTask, newFaults, newRecord, outcomeText, postToolUse, readBounding, readSwitch,
+  reasonsText, recordTask, refuse, responseText, saveFromOutput, saveFromReply, savePatch, stop, taskExists, unmatched,
+  unstorable, unusedTask, unwrapPatch, withBounding, withStore,
 };

@@ -3,15 +3,57 @@
 
 "use strict";
 const {
-  HOSTS, HOW_TO_PATCH, changesOf, cleanName, currentState, equal, fieldNames, fieldsOf, fileIn, firstFew, flatten,
-  hasStateFile, isObject, labelOf, lookAtState, lstat, metaName, namesIn, openStore, own, parseExact, pathIn, projectOf,
-  readMeta, readRecord, readState, readStateBytes, reasonOf, revisionNumbers, shorten, stateName, writeRecord,
-  writeText,
+  HOSTS, HOW_TO_PATCH, MAIN, changeProcess, changesOf, cleanName, currentState, equal, fieldNames, fieldsOf, fileIn,
+  firstFew, flatten, hasDir, hasState, hasStateFile, isAlive, isObject, isTaskName, labelOf, lookAtState, lstat,
+  metaName, namesIn, openStore, openTasks, own, parseExact, pathIn, pathText, projectOf, readMeta, readProcess,
+  readRecord, readRevision, readState, readStateBytes, reasonOf, resolveStore, revisionNumbers, revisionsSince, shorten,
+  stateName, thisProcess, typeOf, validate, writeRecord, writeText,
 } = require("./hooks.cjs");
 const {
-  applyPatch, commit, hasDir, judgePatch, newFaults, pathText, readRevision, reasonsText, refuse, revisionsSince,
-  typeOf, unmatched, unstorable, unwrapPatch, validate, withStore,
+  addCheckpoint, adviceOf, checkpointPath, checkpointsOf, commit, finishState, givenArguments, judgePatch, newFaults,
+  reasonsText, refuse, savePatch, taskExists, unmatched, unstorable, unwrapPatch, withStore,
 } = require("./patch.cjs");
+
+// ---- tasks/arguments.js ----
+
+const TEXT_ARGUMENT = { type: "string" };
+
+// Left open: OpenCode 2 "repairs" input against a closed schema, which drops nulls and hides mistakes. Codex closes one
+// that does not say so.
+const OPEN_OBJECT = { type: "object", additionalProperties: true };
+
+/** What the write tool takes on every host, and a state_patch block too. */
+const WRITE_ARGUMENTS = {
+  patch: OPEN_OBJECT,
+  task: {
+    type: "string",
+    description: "Begins or joins the task of this name, such as fix-css. Later calls stay on it.",
+  },
+  done: { type: "string", description: "The result, in a sentence. Finishes the task." },
+  skill: TEXT_ARGUMENT,
+};
+
+const READ_ARGUMENTS = { task: TEXT_ARGUMENT, revision: { type: "integer" } };
+
+// ---- tasks/holds.js ----
+
+/** Says that this process serves the host that started it. A record with a dead server is of an earlier host. */
+function announceServer(project) {
+  if (isAlive(readProcess(project, process.ppid).server)) return;
+  changeProcess(project, process.ppid, (old) => ({
+    session: old.server ? undefined : old.session,
+    server: thisProcess(),
+  }));
+}
+
+// ---- tasks/open.js ----
+
+function requireTask(task) {
+  if (taskExists(task)) return task;
+  const open = openTasks(task).map((entry) => entry.name);
+  const known = new Set([MAIN, ...open, ...namesIn(task, "tasks/").filter(isTaskName)]);
+  throw new Error(`no task "${task.name}"; there are: ${firstFew([...known]).join(", ")}`);
+}
 
 // ---- mcp/summary.js ----
 
@@ -53,7 +95,7 @@ function summarize(state) {
 function nextSteps(state) {
   const next = listOf(state.next_steps).slice(0, 3);
   const suggestion =
-    next[0] ?? (state.next_action || "No next step is recorded; decide on one and save it with state.patch.");
+    next[0] ?? (state.next_action || "No next step is recorded; decide on one and save it with a patch.");
   return {
     goal: state.goal || null,
     completed: listOf(state.progress).length,
@@ -80,7 +122,7 @@ function activityOf(store) {
 
 const RESOURCES = [
   { uri: "skillstate://state", name: "state", read: (store) => ({ version: 1, state: currentState(store) }) },
-  { uri: "skillstate://spec", name: "spec", read: (store) => specSummary(store.project.spec) },
+  { uri: "skillstate://spec", name: "spec", read: (store) => specSummary(store.task.spec) },
   { uri: "skillstate://summary", name: "summary", read: (store) => summarize(currentState(store)) },
 ];
 
@@ -170,7 +212,7 @@ function findExample({ schema, initialState, maxStateChars }) {
 
 /** The description of a tool that patches. */
 const patchToolText = (spec) =>
-  `Save progress in the task state, which survives compaction. ${HOW_TO_PATCH} Fields: ${fieldsOf(spec).map(labelOf).join(", ") || "see the skill"}.`;
+  `Save progress in the task state, which survives compaction. ${HOW_TO_PATCH} Fields, unless you are shown others: ${fieldsOf(spec).map(labelOf).join(", ") || "see the skill"}.`;
 
 // ---- state/judge.js ----
 
@@ -181,38 +223,51 @@ const briefChanges = ({ added, updated, deleted }) => ({
   deleted: fieldNames(deleted),
 });
 
+/** An accepted patch, as a tool reports it. */
+const acceptanceOf = ({ revision, changes, warnings, notes = [] }) => ({
+  revision,
+  changes: briefChanges(changes),
+  warnings,
+  note: notes.join("\n") || undefined,
+});
+
 // ---- state/write.js ----
 
 const updateMeta = (store, members) =>
-  withStore(store, (lock) => writeRecord(store.project, metaName(store), { ...readMeta(store), ...members }, lock));
+  withStore(store, (lock) => writeRecord(store.task, metaName(store), { ...readMeta(store), ...members }, lock));
 
 // ---- state/agents.js ----
 
-const agentIds = (project) =>
-  namesIn(project, "agents/")
-    .filter((id) => id === cleanName(id) && lstat(pathIn(project, `agents/${id}`))?.isDirectory())
+const agentIds = (task) =>
+  namesIn(task, `${task.prefix}agents/`)
+    .filter((id) => id === cleanName(id) && lstat(pathIn(task, `${task.prefix}agents/${id}`))?.isDirectory())
     .sort();
 
-function readAgent(project, agent) {
-  const store = openStore(project, agent);
+function readAgent(task, agent) {
+  const store = openStore(task, agent);
   const state = store.agent && readState(store);
   if (state) return { store, state };
-  const known = firstFew(agentIds(project)).join(", ") || "none";
+  const known = firstFew(agentIds(task)).join(", ") || "none";
   throw new Error(`no sub-state ${shorten(JSON.stringify(agent))}; there are: ${known}`);
 }
 
 /** Folds a sub-state into the main one. Lists are united; where two values cannot both stay, both are reported. */
-function mergeAgent(project, agent, preferSub, origin) {
-  const sub = readAgent(project, agent);
-  const main = openStore(project);
+function mergeAgent(task, agent, preferSub, origin) {
+  const sub = readAgent(task, agent);
+  const main = openStore(task);
+  const patches = [...revisionsSince(sub.store, -1)].map((revision) => revision.patch);
   const result = withStore(main, (lock) => {
     const before = currentState(main);
     const conflicts = [];
-    const state = unite(before, sub.state, project.spec.initialState, [], (path, ours, theirs) => {
-      conflicts.push({ path: pathText(path), main: ours, sub: theirs, kept: preferSub ? "sub" : "main" });
-      return preferSub ? theirs : ours;
+    const state = unite(before, sub.state, task.spec.initialState, [], {
+      isCounter: (path) =>
+        patches.some((patch) => [...path, "$increment"].reduce((value, key) => own(value, String(key)), patch)),
+      settle(path, ours, theirs) {
+        conflicts.push({ path: pathText(path), main: ours, sub: theirs, kept: preferSub ? "sub" : "main" });
+        return preferSub ? theirs : ours;
+      },
     });
-    const faults = [...unstorable(sub.state), ...newFaults(project.spec, before, state)];
+    const faults = [...unstorable(sub.state), ...newFaults(task.spec, before, state)];
     if (faults.length > 0)
       throw new Error(`The merge was refused, and nothing changed:\n${reasonsText(refuse(faults))}`);
     if (!equal(before, state)) commit(main, before, { ...origin, note: `merged ${sub.store.agent}`, state }, lock);
@@ -228,14 +283,16 @@ const briefConflicts = (all) => ({
   omitted: all.length > 20 ? all.length - 20 : undefined,
 });
 
-function unite(ours, theirs, initial, path, settle) {
-  if (equal(theirs, initial) || equal(theirs, ours)) return ours;
+function unite(ours, theirs, initial, path, rules) {
+  if (equal(theirs, initial)) return ours;
+  // Two counts that happen to be equal are not one count.
+  if (equal(theirs, ours) && !isObject(ours)) return rules.isCounter(path) ? rules.settle(path, ours, theirs) : ours;
   if (ours === undefined) return theirs;
   if (Array.isArray(ours) && Array.isArray(theirs)) return [...ours, ...unmatched(theirs, ours)];
-  if (!isObject(ours) || !isObject(theirs)) return equal(ours, initial) ? theirs : settle(path, ours, theirs);
+  if (!isObject(ours) || !isObject(theirs)) return equal(ours, initial) ? theirs : rules.settle(path, ours, theirs);
   const united = Object.keys(theirs).map((key) => [
     key,
-    unite(own(ours, key), theirs[key], own(initial, key), [...path, key], settle),
+    unite(own(ours, key), theirs[key], own(initial, key), [...path, key], rules),
   ]);
   return { ...ours, ...Object.fromEntries(united.filter(([, value]) => value !== undefined)) };
 }
@@ -243,45 +300,19 @@ function unite(ours, theirs, initial, path, settle) {
 // ---- state/checkpoints.js ----
 
 const CHECKPOINTS_LISTED = 20;
-const checkpointPath = (store, name = "") => `${store.prefix}checkpoints/${name}`;
-
-function checkpointsOf(store) {
-  const matches = namesIn(store.project, checkpointPath(store)).map((name) => /^((\d+)-(.*))\.json$/.exec(name));
-  const list = matches.flatMap((match) =>
-    match ? [{ checkpointId: match[1], seq: Number(match[2]), label: match[3] }] : [],
-  );
-  return list.sort((a, b) => a.seq - b.seq);
-}
-
-const readCheckpoint = (store, id) => readRecord(store.project, checkpointPath(store, `${id}.json`));
+const readCheckpoint = (store, id) => readRecord(store.task, checkpointPath(store, `${id}.json`));
 
 const latestCheckpoints = (store) =>
   checkpointsOf(store)
     .slice(-CHECKPOINTS_LISTED)
     .map((entry) => ({ ...entry, createdAt: readCheckpoint(store, entry.checkpointId)?.createdAt }));
 
-/** Saves the state under a label, for good. */
-function addCheckpoint(store, name, lock) {
-  const label = cleanName(name) || "checkpoint";
-  const seq = (checkpointsOf(store).at(-1)?.seq ?? 0) + 1;
-  const entry = { checkpointId: `${seq}-${label}`, seq, label };
-  const record = { ...entry, createdAt: new Date().toISOString(), state: currentState(store) };
-  writeText(
-    store.project,
-    checkpointPath(store, `${entry.checkpointId}.json`),
-    `${JSON.stringify(record, null, 2)}\n`,
-    lock,
-    true,
-  );
-  return entry;
-}
-
 /**
  * Restores a revision, a checkpoint or a label, as a new revision. Without a target it takes the
  * newest checkpoint, or the last revision if the state cannot be read.
  */
 function rollBack(store, target, origin) {
-  if (!hasDir(store.project, store.prefix)) throw new Error("there is no state to roll back");
+  if (!hasDir(store.task, store.prefix)) throw new Error("there is no state to roll back");
   return withStore(store, (lock) => {
     let before;
     try {
@@ -291,7 +322,7 @@ function rollBack(store, target, origin) {
     const { id, state } = findSaved(store, target || String(last?.revision ?? ""));
     const damaged = !before && readStateBytes(store);
     const time = new Date().toISOString().replace(/[:.]/g, "-");
-    if (damaged) writeText(store.project, `${stateName(store)}.unreadable.${time}`, damaged, lock, true);
+    if (damaged) writeText(store.task, `${stateName(store)}.unreadable.${time}`, damaged, lock, true);
     const { revision } = commit(store, before, { ...origin, note: `restored ${id}`, state }, lock);
     return { checkpointId: id, revision, state };
   });
@@ -313,38 +344,57 @@ function findSaved(store, target) {
   return { id: found.checkpointId, state };
 }
 
+// ---- tasks/load.js ----
+
+/** What the read tool gives: the state as it is, or as it was. */
+function stateAt(store, revision) {
+  if (revision === undefined) return currentState(store);
+  const found = /^\d+$/.test(String(revision)) && readRevision(store, Number(revision));
+  if (found) return found.state;
+  const numbers = revisionNumbers(store);
+  const known = numbers.length > 0 ? `${numbers.at(-1)} to ${numbers[0]}` : "none";
+  throw new Error(
+    `task "${store.task.name}" has no revision ${shorten(JSON.stringify(revision), 40)}; it has ${known}`,
+  );
+}
+
 // ---- mcp/tools.js ----
 
 const TEXT = { type: "string" };
 
-// Left open: OpenCode 2 "repairs" input against a closed schema, which drops nulls and hides mistakes.
-const PATCH = { type: "object" };
+const ACTION = {
+  ...OPEN_OBJECT,
+  description: "{tool, input}: your next call. Only where you are told to announce it.",
+};
 
 const READS = { readOnlyHint: true };
 const WRITES = { destructiveHint: false, openWorldHint: false };
 
-const toolsFor = (spec) => [
+const toolsOf = (spec, host) => [
   {
     name: "state.get",
     description:
-      "Read the task state. Here and in the other tools, agent names a sub-agent's own state; omit it for yours.",
-    properties: { agent: TEXT },
+      "Read the task state: yours, another task's, or an earlier revision. agent names a sub-agent's own state.",
+    properties: { ...READ_ARGUMENTS, agent: TEXT },
     annotations: READS,
     eager: true,
-    call: ({ store }) => currentState(store),
+    call({ args, store }) {
+      if (args.task) requireTask(store.task);
+      return stateAt(store, args.revision);
+    },
   },
   {
     name: "state.patch",
     description: patchToolText(spec),
-    properties: { patch: PATCH, agent: TEXT },
-    required: ["patch"],
+    properties: { ...WRITE_ARGUMENTS, agent: TEXT, ...(host.pluginWrites && { action: ACTION }) },
+    unlisted: ["action"],
     annotations: WRITES,
     eager: true,
-    call({ args, store, origin, server }) {
-      const outcome = applyPatch(store, args.patch, origin);
-      if (!outcome.ok) throw new Error(JSON.stringify(invalid(outcome)));
+    call({ args, store, caller, server }) {
+      const { outcome } = savePatch(store.task, caller, "mcp", args);
+      if (!outcome.ok) throw new Error(JSON.stringify({ ...invalid(outcome), advice: adviceOf(outcome) }));
       server.writes++;
-      return { revision: outcome.revision, changes: briefChanges(outcome.changes), warnings: outcome.warnings };
+      return acceptanceOf(outcome);
     },
   },
   ...STATE_TOOLS,
@@ -358,11 +408,11 @@ const STATE_TOOLS = [
   {
     name: "state.validate",
     description: "Check a patch without applying it.",
-    properties: { patch: PATCH, agent: TEXT },
+    properties: { patch: OPEN_OBJECT, agent: TEXT },
     required: ["patch"],
     annotations: READS,
     call({ args, store }) {
-      const verdict = judgePatch(store.project.spec, currentState(store), unwrapPatch(args.patch));
+      const verdict = judgePatch(store.task.spec, currentState(store), unwrapPatch(args.patch));
       return verdict.ok
         ? { valid: true, warnings: verdict.warnings.length > 0 ? verdict.warnings : undefined }
         : invalid(verdict);
@@ -377,8 +427,8 @@ const STATE_TOOLS = [
       const file = `${store.prefix}.diff-baseline.json`;
       const after = currentState(store);
       const before =
-        readRecord(store.project, file) ?? readRevision(store, revisionNumbers(store).at(-1) ?? 0)?.state ?? after;
-      if (hasStateFile(store)) writeRecord(store.project, file, after);
+        readRecord(store.task, file) ?? readRevision(store, revisionNumbers(store).at(-1) ?? 0)?.state ?? after;
+      if (hasStateFile(store)) writeRecord(store.task, file, after);
       return { changes: briefChanges(changesOf(before, after)), ...(args.full === true && { before, after }) };
     },
   },
@@ -428,7 +478,7 @@ const STATE_TOOLS = [
     call({ store }) {
       const { patchesAccepted = 0, patchesRefused = 0 } = readMeta(store);
       const stateChars = JSON.stringify(currentState(store)).length;
-      return { patchesAccepted, patchesRefused, stateChars, maxStateChars: store.project.spec.maxStateChars };
+      return { patchesAccepted, patchesRefused, stateChars, maxStateChars: store.task.spec.maxStateChars };
     },
   },
   {
@@ -438,9 +488,8 @@ const STATE_TOOLS = [
     required: ["status"],
     annotations: WRITES,
     call({ args, store }) {
-      const ending = { status: args.status, finishedAt: new Date().toISOString(), result: args.result ?? undefined };
-      updateMeta(store, ending);
-      return { ...ending, sessionMetaPath: pathIn(store.project, metaName(store)) };
+      const { ending } = finishState(store, { status: args.status, result: args.result });
+      return { ...ending, sessionMetaPath: pathIn(store.task, metaName(store)) };
     },
   },
 ];
@@ -451,8 +500,8 @@ const SPEC_TOOLS = [
     description: "Read the procedure and the state's schema.",
     annotations: READS,
     call: ({ store }) => ({
-      ...specSummary(store.project.spec),
-      example_state_patch: store.project.spec.compiled?.example ?? findExample(store.project.spec),
+      ...specSummary(store.task.spec),
+      example_state_patch: store.task.spec.compiled?.example ?? findExample(store.task.spec),
     }),
   },
   {
@@ -471,9 +520,9 @@ const AGENT_TOOLS = [
     name: "agent.list",
     description: "List the sub-agents' states.",
     annotations: READS,
-    call({ store: { project } }) {
-      const all = agentIds(project).map((id) => openStore(project, id));
-      const times = new Map(all.map((store) => [store, fileIn(project, stateName(store))?.mtimeMs ?? 0]));
+    call({ store: { task } }) {
+      const all = agentIds(task).map((id) => openStore(task, id));
+      const times = new Map(all.map((store) => [store, fileIn(task, stateName(store))?.mtimeMs ?? 0]));
       const latest = all.toSorted((a, b) => Number(times.get(b)) - Number(times.get(a))).slice(0, AGENTS_LISTED);
       const agents = all.filter((store) => latest.includes(store)).map(describeAgent);
       return { agents, omitted: all.length - agents.length || undefined };
@@ -486,7 +535,7 @@ const AGENT_TOOLS = [
     required: ["agent"],
     annotations: READS,
     call({ args, store }) {
-      const { state } = readAgent(store.project, args.agent);
+      const { state } = readAgent(store.task, args.agent);
       return { agent: store.agent, statePath: store.file, state };
     },
   },
@@ -500,13 +549,13 @@ const AGENT_TOOLS = [
     call: ({ args, store, origin }) => ({
       agent: store.agent,
       keep: args.keep ?? "main",
-      ...mergeAgent(store.project, args.agent, args.keep === "sub", origin),
+      ...mergeAgent(store.task, args.agent, args.keep === "sub", origin),
     }),
   },
 ];
 
 function describeAgent(store) {
-  const stat = fileIn(store.project, stateName(store));
+  const stat = fileIn(store.task, stateName(store));
   const entry = {
     id: store.agent,
     statePath: store.file,
@@ -529,12 +578,13 @@ function describeAgent(store) {
 
 const PROTOCOLS = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 
-const SERVER_INSTRUCTIONS =
-  "Keeps this project's task state, which survives compaction. Record progress and findings with state.patch; state.get reads them.";
+const instructionsFor = ({ write, read }) =>
+  `Keeps this project's task state, which survives compaction. Record progress and findings with ${write}; ${read} reads them.`;
 
 /** Serves MCP. The project is looked up for each request, because `skillstate start` can change its spec. */
 function serveMcp(script) {
   const server = { protocolVersion: PROTOCOLS[0], writes: 0 };
+  const host = HOSTS[script.host];
   serveRpc({
     initialize({ protocolVersion }) {
       if (PROTOCOLS.includes(protocolVersion)) server.protocolVersion = protocolVersion;
@@ -542,18 +592,27 @@ function serveMcp(script) {
         protocolVersion: server.protocolVersion,
         capabilities: { tools: {}, resources: {} },
         serverInfo: { name: "skillstate", version: "1.0.0" },
-        instructions: script.spec || projectOf(script) ? SERVER_INSTRUCTIONS : undefined,
+        instructions: script.spec || projectOf(script) ? instructionsFor(host.tools) : undefined,
       };
     },
     ping: () => ({}),
     "tools/list"() {
       const project = projectOf(script);
+      if (!project) return { tools: [] };
+      let spec = project.ownSpec;
       try {
-        server.sighting ??= project && lookAtState(project, undefined).now;
+        server.sighting ??= lookAtState(project, undefined).now;
+        if (hasState(project)) announceServer(project);
+        spec = resolveStore(project, {}).task.spec;
       } catch {} // The first call reports what is wrong with the state folder.
-      return { tools: project ? toolsFor(project.spec).map(listing) : [] };
+      const short = project.ownSpec.tools === "short" && !host.defersTools;
+      return {
+        tools: toolsOf(spec, host)
+          .filter((tool) => tool.eager || !short)
+          .map(listing),
+      };
     },
-    "tools/call": (params) => callTool(HOSTS[script.host], requireProject(script), server, params),
+    "tools/call": (params) => callTool(host, requireProject(script), server, params),
     "resources/list": () => ({
       resources: (projectOf(script) ? RESOURCES : []).map(({ uri, name }) => ({
         uri,
@@ -565,7 +624,7 @@ function serveMcp(script) {
     "resources/read"({ uri }) {
       const resource = RESOURCES.find((candidate) => candidate.uri === uri);
       if (!resource) throw rpcError(-32602, `unknown resource ${uri}`);
-      const store = openStore(requireProject(script), process.env.SKILLSTATE_AGENT_ID);
+      const store = resolveStore(requireProject(script), {});
       return { contents: [{ uri, mimeType: "application/json", text: JSON.stringify(resource.read(store)) }] };
     },
   });
@@ -587,15 +646,24 @@ const listing = ({ name, description, properties = {}, required, annotations, ea
 
 /** Answers in text alone: given structuredContent, the hosts hide the text from the model. */
 function callTool(host, project, server, params) {
-  const tool = toolsFor(project.spec).find((candidate) => candidate.name === params.name);
+  const tool = toolsOf(project.ownSpec, host).find((candidate) => candidate.name === params.name);
   if (!tool) throw rpcError(-32602, `unknown tool ${params.name}`);
-  const args = isObject(params.arguments) ? params.arguments : {};
-  const { session, agent } = host.callerOf?.(params._meta ?? {}) ?? {};
+  const sent = isObject(params.arguments) ? params.arguments : {};
+  const { session, agent } = host.callerOf?.(params._meta ?? {}, sent) ?? {};
+  const caller = {
+    session: typeof session === "string" ? session : undefined,
+    agent,
+    tools: host.tools,
+    server: thisProcess(),
+  };
+  const args = givenArguments(
+    Object.fromEntries(Object.entries(sent).filter(([name]) => !host.ownArguments?.includes(name))),
+  );
   try {
     checkArguments(tool, args);
-    const store = openStore(project, args.agent ?? (agent || process.env.SKILLSTATE_AGENT_ID));
+    const store = resolveStore(project, caller, args);
     const { loss } = lookAtState(project, server.sighting);
-    const result = tool.call({ args, store, origin: { surface: "mcp", session }, server });
+    const result = tool.call({ args, store, caller, origin: { surface: "mcp", session: caller.session }, server });
     server.sighting = lookAtState(project, undefined).now;
     return { content: textsOf(result, loss).map((text) => ({ type: "text", text })) };
   } catch (error) {
@@ -612,19 +680,20 @@ function textsOf(result, warning) {
 }
 
 /** An argument that was ignored, such as the npm server's `root`, would send a write to the wrong state. */
-function checkArguments({ name, properties = {}, required = [] }, args) {
-  const problems = required
-    .filter((key) => args[key] === undefined || args[key] === "")
-    .map((key) => `${key} is required`);
+function checkArguments({ name, properties = {}, required = [], unlisted = [] }, args) {
+  const problems = required.filter((key) => args[key] === undefined).map((key) => `${key} is required`);
   for (const [key, value] of Object.entries(args)) {
     const declared = Object.hasOwn(properties, key) && properties[key];
+    if (unlisted.includes(key)) continue;
     if (!declared)
       problems.push(`${key} is not an argument (it takes ${Object.keys(properties).join(", ") || "none"})`);
-    else if (value === null && !required.includes(key)) continue;
     else if (declared.enum && !declared.enum.includes(value))
       problems.push(`${key} must be ${declared.enum.join(" or ")}`);
   }
   if (problems.length > 0) throw new Error(`${name}: ${firstFew(problems).join("; ")}`);
 }
 
-module.exports = { addCheckpoint, agentIds, briefChanges, findExample, mergeAgent, readAgent, serveMcp };
+module.exports = {
+  OPEN_OBJECT, READ_ARGUMENTS, WRITE_ARGUMENTS, acceptanceOf, agentIds, briefChanges, findExample, mergeAgent,
+  readAgent, requireTask, serveMcp, stateAt,
+};

@@ -88,7 +88,7 @@ const reasonOf = (error) => (error instanceof Error ? error.message : String(err
 // ---- folder/read.js ----
 
 const TOP_NAMES =
-  /^(?:\.gitignore|agents|backups|checkpoints|global|history|revisions|runs|sessions|(?:skillstate|domain|bounded|claims|install-manifest|\.session-meta|\.diff-baseline)\.json)(?:\..+)?$/;
+  /^(?:\.gitignore|agents|backups|bindings|checkpoints|global|history|processes|revisions|runs|sessions|tasks|(?:skillstate|tasks?|domain|bounded|claims|install-manifest|\.session-meta|\.diff-baseline)\.json)(?:\..+)?$/;
 
 const lstat = (path) => fs.lstatSync(path, { throwIfNoEntry: false });
 const linkError = (path, why) => new Error(`${path} is a link ${why}; delete the link (nothing was changed)`);
@@ -167,272 +167,6 @@ function readRecord(folder, name) {
     return undefined;
   }
 }
-
-// ---- project.js ----
-
-/** Loading node:os would cost every hook more than this is worth. */
-const homeDir = () => process.env.HOME || process.env.USERPROFILE || "/";
-
-const realDir = (dir) => (fs.existsSync(dir) ? fs.realpathSync.native(dir) : nodePath.resolve(dir));
-
-/** Goes up to the nearest .skillstate/ or skill-spec.json, stopping at a git root or below home. */
-function locate(start) {
-  const home = realDir(homeDir());
-  const from = realDir(start);
-  if (from === home) return { root: home, dir: nodePath.join(home, ".skillstate", "global") };
-  for (let root = from; root !== home; root = nodePath.dirname(root)) {
-    const has = (name) => fs.existsSync(nodePath.join(root, name));
-    if (has(".skillstate") || has("skill-spec.json")) return { root, dir: nodePath.join(root, ".skillstate") };
-    if (has(".git") || root === nodePath.dirname(root)) break;
-  }
-  return { root: from, dir: nodePath.join(from, ".skillstate") };
-}
-
-/** Finds the project, and the spec in force there. */
-function openProject(start, ownSpec) {
-  const found = locate(start);
-  const spec = ownSpec(found.root);
-  return spec && { ...found, spec: readRecord(found, "domain.json") ?? spec };
-}
-
-function readCompiledSpec(file) {
-  if (!fs.statSync(file).isFile()) throw new Error(`${file} is not a file`);
-  const { $comment: _, ...spec } = JSON.parse(fs.readFileSync(file, "utf8").trim());
-  return spec;
-}
-
-// ---- hooks/format.js ----
-
-const textOrNothing = (value) => (typeof value === "string" ? value : undefined);
-
-/** Reads the payload that several hosts have in common. */
-function readCommonEvent(payload) {
-  const command = payload.tool_input?.command;
-  return {
-    cwd: textOrNothing(payload.cwd),
-    session: textOrNothing(payload.session_id),
-    agent: payload.agent_id,
-    opensSession: ["startup", "resume", "fork", "clear"].includes(payload.source),
-    command: Array.isArray(command) ? command.join(" ") : textOrNothing(command),
-    response: payload.tool_response,
-    reply: payload.last_assistant_message,
-    wasContinued: Boolean(payload.stop_hook_active),
-  };
-}
-
-/** The answer that goes with that payload. */
-const contextOutput = (hookEventName, { context, notice }) => ({
-  systemMessage: notice || undefined,
-  hookSpecificOutput: context ? { hookEventName, additionalContext: context } : undefined,
-});
-
-// ---- hosts/claude.js ----
-
-const MAX_SAVED_OUTPUT_BYTES = 16 * 1024 * 1024;
-
-const CLAUDE = {
-  skillFolder: ".claude/skills",
-  // The payload's cwd follows the model's cd, even out of the project.
-  projectDir: () => process.env.CLAUDE_PROJECT_DIR,
-  contextCap: 10_000,
-  contextSize: (text) => text.length,
-  // This event's plain output goes to the summariser.
-  eventsWithoutContext: ["PreCompact"],
-
-  read: (payload) => ({
-    ...readCommonEvent(payload),
-    // After a non-zero exit the output is in `error`.
-    response: payload.tool_response ?? payload.error,
-    // stdout is cut at 30,000 characters, and a file has the whole.
-    wholeOutput() {
-      const file = payload.tool_response?.persistedOutputPath;
-      const stat = typeof file === "string" ? fs.statSync(file, { throwIfNoEntry: false }) : undefined;
-      return stat?.isFile() && stat.size <= MAX_SAVED_OUTPUT_BYTES ? fs.readFileSync(file, "utf8") : undefined;
-    },
-  }),
-
-  // An answer with the wrong event's name is discarded, and one script serves a call's success and its failure.
-  write: (event, answer, payload) =>
-    answer.plain ||
-    JSON.stringify(contextOutput(payload.hook_event_name === `${event}Failure` ? `${event}Failure` : event, answer)),
-};
-
-// ---- hosts/codex.js ----
-
-const CODEX = {
-  skillFolder: ".agents/skills",
-  contextCap: 10_000,
-  contextSize: (text) => Buffer.byteLength(text),
-  eventsWithoutContext: [],
-  scriptFolders: (root) => [
-    `${root}/.codex/hooks/skillstate`,
-    `${process.env.CODEX_HOME || `${homeDir()}/.codex`}/hooks/skillstate`,
-  ],
-
-  // A thread of its own is a sub-agent.
-  callerOf: ({ sessionId, threadId }) => ({
-    session: sessionId,
-    agent: sessionId && threadId !== sessionId ? threadId : undefined,
-  }),
-
-  read: readCommonEvent,
-
-  // An answer that has one key too many is discarded, and at a stop context is such a key.
-  write: (event, { context, notice }) =>
-    JSON.stringify(
-      event === "Stop" && context
-        ? { ...contextOutput(event, { notice }), decision: "block", reason: context }
-        : contextOutput(event, { context, notice }),
-    ),
-};
-
-// ---- hosts/opencode.js ----
-
-const OPENCODE_MCP = { skillFolder: ".claude/skills" };
-
-// ---- hosts/index.js ----
-
-/** The hosts that run command hooks or the MCP server. */
-const HOSTS = { codex: CODEX, claude: CLAUDE, "opencode-mcp": OPENCODE_MCP };
-
-/** The project that a script serves. A script of a machine's install has no spec, and takes the project's. */
-const projectOf = (script, cwd) =>
-  openProject(HOSTS[script.host].projectDir?.() || cwd || process.cwd(), (root) => script.spec ?? specUnder(root));
-
-function specUnder(root) {
-  for (const { skillFolder } of Object.values(HOSTS)) {
-    try {
-      return readCompiledSpec(`${root}/${skillFolder}/skillstate/spec.json`);
-    } catch {} // That host is not wired there.
-  }
-  return undefined;
-}
-
-// ---- numbers.js ----
-
-const digitsOf = (literal) => literal.replace(/e.*|[-.]/gi, "").replace(/^0+|(?<!0)0+$/g, "");
-
-/** Whether a double would change a number that was written so. It is sure to keep 17 digits, and past 2^53 only 15. */
-function losesDigits(literal) {
-  const size = Math.abs(Number(literal));
-  const digits = digitsOf(literal);
-  const kept = size < 1e-307 || size === Infinity ? 0 : size >= 2 ** 53 ? 15 : 17;
-  const lostFraction = size >= 2 ** 52 && size < 2 ** 53; // These doubles are whole numbers, of 16 digits.
-  return (digits.length > kept || lostFraction) && digits !== digitsOf(size.toExponential());
-}
-
-/** Whether a number may have lost digits before it came to us, as in a host's own parser. */
-const isInexact = (n) =>
-  !Number.isFinite(n) || (Math.abs(n) >= 2 ** 53 && digitsOf(n.toExponential()).length > 15);
-
-/** Whether the sum of two doubles would miss the true one by more than a fraction's usual rounding. */
-function isInexactSum(a, b) {
-  const sum = a + b;
-  return isInexact(sum) || (b !== 0 && sum === a) || Math.max(Math.abs(sum - a - b), Math.abs(sum - b - a)) >= 0.25;
-}
-
-/** Rewrites the numbers of a JSON text that a double would change. */
-function replaceInexact(text, replace) {
-  if (!/\d(?:[\d.]{15}|[eE][+-]?\d{3})/.test(text)) return text;
-  let quoted = false;
-  return text.replace(/\\.|"|-?\d[\d.eE+-]*/g, (token) => {
-    if (token === '"') quoted = !quoted;
-    const isNumber = !quoted && /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]?\d+)?$/i.test(token);
-    return isNumber && losesDigits(token) ? replace(token) : token;
-  });
-}
-
-/** JSON.parse, except that a number that a double would change becomes Infinity, to be refused. */
-const parseExact = (text) => JSON.parse(replaceInexact(text, () => "1e999"));
-
-// ---- text.js ----
-
-const shorten = (text, limit = 500) => (text.length > limit ? `${text.slice(0, limit).toWellFormed()}…` : text);
-
-/** The first few items, each shortened, and a count of the rest. An answer stays in the model's history. */
-function firstFew(items, chars, most = 20) {
-  const shown = items.slice(0, most).map((item) => shorten(item, chars));
-  return items.length > most ? [...shown, `… and ${items.length - most} more`] : shown;
-}
-
-// ---- state/read.js ----
-
-function openStore(project, agent) {
-  const named = agent !== undefined && agent !== null && agent !== "";
-  if (named && (typeof agent !== "string" || !cleanName(agent))) {
-    throw new Error(`${shorten(JSON.stringify(agent))} is not an agent id; use letters, digits, "_" and "-"`);
-  }
-  const id = named ? cleanName(agent) : "";
-  const prefix = id && `agents/${id}/`;
-  return {
-    project,
-    agent: id,
-    prefix,
-    file: [project.dir, ...(id ? ["agents", id] : []), "skillstate.json"].join(nodePath.sep),
-  };
-}
-
-const stateName = (store) => `${store.prefix}skillstate.json`;
-const hasStateFile = (store) => lstat(pathIn(store.project, stateName(store))) !== undefined;
-
-/** Until there is a main state, the generated files do nothing. */
-const hasState = (project) => hasStateFile(openStore(project));
-
-/** Where the state is kept. Its file is the only one in the folder that may be a link, and only to a state. */
-function homeOfState(store) {
-  const path = pathIn(store.project, stateName(store));
-  const stat = lstat(path);
-  if (stat?.isDirectory()) throw new Error(`${path} is a folder, not a state file; move it away`);
-  if (!stat?.isSymbolicLink()) return { folder: store.project, name: stateName(store) };
-  if (!isStateFile(path))
-    throw new Error(
-      `${path} is a link to ${fs.readlinkSync(path)}, which is not a state; repair that file, or delete the link and run \`skillstate state rollback\` (nothing was changed)`,
-    );
-  const target = fs.realpathSync.native(path);
-  const folder = { dir: nodePath.dirname(target), mode: fs.statSync(target).mode & 0o777 };
-  return { folder, name: nodePath.basename(target) };
-}
-
-function readStateBytes(store) {
-  const { folder, name } = homeOfState(store);
-  return readBytes(folder, name);
-}
-
-function readStateText(store) {
-  const { folder, name } = homeOfState(store);
-  return readOwnText(folder, name);
-}
-
-/** A number that was typed in with more digits than a double holds is read as a string, so that no digit changes. */
-function readState(store) {
-  if (!hasStateFile(store)) return undefined;
-  const text = readStateText(store);
-  try {
-    // Node marks bytes that are not UTF-8 with this character. Checking every state would slow every hook.
-    if (text.includes("\ufffd")) decodeText(readStateBytes(store) ?? new Uint8Array());
-    return unwrapEnvelope(JSON.parse(replaceInexact(text.trim(), (digits) => `"${digits}"`)));
-  } catch (error) {
-    const agent = store.agent && ` --agent ${store.agent}`;
-    throw new Error(
-      `${store.file} cannot be read (${shorten(reasonOf(error))}), so it is left as it is; repair it, or bring back its last revision with \`skillstate state rollback${agent}\``,
-    );
-  }
-}
-
-function unwrapEnvelope(saved) {
-  if (!isObject(saved)) throw new Error("it is not a JSON object");
-  // The oldest files are a bare state, or have only the wrapper.
-  if (!Object.hasOwn(saved, "version"))
-    return isObject(saved.state) && Object.keys(saved).length === 1 ? saved.state : saved;
-  if (saved.version !== 0 && saved.version !== 1)
-    throw new Error(`its version is ${JSON.stringify(saved.version)}, and this release reads 1`);
-  if (!isObject(saved.state)) throw new Error("its state is not an object");
-  return saved.state;
-}
-
-const currentState = (store) => readState(store) ?? store.project.spec.initialState;
-const metaName = (store) => `${store.prefix}.session-meta.json`;
-const readMeta = (store) => readRecord(store.project, metaName(store)) ?? {};
 
 // ---- folder/write.js ----
 
@@ -540,12 +274,668 @@ function setAge(path, seconds) {
 
 const writeRecord = (folder, name, value, lock) => writeText(folder, name, `${JSON.stringify(value)}\n`, lock);
 
+/** Deletes the records in a folder that nobody has written for 30 days, and what their writers left behind. */
+function sweepIdle(folder, dir) {
+  const ours = new RegExp(`^[\\w-]+\\.json(?:\\.lock(?:\\.break)*)?(?:${TEMP_SUFFIX})?$`);
+  for (const name of namesIn(folder, dir)) {
+    const stat = ours.test(name) && fileIn(folder, dir + name);
+    if (stat && Date.now() - stat.mtimeMs > 30 * 24 * 3_600_000) removeFile(folder, dir + name);
+  }
+}
+
+// ---- folder/lock.js ----
+
+const STALE_MS = 10_000;
+const PATIENCE_MS = 20_000;
+
+/** Runs an action while holding `<name>.lock`. docs/state.md has the protocol. */
+function withLock(folder, name, action) {
+  const file = pathToWrite(folder, name);
+  const lock = `${name}.lock`;
+  const holder = { ...thisProcess(), token: Math.random().toString(36).slice(2) };
+  const deadline = Date.now() + PATIENCE_MS;
+  while (!tryLock(folder, lock, holder)) {
+    if (Date.now() > deadline)
+      throw new Error(`${file}.lock: other writers kept the lock for too long; try again (nothing was changed)`);
+    pause(2 + Math.random() * 15);
+  }
+  const confirm = () => {
+    if (!holds(folder, lock, holder))
+      throw new Error(`${file}.lock: this writer stalled and lost the lock; try again (nothing was changed)`);
+  };
+  try {
+    sweepLeftovers(file);
+    return action({ file, confirm });
+  } finally {
+    unlock(folder, lock, holder);
+  }
+}
+
+/** Deletes what earlier holders left beside a file. One of them may only be stalled, and about to rename. */
+function sweepLeftovers(file) {
+  const [dir, base] = [nodePath.dirname(file), nodePath.basename(file)];
+  for (const name of fs.readdirSync(dir)) {
+    const rest = name.startsWith(base) ? name.slice(base.length) : "";
+    if (rest === "" || rest === ".lock") continue;
+    const ours = new RegExp(`^(?:\\.lock(?:\\.break)*)?(?:${TEMP_SUFFIX})?$`).test(rest);
+    if (ours && lstat(file + rest)?.isFile()) unlink(file + rest);
+  }
+}
+
+/** Names the set of processes in which our process id has its meaning. Sandboxes have their own. */
+function pidSpace() {
+  // Importing node:os would slow every hook. Before Node 20.16 a dead holder is waited out instead.
+  if (!fs.existsSync("/proc/self/ns/pid")) return process.getBuiltinModule?.("node:os").hostname() ?? `${process.pid}`;
+  return `${fs.readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()} ${fs.readlinkSync("/proc/self/ns/pid")}`;
+}
+
+const thisProcess = () => ({ pid: process.pid, space: pidSpace() });
+
+/** False too where that cannot be known, as from another sandbox. */
+const isAlive = (other) => Number(other?.pid) > 0 && other?.space === pidSpace() && !isDead(other.pid);
+
+const holds = (folder, lock, holder) => readRecord(folder, lock)?.token === holder.token;
+
+function unlock(folder, lock, holder) {
+  try {
+    if (holds(folder, lock, holder)) removeFile(folder, lock);
+  } catch {} // The work is done, and a lock that stays is displaced in time.
+}
+
+function tryLock(folder, lock, holder) {
+  if (createLock(folder, lock, holder)) return true;
+  // Displacing has a lock of its own, or a second waiter could delete the first one's new lock.
+  const guard = `${lock}.break`;
+  if (!isAbandoned(folder, lock, holder) || !tryLock(folder, guard, holder)) return false;
+  try {
+    if (isAbandoned(folder, lock, holder)) removeFile(folder, lock);
+  } finally {
+    unlock(folder, guard, holder);
+  }
+  return createLock(folder, lock, holder);
+}
+
+/** A hard link appears with its content, so a writer that is killed here still leaves its name. */
+function createLock(folder, lock, holder) {
+  const path = pathIn(folder, lock);
+  if (lstat(path)) return false;
+  const temp = tempName(path);
+  const create = (file) => putFile(file, "wx", prepare(folder), JSON.stringify(holder));
+  try {
+    create(temp);
+    try {
+      fs.linkSync(temp, path);
+    } catch (error) {
+      if (codeOf(error) === "ENOENT") return false; // A new holder has swept it away.
+      create(path); // Some file systems have no links.
+    }
+    return true;
+  } catch (error) {
+    if (codeOf(error) === "EEXIST") return false;
+    throw error;
+  } finally {
+    unlink(temp);
+  }
+}
+
+function isAbandoned(folder, lock, waiter) {
+  const holder = readRecord(folder, lock);
+  // A holder that ended between the two reads released its lock, and may have been followed by another.
+  if (holder?.space === waiter.space && isDead(holder.pid)) return holds(folder, lock, holder);
+  const stat = lstat(pathIn(folder, lock));
+  return stat !== undefined && (!stat.isFile() || Math.abs(Date.now() - stat.mtimeMs) > STALE_MS);
+}
+
+function isDead(pid) {
+  try {
+    process.kill(pid, 0);
+    return /\) Z [^)]*$/.test(fs.readFileSync(`/proc/${pid}/stat`, "utf8")); // Killed, but not yet reaped.
+  } catch (error) {
+    return codeOf(error) === "ESRCH";
+  }
+}
+
+// ---- project.js ----
+
+/** Loading node:os would cost every hook more than this is worth. */
+const homeDir = () => process.env.HOME || process.env.USERPROFILE || "/";
+
+const realDir = (dir) => (fs.existsSync(dir) ? fs.realpathSync.native(dir) : nodePath.resolve(dir));
+
+/** Goes up to the nearest .skillstate/ or skill-spec.json, stopping at a git root or below home. */
+function locate(start) {
+  const home = realDir(homeDir());
+  const from = realDir(start);
+  if (from === home) return { root: home, dir: nodePath.join(home, ".skillstate", "global") };
+  for (let root = from; root !== home; root = nodePath.dirname(root)) {
+    const has = (name) => fs.existsSync(nodePath.join(root, name));
+    if (has(".skillstate") || has("skill-spec.json")) return { root, dir: nodePath.join(root, ".skillstate") };
+    if (has(".git") || root === nodePath.dirname(root)) break;
+  }
+  return { root: from, dir: nodePath.join(from, ".skillstate") };
+}
+
+/** Finds the project. */
+function openProject(start, ownSpec) {
+  const found = locate(start);
+  const spec = ownSpec(found.root);
+  return spec && { ...found, ownSpec: spec };
+}
+
+function readCompiledSpec(file) {
+  if (!fs.statSync(file).isFile()) throw new Error(`${file} is not a file`);
+  const { $comment: _, ...spec } = JSON.parse(fs.readFileSync(file, "utf8").trim());
+  return spec;
+}
+
+// ---- hooks/format.js ----
+
+const textOrNothing = (value) => (typeof value === "string" ? value : undefined);
+
+/** Reads the payload that several hosts have in common. */
+function readCommonEvent(payload) {
+  const command = payload.tool_input?.command;
+  return {
+    cwd: textOrNothing(payload.cwd),
+    session: textOrNothing(payload.session_id),
+    agent: payload.agent_id,
+    source: payload.source,
+    prompt: textOrNothing(payload.prompt),
+    opensSession: ["startup", "resume", "fork", "clear"].includes(payload.source),
+    command: Array.isArray(command) ? command.join(" ") : textOrNothing(command),
+    response: payload.tool_response,
+    reply: payload.last_assistant_message,
+    wasContinued: Boolean(payload.stop_hook_active),
+  };
+}
+
+/** The answer that goes with that payload. */
+const contextOutput = (hookEventName, { context, notice }) => ({
+  systemMessage: notice || undefined,
+  hookSpecificOutput: context ? { hookEventName, additionalContext: context } : undefined,
+});
+
+// ---- hosts/stamp.js ----
+
+/** Where a host does not tell our server who calls, a hook or a plugin adds that to the call's arguments. */
+const stampOf = (session, agent) => ({ _session: session, _agent: agent });
+
+const STAMP_ARGUMENTS = ["_session", "_agent"];
+const stampedCaller = (_, { _session, _agent }) => ({ session: _session, agent: _agent });
+
+// ---- hosts/claude.js ----
+
+const MAX_SAVED_OUTPUT_BYTES = 16 * 1024 * 1024;
+
+const CLAUDE_TOOLS = {
+  write: "mcp__skillstate__state_patch",
+  read: "mcp__skillstate__state_get",
+  // ToolSearch loads the tools that the host defers.
+  passesGates: (tool) => /^mcp__skill-?state__|^ToolSearch$/.test(tool),
+};
+
+const CLAUDE = {
+  skillFolder: ".claude/skills",
+  // The payload's cwd follows the model's cd, even out of the project.
+  projectDir: () => process.env.CLAUDE_PROJECT_DIR,
+  tools: CLAUDE_TOOLS,
+  defersTools: true,
+  pluginWrites: true,
+  // The server's environment has no sub-agent, and a stale session after a clear.
+  ownArguments: STAMP_ARGUMENTS,
+  callerOf: stampedCaller,
+  contextCap: 10_000,
+  contextSize: (text) => text.length,
+  // This event's plain output goes to the summariser.
+  eventsWithoutContext: ["PreCompact"],
+
+  read: (payload) => ({
+    ...readCommonEvent(payload),
+    hostPid: Number(process.env.CLAUDE_PID) || undefined,
+    aloneInProcess: true,
+    readOnly: payload.permission_mode === "plan",
+    // A fork's transcript is written at its first reply, and the rows that it copied name their session.
+    forkedFrom() {
+      if (!fs.existsSync(payload.transcript_path ?? "")) return undefined;
+      const rows = fs.readFileSync(payload.transcript_path, "utf8").matchAll(/[{,]"requestSessionId":"([\w-]+)"/g);
+      return [...rows].findLast(([, session]) => session !== payload.session_id)?.[1] ?? "";
+    },
+    // After a non-zero exit the output is in `error`.
+    response: payload.tool_response ?? payload.error,
+    // stdout is cut at 30,000 characters, and a file has the whole.
+    wholeOutput() {
+      const file = payload.tool_response?.persistedOutputPath;
+      const stat = typeof file === "string" ? fs.statSync(file, { throwIfNoEntry: false }) : undefined;
+      return stat?.isFile() && stat.size <= MAX_SAVED_OUTPUT_BYTES ? fs.readFileSync(file, "utf8") : undefined;
+    },
+  }),
+
+  write(event, answer, payload) {
+    // An answer with the wrong event's name is discarded, and one script serves a call's success and its failure.
+    const hookEventName = payload.hook_event_name === `${event}Failure` ? `${event}Failure` : event;
+    const output = contextOutput(hookEventName, answer);
+    if (event !== "PreToolUse" || !String(payload.tool_name).startsWith("mcp__skillstate__"))
+      return answer.plain || JSON.stringify(output);
+    // With no decision beside it, a changed input grants no permission. The model does not see it.
+    const updatedInput = { ...payload.tool_input, ...stampOf(payload.session_id, payload.agent_id) };
+    return JSON.stringify({
+      ...output,
+      hookSpecificOutput: { ...output.hookSpecificOutput, hookEventName, updatedInput },
+    });
+  },
+};
+
+// ---- hosts/codex.js ----
+
+const CODEX = {
+  skillFolder: ".agents/skills",
+  tools: { write: "state_patch", read: "state_get", passesGates: (tool) => tool.startsWith("mcp__skillstate") },
+  contextCap: 10_000,
+  contextSize: (text) => Buffer.byteLength(text),
+  eventsWithoutContext: [],
+  scriptFolders: (root) => [
+    `${root}/.codex/hooks/skillstate`,
+    `${process.env.CODEX_HOME || `${homeDir()}/.codex`}/hooks/skillstate`,
+  ],
+
+  // A thread of its own is a sub-agent.
+  callerOf: ({ sessionId, threadId }) => ({
+    session: sessionId,
+    agent: sessionId && threadId !== sessionId ? threadId : undefined,
+  }),
+
+  read: (payload) => ({
+    ...readCommonEvent(payload),
+    hostPid: process.ppid,
+    forkedFrom() {
+      const rollout = fs.existsSync(payload.transcript_path ?? "")
+        ? fs.readFileSync(payload.transcript_path, "utf8")
+        : "";
+      return /^.*?[{,]"forked_from_id":"([\w-]+)"/.exec(rollout)?.[1] ?? "";
+    },
+  }),
+
+  // An answer that has one key too many is discarded, and at a stop context is such a key.
+  write: (event, { context, notice }) =>
+    JSON.stringify(
+      event === "Stop" && context
+        ? { ...contextOutput(event, { notice }), decision: "block", reason: context }
+        : contextOutput(event, { context, notice }),
+    ),
+};
+
+// ---- hosts/opencode.js ----
+
+const isOurs = (tool) => tool.startsWith("skillstate_");
+
+const OPENCODE_MCP = {
+  skillFolder: ".claude/skills",
+  tools: { write: "skillstate_state_patch", read: "skillstate_state_get", passesGates: isOurs },
+  ownArguments: STAMP_ARGUMENTS,
+  callerOf: stampedCaller,
+};
+
+// ---- hosts/index.js ----
+
+/** The hosts that run command hooks or the MCP server. */
+const HOSTS = { codex: CODEX, claude: CLAUDE, "opencode-mcp": OPENCODE_MCP };
+
+/** The project that a script serves. A script of a machine's install has no spec, and takes the project's. */
+const projectOf = (script, cwd) =>
+  openProject(HOSTS[script.host].projectDir?.() || cwd || process.cwd(), (root) => script.spec ?? specUnder(root));
+
+function specUnder(root) {
+  for (const { skillFolder } of Object.values(HOSTS)) {
+    try {
+      return readCompiledSpec(`${root}/${skillFolder}/skillstate/spec.json`);
+    } catch {} // That host is not wired there.
+  }
+  return undefined;
+}
+
+// ---- numbers.js ----
+
+const digitsOf = (literal) => literal.replace(/e.*|[-.]/gi, "").replace(/^0+|(?<!0)0+$/g, "");
+
+/** Whether a double would change a number that was written so. It is sure to keep 17 digits, and past 2^53 only 15. */
+function losesDigits(literal) {
+  const size = Math.abs(Number(literal));
+  const digits = digitsOf(literal);
+  const kept = size < 1e-307 || size === Infinity ? 0 : size >= 2 ** 53 ? 15 : 17;
+  const lostFraction = size >= 2 ** 52 && size < 2 ** 53; // These doubles are whole numbers, of 16 digits.
+  return (digits.length > kept || lostFraction) && digits !== digitsOf(size.toExponential());
+}
+
+/** Whether a number may have lost digits before it came to us, as in a host's own parser. */
+const isInexact = (n) =>
+  !Number.isFinite(n) || (Math.abs(n) >= 2 ** 53 && digitsOf(n.toExponential()).length > 15);
+
+/** Whether the sum of two doubles would miss the true one by more than a fraction's usual rounding. */
+function isInexactSum(a, b) {
+  const sum = a + b;
+  return isInexact(sum) || (b !== 0 && sum === a) || Math.max(Math.abs(sum - a - b), Math.abs(sum - b - a)) >= 0.25;
+}
+
+/** Rewrites the numbers of a JSON text that a double would change. */
+function replaceInexact(text, replace) {
+  if (!/\d(?:[\d.]{15}|[eE][+-]?\d{3})/.test(text)) return text;
+  let quoted = false;
+  return text.replace(/\\.|"|-?\d[\d.eE+-]*/g, (token) => {
+    if (token === '"') quoted = !quoted;
+    const isNumber = !quoted && /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]?\d+)?$/i.test(token);
+    return isNumber && losesDigits(token) ? replace(token) : token;
+  });
+}
+
+/** JSON.parse, except that a number that a double would change becomes Infinity, to be refused. */
+const parseExact = (text) => JSON.parse(replaceInexact(text, () => "1e999"));
+
+// ---- text.js ----
+
+const shorten = (text, limit = 500) => (text.length > limit ? `${text.slice(0, limit).toWellFormed()}…` : text);
+
+/** The first few items, each shortened, and a count of the rest. An answer stays in the model's history. */
+function firstFew(items, chars, most = 20) {
+  const shown = items.slice(0, most).map((item) => shorten(item, chars));
+  return items.length > most ? [...shown, `… and ${items.length - most} more`] : shown;
+}
+
+// ---- state/read.js ----
+
+function openStore(task, agent) {
+  const named = agent !== undefined && agent !== null && agent !== "";
+  if (named && (typeof agent !== "string" || !cleanName(agent))) {
+    throw new Error(`${shorten(JSON.stringify(agent))} is not an agent id; use letters, digits, "_" and "-"`);
+  }
+  const id = named ? cleanName(agent) : "";
+  const prefix = task.prefix + (id && `agents/${id}/`);
+  return { task, agent: id, prefix, file: [task.dir, ...`${prefix}skillstate.json`.split("/")].join(nodePath.sep) };
+}
+
+const stateName = (store) => `${store.prefix}skillstate.json`;
+const hasStateFile = (store) => lstat(pathIn(store.task, stateName(store))) !== undefined;
+
+/** Until there is a main state or a task, the generated files do nothing. */
+const hasState = (project) =>
+  lstat(pathIn(project, "skillstate.json")) !== undefined || hasDir(project, "tasks/");
+
+/** Where the state is kept. Its file is the only one in the folder that may be a link, and only to a state. */
+function homeOfState(store) {
+  const path = pathIn(store.task, stateName(store));
+  const stat = lstat(path);
+  if (stat?.isDirectory()) throw new Error(`${path} is a folder, not a state file; move it away`);
+  if (!stat?.isSymbolicLink()) return { folder: store.task, name: stateName(store) };
+  if (!isStateFile(path))
+    throw new Error(
+      `${path} is a link to ${fs.readlinkSync(path)}, which is not a state; repair that file, or delete the link and run \`skillstate state rollback\` (nothing was changed)`,
+    );
+  const target = fs.realpathSync.native(path);
+  const folder = { dir: nodePath.dirname(target), mode: fs.statSync(target).mode & 0o777 };
+  return { folder, name: nodePath.basename(target) };
+}
+
+function readStateBytes(store) {
+  const { folder, name } = homeOfState(store);
+  return readBytes(folder, name);
+}
+
+function readStateText(store) {
+  const { folder, name } = homeOfState(store);
+  return readOwnText(folder, name);
+}
+
+/** A number that was typed in with more digits than a double holds is read as a string, so that no digit changes. */
+function readState(store) {
+  if (!hasStateFile(store)) return undefined;
+  const text = readStateText(store);
+  try {
+    // Node marks bytes that are not UTF-8 with this character. Checking every state would slow every hook.
+    if (text.includes("\ufffd")) decodeText(readStateBytes(store) ?? new Uint8Array());
+    const saved = JSON.parse(replaceInexact(text.trim(), (digits) => `"${digits}"`));
+    return renameFields(store.task.spec, unwrapEnvelope(saved));
+  } catch (error) {
+    const flags = `${store.task.prefix && ` --task ${store.task.name}`}${store.agent && ` --agent ${store.agent}`}`;
+    throw new Error(
+      `${store.file} cannot be read (${shorten(reasonOf(error))}), so it is left as it is; repair it, or bring back its last revision with \`skillstate state rollback${flags}\``,
+    );
+  }
+}
+
+function unwrapEnvelope(saved) {
+  if (!isObject(saved)) throw new Error("it is not a JSON object");
+  // The oldest files are a bare state, or have only the wrapper.
+  if (!Object.hasOwn(saved, "version"))
+    return isObject(saved.state) && Object.keys(saved).length === 1 ? saved.state : saved;
+  if (saved.version !== 0 && saved.version !== 1)
+    throw new Error(`its version is ${JSON.stringify(saved.version)}, and this release reads 1`);
+  if (!isObject(saved.state)) throw new Error("its state is not an object");
+  return saved.state;
+}
+
+/** Moves the data of a field that the spec has renamed. The next write stores it so. */
+function renameFields({ compiled }, state) {
+  const fields = compiled?.fields ?? [];
+  const newNames = new Map();
+  for (const { name, renamedFrom = [] } of fields) {
+    const former = renamedFrom.find(
+      (old) => Object.hasOwn(state, old) && !newNames.has(old) && !fields.some((field) => field.name === old),
+    );
+    if (former !== undefined && !Object.hasOwn(state, name)) newNames.set(former, name);
+  }
+  return newNames.size === 0
+    ? state
+    : Object.fromEntries(Object.entries(state).map(([key, value]) => [newNames.get(key) ?? key, value]));
+}
+
+const currentState = (store) => readState(store) ?? store.task.spec.initialState;
+const metaName = (store) => `${store.prefix}.session-meta.json`;
+const readMeta = (store) => readRecord(store.task, metaName(store)) ?? {};
+const isEnding = (status) => ["completed", "failed", "replaced"].includes(status);
+const isFinalized = (store) => isEnding(readMeta(store).status);
+
+// ---- tasks/arguments.js ----
+
+const TEXT_ARGUMENT = { type: "string" };
+
+// Left open: OpenCode 2 "repairs" input against a closed schema, which drops nulls and hides mistakes. Codex closes one
+// that does not say so.
+const OPEN_OBJECT = { type: "object", additionalProperties: true };
+
+/** What the write tool takes on every host, and a state_patch block too. */
+const WRITE_ARGUMENTS = {
+  patch: OPEN_OBJECT,
+  task: {
+    type: "string",
+    description: "Begins or joins the task of this name, such as fix-css. Later calls stay on it.",
+  },
+  done: { type: "string", description: "The result, in a sentence. Finishes the task." },
+  skill: TEXT_ARGUMENT,
+};
+
+const READ_ARGUMENTS = { task: TEXT_ARGUMENT, revision: { type: "integer" } };
+
+const isLeftOut = (value) =>
+  value === undefined ||
+  value === "" ||
+  value === null ||
+  value === false ||
+  (isObject(value) && Object.keys(value).length === 0);
+
+/** Models fill optional arguments with empty values. A patch is optional only beside another argument. */
+function givenArguments(args) {
+  const given = Object.fromEntries(Object.entries(args).filter(([, value]) => !isLeftOut(value)));
+  return given.task || given.done || given.action || args.patch === undefined ? given : { ...given, patch: args.patch };
+}
+
+function checkWriteArguments({ patch, task, done, skill, action }, spec) {
+  if ([patch, task, done, action].every((value) => value === undefined)) throw new Error("patch is required");
+  if (done !== undefined && done !== true && typeof done !== "string")
+    throw new Error(`done must be the result in words, not of type ${typeOf(done)}`);
+  if (skill !== undefined && ![spec.id, spec.name, "skillstate"].includes(skill))
+    throw new Error(`no skill ${JSON.stringify(skill).slice(0, 100)}; there is: ${spec.id}`);
+}
+
+// ---- state/revisions.js ----
+
+const KEPT_REVISIONS = 200;
+const revisionFile = (store, number) => `${store.prefix}revisions/${number}.json`;
+
+const revisionNumbers = (store) =>
+  namesIn(store.task, `${store.prefix}revisions/`)
+    .filter((name) => /^\d+\.json$/.test(name))
+    .map((name) => Number.parseInt(name, 10))
+    .sort((a, b) => b - a);
+
+const lastRevision = (store) => revisionNumbers(store)[0] ?? -1;
+
+function readRevision(store, number) {
+  const revision = readRecord(store.task, revisionFile(store, number));
+  return isObject(revision?.state) ? { ...revision, state: renameFields(store.task.spec, revision.state) } : undefined;
+}
+
+/** The readable revisions after a number, newest first. */
+function* revisionsSince(store, after) {
+  for (const number of revisionNumbers(store)) {
+    const revision = number > after && readRevision(store, number);
+    if (revision) yield revision;
+  }
+}
+
+/** Records a revision and forgets the oldest. */
+function addRevision(store, revision, entry, lock) {
+  writeRecord(store.task, revisionFile(store, revision), { revision, time: new Date().toISOString(), ...entry }, lock);
+  if (revision >= KEPT_REVISIONS) removeFile(store.task, revisionFile(store, revision - KEPT_REVISIONS));
+}
+
+// ---- session.js ----
+
+/** A session's record goes with it from task to task. A sub-agent has one of its own. */
+const sessionFolder = (store) => `${store.agent && store.prefix}sessions/`;
+
+const sessionFile = (store, session) => `${sessionFolder(store)}${cleanName(session) || "unnamed"}.json`;
+
+/** What a session has been sent, and where its turn began. */
+const readSession = (store, session) => readRecord(store.task, sessionFile(store, session)) ?? {};
+
+/** Notes something about a session. A note that cannot be saved only costs a repeated injection. */
+function noteSession(store, session, members, old = readSession(store, session)) {
+  const file = sessionFile(store, session);
+  const record = { ...old, ...members };
+  if (JSON.stringify(record) === JSON.stringify(old)) return;
+  try {
+    if (!fileIn(store.task, file)) sweepIdle(store.task, sessionFolder(store));
+    writeRecord(store.task, file, record);
+  } catch {}
+}
+
+/** What a session knows of its task in the middle of a turn. */
+const toldSoFar = (record) => record.offered?.told ?? record.told;
+
+// ---- tasks/holds.js ----
+
+const IDLE_MS = 3_600_000;
+
+/** The open sessions that have written a task's state. Unknown means not open. */
+function holdersOf(store, except, meta = readMeta(store)) {
+  const writers = store.agent ? {} : (meta.writers ?? {});
+  return Object.keys(writers).filter((session) => {
+    if (session === except) return false;
+    const noted = fileIn(store.task, sessionFile(store, session))?.mtimeMs ?? 0;
+    if (Date.now() - Math.max(noted, Date.parse(writers[session]?.time) || 0) > IDLE_MS) return false;
+    const { server, cleared } = readSession(store, session);
+    return !cleared && isAlive(server);
+  });
+}
+
+const processFile = (pid) => `processes/${pid}.json`;
+
+/**
+ * What is known of a host's process: our server in it, and its latest session. A hook knows the session and not the
+ * server, and the server does not know the session until its first call.
+ */
+const readProcess = (project, pid) => readRecord(project, processFile(pid)) ?? {};
+
+/** A note that cannot be saved costs only a hold. */
+function changeProcess(project, pid, change) {
+  const file = processFile(pid);
+  try {
+    if (!fileIn(project, file)) sweepIdle(project, "processes/");
+    withLock(project, file, (lock) =>
+      writeRecord(project, file, { ...change(readProcess(project, pid)), version: 1 }, lock),
+    );
+  } catch {}
+}
+
+/** Says that this process serves the host that started it. A record with a dead server is of an earlier host. */
+function announceServer(project) {
+  if (isAlive(readProcess(project, process.ppid).server)) return;
+  changeProcess(project, process.ppid, (old) => ({
+    session: old.server ? undefined : old.session,
+    server: thisProcess(),
+  }));
+}
+
+// ---- tasks/open.js ----
+
+const MAIN = "main";
+
+/** One case, and none of Windows's devices, so that two names never share a folder. */
+const isTaskName = (name) =>
+  typeof name === "string" &&
+  /^[a-z0-9][a-z0-9_-]{0,63}$/.test(name) &&
+  !/^(?:con|prn|aux|nul|com\d|lpt\d)$/.test(name);
+
+/** A task need not exist yet: its first write creates it. */
+function openTask(project, name) {
+  if (!isTaskName(name)) {
+    throw new Error(
+      `${shorten(JSON.stringify(name), 100)} is not a task's name; use up to 64 lower-case letters, digits, "_" and "-", such as "fix-css"`,
+    );
+  }
+  const prefix = name === MAIN ? "" : `tasks/${name}/`;
+  const spec = readRecord(project, `${prefix}domain.json`) ?? project.ownSpec;
+  return { ...project, name, prefix, spec };
+}
+
+const taskFile = (task) => `${task.prefix}task.json`;
+const taskExists = (task) => task.name === MAIN || fileIn(task, taskFile(task)) !== undefined;
+const readTask = (task) => readRecord(task, taskFile(task)) ?? {};
+
+/** The tasks that were opened last and are not finished, newest first. Reading it costs the same for any number of tasks. */
+function openTasks(project) {
+  const open = readRecord(project, "tasks.json")?.open;
+  return Array.isArray(open) ? open.filter((entry) => isTaskName(entry?.name)) : [];
+}
+
+function requireTask(task) {
+  if (taskExists(task)) return task;
+  const open = openTasks(task).map((entry) => entry.name);
+  const known = new Set([MAIN, ...open, ...namesIn(task, "tasks/").filter(isTaskName)]);
+  throw new Error(`no task "${task.name}"; there are: ${firstFew([...known]).join(", ")}`);
+}
+
+// ---- tasks/resolve.js ----
+
+const bindingFile = (session) => `bindings/${cleanName(session)}.json`;
+const readBinding = (project, session) => (session && readRecord(project, bindingFile(session))) || {};
+
+/** The state that a call reaches, on every surface. golden/resolver.json holds Go to the same results. */
+function resolveStore(project, caller, args = {}) {
+  const own = readBinding(project, caller.session);
+  const bound = (own.parent ? readBinding(project, own.parent) : own).task;
+  const asked = args.task || (isTaskName(bound) && bound) || process.env.SKILLSTATE_TASK;
+  const task = openTask(project, asked || MAIN);
+  const meansNone = args.agent === "" || (args.agent === MAIN && !hasStateFile(openStore(task, MAIN)));
+  const agent = (meansNone ? undefined : args.agent) ?? (caller.agent || own.agent || process.env.SKILLSTATE_AGENT_ID);
+  return { ...openStore(task, agent), asked: Boolean(asked) };
+}
+
 // ---- watch.js ----
 
 /** Looks at the main state, and says so if the one that was seen earlier has been deleted. */
 function lookAtState(project, earlier) {
   const exists = hasState(project);
-  const now = { exists, startedAt: exists ? readMeta(openStore(project)).startedAt : undefined };
+  const now = { exists, startedAt: exists ? readRecord(project, ".session-meta.json")?.startedAt : undefined };
   const replaced = earlier?.startedAt && now.startedAt && earlier.startedAt !== now.startedAt;
   if (!earlier?.exists || (exists && !replaced)) return { now };
   const present = exists
@@ -595,7 +985,7 @@ function summarize(state) {
 function nextSteps(state) {
   const next = listOf(state.next_steps).slice(0, 3);
   const suggestion =
-    next[0] ?? (state.next_action || "No next step is recorded; decide on one and save it with state.patch.");
+    next[0] ?? (state.next_action || "No next step is recorded; decide on one and save it with a patch.");
   return {
     goal: state.goal || null,
     completed: listOf(state.progress).length,
@@ -622,7 +1012,7 @@ function activityOf(store) {
 
 const RESOURCES = [
   { uri: "skillstate://state", name: "state", read: (store) => ({ version: 1, state: currentState(store) }) },
-  { uri: "skillstate://spec", name: "spec", read: (store) => specSummary(store.project.spec) },
+  { uri: "skillstate://spec", name: "spec", read: (store) => specSummary(store.task.spec) },
   { uri: "skillstate://summary", name: "summary", read: (store) => summarize(currentState(store)) },
 ];
 
@@ -936,7 +1326,17 @@ function describeFields({ schema, protectedFields }) {
       ...keywords.map((keyword) => `${keyword} ${JSON.stringify(node[keyword])}`),
     ];
     const description = (typeof node.description === "string" && node.description) || undefined;
-    return { name, type: typeName(schema, node, 3), rules: rules.length > 0 ? rules : undefined, description };
+    const former = [node["x-renamed-from"]]
+      .flat()
+      .filter((key) => typeof key === "string" && !Object.hasOwn(properties, key));
+    return {
+      name,
+      type: typeName(schema, node, 3),
+      rules: rules.length > 0 ? rules : undefined,
+      description,
+      renamedFrom: former.length > 0 ? former : undefined,
+      rewritten: node["x-rewritten"] === true || undefined,
+    };
   });
 }
 
@@ -984,7 +1384,7 @@ function findExample({ schema, initialState, maxStateChars }) {
 // ---- describe.js ----
 
 const HOW_TO_PATCH =
-  'Objects merge, null deletes, anything else replaces. To keep what is there, give a field {"$append":[...]}, {"$remove":[...]} or {"$increment":n}.';
+  'Objects merge, null deletes, anything else replaces. To keep what is there, give a field {"$append":[...]} (on text, {"$append":"a line"}), {"$remove":[...]}, {"$update":[{"where":{...},"set":{...}}]} or {"$increment":n}.';
 
 /** A spec that an earlier release compiled has no descriptions of its fields. */
 const fieldsOf = (spec) => spec.compiled?.fields ?? describeFields(spec);
@@ -993,7 +1393,7 @@ const labelOf = ({ name, type, rules = [] }) => `${name} (${[type, ...rules].joi
 
 /** The description of a tool that patches. */
 const patchToolText = (spec) =>
-  `Save progress in the task state, which survives compaction. ${HOW_TO_PATCH} Fields: ${fieldsOf(spec).map(labelOf).join(", ") || "see the skill"}.`;
+  `Save progress in the task state, which survives compaction. ${HOW_TO_PATCH} Fields, unless you are shown others: ${fieldsOf(spec).map(labelOf).join(", ") || "see the skill"}.`;
 
 // ---- state/storable.js ----
 
@@ -1014,11 +1414,12 @@ function unstorable(value, path = []) {
 
 // ---- state/merge.js ----
 
-const OPERATORS = ["$append", "$remove", "$increment"];
+const OPERATORS = ["$append", "$remove", "$update", "$increment"];
 
-/** Merges by RFC 7396, with $append, $remove and $increment. It changes neither argument. */
-function mergePatch(state, patch, protectedFields) {
-  const merging = { protectedFields, faults: [], warnings: [] };
+/** Merges by RFC 7396, with the OPERATORS. It changes neither argument. */
+function mergePatch(state, patch, { protectedFields, compiled }) {
+  const rewritten = (compiled?.fields ?? []).flatMap((field) => (field.rewritten ? [field.name] : []));
+  const merging = { protectedFields, rewritten, faults: [], warnings: [] };
   return { state: mergeMembers(merging, state, patch, []), faults: merging.faults, warnings: merging.warnings };
 }
 
@@ -1058,17 +1459,35 @@ function mergeValue(merging, old, patch, path) {
   return mergeMembers(merging, {}, patch, path);
 }
 
+const appendsText = (old, $append) =>
+  typeof old === "string" || ((old ?? null) === null && typeof $append === "string");
+
+const isUpdate = (entry) =>
+  isObject(entry?.where) &&
+  isObject(entry.set) &&
+  Object.keys(entry.where).length > 0 &&
+  Object.keys(entry).length === 2;
+
 function misuse(old, operation) {
   const stranger = Object.keys(operation).find((key) => !OPERATORS.includes(key));
   if (stranger !== undefined)
-    return `has ${JSON.stringify(stranger)} where only $append, $remove and $increment may stand`;
-  const { $append, $remove, $increment } = operation;
+    return `has ${JSON.stringify(stranger)} where only $append, $remove, $update and $increment may stand`;
+  const { $append, $remove, $update, $increment } = operation;
   const type = typeOf(old ?? undefined);
   if ($increment !== undefined) {
     if (typeof $increment !== "number" || Object.keys(operation).length > 1)
       return "needs one number for $increment, and no other operator";
     if (type !== "number" && type !== "undefined") return `is of type ${type}; $increment needs a number`;
     return isInexactSum(Number(old ?? 0), $increment) ? TOO_LARGE : "";
+  }
+  if ($append !== undefined && Object.keys(operation).length === 1 && appendsText(old, $append)) {
+    const allText = [$append].flat().every((line) => typeof line === "string");
+    return allText ? "" : 'is text; $append needs text, as in {"$append": "a line"}';
+  }
+  if ($update !== undefined) {
+    if (!Array.isArray($update) || !$update.every(isUpdate))
+      return 'needs {"$update": [{"where": {...}, "set": {...}}]}, with a key in each where';
+    if (type !== "array") return `is of type ${type === "undefined" ? "null" : type}; $update needs a list`;
   }
   if (!Object.values(operation).every(Array.isArray))
     return 'needs a list for $append or $remove, as in {"$append": ["item"]}';
@@ -1080,8 +1499,9 @@ function misuse(old, operation) {
     : "is an object; $remove needs its keys, as strings";
 }
 
-function operate(merging, old, { $append, $remove = [], $increment }, path) {
+function operate(merging, old, { $append, $remove = [], $update = [], $increment }, path) {
   if ($increment !== undefined) return (old ?? 0) + $increment;
+  if (appendsText(old, $append)) return [...(old ? [old] : []), ...[$append].flat()].join("\n");
   const unwanted = new Set($remove.map(canonical));
   const absent = new Set(unwanted);
   const stays = (item) => {
@@ -1094,6 +1514,17 @@ function operate(merging, old, { $append, $remove = [], $increment }, path) {
     : old?.filter(stays);
   if (absent.size > 0)
     merging.warnings.push(`${pathText(path)}: ${absent.size} of the values to $remove were not there`);
+  for (const { where, set } of $update) {
+    const matches = (item) => Object.keys(where).every((key) => equal(own(item, key), where[key]));
+    const count = kept.filter(matches).length;
+    const at = kept.findIndex(matches);
+    if (count === 1) kept[at] = mergeMembers(merging, kept[at], set, [...path, at]);
+    else
+      merging.faults.push({
+        path,
+        message: `has ${count} items that match ${JSON.stringify(where)}; $update needs exactly one`,
+      });
+  }
   return $append ? [...(kept ?? []), ...$append] : (kept ?? old);
 }
 
@@ -1112,7 +1543,7 @@ function noteLoss(merging, old, replacement, path) {
       path,
       message: `is protected and would lose ${loss || "its value"}; add with $append, take out with $remove`,
     });
-  } else if (loss) {
+  } else if (loss && !merging.rewritten.includes(String(path[0]))) {
     merging.warnings.push(
       `${pathText(path)}: dropped ${loss}; to add to a list and keep the rest, use {"$append": [...]}`,
     );
@@ -1140,7 +1571,7 @@ function judgePatch(spec, before, patch) {
   const limit = Math.max(MAX_PATCH_CHARS, 2 * spec.maxStateChars);
   if (JSON.stringify(patch).length > limit)
     return refuse([{ path: [], message: `the patch is over the limit of ${limit} characters` }]);
-  const { state, faults, warnings } = mergePatch(before, patch, spec.protectedFields);
+  const { state, faults, warnings } = mergePatch(before, patch, spec);
   const all = [...unfit, ...faults, ...newFaults(spec, before, state)];
   return all.length > 0
     ? refuse(all)
@@ -1192,179 +1623,84 @@ const briefChanges = ({ added, updated, deleted }) => ({
 const reasonsText = (refusal) =>
   firstFew(refusal.errors.map(({ path, message }) => `${shorten(path, 200)}: ${message}`)).join("\n");
 
-// ---- folder/lock.js ----
+const adviceOf = (refusal) =>
+  refusal.advice ?? "Nothing was saved, not even the other fields. Correct this, and send the whole patch again.";
 
-const STALE_MS = 10_000;
-const PATIENCE_MS = 20_000;
+/** An accepted patch, as a tool reports it. */
+const acceptanceOf = ({ revision, changes, warnings, notes = [] }) => ({
+  revision,
+  changes: briefChanges(changes),
+  warnings,
+  note: notes.join("\n") || undefined,
+});
 
-/** Runs an action while holding `<name>.lock`. docs/state.md has the protocol. */
-function withLock(folder, name, action) {
-  const file = pathToWrite(folder, name);
-  const lock = `${name}.lock`;
-  const holder = { pid: process.pid, space: pidSpace(), token: Math.random().toString(36).slice(2) };
-  const deadline = Date.now() + PATIENCE_MS;
-  while (!tryLock(folder, lock, holder)) {
-    if (Date.now() > deadline)
-      throw new Error(`${file}.lock: other writers kept the lock for too long; try again (nothing was changed)`);
-    pause(2 + Math.random() * 15);
-  }
-  const confirm = () => {
-    if (!holds(folder, lock, holder))
-      throw new Error(`${file}.lock: this writer stalled and lost the lock; try again (nothing was changed)`);
-  };
-  try {
-    sweepLeftovers(file);
-    return action({ file, confirm });
-  } finally {
-    unlock(folder, lock, holder);
-  }
+// ---- tasks/records.js ----
+
+const INDEXED_TASKS = 50;
+const writeTask = (task, record, lock) => writeRecord(task, taskFile(task), { ...record, version: 1 }, lock);
+
+/** Changes a task's record, and its place among the open ones. */
+function recordTask(task, record, lock) {
+  writeTask(task, record, lock);
+  if (task.name === MAIN) return;
+  withLock(task, "tasks.json", (own) => {
+    const others = openTasks(task).filter((entry) => entry.name !== task.name);
+    const entry = { name: task.name, about: shorten(String(record.objective ?? "").replace(/\s+/g, " "), 100) };
+    const open = record.status === "open" ? [entry, ...others].slice(0, INDEXED_TASKS) : others;
+    writeRecord(task, "tasks.json", { version: 1, open }, own);
+  });
 }
 
-/** Deletes what earlier holders left beside a file. One of them may only be stalled, and about to rename. */
-function sweepLeftovers(file) {
-  const [dir, base] = [nodePath.dirname(file), nodePath.basename(file)];
-  for (const name of fs.readdirSync(dir)) {
-    const rest = name.startsWith(base) ? name.slice(base.length) : "";
-    if (rest === "" || rest === ".lock") continue;
-    const ours = new RegExp(`^(?:\\.lock(?:\\.break)*)?(?:${TEMP_SUFFIX})?$`).test(rest);
-    if (ours && lstat(file + rest)?.isFile()) unlink(file + rest);
-  }
-}
+const newRecord = (task, objective = "") => ({
+  skill: task.ownSpec.id,
+  objective,
+  status: "open",
+  createdAt: new Date().toISOString(),
+});
 
-/** Names the set of processes in which our process id has its meaning. Sandboxes have their own. */
-function pidSpace() {
-  // Importing node:os would slow every hook. Before Node 20.16 a dead holder is waited out instead.
-  if (!fs.existsSync("/proc/self/ns/pid")) return process.getBuiltinModule?.("node:os").hostname() ?? `${process.pid}`;
-  return `${fs.readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()} ${fs.readlinkSync("/proc/self/ns/pid")}`;
-}
-
-const holds = (folder, lock, holder) => readRecord(folder, lock)?.token === holder.token;
-
-function unlock(folder, lock, holder) {
-  try {
-    if (holds(folder, lock, holder)) removeFile(folder, lock);
-  } catch {} // The work is done, and a lock that stays is displaced in time.
-}
-
-function tryLock(folder, lock, holder) {
-  if (createLock(folder, lock, holder)) return true;
-  // Displacing has a lock of its own, or a second waiter could delete the first one's new lock.
-  const guard = `${lock}.break`;
-  if (!isAbandoned(folder, lock, holder) || !tryLock(folder, guard, holder)) return false;
-  try {
-    if (isAbandoned(folder, lock, holder)) removeFile(folder, lock);
-  } finally {
-    unlock(folder, guard, holder);
-  }
-  return createLock(folder, lock, holder);
-}
-
-/** A hard link appears with its content, so a writer that is killed here still leaves its name. */
-function createLock(folder, lock, holder) {
-  const path = pathIn(folder, lock);
-  if (lstat(path)) return false;
-  const temp = tempName(path);
-  const create = (file) => putFile(file, "wx", prepare(folder), JSON.stringify(holder));
-  try {
-    create(temp);
-    try {
-      fs.linkSync(temp, path);
-    } catch (error) {
-      if (codeOf(error) === "ENOENT") return false; // A new holder has swept it away.
-      create(path); // Some file systems have no links.
-    }
-    return true;
-  } catch (error) {
-    if (codeOf(error) === "EEXIST") return false;
-    throw error;
-  } finally {
-    unlink(temp);
-  }
-}
-
-function isAbandoned(folder, lock, waiter) {
-  const holder = readRecord(folder, lock);
-  // A holder that ended between the two reads released its lock, and may have been followed by another.
-  if (holder?.space === waiter.space && isDead(holder.pid)) return holds(folder, lock, holder);
-  const stat = lstat(pathIn(folder, lock));
-  return stat !== undefined && (!stat.isFile() || Math.abs(Date.now() - stat.mtimeMs) > STALE_MS);
-}
-
-function isDead(pid) {
-  try {
-    process.kill(pid, 0);
-    return /\) Z [^)]*$/.test(fs.readFileSync(`/proc/${pid}/stat`, "utf8")); // Killed, but not yet reaped.
-  } catch (error) {
-    return codeOf(error) === "ESRCH";
-  }
-}
-
-// ---- state/revisions.js ----
-
-const KEPT_REVISIONS = 200;
-const revisionFile = (store, number) => `${store.prefix}revisions/${number}.json`;
-
-const revisionNumbers = (store) =>
-  namesIn(store.project, `${store.prefix}revisions/`)
-    .filter((name) => /^\d+\.json$/.test(name))
-    .map((name) => Number.parseInt(name, 10))
-    .sort((a, b) => b - a);
-
-function readRevision(store, number) {
-  const revision = readRecord(store.project, revisionFile(store, number));
-  return isObject(revision?.state) ? revision : undefined;
-}
-
-/** The readable revisions after a number, newest first. */
-function* revisionsSince(store, after) {
-  for (const number of revisionNumbers(store)) {
-    const revision = number > after && readRevision(store, number);
-    if (revision) yield revision;
-  }
-}
-
-/** Records a revision and forgets the oldest. */
-function addRevision(store, revision, entry, lock) {
-  writeRecord(
-    store.project,
-    revisionFile(store, revision),
-    { revision, time: new Date().toISOString(), ...entry },
-    lock,
-  );
-  if (revision >= KEPT_REVISIONS) removeFile(store.project, revisionFile(store, revision - KEPT_REVISIONS));
+/** Opens a finished task again, and keeps how it ended. */
+function reopenTask(task, { status, result, finishedAt }, lock) {
+  const record = readTask(task);
+  const earlierResults = [...(record.earlierResults ?? []), { status, result, finishedAt }];
+  const ending = { result: undefined, finishedAt: undefined, keptAs: undefined };
+  recordTask(task, { ...newRecord(task), ...record, ...ending, status: "open", earlierResults }, lock);
 }
 
 // ---- state/write.js ----
 
+const KEPT_WRITERS = 20;
+
 /** The write path: lock, read, merge, validate, write atomically, record. */
-function applyPatch(store, given, origin) {
-  const { spec } = store.project;
-  const patch = unwrapPatch(given);
-  if (!hasDir(store.project, store.prefix)) {
+function applyPatch(store, patch, origin, rules) {
+  const { spec } = store.task;
+  if (!hasDir(store.task, store.prefix)) {
     const verdict = judgePatch(spec, spec.initialState, patch);
     if (!verdict.ok) return verdict; // A refused patch must not create the state folder.
   }
   return withStore(store, (lock) => {
     const before = currentState(store);
-    const verdict = judgePatch(spec, before, patch);
     const meta = readMeta(store);
+    const anew = rules.beginsAnew(meta);
+    const judged = judgePatch(spec, anew ? spec.initialState : before, patch);
+    const verdict = (judged.ok && rules.review({ before, after: judged.state, meta, anew }, lock)) || judged;
     const next = (name) => (Number(meta[name]) || 0) + 1;
     if (!verdict.ok) {
-      writeRecord(store.project, metaName(store), { ...meta, patchesRefused: next("patchesRefused") }, lock);
+      writeRecord(store.task, metaName(store), { ...meta, patchesRefused: next("patchesRefused") }, lock);
       return verdict;
     }
-    const counts = { step: next("step"), patchesAccepted: next("patchesAccepted") };
-    const { revision, warnings } = commit(store, before, { ...origin, patch, state: verdict.state }, lock, counts);
-    return { ...verdict, revision, step: counts.step, warnings: [...verdict.warnings, ...warnings] };
+    const counts = { step: anew ? 1 : next("step"), patchesAccepted: next("patchesAccepted") };
+    const entry = { ...origin, patch: (patch), state: verdict.state };
+    const { revision, warnings } = commit(store, before, entry, lock, counts, anew);
+    return { ...verdict, revision, warnings: [...verdict.warnings, ...warnings] };
   });
 }
 
 /** Holds a state's lock. A linked state may be shared with another project, so it is locked where it lies too. */
 function withStore(store, action) {
   const { folder, name } = homeOfState(store);
-  return withLock(store.project, stateName(store), (lock) => {
+  return withLock(store.task, stateName(store), (lock) => {
     const run = (own) => action({ ...lock, writeState: (text) => writeText(folder, name, text, own, true) });
-    if (folder === store.project) return run(lock);
+    if (folder === store.task) return run(lock);
     return withLock(folder, name, ({ file, confirm }) =>
       run({
         file,
@@ -1378,9 +1714,9 @@ function withStore(store, action) {
 }
 
 /** Writes a state and records it. */
-function commit(store, before, { state, ...entry }, lock, counts = {}) {
+function commit(store, before, { state, ...entry }, lock, counts = {}, anew = false) {
   if (before) refuseToQuoteNumbers(store, state, entry.patch);
-  let revision = (revisionNumbers(store)[0] ?? -1) + 1;
+  let revision = lastRevision(store) + 1;
   const last = readRevision(store, revision - 1)?.state;
   if (before && !equal(before, last)) {
     // The first state, an edit by hand, or the work of a writer that died before recording it.
@@ -1391,14 +1727,29 @@ function commit(store, before, { state, ...entry }, lock, counts = {}) {
   try {
     addRevision(store, revision, { ...entry, changes: changesOf(before ?? last ?? {}, state), state }, lock);
     const now = new Date().toISOString();
-    const meta = { startedAt: now, ...readMeta(store), ...counts, status: "running", lastActivityAt: now };
-    writeRecord(store.project, metaName(store), { ...meta, finishedAt: undefined, result: undefined }, lock);
+    const old = readMeta(store);
+    if (isEnding(old.status) && !store.agent && !anew) reopenTask(store.task, old, lock);
+    const writers = withWriter(anew ? {} : old.writers, entry.session, { time: now, revision });
+    const meta = { startedAt: now, ...old, ...counts, status: "running", lastActivityAt: now, writers };
+    writeRecord(
+      store.task,
+      metaName(store),
+      { ...meta, finishedAt: undefined, finishedBy: undefined, result: undefined },
+      lock,
+    );
     return { revision, warnings: [] };
   } catch (error) {
     // Reporting a failure now would make the caller send the patch again.
     const reason = reasonOf(error).replace(/;[^;]*\(nothing was changed\)$/, "");
     return { revision, warnings: [`the state was written, but its revision was not: ${reason}`] };
   }
+}
+
+function withWriter(writers, session, latest) {
+  if (!session) return writers;
+  const others = Object.entries(writers ?? {}).filter(([other]) => other !== session);
+  others.sort(([, a], [, b]) => b?.revision - a?.revision);
+  return Object.fromEntries([[session, latest], ...others.slice(0, KEPT_WRITERS - 1)]);
 }
 
 /** A number that readState turned into a string is not saved as one, unless the patch asks for that. */
@@ -1422,35 +1773,40 @@ function pathToText(value, text) {
 }
 
 const updateMeta = (store, members) =>
-  withStore(store, (lock) => writeRecord(store.project, metaName(store), { ...readMeta(store), ...members }, lock));
+  withStore(store, (lock) => writeRecord(store.task, metaName(store), { ...readMeta(store), ...members }, lock));
 
 // ---- state/agents.js ----
 
-const agentIds = (project) =>
-  namesIn(project, "agents/")
-    .filter((id) => id === cleanName(id) && lstat(pathIn(project, `agents/${id}`))?.isDirectory())
+const agentIds = (task) =>
+  namesIn(task, `${task.prefix}agents/`)
+    .filter((id) => id === cleanName(id) && lstat(pathIn(task, `${task.prefix}agents/${id}`))?.isDirectory())
     .sort();
 
-function readAgent(project, agent) {
-  const store = openStore(project, agent);
+function readAgent(task, agent) {
+  const store = openStore(task, agent);
   const state = store.agent && readState(store);
   if (state) return { store, state };
-  const known = firstFew(agentIds(project)).join(", ") || "none";
+  const known = firstFew(agentIds(task)).join(", ") || "none";
   throw new Error(`no sub-state ${shorten(JSON.stringify(agent))}; there are: ${known}`);
 }
 
 /** Folds a sub-state into the main one. Lists are united; where two values cannot both stay, both are reported. */
-function mergeAgent(project, agent, preferSub, origin) {
-  const sub = readAgent(project, agent);
-  const main = openStore(project);
+function mergeAgent(task, agent, preferSub, origin) {
+  const sub = readAgent(task, agent);
+  const main = openStore(task);
+  const patches = [...revisionsSince(sub.store, -1)].map((revision) => revision.patch);
   const result = withStore(main, (lock) => {
     const before = currentState(main);
     const conflicts = [];
-    const state = unite(before, sub.state, project.spec.initialState, [], (path, ours, theirs) => {
-      conflicts.push({ path: pathText(path), main: ours, sub: theirs, kept: preferSub ? "sub" : "main" });
-      return preferSub ? theirs : ours;
+    const state = unite(before, sub.state, task.spec.initialState, [], {
+      isCounter: (path) =>
+        patches.some((patch) => [...path, "$increment"].reduce((value, key) => own(value, String(key)), patch)),
+      settle(path, ours, theirs) {
+        conflicts.push({ path: pathText(path), main: ours, sub: theirs, kept: preferSub ? "sub" : "main" });
+        return preferSub ? theirs : ours;
+      },
     });
-    const faults = [...unstorable(sub.state), ...newFaults(project.spec, before, state)];
+    const faults = [...unstorable(sub.state), ...newFaults(task.spec, before, state)];
     if (faults.length > 0)
       throw new Error(`The merge was refused, and nothing changed:\n${reasonsText(refuse(faults))}`);
     if (!equal(before, state)) commit(main, before, { ...origin, note: `merged ${sub.store.agent}`, state }, lock);
@@ -1466,14 +1822,16 @@ const briefConflicts = (all) => ({
   omitted: all.length > 20 ? all.length - 20 : undefined,
 });
 
-function unite(ours, theirs, initial, path, settle) {
-  if (equal(theirs, initial) || equal(theirs, ours)) return ours;
+function unite(ours, theirs, initial, path, rules) {
+  if (equal(theirs, initial)) return ours;
+  // Two counts that happen to be equal are not one count.
+  if (equal(theirs, ours) && !isObject(ours)) return rules.isCounter(path) ? rules.settle(path, ours, theirs) : ours;
   if (ours === undefined) return theirs;
   if (Array.isArray(ours) && Array.isArray(theirs)) return [...ours, ...unmatched(theirs, ours)];
-  if (!isObject(ours) || !isObject(theirs)) return equal(ours, initial) ? theirs : settle(path, ours, theirs);
+  if (!isObject(ours) || !isObject(theirs)) return equal(ours, initial) ? theirs : rules.settle(path, ours, theirs);
   const united = Object.keys(theirs).map((key) => [
     key,
-    unite(own(ours, key), theirs[key], own(initial, key), [...path, key], settle),
+    unite(own(ours, key), theirs[key], own(initial, key), [...path, key], rules),
   ]);
   return { ...ours, ...Object.fromEntries(united.filter(([, value]) => value !== undefined)) };
 }
@@ -1484,14 +1842,14 @@ const CHECKPOINTS_LISTED = 20;
 const checkpointPath = (store, name = "") => `${store.prefix}checkpoints/${name}`;
 
 function checkpointsOf(store) {
-  const matches = namesIn(store.project, checkpointPath(store)).map((name) => /^((\d+)-(.*))\.json$/.exec(name));
+  const matches = namesIn(store.task, checkpointPath(store)).map((name) => /^((\d+)-(.*))\.json$/.exec(name));
   const list = matches.flatMap((match) =>
     match ? [{ checkpointId: match[1], seq: Number(match[2]), label: match[3] }] : [],
   );
   return list.sort((a, b) => a.seq - b.seq);
 }
 
-const readCheckpoint = (store, id) => readRecord(store.project, checkpointPath(store, `${id}.json`));
+const readCheckpoint = (store, id) => readRecord(store.task, checkpointPath(store, `${id}.json`));
 
 const latestCheckpoints = (store) =>
   checkpointsOf(store)
@@ -1505,7 +1863,7 @@ function addCheckpoint(store, name, lock) {
   const entry = { checkpointId: `${seq}-${label}`, seq, label };
   const record = { ...entry, createdAt: new Date().toISOString(), state: currentState(store) };
   writeText(
-    store.project,
+    store.task,
     checkpointPath(store, `${entry.checkpointId}.json`),
     `${JSON.stringify(record, null, 2)}\n`,
     lock,
@@ -1519,7 +1877,7 @@ function addCheckpoint(store, name, lock) {
  * newest checkpoint, or the last revision if the state cannot be read.
  */
 function rollBack(store, target, origin) {
-  if (!hasDir(store.project, store.prefix)) throw new Error("there is no state to roll back");
+  if (!hasDir(store.task, store.prefix)) throw new Error("there is no state to roll back");
   return withStore(store, (lock) => {
     let before;
     try {
@@ -1529,7 +1887,7 @@ function rollBack(store, target, origin) {
     const { id, state } = findSaved(store, target || String(last?.revision ?? ""));
     const damaged = !before && readStateBytes(store);
     const time = new Date().toISOString().replace(/[:.]/g, "-");
-    if (damaged) writeText(store.project, `${stateName(store)}.unreadable.${time}`, damaged, lock, true);
+    if (damaged) writeText(store.task, `${stateName(store)}.unreadable.${time}`, damaged, lock, true);
     const { revision } = commit(store, before, { ...origin, note: `restored ${id}`, state }, lock);
     return { checkpointId: id, revision, state };
   });
@@ -1551,38 +1909,445 @@ function findSaved(store, target) {
   return { id: found.checkpointId, state };
 }
 
+// ---- tasks/finish.js ----
+
+/** Marks a state as finished. */
+function finishState(store, how, finisher) {
+  const { task } = store;
+  return withStore(store, (lock) => {
+    const meta = readMeta(store);
+    const ending = { status: how.status, finishedAt: new Date().toISOString(), result: how.result };
+    const session = finisher?.session;
+    const writers = session ? { ...meta.writers, [session]: undefined } : meta.writers;
+    writeRecord(task, metaName(store), { ...meta, ...ending, writers, finishedBy: session }, lock);
+    if (store.agent) return { ending };
+    const old = readTask(task);
+    const { status, result, finishedAt } = meta;
+    const earlierResults = isEnding(status)
+      ? [...(old.earlierResults ?? []), { status, result, finishedAt }]
+      : old.earlierResults;
+    const record = { ...newRecord(task), ...old, ...ending, earlierResults, keptAs: undefined };
+    recordTask(task, record, lock);
+    const keptAs = finisher && task.name === MAIN ? keepTask(store) : undefined;
+    if (keptAs) writeTask(task, { ...record, keptAs }, lock);
+    return { ending, keptAs };
+  });
+}
+
+/** Whether the task is finished, and all of it is in a copy. An earlier release may have changed it since. */
+const isKept = (record, meta) =>
+  Boolean(record.keptAs) && isEnding(meta.status) && record.finishedAt === meta.finishedAt;
+
+function unusedTask(project, stem) {
+  for (let number = 1; ; number++) {
+    const name = `${stem.slice(0, 63 - String(number).length)}-${number}`;
+    if (!hasDir(project, `tasks/${name}/`)) return openTask(project, name);
+  }
+}
+
+/** Copies a task to a new one, before its state is replaced. The caller holds the state's lock. */
+function keepTask(store, objective) {
+  const { task } = store;
+  const record = { objective, ...readTask(task) };
+  const meta = readMeta(store);
+  if (isKept(record, meta) && taskExists(openTask(task, record.keptAs))) return record.keptAs;
+  const blank =
+    equal(currentState(store), task.spec.initialState) && !record.objective && !meta.result && !record.earlierResults;
+  if (!hasStateFile(store) || blank) return undefined;
+  const copy = openStore(unusedTask(task, task.name));
+  writeText(task, stateName(copy), readStateBytes(store) ?? "", undefined, true);
+  for (const name of ["domain.json", "revisions", "checkpoints", "agents"])
+    copyTree(task, task.prefix + name, copy.prefix + name);
+  const ending = isEnding(meta.status)
+    ? { status: meta.status, result: meta.result, finishedAt: meta.finishedAt }
+    : { status: "replaced", finishedAt: new Date().toISOString() };
+  writeRecord(task, metaName(copy), { ...meta, ...ending, writers: undefined });
+  // Last, so that half a copy is no task.
+  writeTask(copy.task, {
+    ...newRecord(task),
+    ...record,
+    objective: record.objective ?? "",
+    ...ending,
+    keptAs: undefined,
+  });
+  return copy.task.name;
+}
+
+function copyTree(folder, from, to) {
+  if (lstat(pathIn(folder, from))?.isDirectory()) {
+    for (const name of namesIn(folder, `${from}/`)) copyTree(folder, `${from}/${name}`, `${to}/${name}`);
+  } else if (from.endsWith(".json") && fileIn(folder, from)) {
+    writeText(folder, to, readBytes(folder, from) ?? "");
+  }
+}
+
+// ---- tasks/load.js ----
+
+/** What the read tool gives: the state as it is, or as it was. */
+function stateAt(store, revision) {
+  if (revision === undefined) return currentState(store);
+  const found = /^\d+$/.test(String(revision)) && readRevision(store, Number(revision));
+  if (found) return found.state;
+  const numbers = revisionNumbers(store);
+  const known = numbers.length > 0 ? `${numbers.at(-1)} to ${numbers[0]}` : "none";
+  throw new Error(
+    `task "${store.task.name}" has no revision ${shorten(JSON.stringify(revision), 40)}; it has ${known}`,
+  );
+}
+
+// ---- context.js ----
+
+const STATE_LEAD = "Current skill state (JSON): ";
+
+// ---- tasks/losses.js ----
+
+/** The smallest pieces that a value can lose: the items of a list, the lines of a text, any other value whole. */
+function piecesOf(value, patch) {
+  if (value === undefined || own(patch, "$increment") !== undefined) return [];
+  if (isObject(value))
+    return Object.keys(value).flatMap((key) =>
+      piecesOf(value[key], own(patch, key)).map((piece) => `${canonical(key)}:${piece}`),
+    );
+  if (typeof value === "string") return value.split("\n").filter(Boolean).map(canonical);
+  return Array.isArray(value) ? value.map((item) => `[${canonical(item)}]`) : [canonical(value)];
+}
+
+/**
+ * The fields in which a patch would replace or drop what a holder wrote. A piece belongs to the first of the open
+ * sessions that wrote the state with it, so what a holder took up from an ended session is the holder's too.
+ */
+function fieldsTakenFrom(store, { before, after, patch }, session, holders) {
+  const numbers = revisionNumbers(store);
+  return Object.keys(patch).filter((field) => {
+    const kept = new Set([after, store.task.spec.initialState].flatMap((state) => piecesOf(own(state, field))));
+    let lost = piecesOf(own(before, field), patch[field]).filter((piece) => !kept.has(piece));
+    const isHolders = new Map();
+    for (const number of numbers) {
+      const revision = lost.length > 0 && readRevision(store, number);
+      if (!revision) break;
+      const present = new Set(piecesOf(own(revision.state, field)));
+      lost = lost.filter((piece) => present.has(piece));
+      const byHolder = holders.includes(String(revision.session));
+      if (byHolder || revision.session === session) for (const piece of lost) isHolders.set(piece, byHolder);
+    }
+    return [...isHolders.values()].includes(true);
+  });
+}
+
+// ---- bounded/bounding.js ----
+
+const switchFile = (task) => `${task.prefix}bounded.json`;
+
+function readSwitch(task) {
+  const saved = {
+    active: false,
+    session: null,
+    serial: 0,
+    started: 0,
+    reset: 0,
+    ...readRecord(task, switchFile(task)),
+  };
+  return task.spec.bounded
+    ? { ...saved, active: !saved.paused }
+    : { ...saved, active: saved.active && saved.started > 0 };
+}
+
+function changeSwitch(task, change) {
+  withLock(task, switchFile(task), (lock) => {
+    const now = readSwitch(task);
+    writeRecord(task, switchFile(task), { ...now, ...change(now) }, lock);
+  });
+}
+
+function isBounded(task, session) {
+  const { active, session: owner } = readSwitch(task);
+  return active && (task.spec.bounded || owner === session) && hasState(task);
+}
+
+const boundingFile = (task, session) => `${task.prefix}runs/${cleanName(session)}.json`;
+
+/** A session's bounding, with the commands that have come since it was saved. */
+function readBounding(task, session) {
+  const now = readSwitch(task);
+  const own = readRecord(task, boundingFile(task, session));
+  if (own?.serial === now.serial) return own;
+  const resumed = now.session === session && now.previous && readRecord(task, boundingFile(task, now.previous));
+  const earlier = [resumed, own]
+    .filter((bounding) => bounding?.serial >= now.started)
+    .sort((a, b) => b.serial - a.serial)[0];
+  const work = earlier?.serial >= now.reset ? earlier : undefined;
+  return {
+    serial: now.serial,
+    objective: work?.objective ?? "",
+    later: work?.later ?? [],
+    pendingAction: work?.pendingAction ?? null,
+    cuts: earlier?.cuts ?? 0,
+    droppedChars: earlier?.droppedChars ?? 0,
+    usage: earlier?.usage ?? { input: 0, output: 0, cacheRead: 0, turns: 0 },
+    briefed: false,
+    size: own?.size ?? 0,
+    base: own?.base ?? 0,
+    fresh: false,
+    seenRevision: lastRevision(openStore(task)),
+    lastEntry: "",
+    denials: [],
+    yieldUntil: 0,
+  };
+}
+
+/** Changes a session's bounding under its lock: the hooks of parallel calls overlap. */
+function withBounding(task, session, change) {
+  const file = boundingFile(task, session);
+  if (!fileIn(task, file)) sweepIdle(task, `${task.prefix}runs/`);
+  return withLock(task, file, (lock) => {
+    const bounding = readBounding(task, session);
+    const result = change(bounding);
+    writeRecord(task, file, bounding, lock);
+    return result;
+  });
+}
+
+/** A bounded session stays so when it moves to another task, unless another session is bounded there. */
+function carryBounding(from, to, session, seenRevision) {
+  if (!isBounded(from, session)) return;
+  const old = readBounding(from, session);
+  const there = readSwitch(to);
+  const taken = there.active && there.session !== null && holdersOf(openStore(to), session).includes(there.session);
+  if (!to.spec.bounded && !taken && !isBounded(to, session))
+    changeSwitch(to, ({ serial }) => ({
+      active: true,
+      session,
+      previous: null,
+      serial: serial + 1,
+      started: serial + 1,
+    }));
+  if (!isBounded(to, session)) return;
+  const briefed = old.briefed && from.spec.id === to.spec.id;
+  withBounding(to, session, (bounding) =>
+    Object.assign(bounding, old, { serial: bounding.serial, seenRevision, briefed }),
+  );
+}
+
+// ---- tasks/bindings.js ----
+
+/** A binding is never swept: a session may be resumed at any time, and must not then write to another task. */
+const writeBinding = (project, session, binding) =>
+  writeRecord(project, bindingFile(session), { ...binding, version: 1 });
+
+const CLAIMS = "claims.json";
+
+/**
+ * A machine's install from release a9b3781 knows only `main`. It acts on an event after saving its claim in this file,
+ * and a folder in the file's place stops it.
+ */
+function shutOutEarlierHooks(project) {
+  if (!fileIn(project, CLAIMS) && hasDir(project, `${CLAIMS}/`)) return;
+  withLock(project, CLAIMS, () => {
+    if (fileIn(project, CLAIMS)) removeFile(project, CLAIMS);
+    pathToWrite(project, `${CLAIMS}/${CLAIMS}`);
+  });
+}
+
+// ---- tasks/move.js ----
+
+const MAX_RETURNS = 20;
+const returnsOf = ({ returnTo }) => (Array.isArray(returnTo) ? returnTo.filter(isTaskName) : []);
+
+/** Binds a session to a task. */
+function enterTask(to, session, seen) {
+  const binding = readBinding(to, session);
+  if (binding.task === to.name) return false;
+  const from = resolveStore(to, { session }).task;
+  const returnTo = [...returnsOf(binding), binding.task].filter(isTaskName).filter((name) => name !== to.name);
+  shutOutEarlierHooks(to);
+  writeBinding(to, session, { task: to.name, returnTo: returnTo.slice(-MAX_RETURNS) });
+  if (from.name !== to.name) follow(from, to, session, seen);
+  return from.name !== to.name;
+}
+
+/** Returns a session to the task that it came from. */
+function leaveTask(from, session) {
+  const binding = readBinding(from, session);
+  const returnTo = returnsOf(binding).filter((name) => name !== from.name);
+  if (binding.task === from.name) writeBinding(from, session, { task: returnTo.pop(), returnTo });
+  const to = resolveStore(from, { session }).task;
+  if (binding.task === from.name && to.name !== from.name) follow(from, to, session);
+  return to;
+}
+
+/** Takes along what belongs to the session: its bounding, and where its turn began. */
+function follow(from, to, session, revision = lastRevision(openStore(to))) {
+  const store = openStore(to);
+  const record = readSession(store, session);
+  const turn = { [to.name]: revision, ...record.turn };
+  noteSession(store, session, { turn, told: { task: to.name, revision }, offered: undefined }, record);
+  carryBounding(from, to, session, revision);
+}
+
+// ---- tasks/notices.js ----
+
+const callWith = (name) => `{"task":"${name}","patch":{...}}`;
+
+const choiceText = (task, { write }) =>
+  `If yours is other work, call ${write} with a new name, as ${callWith("short-name")}, and you get a state of your own. To work on this task together, call it with ${callWith(task.name)}.`;
+
+function objectiveText(task) {
+  const { objective } = readTask(task);
+  return objective ? `Task "${task.name}" began with this request: ${shorten(String(objective), 1500)}` : "";
+}
+
+/** What other sessions have changed since a revision. */
+function changedText(store, { session, tools }, told, meta) {
+  const writers = meta.writers ?? {};
+  const seen = told?.task === store.task.name ? told.revision : session && writers[session]?.revision;
+  if (typeof seen !== "number" || !session || store.agent) return "";
+  const others = Object.keys(writers).some((other) => other !== session && writers[other]?.revision > seen);
+  if (!others && (meta.finishedBy ?? session) === session) return "";
+  const foreign = [...revisionsSince(store, seen)].filter((revision) => (revision.session ?? session) !== session);
+  const fields = new Set(foreign.flatMap((revision) => Object.values(revision.changes ?? {}).flat()));
+  if (fields.size === 0) return "";
+  const last = foreign[foreign.length - 1].revision - 1;
+  return `Another session changed ${firstFew([...fields], 100).join(", ")} in task "${store.task.name}". You last saw revision ${last}. ${tools.read} with {"revision":${last}} reads that one; if your work was overwritten, save it from there under a new "task" name.`;
+}
+
+// ---- tasks/save.js ----
+
+/** The write tool, on every host and for a state_patch block: a patch, and what it does to the session's task. */
+function savePatch(project, caller, surface, given) {
+  const args = givenArguments(given);
+  checkWriteArguments(args, project.ownSpec);
+  const store = resolveStore(project, caller, args);
+  const origin = { surface, session: caller.session };
+  const patch = unwrapPatch(args.patch === undefined ? {} : args.patch);
+  const isEmpty = canonical(patch) === "{}";
+  const existed = taskExists(store.task);
+  if (args.done && isEmpty && isFinalized(store)) {
+    const changes = { added: [], updated: [], deleted: [] };
+    const notes = [`Task "${store.task.name}" was finished already.`];
+    return {
+      store,
+      outcome: { ok: true, state: currentState(store), changes, warnings: [], revision: lastRevision(store), notes },
+    };
+  }
+
+  const notes = [];
+  const outcome = applyPatch(store, patch, origin, taskRules(store, caller, patch, notes));
+  if (!outcome.ok) return { store, outcome };
+  if (isEmpty && !args.task && !args.done && !args.action)
+    notes.push('The patch is empty, so it saved nothing. Put the fields to change inside "patch".');
+  if (caller.session && !store.agent)
+    noteWrite(store, caller, notes.length > 0 && surface !== "reply" && outcome.revision);
+  const moves = caller.agent ? undefined : caller.session;
+  if (args.done) notes.push(finish(store, origin, args.done === true ? undefined : args.done, moves));
+  else if (args.task && !caller.agent) notes.push(enter(store, moves, outcome, existed));
+  return { store, outcome: { ...outcome, notes: notes.filter(Boolean) } };
+}
+
+/** What a task adds to the write path, under the state's lock. */
+function taskRules(store, caller, patch, notes) {
+  const { task } = store;
+  const { session } = caller;
+  return {
+    beginsAnew: (meta) =>
+      !store.agent && isKept(readTask(task), meta) && holdersOf(store, undefined, meta).length === 0,
+
+    review({ before, after, meta, anew }, lock) {
+      const record = session ? readSession(openStore(task), session) : {};
+      const holders = store.asked || anew || !session ? [] : holdersOf(store, session, meta);
+      const taken =
+        holders.length > 0 ? fieldsTakenFrom(store, { before, after, patch }, String(session), holders) : [];
+      if (taken.length > 0 && task.spec.exclusive) {
+        const message = `was written by another open session, which is working on task "${task.name}"`;
+        const advice = `Nothing was saved. ${choiceText(task, caller.tools)} Either way, send the whole patch again.`;
+        return { ...refuse(taken.map((field) => ({ path: [field], message }))), advice };
+      }
+      if (taken.length > 0) {
+        const { checkpointId } = addCheckpoint(store, "before-overwrite", lock);
+        notes.push(
+          `This replaced what another open session wrote in ${taken.join(", ")}. Its state is kept as checkpoint ${checkpointId}. ${choiceText(task, caller.tools)}`,
+        );
+      }
+      const changed = anew ? "" : changedText(store, caller, toldSoFar(record), meta);
+      if (changed) notes.push(changed);
+      if (anew)
+        notes.push(
+          `The work before was finished, and is kept as task "${readTask(task).keptAs}". This patch began a new state.`,
+        );
+      const isFirst = !store.agent && !meta.step && record.prompt && !readTask(task).objective;
+      if (anew || !taskExists(task))
+        recordTask(
+          task,
+          { ...newRecord(task, record.prompt), firstRevision: anew ? lastRevision(store) + 1 : undefined },
+          lock,
+        );
+      else if (isFirst) recordTask(task, { ...newRecord(task), ...readTask(task), objective: record.prompt }, lock);
+      return undefined;
+    },
+  };
+}
+
+/** Notes where the session's hold can be tested. */
+function noteWrite(store, { session, server }, revision) {
+  const record = readSession(store, session);
+  const known = toldSoFar(record);
+  const told = { ...(known?.task === store.task.name && known), task: store.task.name, revision };
+  const heard = revision !== false && { told, offered: record.offered && { ...record.offered, told } };
+  noteSession(store, session, { server: server ?? record.server, cleared: undefined, ...heard }, record);
+}
+
+function enter({ task, agent }, session, { state, revision }, existed) {
+  if (!session) return `This call names no session, so give "task": "${task.name}" in each call.`;
+  if (!enterTask(task, session, agent ? undefined : revision - 1)) return "";
+  const now = `You are now on ${existed ? "the existing" : "the new"} task "${task.name}", and later calls go to it.`;
+  return existed ? [now, objectiveText(task), STATE_LEAD + JSON.stringify(state)].filter(Boolean).join("\n") : now;
+}
+
+function finish(store, origin, result, session) {
+  const { keptAs } = finishState(store, { status: "completed", result }, origin);
+  if (store.agent) return "This sub-state is finished. The task itself goes on.";
+  const next = session ? leaveTask(store.task, session) : store.task;
+  const back =
+    next.name === store.task.name ? "" : ` You are back on task "${next.name}"; other work needs a new "task" name.`;
+  return `Task "${store.task.name}" is finished${keptAs ? `, and kept as "${keptAs}"` : ""}.${back}`;
+}
+
 // ---- mcp/tools.js ----
 
 const TEXT = { type: "string" };
 
-// Left open: OpenCode 2 "repairs" input against a closed schema, which drops nulls and hides mistakes.
-const PATCH = { type: "object" };
+const ACTION = {
+  ...OPEN_OBJECT,
+  description: "{tool, input}: your next call. Only where you are told to announce it.",
+};
 
 const READS = { readOnlyHint: true };
 const WRITES = { destructiveHint: false, openWorldHint: false };
 
-const toolsFor = (spec) => [
+const toolsOf = (spec, host) => [
   {
     name: "state.get",
     description:
-      "Read the task state. Here and in the other tools, agent names a sub-agent's own state; omit it for yours.",
-    properties: { agent: TEXT },
+      "Read the task state: yours, another task's, or an earlier revision. agent names a sub-agent's own state.",
+    properties: { ...READ_ARGUMENTS, agent: TEXT },
     annotations: READS,
     eager: true,
-    call: ({ store }) => currentState(store),
+    call({ args, store }) {
+      if (args.task) requireTask(store.task);
+      return stateAt(store, args.revision);
+    },
   },
   {
     name: "state.patch",
     description: patchToolText(spec),
-    properties: { patch: PATCH, agent: TEXT },
-    required: ["patch"],
+    properties: { ...WRITE_ARGUMENTS, agent: TEXT, ...(host.pluginWrites && { action: ACTION }) },
+    unlisted: ["action"],
     annotations: WRITES,
     eager: true,
-    call({ args, store, origin, server }) {
-      const outcome = applyPatch(store, args.patch, origin);
-      if (!outcome.ok) throw new Error(JSON.stringify(invalid(outcome)));
+    call({ args, store, caller, server }) {
+      const { outcome } = savePatch(store.task, caller, "mcp", args);
+      if (!outcome.ok) throw new Error(JSON.stringify({ ...invalid(outcome), advice: adviceOf(outcome) }));
       server.writes++;
-      return { revision: outcome.revision, changes: briefChanges(outcome.changes), warnings: outcome.warnings };
+      return acceptanceOf(outcome);
     },
   },
   ...STATE_TOOLS,
@@ -1596,11 +2361,11 @@ const STATE_TOOLS = [
   {
     name: "state.validate",
     description: "Check a patch without applying it.",
-    properties: { patch: PATCH, agent: TEXT },
+    properties: { patch: OPEN_OBJECT, agent: TEXT },
     required: ["patch"],
     annotations: READS,
     call({ args, store }) {
-      const verdict = judgePatch(store.project.spec, currentState(store), unwrapPatch(args.patch));
+      const verdict = judgePatch(store.task.spec, currentState(store), unwrapPatch(args.patch));
       return verdict.ok
         ? { valid: true, warnings: verdict.warnings.length > 0 ? verdict.warnings : undefined }
         : invalid(verdict);
@@ -1615,8 +2380,8 @@ const STATE_TOOLS = [
       const file = `${store.prefix}.diff-baseline.json`;
       const after = currentState(store);
       const before =
-        readRecord(store.project, file) ?? readRevision(store, revisionNumbers(store).at(-1) ?? 0)?.state ?? after;
-      if (hasStateFile(store)) writeRecord(store.project, file, after);
+        readRecord(store.task, file) ?? readRevision(store, revisionNumbers(store).at(-1) ?? 0)?.state ?? after;
+      if (hasStateFile(store)) writeRecord(store.task, file, after);
       return { changes: briefChanges(changesOf(before, after)), ...(args.full === true && { before, after }) };
     },
   },
@@ -1666,7 +2431,7 @@ const STATE_TOOLS = [
     call({ store }) {
       const { patchesAccepted = 0, patchesRefused = 0 } = readMeta(store);
       const stateChars = JSON.stringify(currentState(store)).length;
-      return { patchesAccepted, patchesRefused, stateChars, maxStateChars: store.project.spec.maxStateChars };
+      return { patchesAccepted, patchesRefused, stateChars, maxStateChars: store.task.spec.maxStateChars };
     },
   },
   {
@@ -1676,9 +2441,8 @@ const STATE_TOOLS = [
     required: ["status"],
     annotations: WRITES,
     call({ args, store }) {
-      const ending = { status: args.status, finishedAt: new Date().toISOString(), result: args.result ?? undefined };
-      updateMeta(store, ending);
-      return { ...ending, sessionMetaPath: pathIn(store.project, metaName(store)) };
+      const { ending } = finishState(store, { status: args.status, result: args.result });
+      return { ...ending, sessionMetaPath: pathIn(store.task, metaName(store)) };
     },
   },
 ];
@@ -1689,8 +2453,8 @@ const SPEC_TOOLS = [
     description: "Read the procedure and the state's schema.",
     annotations: READS,
     call: ({ store }) => ({
-      ...specSummary(store.project.spec),
-      example_state_patch: store.project.spec.compiled?.example ?? findExample(store.project.spec),
+      ...specSummary(store.task.spec),
+      example_state_patch: store.task.spec.compiled?.example ?? findExample(store.task.spec),
     }),
   },
   {
@@ -1709,9 +2473,9 @@ const AGENT_TOOLS = [
     name: "agent.list",
     description: "List the sub-agents' states.",
     annotations: READS,
-    call({ store: { project } }) {
-      const all = agentIds(project).map((id) => openStore(project, id));
-      const times = new Map(all.map((store) => [store, fileIn(project, stateName(store))?.mtimeMs ?? 0]));
+    call({ store: { task } }) {
+      const all = agentIds(task).map((id) => openStore(task, id));
+      const times = new Map(all.map((store) => [store, fileIn(task, stateName(store))?.mtimeMs ?? 0]));
       const latest = all.toSorted((a, b) => Number(times.get(b)) - Number(times.get(a))).slice(0, AGENTS_LISTED);
       const agents = all.filter((store) => latest.includes(store)).map(describeAgent);
       return { agents, omitted: all.length - agents.length || undefined };
@@ -1724,7 +2488,7 @@ const AGENT_TOOLS = [
     required: ["agent"],
     annotations: READS,
     call({ args, store }) {
-      const { state } = readAgent(store.project, args.agent);
+      const { state } = readAgent(store.task, args.agent);
       return { agent: store.agent, statePath: store.file, state };
     },
   },
@@ -1738,13 +2502,13 @@ const AGENT_TOOLS = [
     call: ({ args, store, origin }) => ({
       agent: store.agent,
       keep: args.keep ?? "main",
-      ...mergeAgent(store.project, args.agent, args.keep === "sub", origin),
+      ...mergeAgent(store.task, args.agent, args.keep === "sub", origin),
     }),
   },
 ];
 
 function describeAgent(store) {
-  const stat = fileIn(store.project, stateName(store));
+  const stat = fileIn(store.task, stateName(store));
   const entry = {
     id: store.agent,
     statePath: store.file,
@@ -1767,12 +2531,13 @@ function describeAgent(store) {
 
 const PROTOCOLS = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 
-const SERVER_INSTRUCTIONS =
-  "Keeps this project's task state, which survives compaction. Record progress and findings with state.patch; state.get reads them.";
+const instructionsFor = ({ write, read }) =>
+  `Keeps this project's task state, which survives compaction. Record progress and findings with ${write}; ${read} reads them.`;
 
 /** Serves MCP. The project is looked up for each request, because `skillstate start` can change its spec. */
 function serveMcp(script) {
   const server = { protocolVersion: PROTOCOLS[0], writes: 0 };
+  const host = HOSTS[script.host];
   serveRpc({
     initialize({ protocolVersion }) {
       if (PROTOCOLS.includes(protocolVersion)) server.protocolVersion = protocolVersion;
@@ -1780,18 +2545,27 @@ function serveMcp(script) {
         protocolVersion: server.protocolVersion,
         capabilities: { tools: {}, resources: {} },
         serverInfo: { name: "skillstate", version: "1.0.0" },
-        instructions: script.spec || projectOf(script) ? SERVER_INSTRUCTIONS : undefined,
+        instructions: script.spec || projectOf(script) ? instructionsFor(host.tools) : undefined,
       };
     },
     ping: () => ({}),
     "tools/list"() {
       const project = projectOf(script);
+      if (!project) return { tools: [] };
+      let spec = project.ownSpec;
       try {
-        server.sighting ??= project && lookAtState(project, undefined).now;
+        server.sighting ??= lookAtState(project, undefined).now;
+        if (hasState(project)) announceServer(project);
+        spec = resolveStore(project, {}).task.spec;
       } catch {} // The first call reports what is wrong with the state folder.
-      return { tools: project ? toolsFor(project.spec).map(listing) : [] };
+      const short = project.ownSpec.tools === "short" && !host.defersTools;
+      return {
+        tools: toolsOf(spec, host)
+          .filter((tool) => tool.eager || !short)
+          .map(listing),
+      };
     },
-    "tools/call": (params) => callTool(HOSTS[script.host], requireProject(script), server, params),
+    "tools/call": (params) => callTool(host, requireProject(script), server, params),
     "resources/list": () => ({
       resources: (projectOf(script) ? RESOURCES : []).map(({ uri, name }) => ({
         uri,
@@ -1803,7 +2577,7 @@ function serveMcp(script) {
     "resources/read"({ uri }) {
       const resource = RESOURCES.find((candidate) => candidate.uri === uri);
       if (!resource) throw rpcError(-32602, `unknown resource ${uri}`);
-      const store = openStore(requireProject(script), process.env.SKILLSTATE_AGENT_ID);
+      const store = resolveStore(requireProject(script), {});
       return { contents: [{ uri, mimeType: "application/json", text: JSON.stringify(resource.read(store)) }] };
     },
   });
@@ -1825,15 +2599,24 @@ const listing = ({ name, description, properties = {}, required, annotations, ea
 
 /** Answers in text alone: given structuredContent, the hosts hide the text from the model. */
 function callTool(host, project, server, params) {
-  const tool = toolsFor(project.spec).find((candidate) => candidate.name === params.name);
+  const tool = toolsOf(project.ownSpec, host).find((candidate) => candidate.name === params.name);
   if (!tool) throw rpcError(-32602, `unknown tool ${params.name}`);
-  const args = isObject(params.arguments) ? params.arguments : {};
-  const { session, agent } = host.callerOf?.(params._meta ?? {}) ?? {};
+  const sent = isObject(params.arguments) ? params.arguments : {};
+  const { session, agent } = host.callerOf?.(params._meta ?? {}, sent) ?? {};
+  const caller = {
+    session: typeof session === "string" ? session : undefined,
+    agent,
+    tools: host.tools,
+    server: thisProcess(),
+  };
+  const args = givenArguments(
+    Object.fromEntries(Object.entries(sent).filter(([name]) => !host.ownArguments?.includes(name))),
+  );
   try {
     checkArguments(tool, args);
-    const store = openStore(project, args.agent ?? (agent || process.env.SKILLSTATE_AGENT_ID));
+    const store = resolveStore(project, caller, args);
     const { loss } = lookAtState(project, server.sighting);
-    const result = tool.call({ args, store, origin: { surface: "mcp", session }, server });
+    const result = tool.call({ args, store, caller, origin: { surface: "mcp", session: caller.session }, server });
     server.sighting = lookAtState(project, undefined).now;
     return { content: textsOf(result, loss).map((text) => ({ type: "text", text })) };
   } catch (error) {
@@ -1850,15 +2633,13 @@ function textsOf(result, warning) {
 }
 
 /** An argument that was ignored, such as the npm server's `root`, would send a write to the wrong state. */
-function checkArguments({ name, properties = {}, required = [] }, args) {
-  const problems = required
-    .filter((key) => args[key] === undefined || args[key] === "")
-    .map((key) => `${key} is required`);
+function checkArguments({ name, properties = {}, required = [], unlisted = [] }, args) {
+  const problems = required.filter((key) => args[key] === undefined).map((key) => `${key} is required`);
   for (const [key, value] of Object.entries(args)) {
     const declared = Object.hasOwn(properties, key) && properties[key];
+    if (unlisted.includes(key)) continue;
     if (!declared)
       problems.push(`${key} is not an argument (it takes ${Object.keys(properties).join(", ") || "none"})`);
-    else if (value === null && !required.includes(key)) continue;
     else if (declared.enum && !declared.enum.includes(value))
       problems.push(`${key} must be ${declared.enum.join(" or ")}`);
   }
@@ -1917,7 +2698,7 @@ const SPEC = {
   "windowTurns": 1,
   "maxHistoryMessages": 3,
   "compiled": {
-    "generation": 2,
+    "generation": 3,
     "fields": [
       {
         "name": "a|b $1",

@@ -9,12 +9,10 @@ const nodePath = require("node:path");
 
 const STATE_LEAD = "Current skill state (JSON): ";
 
-const STATE_ADVICE =
-  "This is the saved state of the task, newer than any earlier copy. Change it with the state.patch tool.";
-
 /** The state as the model reads it. Past the room that there is, it keeps whole fields and names the rest. */
-function stateContext(state, path, size, room) {
-  const whole = `${STATE_LEAD}${JSON.stringify(state)}\n${STATE_ADVICE}`;
+function stateText(state, path, tools, size, room) {
+  const advice = `This is the saved state of the task, newer than any earlier copy. Change it with ${tools.write}.`;
+  const whole = `${STATE_LEAD}${JSON.stringify(state)}\n${advice}`;
   if (size(whole) <= room) return whole;
 
   const costs = Object.keys(state).map((key) => ({ key, cost: size(JSON.stringify([key, state[key]])) }));
@@ -27,7 +25,7 @@ function stateContext(state, path, size, room) {
   }
   const kept = Object.fromEntries(Object.entries(state).filter(([key]) => !omitted.has(key)));
   const names = clip([...omitted].join(", "), size, namesRoom);
-  return `${STATE_LEAD}${JSON.stringify(kept)}\n${STATE_ADVICE}\nLeft out for size, but still in the state: ${names}. Read them with the state.get tool, or in ${path}.`;
+  return `${STATE_LEAD}${JSON.stringify(kept)}\n${advice}\nLeft out for size, but still in the state: ${names}. Read them with ${tools.read}, or in ${path}.`;
 }
 
 function clip(text, size, room) {
@@ -37,6 +35,250 @@ function clip(text, size, room) {
   while (size(head + mark) > room) head = head.slice(0, Math.floor(head.length * 0.98));
   return head.toWellFormed() + mark;
 }
+
+// ---- project.js ----
+
+/** Loading node:os would cost every hook more than this is worth. */
+const homeDir = () => process.env.HOME || process.env.USERPROFILE || "/";
+
+const realDir = (dir) => (fs.existsSync(dir) ? fs.realpathSync.native(dir) : nodePath.resolve(dir));
+
+/** Goes up to the nearest .skillstate/ or skill-spec.json, stopping at a git root or below home. */
+function locate(start) {
+  const home = realDir(homeDir());
+  const from = realDir(start);
+  if (from === home) return { root: home, dir: nodePath.join(home, ".skillstate", "global") };
+  for (let root = from; root !== home; root = nodePath.dirname(root)) {
+    const has = (name) => fs.existsSync(nodePath.join(root, name));
+    if (has(".skillstate") || has("skill-spec.json")) return { root, dir: nodePath.join(root, ".skillstate") };
+    if (has(".git") || root === nodePath.dirname(root)) break;
+  }
+  return { root: from, dir: nodePath.join(from, ".skillstate") };
+}
+
+/** Finds the project. */
+function openProject(start, ownSpec) {
+  const found = locate(start);
+  const spec = ownSpec(found.root);
+  return spec && { ...found, ownSpec: spec };
+}
+
+function readCompiledSpec(file) {
+  if (!fs.statSync(file).isFile()) throw new Error(`${file} is not a file`);
+  const { $comment: _, ...spec } = JSON.parse(fs.readFileSync(file, "utf8").trim());
+  return spec;
+}
+
+// ---- hooks/format.js ----
+
+const textOrNothing = (value) => (typeof value === "string" ? value : undefined);
+
+/** Reads the payload that several hosts have in common. */
+function readCommonEvent(payload) {
+  const command = payload.tool_input?.command;
+  return {
+    cwd: textOrNothing(payload.cwd),
+    session: textOrNothing(payload.session_id),
+    agent: payload.agent_id,
+    source: payload.source,
+    prompt: textOrNothing(payload.prompt),
+    opensSession: ["startup", "resume", "fork", "clear"].includes(payload.source),
+    command: Array.isArray(command) ? command.join(" ") : textOrNothing(command),
+    response: payload.tool_response,
+    reply: payload.last_assistant_message,
+    wasContinued: Boolean(payload.stop_hook_active),
+  };
+}
+
+/** The answer that goes with that payload. */
+const contextOutput = (hookEventName, { context, notice }) => ({
+  systemMessage: notice || undefined,
+  hookSpecificOutput: context ? { hookEventName, additionalContext: context } : undefined,
+});
+
+// ---- hosts/stamp.js ----
+
+/** Where a host does not tell our server who calls, a hook or a plugin adds that to the call's arguments. */
+const stampOf = (session, agent) => ({ _session: session, _agent: agent });
+
+const STAMP_ARGUMENTS = ["_session", "_agent"];
+const stampedCaller = (_, { _session, _agent }) => ({ session: _session, agent: _agent });
+
+// ---- hosts/claude.js ----
+
+const MAX_SAVED_OUTPUT_BYTES = 16 * 1024 * 1024;
+
+const CLAUDE_TOOLS = {
+  write: "mcp__skillstate__state_patch",
+  read: "mcp__skillstate__state_get",
+  // ToolSearch loads the tools that the host defers.
+  passesGates: (tool) => /^mcp__skill-?state__|^ToolSearch$/.test(tool),
+};
+
+const CLAUDE = {
+  skillFolder: ".claude/skills",
+  // The payload's cwd follows the model's cd, even out of the project.
+  projectDir: () => process.env.CLAUDE_PROJECT_DIR,
+  tools: CLAUDE_TOOLS,
+  defersTools: true,
+  pluginWrites: true,
+  // The server's environment has no sub-agent, and a stale session after a clear.
+  ownArguments: STAMP_ARGUMENTS,
+  callerOf: stampedCaller,
+  contextCap: 10_000,
+  contextSize: (text) => text.length,
+  // This event's plain output goes to the summariser.
+  eventsWithoutContext: ["PreCompact"],
+
+  read: (payload) => ({
+    ...readCommonEvent(payload),
+    hostPid: Number(process.env.CLAUDE_PID) || undefined,
+    aloneInProcess: true,
+    readOnly: payload.permission_mode === "plan",
+    // A fork's transcript is written at its first reply, and the rows that it copied name their session.
+    forkedFrom() {
+      if (!fs.existsSync(payload.transcript_path ?? "")) return undefined;
+      const rows = fs.readFileSync(payload.transcript_path, "utf8").matchAll(/[{,]"requestSessionId":"([\w-]+)"/g);
+      return [...rows].findLast(([, session]) => session !== payload.session_id)?.[1] ?? "";
+    },
+    // After a non-zero exit the output is in `error`.
+    response: payload.tool_response ?? payload.error,
+    // stdout is cut at 30,000 characters, and a file has the whole.
+    wholeOutput() {
+      const file = payload.tool_response?.persistedOutputPath;
+      const stat = typeof file === "string" ? fs.statSync(file, { throwIfNoEntry: false }) : undefined;
+      return stat?.isFile() && stat.size <= MAX_SAVED_OUTPUT_BYTES ? fs.readFileSync(file, "utf8") : undefined;
+    },
+  }),
+
+  write(event, answer, payload) {
+    // An answer with the wrong event's name is discarded, and one script serves a call's success and its failure.
+    const hookEventName = payload.hook_event_name === `${event}Failure` ? `${event}Failure` : event;
+    const output = contextOutput(hookEventName, answer);
+    if (event !== "PreToolUse" || !String(payload.tool_name).startsWith("mcp__skillstate__"))
+      return answer.plain || JSON.stringify(output);
+    // With no decision beside it, a changed input grants no permission. The model does not see it.
+    const updatedInput = { ...payload.tool_input, ...stampOf(payload.session_id, payload.agent_id) };
+    return JSON.stringify({
+      ...output,
+      hookSpecificOutput: { ...output.hookSpecificOutput, hookEventName, updatedInput },
+    });
+  },
+};
+
+// ---- hosts/codex.js ----
+
+const CODEX = {
+  skillFolder: ".agents/skills",
+  tools: { write: "state_patch", read: "state_get", passesGates: (tool) => tool.startsWith("mcp__skillstate") },
+  contextCap: 10_000,
+  contextSize: (text) => Buffer.byteLength(text),
+  eventsWithoutContext: [],
+  scriptFolders: (root) => [
+    `${root}/.codex/hooks/skillstate`,
+    `${process.env.CODEX_HOME || `${homeDir()}/.codex`}/hooks/skillstate`,
+  ],
+
+  // A thread of its own is a sub-agent.
+  callerOf: ({ sessionId, threadId }) => ({
+    session: sessionId,
+    agent: sessionId && threadId !== sessionId ? threadId : undefined,
+  }),
+
+  read: (payload) => ({
+    ...readCommonEvent(payload),
+    hostPid: process.ppid,
+    forkedFrom() {
+      const rollout = fs.existsSync(payload.transcript_path ?? "")
+        ? fs.readFileSync(payload.transcript_path, "utf8")
+        : "";
+      return /^.*?[{,]"forked_from_id":"([\w-]+)"/.exec(rollout)?.[1] ?? "";
+    },
+  }),
+
+  // An answer that has one key too many is discarded, and at a stop context is such a key.
+  write: (event, { context, notice }) =>
+    JSON.stringify(
+      event === "Stop" && context
+        ? { ...contextOutput(event, { notice }), decision: "block", reason: context }
+        : contextOutput(event, { context, notice }),
+    ),
+};
+
+// ---- hosts/opencode.js ----
+
+const isOurs = (tool) => tool.startsWith("skillstate_");
+
+const OPENCODE_MCP = {
+  skillFolder: ".claude/skills",
+  tools: { write: "skillstate_state_patch", read: "skillstate_state_get", passesGates: isOurs },
+  ownArguments: STAMP_ARGUMENTS,
+  callerOf: stampedCaller,
+};
+
+// ---- hosts/index.js ----
+
+/** The hosts that run command hooks or the MCP server. */
+const HOSTS = { codex: CODEX, claude: CLAUDE, "opencode-mcp": OPENCODE_MCP };
+
+/** The project that a script serves. A script of a machine's install has no spec, and takes the project's. */
+const projectOf = (script, cwd) =>
+  openProject(HOSTS[script.host].projectDir?.() || cwd || process.cwd(), (root) => script.spec ?? specUnder(root));
+
+function specUnder(root) {
+  for (const { skillFolder } of Object.values(HOSTS)) {
+    try {
+      return readCompiledSpec(`${root}/${skillFolder}/skillstate/spec.json`);
+    } catch {} // That host is not wired there.
+  }
+  return undefined;
+}
+
+// ---- json.js ----
+
+const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
+
+function equal(a, b) {
+  if (a === b || typeof a !== "object" || typeof b !== "object" || !a || !b) return a === b;
+  if (Array.isArray(a) || Array.isArray(b))
+    return (
+      Array.isArray(a) &&
+      Array.isArray(b) &&
+      a.length === b.length &&
+      a.every((item, i) => item === b[i] || equal(item, b[i]))
+    );
+  const keys = Object.keys(a);
+  return keys.length === Object.keys(b).length && keys.every((key) => Object.hasOwn(b, key) && equal(a[key], b[key]));
+}
+
+const reasonOf = (error) => (error instanceof Error ? error.message : String(error));
+
+// ---- numbers.js ----
+
+const digitsOf = (literal) => literal.replace(/e.*|[-.]/gi, "").replace(/^0+|(?<!0)0+$/g, "");
+
+/** Whether a double would change a number that was written so. It is sure to keep 17 digits, and past 2^53 only 15. */
+function losesDigits(literal) {
+  const size = Math.abs(Number(literal));
+  const digits = digitsOf(literal);
+  const kept = size < 1e-307 || size === Infinity ? 0 : size >= 2 ** 53 ? 15 : 17;
+  const lostFraction = size >= 2 ** 52 && size < 2 ** 53; // These doubles are whole numbers, of 16 digits.
+  return (digits.length > kept || lostFraction) && digits !== digitsOf(size.toExponential());
+}
+
+/** Rewrites the numbers of a JSON text that a double would change. */
+function replaceInexact(text, replace) {
+  if (!/\d(?:[\d.]{15}|[eE][+-]?\d{3})/.test(text)) return text;
+  let quoted = false;
+  return text.replace(/\\.|"|-?\d[\d.eE+-]*/g, (token) => {
+    if (token === '"') quoted = !quoted;
+    const isNumber = !quoted && /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]?\d+)?$/i.test(token);
+    return isNumber && losesDigits(token) ? replace(token) : token;
+  });
+}
+
+/** JSON.parse, except that a number that a double would change becomes Infinity, to be refused. */
+const parseExact = (text) => JSON.parse(replaceInexact(text, () => "1e999"));
 
 // ---- files.js ----
 
@@ -67,29 +309,10 @@ const cleanName = (name) =>
     .replace(/^-+|(?<!-)-+$/g, "")
     .slice(0, 64);
 
-// ---- json.js ----
-
-const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
-
-function equal(a, b) {
-  if (a === b || typeof a !== "object" || typeof b !== "object" || !a || !b) return a === b;
-  if (Array.isArray(a) || Array.isArray(b))
-    return (
-      Array.isArray(a) &&
-      Array.isArray(b) &&
-      a.length === b.length &&
-      a.every((item, i) => item === b[i] || equal(item, b[i]))
-    );
-  const keys = Object.keys(a);
-  return keys.length === Object.keys(b).length && keys.every((key) => Object.hasOwn(b, key) && equal(a[key], b[key]));
-}
-
-const reasonOf = (error) => (error instanceof Error ? error.message : String(error));
-
 // ---- folder/read.js ----
 
 const TOP_NAMES =
-  /^(?:\.gitignore|agents|backups|checkpoints|global|history|revisions|runs|sessions|(?:skillstate|domain|bounded|claims|install-manifest|\.session-meta|\.diff-baseline)\.json)(?:\..+)?$/;
+  /^(?:\.gitignore|agents|backups|bindings|checkpoints|global|history|processes|revisions|runs|sessions|tasks|(?:skillstate|tasks?|domain|bounded|claims|install-manifest|\.session-meta|\.diff-baseline)\.json)(?:\..+)?$/;
 
 const lstat = (path) => fs.lstatSync(path, { throwIfNoEntry: false });
 const linkError = (path, why) => new Error(`${path} is a link ${why}; delete the link (nothing was changed)`);
@@ -140,6 +363,8 @@ function fileIn(folder, name) {
   return stat?.isFile() ? stat : undefined;
 }
 
+const hasDir = (folder, dir) => fs.existsSync(pathIn(folder, dir));
+
 function namesIn(folder, dir) {
   const path = pathIn(folder, dir);
   return fs.existsSync(path) ? fs.readdirSync(path) : [];
@@ -167,173 +392,6 @@ function readRecord(folder, name) {
   }
 }
 
-// ---- project.js ----
-
-/** Loading node:os would cost every hook more than this is worth. */
-const homeDir = () => process.env.HOME || process.env.USERPROFILE || "/";
-
-const realDir = (dir) => (fs.existsSync(dir) ? fs.realpathSync.native(dir) : nodePath.resolve(dir));
-
-/** Goes up to the nearest .skillstate/ or skill-spec.json, stopping at a git root or below home. */
-function locate(start) {
-  const home = realDir(homeDir());
-  const from = realDir(start);
-  if (from === home) return { root: home, dir: nodePath.join(home, ".skillstate", "global") };
-  for (let root = from; root !== home; root = nodePath.dirname(root)) {
-    const has = (name) => fs.existsSync(nodePath.join(root, name));
-    if (has(".skillstate") || has("skill-spec.json")) return { root, dir: nodePath.join(root, ".skillstate") };
-    if (has(".git") || root === nodePath.dirname(root)) break;
-  }
-  return { root: from, dir: nodePath.join(from, ".skillstate") };
-}
-
-/** Finds the project, and the spec in force there. */
-function openProject(start, ownSpec) {
-  const found = locate(start);
-  const spec = ownSpec(found.root);
-  return spec && { ...found, spec: readRecord(found, "domain.json") ?? spec };
-}
-
-function readCompiledSpec(file) {
-  if (!fs.statSync(file).isFile()) throw new Error(`${file} is not a file`);
-  const { $comment: _, ...spec } = JSON.parse(fs.readFileSync(file, "utf8").trim());
-  return spec;
-}
-
-// ---- hooks/format.js ----
-
-const textOrNothing = (value) => (typeof value === "string" ? value : undefined);
-
-/** Reads the payload that several hosts have in common. */
-function readCommonEvent(payload) {
-  const command = payload.tool_input?.command;
-  return {
-    cwd: textOrNothing(payload.cwd),
-    session: textOrNothing(payload.session_id),
-    agent: payload.agent_id,
-    opensSession: ["startup", "resume", "fork", "clear"].includes(payload.source),
-    command: Array.isArray(command) ? command.join(" ") : textOrNothing(command),
-    response: payload.tool_response,
-    reply: payload.last_assistant_message,
-    wasContinued: Boolean(payload.stop_hook_active),
-  };
-}
-
-/** The answer that goes with that payload. */
-const contextOutput = (hookEventName, { context, notice }) => ({
-  systemMessage: notice || undefined,
-  hookSpecificOutput: context ? { hookEventName, additionalContext: context } : undefined,
-});
-
-// ---- hosts/claude.js ----
-
-const MAX_SAVED_OUTPUT_BYTES = 16 * 1024 * 1024;
-
-const CLAUDE = {
-  skillFolder: ".claude/skills",
-  // The payload's cwd follows the model's cd, even out of the project.
-  projectDir: () => process.env.CLAUDE_PROJECT_DIR,
-  contextCap: 10_000,
-  contextSize: (text) => text.length,
-  // This event's plain output goes to the summariser.
-  eventsWithoutContext: ["PreCompact"],
-
-  read: (payload) => ({
-    ...readCommonEvent(payload),
-    // After a non-zero exit the output is in `error`.
-    response: payload.tool_response ?? payload.error,
-    // stdout is cut at 30,000 characters, and a file has the whole.
-    wholeOutput() {
-      const file = payload.tool_response?.persistedOutputPath;
-      const stat = typeof file === "string" ? fs.statSync(file, { throwIfNoEntry: false }) : undefined;
-      return stat?.isFile() && stat.size <= MAX_SAVED_OUTPUT_BYTES ? fs.readFileSync(file, "utf8") : undefined;
-    },
-  }),
-
-  // An answer with the wrong event's name is discarded, and one script serves a call's success and its failure.
-  write: (event, answer, payload) =>
-    answer.plain ||
-    JSON.stringify(contextOutput(payload.hook_event_name === `${event}Failure` ? `${event}Failure` : event, answer)),
-};
-
-// ---- hosts/codex.js ----
-
-const CODEX = {
-  skillFolder: ".agents/skills",
-  contextCap: 10_000,
-  contextSize: (text) => Buffer.byteLength(text),
-  eventsWithoutContext: [],
-  scriptFolders: (root) => [
-    `${root}/.codex/hooks/skillstate`,
-    `${process.env.CODEX_HOME || `${homeDir()}/.codex`}/hooks/skillstate`,
-  ],
-
-  // A thread of its own is a sub-agent.
-  callerOf: ({ sessionId, threadId }) => ({
-    session: sessionId,
-    agent: sessionId && threadId !== sessionId ? threadId : undefined,
-  }),
-
-  read: readCommonEvent,
-
-  // An answer that has one key too many is discarded, and at a stop context is such a key.
-  write: (event, { context, notice }) =>
-    JSON.stringify(
-      event === "Stop" && context
-        ? { ...contextOutput(event, { notice }), decision: "block", reason: context }
-        : contextOutput(event, { context, notice }),
-    ),
-};
-
-// ---- hosts/opencode.js ----
-
-const OPENCODE_MCP = { skillFolder: ".claude/skills" };
-
-// ---- hosts/index.js ----
-
-/** The hosts that run command hooks or the MCP server. */
-const HOSTS = { codex: CODEX, claude: CLAUDE, "opencode-mcp": OPENCODE_MCP };
-
-/** The project that a script serves. A script of a machine's install has no spec, and takes the project's. */
-const projectOf = (script, cwd) =>
-  openProject(HOSTS[script.host].projectDir?.() || cwd || process.cwd(), (root) => script.spec ?? specUnder(root));
-
-function specUnder(root) {
-  for (const { skillFolder } of Object.values(HOSTS)) {
-    try {
-      return readCompiledSpec(`${root}/${skillFolder}/skillstate/spec.json`);
-    } catch {} // That host is not wired there.
-  }
-  return undefined;
-}
-
-// ---- numbers.js ----
-
-const digitsOf = (literal) => literal.replace(/e.*|[-.]/gi, "").replace(/^0+|(?<!0)0+$/g, "");
-
-/** Whether a double would change a number that was written so. It is sure to keep 17 digits, and past 2^53 only 15. */
-function losesDigits(literal) {
-  const size = Math.abs(Number(literal));
-  const digits = digitsOf(literal);
-  const kept = size < 1e-307 || size === Infinity ? 0 : size >= 2 ** 53 ? 15 : 17;
-  const lostFraction = size >= 2 ** 52 && size < 2 ** 53; // These doubles are whole numbers, of 16 digits.
-  return (digits.length > kept || lostFraction) && digits !== digitsOf(size.toExponential());
-}
-
-/** Rewrites the numbers of a JSON text that a double would change. */
-function replaceInexact(text, replace) {
-  if (!/\d(?:[\d.]{15}|[eE][+-]?\d{3})/.test(text)) return text;
-  let quoted = false;
-  return text.replace(/\\.|"|-?\d[\d.eE+-]*/g, (token) => {
-    if (token === '"') quoted = !quoted;
-    const isNumber = !quoted && /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]?\d+)?$/i.test(token);
-    return isNumber && losesDigits(token) ? replace(token) : token;
-  });
-}
-
-/** JSON.parse, except that a number that a double would change becomes Infinity, to be refused. */
-const parseExact = (text) => JSON.parse(replaceInexact(text, () => "1e999"));
-
 // ---- text.js ----
 
 const shorten = (text, limit = 500) => (text.length > limit ? `${text.slice(0, limit).toWellFormed()}…` : text);
@@ -353,33 +411,29 @@ const printable = (text) =>
 
 // ---- state/read.js ----
 
-function openStore(project, agent) {
+function openStore(task, agent) {
   const named = agent !== undefined && agent !== null && agent !== "";
   if (named && (typeof agent !== "string" || !cleanName(agent))) {
     throw new Error(`${shorten(JSON.stringify(agent))} is not an agent id; use letters, digits, "_" and "-"`);
   }
   const id = named ? cleanName(agent) : "";
-  const prefix = id && `agents/${id}/`;
-  return {
-    project,
-    agent: id,
-    prefix,
-    file: [project.dir, ...(id ? ["agents", id] : []), "skillstate.json"].join(nodePath.sep),
-  };
+  const prefix = task.prefix + (id && `agents/${id}/`);
+  return { task, agent: id, prefix, file: [task.dir, ...`${prefix}skillstate.json`.split("/")].join(nodePath.sep) };
 }
 
 const stateName = (store) => `${store.prefix}skillstate.json`;
-const hasStateFile = (store) => lstat(pathIn(store.project, stateName(store))) !== undefined;
+const hasStateFile = (store) => lstat(pathIn(store.task, stateName(store))) !== undefined;
 
-/** Until there is a main state, the generated files do nothing. */
-const hasState = (project) => hasStateFile(openStore(project));
+/** Until there is a main state or a task, the generated files do nothing. */
+const hasState = (project) =>
+  lstat(pathIn(project, "skillstate.json")) !== undefined || hasDir(project, "tasks/");
 
 /** Where the state is kept. Its file is the only one in the folder that may be a link, and only to a state. */
 function homeOfState(store) {
-  const path = pathIn(store.project, stateName(store));
+  const path = pathIn(store.task, stateName(store));
   const stat = lstat(path);
   if (stat?.isDirectory()) throw new Error(`${path} is a folder, not a state file; move it away`);
-  if (!stat?.isSymbolicLink()) return { folder: store.project, name: stateName(store) };
+  if (!stat?.isSymbolicLink()) return { folder: store.task, name: stateName(store) };
   if (!isStateFile(path))
     throw new Error(
       `${path} is a link to ${fs.readlinkSync(path)}, which is not a state; repair that file, or delete the link and run \`skillstate state rollback\` (nothing was changed)`,
@@ -406,11 +460,12 @@ function readState(store) {
   try {
     // Node marks bytes that are not UTF-8 with this character. Checking every state would slow every hook.
     if (text.includes("\ufffd")) decodeText(readStateBytes(store) ?? new Uint8Array());
-    return unwrapEnvelope(JSON.parse(replaceInexact(text.trim(), (digits) => `"${digits}"`)));
+    const saved = JSON.parse(replaceInexact(text.trim(), (digits) => `"${digits}"`));
+    return renameFields(store.task.spec, unwrapEnvelope(saved));
   } catch (error) {
-    const agent = store.agent && ` --agent ${store.agent}`;
+    const flags = `${store.task.prefix && ` --task ${store.task.name}`}${store.agent && ` --agent ${store.agent}`}`;
     throw new Error(
-      `${store.file} cannot be read (${shorten(reasonOf(error))}), so it is left as it is; repair it, or bring back its last revision with \`skillstate state rollback${agent}\``,
+      `${store.file} cannot be read (${shorten(reasonOf(error))}), so it is left as it is; repair it, or bring back its last revision with \`skillstate state rollback${flags}\``,
     );
   }
 }
@@ -426,13 +481,28 @@ function unwrapEnvelope(saved) {
   return saved.state;
 }
 
-const currentState = (store) => readState(store) ?? store.project.spec.initialState;
+/** Moves the data of a field that the spec has renamed. The next write stores it so. */
+function renameFields({ compiled }, state) {
+  const fields = compiled?.fields ?? [];
+  const newNames = new Map();
+  for (const { name, renamedFrom = [] } of fields) {
+    const former = renamedFrom.find(
+      (old) => Object.hasOwn(state, old) && !newNames.has(old) && !fields.some((field) => field.name === old),
+    );
+    if (former !== undefined && !Object.hasOwn(state, name)) newNames.set(former, name);
+  }
+  return newNames.size === 0
+    ? state
+    : Object.fromEntries(Object.entries(state).map(([key, value]) => [newNames.get(key) ?? key, value]));
+}
+
+const currentState = (store) => readState(store) ?? store.task.spec.initialState;
 const metaName = (store) => `${store.prefix}.session-meta.json`;
-const readMeta = (store) => readRecord(store.project, metaName(store)) ?? {};
-const isFinalized = (store) => ["completed", "failed"].includes(readMeta(store).status);
+const readMeta = (store) => readRecord(store.task, metaName(store)) ?? {};
+const isEnding = (status) => ["completed", "failed", "replaced"].includes(status);
 
 /** The state file as the model would name it. */
-const shownPath = (store) => store.file.slice(store.project.root.length + 1).replaceAll("\\", "/");
+const shownPath = (store) => store.file.slice(store.task.root.length + 1).replaceAll("\\", "/");
 
 // ---- stdio.js ----
 
@@ -464,6 +534,44 @@ function writeStdout(text) {
   const size = Buffer.byteLength(text);
   let done = whenReady(() => fs.writeSync(1, text));
   while (done > 0 && done < size) done += whenReady(() => fs.writeSync(1, Buffer.from(text), done)) || size;
+}
+
+// ---- tasks/open.js ----
+
+const MAIN = "main";
+
+/** One case, and none of Windows's devices, so that two names never share a folder. */
+const isTaskName = (name) =>
+  typeof name === "string" &&
+  /^[a-z0-9][a-z0-9_-]{0,63}$/.test(name) &&
+  !/^(?:con|prn|aux|nul|com\d|lpt\d)$/.test(name);
+
+/** A task need not exist yet: its first write creates it. */
+function openTask(project, name) {
+  if (!isTaskName(name)) {
+    throw new Error(
+      `${shorten(JSON.stringify(name), 100)} is not a task's name; use up to 64 lower-case letters, digits, "_" and "-", such as "fix-css"`,
+    );
+  }
+  const prefix = name === MAIN ? "" : `tasks/${name}/`;
+  const spec = readRecord(project, `${prefix}domain.json`) ?? project.ownSpec;
+  return { ...project, name, prefix, spec };
+}
+
+// ---- tasks/resolve.js ----
+
+const bindingFile = (session) => `bindings/${cleanName(session)}.json`;
+const readBinding = (project, session) => (session && readRecord(project, bindingFile(session))) || {};
+
+/** The state that a call reaches, on every surface. golden/resolver.json holds Go to the same results. */
+function resolveStore(project, caller, args = {}) {
+  const own = readBinding(project, caller.session);
+  const bound = (own.parent ? readBinding(project, own.parent) : own).task;
+  const asked = args.task || (isTaskName(bound) && bound) || process.env.SKILLSTATE_TASK;
+  const task = openTask(project, asked || MAIN);
+  const meansNone = args.agent === "" || (args.agent === MAIN && !hasStateFile(openStore(task, MAIN)));
+  const agent = (meansNone ? undefined : args.agent) ?? (caller.agent || own.agent || process.env.SKILLSTATE_AGENT_ID);
+  return { ...openStore(task, agent), asked: Boolean(asked) };
 }
 
 // ---- fingerprint.js ----
@@ -602,7 +710,7 @@ function sweepIdle(folder, dir) {
 /** Looks at the main state, and says so if the one that was seen earlier has been deleted. */
 function lookAtState(project, earlier) {
   const exists = hasState(project);
-  const now = { exists, startedAt: exists ? readMeta(openStore(project)).startedAt : undefined };
+  const now = { exists, startedAt: exists ? readRecord(project, ".session-meta.json")?.startedAt : undefined };
   const replaced = earlier?.startedAt && now.startedAt && earlier.startedAt !== now.startedAt;
   if (!earlier?.exists || (exists && !replaced)) return { now };
   const present = exists
@@ -634,10 +742,196 @@ function watchState(project, session) {
 }
 
 function linkNotice(project) {
-  const link = [project.dir, openStore(project).file].find((path) => lstat(path)?.isSymbolicLink());
+  const link = [project.dir, nodePath.join(project.dir, "skillstate.json")].find((path) =>
+    lstat(path)?.isSymbolicLink(),
+  );
   const target = link && fs.existsSync(link) && fs.realpathSync.native(link);
   const leaves = target && !target.startsWith(project.root + nodePath.sep);
   return leaves ? `${link} is a link that leaves the project, to ${target}` : undefined;
+}
+
+// ---- session.js ----
+
+/** A session's record goes with it from task to task. A sub-agent has one of its own. */
+const sessionFolder = (store) => `${store.agent && store.prefix}sessions/`;
+
+const sessionFile = (store, session) => `${sessionFolder(store)}${cleanName(session) || "unnamed"}.json`;
+
+/** What a session has been sent, and where its turn began. */
+const readSession = (store, session) => readRecord(store.task, sessionFile(store, session)) ?? {};
+
+/** Notes something about a session. A note that cannot be saved only costs a repeated injection. */
+function noteSession(store, session, members, old = readSession(store, session)) {
+  const file = sessionFile(store, session);
+  const record = { ...old, ...members };
+  if (JSON.stringify(record) === JSON.stringify(old)) return;
+  try {
+    if (!fileIn(store.task, file)) sweepIdle(store.task, sessionFolder(store));
+    writeRecord(store.task, file, record);
+  } catch {}
+}
+
+// ---- folder/lock.js ----
+
+const STALE_MS = 10_000;
+const PATIENCE_MS = 20_000;
+
+/** Runs an action while holding `<name>.lock`. docs/state.md has the protocol. */
+function withLock(folder, name, action) {
+  const file = pathToWrite(folder, name);
+  const lock = `${name}.lock`;
+  const holder = { ...thisProcess(), token: Math.random().toString(36).slice(2) };
+  const deadline = Date.now() + PATIENCE_MS;
+  while (!tryLock(folder, lock, holder)) {
+    if (Date.now() > deadline)
+      throw new Error(`${file}.lock: other writers kept the lock for too long; try again (nothing was changed)`);
+    pause(2 + Math.random() * 15);
+  }
+  const confirm = () => {
+    if (!holds(folder, lock, holder))
+      throw new Error(`${file}.lock: this writer stalled and lost the lock; try again (nothing was changed)`);
+  };
+  try {
+    sweepLeftovers(file);
+    return action({ file, confirm });
+  } finally {
+    unlock(folder, lock, holder);
+  }
+}
+
+/** Deletes what earlier holders left beside a file. One of them may only be stalled, and about to rename. */
+function sweepLeftovers(file) {
+  const [dir, base] = [nodePath.dirname(file), nodePath.basename(file)];
+  for (const name of fs.readdirSync(dir)) {
+    const rest = name.startsWith(base) ? name.slice(base.length) : "";
+    if (rest === "" || rest === ".lock") continue;
+    const ours = new RegExp(`^(?:\\.lock(?:\\.break)*)?(?:${TEMP_SUFFIX})?$`).test(rest);
+    if (ours && lstat(file + rest)?.isFile()) unlink(file + rest);
+  }
+}
+
+/** Names the set of processes in which our process id has its meaning. Sandboxes have their own. */
+function pidSpace() {
+  // Importing node:os would slow every hook. Before Node 20.16 a dead holder is waited out instead.
+  if (!fs.existsSync("/proc/self/ns/pid")) return process.getBuiltinModule?.("node:os").hostname() ?? `${process.pid}`;
+  return `${fs.readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()} ${fs.readlinkSync("/proc/self/ns/pid")}`;
+}
+
+const thisProcess = () => ({ pid: process.pid, space: pidSpace() });
+const holds = (folder, lock, holder) => readRecord(folder, lock)?.token === holder.token;
+
+function unlock(folder, lock, holder) {
+  try {
+    if (holds(folder, lock, holder)) removeFile(folder, lock);
+  } catch {} // The work is done, and a lock that stays is displaced in time.
+}
+
+function tryLock(folder, lock, holder) {
+  if (createLock(folder, lock, holder)) return true;
+  // Displacing has a lock of its own, or a second waiter could delete the first one's new lock.
+  const guard = `${lock}.break`;
+  if (!isAbandoned(folder, lock, holder) || !tryLock(folder, guard, holder)) return false;
+  try {
+    if (isAbandoned(folder, lock, holder)) removeFile(folder, lock);
+  } finally {
+    unlock(folder, guard, holder);
+  }
+  return createLock(folder, lock, holder);
+}
+
+/** A hard link appears with its content, so a writer that is killed here still leaves its name. */
+function createLock(folder, lock, holder) {
+  const path = pathIn(folder, lock);
+  if (lstat(path)) return false;
+  const temp = tempName(path);
+  const create = (file) => putFile(file, "wx", prepare(folder), JSON.stringify(holder));
+  try {
+    create(temp);
+    try {
+      fs.linkSync(temp, path);
+    } catch (error) {
+      if (codeOf(error) === "ENOENT") return false; // A new holder has swept it away.
+      create(path); // Some file systems have no links.
+    }
+    return true;
+  } catch (error) {
+    if (codeOf(error) === "EEXIST") return false;
+    throw error;
+  } finally {
+    unlink(temp);
+  }
+}
+
+function isAbandoned(folder, lock, waiter) {
+  const holder = readRecord(folder, lock);
+  // A holder that ended between the two reads released its lock, and may have been followed by another.
+  if (holder?.space === waiter.space && isDead(holder.pid)) return holds(folder, lock, holder);
+  const stat = lstat(pathIn(folder, lock));
+  return stat !== undefined && (!stat.isFile() || Math.abs(Date.now() - stat.mtimeMs) > STALE_MS);
+}
+
+function isDead(pid) {
+  try {
+    process.kill(pid, 0);
+    return /\) Z [^)]*$/.test(fs.readFileSync(`/proc/${pid}/stat`, "utf8")); // Killed, but not yet reaped.
+  } catch (error) {
+    return codeOf(error) === "ESRCH";
+  }
+}
+
+// ---- tasks/bindings.js ----
+
+/** A binding is never swept: a session may be resumed at any time, and must not then write to another task. */
+const writeBinding = (project, session, binding) =>
+  writeRecord(project, bindingFile(session), { ...binding, version: 1 });
+
+/** Gives a new session the task of the one that it continues. */
+const inheritBinding = (project, session, earlier) =>
+  writeBinding(project, session, readBinding(project, earlier));
+
+// ---- tasks/holds.js ----
+
+const processFile = (pid) => `processes/${pid}.json`;
+
+/**
+ * What is known of a host's process: our server in it, and its latest session. A hook knows the session and not the
+ * server, and the server does not know the session until its first call.
+ */
+const readProcess = (project, pid) => readRecord(project, processFile(pid)) ?? {};
+
+/** A note that cannot be saved costs only a hold. */
+function changeProcess(project, pid, change) {
+  const file = processFile(pid);
+  try {
+    if (!fileIn(project, file)) sweepIdle(project, "processes/");
+    withLock(project, file, (lock) =>
+      writeRecord(project, file, { ...change(readProcess(project, pid)), version: 1 }, lock),
+    );
+  } catch {}
+}
+
+// ---- hooks/lineage.js ----
+
+/** Follows a session that continues another under a new id, after a clear or a fork. */
+function followSession(project, event) {
+  const { session, hostPid, source } = event;
+  if (!session) return {};
+  const { server, session: earlier } = hostPid ? readProcess(project, hostPid) : {};
+  if (hostPid && earlier !== session) {
+    if (earlier && (source === "clear" || event.aloneInProcess))
+      noteSession(openStore(openTask(project, MAIN)), earlier, { cleared: true });
+    if (source === "clear" && hasDir(project, "bindings/")) inheritBinding(project, session, earlier);
+    changeProcess(project, hostPid, (old) => ({ ...old, session }));
+  }
+  if (source === "fork" ? hasDir(project, "bindings/") : readBinding(project, session).fork) {
+    const parent = event.forkedFrom?.();
+    if (parent === undefined) {
+      writeBinding(project, session, { fork: true });
+      return undefined;
+    }
+    inheritBinding(project, session, parent);
+  }
+  return { server };
 }
 
 // ---- hooks/run.js ----
@@ -656,9 +950,10 @@ function runHook(script, eventName, handle) {
     reachesModel &&= !event.wasContinued;
     const project = projectOf(script, event.cwd);
     if (project && reachesModel) answers.push(watchState(project, event.session));
-    if (project && hasState(project)) {
-      const store = openStore(project, event.agent || process.env.SKILLSTATE_AGENT_ID);
-      const call = { host, payload, event, store, origin: { surface: "hook", session: event.session } };
+    const known = project && hasState(project) && followSession(project, event);
+    if (known) {
+      const caller = { ...known, session: event.session, agent: event.agent, tools: host.tools };
+      const call = { host, payload, event, caller, store: resolveStore(project, caller) };
       answers.push(parsed ? handle(call) : { notice: "the hook's input is not a JSON object" });
     }
   } catch (error) {
@@ -685,24 +980,6 @@ function parsePayload(input) {
   }
 }
 
-// ---- session.js ----
-
-const sessionFile = (store, session) => `${store.prefix}sessions/${cleanName(session) || "unnamed"}.json`;
-
-/** What a session has been sent, and where its turn began. */
-const readSession = (store, session) => readRecord(store.project, sessionFile(store, session)) ?? {};
-
-/** Notes something about a session. A note that cannot be saved only costs a repeated injection. */
-function noteSession(store, session, members, old = readSession(store, session)) {
-  const file = sessionFile(store, session);
-  const record = { ...old, ...members };
-  if (JSON.stringify(record) === JSON.stringify(old)) return;
-  try {
-    if (!fileIn(store.project, file)) sweepIdle(store.project, `${store.prefix}sessions/`);
-    writeRecord(store.project, file, record);
-  } catch {}
-}
-
 // ---- state/judge.js ----
 
 function changesOf(before, after) {
@@ -720,18 +997,31 @@ const changesText = (changes) =>
     .flatMap(([verb, keys]) => (keys.length > 0 ? [`${verb} ${fieldNames(keys).join(", ")}`] : []))
     .join("; ");
 
+// ---- tasks/notices.js ----
+
+/** A finished state is no longer shown, except to a session that was still at work on it when another finished it. */
+const isOverFor = (store, session, meta = readMeta(store)) =>
+  isEnding(meta.status) && !(meta.finishedBy && session && meta.writers?.[session]);
+
 // ---- hooks/inject.js ----
 
+const stateToShow = ({ store, caller }) => (isOverFor(store, caller.session) ? undefined : currentState(store));
+
+const fittedState = ({ host, store, caller }, state, reserved) =>
+  stateText(state, shownPath(store), caller.tools, host.contextSize, host.contextCap - reserved);
+
 /** Tells the summariser what it need not repeat. */
-function preCompact({ host, store, origin }) {
-  if (isFinalized(store)) return {};
-  const state = currentState(store);
+function preCompact(call) {
+  const { store, caller } = call;
+  const state = stateToShow(call);
+  if (!state) return {};
   const prints = (value) => Object.fromEntries(Object.entries(value).map(([key, field]) => [key, fingerprint(field)]));
-  const before = readSession(store, origin.session).compacted;
-  noteSession(store, origin.session, { compacted: prints(state), sent: undefined, justCut: undefined });
-  const changed = changesText(changesOf(before ?? prints(store.project.spec.initialState), prints(state))) || "nothing";
+  const { compacted: before, offered } = readSession(store, caller.session);
+  const forgotten = { ...offered, offered: undefined, sent: undefined, justCut: undefined };
+  noteSession(store, caller.session, { ...forgotten, compacted: prints(state) });
+  const changed = changesText(changesOf(before ?? prints(store.task.spec.initialState), prints(state))) || "nothing";
   const lines = [
-    stateContext(state, shownPath(store), host.contextSize, host.contextCap - 1500),
+    fittedState(call, state, 1500),
     `Changed since ${before ? "the last compaction" : "the start"}: ${changed.slice(0, 1000)}.`,
     "The state is shown again after the compaction. Spend the summary on what it does not hold.",
   ];
@@ -790,7 +1080,7 @@ const SPEC = {
   "windowTurns": 1,
   "maxHistoryMessages": 3,
   "compiled": {
-    "generation": 2,
+    "generation": 3,
     "fields": [
       {
         "name": "a|b $1",

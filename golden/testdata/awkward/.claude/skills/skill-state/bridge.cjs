@@ -88,7 +88,7 @@ const reasonOf = (error) => (error instanceof Error ? error.message : String(err
 // ---- folder/read.js ----
 
 const TOP_NAMES =
-  /^(?:\.gitignore|agents|backups|checkpoints|global|history|revisions|runs|sessions|(?:skillstate|domain|bounded|claims|install-manifest|\.session-meta|\.diff-baseline)\.json)(?:\..+)?$/;
+  /^(?:\.gitignore|agents|backups|bindings|checkpoints|global|history|processes|revisions|runs|sessions|tasks|(?:skillstate|tasks?|domain|bounded|claims|install-manifest|\.session-meta|\.diff-baseline)\.json)(?:\..+)?$/;
 
 const lstat = (path) => fs.lstatSync(path, { throwIfNoEntry: false });
 const linkError = (path, why) => new Error(`${path} is a link ${why}; delete the link (nothing was changed)`);
@@ -298,7 +298,7 @@ const PATIENCE_MS = 20_000;
 function withLock(folder, name, action) {
   const file = pathToWrite(folder, name);
   const lock = `${name}.lock`;
-  const holder = { pid: process.pid, space: pidSpace(), token: Math.random().toString(36).slice(2) };
+  const holder = { ...thisProcess(), token: Math.random().toString(36).slice(2) };
   const deadline = Date.now() + PATIENCE_MS;
   while (!tryLock(folder, lock, holder)) {
     if (Date.now() > deadline)
@@ -334,6 +334,11 @@ function pidSpace() {
   if (!fs.existsSync("/proc/self/ns/pid")) return process.getBuiltinModule?.("node:os").hostname() ?? `${process.pid}`;
   return `${fs.readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()} ${fs.readlinkSync("/proc/self/ns/pid")}`;
 }
+
+const thisProcess = () => ({ pid: process.pid, space: pidSpace() });
+
+/** False too where that cannot be known, as from another sandbox. */
+const isAlive = (other) => Number(other?.pid) > 0 && other?.space === pidSpace() && !isDead(other.pid);
 
 const holds = (folder, lock, holder) => readRecord(folder, lock)?.token === holder.token;
 
@@ -452,33 +457,29 @@ const printable = (text) =>
 
 // ---- state/read.js ----
 
-function openStore(project, agent) {
+function openStore(task, agent) {
   const named = agent !== undefined && agent !== null && agent !== "";
   if (named && (typeof agent !== "string" || !cleanName(agent))) {
     throw new Error(`${shorten(JSON.stringify(agent))} is not an agent id; use letters, digits, "_" and "-"`);
   }
   const id = named ? cleanName(agent) : "";
-  const prefix = id && `agents/${id}/`;
-  return {
-    project,
-    agent: id,
-    prefix,
-    file: [project.dir, ...(id ? ["agents", id] : []), "skillstate.json"].join(nodePath.sep),
-  };
+  const prefix = task.prefix + (id && `agents/${id}/`);
+  return { task, agent: id, prefix, file: [task.dir, ...`${prefix}skillstate.json`.split("/")].join(nodePath.sep) };
 }
 
 const stateName = (store) => `${store.prefix}skillstate.json`;
-const hasStateFile = (store) => lstat(pathIn(store.project, stateName(store))) !== undefined;
+const hasStateFile = (store) => lstat(pathIn(store.task, stateName(store))) !== undefined;
 
-/** Until there is a main state, the generated files do nothing. */
-const hasState = (project) => hasStateFile(openStore(project));
+/** Until there is a main state or a task, the generated files do nothing. */
+const hasState = (project) =>
+  lstat(pathIn(project, "skillstate.json")) !== undefined || hasDir(project, "tasks/");
 
 /** Where the state is kept. Its file is the only one in the folder that may be a link, and only to a state. */
 function homeOfState(store) {
-  const path = pathIn(store.project, stateName(store));
+  const path = pathIn(store.task, stateName(store));
   const stat = lstat(path);
   if (stat?.isDirectory()) throw new Error(`${path} is a folder, not a state file; move it away`);
-  if (!stat?.isSymbolicLink()) return { folder: store.project, name: stateName(store) };
+  if (!stat?.isSymbolicLink()) return { folder: store.task, name: stateName(store) };
   if (!isStateFile(path))
     throw new Error(
       `${path} is a link to ${fs.readlinkSync(path)}, which is not a state; repair that file, or delete the link and run \`skillstate state rollback\` (nothing was changed)`,
@@ -505,11 +506,12 @@ function readState(store) {
   try {
     // Node marks bytes that are not UTF-8 with this character. Checking every state would slow every hook.
     if (text.includes("\ufffd")) decodeText(readStateBytes(store) ?? new Uint8Array());
-    return unwrapEnvelope(JSON.parse(replaceInexact(text.trim(), (digits) => `"${digits}"`)));
+    const saved = JSON.parse(replaceInexact(text.trim(), (digits) => `"${digits}"`));
+    return renameFields(store.task.spec, unwrapEnvelope(saved));
   } catch (error) {
-    const agent = store.agent && ` --agent ${store.agent}`;
+    const flags = `${store.task.prefix && ` --task ${store.task.name}`}${store.agent && ` --agent ${store.agent}`}`;
     throw new Error(
-      `${store.file} cannot be read (${shorten(reasonOf(error))}), so it is left as it is; repair it, or bring back its last revision with \`skillstate state rollback${agent}\``,
+      `${store.file} cannot be read (${shorten(reasonOf(error))}), so it is left as it is; repair it, or bring back its last revision with \`skillstate state rollback${flags}\``,
     );
   }
 }
@@ -525,9 +527,26 @@ function unwrapEnvelope(saved) {
   return saved.state;
 }
 
-const currentState = (store) => readState(store) ?? store.project.spec.initialState;
+/** Moves the data of a field that the spec has renamed. The next write stores it so. */
+function renameFields({ compiled }, state) {
+  const fields = compiled?.fields ?? [];
+  const newNames = new Map();
+  for (const { name, renamedFrom = [] } of fields) {
+    const former = renamedFrom.find(
+      (old) => Object.hasOwn(state, old) && !newNames.has(old) && !fields.some((field) => field.name === old),
+    );
+    if (former !== undefined && !Object.hasOwn(state, name)) newNames.set(former, name);
+  }
+  return newNames.size === 0
+    ? state
+    : Object.fromEntries(Object.entries(state).map(([key, value]) => [newNames.get(key) ?? key, value]));
+}
+
+const currentState = (store) => readState(store) ?? store.task.spec.initialState;
 const metaName = (store) => `${store.prefix}.session-meta.json`;
-const readMeta = (store) => readRecord(store.project, metaName(store)) ?? {};
+const readMeta = (store) => readRecord(store.task, metaName(store)) ?? {};
+const isEnding = (status) => ["completed", "failed", "replaced"].includes(status);
+const isFinalized = (store) => isEnding(readMeta(store).status);
 
 // ---- state/revisions.js ----
 
@@ -535,14 +554,16 @@ const KEPT_REVISIONS = 200;
 const revisionFile = (store, number) => `${store.prefix}revisions/${number}.json`;
 
 const revisionNumbers = (store) =>
-  namesIn(store.project, `${store.prefix}revisions/`)
+  namesIn(store.task, `${store.prefix}revisions/`)
     .filter((name) => /^\d+\.json$/.test(name))
     .map((name) => Number.parseInt(name, 10))
     .sort((a, b) => b - a);
 
+const lastRevision = (store) => revisionNumbers(store)[0] ?? -1;
+
 function readRevision(store, number) {
-  const revision = readRecord(store.project, revisionFile(store, number));
-  return isObject(revision?.state) ? revision : undefined;
+  const revision = readRecord(store.task, revisionFile(store, number));
+  return isObject(revision?.state) ? { ...revision, state: renameFields(store.task.spec, revision.state) } : undefined;
 }
 
 /** The readable revisions after a number, newest first. */
@@ -555,61 +576,111 @@ function* revisionsSince(store, after) {
 
 /** Records a revision and forgets the oldest. */
 function addRevision(store, revision, entry, lock) {
-  writeRecord(
-    store.project,
-    revisionFile(store, revision),
-    { revision, time: new Date().toISOString(), ...entry },
-    lock,
-  );
-  if (revision >= KEPT_REVISIONS) removeFile(store.project, revisionFile(store, revision - KEPT_REVISIONS));
+  writeRecord(store.task, revisionFile(store, revision), { revision, time: new Date().toISOString(), ...entry }, lock);
+  if (revision >= KEPT_REVISIONS) removeFile(store.task, revisionFile(store, revision - KEPT_REVISIONS));
 }
+
+// ---- session.js ----
+
+/** A session's record goes with it from task to task. A sub-agent has one of its own. */
+const sessionFolder = (store) => `${store.agent && store.prefix}sessions/`;
+
+const sessionFile = (store, session) => `${sessionFolder(store)}${cleanName(session) || "unnamed"}.json`;
+
+/** What a session has been sent, and where its turn began. */
+const readSession = (store, session) => readRecord(store.task, sessionFile(store, session)) ?? {};
+
+/** Notes something about a session. A note that cannot be saved only costs a repeated injection. */
+function noteSession(store, session, members, old = readSession(store, session)) {
+  const file = sessionFile(store, session);
+  const record = { ...old, ...members };
+  if (JSON.stringify(record) === JSON.stringify(old)) return;
+  try {
+    if (!fileIn(store.task, file)) sweepIdle(store.task, sessionFolder(store));
+    writeRecord(store.task, file, record);
+  } catch {}
+}
+
+/** What a session knows of its task in the middle of a turn. */
+const toldSoFar = (record) => record.offered?.told ?? record.told;
+
+// ---- tasks/holds.js ----
+
+const IDLE_MS = 3_600_000;
+
+/** The open sessions that have written a task's state. Unknown means not open. */
+function holdersOf(store, except, meta = readMeta(store)) {
+  const writers = store.agent ? {} : (meta.writers ?? {});
+  return Object.keys(writers).filter((session) => {
+    if (session === except) return false;
+    const noted = fileIn(store.task, sessionFile(store, session))?.mtimeMs ?? 0;
+    if (Date.now() - Math.max(noted, Date.parse(writers[session]?.time) || 0) > IDLE_MS) return false;
+    const { server, cleared } = readSession(store, session);
+    return !cleared && isAlive(server);
+  });
+}
+
+const processFile = (pid) => `processes/${pid}.json`;
+
+/**
+ * What is known of a host's process: our server in it, and its latest session. A hook knows the session and not the
+ * server, and the server does not know the session until its first call.
+ */
+const readProcess = (project, pid) => readRecord(project, processFile(pid)) ?? {};
 
 // ---- bounded/bounding.js ----
 
-const SWITCH_FILE = "bounded.json";
+const switchFile = (task) => `${task.prefix}bounded.json`;
 
-function readSwitch(project) {
-  const saved = { active: false, session: null, serial: 0, started: 0, reset: 0, ...readRecord(project, SWITCH_FILE) };
-  return project.spec.bounded
+function readSwitch(task) {
+  const saved = {
+    active: false,
+    session: null,
+    serial: 0,
+    started: 0,
+    reset: 0,
+    ...readRecord(task, switchFile(task)),
+  };
+  return task.spec.bounded
     ? { ...saved, active: !saved.paused }
     : { ...saved, active: saved.active && saved.started > 0 };
 }
 
-function changeSwitch(project, change) {
-  withLock(project, SWITCH_FILE, (lock) => {
-    const now = readSwitch(project);
-    writeRecord(project, SWITCH_FILE, { ...now, ...change(now) }, lock);
+function changeSwitch(task, change) {
+  withLock(task, switchFile(task), (lock) => {
+    const now = readSwitch(task);
+    writeRecord(task, switchFile(task), { ...now, ...change(now) }, lock);
   });
 }
 
-function isBounded(project, session) {
-  const { active, session: owner } = readSwitch(project);
-  return active && (project.spec.bounded || owner === session) && hasState(project);
+function isBounded(task, session) {
+  const { active, session: owner } = readSwitch(task);
+  return active && (task.spec.bounded || owner === session) && hasState(task);
 }
 
 /** Whether the command line has asked for the next session that prompts. */
-function isWaiting(project) {
-  const { active, session, serial } = readSwitch(project);
+function isWaiting(task) {
+  const { active, session, serial } = readSwitch(task);
   return active && session === null && serial > 0;
 }
 
-const boundingFile = (session) => `runs/${cleanName(session)}.json`;
+const boundingFile = (task, session) => `${task.prefix}runs/${cleanName(session)}.json`;
 
 /** A session's bounding, with the commands that have come since it was saved. */
-function readBounding(project, session) {
-  const now = readSwitch(project);
-  const own = readRecord(project, boundingFile(session));
+function readBounding(task, session) {
+  const now = readSwitch(task);
+  const own = readRecord(task, boundingFile(task, session));
   if (own?.serial === now.serial) return own;
-  const resumed = now.session === session && now.previous && readRecord(project, boundingFile(now.previous));
+  const resumed = now.session === session && now.previous && readRecord(task, boundingFile(task, now.previous));
   const earlier = [resumed, own]
     .filter((bounding) => bounding?.serial >= now.started)
     .sort((a, b) => b.serial - a.serial)[0];
-  const task = earlier?.serial >= now.reset ? earlier : undefined;
+  const work = earlier?.serial >= now.reset ? earlier : undefined;
   return {
     serial: now.serial,
-    objective: task?.objective ?? "",
-    later: task?.later ?? [],
-    pendingAction: task?.pendingAction ?? null,
+    objective: work?.objective ?? "",
+    later: work?.later ?? [],
+    pendingAction: work?.pendingAction ?? null,
     cuts: earlier?.cuts ?? 0,
     droppedChars: earlier?.droppedChars ?? 0,
     usage: earlier?.usage ?? { input: 0, output: 0, cacheRead: 0, turns: 0 },
@@ -617,8 +688,7 @@ function readBounding(project, session) {
     size: own?.size ?? 0,
     base: own?.base ?? 0,
     fresh: false,
-    seenRevision: revisionNumbers(openStore(project))[0] ?? -1,
-    expectsPatch: false,
+    seenRevision: lastRevision(openStore(task)),
     lastEntry: "",
     denials: [],
     yieldUntil: 0,
@@ -626,15 +696,107 @@ function readBounding(project, session) {
 }
 
 /** Changes a session's bounding under its lock: the hooks of parallel calls overlap. */
-function withBounding(project, session, change) {
-  const file = boundingFile(session);
-  if (!fileIn(project, file)) sweepIdle(project, "runs/");
-  return withLock(project, file, (lock) => {
-    const bounding = readBounding(project, session);
+function withBounding(task, session, change) {
+  const file = boundingFile(task, session);
+  if (!fileIn(task, file)) sweepIdle(task, `${task.prefix}runs/`);
+  return withLock(task, file, (lock) => {
+    const bounding = readBounding(task, session);
     const result = change(bounding);
-    writeRecord(project, file, bounding, lock);
+    writeRecord(task, file, bounding, lock);
     return result;
   });
+}
+
+/** A bounded session stays so when it moves to another task, unless another session is bounded there. */
+function carryBounding(from, to, session, seenRevision) {
+  if (!isBounded(from, session)) return;
+  const old = readBounding(from, session);
+  const there = readSwitch(to);
+  const taken = there.active && there.session !== null && holdersOf(openStore(to), session).includes(there.session);
+  if (!to.spec.bounded && !taken && !isBounded(to, session))
+    changeSwitch(to, ({ serial }) => ({
+      active: true,
+      session,
+      previous: null,
+      serial: serial + 1,
+      started: serial + 1,
+    }));
+  if (!isBounded(to, session)) return;
+  const briefed = old.briefed && from.spec.id === to.spec.id;
+  withBounding(to, session, (bounding) =>
+    Object.assign(bounding, old, { serial: bounding.serial, seenRevision, briefed }),
+  );
+}
+
+// ---- tasks/open.js ----
+
+const MAIN = "main";
+
+/** One case, and none of Windows's devices, so that two names never share a folder. */
+const isTaskName = (name) =>
+  typeof name === "string" &&
+  /^[a-z0-9][a-z0-9_-]{0,63}$/.test(name) &&
+  !/^(?:con|prn|aux|nul|com\d|lpt\d)$/.test(name);
+
+/** A task need not exist yet: its first write creates it. */
+function openTask(project, name) {
+  if (!isTaskName(name)) {
+    throw new Error(
+      `${shorten(JSON.stringify(name), 100)} is not a task's name; use up to 64 lower-case letters, digits, "_" and "-", such as "fix-css"`,
+    );
+  }
+  const prefix = name === MAIN ? "" : `tasks/${name}/`;
+  const spec = readRecord(project, `${prefix}domain.json`) ?? project.ownSpec;
+  return { ...project, name, prefix, spec };
+}
+
+const taskFile = (task) => `${task.prefix}task.json`;
+const taskExists = (task) => task.name === MAIN || fileIn(task, taskFile(task)) !== undefined;
+const readTask = (task) => readRecord(task, taskFile(task)) ?? {};
+
+/** The tasks that were opened last and are not finished, newest first. Reading it costs the same for any number of tasks. */
+function openTasks(project) {
+  const open = readRecord(project, "tasks.json")?.open;
+  return Array.isArray(open) ? open.filter((entry) => isTaskName(entry?.name)) : [];
+}
+
+function requireTask(task) {
+  if (taskExists(task)) return task;
+  const open = openTasks(task).map((entry) => entry.name);
+  const known = new Set([MAIN, ...open, ...namesIn(task, "tasks/").filter(isTaskName)]);
+  throw new Error(`no task "${task.name}"; there are: ${firstFew([...known]).join(", ")}`);
+}
+
+// ---- tasks/records.js ----
+
+const INDEXED_TASKS = 50;
+const writeTask = (task, record, lock) => writeRecord(task, taskFile(task), { ...record, version: 1 }, lock);
+
+/** Changes a task's record, and its place among the open ones. */
+function recordTask(task, record, lock) {
+  writeTask(task, record, lock);
+  if (task.name === MAIN) return;
+  withLock(task, "tasks.json", (own) => {
+    const others = openTasks(task).filter((entry) => entry.name !== task.name);
+    const entry = { name: task.name, about: shorten(String(record.objective ?? "").replace(/\s+/g, " "), 100) };
+    const open = record.status === "open" ? [entry, ...others].slice(0, INDEXED_TASKS) : others;
+    writeRecord(task, "tasks.json", { version: 1, open }, own);
+  });
+}
+
+const newRecord = (task, objective = "") => ({
+  skill: task.ownSpec.id,
+  objective,
+  status: "open",
+  createdAt: new Date().toISOString(),
+});
+
+/** Opens a finished task again, and keeps how it ended. */
+function reopenTask(task, { status, result, finishedAt }, lock) {
+  const record = readTask(task);
+  const earlierResults = [...(record.earlierResults ?? []), { status, result, finishedAt }];
+  const ending = { result: undefined, finishedAt: undefined, keptAs: undefined };
+  recordTask(task, { ...newRecord(task), ...record, ...ending, status: "open", earlierResults }, lock);
 }
 
 // ---- state/storable.js ----
@@ -656,11 +818,12 @@ function unstorable(value, path = []) {
 
 // ---- state/merge.js ----
 
-const OPERATORS = ["$append", "$remove", "$increment"];
+const OPERATORS = ["$append", "$remove", "$update", "$increment"];
 
-/** Merges by RFC 7396, with $append, $remove and $increment. It changes neither argument. */
-function mergePatch(state, patch, protectedFields) {
-  const merging = { protectedFields, faults: [], warnings: [] };
+/** Merges by RFC 7396, with the OPERATORS. It changes neither argument. */
+function mergePatch(state, patch, { protectedFields, compiled }) {
+  const rewritten = (compiled?.fields ?? []).flatMap((field) => (field.rewritten ? [field.name] : []));
+  const merging = { protectedFields, rewritten, faults: [], warnings: [] };
   return { state: mergeMembers(merging, state, patch, []), faults: merging.faults, warnings: merging.warnings };
 }
 
@@ -700,17 +863,35 @@ function mergeValue(merging, old, patch, path) {
   return mergeMembers(merging, {}, patch, path);
 }
 
+const appendsText = (old, $append) =>
+  typeof old === "string" || ((old ?? null) === null && typeof $append === "string");
+
+const isUpdate = (entry) =>
+  isObject(entry?.where) &&
+  isObject(entry.set) &&
+  Object.keys(entry.where).length > 0 &&
+  Object.keys(entry).length === 2;
+
 function misuse(old, operation) {
   const stranger = Object.keys(operation).find((key) => !OPERATORS.includes(key));
   if (stranger !== undefined)
-    return `has ${JSON.stringify(stranger)} where only $append, $remove and $increment may stand`;
-  const { $append, $remove, $increment } = operation;
+    return `has ${JSON.stringify(stranger)} where only $append, $remove, $update and $increment may stand`;
+  const { $append, $remove, $update, $increment } = operation;
   const type = typeOf(old ?? undefined);
   if ($increment !== undefined) {
     if (typeof $increment !== "number" || Object.keys(operation).length > 1)
       return "needs one number for $increment, and no other operator";
     if (type !== "number" && type !== "undefined") return `is of type ${type}; $increment needs a number`;
     return isInexactSum(Number(old ?? 0), $increment) ? TOO_LARGE : "";
+  }
+  if ($append !== undefined && Object.keys(operation).length === 1 && appendsText(old, $append)) {
+    const allText = [$append].flat().every((line) => typeof line === "string");
+    return allText ? "" : 'is text; $append needs text, as in {"$append": "a line"}';
+  }
+  if ($update !== undefined) {
+    if (!Array.isArray($update) || !$update.every(isUpdate))
+      return 'needs {"$update": [{"where": {...}, "set": {...}}]}, with a key in each where';
+    if (type !== "array") return `is of type ${type === "undefined" ? "null" : type}; $update needs a list`;
   }
   if (!Object.values(operation).every(Array.isArray))
     return 'needs a list for $append or $remove, as in {"$append": ["item"]}';
@@ -722,8 +903,9 @@ function misuse(old, operation) {
     : "is an object; $remove needs its keys, as strings";
 }
 
-function operate(merging, old, { $append, $remove = [], $increment }, path) {
+function operate(merging, old, { $append, $remove = [], $update = [], $increment }, path) {
   if ($increment !== undefined) return (old ?? 0) + $increment;
+  if (appendsText(old, $append)) return [...(old ? [old] : []), ...[$append].flat()].join("\n");
   const unwanted = new Set($remove.map(canonical));
   const absent = new Set(unwanted);
   const stays = (item) => {
@@ -736,6 +918,17 @@ function operate(merging, old, { $append, $remove = [], $increment }, path) {
     : old?.filter(stays);
   if (absent.size > 0)
     merging.warnings.push(`${pathText(path)}: ${absent.size} of the values to $remove were not there`);
+  for (const { where, set } of $update) {
+    const matches = (item) => Object.keys(where).every((key) => equal(own(item, key), where[key]));
+    const count = kept.filter(matches).length;
+    const at = kept.findIndex(matches);
+    if (count === 1) kept[at] = mergeMembers(merging, kept[at], set, [...path, at]);
+    else
+      merging.faults.push({
+        path,
+        message: `has ${count} items that match ${JSON.stringify(where)}; $update needs exactly one`,
+      });
+  }
   return $append ? [...(kept ?? []), ...$append] : (kept ?? old);
 }
 
@@ -754,7 +947,7 @@ function noteLoss(merging, old, replacement, path) {
       path,
       message: `is protected and would lose ${loss || "its value"}; add with $append, take out with $remove`,
     });
-  } else if (loss) {
+  } else if (loss && !merging.rewritten.includes(String(path[0]))) {
     merging.warnings.push(
       `${pathText(path)}: dropped ${loss}; to add to a list and keep the rest, use {"$append": [...]}`,
     );
@@ -1010,7 +1203,7 @@ function judgePatch(spec, before, patch) {
   const limit = Math.max(MAX_PATCH_CHARS, 2 * spec.maxStateChars);
   if (JSON.stringify(patch).length > limit)
     return refuse([{ path: [], message: `the patch is over the limit of ${limit} characters` }]);
-  const { state, faults, warnings } = mergePatch(before, patch, spec.protectedFields);
+  const { state, faults, warnings } = mergePatch(before, patch, spec);
   const all = [...unfit, ...faults, ...newFaults(spec, before, state)];
   return all.length > 0
     ? refuse(all)
@@ -1060,43 +1253,50 @@ const changesText = (changes) =>
 const reasonsText = (refusal) =>
   firstFew(refusal.errors.map(({ path, message }) => `${shorten(path, 200)}: ${message}`)).join("\n");
 
+const adviceOf = (refusal) =>
+  refusal.advice ?? "Nothing was saved, not even the other fields. Correct this, and send the whole patch again.";
+
 function outcomeText(outcome) {
-  if (!outcome.ok) return `The state patch was refused, and nothing changed:\n${reasonsText(outcome)}`;
+  if (!outcome.ok) return `The state patch was refused:\n${reasonsText(outcome)}\n${adviceOf(outcome)}`;
   const accepted = `State patch accepted as revision ${outcome.revision}: ${changesText(outcome.changes) || "no change"}.`;
-  return [accepted, ...outcome.warnings].join("\n");
+  return [accepted, ...outcome.warnings, ...(outcome.notes ?? [])].join("\n");
 }
 
 // ---- state/write.js ----
 
+const KEPT_WRITERS = 20;
+
 /** The write path: lock, read, merge, validate, write atomically, record. */
-function applyPatch(store, given, origin) {
-  const { spec } = store.project;
-  const patch = unwrapPatch(given);
-  if (!hasDir(store.project, store.prefix)) {
+function applyPatch(store, patch, origin, rules) {
+  const { spec } = store.task;
+  if (!hasDir(store.task, store.prefix)) {
     const verdict = judgePatch(spec, spec.initialState, patch);
     if (!verdict.ok) return verdict; // A refused patch must not create the state folder.
   }
   return withStore(store, (lock) => {
     const before = currentState(store);
-    const verdict = judgePatch(spec, before, patch);
     const meta = readMeta(store);
+    const anew = rules.beginsAnew(meta);
+    const judged = judgePatch(spec, anew ? spec.initialState : before, patch);
+    const verdict = (judged.ok && rules.review({ before, after: judged.state, meta, anew }, lock)) || judged;
     const next = (name) => (Number(meta[name]) || 0) + 1;
     if (!verdict.ok) {
-      writeRecord(store.project, metaName(store), { ...meta, patchesRefused: next("patchesRefused") }, lock);
+      writeRecord(store.task, metaName(store), { ...meta, patchesRefused: next("patchesRefused") }, lock);
       return verdict;
     }
-    const counts = { step: next("step"), patchesAccepted: next("patchesAccepted") };
-    const { revision, warnings } = commit(store, before, { ...origin, patch, state: verdict.state }, lock, counts);
-    return { ...verdict, revision, step: counts.step, warnings: [...verdict.warnings, ...warnings] };
+    const counts = { step: anew ? 1 : next("step"), patchesAccepted: next("patchesAccepted") };
+    const entry = { ...origin, patch: (patch), state: verdict.state };
+    const { revision, warnings } = commit(store, before, entry, lock, counts, anew);
+    return { ...verdict, revision, warnings: [...verdict.warnings, ...warnings] };
   });
 }
 
 /** Holds a state's lock. A linked state may be shared with another project, so it is locked where it lies too. */
 function withStore(store, action) {
   const { folder, name } = homeOfState(store);
-  return withLock(store.project, stateName(store), (lock) => {
+  return withLock(store.task, stateName(store), (lock) => {
     const run = (own) => action({ ...lock, writeState: (text) => writeText(folder, name, text, own, true) });
-    if (folder === store.project) return run(lock);
+    if (folder === store.task) return run(lock);
     return withLock(folder, name, ({ file, confirm }) =>
       run({
         file,
@@ -1110,9 +1310,9 @@ function withStore(store, action) {
 }
 
 /** Writes a state and records it. */
-function commit(store, before, { state, ...entry }, lock, counts = {}) {
+function commit(store, before, { state, ...entry }, lock, counts = {}, anew = false) {
   if (before) refuseToQuoteNumbers(store, state, entry.patch);
-  let revision = (revisionNumbers(store)[0] ?? -1) + 1;
+  let revision = lastRevision(store) + 1;
   const last = readRevision(store, revision - 1)?.state;
   if (before && !equal(before, last)) {
     // The first state, an edit by hand, or the work of a writer that died before recording it.
@@ -1123,14 +1323,29 @@ function commit(store, before, { state, ...entry }, lock, counts = {}) {
   try {
     addRevision(store, revision, { ...entry, changes: changesOf(before ?? last ?? {}, state), state }, lock);
     const now = new Date().toISOString();
-    const meta = { startedAt: now, ...readMeta(store), ...counts, status: "running", lastActivityAt: now };
-    writeRecord(store.project, metaName(store), { ...meta, finishedAt: undefined, result: undefined }, lock);
+    const old = readMeta(store);
+    if (isEnding(old.status) && !store.agent && !anew) reopenTask(store.task, old, lock);
+    const writers = withWriter(anew ? {} : old.writers, entry.session, { time: now, revision });
+    const meta = { startedAt: now, ...old, ...counts, status: "running", lastActivityAt: now, writers };
+    writeRecord(
+      store.task,
+      metaName(store),
+      { ...meta, finishedAt: undefined, finishedBy: undefined, result: undefined },
+      lock,
+    );
     return { revision, warnings: [] };
   } catch (error) {
     // Reporting a failure now would make the caller send the patch again.
     const reason = reasonOf(error).replace(/;[^;]*\(nothing was changed\)$/, "");
     return { revision, warnings: [`the state was written, but its revision was not: ${reason}`] };
   }
+}
+
+function withWriter(writers, session, latest) {
+  if (!session) return writers;
+  const others = Object.entries(writers ?? {}).filter(([other]) => other !== session);
+  others.sort(([, a], [, b]) => b?.revision - a?.revision);
+  return Object.fromEntries([[session, latest], ...others.slice(0, KEPT_WRITERS - 1)]);
 }
 
 /** A number that readState turned into a string is not saved as one, unless the patch asks for that. */
@@ -1158,7 +1373,7 @@ function pathToText(value, text) {
 const checkpointPath = (store, name = "") => `${store.prefix}checkpoints/${name}`;
 
 function checkpointsOf(store) {
-  const matches = namesIn(store.project, checkpointPath(store)).map((name) => /^((\d+)-(.*))\.json$/.exec(name));
+  const matches = namesIn(store.task, checkpointPath(store)).map((name) => /^((\d+)-(.*))\.json$/.exec(name));
   const list = matches.flatMap((match) =>
     match ? [{ checkpointId: match[1], seq: Number(match[2]), label: match[3] }] : [],
   );
@@ -1172,13 +1387,157 @@ function addCheckpoint(store, name, lock) {
   const entry = { checkpointId: `${seq}-${label}`, seq, label };
   const record = { ...entry, createdAt: new Date().toISOString(), state: currentState(store) };
   writeText(
-    store.project,
+    store.task,
     checkpointPath(store, `${entry.checkpointId}.json`),
     `${JSON.stringify(record, null, 2)}\n`,
     lock,
     true,
   );
   return entry;
+}
+
+// ---- tasks/finish.js ----
+
+/** Marks a state as finished. */
+function finishState(store, how, finisher) {
+  const { task } = store;
+  return withStore(store, (lock) => {
+    const meta = readMeta(store);
+    const ending = { status: how.status, finishedAt: new Date().toISOString(), result: how.result };
+    const session = finisher?.session;
+    const writers = session ? { ...meta.writers, [session]: undefined } : meta.writers;
+    writeRecord(task, metaName(store), { ...meta, ...ending, writers, finishedBy: session }, lock);
+    if (store.agent) return { ending };
+    const old = readTask(task);
+    const { status, result, finishedAt } = meta;
+    const earlierResults = isEnding(status)
+      ? [...(old.earlierResults ?? []), { status, result, finishedAt }]
+      : old.earlierResults;
+    const record = { ...newRecord(task), ...old, ...ending, earlierResults, keptAs: undefined };
+    recordTask(task, record, lock);
+    const keptAs = finisher && task.name === MAIN ? keepTask(store) : undefined;
+    if (keptAs) writeTask(task, { ...record, keptAs }, lock);
+    return { ending, keptAs };
+  });
+}
+
+/** Whether the task is finished, and all of it is in a copy. An earlier release may have changed it since. */
+const isKept = (record, meta) =>
+  Boolean(record.keptAs) && isEnding(meta.status) && record.finishedAt === meta.finishedAt;
+
+function unusedTask(project, stem) {
+  for (let number = 1; ; number++) {
+    const name = `${stem.slice(0, 63 - String(number).length)}-${number}`;
+    if (!hasDir(project, `tasks/${name}/`)) return openTask(project, name);
+  }
+}
+
+/** Copies a task to a new one, before its state is replaced. The caller holds the state's lock. */
+function keepTask(store, objective) {
+  const { task } = store;
+  const record = { objective, ...readTask(task) };
+  const meta = readMeta(store);
+  if (isKept(record, meta) && taskExists(openTask(task, record.keptAs))) return record.keptAs;
+  const blank =
+    equal(currentState(store), task.spec.initialState) && !record.objective && !meta.result && !record.earlierResults;
+  if (!hasStateFile(store) || blank) return undefined;
+  const copy = openStore(unusedTask(task, task.name));
+  writeText(task, stateName(copy), readStateBytes(store) ?? "", undefined, true);
+  for (const name of ["domain.json", "revisions", "checkpoints", "agents"])
+    copyTree(task, task.prefix + name, copy.prefix + name);
+  const ending = isEnding(meta.status)
+    ? { status: meta.status, result: meta.result, finishedAt: meta.finishedAt }
+    : { status: "replaced", finishedAt: new Date().toISOString() };
+  writeRecord(task, metaName(copy), { ...meta, ...ending, writers: undefined });
+  // Last, so that half a copy is no task.
+  writeTask(copy.task, {
+    ...newRecord(task),
+    ...record,
+    objective: record.objective ?? "",
+    ...ending,
+    keptAs: undefined,
+  });
+  return copy.task.name;
+}
+
+function copyTree(folder, from, to) {
+  if (lstat(pathIn(folder, from))?.isDirectory()) {
+    for (const name of namesIn(folder, `${from}/`)) copyTree(folder, `${from}/${name}`, `${to}/${name}`);
+  } else if (from.endsWith(".json") && fileIn(folder, from)) {
+    writeText(folder, to, readBytes(folder, from) ?? "");
+  }
+}
+
+// ---- tasks/resolve.js ----
+
+const bindingFile = (session) => `bindings/${cleanName(session)}.json`;
+const readBinding = (project, session) => (session && readRecord(project, bindingFile(session))) || {};
+
+/** The state that a call reaches, on every surface. golden/resolver.json holds Go to the same results. */
+function resolveStore(project, caller, args = {}) {
+  const own = readBinding(project, caller.session);
+  const bound = (own.parent ? readBinding(project, own.parent) : own).task;
+  const asked = args.task || (isTaskName(bound) && bound) || process.env.SKILLSTATE_TASK;
+  const task = openTask(project, asked || MAIN);
+  const meansNone = args.agent === "" || (args.agent === MAIN && !hasStateFile(openStore(task, MAIN)));
+  const agent = (meansNone ? undefined : args.agent) ?? (caller.agent || own.agent || process.env.SKILLSTATE_AGENT_ID);
+  return { ...openStore(task, agent), asked: Boolean(asked) };
+}
+
+// ---- tasks/bindings.js ----
+
+/** A binding is never swept: a session may be resumed at any time, and must not then write to another task. */
+const writeBinding = (project, session, binding) =>
+  writeRecord(project, bindingFile(session), { ...binding, version: 1 });
+
+const CLAIMS = "claims.json";
+
+/**
+ * A machine's install from release a9b3781 knows only `main`. It acts on an event after saving its claim in this file,
+ * and a folder in the file's place stops it.
+ */
+function shutOutEarlierHooks(project) {
+  if (!fileIn(project, CLAIMS) && hasDir(project, `${CLAIMS}/`)) return;
+  withLock(project, CLAIMS, () => {
+    if (fileIn(project, CLAIMS)) removeFile(project, CLAIMS);
+    pathToWrite(project, `${CLAIMS}/${CLAIMS}`);
+  });
+}
+
+// ---- tasks/move.js ----
+
+const MAX_RETURNS = 20;
+const returnsOf = ({ returnTo }) => (Array.isArray(returnTo) ? returnTo.filter(isTaskName) : []);
+
+/** Binds a session to a task. */
+function enterTask(to, session, seen) {
+  const binding = readBinding(to, session);
+  if (binding.task === to.name) return false;
+  const from = resolveStore(to, { session }).task;
+  const returnTo = [...returnsOf(binding), binding.task].filter(isTaskName).filter((name) => name !== to.name);
+  shutOutEarlierHooks(to);
+  writeBinding(to, session, { task: to.name, returnTo: returnTo.slice(-MAX_RETURNS) });
+  if (from.name !== to.name) follow(from, to, session, seen);
+  return from.name !== to.name;
+}
+
+/** Returns a session to the task that it came from. */
+function leaveTask(from, session) {
+  const binding = readBinding(from, session);
+  const returnTo = returnsOf(binding).filter((name) => name !== from.name);
+  if (binding.task === from.name) writeBinding(from, session, { task: returnTo.pop(), returnTo });
+  const to = resolveStore(from, { session }).task;
+  if (binding.task === from.name && to.name !== from.name) follow(from, to, session);
+  return to;
+}
+
+/** Takes along what belongs to the session: its bounding, and where its turn began. */
+function follow(from, to, session, revision = lastRevision(openStore(to))) {
+  const store = openStore(to);
+  const record = readSession(store, session);
+  const turn = { [to.name]: revision, ...record.turn };
+  noteSession(store, session, { turn, told: { task: to.name, revision }, offered: undefined }, record);
+  carryBounding(from, to, session, revision);
 }
 
 // ---- compile/fields.js ----
@@ -1206,7 +1565,17 @@ function describeFields({ schema, protectedFields }) {
       ...keywords.map((keyword) => `${keyword} ${JSON.stringify(node[keyword])}`),
     ];
     const description = (typeof node.description === "string" && node.description) || undefined;
-    return { name, type: typeName(schema, node, 3), rules: rules.length > 0 ? rules : undefined, description };
+    const former = [node["x-renamed-from"]]
+      .flat()
+      .filter((key) => typeof key === "string" && !Object.hasOwn(properties, key));
+    return {
+      name,
+      type: typeName(schema, node, 3),
+      rules: rules.length > 0 ? rules : undefined,
+      description,
+      renamedFrom: former.length > 0 ? former : undefined,
+      rewritten: node["x-rewritten"] === true || undefined,
+    };
   });
 }
 
@@ -1345,63 +1714,95 @@ function readDomain(file) {
 
 // ---- bounded/commands.js ----
 
-const COMMAND_LIST = "start [domain|path], status, stop, resume, reset";
+const COMMAND_LIST = "start [domain|path], status, stop, resume, reset, task [name]";
 
 /** Carries out `/skill-state ...` as the command line does, but for the session that asks. */
-function runCommand(project, session, line, built) {
+function runSessionCommand(task, session, line, built) {
   const [, verb, argument] = /^(\S*)\s*(.*)$/s.exec(line.trim()) ?? [];
-  const store = openStore(project);
-  if (verb === "start") return start(project, session, argument.replace(/^(["'])(.*)\1$/, "$2"), built);
+  const store = openStore(task);
+  if (verb === "start") return start(task, session, argument.replace(/^(["'])(.*)\1$/, "$2"), built);
+  if (verb === "task") return taskCommand(task, session, argument);
   if (argument || !["status", "stop", "resume", "reset", ""].includes(verb)) {
     throw new Error(`unknown command ${JSON.stringify(line.trim())}; choose from ${COMMAND_LIST}`);
   }
   if (verb === "stop") {
-    changeSwitch(project, (now) => ({ active: false, paused: project.spec.bounded, serial: now.serial + 1 }));
+    changeSwitch(task, (now) => ({ active: false, paused: task.spec.bounded, serial: now.serial + 1 }));
     return "Stopped. History is left alone from now on, and the state is kept.";
   }
   if (verb === "resume") {
-    if (readSwitch(project).started === 0 && !project.spec.bounded)
-      throw new Error("there is nothing to resume; use start");
-    changeSwitch(project, (now) => ({
+    if (readSwitch(task).started === 0 && !task.spec.bounded) throw new Error("there is nothing to resume; use start");
+    changeSwitch(task, (now) => ({
       active: true,
       paused: false,
       session,
       previous: now.session ?? now.previous,
       serial: now.serial + 1,
     }));
-    return `Resumed ${project.spec.name} in this session.`;
+    return `Resumed ${task.spec.name} in this session.`;
   }
   if (verb === "reset") {
-    withStore(store, (lock) => resetState(store, session, lock));
-    changeSwitch(project, (now) => ({ serial: now.serial + 1, reset: now.serial + 1 }));
-    return "The state is the initial one again, at step 0. `skillstate state rollback` undoes this.";
+    if (holdersOf(store, session).length > 0)
+      throw new Error(`another open session is working on task "${task.name}"; start makes a new task`);
+    const kept = withStore(store, (lock) => resetState(store, task.spec, session, lock));
+    changeSwitch(task, (now) => ({ serial: now.serial + 1, reset: now.serial + 1 }));
+    return `The state is the initial one again.${keptText(kept)}`;
   }
-  return statusText(project, session);
+  return statusText(task, session);
 }
 
-function resetState(store, session, lock) {
-  const entry = { surface: "plugin", session, note: "reset", state: store.project.spec.initialState };
-  commit(store, currentState(store), entry, lock, { step: 0 });
+function taskCommand(task, session, name) {
+  if (name) {
+    enterTask(requireTask(openTask(task, name)), session);
+    return `This session is on task "${name}".`;
+  }
+  const listed = [{ name: MAIN, about: "" }, ...openTasks(task)];
+  const all = listed.some((entry) => entry.name === task.name) ? listed : [...listed, { name: task.name, about: "" }];
+  return all
+    .map((entry) => `${entry.name === task.name ? "*" : " "} ${entry.name}${entry.about && `: ${entry.about}`}`)
+    .join("\n");
 }
+
+function resetState(store, spec, session, lock) {
+  const { session: owner, previous } = readSwitch(store.task);
+  const kept = keepTask(store, readBounding(store.task, owner ?? previous ?? session).objective);
+  const entry = { surface: "plugin", session, note: "reset", state: spec.initialState };
+  commit(store, currentState(store), entry, lock, { step: 0 }, true);
+  recordTask(store.task, { ...newRecord(store.task), firstRevision: lastRevision(store) }, lock);
+  return kept;
+}
+
+const keptText = (kept) => (kept ? ` The earlier one is kept as task "${kept}".` : "");
 
 /** Two specs that differ only in their labels and settings are one domain. */
 const isSameDomain = (a, b) => a.name === b.name && equal(a.schema, b.schema) && equal(a.initialState, b.initialState);
 
-function start(project, session, name, built) {
-  const spec = name ? findDomain(project.root, built.spec, built.domains, name) : built.spec;
-  const store = openStore({ ...project, spec });
+function start(present, session, name, built) {
+  const spec = name
+    ? findDomain(present.root, built.spec, built.domains, name)
+    : present.prefix
+      ? present.spec
+      : built.spec;
+  const holders = holdersOf(openStore(present), session);
+  const disturbs = name !== "" || !equal(spec, present.spec) || holders.includes(String(readSwitch(present).session));
+  const task = holders.length > 0 && disturbs ? unusedTask(present, isTaskName(spec.id) ? spec.id : "task") : present;
+  const store = openStore(task);
   const saved = withStore(store, (lock) => {
     const exists = hasStateFile(store);
-    const another = name !== "" && !isSameDomain(spec, project.spec);
+    const another = name !== "" && !isSameDomain(spec, task.spec);
     const checkpoint = another && exists ? addCheckpoint(store, `before-${spec.id}`, lock) : undefined;
+    const kept =
+      another || !exists ? resetState(exists ? store : openStore({ ...task, spec }), spec, session, lock) : undefined;
     // The hosts and the linking are the project's affair, and no part of a domain.
     const wiring = { hosts: null, scripts: null };
-    if (equal({ ...spec, ...wiring }, { ...built.spec, ...wiring })) removeFile(project, "domain.json");
-    else writeRecord(project, "domain.json", spec, lock);
-    if (another || !exists) resetState(store, session, lock);
-    return checkpoint;
+    const file = `${task.prefix}domain.json`;
+    if (equal({ ...spec, ...wiring }, { ...built.spec, ...wiring })) removeFile(task, file);
+    else writeRecord(task, file, spec, lock);
+    return checkpoint
+      ? ` The earlier state is checkpoint ${checkpoint.checkpointId}${kept ? `, and task "${kept}"` : ""}.`
+      : "";
   });
-  changeSwitch(project, ({ serial }) => ({
+  if (task !== present) enterTask(task, session);
+  changeSwitch(task, ({ serial }) => ({
     active: true,
     paused: false,
     session,
@@ -1410,28 +1811,30 @@ function start(project, session, name, built) {
     serial: serial + 1,
     started: serial + 1,
   }));
-  const kept = saved ? ` The earlier state is checkpoint ${saved.checkpointId}.` : "";
+  const moved =
+    task === present
+      ? ""
+      : ` Another open session is working on "${present.name}", so this is the new task "${task.name}".`;
   const foreign =
-    !name && !isSameDomain(spec, project.spec)
-      ? ` The state was written under ${project.spec.name}; reset begins anew.`
-      : "";
-  return `Started ${spec.name} in this session. Your next prompt becomes the objective.${kept}${foreign}`;
+    !name && !isSameDomain(spec, task.spec) ? ` The state was written under ${task.spec.name}; reset begins anew.` : "";
+  return `Started ${spec.name} in this session. Your next prompt becomes the objective.${moved}${saved}${foreign}`;
 }
 
-function statusText(project, session) {
-  const now = readSwitch(project);
-  const store = openStore(project);
-  const bounding = readBounding(project, project.spec.bounded ? session : (now.session ?? now.previous ?? session));
-  let mode = now.started > 0 || project.spec.bounded ? "stopped" : "not started";
-  if (now.active) mode = isWaiting(project) ? "active from the next prompt" : "active in another session";
+function statusText(task, session) {
+  const now = readSwitch(task);
+  const store = openStore(task);
+  const bounding = readBounding(task, task.spec.bounded ? session : (now.session ?? now.previous ?? session));
+  let mode = now.started > 0 || task.spec.bounded ? "stopped" : "not started";
+  if (now.active) mode = isWaiting(task) ? "active from the next prompt" : "active in another session";
   const { input, output, cacheRead, turns } = bounding.usage;
   const rows = [
-    ["Bounding", isBounded(project, session) ? "active" : mode],
-    ["Domain", `${project.spec.name} (${now.source ?? "skill-spec.json"})`],
+    ["Task", task.name],
+    ["Bounding", isBounded(task, session) ? "active" : mode],
+    ["Domain", `${task.spec.name} (${now.source ?? "skill-spec.json"})`],
     ["Objective", bounding.objective.replace(/\s+/g, " ").slice(0, 200) || "none yet"],
     ["Step", readMeta(store).step ?? 0],
     ["Pending action", bounding.pendingAction ? JSON.stringify(bounding.pendingAction).slice(0, 200) : "none"],
-    ["State", `${JSON.stringify(currentState(store)).length} of ${project.spec.maxStateChars} characters`],
+    ["State", `${JSON.stringify(currentState(store)).length} of ${task.spec.maxStateChars} characters`],
     ["Cuts", `${bounding.cuts}, dropping ${bounding.droppedChars} characters`],
     ["Tokens", `${input} in, ${output} out, ${cacheRead} from cache, over ${turns} turns`],
   ];
@@ -1445,7 +1848,7 @@ const STATE_LEAD = "Current skill state (JSON): ";
 // ---- describe.js ----
 
 const HOW_TO_PATCH =
-  'Objects merge, null deletes, anything else replaces. To keep what is there, give a field {"$append":[...]}, {"$remove":[...]} or {"$increment":n}.';
+  'Objects merge, null deletes, anything else replaces. To keep what is there, give a field {"$append":[...]} (on text, {"$append":"a line"}), {"$remove":[...]}, {"$update":[{"where":{...},"set":{...}}]} or {"$increment":n}.';
 
 /** A spec that an earlier release compiled has no descriptions of its fields. */
 const fieldsOf = (spec) => spec.compiled?.fields ?? describeFields(spec);
@@ -1559,7 +1962,7 @@ const briefingText = (spec, tool, bounded) =>
   bounded ? `${guideText(spec, tool)}\n\n${rulesText(spec, tool)}` : guideText(spec, tool);
 
 /** What takes the place of the history that a cut drops. */
-function frameText(spec, bounding, { state, step, tool, cwd, history }) {
+function frameText(spec, bounding, { state, revision, task, tool, cwd, history }) {
   const blocks = [
     FRAME_MARK,
     `This stands for the earlier history, which is saved as text in ${history}. Search there for anything that the state lacks.`,
@@ -1567,200 +1970,69 @@ function frameText(spec, bounding, { state, step, tool, cwd, history }) {
     bounding.later.length > 0 &&
       `The user's later messages, oldest first:\n${bounding.later.map((text) => `- ${text}`).join("\n")}`,
     briefingText(spec, tool, true),
+    task,
     `Working directory: ${cwd}`,
     bounding.pendingAction && `Announced, and not yet run: ${JSON.stringify(bounding.pendingAction)}`,
-    `State at step ${step}, with every patch so far applied.\n${STATE_LEAD}${JSON.stringify(state)}`,
+    `State at revision ${revision}. It has every accepted patch, also those of the steps that follow here.\n${STATE_LEAD}${JSON.stringify(state)}`,
   ];
   return blocks.filter(Boolean).join("\n\n");
 }
 
-// ---- bounded/gate.js ----
+// ---- tasks/arguments.js ----
 
-const MAX_DENIALS = 3;
-const isShell = (tool) => /^(?:bash|shell|powershell)$/i.test(tool);
+const isLeftOut = (value) =>
+  value === undefined ||
+  value === "" ||
+  value === null ||
+  value === false ||
+  (isObject(value) && Object.keys(value).length === 0);
 
-/** The hosts spell one tool in several ways, and a spec may use any of them. */
-const commonName = (tool) =>
-  tool
-    .toLowerCase()
-    .replace(/^shell$/, "bash")
-    .replace(/^(?:task|subagent)$/, "agent");
-
-/** Whether a call may write a revision that does not name its session. */
-const patchesAnonymously = ({ tool, input }, tools) =>
-  tools.patchesWithoutSession(tool) ||
-  (isShell(tool) && /skillstate\S*\s.{0,200}?\bstate\s+patch\s/.test(String(input.command)));
-
-/** Decides whether a call of the main agent runs, and notes that in its bounding. */
-function denialOf(spec, bounding, call, tools) {
-  if (tools.passesGates(call.tool)) return undefined;
-  if (spec.gate === "exact") return exactGate(spec, bounding, call, tools);
-  return spec.gate === "checkpoint" ? checkpointGate(spec, bounding, call, tools) : undefined;
+/** Models fill optional arguments with empty values. A patch is optional only beside another argument. */
+function givenArguments(args) {
+  const given = Object.fromEntries(Object.entries(args).filter(([, value]) => !isLeftOut(value)));
+  return given.task || given.done || given.action || args.patch === undefined ? given : { ...given, patch: args.patch };
 }
 
-function checkpointGate(spec, bounding, call, tools) {
-  // Without a budget, cuts do not wait for a patch.
-  if (
-    spec.historyBudgetChars === 0 ||
-    bounding.fresh ||
-    !isOverBudget(spec, bounding) ||
-    bounding.size < bounding.yieldUntil
-  )
-    return undefined;
-  if (
-    patchesAnonymously(call, tools) ||
-    (isShell(call.tool) && /\{\W{0,80}state_patch/.test(String(call.input.command)))
-  )
-    return undefined;
-  // Parallel calls are one denial: the model has not read any of them yet.
-  if (!bounding.denials.includes(bounding.lastEntry)) bounding.denials.push(bounding.lastEntry);
-  if (bounding.denials.length > MAX_DENIALS) {
-    Object.assign(bounding, { denials: [], yieldUntil: bounding.size + spec.historyBudgetChars });
-    return undefined;
-  }
-  return `Denied for now: history is over its budget and is about to be cut. First call ${tools.update} with {"patch": {...}}, saving what you have learned and what comes next. The patch must change something. Then make this call again.`;
+function checkWriteArguments({ patch, task, done, skill, action }, spec) {
+  if ([patch, task, done, action].every((value) => value === undefined)) throw new Error("patch is required");
+  if (done !== undefined && done !== true && typeof done !== "string")
+    throw new Error(`done must be the result in words, not of type ${typeOf(done)}`);
+  if (skill !== undefined && ![spec.id, spec.name, "skillstate"].includes(skill))
+    throw new Error(`no skill ${JSON.stringify(skill).slice(0, 100)}; there is: ${spec.id}`);
 }
 
-function exactGate(spec, bounding, call, tools) {
-  if (spec.exemptTools.some((tool) => commonName(tool) === commonName(call.tool))) return undefined;
-  const essence = ({ tool, input }) =>
-    isShell(tool) ? { tool, input: { ...input, description: "" } } : { tool, input };
-  const bound = bounding.pendingAction;
-  if (bound && equal(essence(bound), essence(call))) {
-    bounding.pendingAction = null;
-    return undefined;
-  }
-  const now = bound ? `the announced call is ${JSON.stringify(bound)}` : "no call is announced";
-  return `Denied: ${now}. First call ${tools.update} with ${JSON.stringify({ patch: {}, action: call })}, putting anything new in the patch. Then make this call again.`;
-}
+// ---- tasks/losses.js ----
 
-/** Reads the action that a patch announces. */
-function readAction(given) {
-  if (given === undefined || given === null) return null;
-  if (!isObject(given) || typeof given.tool !== "string" || !given.tool.trim() || !isObject(given.input)) {
-    throw new Error('action must be {"tool": "<name>", "input": {...}}; nothing changed');
-  }
-  const tool = given.tool.trim().replace(/^functions\./, "");
-  if (/skill_?state_update$/.test(tool)) throw new Error("action cannot be the update tool itself; nothing changed");
-  const [fault] = unstorable(given.input);
-  if (fault) throw new Error(`action.input.${fault.path.join(".")} ${fault.message}; nothing changed`);
-  return { tool, input: given.input };
-}
-
-// ---- bounded/history.js ----
-
-const HISTORY_BYTES = 50_000_000;
-const PART_BYTES = 1_000_000;
-
-/** Saves what a cut drops, in parts, and deletes the oldest parts past the limit. */
-function saveHistory(project, session, dropped) {
-  const dir = pathIn(project, "history/");
-  // The hosts search with ripgrep, which would obey the state folder's .gitignore.
-  if (!fileIn(project, "history/.ignore")?.size) writeText(project, "history/.ignore", "!*\n");
-  if (dropped.length === 0) return dir;
-
-  const parts = namesIn(project, "history/")
-    .filter((name) => /^[\w-]*\.\d+\.txt$/.test(name))
-    .map((name) => ({ name, stat: fileIn(project, `history/${name}`) }))
-    .filter((part) => part.stat)
-    .sort((a, b) => (b.stat?.mtimeMs ?? 0) - (a.stat?.mtimeMs ?? 0));
-  const prefix = `${cleanName(session)}.`;
-  const latest = parts.find((part) => part.name.startsWith(prefix));
-  const name = latest?.stat && latest.stat.size < PART_BYTES ? latest.name : `${prefix}${Date.now()}.txt`;
-  const text = dropped
-    .map((entry) => `--- ${entry.kind === "prompt" ? "user" : entry.kind} ---\n${entry.text}\n\n`)
-    .join("");
-  appendText(project, `history/${name}`, text);
-
-  let total = Buffer.byteLength(text);
-  for (const part of parts) {
-    total += part.stat?.size ?? 0;
-    if (total > HISTORY_BYTES && part.name !== name) removeFile(project, `history/${part.name}`);
-  }
-  return dir;
-}
-
-// ---- bounded/steps.js ----
-
-/** A person's prompt. It may be the one that `skillstate start` has been waiting for. */
-function takePrompt({ project, session }, text) {
-  if (isWaiting(project)) changeSwitch(project, (now) => ({ session: now.session ?? session }));
-  if (!isBounded(project, session)) return;
-  withBounding(project, session, (bounding) => {
-    bounding.usage.turns++;
-    if (text.trim()) rememberPrompt(bounding, text.trim());
-  });
+/** The smallest pieces that a value can lose: the items of a list, the lines of a text, any other value whole. */
+function piecesOf(value, patch) {
+  if (value === undefined || own(patch, "$increment") !== undefined) return [];
+  if (isObject(value))
+    return Object.keys(value).flatMap((key) =>
+      piecesOf(value[key], own(patch, key)).map((piece) => `${canonical(key)}:${piece}`),
+    );
+  if (typeof value === "string") return value.split("\n").filter(Boolean).map(canonical);
+  return Array.isArray(value) ? value.map((item) => `[${canonical(item)}]`) : [canonical(value)];
 }
 
 /**
- * Changes a session's bounding, after looking for its own new patches. An unreadable state throws, so that nothing
- * is gated or cut when no patch could be written.
+ * The fields in which a patch would replace or drop what a holder wrote. A piece belongs to the first of the open
+ * sessions that wrote the state with it, so what a holder took up from an ended session is the holder's too.
  */
-function withFreshness({ project, session }, change) {
-  const store = openStore(project);
-  return withBounding(project, session, (bounding) => {
-    for (const revision of [...revisionsSince(store, bounding.seenRevision)].reverse()) {
-      const own = revision.session === undefined ? bounding.expectsPatch : revision.session === session;
-      if (own && revision.patch && changesText(revision.changes)) Object.assign(bounding, { fresh: true, denials: [] });
-      bounding.seenRevision = revision.revision;
+function fieldsTakenFrom(store, { before, after, patch }, session, holders) {
+  const numbers = revisionNumbers(store);
+  return Object.keys(patch).filter((field) => {
+    const kept = new Set([after, store.task.spec.initialState].flatMap((state) => piecesOf(own(state, field))));
+    let lost = piecesOf(own(before, field), patch[field]).filter((piece) => !kept.has(piece));
+    const isHolders = new Map();
+    for (const number of numbers) {
+      const revision = lost.length > 0 && readRevision(store, number);
+      if (!revision) break;
+      const present = new Set(piecesOf(own(revision.state, field)));
+      lost = lost.filter((piece) => present.has(piece));
+      const byHolder = holders.includes(String(revision.session));
+      if (byHolder || revision.session === session) for (const piece of lost) isHolders.set(piece, byHolder);
     }
-    return change(bounding, currentState(store));
-  });
-}
-
-function checkCall(main, call) {
-  if (!isBounded(main.project, main.session)) return undefined;
-  return withFreshness(main, (bounding) => {
-    const denial = denialOf(main.project.spec, bounding, call, main.tools);
-    bounding.expectsPatch ||= !denial && patchesAnonymously(call, main.tools);
-    return denial;
-  });
-}
-
-/** Looks at history between two steps. */
-const checkHistory = (main, entries, moment) =>
-  withFreshness(main, (bounding) => {
-    bounding.expectsPatch = false;
-    observe(bounding, entries);
-    return planCut(main.project.spec, bounding, entries, moment);
-  });
-
-/** Saves what a cut drops, and writes its frame. */
-const makeCut = (main, entries, keep, cwd) =>
-  withFreshness(main, (bounding, state) => {
-    const { project, session, tools } = main;
-    const dropped = entries.slice(0, keep);
-    // In a fresh clone, the first prompts came before the session was bounded.
-    for (const entry of bounding.objective ? [] : dropped) {
-      if (entry.kind === "prompt" && bounding.serial === 0) rememberPrompt(bounding, entry.text ?? "");
-    }
-    const history = saveHistory(project, session, dropped);
-    const frame = frameText(project.spec, bounding, {
-      state,
-      step: readMeta(openStore(project)).step ?? 0,
-      tool: tools.update,
-      cwd,
-      history,
-    });
-    afterCut(bounding, dropped, sizeOf(entries.slice(keep)));
-    return { frame, state };
-  });
-
-/** The update tool: a patch, and with it the call that the exact gate will let through. */
-function updateState({ project, session }, args, agent) {
-  const action = readAction(unwrapPatch(args.action));
-  const outcome = applyPatch(openStore(project, agent), args.patch, { surface: "plugin", session });
-  if (!outcome.ok || agent || !isBounded(project, session)) return { outcome };
-  withBounding(project, session, (bounding) => Object.assign(bounding, { pendingAction: action }));
-  return { outcome, action };
-}
-
-function countTokens({ project, session }, { input = 0, output = 0, cacheRead = 0 }) {
-  if (!isBounded(project, session)) return;
-  withBounding(project, session, ({ usage }) => {
-    usage.input += input;
-    usage.output += output;
-    usage.cacheRead += cacheRead;
+    return [...isHolders.values()].includes(true);
   });
 }
 
@@ -1780,6 +2052,313 @@ function fingerprint(value) {
   return `${(a >>> 0).toString(36)}-${(b >>> 0).toString(36)}`;
 }
 
+// ---- tasks/notices.js ----
+
+const callWith = (name) => `{"task":"${name}","patch":{...}}`;
+
+const choiceText = (task, { write }) =>
+  `If yours is other work, call ${write} with a new name, as ${callWith("short-name")}, and you get a state of your own. To work on this task together, call it with ${callWith(task.name)}.`;
+
+function objectiveText(task) {
+  const { objective } = readTask(task);
+  return objective ? `Task "${task.name}" began with this request: ${shorten(String(objective), 1500)}` : "";
+}
+
+/** What other sessions have changed since a revision. */
+function changedText(store, { session, tools }, told, meta) {
+  const writers = meta.writers ?? {};
+  const seen = told?.task === store.task.name ? told.revision : session && writers[session]?.revision;
+  if (typeof seen !== "number" || !session || store.agent) return "";
+  const others = Object.keys(writers).some((other) => other !== session && writers[other]?.revision > seen);
+  if (!others && (meta.finishedBy ?? session) === session) return "";
+  const foreign = [...revisionsSince(store, seen)].filter((revision) => (revision.session ?? session) !== session);
+  const fields = new Set(foreign.flatMap((revision) => Object.values(revision.changes ?? {}).flat()));
+  if (fields.size === 0) return "";
+  const last = foreign[foreign.length - 1].revision - 1;
+  return `Another session changed ${firstFew([...fields], 100).join(", ")} in task "${store.task.name}". You last saw revision ${last}. ${tools.read} with {"revision":${last}} reads that one; if your work was overwritten, save it from there under a new "task" name.`;
+}
+
+// ---- tasks/save.js ----
+
+/** The write tool, on every host and for a state_patch block: a patch, and what it does to the session's task. */
+function savePatch(project, caller, surface, given) {
+  const args = givenArguments(given);
+  checkWriteArguments(args, project.ownSpec);
+  const store = resolveStore(project, caller, args);
+  const origin = { surface, session: caller.session };
+  const patch = unwrapPatch(args.patch === undefined ? {} : args.patch);
+  const isEmpty = canonical(patch) === "{}";
+  const existed = taskExists(store.task);
+  if (args.done && isEmpty && isFinalized(store)) {
+    const changes = { added: [], updated: [], deleted: [] };
+    const notes = [`Task "${store.task.name}" was finished already.`];
+    return {
+      store,
+      outcome: { ok: true, state: currentState(store), changes, warnings: [], revision: lastRevision(store), notes },
+    };
+  }
+
+  const notes = [];
+  const outcome = applyPatch(store, patch, origin, taskRules(store, caller, patch, notes));
+  if (!outcome.ok) return { store, outcome };
+  if (isEmpty && !args.task && !args.done && !args.action)
+    notes.push('The patch is empty, so it saved nothing. Put the fields to change inside "patch".');
+  if (caller.session && !store.agent)
+    noteWrite(store, caller, notes.length > 0 && surface !== "reply" && outcome.revision);
+  const moves = caller.agent ? undefined : caller.session;
+  if (args.done) notes.push(finish(store, origin, args.done === true ? undefined : args.done, moves));
+  else if (args.task && !caller.agent) notes.push(enter(store, moves, outcome, existed));
+  return { store, outcome: { ...outcome, notes: notes.filter(Boolean) } };
+}
+
+/** What a task adds to the write path, under the state's lock. */
+function taskRules(store, caller, patch, notes) {
+  const { task } = store;
+  const { session } = caller;
+  return {
+    beginsAnew: (meta) =>
+      !store.agent && isKept(readTask(task), meta) && holdersOf(store, undefined, meta).length === 0,
+
+    review({ before, after, meta, anew }, lock) {
+      const record = session ? readSession(openStore(task), session) : {};
+      const holders = store.asked || anew || !session ? [] : holdersOf(store, session, meta);
+      const taken =
+        holders.length > 0 ? fieldsTakenFrom(store, { before, after, patch }, String(session), holders) : [];
+      if (taken.length > 0 && task.spec.exclusive) {
+        const message = `was written by another open session, which is working on task "${task.name}"`;
+        const advice = `Nothing was saved. ${choiceText(task, caller.tools)} Either way, send the whole patch again.`;
+        return { ...refuse(taken.map((field) => ({ path: [field], message }))), advice };
+      }
+      if (taken.length > 0) {
+        const { checkpointId } = addCheckpoint(store, "before-overwrite", lock);
+        notes.push(
+          `This replaced what another open session wrote in ${taken.join(", ")}. Its state is kept as checkpoint ${checkpointId}. ${choiceText(task, caller.tools)}`,
+        );
+      }
+      const changed = anew ? "" : changedText(store, caller, toldSoFar(record), meta);
+      if (changed) notes.push(changed);
+      if (anew)
+        notes.push(
+          `The work before was finished, and is kept as task "${readTask(task).keptAs}". This patch began a new state.`,
+        );
+      const isFirst = !store.agent && !meta.step && record.prompt && !readTask(task).objective;
+      if (anew || !taskExists(task))
+        recordTask(
+          task,
+          { ...newRecord(task, record.prompt), firstRevision: anew ? lastRevision(store) + 1 : undefined },
+          lock,
+        );
+      else if (isFirst) recordTask(task, { ...newRecord(task), ...readTask(task), objective: record.prompt }, lock);
+      return undefined;
+    },
+  };
+}
+
+/** Notes where the session's hold can be tested. */
+function noteWrite(store, { session, server }, revision) {
+  const record = readSession(store, session);
+  const known = toldSoFar(record);
+  const told = { ...(known?.task === store.task.name && known), task: store.task.name, revision };
+  const heard = revision !== false && { told, offered: record.offered && { ...record.offered, told } };
+  noteSession(store, session, { server: server ?? record.server, cleared: undefined, ...heard }, record);
+}
+
+function enter({ task, agent }, session, { state, revision }, existed) {
+  if (!session) return `This call names no session, so give "task": "${task.name}" in each call.`;
+  if (!enterTask(task, session, agent ? undefined : revision - 1)) return "";
+  const now = `You are now on ${existed ? "the existing" : "the new"} task "${task.name}", and later calls go to it.`;
+  return existed ? [now, objectiveText(task), STATE_LEAD + JSON.stringify(state)].filter(Boolean).join("\n") : now;
+}
+
+function finish(store, origin, result, session) {
+  const { keptAs } = finishState(store, { status: "completed", result }, origin);
+  if (store.agent) return "This sub-state is finished. The task itself goes on.";
+  const next = session ? leaveTask(store.task, session) : store.task;
+  const back =
+    next.name === store.task.name ? "" : ` You are back on task "${next.name}"; other work needs a new "task" name.`;
+  return `Task "${store.task.name}" is finished${keptAs ? `, and kept as "${keptAs}"` : ""}.${back}`;
+}
+
+// ---- bounded/gate.js ----
+
+const MAX_DENIALS = 3;
+const PATCHING_COMMAND = /\{\W{0,80}state_patch|skillstate\S*\s.{0,200}?\bstate\s+patch\s/;
+const isShell = (tool) => /^(?:bash|shell|powershell)$/i.test(tool);
+
+/** The hosts spell one tool in several ways, and a spec may use any of them. */
+const commonName = (tool) =>
+  tool
+    .toLowerCase()
+    .replace(/^shell$/, "bash")
+    .replace(/^(?:task|subagent)$/, "agent");
+
+/** Decides whether a call of the main agent runs, and notes that in its bounding. */
+function denialOf(spec, bounding, call, tools) {
+  if (tools.passesGates(call.tool)) return undefined;
+  if (spec.gate === "exact") return exactGate(spec, bounding, call, tools);
+  return spec.gate === "checkpoint" ? checkpointGate(spec, bounding, call, tools) : undefined;
+}
+
+function checkpointGate(spec, bounding, call, tools) {
+  // Without a budget, cuts do not wait for a patch.
+  if (
+    spec.historyBudgetChars === 0 ||
+    bounding.fresh ||
+    !isOverBudget(spec, bounding) ||
+    bounding.size < bounding.yieldUntil
+  )
+    return undefined;
+  if (isShell(call.tool) && PATCHING_COMMAND.test(String(call.input.command))) return undefined;
+  // Parallel calls are one denial: the model has not read any of them yet.
+  if (!bounding.denials.includes(bounding.lastEntry)) bounding.denials.push(bounding.lastEntry);
+  if (bounding.denials.length > MAX_DENIALS) {
+    Object.assign(bounding, { denials: [], yieldUntil: bounding.size + spec.historyBudgetChars });
+    return undefined;
+  }
+  return `Denied for now: history is over its budget and is about to be cut. First call ${tools.write} with {"patch": {...}}, saving what you have learned and what comes next. The patch must change something. Then make this call again.`;
+}
+
+function exactGate(spec, bounding, call, tools) {
+  if (spec.exemptTools.some((tool) => commonName(tool) === commonName(call.tool))) return undefined;
+  const essence = ({ tool, input }) =>
+    isShell(tool) ? { tool, input: { ...input, description: "" } } : { tool, input };
+  const bound = bounding.pendingAction;
+  if (bound && equal(essence(bound), essence(call))) {
+    bounding.pendingAction = null;
+    return undefined;
+  }
+  const now = bound ? `the announced call is ${JSON.stringify(bound)}` : "no call is announced";
+  return `Denied: ${now}. First call ${tools.write} with ${JSON.stringify({ patch: {}, action: call })}, putting anything new in the patch. Then make this call again.`;
+}
+
+/** Reads the action that a patch announces. */
+function readAction(given) {
+  if (given === undefined) return null;
+  if (!isObject(given) || typeof given.tool !== "string" || !given.tool.trim() || !isObject(given.input)) {
+    throw new Error('action must be {"tool": "<name>", "input": {...}}; nothing changed');
+  }
+  const tool = given.tool.trim().replace(/^functions\./, "");
+  if (/skill_?state_(?:update|_?state_patch)$/.test(tool))
+    throw new Error("action cannot be the update tool itself; nothing changed");
+  const [fault] = unstorable(given.input);
+  if (fault) throw new Error(`action.input.${fault.path.join(".")} ${fault.message}; nothing changed`);
+  return { tool, input: given.input };
+}
+
+// ---- bounded/history.js ----
+
+const HISTORY_BYTES = 50_000_000;
+const PART_BYTES = 1_000_000;
+
+/** Saves what a cut drops, in parts, and deletes the oldest parts past the limit. */
+function saveHistory(task, session, dropped) {
+  const folder = `${task.prefix}history/`;
+  const dir = pathIn(task, folder);
+  // The hosts search with ripgrep, which would obey the state folder's .gitignore.
+  if (!fileIn(task, `${folder}.ignore`)?.size) writeText(task, `${folder}.ignore`, "!*\n");
+  if (dropped.length === 0) return dir;
+
+  const parts = namesIn(task, folder)
+    .filter((name) => /^[\w-]*\.\d+\.txt$/.test(name))
+    .map((name) => ({ name, stat: fileIn(task, folder + name) }))
+    .filter((part) => part.stat)
+    .sort((a, b) => (b.stat?.mtimeMs ?? 0) - (a.stat?.mtimeMs ?? 0));
+  const prefix = `${cleanName(session)}.`;
+  const latest = parts.find((part) => part.name.startsWith(prefix));
+  const name = latest?.stat && latest.stat.size < PART_BYTES ? latest.name : `${prefix}${Date.now()}.txt`;
+  const text = dropped
+    .map((entry) => `--- ${entry.kind === "prompt" ? "user" : entry.kind} ---\n${entry.text}\n\n`)
+    .join("");
+  appendText(task, folder + name, text);
+
+  let total = Buffer.byteLength(text);
+  for (const part of parts) {
+    total += part.stat?.size ?? 0;
+    if (total > HISTORY_BYTES && part.name !== name) removeFile(task, folder + part.name);
+  }
+  return dir;
+}
+
+// ---- bounded/steps.js ----
+
+/** A person's prompt. It may be the one that `skillstate start` has been waiting for. */
+function takePrompt({ task, session }, text) {
+  if (isWaiting(task)) changeSwitch(task, (now) => ({ session: now.session ?? session }));
+  if (!isBounded(task, session)) return;
+  withBounding(task, session, (bounding) => {
+    bounding.usage.turns++;
+    if (text.trim()) rememberPrompt(bounding, text.trim());
+  });
+}
+
+/**
+ * Changes a session's bounding, after looking for its own new patches. An unreadable state throws, so that nothing
+ * is gated or cut when no patch could be written.
+ */
+function withFreshness({ task, store, session }, change) {
+  return withBounding(task, session, (bounding) => {
+    for (const revision of [...revisionsSince(store, bounding.seenRevision)].reverse()) {
+      if (revision.session === session && revision.patch && changesText(revision.changes))
+        Object.assign(bounding, { fresh: true, denials: [] });
+      bounding.seenRevision = revision.revision;
+    }
+    return change(bounding, currentState(store));
+  });
+}
+
+function checkCall(main, call) {
+  if (!isBounded(main.task, main.session)) return undefined;
+  return withFreshness(main, (bounding) => denialOf(main.task.spec, bounding, call, main.tools));
+}
+
+/** Looks at history between two steps. */
+const checkHistory = (main, entries, moment) =>
+  withFreshness(main, (bounding) => {
+    observe(bounding, entries);
+    return planCut(main.task.spec, bounding, entries, moment);
+  });
+
+/** Saves what a cut drops, and writes its frame. */
+const makeCut = (main, entries, keep, cwd) =>
+  withFreshness(main, (bounding, state) => {
+    const { task, session, tools } = main;
+    const dropped = entries.slice(0, keep);
+    // In a fresh clone, the first prompts came before the session was bounded.
+    for (const entry of bounding.objective ? [] : dropped) {
+      if (entry.kind === "prompt" && bounding.serial === 0) rememberPrompt(bounding, entry.text ?? "");
+    }
+    const history = saveHistory(task, session, dropped);
+    const frame = frameText(task.spec, bounding, {
+      state,
+      revision: Math.max(0, lastRevision(main.store)),
+      task: task.prefix && `You are on task "${task.name}".`,
+      tool: tools.write,
+      cwd,
+      history,
+    });
+    afterCut(bounding, dropped, sizeOf(entries.slice(keep)));
+    return { frame, state };
+  });
+
+/** A plugin's write tool: a patch, and with it the call that the exact gate will let through. A sub-agent is never gated. */
+function saveAndAnnounce(project, caller, args) {
+  const action = readAction(givenArguments({ action: unwrapPatch(args.action) }).action);
+  const { store, outcome } = savePatch(project, caller, "plugin", args);
+  const { task } = resolveStore(project, caller);
+  if (!outcome.ok || caller.agent || !isBounded(task, caller.session)) return { store, outcome };
+  withBounding(task, caller.session, (bounding) => Object.assign(bounding, { pendingAction: action }));
+  return { store, outcome, action };
+}
+
+function countTokens({ task, session }, { input = 0, output = 0, cacheRead = 0 }) {
+  if (!isBounded(task, session)) return;
+  withBounding(task, session, ({ usage }) => {
+    usage.input += input;
+    usage.output += output;
+    usage.cacheRead += cacheRead;
+  });
+}
+
 // ---- hooks/format.js ----
 
 const textOrNothing = (value) => (typeof value === "string" ? value : undefined);
@@ -1791,6 +2370,8 @@ function readCommonEvent(payload) {
     cwd: textOrNothing(payload.cwd),
     session: textOrNothing(payload.session_id),
     agent: payload.agent_id,
+    source: payload.source,
+    prompt: textOrNothing(payload.prompt),
     opensSession: ["startup", "resume", "fork", "clear"].includes(payload.source),
     command: Array.isArray(command) ? command.join(" ") : textOrNothing(command),
     response: payload.tool_response,
@@ -1805,14 +2386,35 @@ const contextOutput = (hookEventName, { context, notice }) => ({
   hookSpecificOutput: context ? { hookEventName, additionalContext: context } : undefined,
 });
 
+// ---- hosts/stamp.js ----
+
+/** Where a host does not tell our server who calls, a hook or a plugin adds that to the call's arguments. */
+const stampOf = (session, agent) => ({ _session: session, _agent: agent });
+
+const STAMP_ARGUMENTS = ["_session", "_agent"];
+const stampedCaller = (_, { _session, _agent }) => ({ session: _session, agent: _agent });
+
 // ---- hosts/claude.js ----
 
 const MAX_SAVED_OUTPUT_BYTES = 16 * 1024 * 1024;
+
+const CLAUDE_TOOLS = {
+  write: "mcp__skillstate__state_patch",
+  read: "mcp__skillstate__state_get",
+  // ToolSearch loads the tools that the host defers.
+  passesGates: (tool) => /^mcp__skill-?state__|^ToolSearch$/.test(tool),
+};
 
 const CLAUDE = {
   skillFolder: ".claude/skills",
   // The payload's cwd follows the model's cd, even out of the project.
   projectDir: () => process.env.CLAUDE_PROJECT_DIR,
+  tools: CLAUDE_TOOLS,
+  defersTools: true,
+  pluginWrites: true,
+  // The server's environment has no sub-agent, and a stale session after a clear.
+  ownArguments: STAMP_ARGUMENTS,
+  callerOf: stampedCaller,
   contextCap: 10_000,
   contextSize: (text) => text.length,
   // This event's plain output goes to the summariser.
@@ -1820,6 +2422,15 @@ const CLAUDE = {
 
   read: (payload) => ({
     ...readCommonEvent(payload),
+    hostPid: Number(process.env.CLAUDE_PID) || undefined,
+    aloneInProcess: true,
+    readOnly: payload.permission_mode === "plan",
+    // A fork's transcript is written at its first reply, and the rows that it copied name their session.
+    forkedFrom() {
+      if (!fs.existsSync(payload.transcript_path ?? "")) return undefined;
+      const rows = fs.readFileSync(payload.transcript_path, "utf8").matchAll(/[{,]"requestSessionId":"([\w-]+)"/g);
+      return [...rows].findLast(([, session]) => session !== payload.session_id)?.[1] ?? "";
+    },
     // After a non-zero exit the output is in `error`.
     response: payload.tool_response ?? payload.error,
     // stdout is cut at 30,000 characters, and a file has the whole.
@@ -1830,17 +2441,19 @@ const CLAUDE = {
     },
   }),
 
-  // An answer with the wrong event's name is discarded, and one script serves a call's success and its failure.
-  write: (event, answer, payload) =>
-    answer.plain ||
-    JSON.stringify(contextOutput(payload.hook_event_name === `${event}Failure` ? `${event}Failure` : event, answer)),
-};
-
-const CLAUDE_TOOLS = {
-  update: "mcp__skill-state__skill_state_update",
-  // ToolSearch loads the tools that the host defers.
-  passesGates: (tool) => /^mcp__skill-?state__|^ToolSearch$/.test(tool),
-  patchesWithoutSession: (tool) => tool === "mcp__skillstate__state_patch",
+  write(event, answer, payload) {
+    // An answer with the wrong event's name is discarded, and one script serves a call's success and its failure.
+    const hookEventName = payload.hook_event_name === `${event}Failure` ? `${event}Failure` : event;
+    const output = contextOutput(hookEventName, answer);
+    if (event !== "PreToolUse" || !String(payload.tool_name).startsWith("mcp__skillstate__"))
+      return answer.plain || JSON.stringify(output);
+    // With no decision beside it, a changed input grants no permission. The model does not see it.
+    const updatedInput = { ...payload.tool_input, ...stampOf(payload.session_id, payload.agent_id) };
+    return JSON.stringify({
+      ...output,
+      hookSpecificOutput: { ...output.hookSpecificOutput, hookEventName, updatedInput },
+    });
+  },
 };
 
 // ---- project.js ----
@@ -1863,11 +2476,11 @@ function locate(start) {
   return { root: from, dir: nodePath.join(from, ".skillstate") };
 }
 
-/** Finds the project, and the spec in force there. */
+/** Finds the project. */
 function openProject(start, ownSpec) {
   const found = locate(start);
   const spec = ownSpec(found.root);
-  return spec && { ...found, spec: readRecord(found, "domain.json") ?? spec };
+  return spec && { ...found, ownSpec: spec };
 }
 
 function readCompiledSpec(file) {
@@ -1880,6 +2493,7 @@ function readCompiledSpec(file) {
 
 const CODEX = {
   skillFolder: ".agents/skills",
+  tools: { write: "state_patch", read: "state_get", passesGates: (tool) => tool.startsWith("mcp__skillstate") },
   contextCap: 10_000,
   contextSize: (text) => Buffer.byteLength(text),
   eventsWithoutContext: [],
@@ -1894,7 +2508,16 @@ const CODEX = {
     agent: sessionId && threadId !== sessionId ? threadId : undefined,
   }),
 
-  read: readCommonEvent,
+  read: (payload) => ({
+    ...readCommonEvent(payload),
+    hostPid: process.ppid,
+    forkedFrom() {
+      const rollout = fs.existsSync(payload.transcript_path ?? "")
+        ? fs.readFileSync(payload.transcript_path, "utf8")
+        : "";
+      return /^.*?[{,]"forked_from_id":"([\w-]+)"/.exec(rollout)?.[1] ?? "";
+    },
+  }),
 
   // An answer that has one key too many is discarded, and at a stop context is such a key.
   write: (event, { context, notice }) =>
@@ -1907,7 +2530,14 @@ const CODEX = {
 
 // ---- hosts/opencode.js ----
 
-const OPENCODE_MCP = { skillFolder: ".claude/skills" };
+const isOurs = (tool) => tool.startsWith("skillstate_");
+
+const OPENCODE_MCP = {
+  skillFolder: ".claude/skills",
+  tools: { write: "skillstate_state_patch", read: "skillstate_state_get", passesGates: isOurs },
+  ownArguments: STAMP_ARGUMENTS,
+  callerOf: stampedCaller,
+};
 
 // ---- hosts/index.js ----
 
@@ -1925,24 +2555,6 @@ function specUnder(root) {
     } catch {} // That host is not wired there.
   }
   return undefined;
-}
-
-// ---- session.js ----
-
-const sessionFile = (store, session) => `${store.prefix}sessions/${cleanName(session) || "unnamed"}.json`;
-
-/** What a session has been sent, and where its turn began. */
-const readSession = (store, session) => readRecord(store.project, sessionFile(store, session)) ?? {};
-
-/** Notes something about a session. A note that cannot be saved only costs a repeated injection. */
-function noteSession(store, session, members, old = readSession(store, session)) {
-  const file = sessionFile(store, session);
-  const record = { ...old, ...members };
-  if (JSON.stringify(record) === JSON.stringify(old)) return;
-  try {
-    if (!fileIn(store.project, file)) sweepIdle(store.project, `${store.prefix}sessions/`);
-    writeRecord(store.project, file, record);
-  } catch {}
 }
 
 // ---- stdio.js ----
@@ -2021,20 +2633,31 @@ function buildDomain(wizard, name, answers) {
 // ---- claude/bridge.js ----
 
 const OPERATIONS = {
-  sync: () => undefined,
+  /** A new worktree has no state, and without one nothing is bounded. It gets one if its main checkout has one. */
+  sync({ task }, { checkout }) {
+    if (!task.spec.bounded || hasState(task) || !lstat(nodePath.join(task.root, ".git"))?.isFile()) return;
+    const main = openProject(checkout, () => task.ownSpec);
+    if (!main || !hasState(main)) return;
+    const text = `${JSON.stringify({ version: 1, state: task.spec.initialState }, null, 2)}\n`;
+    const store = openStore(task);
+    withStore(store, (lock) => hasStateFile(store) || lock.writeState(text));
+  },
 
   prompt(main, { text }) {
-    const { project, session, tools } = main;
+    const { task, session, tools } = main;
+    if (readBinding(task, session).fork) return undefined;
     takePrompt(main, text);
-    if (!isBounded(project, session) || readBounding(project, session).briefed) return undefined;
-    withBounding(project, session, (bounding) => Object.assign(bounding, { briefed: true }));
-    return briefingText(project.spec, tools.update, true);
+    // The command hooks must name the tool that the model has.
+    if (isBounded(task, session)) noteSession(main.store, session, { writeTool: tools.write });
+    if (!isBounded(task, session) || readBounding(task, session).briefed) return undefined;
+    withBounding(task, session, (bounding) => Object.assign(bounding, { briefed: true }));
+    return briefingText(task.spec, tools.write, true);
   },
 
   gate: (main, { call }) => checkCall(main, call),
 
   update(main, { args, agent }) {
-    const { outcome, action } = updateState(main, args, agent);
+    const { outcome, action } = saveAndAnnounce(main.task, { ...main, agent }, args);
     if (!outcome.ok) return { deny: outcomeText(outcome) };
     return { result: `${outcomeText(outcome)}${action ? ` You may now make the announced ${action.tool} call.` : ""}` };
   },
@@ -2042,17 +2665,17 @@ const OPERATIONS = {
   /** Whether a cut is due. One inside a turn has costs of its own, so it needs a budget to justify it. */
   check(main, { entries, moment, tokens }) {
     if (tokens) countTokens(main, tokens);
-    if (!isBounded(main.project, main.session)) return false;
+    if (!isBounded(main.task, main.session)) return false;
     const due = checkHistory(main, entries, moment) !== undefined;
-    return due && (moment !== "step" || main.project.spec.historyBudgetChars > 0);
+    return due && (moment !== "step" || main.task.spec.historyBudgetChars > 0);
   },
 
   cut(main, { entries, moment, cwd }) {
-    const keep = isBounded(main.project, main.session) ? checkHistory(main, entries, moment) : undefined;
+    const keep = isBounded(main.task, main.session) ? checkHistory(main, entries, moment) : undefined;
     if (keep === undefined) return undefined;
     const { frame, state } = makeCut(main, entries, keep, cwd);
     // The command hooks fire after a cut as after any compaction, and must not repeat the frame.
-    noteSession(openStore(main.project), main.session, {
+    noteSession(main.store, main.session, {
       framed: fingerprint(state),
       justCut: true,
       midTurn: moment === "step",
@@ -2060,17 +2683,17 @@ const OPERATIONS = {
     return { frame, keep };
   },
 
-  command: ({ project, session }, { line }, built) => printable(runCommand(project, session, line, built)),
+  command: ({ task, session }, { line }, built) => printable(runSessionCommand(task, session, line, built)),
 
-  questions({ project }, { name }, built) {
-    domainFile(project, name, built);
+  questions({ task }, { name }, built) {
+    domainFile(task, name, built);
     return built.wizard.questions;
   },
 
   draft: (_, { name, answers }, built) => `${JSON.stringify(buildDomain(built.wizard, name, answers), null, 2)}\n`,
 
-  create({ project }, { name, text }, built) {
-    const file = domainFile(project, name, built);
+  create({ task }, { name, text }, built) {
+    const file = domainFile(task, name, built);
     fs.mkdirSync(nodePath.dirname(file), { recursive: true });
     fs.writeFileSync(file, text, { flag: "wx" });
   },
@@ -2090,20 +2713,27 @@ function serveBridge(built) {
   const answer = {};
   try {
     const request = parseExact(readStdin());
-    const find = () => (projectOf({ host: "claude", spec: built.spec }));
-    const main = { project: find(), session: request.session, tools: CLAUDE_TOOLS };
-    answer.value = OPERATIONS[request.operation](main, request, built);
-    answer.status = statusOf(find(), main.session); // A command may have changed the domain.
+    const project = (projectOf({ host: "claude", spec: built.spec }));
+    const tools = { ...CLAUDE_TOOLS, write: request.writeTool ?? CLAUDE_TOOLS.write };
+    const caller = { session: request.session, tools, server: readProcess(project, process.ppid).server };
+    const find = () => {
+      const store = resolveStore(project, caller);
+      return { ...caller, store, task: store.task };
+    };
+    answer.value = OPERATIONS[request.operation](find(), request, built);
+    answer.status = statusOf(find()); // The operation may have changed the task, or its domain.
   } catch (error) {
     answer.error = printable(reasonOf(error));
   }
   writeStdout(JSON.stringify(answer));
 }
 
-function statusOf(project, session) {
-  if (!isBounded(project, session)) return { bounded: false, waiting: isWaiting(project) };
-  const { name, maxObservationChars } = project.spec;
-  const line = `${name}: step ${readMeta(openStore(project)).step ?? 0}, cuts ${readBounding(project, session).cuts}`;
+function statusOf({ task, store, session }) {
+  // Only a command hook can learn which task a fork is on.
+  if (readBinding(task, session).fork) return { bounded: false, fork: true };
+  if (!isBounded(task, session)) return { bounded: false, waiting: isWaiting(task) };
+  const { name, maxObservationChars } = task.spec;
+  const line = `${task.prefix ? task.name : name}: revision ${Math.max(0, lastRevision(store))}, cuts ${readBounding(task, session).cuts}`;
   return { bounded: true, line: printable(line), maxObservationChars };
 }
 
@@ -2159,7 +2789,7 @@ const SPEC = {
   "windowTurns": 1,
   "maxHistoryMessages": 3,
   "compiled": {
-    "generation": 2,
+    "generation": 3,
     "fields": [
       {
         "name": "a|b $1",
@@ -2194,13 +2824,13 @@ const SPEC = {
 
 const DOMAINS = {
   builtins: {
-    "generic-procedure": {"id":"generic-procedure","name":"State-based Execution","version":"1.0.0","description":"State-based Execution: the procedure for long tasks in this project, and how to keep their progress in a state that survives compaction.","instructions":"Keep the task's state current, so that the work could go on from the state alone.\n\n1. At the start, put what the user wants in `goal` and the first steps in `next_steps`.\n2. After each step that changes or teaches something, add a line to `progress` and update `next_steps`.\n3. List the files that you make or change in `artifacts`, and whatever stops you in `blockers`.\n4. Put the facts and decisions that you will need again in `notes`, with exact names, paths and values.","schema":{"type":"object","properties":{"goal":{"type":"string","default":"","description":"What the task must achieve"},"progress":{"type":"array","default":[],"description":"Finished steps, oldest first"},"next_steps":{"type":"array","default":[],"description":"What remains, in order"},"artifacts":{"type":"array","default":[],"description":"Files made or changed"},"blockers":{"type":"array","default":[],"description":"What stands in the way now"},"notes":{"type":"string","default":"","description":"Facts and decisions worth keeping"}},"additionalProperties":false},"initialState":{"goal":"","progress":[],"next_steps":[],"artifacts":[],"blockers":[],"notes":""},"maxStateChars":100000,"protectedFields":[],"patchCommands":[],"injectEveryTool":false,"bounded":false,"gate":"checkpoint","exemptTools":[],"historyBudgetChars":24000,"windowTurns":1,"maxHistoryMessages":3,"compiled":{"generation":2,"fields":[{"name":"goal","type":"string","description":"What the task must achieve"},{"name":"progress","type":"array","description":"Finished steps, oldest first"},{"name":"next_steps","type":"array","description":"What remains, in order"},{"name":"artifacts","type":"array","description":"Files made or changed"},{"name":"blockers","type":"array","description":"What stands in the way now"},{"name":"notes","type":"string","description":"Facts and decisions worth keeping"}],"example":{"goal":"one short line","progress":{"$append":["one short line"]}}}},
-    "intercode-ctf": {"id":"intercode-ctf","name":"InterCode CTF Agent","version":"1.0.0","description":"InterCode CTF Agent: the procedure for long tasks in this project, and how to keep their progress in a state that survives compaction.","instructions":"Solve a capture-the-flag exercise from a shell, one command at a time.\n\n1. Look at the files that came with the exercise, and keep the ones that matter in `active_files`.\n2. Test one idea with each command. Add the idea and its outcome to `tested_hypotheses`, and do not try it again.\n3. Keep `working_dir` and `cmd_summary` true after every command.\n4. Copy a flag into `discovered_flags` exactly as it was printed.","schema":{"type":"object","properties":{"discovered_flags":{"type":"array","default":[],"description":"Flags found, exactly as printed"},"tested_hypotheses":{"type":"array","default":[],"description":"Ideas tried, each with its outcome"},"active_files":{"type":"array","default":[],"description":"Files under examination"},"working_dir":{"type":"string","default":"/","description":"The shell's directory"},"cmd_summary":{"type":"string","default":"","description":"What the latest commands showed"}},"additionalProperties":false},"initialState":{"discovered_flags":[],"tested_hypotheses":[],"active_files":[],"working_dir":"/","cmd_summary":""},"maxStateChars":100000,"protectedFields":[],"patchCommands":[],"injectEveryTool":false,"bounded":false,"gate":"checkpoint","exemptTools":[],"historyBudgetChars":24000,"windowTurns":1,"maxHistoryMessages":3,"compiled":{"generation":2,"fields":[{"name":"discovered_flags","type":"array","description":"Flags found, exactly as printed"},{"name":"tested_hypotheses","type":"array","description":"Ideas tried, each with its outcome"},{"name":"active_files","type":"array","description":"Files under examination"},{"name":"working_dir","type":"string","description":"The shell's directory"},{"name":"cmd_summary","type":"string","description":"What the latest commands showed"}],"example":{"discovered_flags":{"$append":["one short line"]},"working_dir":"one short line"}}},
-    "software": {"id":"software","name":"software","version":"1.0.0","description":"Change a codebase in small verified steps, keeping the plan and the findings in a state that survives compaction.","instructions":"Change the codebase in small steps, and check each one.\n\n1. Read enough of the code to write a short `plan`. Take a step out of it when that step is done.\n2. Add to `facts` whatever you would otherwise have to look up again: paths, names, commands, results.\n3. Add each file that you edit to `modified_files`, and run the tests that cover it.\n4. When an approach fails, add it to `dead_ends` with the reason.\n5. Keep `next_action` precise enough for someone who has seen nothing but the state.","schema":{"type":"object","additionalProperties":false,"required":["plan","facts","modified_files","dead_ends","next_action"],"properties":{"plan":{"type":"array","items":{"type":"string"},"maxItems":50,"description":"Steps that remain, in order"},"facts":{"type":"array","items":{"type":"string"},"maxItems":200,"description":"What has been established"},"modified_files":{"type":"array","items":{"type":"string"},"maxItems":200,"description":"Files edited so far"},"dead_ends":{"type":"array","items":{"type":"string"},"maxItems":100,"description":"What failed, and why"},"next_action":{"type":"string","maxLength":2000,"description":"The very next thing to do"}}},"initialState":{"plan":[],"facts":[],"modified_files":[],"dead_ends":[],"next_action":"Read the relevant code, then write the plan."},"maxStateChars":100000,"protectedFields":[],"patchCommands":[],"injectEveryTool":false,"bounded":false,"gate":"exact","exemptTools":["Read","Grep","Glob"],"historyBudgetChars":0,"windowTurns":1,"maxHistoryMessages":3,"compiled":{"generation":2,"fields":[{"name":"plan","type":"array of string","rules":["required","maxItems 50"],"description":"Steps that remain, in order"},{"name":"facts","type":"array of string","rules":["required","maxItems 200"],"description":"What has been established"},{"name":"modified_files","type":"array of string","rules":["required","maxItems 200"],"description":"Files edited so far"},{"name":"dead_ends","type":"array of string","rules":["required","maxItems 100"],"description":"What failed, and why"},{"name":"next_action","type":"string","rules":["required","maxLength 2000"],"description":"The very next thing to do"}],"example":{"plan":{"$append":["one short line"]},"next_action":"one short line"}}},
-    "ctf": {"id":"ctf","name":"ctf","version":"1.0.0","description":"Work through a capture-the-flag exercise one hypothesis at a time, keeping the findings in a state that survives compaction.","instructions":"Work through the capture-the-flag exercise one hypothesis at a time.\n\n1. Keep the files that you are examining in `active_files`, and your directory in `working_dir`.\n2. Before a command, make sure that `tested_hypotheses` does not hold its idea already.\n3. After it, add the idea and its outcome there, and one line to `cmd_summary`.\n4. Copy a flag into `discovered_flags` exactly as it was printed, and report it.","schema":{"type":"object","additionalProperties":false,"required":["discovered_flags","tested_hypotheses","active_files","working_dir","cmd_summary"],"properties":{"discovered_flags":{"type":"array","items":{"type":"string"},"description":"Flags found, exactly as printed"},"tested_hypotheses":{"type":"array","items":{"type":"string"},"description":"Ideas tried, each with its outcome"},"active_files":{"type":"array","items":{"type":"string"},"description":"Files under examination"},"working_dir":{"type":"string","description":"The shell's directory"},"cmd_summary":{"type":"array","items":{"type":"string"},"description":"One line for each command that taught something"}}},"initialState":{"discovered_flags":[],"tested_hypotheses":[],"active_files":[],"working_dir":".","cmd_summary":[]},"maxStateChars":50000,"protectedFields":[],"patchCommands":[],"injectEveryTool":false,"bounded":false,"gate":"exact","exemptTools":["Read","Grep","Glob"],"historyBudgetChars":0,"windowTurns":0,"maxHistoryMessages":3,"maxObservationChars":20000,"compiled":{"generation":2,"fields":[{"name":"discovered_flags","type":"array of string","rules":["required"],"description":"Flags found, exactly as printed"},{"name":"tested_hypotheses","type":"array of string","rules":["required"],"description":"Ideas tried, each with its outcome"},{"name":"active_files","type":"array of string","rules":["required"],"description":"Files under examination"},{"name":"working_dir","type":"string","rules":["required"],"description":"The shell's directory"},{"name":"cmd_summary","type":"array of string","rules":["required"],"description":"One line for each command that taught something"}],"example":{"discovered_flags":{"$append":["one short line"]},"working_dir":"one short line"}}},
+    "generic-procedure": {"id":"generic-procedure","name":"State-based Execution","version":"1.0.0","description":"State-based Execution: the procedure for long tasks in this project, and how to keep their progress in a state that survives compaction.","instructions":"Keep a state for work of more than a few steps, so that it could go on from the state alone. A question or a small edit needs none.\n\n1. At the start, save what the user wants in `goal` and the first steps in `next_steps`.\n2. After a step that changes or teaches something, `$append` a line to `progress`, and send `next_steps` anew. A patch can go in the same reply as your next call.\n3. `$append` the files that you make or change to `artifacts`. Keep whatever stops you now in `blockers`.\n4. `$append` the facts and decisions that you will need again to `notes`, with exact names, paths and values.\n5. When the goal is reached, send a last patch with `done`: the result, in a sentence.","schema":{"type":"object","properties":{"goal":{"type":"string","default":"","description":"What the task must achieve"},"progress":{"type":"array","default":[],"description":"Finished steps, oldest first"},"next_steps":{"type":"array","default":[],"description":"What remains, in order","x-rewritten":true},"artifacts":{"type":"array","default":[],"description":"Files made or changed"},"blockers":{"type":"array","default":[],"description":"What stands in the way now","x-rewritten":true},"notes":{"type":"string","default":"","description":"Facts and decisions worth keeping"}},"additionalProperties":false},"initialState":{"goal":"","progress":[],"next_steps":[],"artifacts":[],"blockers":[],"notes":""},"maxStateChars":100000,"protectedFields":[],"patchCommands":[],"injectEveryTool":false,"bounded":false,"gate":"checkpoint","exemptTools":[],"historyBudgetChars":24000,"windowTurns":1,"maxHistoryMessages":3,"exclusive":true,"tools":"short","compiled":{"generation":3,"fields":[{"name":"goal","type":"string","description":"What the task must achieve"},{"name":"progress","type":"array","description":"Finished steps, oldest first"},{"name":"next_steps","type":"array","description":"What remains, in order","rewritten":true},{"name":"artifacts","type":"array","description":"Files made or changed"},{"name":"blockers","type":"array","description":"What stands in the way now","rewritten":true},{"name":"notes","type":"string","description":"Facts and decisions worth keeping"}],"example":{"goal":"one short line","progress":{"$append":["one short line"]}}}},
+    "intercode-ctf": {"id":"intercode-ctf","name":"InterCode CTF Agent","version":"1.0.0","description":"InterCode CTF Agent: the procedure for long tasks in this project, and how to keep their progress in a state that survives compaction.","instructions":"Solve a capture-the-flag exercise from a shell, one command at a time.\n\n1. Look at the files that came with the exercise, and keep the ones that matter in `active_files`.\n2. Test one idea with each command. Add the idea and its outcome to `tested_hypotheses`, and do not try it again.\n3. Keep `working_dir` and `cmd_summary` true after every command.\n4. Copy a flag into `discovered_flags` exactly as it was printed.","schema":{"type":"object","properties":{"discovered_flags":{"type":"array","default":[],"description":"Flags found, exactly as printed"},"tested_hypotheses":{"type":"array","default":[],"description":"Ideas tried, each with its outcome"},"active_files":{"type":"array","default":[],"description":"Files under examination"},"working_dir":{"type":"string","default":"/","description":"The shell's directory"},"cmd_summary":{"type":"string","default":"","description":"What the latest commands showed"}},"additionalProperties":false},"initialState":{"discovered_flags":[],"tested_hypotheses":[],"active_files":[],"working_dir":"/","cmd_summary":""},"maxStateChars":100000,"protectedFields":[],"patchCommands":[],"injectEveryTool":false,"bounded":false,"gate":"checkpoint","exemptTools":[],"historyBudgetChars":24000,"windowTurns":1,"maxHistoryMessages":3,"compiled":{"generation":3,"fields":[{"name":"discovered_flags","type":"array","description":"Flags found, exactly as printed"},{"name":"tested_hypotheses","type":"array","description":"Ideas tried, each with its outcome"},{"name":"active_files","type":"array","description":"Files under examination"},{"name":"working_dir","type":"string","description":"The shell's directory"},{"name":"cmd_summary","type":"string","description":"What the latest commands showed"}],"example":{"discovered_flags":{"$append":["one short line"]},"working_dir":"one short line"}}},
+    "software": {"id":"software","name":"software","version":"1.0.0","description":"Change a codebase in small verified steps, keeping the plan and the findings in a state that survives compaction.","instructions":"Change the codebase in small steps, and check each one.\n\n1. Read enough of the code to write a short `plan`. Take a step out of it when that step is done.\n2. Add to `facts` whatever you would otherwise have to look up again: paths, names, commands, results.\n3. Add each file that you edit to `modified_files`, and run the tests that cover it.\n4. When an approach fails, add it to `dead_ends` with the reason.\n5. Keep `next_action` precise enough for someone who has seen nothing but the state.","schema":{"type":"object","additionalProperties":false,"required":["plan","facts","modified_files","dead_ends","next_action"],"properties":{"plan":{"type":"array","items":{"type":"string"},"maxItems":50,"description":"Steps that remain, in order"},"facts":{"type":"array","items":{"type":"string"},"maxItems":200,"description":"What has been established"},"modified_files":{"type":"array","items":{"type":"string"},"maxItems":200,"description":"Files edited so far"},"dead_ends":{"type":"array","items":{"type":"string"},"maxItems":100,"description":"What failed, and why"},"next_action":{"type":"string","maxLength":2000,"description":"The very next thing to do"}}},"initialState":{"plan":[],"facts":[],"modified_files":[],"dead_ends":[],"next_action":"Read the relevant code, then write the plan."},"maxStateChars":100000,"protectedFields":[],"patchCommands":[],"injectEveryTool":false,"bounded":false,"gate":"exact","exemptTools":["Read","Grep","Glob"],"historyBudgetChars":0,"windowTurns":1,"maxHistoryMessages":3,"compiled":{"generation":3,"fields":[{"name":"plan","type":"array of string","rules":["required","maxItems 50"],"description":"Steps that remain, in order"},{"name":"facts","type":"array of string","rules":["required","maxItems 200"],"description":"What has been established"},{"name":"modified_files","type":"array of string","rules":["required","maxItems 200"],"description":"Files edited so far"},{"name":"dead_ends","type":"array of string","rules":["required","maxItems 100"],"description":"What failed, and why"},{"name":"next_action","type":"string","rules":["required","maxLength 2000"],"description":"The very next thing to do"}],"example":{"plan":{"$append":["one short line"]},"next_action":"one short line"}}},
+    "ctf": {"id":"ctf","name":"ctf","version":"1.0.0","description":"Work through a capture-the-flag exercise one hypothesis at a time, keeping the findings in a state that survives compaction.","instructions":"Work through the capture-the-flag exercise one hypothesis at a time.\n\n1. Keep the files that you are examining in `active_files`, and your directory in `working_dir`.\n2. Before a command, make sure that `tested_hypotheses` does not hold its idea already.\n3. After it, add the idea and its outcome there, and one line to `cmd_summary`.\n4. Copy a flag into `discovered_flags` exactly as it was printed, and report it.","schema":{"type":"object","additionalProperties":false,"required":["discovered_flags","tested_hypotheses","active_files","working_dir","cmd_summary"],"properties":{"discovered_flags":{"type":"array","items":{"type":"string"},"description":"Flags found, exactly as printed"},"tested_hypotheses":{"type":"array","items":{"type":"string"},"description":"Ideas tried, each with its outcome"},"active_files":{"type":"array","items":{"type":"string"},"description":"Files under examination"},"working_dir":{"type":"string","description":"The shell's directory"},"cmd_summary":{"type":"array","items":{"type":"string"},"description":"One line for each command that taught something"}}},"initialState":{"discovered_flags":[],"tested_hypotheses":[],"active_files":[],"working_dir":".","cmd_summary":[]},"maxStateChars":50000,"protectedFields":[],"patchCommands":[],"injectEveryTool":false,"bounded":false,"gate":"exact","exemptTools":["Read","Grep","Glob"],"historyBudgetChars":0,"windowTurns":0,"maxHistoryMessages":3,"maxObservationChars":20000,"compiled":{"generation":3,"fields":[{"name":"discovered_flags","type":"array of string","rules":["required"],"description":"Flags found, exactly as printed"},{"name":"tested_hypotheses","type":"array of string","rules":["required"],"description":"Ideas tried, each with its outcome"},{"name":"active_files","type":"array of string","rules":["required"],"description":"Files under examination"},{"name":"working_dir","type":"string","rules":["required"],"description":"The shell's directory"},{"name":"cmd_summary","type":"array of string","rules":["required"],"description":"One line for each command that taught something"}],"example":{"discovered_flags":{"$append":["one short line"]},"working_dir":"one short line"}}},
   },
-  fileSchema: {"$schema":"https://json-schema.org/draft/2020-12/schema","title":"skillstate spec","description":"A procedure and the schema of its state.","type":"object","required":["name","instructions","schema"],"properties":{"$schema":{"type":"string"},"$comment":{"type":"string"},"id":{"$ref":"#/$defs/text"},"name":{"$ref":"#/$defs/text"},"version":{},"description":{},"instructions":{"type":["string","array"],"pattern":"\\S","minItems":1,"items":{"type":"string"}},"schema":{"type":"object","$ref":"#/$defs/schema"},"initialState":{"type":"object"},"hosts":{"type":"array","items":{"enum":["opencode","claude","codex","opencode-mcp"]}},"maxStateChars":{"$ref":"#/$defs/positive"},"protectedFields":{"$ref":"#/$defs/texts"},"patchCommands":{"$ref":"#/$defs/texts"},"injectEveryTool":{"type":"boolean"},"bounded":{"type":"boolean"},"gate":{"enum":["checkpoint","exact","off"]},"exemptTools":{"$ref":"#/$defs/texts"},"historyBudgetChars":{"$ref":"#/$defs/count"},"windowTurns":{"$ref":"#/$defs/count"},"maxHistoryMessages":{"$ref":"#/$defs/positive"},"maxObservationChars":{"$ref":"#/$defs/positive"},"scripts":{"enum":["inline","shared"]},"compiled":{},"templates":{"$ref":"#/$defs/text"}},"$defs":{"text":{"type":"string","pattern":"\\S"},"texts":{"type":"array","items":{"$ref":"#/$defs/text"}},"count":{"type":"integer","minimum":0,"maximum":2147483647},"positive":{"type":"integer","minimum":1,"maximum":2147483647},"typeName":{"enum":["string","number","integer","boolean","array","object","null"]},"schemaList":{"type":"array","minItems":1,"items":{"$ref":"#/$defs/schema"}},"schemaMap":{"type":"object","additionalProperties":{"$ref":"#/$defs/schema"}},"schema":{"type":["object","boolean"],"additionalProperties":false,"patternProperties":{"^x-":true},"properties":{"type":{"anyOf":[{"enum":["string","number","integer","boolean","array","object","null"]},{"type":"array","minItems":1,"uniqueItems":true,"items":{"$ref":"#/$defs/typeName"}}]},"enum":{"type":"array","minItems":1},"const":true,"properties":{"$ref":"#/$defs/schemaMap"},"required":{"type":"array","items":{"type":"string"}},"additionalProperties":{"$ref":"#/$defs/schema"},"patternProperties":{"$ref":"#/$defs/schemaMap"},"propertyNames":{"$ref":"#/$defs/schema"},"items":{"$ref":"#/$defs/schema"},"prefixItems":{"$ref":"#/$defs/schemaList"},"uniqueItems":{"type":"boolean"},"pattern":{"type":"string"},"multipleOf":{"type":"number","exclusiveMinimum":0},"allOf":{"$ref":"#/$defs/schemaList"},"anyOf":{"$ref":"#/$defs/schemaList"},"oneOf":{"$ref":"#/$defs/schemaList"},"not":{"$ref":"#/$defs/schema"},"minimum":{"type":"number"},"maximum":{"type":"number"},"exclusiveMinimum":{"type":"number"},"exclusiveMaximum":{"type":"number"},"minLength":{"$ref":"#/$defs/count"},"maxLength":{"$ref":"#/$defs/count"},"minItems":{"$ref":"#/$defs/count"},"maxItems":{"$ref":"#/$defs/count"},"minProperties":{"$ref":"#/$defs/count"},"maxProperties":{"$ref":"#/$defs/count"},"$ref":{"type":"string"},"$defs":{"$ref":"#/$defs/schemaMap"},"definitions":{"$ref":"#/$defs/schemaMap"},"title":true,"description":true,"default":true,"examples":true,"format":true,"deprecated":true,"readOnly":true,"writeOnly":true,"discriminator":true,"$schema":true,"$comment":true}}}},
-  rules: {"members":["name","instructions","schema","initialState","exemptTools","windowTurns","maxStateChars","maxObservationChars","description","version","$schema","$comment"],"defaults":{"version":"1.0.0","maxStateChars":100000,"protectedFields":[],"patchCommands":[],"injectEveryTool":false,"bounded":false,"gate":"exact","exemptTools":[],"historyBudgetChars":0,"windowTurns":1,"maxHistoryMessages":3},"descriptionTail":": the procedure for long tasks in this project, and how to keep their progress in a state that survives compaction.","generation":2},
+  fileSchema: {"$schema":"https://json-schema.org/draft/2020-12/schema","title":"skillstate spec","description":"A procedure and the schema of its state.","type":"object","required":["name","instructions","schema"],"properties":{"$schema":{"type":"string"},"$comment":{"type":"string"},"id":{"$ref":"#/$defs/text"},"name":{"$ref":"#/$defs/text"},"version":{},"description":{},"instructions":{"type":["string","array"],"pattern":"\\S","minItems":1,"items":{"type":"string"}},"schema":{"type":"object","$ref":"#/$defs/schema"},"initialState":{"type":"object"},"hosts":{"type":"array","items":{"enum":["opencode","claude","codex","opencode-mcp"]}},"maxStateChars":{"$ref":"#/$defs/positive"},"protectedFields":{"$ref":"#/$defs/texts"},"patchCommands":{"$ref":"#/$defs/texts"},"injectEveryTool":{"type":"boolean"},"bounded":{"type":"boolean"},"gate":{"enum":["checkpoint","exact","off"]},"exemptTools":{"$ref":"#/$defs/texts"},"historyBudgetChars":{"$ref":"#/$defs/count"},"windowTurns":{"$ref":"#/$defs/count"},"maxHistoryMessages":{"$ref":"#/$defs/positive"},"maxObservationChars":{"$ref":"#/$defs/positive"},"exclusive":{"type":"boolean"},"tools":{"enum":["all","short"]},"scripts":{"enum":["inline","shared"]},"compiled":{},"templates":{"$ref":"#/$defs/text"}},"$defs":{"text":{"type":"string","pattern":"\\S"},"texts":{"type":"array","items":{"$ref":"#/$defs/text"}},"count":{"type":"integer","minimum":0,"maximum":2147483647},"positive":{"type":"integer","minimum":1,"maximum":2147483647},"typeName":{"enum":["string","number","integer","boolean","array","object","null"]},"schemaList":{"type":"array","minItems":1,"items":{"$ref":"#/$defs/schema"}},"schemaMap":{"type":"object","additionalProperties":{"$ref":"#/$defs/schema"}},"schema":{"type":["object","boolean"],"additionalProperties":false,"patternProperties":{"^x-":true},"properties":{"type":{"anyOf":[{"enum":["string","number","integer","boolean","array","object","null"]},{"type":"array","minItems":1,"uniqueItems":true,"items":{"$ref":"#/$defs/typeName"}}]},"enum":{"type":"array","minItems":1},"const":true,"properties":{"$ref":"#/$defs/schemaMap"},"required":{"type":"array","items":{"type":"string"}},"additionalProperties":{"$ref":"#/$defs/schema"},"patternProperties":{"$ref":"#/$defs/schemaMap"},"propertyNames":{"$ref":"#/$defs/schema"},"items":{"$ref":"#/$defs/schema"},"prefixItems":{"$ref":"#/$defs/schemaList"},"uniqueItems":{"type":"boolean"},"pattern":{"type":"string"},"multipleOf":{"type":"number","exclusiveMinimum":0},"allOf":{"$ref":"#/$defs/schemaList"},"anyOf":{"$ref":"#/$defs/schemaList"},"oneOf":{"$ref":"#/$defs/schemaList"},"not":{"$ref":"#/$defs/schema"},"minimum":{"type":"number"},"maximum":{"type":"number"},"exclusiveMinimum":{"type":"number"},"exclusiveMaximum":{"type":"number"},"minLength":{"$ref":"#/$defs/count"},"maxLength":{"$ref":"#/$defs/count"},"minItems":{"$ref":"#/$defs/count"},"maxItems":{"$ref":"#/$defs/count"},"minProperties":{"$ref":"#/$defs/count"},"maxProperties":{"$ref":"#/$defs/count"},"$ref":{"type":"string"},"$defs":{"$ref":"#/$defs/schemaMap"},"definitions":{"$ref":"#/$defs/schemaMap"},"title":true,"description":true,"default":true,"examples":true,"format":true,"deprecated":true,"readOnly":true,"writeOnly":true,"discriminator":true,"$schema":true,"$comment":true}}}},
+  rules: {"members":["name","instructions","schema","initialState","exemptTools","windowTurns","maxStateChars","maxObservationChars","description","version","$schema","$comment"],"defaults":{"version":"1.0.0","maxStateChars":100000,"protectedFields":[],"patchCommands":[],"injectEveryTool":false,"bounded":false,"gate":"exact","exemptTools":[],"historyBudgetChars":0,"windowTurns":1,"maxHistoryMessages":3},"descriptionTail":": the procedure for long tasks in this project, and how to keep their progress in a state that survives compaction.","generation":3},
 };
 
 const WIZARD = {"namePattern":"^[a-z][a-z0-9_-]{0,39}$","fieldPattern":"^[a-z][a-z0-9_]{0,39}$","questions":[{"id":"template","header":"Template","question":"What kind of work is it for?","options":[{"label":"coding","description":"Changing a codebase"},{"label":"investigation","description":"Answering a question from evidence"},{"label":"runbook","description":"Carrying out an operation in phases"},{"label":"minimal","description":"Facts and the next action only"}]},{"id":"fields","header":"Fields","question":"Which further fields does the state need?","typed":"name:type pairs with commas, where type is text, list, map, flag or number","options":[{"label":"none","description":"Only the template's fields"},{"label":"notes:text","description":"One field for free notes"}]},{"id":"procedure","header":"Procedure","question":"Which procedure should the agent follow?","typed":"your own text","options":[{"label":"template","description":"The template's steps"},{"label":"generic","description":"Small steps, each one recorded"}]},{"id":"window-turns","header":"Turns kept","question":"How many turns should a cut keep?","options":[{"label":"1","description":"The latest turn"},{"label":"0","description":"Only the state"},{"label":"2","description":"The latest two turns"}]},{"id":"exempt-tools","header":"Exempt tools","question":"Which tools may run without being announced first?","options":[{"label":"Read,Grep,Glob","description":"Reading and searching"},{"label":"Read","description":"Reading only"},{"label":"none","description":"Every call is announced"}]},{"id":"max-observation-chars","header":"Result cap","question":"How many characters of a tool's result should be kept?","options":[{"label":"none","description":"No cap"},{"label":"20000","description":"Long results lose their middle"},{"label":"8000","description":"For a small context window"}]}],"types":{"text":{"schema":{"type":"string","maxLength":2000},"initial":""},"list":{"schema":{"type":"array","items":{"type":"string"},"maxItems":200},"initial":[]},"map":{"schema":{"type":"object","additionalProperties":{"type":"string"}},"initial":{}},"flag":{"schema":{"type":"boolean"},"initial":false},"number":{"schema":{"type":"number"},"initial":0}},"templates":{"coding":{"fields":"plan:list, facts:list, modified_files:list, dead_ends:list","maxStateChars":100000,"procedure":"Read the relevant code and write a short plan. Change one thing at a time and test it. Record what you learn in facts, each file you edit in modified_files, and each failed approach in dead_ends."},"investigation":{"fields":"question:text, hypotheses:list, evidence:list, ruled_out:list, sources:list","maxStateChars":100000,"procedure":"State the question, then list the hypotheses. Test one at a time. Record each finding in evidence and where it came from in sources, and move a hypothesis that fails to ruled_out."},"runbook":{"fields":"phase:text, completed_steps:list, environment:map, incidents:list","maxStateChars":50000,"procedure":"Work through the operation one step at a time, and verify each before the next. Keep phase current, record finished steps in completed_steps and settings in environment, and anything unexpected in incidents."},"minimal":{"fields":"facts:list","maxStateChars":20000,"procedure":"Record in facts whatever you will need again."}},"lastField":"next_action:text","genericProcedure":"Work in small steps. After each one, record in the state what it taught you and what remains.","protocol":"Earlier history may be replaced by the state, so save what you will need before you go on, and keep next_action precise enough for someone who has seen nothing else."};

@@ -7,21 +7,40 @@ const reasonOf = (error) => (error instanceof Error ? error.message : String(err
 
 // ---- bounded/commands.js ----
 
-const COMMAND_LIST = "start [domain|path], status, stop, resume, reset";
+const COMMAND_LIST = "start [domain|path], status, stop, resume, reset, task [name]";
 
 // ---- hosts/claude.js ----
 
 const CLAUDE_TOOLS = {
-  update: "mcp__skill-state__skill_state_update",
+  write: "mcp__skillstate__state_patch",
+  read: "mcp__skillstate__state_get",
   // ToolSearch loads the tools that the host defers.
   passesGates: (tool) => /^mcp__skill-?state__|^ToolSearch$/.test(tool),
-  patchesWithoutSession: (tool) => tool === "mcp__skillstate__state_patch",
 };
 
 // ---- describe.js ----
 
 const HOW_TO_PATCH =
-  'Objects merge, null deletes, anything else replaces. To keep what is there, give a field {"$append":[...]}, {"$remove":[...]} or {"$increment":n}.';
+  'Objects merge, null deletes, anything else replaces. To keep what is there, give a field {"$append":[...]} (on text, {"$append":"a line"}), {"$remove":[...]}, {"$update":[{"where":{...},"set":{...}}]} or {"$increment":n}.';
+
+// ---- tasks/arguments.js ----
+
+const TEXT_ARGUMENT = { type: "string" };
+
+// Left open: OpenCode 2 "repairs" input against a closed schema, which drops nulls and hides mistakes. Codex closes one
+// that does not say so.
+const OPEN_OBJECT = { type: "object", additionalProperties: true };
+
+/** What the write tool takes on every host, and a state_patch block too. */
+const WRITE_ARGUMENTS = {
+  patch: OPEN_OBJECT,
+  task: {
+    type: "string",
+    description: "Begins or joins the task of this name, such as fix-css. Later calls stay on it.",
+  },
+  done: { type: "string", description: "The result, in a sentence. Finishes the task." },
+  skill: TEXT_ARGUMENT,
+};
 
 // ---- claude/client.js ----
 
@@ -31,11 +50,39 @@ const HOW_TO_PATCH =
  */
 const memory = { status: {}, interactive: false, paused: false, cutFailed: false };
 
+const OWN_TOOL = "mcp__skill-state__skill_state_update";
+const checkoutOf = ($) => `${$.plugin.root}/../../..`;
+
+/** In a worktree the plugin is loaded from the main checkout, and the hooks and the server from the session's own. */
+async function projectRoot($) {
+  const root = await $.session.root(); // Where the session began, which may be a subfolder.
+  return (await $.fs.exists(`${root}/skill-spec.json`)) ? root : checkoutOf($);
+}
+
+/**
+ * A bounded session must be able to write. The plugin's own tool is shown only where the server's is missing.
+ * Registering it again would come too late for the turn's first request, so a tool.describe hook defers it.
+ */
+async function offerTool($) {
+  const served = (await $.tool.list()).some((tool) => tool.name === CLAUDE_TOOLS.write);
+  const registered = memory.writeTool !== undefined;
+  memory.writeTool = served ? CLAUDE_TOOLS.write : OWN_TOOL;
+  if (registered) return;
+  await $.tool.register({
+    name: "skill_state_update",
+    description: `Save progress in the task state, which takes the place of history when that is cut. ${HOW_TO_PATCH} action, {tool, input}, announces your next call where that is required.`,
+    inputSchema: { type: "object", properties: { ...WRITE_ARGUMENTS, action: OPEN_OBJECT } },
+    isDeferred: false,
+  });
+}
+
 /** Runs one operation in bridge.cjs, and follows what it says of the session. */
 async function bridge($, operation, request = {}) {
+  // The server may have connected since the session began, and the briefing names the tool.
+  if (operation === "prompt" && memory.writeTool) await offerTool($);
   const { stdout, stderr } = await $.process.run(["node", `${$.plugin.root}/bridge.cjs`], {
-    stdin: JSON.stringify({ ...request, operation, session: await $.session.id() }),
-    env: { CLAUDE_PROJECT_DIR: `${$.plugin.root}/../../..` },
+    stdin: JSON.stringify({ ...request, operation, session: await $.session.id(), writeTool: memory.writeTool }),
+    env: { CLAUDE_PROJECT_DIR: await projectRoot($) },
   });
   const { value, status, error } = stdout
     ? JSON.parse(stdout)
@@ -43,18 +90,7 @@ async function bridge($, operation, request = {}) {
   if (error) throw new Error(error);
   if (status.line !== memory.status.line) $.ui.status(status.line);
   memory.status = status;
-  if ((status.bounded || status.waiting) && !memory.tool) {
-    memory.tool = await $.tool.register({
-      name: "skill_state_update",
-      description: `Save progress in the task state, which takes the place of history when that is cut. ${HOW_TO_PATCH} action, {tool, input}, announces your next call where that is required.`,
-      inputSchema: {
-        type: "object",
-        properties: { patch: { type: "object" }, action: { type: "object" } },
-        required: ["patch"],
-      },
-      isDeferred: false,
-    });
-  }
+  if ((status.bounded || status.waiting) && !memory.writeTool) await offerTool($);
   return value;
 }
 
@@ -264,12 +300,21 @@ function registerCuts(on) {
 
 // ---- claude/plugin.js ----
 
-/** Until something has been started, the plugin starts no process. */
+/** Until something has been started or there are tasks, the plugin starts no process. */
 async function mayBeBounded($, always) {
-  if (always || memory.status.bounded || (await $.fs.exists(`${$.plugin.root}/../../../.skillstate/bounded.json`)))
-    return true;
+  if (always || memory.status.bounded) return true;
+  for (const name of ["bounded.json", "tasks"]) {
+    if (await $.fs.exists(`${await projectRoot($)}/.skillstate/${name}`)) return true;
+  }
   const file = `${$.plugin.root}/../skillstate/spec.json`;
   return always === undefined && (await $.fs.exists(file)) && /^ {2}"bounded": true/m.test(await $.fs.read(file));
+}
+
+/** A fork's task is known only after its first reply, so its prompt is kept to be passed again. */
+async function passPrompt($, text) {
+  const briefing = await attempt($, "prompt", { text });
+  memory.forkPrompt = memory.status.fork ? text : undefined;
+  return briefing;
 }
 
 function registerHooks(on, always) {
@@ -280,7 +325,7 @@ function registerHooks(on, always) {
       description: `Bound this session's history: ${COMMAND_LIST}, new <name>`,
     });
     // A tool that is registered with the prompt would miss that turn's first request.
-    if (await mayBeBounded($, always)) await attempt($, "sync");
+    if (await mayBeBounded($, always)) await attempt($, "sync", { checkout: checkoutOf($) });
     return next(e);
   });
 
@@ -288,13 +333,20 @@ function registerHooks(on, always) {
     const byPerson = ["composer", "bridge", "sdk"].includes(e.origin.kind) && !e.isMeta;
     if (!byPerson || !(await mayBeBounded($, always))) return next(e);
     memory.cutFailed = false;
-    const briefing = await attempt($, "prompt", { text: e.command ? "" : e.text });
+    const briefing = await passPrompt($, e.command ? "" : e.text);
     return next(briefing ? { ...e, context: [...(e.context ?? []), briefing] } : e);
   });
 
+  on("tool.describe", { tool: OWN_TOOL }, async (_, e, next) => ({
+    ...(await next(e)),
+    isDeferred: memory.writeTool !== OWN_TOOL,
+  }));
+
   on("tool.call", async ($, e, next) => {
     const { tool, tool_use_id: _id, agentId, consent: _consent, ...input } = e;
-    if (tool === CLAUDE_TOOLS.update) {
+    if (memory.forkPrompt !== undefined) await passPrompt($, memory.forkPrompt);
+    // In a bounded session a patch must need no permission, and may announce a call.
+    if (tool === OWN_TOOL || (tool === CLAUDE_TOOLS.write && memory.status.bounded)) {
       return bridge($, "update", { args: input, agent: agentId }).catch((error) => ({ deny: reasonOf(error) }));
     }
     const denial =

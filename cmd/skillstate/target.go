@@ -1,0 +1,92 @@
+package main
+
+import (
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillstate/skillstate/cmd/skillstate/internal/wiring"
+	"github.com/skillstate/skillstate/gen"
+	"github.com/skillstate/skillstate/internal/disk"
+	"github.com/skillstate/skillstate/internal/taskdir"
+	"github.com/skillstate/skillstate/runtime/state"
+	"github.com/skillstate/skillstate/runtime/task"
+	"github.com/skillstate/skillstate/specs"
+)
+
+// target is the state that a command reaches, and the spec in force there.
+type target struct {
+	task.Target
+	project state.Project
+	spec    *specs.Spec
+}
+
+// findTarget takes a command's task and agent, which may be "". A task that is named here
+// must exist, since it may be a typo; one from a binding or the environment need not.
+//
+// It falls back on the generated spec, which is what the scripts still obey, so that a
+// typo in skill-spec.json does not block stop or rollback.
+func findTarget(name, agent string) (at target, err error) {
+	if at.project, err = requireProject(); err != nil {
+		return at, err
+	}
+	call := shellCaller(at.project)
+	call.Task, call.Agent = name, agent
+	if at.Target, err = task.Resolve(at.project, call); err == nil && name != "" {
+		err = at.Task.Check()
+	}
+	if err != nil {
+		return at, err
+	}
+	if at.spec, err = at.Task.Spec(); err == nil {
+		return at, nil
+	}
+	if at.spec = wiring.GeneratedSpec(at.project.Root); at.spec != nil {
+		warn(err.Error(), "going by the spec that init last generated")
+		return at, nil
+	}
+	return at, err
+}
+
+// shellCaller is the session in whose shell we run. A host that another has started
+// inherits that one's variable too, and then only a binding can tell which is meant.
+func shellCaller(project state.Project) task.Call {
+	var callers []task.Call
+	for _, host := range gen.Hosts() {
+		caller := task.Call{Session: os.Getenv(host.SessionVariable)}
+		if agent := os.Getenv(host.AgentVariable); agent != caller.Session {
+			caller.SubAgent = agent
+		}
+		if caller.Session != "" && !slices.Contains(callers, caller) {
+			callers = append(callers, caller)
+		}
+	}
+	if len(callers) > 1 {
+		callers = slices.DeleteFunc(callers, func(caller task.Call) bool {
+			_, err := disk.State(project.Dir).Read(taskdir.SessionFile("bindings", caller.Session))
+			return err != nil
+		})
+	}
+	if len(callers) != 1 {
+		return task.Call{}
+	}
+	return callers[0]
+}
+
+func addTaskFlag(cmd *cobra.Command) {
+	cmd.PersistentFlags().String("task", "", "use the task `NAME` (default: the calling session's, else $SKILLSTATE_TASK, else main)")
+	_ = cmd.RegisterFlagCompletionFunc("task", func(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+		return completeTask(cmd, nil, typed)
+	})
+}
+
+func completeTask(_ *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
+	if len(args) == 0 {
+		all, _ := task.List(findProject())
+		for _, info := range all {
+			names = append(names, info.Name)
+		}
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
+}

@@ -1,0 +1,112 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillstate/skillstate/runtime/state"
+	"github.com/skillstate/skillstate/runtime/task"
+)
+
+func taskCommand() *cobra.Command {
+	return group(
+		&cobra.Command{Use: "task", Short: "List, begin, finish and hand over pieces of work", Example: "  skillstate task list"},
+		taskListCommand(), taskNewCommand(), taskShowCommand(), taskDoneCommand(), taskExportCommand(), taskImportCommand(),
+		&cobra.Command{
+			Use: "rm NAME", Short: "Delete a task for good, with its revisions and sub-states", Example: "  skillstate task rm fix-css",
+			Args: cobra.ExactArgs(1), ValidArgsFunction: completeTask, RunE: withProject(removeTask),
+		},
+	)
+}
+
+func withProject(work func(state.Project, []string) error) func(*cobra.Command, []string) error {
+	return action(func(_ *cobra.Command, args []string) error {
+		project, err := requireProject()
+		if err != nil {
+			return err
+		}
+		return work(project, args)
+	})
+}
+
+// onNamedTask makes cmd work on the task that its argument names, else on the caller's.
+func onNamedTask(cmd *cobra.Command, work func(target) error) *cobra.Command {
+	cmd.Args, cmd.ValidArgsFunction = cobra.MaximumNArgs(1), completeTask
+	cmd.RunE = action(func(_ *cobra.Command, args []string) error {
+		at, err := findTarget(strings.Join(args, ""), "")
+		if err == nil {
+			err = at.Task.Check()
+		}
+		if err != nil {
+			return err
+		}
+		return work(at)
+	})
+	return cmd
+}
+
+func taskNewCommand() *cobra.Command {
+	var options task.Options
+	cmd := &cobra.Command{
+		Use: "new NAME", Short: "Create a task, without binding any session to it",
+		Example: `  skillstate task new fix-css --objective "Stop the header from wrapping"`,
+		Args:    cobra.ExactArgs(1), ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: withProject(func(project state.Project, args []string) error {
+			created, err := task.Create(project, args[0], options)
+			if err == nil {
+				sayf("Created the task %s.\n", created.Name())
+				sayHowToJoin(created)
+			}
+			return err
+		}),
+	}
+	cmd.Flags().StringVar(&options.Skill, "skill", "", "the task's `SKILL` (default: the project's)")
+	cmd.Flags().StringVar(&options.Objective, "objective", "", "what the task must achieve, as `TEXT`")
+	_ = cmd.RegisterFlagCompletionFunc("skill", func(*cobra.Command, []string, string) (skills []string, _ cobra.ShellCompDirective) {
+		if spec, err := findProject().OwnSpec(); err == nil {
+			skills = append(skills, spec.ID)
+		}
+		return skills, cobra.ShellCompDirectiveNoFileComp
+	})
+	return cmd
+}
+
+func sayHowToJoin(t *task.Task) {
+	if t.Name() != task.Main {
+		sayf("To work on it, start a host with SKILLSTATE_TASK=%s, or name the task to the model.\n", t.Name())
+	}
+}
+
+func taskDoneCommand() *cobra.Command {
+	var result string
+	cmd := &cobra.Command{
+		Use: "done [NAME]", Short: "Finish a task, with its result",
+		Example: `  skillstate task done fix-css --result "The header no longer wraps."`,
+	}
+	cmd.Flags().StringVar(&result, "result", "", "what came of the task, as `TEXT`")
+	return onNamedTask(cmd, func(at target) error {
+		keptAs, err := at.Task.Finish(at.spec, at.Agent, result)
+		switch {
+		case err != nil:
+		case at.Agent != "":
+			sayf("Finished the sub-state %s of the task %s.\n", at.Agent, at.Task.Name())
+		case keptAs != "":
+			sayf("Finished the task %s, and kept it as %s.\n", at.Task.Name(), keptAs)
+		default:
+			sayf("Finished the task %s.\n", at.Task.Name())
+		}
+		return err
+	})
+}
+
+func removeTask(project state.Project, args []string) error {
+	t, err := task.Open(project, args[0])
+	if err == nil {
+		err = t.Remove()
+	}
+	if err == nil {
+		sayf("Removed the task %s.\n", t.Name())
+	}
+	return err
+}

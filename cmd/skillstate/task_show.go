@@ -1,0 +1,114 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillstate/skillstate/internal/plain"
+	"github.com/skillstate/skillstate/runtime/state"
+	"github.com/skillstate/skillstate/runtime/task"
+)
+
+func taskListCommand() *cobra.Command {
+	var all, asJSON bool
+	cmd := &cobra.Command{
+		Use: "list", Short: "List main and the open tasks, the last changed first", Example: "  skillstate task list --all", Args: cobra.NoArgs,
+		RunE: withProject(func(project state.Project, _ []string) error {
+			tasks, err := task.List(project)
+			if err != nil {
+				return err
+			}
+			count := len(tasks)
+			tasks = slices.DeleteFunc(tasks, func(info task.Info) bool { return !all && !info.IsOpen() && info.Name != task.Main })
+			if asJSON {
+				return printJSON(tasks)
+			}
+			sayTasks(tasks)
+			if hidden := count - len(tasks); hidden > 0 {
+				fmt.Fprintf(stderr, "--all also lists the %d finished.\n", hidden)
+			}
+			return nil
+		}),
+	}
+	cmd.Flags().BoolVar(&all, "all", false, "list the finished tasks too")
+	addJSONFlag(cmd, &asJSON)
+	return cmd
+}
+
+func sayTasks(tasks []task.Info) {
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "NAME\tSTATUS\tCHANGED\tABOUT")
+	for _, info := range tasks {
+		status := info.Status
+		if len(info.Holders) > 0 {
+			status += ", held"
+		}
+		about := cmp.Or(plain.Line(cmp.Or(info.Result, info.Objective), 80), "-")
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", info.Name, status, cmp.Or(localTime(info.UpdatedAt, "2006-01-02 15:04"), "-"), about)
+	}
+	_ = table.Flush()
+	sayf("%s", text.String())
+}
+
+func localTime(at time.Time, layout string) string {
+	if at.IsZero() {
+		return ""
+	}
+	return at.Local().Format(layout)
+}
+
+func taskShowCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{Use: "show [NAME]", Short: "Show a task's objective, result and state", Example: "  skillstate task show fix-css"}
+	addJSONFlag(cmd, &asJSON)
+	return onNamedTask(cmd, func(at target) error {
+		store, err := at.Task.Store(at.spec, "")
+		if err != nil {
+			return err
+		}
+		current, err := store.Read()
+		if err != nil {
+			return err
+		}
+		info := at.Task.Info()
+		if asJSON {
+			return printJSON(struct {
+				task.Info
+				State json.RawMessage `json:"state"`
+			}{info, current})
+		}
+		sayTask(info)
+		return printJSON(current)
+	})
+}
+
+func sayTask(info task.Info) {
+	lines := [][2]string{
+		{"Task", info.Name},
+		{"Skill", info.Skill},
+		{"Objective", info.Objective},
+		{"Status", info.Status},
+		{"Held by", strings.Join(info.Holders, ", ")},
+		{"Created", localTime(info.CreatedAt, timeLayout)},
+		{"Finished", localTime(info.FinishedAt, timeLayout)},
+		{"Result", info.Result},
+		{"Kept as", info.KeptAs},
+	}
+	for _, ending := range info.EarlierResults {
+		lines = append(lines, [2]string{"Earlier result", cmp.Or(ending.Result, "none") + " (" + ending.Status + ")"})
+	}
+	for _, line := range lines {
+		if line[1] != "" {
+			sayf("%s: %s\n", line[0], plain.Line(line[1], 2000))
+		}
+	}
+	say()
+}

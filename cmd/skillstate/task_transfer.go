@@ -1,0 +1,75 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillstate/skillstate/cmd/skillstate/internal/wiring"
+	"github.com/skillstate/skillstate/internal/plain"
+	"github.com/skillstate/skillstate/runtime/state"
+	"github.com/skillstate/skillstate/runtime/task"
+)
+
+func taskExportCommand() *cobra.Command {
+	return onNamedTask(&cobra.Command{
+		Use: "export [NAME]", Short: "Print a task as one JSON file, with its spec, state, objective, result and log",
+		Example: "  skillstate task export fix-css > fix-css.json",
+	}, exportTask)
+}
+
+func exportTask(at target) error {
+	file, err := at.Task.Export()
+	if err != nil {
+		return err
+	}
+	if store, err := at.Task.Store(at.spec, ""); err == nil {
+		current, _ := store.Read()
+		if misfits, _ := store.Rules().Misfits(current); len(misfits) > 0 {
+			warn("the state does not fit its spec, so import will refuse this file; mend it with `skillstate state patch`:\n" + state.Refusal(misfits).Error())
+		}
+	}
+	return printExact(file)
+}
+
+func taskImportCommand() *cobra.Command {
+	var name string
+	cmd := &cobra.Command{
+		Use: "import FILE|-", Short: "Create a task from an export, given as a file or on stdin",
+		Example: "  skillstate task import fix-css.json --as header", Args: cobra.ExactArgs(1),
+		RunE: withProject(func(project state.Project, args []string) error { return importTask(project, args[0], name) }),
+	}
+	cmd.Flags().StringVar(&name, "as", "", "give the task this `NAME` (default: the one in the file)")
+	return cmd
+}
+
+func importTask(project state.Project, source, name string) (err error) {
+	input := os.Stdin
+	if source != "-" {
+		if input, err = os.Open(source); err != nil {
+			return err
+		}
+		defer input.Close()
+	}
+	file, err := io.ReadAll(io.LimitReader(input, task.MaxExportBytes+1))
+	if err != nil {
+		return err
+	}
+	imported, err := task.Import(project, file, name)
+	if errors.Is(err, task.ErrExists) {
+		return fmt.Errorf("%w; give this one another name with --as NAME (nothing was changed)", err)
+	} else if err != nil {
+		return err
+	}
+	sayf("Imported the task %s.\n", imported.Name())
+	sayHowToJoin(imported)
+	if spec, err := imported.Spec(); err == nil {
+		if own, err := project.OwnSpec(); err != nil || !wiring.SameSpec(own, spec) {
+			warn("the task keeps the spec that it came with, " + plain.Line(spec.Name, 200) + ", which is not this project's; the model will follow its procedure")
+		}
+	}
+	return nil
+}

@@ -1,0 +1,130 @@
+package hosts
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/skillstate/skillstate/golden/hosts/harness"
+)
+
+// In these tests a second session runs from start to end while the first waits for its model.
+
+// overflow is a step after which every host compacts.
+func overflow(host harness.Host) harness.Reply { return host.Shell("true").WithTokens(990_000) }
+
+// releasedProject has the default spec without the members that came with tasks.
+func releasedProject(t *testing.T, host harness.Host) *project {
+	t.Helper()
+	p := emptyProject(t)
+	var spec map[string]json.RawMessage
+	if err := json.Unmarshal([]byte(p.skillstate("spec", "show")), &spec); err != nil {
+		t.Fatal(err)
+	}
+	delete(spec, "exclusive")
+	delete(spec, "tools")
+	text, err := json.Marshal(spec)
+	if err != nil {
+		t.Fatal(err)
+	}
+	p.write("skill-spec.json", string(text))
+	p.skillstate("init", "--host", hostName(host))
+	return p
+}
+
+func TestTwoOpenSessionsEachKeepTheirOwnState(t *testing.T) {
+	each(t, everyHost, func(t *testing.T, host harness.Host) {
+		p := newProject(t, "--host", hostName(host))
+		var second []harness.Request
+		first := harness.Run(t, p.terminal(host, []string{"migrate"},
+			setGoal(host, migration),
+			overflow(host).After(func() {
+				second = harness.Run(t, p.terminal(host, []string{"fix the header"},
+					setGoal(host, styling), beginTask(host, "css", styling), overflow(host), save(host, "second"),
+				)).Main()
+			}),
+			save(host, "first"),
+		)).Main()
+
+		contains(t, second[0].Text(), "Another open session")
+		contains(t, results(second[1]), "Nothing was saved", `"task"`)
+		contains(t, second[3].Text(), harness.Summary, shown(styling))
+		lacks(t, second[3].LastResults(), shown(migration))
+		contains(t, first[2].Text(), harness.Summary, shown(migration))
+		lacks(t, first[2].Text(), shown(styling), "Another session changed")
+		contains(t, p.state(), `{"goal":"`+migration+`","progress":["first"]`)
+		contains(t, p.taskState("css"), `{"goal":"`+styling+`","progress":["second"]`)
+	})
+}
+
+func TestUnderAReleasedSpecTheFirstSessionIsToldAndGetsItsStateBack(t *testing.T) {
+	each(t, everyHost, func(t *testing.T, host harness.Host) {
+		p := releasedProject(t, host)
+		sent := harness.Run(t, p.terminal(host, []string{"migrate"},
+			setGoal(host, migration),
+			overflow(host).After(func() {
+				second := harness.Run(t, p.terminal(host, []string{"fix the header"}, setGoal(host, styling))).Main()
+				contains(t, results(second[1]), "checkpoint")
+				contains(t, p.state(), styling)
+			}),
+			readTool(host, object{"revision": 1}),
+			setGoal(host, migration),
+		)).Main()
+
+		_, notice, told := strings.Cut(sent[2].Text(), "Another session changed")
+		if !told {
+			t.Fatalf("the first session was not told:\n%s", sent[2].LastResults())
+		}
+		notice, _, _ = strings.Cut(notice, "\n")
+		contains(t, notice, "goal", "revision 1")
+		contains(t, results(sent[3]), migration)
+		contains(t, p.state(), migration)
+	})
+}
+
+func TestTwoSessionsThatJoinATaskLandEveryPatch(t *testing.T) {
+	each(t, everyHost, func(t *testing.T, host harness.Host) {
+		p := newProject(t, "--host", hostName(host))
+		harness.Run(t, p.terminal(host, []string{"migrate"},
+			update(host, object{"task": "billing", "patch": object{"goal": migration, "notes": "first"}}),
+			update(host, object{"patch": object{"notes": "first again"}}).After(func() {
+				harness.Run(t, p.terminal(host, []string{"help"},
+					beginTask(host, "billing", "Migrate every table"),
+					update(host, object{"patch": object{"notes": "second"}}),
+					save(host, "second"),
+				))
+				contains(t, p.taskState("billing"), `"notes":"second"`)
+			}),
+			save(host, "first"),
+		))
+		contains(t, p.taskState("billing"), `{"goal":"Migrate every table","progress":["second","first"]`, `"notes":"first again"`)
+	})
+}
+
+func TestStartAndResetLeaveAnOpenSessionsTaskAlone(t *testing.T) {
+	each(t, quickHosts, func(t *testing.T, host harness.Host) {
+		p := newProject(t, "--host", hostName(host))
+		var second []harness.Request
+		harness.Run(t, p.terminal(host, []string{"migrate"},
+			setGoal(host, migration),
+			save(host, "first").After(func() {
+				prompts := []string{"/skill-state reset", "/skill-state start software", "fix the header"}
+				second = harness.Run(t, p.terminal(host, prompts)).Main()
+			}),
+		))
+		contains(t, last(second).Text(), "Procedure (software)")
+		if contains(t, p.state(), `{"goal":"`+migration+`","progress":["first"]`); p.has(".skillstate/domain.json") {
+			t.Error("main has the second session's domain")
+		}
+	})
+}
+
+func TestAClosingPatchLandsThoughAnotherSessionSentTheSame(t *testing.T) {
+	each(t, quickHosts, func(t *testing.T, host harness.Host) {
+		p := newProject(t, "--host", hostName(host))
+		harness.Run(t, p.terminal(host, []string{"go"}, closing("tested").After(func() {
+			harness.Run(t, p.terminal(host, []string{"go"}, save(host, "tested")))
+		})))
+		contains(t, p.state(), `"progress":["tested","tested"]`)
+	})
+}

@@ -1,0 +1,388 @@
+package hosts
+
+import (
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/skillstate/skillstate/golden/hosts/harness"
+)
+
+var (
+	everyHost = []harness.Host{claude, harness.Codex, harness.OpenCode1, harness.OpenCode2}
+	// quickHosts suffice where Codex runs the code of Claude Code's hooks, and OpenCode 1 that of OpenCode 2.
+	quickHosts = []harness.Host{claude, harness.OpenCode2}
+)
+
+const (
+	migration = "Migrate the billing tables"
+	styling   = "Stop the header wrapping"
+)
+
+func readTool(host harness.Host, input object) harness.Reply {
+	if slices.Contains(opencodes, host) {
+		return harness.Call("skillstate_read", input)
+	}
+	return host.MCP("state_get", input)
+}
+
+func setGoal(host harness.Host, goal string) harness.Reply {
+	return update(host, object{"patch": object{"goal": goal}})
+}
+
+func beginTask(host harness.Host, task, goal string) harness.Reply {
+	return update(host, object{"task": task, "patch": object{"goal": goal}})
+}
+
+// shown is the start of an injected state with that goal.
+func shown(goal string) string { return injected + `{"goal":"` + goal + `"` }
+
+// results is [harness.Request.LastResults] without the escapes that Codex's code mode adds.
+func results(request harness.Request) string {
+	return strings.ReplaceAll(request.LastResults(), `\`, "")
+}
+
+// terminal is a session with a home of its own, so that continuing it never picks up another.
+func (p *project) terminal(host harness.Host, prompts []string, script ...harness.Reply) harness.Session {
+	session := p.session(host, prompts, script...)
+	session.Home, session.BypassHookTrust = harness.NewHome(p.t), true
+	return session
+}
+
+func (p *project) taskState(task string) string {
+	p.t.Helper()
+	file := ".skillstate/tasks/" + task + "/skillstate.json"
+	if !p.has(file) {
+		p.t.Fatalf("there is no task %s; main is %s", task, p.state())
+	}
+	return p.stateAt(p.path(file))
+}
+
+func (p *project) commit() {
+	p.t.Helper()
+	p.run("git", "add", ".")
+	p.run("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--quiet", "--message", "init")
+}
+
+func TestALaterSessionTakesUpMain(t *testing.T) {
+	each(t, everyHost, func(t *testing.T, host harness.Host) {
+		p := newProject(t, "--host", hostName(host))
+		harness.Run(t, p.terminal(host, []string{"go"}, setGoal(host, migration)))
+		sent := harness.Run(t, p.terminal(host, []string{"go on"}, setGoal(host, styling))).Main()
+		contains(t, sent[0].Text(), shown(migration))
+		lacks(t, sent[0].LastResults()+results(sent[1]), "Another open session", "Nothing was saved")
+		contains(t, p.state(), styling)
+	})
+}
+
+// fork makes a session a fork of the one that printed the log.
+func fork(t *testing.T, session harness.Session, parent harness.Log) harness.Session {
+	t.Helper()
+	switch session.Host {
+	case claude:
+		session.Continue, session.Args = true, append(session.Args, "--fork-session")
+	case harness.Codex:
+		id := regexp.MustCompile(`session id: (\S+)`).FindStringSubmatch(parent.Stderr)
+		if id == nil {
+			t.Fatalf("Codex named no session in:\n%s", parent.Stderr)
+		}
+		session.Continue, session.Args = false, []string{"fork", id[1]}
+	default:
+		session.Continue, session.Args = true, []string{"--fork"}
+	}
+	return session
+}
+
+func TestABindingHoldsThroughResumeAndFork(t *testing.T) {
+	each(t, everyHost, func(t *testing.T, host harness.Host) {
+		p := newProject(t, "--host", hostName(host))
+		p.skillstate("state", "patch", `{"goal":"`+migration+`"}`)
+		session := p.terminal(host, []string{"go"}, beginTask(host, "css", styling))
+		harness.Run(t, session)
+
+		session.Continue = true
+		session.Replies = []harness.Reply{save(host, "resumed"), host.Shell("'" + harness.Binary(t, "skillstate") + "' state show")}
+		log := harness.Run(t, session)
+		lacks(t, log.Main()[0].LastResults(), shown(migration))
+		contains(t, results(log.Main()[2]), styling, "resumed")
+
+		session.Replies = []harness.Reply{save(host, "forked"), host.Shell(echo("by echo"))}
+		sent := harness.Run(t, fork(t, session, log)).Main()
+		lacks(t, sent[0].LastResults(), shown(migration))
+		contains(t, p.taskState("css"), `["resumed","forked","by echo"]`)
+		contains(t, p.state(), migration, `"progress":[]`)
+	})
+}
+
+func TestABindingHoldsThroughClear(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "--host", "claude")
+	sent := harness.Run(t, p.terminal(claude, []string{"go", "/clear", "go on"},
+		beginTask(claude, "css", styling), harness.Text("BEFORE THE CLEAR"), setGoal(claude, "Tidy the footer"),
+	)).Main()
+	contains(t, sent[2].Text(), shown(styling))
+	lacks(t, sent[2].Text(), "BEFORE THE CLEAR", "Another open session")
+	contains(t, p.taskState("css"), "Tidy the footer")
+	contains(t, p.state(), `"goal":""`)
+}
+
+func TestABindingHoldsInAWorktree(t *testing.T) {
+	each(t, everyHost, func(t *testing.T, host harness.Host) {
+		p := newProject(t, "--host", hostName(host))
+		p.commit()
+		tree := &project{t, p.path(".claude/worktrees/w1"), p.home}
+		session := p.terminal(host, []string{"go"}, beginTask(host, "css", styling), host.Shell(echo("by echo")), closing("by reply"))
+		if host == claude {
+			session.Args = append(session.Args, "--worktree", "w1")
+		} else {
+			tree.root = filepath.Join(t.TempDir(), "w1")
+			p.run("git", "worktree", "add", "--quiet", tree.root)
+			// Codex reads a worktree's hooks from the main checkout, which must be trusted too.
+			harness.StartModel(t, session)
+			session.Dir = tree.root
+		}
+		harness.Run(t, session)
+		contains(t, tree.taskState("css"), styling, `["by echo","by reply"]`)
+		if contains(t, p.state(), `"goal":"","progress":[]`); p.has(".skillstate/tasks") {
+			t.Error("the main checkout has a task")
+		}
+	})
+}
+
+func TestTheEnvironmentNamesTheTask(t *testing.T) {
+	each(t, everyHost, func(t *testing.T, host harness.Host) {
+		p := newProject(t, "--host", hostName(host))
+		p.skillstate("task", "new", "css")
+		p.skillstate("state", "patch", "--task", "css", `{"goal":"`+styling+`"}`)
+		session := p.terminal(host, []string{"go"}, save(host, "by tool"), host.Shell(echo("by echo")))
+		session.Env = []string{"SKILLSTATE_TASK=css"}
+		contains(t, harness.Run(t, session).Main()[0].Text(), shown(styling))
+		contains(t, p.taskState("css"), `["by tool","by echo"]`)
+		contains(t, p.state(), `"progress":[]`)
+	})
+}
+
+func TestAFinishedTaskIsKeptAndTheNextBeginsClean(t *testing.T) {
+	each(t, everyHost, func(t *testing.T, host harness.Host) {
+		const result = "All nine tables are moved."
+		p := newProject(t, "--host", hostName(host))
+		manyRevisions := func() {
+			for n := range 300 {
+				p.skillstate("state", "patch", fmt.Sprintf(`{"notes":"note %d"}`, n))
+			}
+		}
+		sent := harness.Run(t, p.terminal(host, []string{"go"},
+			setGoal(host, migration),
+			update(host, object{"patch": progress("moved"), "done": result}),
+			setGoal(host, styling),
+			readTool(host, object{"task": "main-1"}).After(manyRevisions),
+		)).Main()
+		contains(t, results(sent[4]), migration, "moved")
+		contains(t, p.state(), `{"goal":"`+styling+`","progress":[]`, "note 299")
+		contains(t, p.skillstate("task", "show", "main-1"), migration, result)
+	})
+}
+
+func TestATaskGoesFromClaudeToCodexInAnotherClone(t *testing.T) {
+	t.Parallel()
+	const objective = "Please fix the header on narrow screens"
+	origin := newProject(t, "--host", "claude", "--host", "codex")
+	origin.commit()
+	harness.Run(t, origin.terminal(claude, []string{objective}, beginTask(claude, "css", styling), save(claude, "in Claude")))
+
+	clone := &project{t, filepath.Join(t.TempDir(), "a clone"), harness.NewHome(t)}
+	origin.run("git", "clone", "--quiet", ".", clone.root)
+	clone.write("css.json", origin.skillstate("task", "export", "css"))
+	clone.skillstate("task", "import", "css.json")
+
+	host := harness.Codex
+	sent := harness.Run(t, clone.terminal(host, []string{"go on", "and on"},
+		update(host, object{"task": "css", "patch": progress("in Codex")}), harness.Text("so far"),
+	)).Main()
+	contains(t, sent[0].LastResults(), "css")
+	contains(t, last(sent).Text(), objective, shown(styling)+`,"progress":["in Claude","in Codex"]`)
+	contains(t, clone.taskState("css"), `["in Claude","in Codex"]`)
+}
+
+func TestTheTaskCommandListsAndBinds(t *testing.T) {
+	each(t, quickHosts, func(t *testing.T, host harness.Host) {
+		p := newProject(t, "--host", hostName(host))
+		p.skillstate("task", "new", "header-css")
+		p.skillstate("state", "patch", "--task", "header-css", `{"goal":"`+styling+`"}`)
+		session := p.terminal(host, []string{"/skill-state task"})
+		log := harness.Run(t, session)
+		if host == claude {
+			contains(t, log.Stdout, "header-css")
+		} else { // OpenCode has the model relay a command's result.
+			contains(t, log.Main()[0].LastResults(), "header-css")
+		}
+
+		session.Prompts, session.Replies = []string{"/skill-state task header-css", "go"}, []harness.Reply{save(host, "bound")}
+		if host != claude {
+			session.Replies = slices.Insert(session.Replies, 0, harness.Text("relayed"))
+		}
+		contains(t, last(harness.Run(t, session).Main()).Text(), shown(styling))
+		contains(t, p.taskState("header-css"), `["bound"]`)
+	})
+}
+
+func TestAClaudeSubagentWritesAndFinishesOnlyItsOwnState(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "--host", "claude")
+	// Claude Code runs the sub-agent in the background.
+	session := p.terminal(claude, []string{"go"}, setGoal(claude, migration), claude.Subagent("look around"),
+		claude.Shell("until [ -e finished ]; do sleep 0.2; done"))
+	session.SubagentReplies = []harness.Reply{
+		setGoal(claude, "Look around"),
+		claude.MCP("state_finalize", object{"status": "completed"}),
+		claude.Shell("touch finished"),
+	}
+	sent := harness.Run(t, session).Of(harness.KindSubagent)
+	contains(t, results(sent[2]), `"status":"completed"`)
+	contains(t, p.onlySubState(), "Look around")
+	contains(t, p.state(), migration)
+	lacks(t, p.run("cat", ".skillstate/.session-meta.json"), "completed")
+}
+
+func TestASubagentWritesUnderItsSessionsTask(t *testing.T) {
+	each(t, everyHost, func(t *testing.T, host harness.Host) {
+		p := newProject(t, "--host", hostName(host))
+		session := p.terminal(host, []string{"go"}, beginTask(host, "css", styling), host.Subagent("look around"),
+			host.Shell("until grep -qs 'by echo' .skillstate/tasks/css/agents/*/skillstate.json; do sleep 0.2; done"))
+		session.SubagentReplies = []harness.Reply{save(host, "by tool"), host.Shell(echo("by echo"))}
+		harness.Run(t, session)
+		contains(t, p.run("sh", "-c", "cat .skillstate/tasks/css/agents/*/skillstate.json"), "by tool", "by echo")
+		contains(t, p.taskState("css"), `"progress":[]`)
+	})
+}
+
+func TestOpencodesPluginNamesTheSessionToTheServer(t *testing.T) {
+	each(t, opencodes, func(t *testing.T, host harness.Host) {
+		// init wires one or the other, but a person can add the server by hand.
+		p, withPlugin := newProject(t, "--host", "opencode-mcp"), newProject(t, "--host", "opencode")
+		p.run("cp", "-r", withPlugin.path(".opencode"), ".")
+		// OpenCode 2 does not wait for its servers.
+		sent := harness.Run(t, p.terminal(host, []string{"go"}, host.Shell("sleep 4"),
+			host.MCP("state_patch", object{"task": "css", "patch": progress("by the server")}), save(host, "by the plugin"),
+		)).Main()
+		contains(t, p.taskState("css"), `["by the server","by the plugin"]`)
+		lacks(t, last(sent).Text(), `"_session"`)
+	})
+}
+
+func TestClaudesPluginServerAndHooksWriteOneState(t *testing.T) {
+	script := []harness.Reply{save(claude, "server"), harness.Call(claudePluginTool, object{"patch": progress("plugin")}), claude.Shell(echo("hook"))}
+	const all = `["server","plugin","hook"]`
+	t.Run("in a worktree", func(t *testing.T) {
+		t.Parallel()
+		p := boundedProject(t, claude, `,"bounded":true`)
+		p.commit()
+		session := p.terminal(claude, []string{"go"}, script...)
+		session.Args = append(session.Args, "--worktree", "w1")
+		harness.Run(t, session)
+		contains(t, p.stateAt(p.path(".claude/worktrees/w1/.skillstate/skillstate.json")), all)
+		contains(t, p.state(), `"progress":[]`)
+	})
+	t.Run("with SKILLSTATE_AGENT_ID", func(t *testing.T) {
+		t.Parallel()
+		p := boundedProject(t, claude, `,"bounded":true`)
+		session := p.terminal(claude, []string{"go"}, script...)
+		session.Env = []string{"SKILLSTATE_AGENT_ID=worker"}
+		harness.Run(t, session)
+		contains(t, p.onlySubState(), all)
+		contains(t, p.state(), `"progress":[]`)
+	})
+}
+
+func TestABoundedClaudeSessionIsShownOneWriteTool(t *testing.T) {
+	const server, plugin = "mcp__skillstate__state_patch", claudePluginTool
+	for name, c := range map[string]struct{ want, other string }{"with the server": {server, plugin}, "without it": {plugin, server}} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := boundedProject(t, claude, `,"bounded":true`)
+			if c.want == plugin {
+				p.run("rm", ".mcp.json")
+			}
+			session := p.terminal(claude, []string{"go"}, harness.Call(c.want, object{"patch": progress("saved")}))
+			session.Args = nil // A bounded session needs no permission to save.
+			for _, request := range harness.Run(t, session).Main() {
+				tools := strings.Join(request.Tools(), " ")
+				contains(t, tools, c.want)
+				lacks(t, tools, c.other)
+			}
+			contains(t, p.state(), `["saved"]`)
+		})
+	}
+}
+
+func TestThePluginFindsTheProjectFromASubfolder(t *testing.T) {
+	t.Parallel()
+	p := boundedProject(t, claude, smallBudget)
+	p.skillstate("start")
+	session := p.terminal(claude, []string{"go"}, append(works(claude, 1, 3), save(claude, "from below"))...)
+	session.Dir, session.Args = p.path("sub"), append(session.Args, "--plugin-dir", p.path(".claude/skills/skill-state"))
+	contains(t, last(harness.Run(t, session).Main()).Text(), frame, "from below")
+}
+
+// A binding is inherited by a hook, while it is the plugin that bounds.
+func TestABoundedTaskStaysBoundedThroughClearAndFork(t *testing.T) {
+	t.Parallel()
+	p := boundedProject(t, claude, smallBudget+`,"bounded":true`)
+	cutAt := func(item string) []harness.Reply {
+		return append(works(claude, 1, 3), save(claude, item), harness.Text("so far"))
+	}
+	session := p.terminal(claude, []string{"go", "/clear", "go on"},
+		slices.Concat([]harness.Reply{beginTask(claude, "css", styling), harness.Text("begun")}, cutAt("cleared"))...)
+	log := harness.Run(t, session)
+	contains(t, last(log.Main()).Text(), frame, shown(styling)+`,"progress":["cleared"]`)
+
+	session.Prompts, session.Replies = []string{"IN THE FORK"}, cutAt("forked")
+	contains(t, last(harness.Run(t, fork(t, session, log)).Main()).Text(), "IN THE FORK", shown(styling)+`,"progress":["cleared","forked"]`)
+	contains(t, p.state(), `"goal":"","progress":[]`)
+}
+
+func TestClaudeIsToldHowToSaveInPlanMode(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "--host", "claude")
+	session := p.terminal(claude, []string{"go"}, save(claude, "by tool"), closing("by reply"))
+	session.Args = append(session.Args, "--permission-mode=plan")
+	sent := harness.Run(t, session).Main()
+	contains(t, sent[0].LastResults(), `end your reply with {"state_patch"`)
+	contains(t, results(sent[1]), "while in plan mode")
+	contains(t, p.state(), `"progress":["by reply"]`)
+}
+
+func TestCodexIsShownTheShortListAndAPatchThatTakesFields(t *testing.T) {
+	t.Parallel()
+	p, host := newProject(t, "--host", "codex"), harness.CodexDirect
+	sent := harness.Run(t, p.terminal(host, []string{"go"}, update(host, object{"patch": object{}}))).Main()
+	var body struct {
+		Tools []struct {
+			Name  string
+			Tools []struct {
+				Name       string
+				Parameters struct{ Properties map[string]json.RawMessage }
+			}
+		}
+	}
+	if err := json.Unmarshal(sent[0].Body, &body); err != nil {
+		t.Fatal(err)
+	}
+	patches := map[string]string{}
+	for _, namespace := range body.Tools {
+		for _, tool := range namespace.Tools {
+			if namespace.Name == "mcp__skillstate" {
+				patches[tool.Name] = string(tool.Parameters.Properties["patch"])
+			}
+		}
+	}
+	if _, reads := patches["state_get"]; !reads || len(patches) > 2 {
+		t.Errorf("the tools are %v", sent[0].Tools())
+	}
+	contains(t, patches["state_patch"], `"additionalProperties":true`)
+	contains(t, results(sent[1]), "empty")
+}

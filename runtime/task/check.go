@@ -1,0 +1,145 @@
+package task
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/skillstate/skillstate/internal/ojson"
+	"github.com/skillstate/skillstate/internal/place"
+	"github.com/skillstate/skillstate/internal/plain"
+	"github.com/skillstate/skillstate/internal/schema"
+	"github.com/skillstate/skillstate/internal/taskdir"
+	"github.com/skillstate/skillstate/runtime/state"
+	"github.com/skillstate/skillstate/specs"
+)
+
+// MaxExportBytes is the size of the largest file that [Import] reads.
+const MaxExportBytes = 256 << 20
+
+// maxRevision leaves room to count on, in a 32-bit int too.
+const maxRevision = 1 << 30
+
+// checkedExport is an export in which nothing is wrong.
+type checkedExport struct {
+	exported
+	spec *specs.Spec
+	log  []*ojson.Object
+}
+
+func readExport(text []byte) (*checkedExport, error) {
+	if len(text) > MaxExportBytes {
+		return nil, fmt.Errorf("it is over the limit of %d MiB", MaxExportBytes>>20)
+	}
+	top, err := ojson.ParseObject(text)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("it is not a JSON object: %w", err)
+	case top.Get("format") != exportFormat:
+		return nil, fmt.Errorf(`it lacks "format": %q; make it with `+"`skillstate task export`", exportFormat)
+	case top.Get("version") != float64(exportVersion):
+		return nil, fmt.Errorf("its version is %s, and this release reads %d", plain.Shorten(ojson.Compact(top.Get("version")), 50), exportVersion)
+	}
+	for _, member := range []string{"name", "status", "state", "spec", "log"} {
+		if top.Get(member) == nil {
+			return nil, fmt.Errorf("it has no %q", member)
+		}
+	}
+	var in checkedExport
+	if err := decode(bytes.TrimPrefix(text, []byte(place.BOM)), &in.exported, true); err != nil {
+		return nil, err
+	}
+	if err := taskdir.CheckName(in.Name); err != nil {
+		return nil, fmt.Errorf("name: %w", err)
+	}
+	if err := in.checkEndings(); err != nil {
+		return nil, err
+	}
+	if in.spec, err = specs.Parse("spec", []byte(ojson.Compact(top.Get("spec")))); err != nil {
+		return nil, err
+	}
+	if err := in.checkState(); err != nil {
+		return nil, err
+	}
+	if err := in.readLog(); err != nil {
+		return nil, err
+	}
+	return &in, nil
+}
+
+// decode puts the errors of encoding/json in the file's terms.
+func decode(text []byte, into any, isClosed bool) error {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	if isClosed {
+		decoder.DisallowUnknownFields()
+	}
+	err := decoder.Decode(into)
+	if wrong := (*json.UnmarshalTypeError)(nil); errors.As(err, &wrong) {
+		return fmt.Errorf("%q cannot be of type %s", wrong.Field[strings.LastIndex(wrong.Field, ".")+1:], plain.Shorten(wrong.Value, 50))
+	} else if err != nil {
+		return errors.New(plain.Shorten(strings.TrimPrefix(err.Error(), "json: "), 300))
+	}
+	return nil
+}
+
+func (in *checkedExport) checkEndings() error {
+	statuses := []string{taskdir.Open, taskdir.Completed, taskdir.Failed, taskdir.Replaced}
+	for _, ending := range append([]Ending{in.Ending}, in.EarlierResults...) {
+		if !slices.Contains(statuses, ending.Status) {
+			return fmt.Errorf("the status %q is none of %s", plain.Shorten(ending.Status, 50), strings.Join(statuses, ", "))
+		}
+	}
+	return nil
+}
+
+func (in *checkedExport) checkState() error {
+	if err := checkStorable(in.State); err != nil {
+		return err
+	}
+	rules, err := state.NewRules(in.spec)
+	if err != nil {
+		return err
+	}
+	misfits, err := rules.Misfits(in.State)
+	if len(misfits) > 0 {
+		return fmt.Errorf("the state does not fit the spec:\n%w", state.Refusal(misfits))
+	}
+	return err
+}
+
+func checkStorable(text []byte) error {
+	value, _ := ojson.ParseExact(text)
+	object, ok := value.(*ojson.Object)
+	if !ok {
+		return errors.New("the state is not an object")
+	}
+	if faults := schema.Unstorable(object); len(faults) > 0 {
+		return fmt.Errorf("in the state, %s %s", plain.Shorten(faults[0].Path.String(), 200), faults[0].Message)
+	}
+	return nil
+}
+
+func (in *checkedExport) readLog() error {
+	previous := -1
+	for i, text := range in.Log {
+		var revision Revision
+		entry, err := ojson.ParseObject(text)
+		if err != nil || ojson.TypeOf(entry.Get("revision")) == "null" || !entry.Has("time") {
+			return fmt.Errorf("log[%d] is not an object with a revision, a time and a state", i)
+		}
+		if err = decode(text, &revision, false); err == nil {
+			err = checkStorable(revision.State)
+		}
+		if err != nil {
+			return fmt.Errorf("log[%d]: %w", i, err)
+		}
+		if revision.Number <= previous || revision.Number > maxRevision {
+			return fmt.Errorf("log[%d]: revision %d is out of order or out of range", i, revision.Number)
+		}
+		previous, in.log = revision.Number, append(in.log, entry)
+	}
+	return nil
+}

@@ -1,0 +1,93 @@
+package task_test
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/skillstate/skillstate/internal/ojson"
+	"github.com/skillstate/skillstate/runtime/state"
+	"github.com/skillstate/skillstate/runtime/task"
+	"github.com/skillstate/skillstate/specs"
+)
+
+func anExport(t *testing.T) []byte {
+	p := newProject(t)
+	work := must(task.Create(p.Project, "css", task.Options{Objective: "Fix <it> & go"}))
+	must(work.Finish(p.spec, "", "too soon"))
+	p.patch("css", "s1", `{"goal":"header"}`)
+	must(work.Finish(p.spec, "", "fixed"))
+	return must(work.Export())
+}
+
+func TestATaskGoesOnInAnotherClone(t *testing.T) {
+	file, p := anExport(t), newProject(t)
+	work := must(task.Import(p.Project, file, ""))
+	same(t, string(must(work.Export())), string(file))
+	same(t, p.has("tasks/css/domain.json") || p.has("tasks.json"), false)
+	same(t, p.patch("css", "", `{"notes":"on"}`).Revision, 2)
+	same(t, work.Info().Objective, "Fix <it> & go")
+
+	_, err := task.Import(p.Project, file, "")
+	same(t, errors.Is(err, task.ErrExists), true)
+	same(t, p.field("css", "notes"), "on")
+	same(t, must(task.Import(p.Project, file, "other")).Info().Result, "fixed")
+}
+
+func TestAnotherSpecComesAlong(t *testing.T) {
+	from, to := newProject(t), newProject(t)
+	from.patch("main", "", `{"goal":"earlier work"}`)
+	must(from.task("main", "").Restart(from.spec, must(specs.Load("@software")), "test"))
+	from.patch("main", "", `{"next_action":"build"}`)
+	file := must(from.task("main", "").Export())
+	same(t, strings.Contains(string(file), "earlier work"), false)
+
+	same(t, must(must(task.Import(to.Project, file, "theirs")).Spec()).ID, "software")
+	same(t, to.HasDomain(), false)
+	contains(t, to.read("tasks.json"), "theirs")
+
+	to.write("skillstate.json", string(must(state.Envelope(to.spec.InitialState))))
+	must(task.Import(to.Project, file, ""))
+	same(t, to.field("main", "next_action"), "build")
+	_, err := task.Import(to.Project, file, "")
+	same(t, errors.Is(err, task.ErrExists), true)
+}
+
+func TestABrokenExportIsRefusedWhole(t *testing.T) {
+	good := anExport(t)
+	with := func(member, value string) string {
+		file := must(ojson.ParseObject(good))
+		file.Set(member, "HERE")
+		return strings.Replace(ojson.Compact(file), `"HERE"`, value, 1)
+	}
+	const at = `"time":"2026-01-01T00:00:00Z"`
+	for file, want := range map[string]string{
+		"":                           "not a JSON object",
+		string(good[:len(good)/2]):   "not a JSON object",
+		`{"version":1,"state":{}}`:   `lacks "format"`,
+		with("version", "2"):         "its version is 2",
+		with("name", `"../x"`):       "is not a task's name",
+		with("status", `"odd"`):      `the status "odd"`,
+		with("objective", "7"):       `"objective" cannot be of type number`,
+		with("createdAt", `"today"`): "today",
+		with("extra", "1"):           `unknown field "extra"`,
+		with("spec", "null"):         `it has no "spec"`,
+		with("spec", `{"name":"n"}`): "instructions",
+		with("state", "[]"):          "the state is not an object",
+		with("state", `{"goal":1}`):  "goal: must be of type string",
+		with("log", "[1]"):           "log[0] is not an object",
+
+		with("state", `{"progress":[9007199254740993]}`):       "progress[0] is a number too large",
+		with("state", `{"progress":[{"__proto__":1}]}`):        "__proto__",
+		with("log", `[{"revision":"../x",`+at+`,"state":{}}]`): `log[0]: "revision" cannot be of type string`,
+		with("log", `[{"revision":-1,`+at+`,"state":{}}]`):     "out of order or out of range",
+		with("log", `[{"revision":1,`+at+`}]`):                 "log[0]: the state is not an object",
+
+		with("log", `[{"revision":null,"Revision":1,`+at+`,"state":{}}]`): "log[0] is not an object with a revision",
+	} {
+		p := newProject(t)
+		_, err := task.Import(p.Project, []byte(file), "fine")
+		contains(t, err, want, "nothing was changed")
+		same(t, p.has(""), false)
+	}
+}

@@ -1,0 +1,46 @@
+import { isObject, typeOf } from "../json.js";
+
+const TEXT_ARGUMENT = { type: "string" };
+
+// Left open: OpenCode 2 "repairs" input against a closed schema, which drops nulls and hides mistakes. Codex closes one
+// that does not say so.
+export const OPEN_OBJECT = { type: "object", additionalProperties: true };
+
+/** What the write tool takes on every host, and a state_patch block too. */
+export const WRITE_ARGUMENTS = {
+  patch: OPEN_OBJECT,
+  task: {
+    type: "string",
+    description: "Begins or joins the task of this name, such as fix-css. Later calls stay on it.",
+  },
+  done: { type: "string", description: "The result, in a sentence. Finishes the task." },
+  skill: TEXT_ARGUMENT,
+};
+
+export const READ_ARGUMENTS = { task: TEXT_ARGUMENT, revision: { type: "integer" } };
+
+/** @param {unknown} value */
+const isLeftOut = (value) =>
+  value === undefined ||
+  value === "" ||
+  value === null ||
+  value === false ||
+  (isObject(value) && Object.keys(value).length === 0);
+
+/**
+ * Models fill optional arguments with empty values. A patch is optional only beside another argument.
+ * @type {(args: JsonObject) => JsonObject}
+ */
+export function givenArguments(args) {
+  const given = Object.fromEntries(Object.entries(args).filter(([, value]) => !isLeftOut(value)));
+  return given.task || given.done || given.action || args.patch === undefined ? given : { ...given, patch: args.patch };
+}
+
+/** @type {(args: JsonObject, spec: Spec) => void} */
+export function checkWriteArguments({ patch, task, done, skill, action }, spec) {
+  if ([patch, task, done, action].every((value) => value === undefined)) throw new Error("patch is required");
+  if (done !== undefined && done !== true && typeof done !== "string")
+    throw new Error(`done must be the result in words, not of type ${typeOf(done)}`);
+  if (skill !== undefined && ![spec.id, spec.name, "skillstate"].includes(skill))
+    throw new Error(`no skill ${JSON.stringify(skill).slice(0, 100)}; there is: ${spec.id}`);
+}

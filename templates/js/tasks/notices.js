@@ -1,0 +1,116 @@
+import { fingerprint } from "../fingerprint.js";
+import { pathText } from "../json.js";
+import { isEnding, readMeta } from "../state/read.js";
+import { lastRevision, revisionsSince } from "../state/revisions.js";
+import { validate } from "../state/validate.js";
+import { firstFew, shorten } from "../text.js";
+import { holdersOf } from "./holds.js";
+import { MAIN, openTasks, readTask } from "./open.js";
+
+const TASKS_NAMED = 5;
+
+/** @type {(name: string) => string} */
+const callWith = (name) => `{"task":"${name}","patch":{...}}`;
+
+/** @type {(task: Task, tools: ToolNames) => string} */
+export const choiceText = (task, { write }) =>
+  `If yours is other work, call ${write} with a new name, as ${callWith("short-name")}, and you get a state of your own. To work on this task together, call it with ${callWith(task.name)}.`;
+
+/** @param {Task} task */
+export function objectiveText(task) {
+  const { objective } = readTask(task);
+  return objective ? `Task "${task.name}" began with this request: ${shorten(String(objective), 1500)}` : "";
+}
+
+/**
+ * A finished state is no longer shown, except to a session that was still at work on it when another finished it.
+ * @type {(store: Store, session: string | undefined, meta?: JsonObject) => boolean}
+ */
+export const isOverFor = (store, session, meta = readMeta(store)) =>
+  isEnding(meta.status) && !(meta.finishedBy && session && meta.writers?.[session]);
+
+/**
+ * What other sessions have changed since a revision.
+ * @param {Store} store
+ * @param {Caller} caller
+ * @param {Told | undefined} told
+ * @param {JsonObject} meta
+ */
+export function changedText(store, { session, tools }, told, meta) {
+  const writers = meta.writers ?? {};
+  const seen = told?.task === store.task.name ? told.revision : session && writers[session]?.revision;
+  if (typeof seen !== "number" || !session || store.agent) return "";
+  const others = Object.keys(writers).some((other) => other !== session && writers[other]?.revision > seen);
+  if (!others && (meta.finishedBy ?? session) === session) return "";
+  const foreign = [...revisionsSince(store, seen)].filter((revision) => (revision.session ?? session) !== session);
+  const fields = new Set(foreign.flatMap((revision) => Object.values(revision.changes ?? {}).flat()));
+  if (fields.size === 0) return "";
+  const last = foreign[foreign.length - 1].revision - 1;
+  return `Another session changed ${firstFew([...fields], 100).join(", ")} in task "${store.task.name}". You last saw revision ${last}. ${tools.read} with {"revision":${last}} reads that one; if your work was overwritten, save it from there under a new "task" name.`;
+}
+
+/**
+ * Where the state does not fit the spec, as after a teammate has changed that.
+ * @type {(spec: Spec, state: JsonObject) => string}
+ */
+function misfitText(spec, state) {
+  const faults = validate(spec.schema, state).map(({ path, message }) => `${pathText(path)} ${message}`);
+  if (faults.length === 0) return "";
+  return `The state does not fit the present spec: ${firstFew(faults, 150, 5).join("; ")}. Patches still land. Move or correct these values with one; null deletes a field.`;
+}
+
+/** @type {(store: Store, tools: ToolNames, standing: "held" | "over" | "open") => string[]} */
+function orientation({ task }, { write }, standing) {
+  const others = openTasks(task).filter((entry) => entry.name !== task.name);
+  const lines = others
+    .slice(0, TASKS_NAMED)
+    .map(({ name, about }) => `- ${name}${about ? `: ${shorten(String(about), 100)}` : ""}`);
+  const own = [
+    objectiveText(task) || (task.name === MAIN ? "" : `You are on task "${task.name}".`),
+    standing === "open"
+      ? `If the state is about other work than yours, leave it: add "task": "short-name" to your next ${write} call, and you get a state of your own.`
+      : "",
+  ];
+  const list = `Other open tasks; to go on with one, call ${write} with {"task": NAME}:\n${lines.join("\n")}`;
+  return [...(standing === "over" ? [] : own), lines.length > 0 ? list : ""];
+}
+
+/**
+ * What a session has yet to be told about its task.
+ * @param {Store} store
+ * @param {JsonObject | undefined} state nothing, when it is over
+ * @param {Caller} caller
+ * @param {Told | undefined} earlier
+ * @returns {{text: string, notice: string, told: Told}} the notice is for the person
+ */
+export function taskNews(store, state, caller, earlier) {
+  const { task } = store;
+  const meta = readMeta(store);
+  const old = earlier?.task === task.name ? earlier : undefined;
+  const holders = state && !store.asked && caller.session ? holdersOf(store, caller.session, meta) : [];
+  // The one who came first has no choice to make.
+  const held = holders.length > 0 && !meta.writers?.[String(caller.session)];
+  const finished = Boolean(state) && isEnding(meta.status);
+  const told = {
+    task: task.name,
+    revision: lastRevision(store),
+    spec: fingerprint(task.spec.schema),
+    held,
+    finished,
+    briefed: true,
+  };
+  const misfit = state && old?.spec !== told.spec ? misfitText(task.spec, state) : "";
+  const standing = held ? "held" : state ? "open" : "over";
+  const parts = [
+    ...(old?.briefed || store.agent ? [] : orientation(store, caller.tools, standing)),
+    held &&
+      !old?.held &&
+      `Another open session is working on this task, "${task.name}", and the state is its work. ${choiceText(task, caller.tools)}`,
+    changedText(store, caller, old, meta),
+    finished &&
+      !old?.finished &&
+      `Another session finished this task: ${shorten(String(meta.result))} Your next patch reopens it.`,
+    misfit,
+  ];
+  return { text: parts.filter(Boolean).join("\n"), notice: misfit.split(". Patches")[0], told };
+}

@@ -1,0 +1,138 @@
+import { STATE_LEAD } from "../context.js";
+import { canonical } from "../json.js";
+import { noteSession, readSession, toldSoFar } from "../session.js";
+import { addCheckpoint } from "../state/checkpoints.js";
+import { refuse, unwrapPatch } from "../state/judge.js";
+import { currentState, isFinalized, openStore } from "../state/read.js";
+import { lastRevision } from "../state/revisions.js";
+import { applyPatch } from "../state/write.js";
+import { checkWriteArguments, givenArguments } from "./arguments.js";
+import { finishState, isKept } from "./finish.js";
+import { holdersOf } from "./holds.js";
+import { fieldsTakenFrom } from "./losses.js";
+import { enterTask, leaveTask } from "./move.js";
+import { changedText, choiceText, objectiveText } from "./notices.js";
+import { readTask, taskExists } from "./open.js";
+import { newRecord, recordTask } from "./records.js";
+import { resolveStore } from "./resolve.js";
+
+/**
+ * The write tool, on every host and for a state_patch block: a patch, and what it does to the session's task.
+ * @param {Project} project
+ * @param {Caller} caller
+ * @param {string} surface
+ * @param {JsonObject} given
+ * @returns {{store: Store, outcome: Outcome}}
+ */
+export function savePatch(project, caller, surface, given) {
+  const args = givenArguments(given);
+  checkWriteArguments(args, project.ownSpec);
+  const store = resolveStore(project, caller, args);
+  const origin = { surface, session: caller.session };
+  const patch = unwrapPatch(args.patch === undefined ? {} : args.patch);
+  const isEmpty = canonical(patch) === "{}";
+  const existed = taskExists(store.task);
+  if (args.done && isEmpty && isFinalized(store)) {
+    const changes = { added: [], updated: [], deleted: [] };
+    const notes = [`Task "${store.task.name}" was finished already.`];
+    return {
+      store,
+      outcome: { ok: true, state: currentState(store), changes, warnings: [], revision: lastRevision(store), notes },
+    };
+  }
+
+  /** @type {string[]} */
+  const notes = [];
+  const outcome = applyPatch(store, patch, origin, taskRules(store, caller, patch, notes));
+  if (!outcome.ok) return { store, outcome };
+  if (isEmpty && !args.task && !args.done && !args.action)
+    notes.push('The patch is empty, so it saved nothing. Put the fields to change inside "patch".');
+  if (caller.session && !store.agent)
+    noteWrite(store, caller, notes.length > 0 && surface !== "reply" && outcome.revision);
+  const moves = caller.agent ? undefined : caller.session;
+  if (args.done) notes.push(finish(store, origin, args.done === true ? undefined : args.done, moves));
+  else if (args.task && !caller.agent) notes.push(enter(store, moves, outcome, existed));
+  return { store, outcome: { ...outcome, notes: notes.filter(Boolean) } };
+}
+
+/**
+ * What a task adds to the write path, under the state's lock.
+ * @param {Store} store
+ * @param {Caller} caller
+ * @param {JsonObject} patch
+ * @param {string[]} notes gets what the model must be told
+ * @returns {WriteRules}
+ */
+function taskRules(store, caller, patch, notes) {
+  const { task } = store;
+  const { session } = caller;
+  return {
+    beginsAnew: (meta) =>
+      !store.agent && isKept(readTask(task), meta) && holdersOf(store, undefined, meta).length === 0,
+
+    review({ before, after, meta, anew }, lock) {
+      const record = session ? readSession(openStore(task), session) : {};
+      const holders = store.asked || anew || !session ? [] : holdersOf(store, session, meta);
+      const taken =
+        holders.length > 0 ? fieldsTakenFrom(store, { before, after, patch }, String(session), holders) : [];
+      if (taken.length > 0 && task.spec.exclusive) {
+        const message = `was written by another open session, which is working on task "${task.name}"`;
+        const advice = `Nothing was saved. ${choiceText(task, caller.tools)} Either way, send the whole patch again.`;
+        return { ...refuse(taken.map((field) => ({ path: [field], message }))), advice };
+      }
+      if (taken.length > 0) {
+        const { checkpointId } = addCheckpoint(store, "before-overwrite", lock);
+        notes.push(
+          `This replaced what another open session wrote in ${taken.join(", ")}. Its state is kept as checkpoint ${checkpointId}. ${choiceText(task, caller.tools)}`,
+        );
+      }
+      const changed = anew ? "" : changedText(store, caller, toldSoFar(record), meta);
+      if (changed) notes.push(changed);
+      if (anew)
+        notes.push(
+          `The work before was finished, and is kept as task "${readTask(task).keptAs}". This patch began a new state.`,
+        );
+      const isFirst = !store.agent && !meta.step && record.prompt && !readTask(task).objective;
+      if (anew || !taskExists(task))
+        recordTask(
+          task,
+          { ...newRecord(task, record.prompt), firstRevision: anew ? lastRevision(store) + 1 : undefined },
+          lock,
+        );
+      else if (isFirst) recordTask(task, { ...newRecord(task), ...readTask(task), objective: record.prompt }, lock);
+      return undefined;
+    },
+  };
+}
+
+/**
+ * Notes where the session's hold can be tested.
+ * @param {Store} store
+ * @param {Caller} caller
+ * @param {number | false} revision the newest that it has now heard of
+ */
+function noteWrite(store, { session, server }, revision) {
+  const record = readSession(store, session);
+  const known = toldSoFar(record);
+  const told = { ...(known?.task === store.task.name && known), task: store.task.name, revision };
+  const heard = revision !== false && { told, offered: record.offered && { ...record.offered, told } };
+  noteSession(store, session, { server: server ?? record.server, cleared: undefined, ...heard }, record);
+}
+
+/** @type {(store: Store, session: string | undefined, outcome: Acceptance & {revision: number}, existed: boolean) => string} */
+function enter({ task, agent }, session, { state, revision }, existed) {
+  if (!session) return `This call names no session, so give "task": "${task.name}" in each call.`;
+  if (!enterTask(task, session, agent ? undefined : revision - 1)) return "";
+  const now = `You are now on ${existed ? "the existing" : "the new"} task "${task.name}", and later calls go to it.`;
+  return existed ? [now, objectiveText(task), STATE_LEAD + JSON.stringify(state)].filter(Boolean).join("\n") : now;
+}
+
+/** @type {(store: Store, origin: Origin, result: string | undefined, session: string | undefined) => string} */
+function finish(store, origin, result, session) {
+  const { keptAs } = finishState(store, { status: "completed", result }, origin);
+  if (store.agent) return "This sub-state is finished. The task itself goes on.";
+  const next = session ? leaveTask(store.task, session) : store.task;
+  const back =
+    next.name === store.task.name ? "" : ` You are back on task "${next.name}"; other work needs a new "task" name.`;
+  return `Task "${store.task.name}" is finished${keptAs ? `, and kept as "${keptAs}"` : ""}.${back}`;
+}
