@@ -1,11 +1,15 @@
 package golden
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/skillstate/skillstate/gen"
 )
 
 const teamFields = `{"goal":{"type":"string","default":""},"log":{"type":"array","default":[]},"n":{"type":"integer","default":0}}`
@@ -210,4 +214,36 @@ func TestATeammatesStateFollowsAChangedSpec(t *testing.T) {
 	a.save(`{"patch":{"gone":null}}`)
 	same(t, p.state(), `{"aim":"g"}`)
 	contains(t, p.read(stateFile), `"aim"`)
+}
+
+func TestAForkWithNoTranscriptIsShownMainAfterItsFirstTurn(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, exclusive)
+	p.open("a").save(`{"task":"x","patch":{"goal":"x"}}`)
+	p.hook("session-start-compact", object{"session_id": "f", "source": "fork"})
+	fork := session{p: p, id: "f"}
+	same(t, fork.prompt("go on"), "")
+	p.hook("stop", object{"session_id": "f", "hook_event_name": "Stop"})
+	contains(t, fork.prompt("go on"), `{"goal":"","log":[],"n":0}`, "- x")
+}
+
+func TestAnEarlierMachineInstallCannotWriteTheWrongTask(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, exclusive)
+	const dir = "../../home/.codex/hooks/skillstate/"
+	for _, a := range must(gen.Render(p.spec, gen.Options{Hosts: []string{"codex"}, Templates: os.DirFS(filepath.Join(released(), "templates"))})) {
+		if isScript(a) {
+			p.write(dir+filepath.Base(a.Path), string(a.Content))
+		}
+	}
+	p.open("s1").save(`{"task":"x","patch":{"goal":"x"}}`)
+	payload := must(json.Marshal(echo(`{"n":1}`)))
+	earlier := p.command("node", p.path(dir+"post-tool-use.cjs"))
+	earlier.Stdin = bytes.NewReader(payload)
+	contains(t, string(p.run(earlier)), "claims.json")
+	p.run(p.hookCommand(".codex/hooks.json", "post-tool-use", payload))
+	same(t, p.state(), `{"goal":"","log":[],"n":0}`)
+	contains(t, p.read(".skillstate/tasks/x/skillstate.json"), `"n": 1`)
+	prompted := p.run(p.hookCommand(".codex/hooks.json", "user-prompt-submit", []byte(`{"session_id":"s1","prompt":"go"}`)))
+	contains(t, string(prompted), "run `skillstate install`")
 }

@@ -137,7 +137,8 @@ const CLAUDE = {
     readOnly: payload.permission_mode === "plan",
     // A fork's transcript is written at its first reply, and the rows that it copied name their session.
     forkedFrom() {
-      if (!fs.existsSync(payload.transcript_path ?? "")) return undefined;
+      // A session that is not saved never gets one.
+      if (!fs.existsSync(payload.transcript_path ?? "")) return payload.hook_event_name === "Stop" ? "" : undefined;
       const rows = fs.readFileSync(payload.transcript_path, "utf8").matchAll(/[{,]"requestSessionId":"([\w-]+)"/g);
       return [...rows].findLast(([, session]) => session !== payload.session_id)?.[1] ?? "";
     },
