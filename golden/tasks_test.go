@@ -247,3 +247,15 @@ func TestAnEarlierMachineInstallCannotWriteTheWrongTask(t *testing.T) {
 	prompted := p.run(p.hookCommand(".codex/hooks.json", "user-prompt-submit", []byte(`{"session_id":"s1","prompt":"go"}`)))
 	contains(t, string(prompted), "run `skillstate install`")
 }
+
+func TestAClosingBlockFinishesASecondTaskInOneTurn(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, exclusive)
+	a := p.open("a")
+	a.prompt("do both")
+	a.save(`{"task":"side","patch":{"goal":"side"}}`)
+	a.save(`{"patch":{"n":1},"done":"aside"}`)
+	a.end(`{"state_patch":{"n":2},"done":"all done"}`)
+	same(t, p.state(), `{"goal":"","log":[],"n":2}`)
+	contains(t, p.read(".skillstate/tasks/main-1/task.json"), `"result":"all done"`)
+}

@@ -2606,21 +2606,20 @@ function countTokens({ task, session }, { input = 0, output = 0, cacheRead = 0 }
  */
 function withoutRepeats(store, session, args) {
   const patch = unwrapPatch(args.patch);
-  let { done } = args;
+  const results = [];
   // An empty one would only reopen a finished task.
   let repeated = canonical(patch) === "{}";
   for (const [name, since] of Object.entries({ [store.task.name]: -1, ...readSession(store, session).turn })) {
     if (!isTaskName(name) || (args.task && args.task !== name)) continue;
     const visited = openStore(openTask(store.task, name), store.agent);
-    for (const revision of revisionsSince(visited, since)) {
-      if (revision.session !== session) continue;
-      repeated ||= equal(revision.patch, patch);
-      if (done && session && readMeta(visited).finishedBy === session) done = undefined;
-    }
+    const own = [...revisionsSince(visited, since)].filter((revision) => revision.session === session);
+    repeated ||= own.some((revision) => equal(revision.patch, patch));
+    const { finishedBy, result } = readMeta(visited);
+    if (own.length > 0 && session && finishedBy === session) results.push(result);
   }
-  if (args.done && !done) return undefined;
+  if (args.done && results.some((result) => repeated || result === args.done)) return undefined;
   if (!repeated) return args;
-  return done || (args.task && args.task !== store.task.name && !Object.keys(patch ?? {}).length)
+  return args.done || (args.task && args.task !== store.task.name && !Object.keys(patch ?? {}).length)
     ? { ...args, patch: {} }
     : undefined;
 }
