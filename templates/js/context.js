@@ -1,3 +1,5 @@
+import { ELLIPSIS } from "./text.js";
+
 export const STATE_LEAD = "Current skill state (JSON): ";
 
 /**
@@ -33,7 +35,7 @@ export function stateText(state, path, tools, size, room) {
  */
 export function clip(text, size, room) {
   if (size(text) <= room) return text;
-  const mark = " … (and more)";
+  const mark = ` ${ELLIPSIS} (and more)`;
   let head = text.slice(0, room);
   while (size(head + mark) > room) head = head.slice(0, Math.floor(head.length * 0.98));
   return head.toWellFormed() + mark;

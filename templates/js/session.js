@@ -40,10 +40,10 @@ export function noteSession(store, session, members, old = readSession(store, se
 
 /**
  * What a session notes when a turn begins. The prompt is the objective of a task that the turn creates.
- * @type {(store: Store, caller: Caller, prompt?: string) => JsonObject}
+ * @type {(store: Store, caller: Caller, prompt?: string, revision?: number) => JsonObject}
  */
-export const turnStart = (store, { server }, prompt) => ({
-  turn: { [store.task.name]: lastRevision(store) },
+export const turnStart = (store, { server }, prompt, revision = lastRevision(store)) => ({
+  turn: { [store.task.name]: revision },
   prompt: prompt && shorten(prompt.trim(), PROMPT_CHARS),
   cleared: undefined,
   ...(server && { server }),

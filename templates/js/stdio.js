@@ -17,12 +17,19 @@ function whenReady(transfer) {
   }
 }
 
+/**
+ * Waits for stdin, and reads what has come.
+ * @param {Uint8Array} room
+ * @returns {number} the count of bytes, which is 0 at the end
+ */
+export const readSome = (room) => whenReady(() => fs.readvSync(0, [room]));
+
 /** Reads all of stdin. Streams would cost a hook more than the rest of its work. */
 export function readStdin() {
   let buffer = Buffer.allocUnsafeSlow(65_536);
   for (let length = 0; ; ) {
     if (length === buffer.length) buffer = Buffer.concat([buffer], 4 * length);
-    const count = whenReady(() => fs.readvSync(0, [new Uint8Array(buffer.buffer, buffer.byteOffset + length)]));
+    const count = readSome(new Uint8Array(buffer.buffer, buffer.byteOffset + length));
     if (count === 0) return buffer.toString(undefined, 0, length);
     length += count;
   }

@@ -1,8 +1,12 @@
+/** Escaped, because Node loads a script faster if all of it is ASCII. */
+export const ELLIPSIS = "\u2026";
+
 /**
  * @param {string} text
  * @param {number} limit
  */
-export const shorten = (text, limit = 500) => (text.length > limit ? `${text.slice(0, limit).toWellFormed()}…` : text);
+export const shorten = (text, limit = 500) =>
+  text.length > limit ? text.slice(0, limit).toWellFormed() + ELLIPSIS : text;
 
 /**
  * The first few items, each shortened, and a count of the rest. An answer stays in the model's history.
@@ -12,7 +16,7 @@ export const shorten = (text, limit = 500) => (text.length > limit ? `${text.sli
  */
 export function firstFew(items, chars, most = 20) {
   const shown = items.slice(0, most).map((item) => shorten(item, chars));
-  return items.length > most ? [...shown, `… and ${items.length - most} more`] : shown;
+  return items.length > most ? [...shown, `${ELLIPSIS} and ${items.length - most} more`] : shown;
 }
 
 /**

@@ -1,4 +1,4 @@
-import { canonical, equal } from "./json.js";
+import { equal } from "./json.js";
 import { readSession } from "./session.js";
 import { unwrapPatch } from "./state/judge.js";
 import { openStore, readMeta } from "./state/read.js";
@@ -17,7 +17,7 @@ export function withoutRepeats(store, session, args) {
   const patch = unwrapPatch(args.patch);
   const results = [];
   // An empty one would only reopen a finished task.
-  let repeated = canonical(patch) === "{}";
+  let repeated = equal(patch, {});
   for (const [name, since] of Object.entries({ [store.task.name]: -1, ...readSession(store, session).turn })) {
     if (!isTaskName(name) || (args.task && args.task !== name)) continue;
     const visited = openStore(openTask(store.task, name), store.agent);

@@ -1,5 +1,6 @@
 import { isObject, own } from "../json.js";
 import { resolveRef } from "../state/validate.js";
+import { ELLIPSIS } from "../text.js";
 
 const SHOWN_KEYWORDS =
   "minimum exclusiveMinimum maximum exclusiveMaximum multipleOf minLength maxLength pattern minItems maxItems uniqueItems minProperties maxProperties";
@@ -50,7 +51,7 @@ export function describeFields({ schema, protectedFields }) {
 
 /** @type {(root: JsonObject, declared: unknown, depth: number) => string} */
 function typeName(root, declared, depth) {
-  if (depth === 0) return "…";
+  if (depth === 0) return ELLIPSIS;
   const node = flatten(root, declared);
   /** @param {unknown} part */
   const inner = (part) => typeName(root, part, depth - 1);

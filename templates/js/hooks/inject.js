@@ -18,9 +18,6 @@ const READ_ONLY_ADVICE =
  */
 const toolsIn = ({ writeTool }, { tools }) => ({ ...tools, write: writeTool ?? tools.write });
 
-/** @param {HookCall} call */
-const stateToShow = ({ store, caller }) => (isOverFor(store, caller.session) ? undefined : currentState(store));
-
 /** @type {(call: HookCall, state: JsonObject, reserved: number) => string} */
 const fittedState = ({ host, store, caller }, state, reserved) =>
   stateText(state, shownPath(store), caller.tools, host.contextSize, host.contextCap - reserved);
@@ -36,8 +33,7 @@ function injectState(call, prompted) {
   const record = readSession(store, caller.session);
   caller.tools = toolsIn(record, host);
   const known = { ...record, ...(!prompted && record.offered) };
-  const state = stateToShow(call);
-  const news = taskNews(store, state, caller, known.told);
+  const { state, ...news } = taskNews(store, caller, known.told);
   const sent = state ? fingerprint(state) : known.sent;
   const framed = record.framed === sent ? sent : undefined;
   // Another hook may block the prompt, and this context with it. So it counts as sent only when the turn goes on.
@@ -47,7 +43,7 @@ function injectState(call, prompted) {
     ? {
         offered: isNew ? shown : undefined,
         midTurn: undefined,
-        ...(!record.midTurn && turnStart(store, caller, event.prompt)),
+        ...(!record.midTurn && turnStart(store, caller, event.prompt, news.told.revision)),
       }
     : { ...shown, offered: undefined };
   noteSession(store, caller.session, { ...noted, framed, justStarted: undefined }, record);
@@ -86,10 +82,9 @@ export function sessionStartCompact(call) {
     noteSession(store, caller.session, { justCut: undefined }, record);
     return {};
   }
-  const state = stateToShow(call);
   // The model has lost what it was told, but the revision that it last saw still counts.
   const { task, revision } = { ...record.told, ...record.offered?.told };
-  const { text, notice, told } = taskNews(store, state, caller, { task, revision });
+  const { state, text, notice, told } = taskNews(store, caller, { task, revision });
   // When a session opens, its first prompt follows at once, and need not repeat the state.
   const shown = { sent: state && fingerprint(state), framed: undefined, justStarted: event.opensSession };
   noteSession(store, caller.session, { ...shown, told, offered: undefined }, record);
@@ -114,8 +109,8 @@ export function sessionStartCompact(call) {
  */
 export function preCompact(call) {
   const { store, caller } = call;
-  const state = stateToShow(call);
-  if (!state) return {};
+  if (isOverFor(store, caller.session)) return {};
+  const state = currentState(store);
   /** @param {JsonObject} value */
   const prints = (value) => Object.fromEntries(Object.entries(value).map(([key, field]) => [key, fingerprint(field)]));
   const { compacted: before, offered } = readSession(store, caller.session);

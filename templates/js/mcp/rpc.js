@@ -1,5 +1,7 @@
+import { StringDecoder } from "node:string_decoder";
 import { isObject, reasonOf } from "../json.js";
 import { parseExact } from "../numbers.js";
+import { readSome, writeStdout } from "../stdio.js";
 import { shorten } from "../text.js";
 
 const MAX_MESSAGE_CHARS = 16 * 1024 * 1024;
@@ -20,23 +22,33 @@ export function serveRpc(methods) {
   let line = "";
   let overlong = false;
   /** @param {unknown} answer */
-  const send = (answer) => answer && process.stdout.write(`${JSON.stringify(answer)}\n`);
+  const send = (answer) => {
+    try {
+      if (answer) writeStdout(`${JSON.stringify(answer)}\n`);
+    } catch {
+      process.exit(0); // The host has stopped listening.
+    }
+  };
   const endLine = () => {
     if (!overlong && line.trim()) send(answerLine(methods, line));
     line = "";
     overlong = false;
   };
-  process.stdout.on("error", () => process.exit(0));
-  process.stdin.setEncoding("utf8").on("end", endLine);
-  process.stdin.on("data", (chunk) => {
-    for (const [i, piece] of String(chunk).split("\n").entries()) {
+  const decoder = new StringDecoder();
+  /** @param {Buffer} chunk */
+  const take = (chunk) => {
+    for (const [i, piece] of decoder.write(chunk).split("\n").entries()) {
       if (i > 0) endLine();
       if (overlong) continue;
       line += piece;
       overlong = line.length > MAX_MESSAGE_CHARS;
       if (overlong) send(failure(null, -32600, `the message is over the limit of ${MAX_MESSAGE_CHARS} characters`));
     }
-  });
+  };
+  // Node's streams take long to load, and the host is waiting for the first answer.
+  const first = Buffer.allocUnsafeSlow(65_536);
+  take(first.subarray(0, readSome(first)));
+  process.stdin.on("data", take).on("end", endLine);
 }
 
 /**

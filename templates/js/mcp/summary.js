@@ -1,5 +1,6 @@
 import { typeOf } from "../json.js";
 import { readMeta } from "../state/read.js";
+import { shorten } from "../text.js";
 
 const STALE_SESSION_MS = 5 * 60_000;
 
@@ -25,8 +26,7 @@ const SUMMARIES = {
   next_steps: (list) => ({ count: listOf(list).length, first: listOf(list).slice(0, 3) }),
   artifacts: (list) => ({ count: listOf(list).length }),
   blockers: (list) => ({ count: listOf(list).length }),
-  notes: (notes) =>
-    typeof notes === "string" && notes.length > 200 ? `${notes.slice(0, 200).toWellFormed()}…` : notes,
+  notes: (notes) => (typeof notes === "string" ? shorten(notes, 200) : notes),
 };
 
 /** @param {JsonObject} state */

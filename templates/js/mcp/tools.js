@@ -17,15 +17,13 @@ import {
 import { currentState, hasStateFile, metaName, openStore, readMeta, readState, stateName } from "../state/read.js";
 import { readRevision, revisionNumbers } from "../state/revisions.js";
 import { withStore } from "../state/write.js";
-import { OPEN_OBJECT, READ_ARGUMENTS, WRITE_ARGUMENTS } from "../tasks/arguments.js";
+import { OPEN_OBJECT, READ_ARGUMENTS, TEXT_ARGUMENT, WRITE_ARGUMENTS } from "../tasks/arguments.js";
 import { finishState } from "../tasks/finish.js";
 import { stateAt } from "../tasks/load.js";
 import { requireTask } from "../tasks/open.js";
 import { savePatch } from "../tasks/save.js";
 import { firstFew, shorten } from "../text.js";
 import { activityOf, nextSteps, sizeBytes, specSummary, summarize } from "./summary.js";
-
-const TEXT = { type: "string" };
 
 const ACTION = {
   ...OPEN_OBJECT,
@@ -46,7 +44,7 @@ export const toolsOf = (spec, host) => [
     name: "state.get",
     description:
       "Read the task state: yours, another task's, or an earlier revision. agent names a sub-agent's own state.",
-    properties: { ...READ_ARGUMENTS, agent: TEXT },
+    properties: { ...READ_ARGUMENTS, agent: TEXT_ARGUMENT },
     annotations: READS,
     eager: true,
     call({ args, store }) {
@@ -57,7 +55,7 @@ export const toolsOf = (spec, host) => [
   {
     name: "state.patch",
     description: patchToolText(spec),
-    properties: { ...WRITE_ARGUMENTS, agent: TEXT, ...(host.pluginWrites && { action: ACTION }) },
+    properties: { ...WRITE_ARGUMENTS, agent: TEXT_ARGUMENT, ...(host.pluginWrites && { action: ACTION }) },
     unlisted: ["action"],
     annotations: WRITES,
     eager: true,
@@ -81,7 +79,7 @@ const STATE_TOOLS = [
   {
     name: "state.validate",
     description: "Check a patch without applying it.",
-    properties: { patch: OPEN_OBJECT, agent: TEXT },
+    properties: { patch: OPEN_OBJECT, agent: TEXT_ARGUMENT },
     required: ["patch"],
     annotations: READS,
     call({ args, store }) {
@@ -94,7 +92,7 @@ const STATE_TOOLS = [
   {
     name: "state.diff",
     description: "List the fields changed since the last state.diff; full adds both states.",
-    properties: { full: { type: "boolean" }, agent: TEXT },
+    properties: { full: { type: "boolean" }, agent: TEXT_ARGUMENT },
     annotations: WRITES,
     call({ args, store }) {
       const file = `${store.prefix}.diff-baseline.json`;
@@ -108,7 +106,7 @@ const STATE_TOOLS = [
   {
     name: "state.checkpoint",
     description: "Save the state under a label, to roll back to later.",
-    properties: { label: TEXT, agent: TEXT },
+    properties: { label: TEXT_ARGUMENT, agent: TEXT_ARGUMENT },
     annotations: WRITES,
     call({ args, store }) {
       const added = withStore(store, (lock) => addCheckpoint(store, args.label, lock));
@@ -118,7 +116,7 @@ const STATE_TOOLS = [
   {
     name: "state.rollback",
     description: "Restore a checkpoint (default: the newest) or a revision number.",
-    properties: { checkpointId: TEXT, agent: TEXT },
+    properties: { checkpointId: TEXT_ARGUMENT, agent: TEXT_ARGUMENT },
     annotations: { destructiveHint: true },
     call({ args, store, origin, server }) {
       const restored = rollBack(store, String(args.checkpointId ?? ""), origin);
@@ -129,7 +127,7 @@ const STATE_TOOLS = [
   {
     name: "state.summary",
     description: "Give a short overview of the state.",
-    properties: { agent: TEXT },
+    properties: { agent: TEXT_ARGUMENT },
     annotations: READS,
     call: ({ store, server }) => ({
       ...summarize(currentState(store)),
@@ -146,7 +144,7 @@ const STATE_TOOLS = [
   {
     name: "state.metrics",
     description: "Count accepted and refused patches, and the state's size.",
-    properties: { agent: TEXT },
+    properties: { agent: TEXT_ARGUMENT },
     annotations: READS,
     call({ store }) {
       const { patchesAccepted = 0, patchesRefused = 0 } = readMeta(store);
@@ -157,7 +155,11 @@ const STATE_TOOLS = [
   {
     name: "state.finalize",
     description: "Mark the task finished, so that its state is no longer injected. A later patch reopens it.",
-    properties: { status: { type: "string", enum: ["completed", "failed"] }, result: TEXT, agent: TEXT },
+    properties: {
+      status: { type: "string", enum: ["completed", "failed"] },
+      result: TEXT_ARGUMENT,
+      agent: TEXT_ARGUMENT,
+    },
     required: ["status"],
     annotations: WRITES,
     call({ args, store }) {
@@ -181,7 +183,7 @@ const SPEC_TOOLS = [
   {
     name: "spec.next",
     description: "Give the goal, the next steps and the blockers.",
-    properties: { agent: TEXT },
+    properties: { agent: TEXT_ARGUMENT },
     annotations: READS,
     call: ({ store }) => nextSteps(currentState(store)),
   },
@@ -206,7 +208,7 @@ const AGENT_TOOLS = [
   {
     name: "agent.read",
     description: "Read a sub-agent's state.",
-    properties: { agent: TEXT },
+    properties: { agent: TEXT_ARGUMENT },
     required: ["agent"],
     annotations: READS,
     call({ args, store }) {
@@ -218,7 +220,7 @@ const AGENT_TOOLS = [
     name: "agent.merge",
     description:
       "Merge a sub-agent's state into the main one. Lists are united; keep settles conflicts, which are reported.",
-    properties: { agent: TEXT, keep: { type: "string", enum: ["main", "sub"] } },
+    properties: { agent: TEXT_ARGUMENT, keep: { type: "string", enum: ["main", "sub"] } },
     required: ["agent"],
     annotations: WRITES,
     call: ({ args, store, origin }) => ({

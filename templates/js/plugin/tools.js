@@ -4,7 +4,7 @@ import { cleanName } from "../files.js";
 import { agentIds, mergeAgent, readAgent } from "../state/agents.js";
 import { acceptanceOf, adviceOf, briefChanges, changesOf, reasonsText } from "../state/judge.js";
 import { currentState, openStore, readMeta, shownPath } from "../state/read.js";
-import { OPEN_OBJECT, READ_ARGUMENTS, WRITE_ARGUMENTS } from "../tasks/arguments.js";
+import { OPEN_OBJECT, READ_ARGUMENTS, TEXT_ARGUMENT, WRITE_ARGUMENTS } from "../tasks/arguments.js";
 import { stateAt } from "../tasks/load.js";
 import { requireTask } from "../tasks/open.js";
 import { resolveStore } from "../tasks/resolve.js";
@@ -18,7 +18,7 @@ export const NATIVE_TOOLS = [
   {
     name: "skillstate_read",
     description: "Read the task state: yours, another task's, or an earlier revision. scope names a sub-agent's state.",
-    properties: { ...READ_ARGUMENTS, scope: { type: "string" } },
+    properties: { ...READ_ARGUMENTS, scope: TEXT_ARGUMENT },
     required: [],
     call(project, caller, { scope, task, revision }) {
       const own = resolveStore(project, caller, { task });
@@ -43,7 +43,7 @@ export const NATIVE_TOOLS = [
     name: "skillstate_merge",
     description:
       "Merge your sub-agents' states, or the one in scope, into the task state. Lists are united; keep settles conflicts.",
-    properties: { scope: { type: "string" }, keep: { type: "string", enum: ["existing", "source"] } },
+    properties: { scope: TEXT_ARGUMENT, keep: { type: "string", enum: ["existing", "source"] } },
     required: [],
     call(project, caller, { scope, keep }) {
       const { task, agent } = resolveStore(project, caller);

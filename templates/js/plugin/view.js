@@ -65,7 +65,7 @@ export function viewOf(main, dialect, messages, cwd) {
   const over = isOverFor(store, session);
   // Without its guide, the model has lost what it was told of its task too.
   const known = view.guide || over ? record.told : { task: record.told?.task, revision: record.told?.revision };
-  const about = taskNews(store, over ? undefined : state, main, known);
+  const about = taskNews(store, main, known);
   const news = [over ? "" : newsOf(main, view, state, bounded, prompted), about.text, record.notice].filter(Boolean);
   if (news.length > 0) view.notes.push({ after: last.id, text: news.join("\n\n") });
   noteSession(store, session, { view, told: about.told, notice: undefined });

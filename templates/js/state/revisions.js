@@ -18,8 +18,18 @@ export const revisionNumbers = (store) =>
     .map((name) => Number.parseInt(name, 10))
     .sort((a, b) => b - a);
 
-/** @param {Store} store */
-export const lastRevision = (store) => revisionNumbers(store)[0] ?? -1;
+/**
+ * Most hooks need this, so it neither sorts nor compiles a pattern.
+ * @param {Store} store
+ */
+export function lastRevision(store) {
+  let last = -1;
+  for (const name of namesIn(store.task, `${store.prefix}revisions/`)) {
+    const number = Number.parseInt(name, 10);
+    if (number > last && name === `${number}.json`) last = number;
+  }
+  return last;
+}
 
 /** @type {(store: Store, number: number) => Revision | undefined} */
 export function readRevision(store, number) {

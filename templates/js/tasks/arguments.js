@@ -1,6 +1,6 @@
 import { isObject, typeOf } from "../json.js";
 
-const TEXT_ARGUMENT = { type: "string" };
+export const TEXT_ARGUMENT = { type: "string" };
 
 // Left open: OpenCode 2 "repairs" input against a closed schema, which drops nulls and hides mistakes. Codex closes one
 // that does not say so.

@@ -13,7 +13,7 @@ import {
 } from "../state/read.js";
 import { withStore } from "../state/write.js";
 import { MAIN, openTask, readTask, taskExists } from "./open.js";
-import { newRecord, recordTask, writeTask } from "./records.js";
+import { newRecord, recordTask, withEnding, writeTask } from "./records.js";
 
 /**
  * Marks a state as finished.
@@ -31,10 +31,7 @@ export function finishState(store, how, finisher) {
     writeRecord(task, metaName(store), { ...meta, ...ending, writers, finishedBy: session }, lock);
     if (store.agent) return { ending };
     const old = readTask(task);
-    const { status, result, finishedAt } = meta;
-    const earlierResults = isEnding(status)
-      ? [...(old.earlierResults ?? []), { status, result, finishedAt }]
-      : old.earlierResults;
+    const earlierResults = isEnding(meta.status) ? withEnding(old, meta) : old.earlierResults;
     const record = { ...newRecord(task), ...old, ...ending, earlierResults, keptAs: undefined };
     recordTask(task, record, lock);
     const keptAs = finisher && task.name === MAIN ? keepTask(store) : undefined;

@@ -1,6 +1,6 @@
 import { fingerprint } from "../fingerprint.js";
 import { pathText } from "../json.js";
-import { isEnding, readMeta } from "../state/read.js";
+import { currentState, isEnding, readMeta } from "../state/read.js";
 import { lastRevision, revisionsSince } from "../state/revisions.js";
 import { validate } from "../state/validate.js";
 import { firstFew, shorten } from "../text.js";
@@ -55,41 +55,42 @@ export function changedText(store, { session, tools }, told, meta) {
  */
 function misfitText(spec, state) {
   const faults = validate(spec.schema, state).map(({ path, message }) => `${pathText(path)} ${message}`);
-  if (faults.length === 0) return "";
-  return `The state does not fit the present spec: ${firstFew(faults, 150, 5).join("; ")}. Patches still land. Move or correct these values with one; null deletes a field.`;
+  return faults.length > 0 ? `The state does not fit the present spec: ${firstFew(faults, 150, 5).join("; ")}` : "";
 }
 
-/** @type {(store: Store, tools: ToolNames, standing: "held" | "over" | "open") => string[]} */
-function orientation({ task }, { write }, standing) {
+/** @type {(store: Store, tools: ToolNames, phase: "held" | "over" | "open") => string[]} */
+function orientation({ task }, { write }, phase) {
   const others = openTasks(task).filter((entry) => entry.name !== task.name);
   const lines = others
     .slice(0, TASKS_NAMED)
     .map(({ name, about }) => `- ${name}${about ? `: ${shorten(String(about), 100)}` : ""}`);
   const own = [
     objectiveText(task) || (task.name === MAIN ? "" : `You are on task "${task.name}".`),
-    standing === "open"
+    phase === "open"
       ? `If the state is about other work than yours, leave it: add "task": "short-name" to your next ${write} call, and you get a state of your own.`
       : "",
   ];
   const list = `Other open tasks; to go on with one, call ${write} with {"task": NAME}:\n${lines.join("\n")}`;
-  return [...(standing === "over" ? [] : own), lines.length > 0 ? list : ""];
+  return [...(phase === "over" ? [] : own), lines.length > 0 ? list : ""];
 }
 
 /**
  * What a session has yet to be told about its task.
  * @param {Store} store
- * @param {JsonObject | undefined} state nothing, when it is over
  * @param {Caller} caller
  * @param {Told | undefined} earlier
- * @returns {{text: string, notice: string, told: Told}} the notice is for the person
+ * @returns {{state?: JsonObject, text: string, notice: string, told: Told}} no state when the task is over; the notice
+ *   is for the person
  */
-export function taskNews(store, state, caller, earlier) {
+export function taskNews(store, caller, earlier) {
   const { task } = store;
   const meta = readMeta(store);
+  const state = isOverFor(store, caller.session, meta) ? undefined : currentState(store);
   const old = earlier?.task === task.name ? earlier : undefined;
-  const holders = state && !store.asked && caller.session ? holdersOf(store, caller.session, meta) : [];
+  const { session } = caller;
   // The one who came first has no choice to make.
-  const held = holders.length > 0 && !meta.writers?.[String(caller.session)];
+  const mayChoose = state && !store.asked && session && meta.writers && !meta.writers[session];
+  const held = Boolean(mayChoose) && holdersOf(store, session, meta).length > 0;
   const finished = Boolean(state) && isEnding(meta.status);
   const told = {
     task: task.name,
@@ -100,17 +101,17 @@ export function taskNews(store, state, caller, earlier) {
     briefed: true,
   };
   const misfit = state && old?.spec !== told.spec ? misfitText(task.spec, state) : "";
-  const standing = held ? "held" : state ? "open" : "over";
+  const phase = held ? "held" : state ? "open" : "over";
   const parts = [
-    ...(old?.briefed || store.agent ? [] : orientation(store, caller.tools, standing)),
+    ...(old?.briefed || store.agent ? [] : orientation(store, caller.tools, phase)),
     held &&
       !old?.held &&
       `Another open session is working on this task, "${task.name}", and the state is its work. ${choiceText(task, caller.tools)}`,
-    changedText(store, caller, old, meta),
+    old?.revision !== told.revision && changedText(store, caller, old, meta),
     finished &&
       !old?.finished &&
       `Another session finished this task: ${shorten(String(meta.result))} Your next patch reopens it.`,
-    misfit,
+    misfit && `${misfit}. Patches still land. Move or correct these values with one; null deletes a field.`,
   ];
-  return { text: parts.filter(Boolean).join("\n"), notice: misfit.split(". Patches")[0], told };
+  return { state, text: parts.filter(Boolean).join("\n"), notice: misfit, told };
 }

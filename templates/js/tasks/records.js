@@ -33,15 +33,21 @@ export const newRecord = (task, objective = "") => ({
   createdAt: new Date().toISOString(),
 });
 
+/** @type {(record: TaskRecord, meta: JsonObject) => JsonObject[]} */
+export const withEnding = ({ earlierResults = [] }, { status, result, finishedAt }) => [
+  ...earlierResults,
+  { status, result, finishedAt },
+];
+
 /**
  * Opens a finished task again, and keeps how it ended.
  * @param {Task} task
  * @param {JsonObject} meta
  * @param {Lock} lock
  */
-export function reopenTask(task, { status, result, finishedAt }, lock) {
+export function reopenTask(task, meta, lock) {
   const record = readTask(task);
-  const earlierResults = [...(record.earlierResults ?? []), { status, result, finishedAt }];
+  const earlierResults = withEnding(record, meta);
   const ending = { result: undefined, finishedAt: undefined, keptAs: undefined };
   recordTask(task, { ...newRecord(task), ...record, ...ending, status: "open", earlierResults }, lock);
 }

@@ -1,5 +1,5 @@
 import { STATE_LEAD } from "../context.js";
-import { canonical } from "../json.js";
+import { equal } from "../json.js";
 import { noteSession, readSession, toldSoFar } from "../session.js";
 import { addCheckpoint } from "../state/checkpoints.js";
 import { refuse, unwrapPatch } from "../state/judge.js";
@@ -30,7 +30,7 @@ export function savePatch(project, caller, surface, given) {
   const store = resolveStore(project, caller, args);
   const origin = { surface, session: caller.session };
   const patch = unwrapPatch(args.patch === undefined ? {} : args.patch);
-  const isEmpty = canonical(patch) === "{}";
+  const isEmpty = equal(patch, {});
   const existed = taskExists(store.task);
   if (args.done && isEmpty && isFinalized(store)) {
     const changes = { added: [], updated: [], deleted: [] };

@@ -291,12 +291,16 @@ function sweepIdle(folder, dir) {
 
 // ---- text.js ----
 
-const shorten = (text, limit = 500) => (text.length > limit ? `${text.slice(0, limit).toWellFormed()}…` : text);
+/** Escaped, because Node loads a script faster if all of it is ASCII. */
+const ELLIPSIS = "\u2026";
+
+const shorten = (text, limit = 500) =>
+  text.length > limit ? text.slice(0, limit).toWellFormed() + ELLIPSIS : text;
 
 /** The first few items, each shortened, and a count of the rest. An answer stays in the model's history. */
 function firstFew(items, chars, most = 20) {
   const shown = items.slice(0, most).map((item) => shorten(item, chars));
-  return items.length > most ? [...shown, `… and ${items.length - most} more`] : shown;
+  return items.length > most ? [...shown, `${ELLIPSIS} and ${items.length - most} more`] : shown;
 }
 
 /** Spells out the characters that a terminal would obey, in text for a person. */
@@ -450,7 +454,15 @@ const revisionNumbers = (store) =>
     .map((name) => Number.parseInt(name, 10))
     .sort((a, b) => b - a);
 
-const lastRevision = (store) => revisionNumbers(store)[0] ?? -1;
+/** Most hooks need this, so it neither sorts nor compiles a pattern. */
+function lastRevision(store) {
+  let last = -1;
+  for (const name of namesIn(store.task, `${store.prefix}revisions/`)) {
+    const number = Number.parseInt(name, 10);
+    if (number > last && name === `${number}.json`) last = number;
+  }
+  return last;
+}
 
 function readRevision(store, number) {
   const revision = readRecord(store.task, revisionFile(store, number));
@@ -646,10 +658,15 @@ const newRecord = (task, objective = "") => ({
   createdAt: new Date().toISOString(),
 });
 
+const withEnding = ({ earlierResults = [] }, { status, result, finishedAt }) => [
+  ...earlierResults,
+  { status, result, finishedAt },
+];
+
 /** Opens a finished task again, and keeps how it ended. */
-function reopenTask(task, { status, result, finishedAt }, lock) {
+function reopenTask(task, meta, lock) {
   const record = readTask(task);
-  const earlierResults = [...(record.earlierResults ?? []), { status, result, finishedAt }];
+  const earlierResults = withEnding(record, meta);
   const ending = { result: undefined, finishedAt: undefined, keptAs: undefined };
   recordTask(task, { ...newRecord(task), ...record, ...ending, status: "open", earlierResults }, lock);
 }
@@ -1282,10 +1299,7 @@ function finishState(store, how, finisher) {
     writeRecord(task, metaName(store), { ...meta, ...ending, writers, finishedBy: session }, lock);
     if (store.agent) return { ending };
     const old = readTask(task);
-    const { status, result, finishedAt } = meta;
-    const earlierResults = isEnding(status)
-      ? [...(old.earlierResults ?? []), { status, result, finishedAt }]
-      : old.earlierResults;
+    const earlierResults = isEnding(meta.status) ? withEnding(old, meta) : old.earlierResults;
     const record = { ...newRecord(task), ...old, ...ending, earlierResults, keptAs: undefined };
     recordTask(task, record, lock);
     const keptAs = finisher && task.name === MAIN ? keepTask(store) : undefined;
@@ -1365,8 +1379,8 @@ function noteSession(store, session, members, old = readSession(store, session))
 }
 
 /** What a session notes when a turn begins. The prompt is the objective of a task that the turn creates. */
-const turnStart = (store, { server }, prompt) => ({
-  turn: { [store.task.name]: lastRevision(store) },
+const turnStart = (store, { server }, prompt, revision = lastRevision(store)) => ({
+  turn: { [store.task.name]: revision },
   prompt: prompt && shorten(prompt.trim(), PROMPT_CHARS),
   cleared: undefined,
   ...(server && { server }),
@@ -1608,7 +1622,7 @@ function describeFields({ schema, protectedFields }) {
 }
 
 function typeName(root, declared, depth) {
-  if (depth === 0) return "…";
+  if (depth === 0) return ELLIPSIS;
   const node = flatten(root, declared);
   const inner = (part) => typeName(root, part, depth - 1);
   const contents = (type) => {
@@ -2255,33 +2269,34 @@ function changedText(store, { session, tools }, told, meta) {
 /** Where the state does not fit the spec, as after a teammate has changed that. */
 function misfitText(spec, state) {
   const faults = validate(spec.schema, state).map(({ path, message }) => `${pathText(path)} ${message}`);
-  if (faults.length === 0) return "";
-  return `The state does not fit the present spec: ${firstFew(faults, 150, 5).join("; ")}. Patches still land. Move or correct these values with one; null deletes a field.`;
+  return faults.length > 0 ? `The state does not fit the present spec: ${firstFew(faults, 150, 5).join("; ")}` : "";
 }
 
-function orientation({ task }, { write }, standing) {
+function orientation({ task }, { write }, phase) {
   const others = openTasks(task).filter((entry) => entry.name !== task.name);
   const lines = others
     .slice(0, TASKS_NAMED)
     .map(({ name, about }) => `- ${name}${about ? `: ${shorten(String(about), 100)}` : ""}`);
   const own = [
     objectiveText(task) || (task.name === MAIN ? "" : `You are on task "${task.name}".`),
-    standing === "open"
+    phase === "open"
       ? `If the state is about other work than yours, leave it: add "task": "short-name" to your next ${write} call, and you get a state of your own.`
       : "",
   ];
   const list = `Other open tasks; to go on with one, call ${write} with {"task": NAME}:\n${lines.join("\n")}`;
-  return [...(standing === "over" ? [] : own), lines.length > 0 ? list : ""];
+  return [...(phase === "over" ? [] : own), lines.length > 0 ? list : ""];
 }
 
 /** What a session has yet to be told about its task. */
-function taskNews(store, state, caller, earlier) {
+function taskNews(store, caller, earlier) {
   const { task } = store;
   const meta = readMeta(store);
+  const state = isOverFor(store, caller.session, meta) ? undefined : currentState(store);
   const old = earlier?.task === task.name ? earlier : undefined;
-  const holders = state && !store.asked && caller.session ? holdersOf(store, caller.session, meta) : [];
+  const { session } = caller;
   // The one who came first has no choice to make.
-  const held = holders.length > 0 && !meta.writers?.[String(caller.session)];
+  const mayChoose = state && !store.asked && session && meta.writers && !meta.writers[session];
+  const held = Boolean(mayChoose) && holdersOf(store, session, meta).length > 0;
   const finished = Boolean(state) && isEnding(meta.status);
   const told = {
     task: task.name,
@@ -2292,19 +2307,19 @@ function taskNews(store, state, caller, earlier) {
     briefed: true,
   };
   const misfit = state && old?.spec !== told.spec ? misfitText(task.spec, state) : "";
-  const standing = held ? "held" : state ? "open" : "over";
+  const phase = held ? "held" : state ? "open" : "over";
   const parts = [
-    ...(old?.briefed || store.agent ? [] : orientation(store, caller.tools, standing)),
+    ...(old?.briefed || store.agent ? [] : orientation(store, caller.tools, phase)),
     held &&
       !old?.held &&
       `Another open session is working on this task, "${task.name}", and the state is its work. ${choiceText(task, caller.tools)}`,
-    changedText(store, caller, old, meta),
+    old?.revision !== told.revision && changedText(store, caller, old, meta),
     finished &&
       !old?.finished &&
       `Another session finished this task: ${shorten(String(meta.result))} Your next patch reopens it.`,
-    misfit,
+    misfit && `${misfit}. Patches still land. Move or correct these values with one; null deletes a field.`,
   ];
-  return { text: parts.filter(Boolean).join("\n"), notice: misfit.split(". Patches")[0], told };
+  return { state, text: parts.filter(Boolean).join("\n"), notice: misfit, told };
 }
 
 // ---- tasks/save.js ----
@@ -2316,7 +2331,7 @@ function savePatch(project, caller, surface, given) {
   const store = resolveStore(project, caller, args);
   const origin = { surface, session: caller.session };
   const patch = unwrapPatch(args.patch === undefined ? {} : args.patch);
-  const isEmpty = canonical(patch) === "{}";
+  const isEmpty = equal(patch, {});
   const existed = taskExists(store.task);
   if (args.done && isEmpty && isFinalized(store)) {
     const changes = { added: [], updated: [], deleted: [] };
@@ -2608,7 +2623,7 @@ function withoutRepeats(store, session, args) {
   const patch = unwrapPatch(args.patch);
   const results = [];
   // An empty one would only reopen a finished task.
-  let repeated = canonical(patch) === "{}";
+  let repeated = equal(patch, {});
   for (const [name, since] of Object.entries({ [store.task.name]: -1, ...readSession(store, session).turn })) {
     if (!isTaskName(name) || (args.task && args.task !== name)) continue;
     const visited = openStore(openTask(store.task, name), store.agent);
@@ -2760,7 +2775,7 @@ function viewOf(main, dialect, messages, cwd) {
   const over = isOverFor(store, session);
   // Without its guide, the model has lost what it was told of its task too.
   const known = view.guide || over ? record.told : { task: record.told?.task, revision: record.told?.revision };
-  const about = taskNews(store, over ? undefined : state, main, known);
+  const about = taskNews(store, main, known);
   const news = [over ? "" : newsOf(main, view, state, bounded, prompted), about.text, record.notice].filter(Boolean);
   if (news.length > 0) view.notes.push({ after: last.id, text: news.join("\n\n") });
   noteSession(store, session, { view, told: about.told, notice: undefined });
@@ -3043,7 +3058,7 @@ const NATIVE_TOOLS = [
   {
     name: "skillstate_read",
     description: "Read the task state: yours, another task's, or an earlier revision. scope names a sub-agent's state.",
-    properties: { ...READ_ARGUMENTS, scope: { type: "string" } },
+    properties: { ...READ_ARGUMENTS, scope: TEXT_ARGUMENT },
     required: [],
     call(project, caller, { scope, task, revision }) {
       const own = resolveStore(project, caller, { task });
@@ -3068,7 +3083,7 @@ const NATIVE_TOOLS = [
     name: "skillstate_merge",
     description:
       "Merge your sub-agents' states, or the one in scope, into the task state. Lists are united; keep settles conflicts.",
-    properties: { scope: { type: "string" }, keep: { type: "string", enum: ["existing", "source"] } },
+    properties: { scope: TEXT_ARGUMENT, keep: { type: "string", enum: ["existing", "source"] } },
     required: [],
     call(project, caller, { scope, keep }) {
       const { task, agent } = resolveStore(project, caller);

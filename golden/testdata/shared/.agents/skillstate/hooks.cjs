@@ -5,6 +5,27 @@
 const fs = require("node:fs");
 const nodePath = require("node:path");
 
+// ---- text.js ----
+
+/** Escaped, because Node loads a script faster if all of it is ASCII. */
+const ELLIPSIS = "\u2026";
+
+const shorten = (text, limit = 500) =>
+  text.length > limit ? text.slice(0, limit).toWellFormed() + ELLIPSIS : text;
+
+/** The first few items, each shortened, and a count of the rest. An answer stays in the model's history. */
+function firstFew(items, chars, most = 20) {
+  const shown = items.slice(0, most).map((item) => shorten(item, chars));
+  return items.length > most ? [...shown, `${ELLIPSIS} and ${items.length - most} more`] : shown;
+}
+
+/** Spells out the characters that a terminal would obey, in text for a person. */
+const printable = (text) =>
+  text.replace(
+    /[^\t\n -~\u00a0-\u061b\u061d-\u200d\u2010-\u2029\u202f-\u2065\u206a-\uffff]/g,
+    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+
 // ---- context.js ----
 
 const STATE_LEAD = "Current skill state (JSON): ";
@@ -30,7 +51,7 @@ function stateText(state, path, tools, size, room) {
 
 function clip(text, size, room) {
   if (size(text) <= room) return text;
-  const mark = " … (and more)";
+  const mark = ` ${ELLIPSIS} (and more)`;
   let head = text.slice(0, room);
   while (size(head + mark) > room) head = head.slice(0, Math.floor(head.length * 0.98));
   return head.toWellFormed() + mark;
@@ -413,23 +434,6 @@ function readRecord(folder, name) {
   }
 }
 
-// ---- text.js ----
-
-const shorten = (text, limit = 500) => (text.length > limit ? `${text.slice(0, limit).toWellFormed()}…` : text);
-
-/** The first few items, each shortened, and a count of the rest. An answer stays in the model's history. */
-function firstFew(items, chars, most = 20) {
-  const shown = items.slice(0, most).map((item) => shorten(item, chars));
-  return items.length > most ? [...shown, `… and ${items.length - most} more`] : shown;
-}
-
-/** Spells out the characters that a terminal would obey, in text for a person. */
-const printable = (text) =>
-  text.replace(
-    /[^\t\n -~\u00a0-\u061b\u061d-\u200d\u2010-\u2029\u202f-\u2065\u206a-\uffff]/g,
-    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
-
 // ---- state/read.js ----
 
 function openStore(task, agent) {
@@ -540,12 +544,15 @@ function whenReady(transfer) {
   }
 }
 
+/** Waits for stdin, and reads what has come. */
+const readSome = (room) => whenReady(() => fs.readvSync(0, [room]));
+
 /** Reads all of stdin. Streams would cost a hook more than the rest of its work. */
 function readStdin() {
   let buffer = Buffer.allocUnsafeSlow(65_536);
   for (let length = 0; ; ) {
     if (length === buffer.length) buffer = Buffer.concat([buffer], 4 * length);
-    const count = whenReady(() => fs.readvSync(0, [new Uint8Array(buffer.buffer, buffer.byteOffset + length)]));
+    const count = readSome(new Uint8Array(buffer.buffer, buffer.byteOffset + length));
     if (count === 0) return buffer.toString(undefined, 0, length);
     length += count;
   }
@@ -790,7 +797,15 @@ const revisionNumbers = (store) =>
     .map((name) => Number.parseInt(name, 10))
     .sort((a, b) => b - a);
 
-const lastRevision = (store) => revisionNumbers(store)[0] ?? -1;
+/** Most hooks need this, so it neither sorts nor compiles a pattern. */
+function lastRevision(store) {
+  let last = -1;
+  for (const name of namesIn(store.task, `${store.prefix}revisions/`)) {
+    const number = Number.parseInt(name, 10);
+    if (number > last && name === `${number}.json`) last = number;
+  }
+  return last;
+}
 
 function readRevision(store, number) {
   const revision = readRecord(store.task, revisionFile(store, number));
@@ -829,8 +844,8 @@ function noteSession(store, session, members, old = readSession(store, session))
 }
 
 /** What a session notes when a turn begins. The prompt is the objective of a task that the turn creates. */
-const turnStart = (store, { server }, prompt) => ({
-  turn: { [store.task.name]: lastRevision(store) },
+const turnStart = (store, { server }, prompt, revision = lastRevision(store)) => ({
+  turn: { [store.task.name]: revision },
   prompt: prompt && shorten(prompt.trim(), PROMPT_CHARS),
   cleared: undefined,
   ...(server && { server }),
@@ -1385,7 +1400,7 @@ function describeFields({ schema, protectedFields }) {
 }
 
 function typeName(root, declared, depth) {
-  if (depth === 0) return "…";
+  if (depth === 0) return ELLIPSIS;
   const node = flatten(root, declared);
   const inner = (part) => typeName(root, part, depth - 1);
   const contents = (type) => {
@@ -1470,33 +1485,34 @@ function changedText(store, { session, tools }, told, meta) {
 /** Where the state does not fit the spec, as after a teammate has changed that. */
 function misfitText(spec, state) {
   const faults = validate(spec.schema, state).map(({ path, message }) => `${pathText(path)} ${message}`);
-  if (faults.length === 0) return "";
-  return `The state does not fit the present spec: ${firstFew(faults, 150, 5).join("; ")}. Patches still land. Move or correct these values with one; null deletes a field.`;
+  return faults.length > 0 ? `The state does not fit the present spec: ${firstFew(faults, 150, 5).join("; ")}` : "";
 }
 
-function orientation({ task }, { write }, standing) {
+function orientation({ task }, { write }, phase) {
   const others = openTasks(task).filter((entry) => entry.name !== task.name);
   const lines = others
     .slice(0, TASKS_NAMED)
     .map(({ name, about }) => `- ${name}${about ? `: ${shorten(String(about), 100)}` : ""}`);
   const own = [
     objectiveText(task) || (task.name === MAIN ? "" : `You are on task "${task.name}".`),
-    standing === "open"
+    phase === "open"
       ? `If the state is about other work than yours, leave it: add "task": "short-name" to your next ${write} call, and you get a state of your own.`
       : "",
   ];
   const list = `Other open tasks; to go on with one, call ${write} with {"task": NAME}:\n${lines.join("\n")}`;
-  return [...(standing === "over" ? [] : own), lines.length > 0 ? list : ""];
+  return [...(phase === "over" ? [] : own), lines.length > 0 ? list : ""];
 }
 
 /** What a session has yet to be told about its task. */
-function taskNews(store, state, caller, earlier) {
+function taskNews(store, caller, earlier) {
   const { task } = store;
   const meta = readMeta(store);
+  const state = isOverFor(store, caller.session, meta) ? undefined : currentState(store);
   const old = earlier?.task === task.name ? earlier : undefined;
-  const holders = state && !store.asked && caller.session ? holdersOf(store, caller.session, meta) : [];
+  const { session } = caller;
   // The one who came first has no choice to make.
-  const held = holders.length > 0 && !meta.writers?.[String(caller.session)];
+  const mayChoose = state && !store.asked && session && meta.writers && !meta.writers[session];
+  const held = Boolean(mayChoose) && holdersOf(store, session, meta).length > 0;
   const finished = Boolean(state) && isEnding(meta.status);
   const told = {
     task: task.name,
@@ -1507,19 +1523,19 @@ function taskNews(store, state, caller, earlier) {
     briefed: true,
   };
   const misfit = state && old?.spec !== told.spec ? misfitText(task.spec, state) : "";
-  const standing = held ? "held" : state ? "open" : "over";
+  const phase = held ? "held" : state ? "open" : "over";
   const parts = [
-    ...(old?.briefed || store.agent ? [] : orientation(store, caller.tools, standing)),
+    ...(old?.briefed || store.agent ? [] : orientation(store, caller.tools, phase)),
     held &&
       !old?.held &&
       `Another open session is working on this task, "${task.name}", and the state is its work. ${choiceText(task, caller.tools)}`,
-    changedText(store, caller, old, meta),
+    old?.revision !== told.revision && changedText(store, caller, old, meta),
     finished &&
       !old?.finished &&
       `Another session finished this task: ${shorten(String(meta.result))} Your next patch reopens it.`,
-    misfit,
+    misfit && `${misfit}. Patches still land. Move or correct these values with one; null deletes a field.`,
   ];
-  return { text: parts.filter(Boolean).join("\n"), notice: misfit.split(". Patches")[0], told };
+  return { state, text: parts.filter(Boolean).join("\n"), notice: misfit, told };
 }
 
 // ---- hooks/inject.js ----
@@ -1532,8 +1548,6 @@ const READ_ONLY_ADVICE =
 /** A plugin offers a write tool of its own in a session that lacks our server. */
 const toolsIn = ({ writeTool }, { tools }) => ({ ...tools, write: writeTool ?? tools.write });
 
-const stateToShow = ({ store, caller }) => (isOverFor(store, caller.session) ? undefined : currentState(store));
-
 const fittedState = ({ host, store, caller }, state, reserved) =>
   stateText(state, shownPath(store), caller.tools, host.contextSize, host.contextCap - reserved);
 
@@ -1543,8 +1557,7 @@ function injectState(call, prompted) {
   const record = readSession(store, caller.session);
   caller.tools = toolsIn(record, host);
   const known = { ...record, ...(!prompted && record.offered) };
-  const state = stateToShow(call);
-  const news = taskNews(store, state, caller, known.told);
+  const { state, ...news } = taskNews(store, caller, known.told);
   const sent = state ? fingerprint(state) : known.sent;
   const framed = record.framed === sent ? sent : undefined;
   // Another hook may block the prompt, and this context with it. So it counts as sent only when the turn goes on.
@@ -1554,7 +1567,7 @@ function injectState(call, prompted) {
     ? {
         offered: isNew ? shown : undefined,
         midTurn: undefined,
-        ...(!record.midTurn && turnStart(store, caller, event.prompt)),
+        ...(!record.midTurn && turnStart(store, caller, event.prompt, news.told.revision)),
       }
     : { ...shown, offered: undefined };
   noteSession(store, caller.session, { ...noted, framed, justStarted: undefined }, record);
@@ -1585,10 +1598,9 @@ function sessionStartCompact(call) {
     noteSession(store, caller.session, { justCut: undefined }, record);
     return {};
   }
-  const state = stateToShow(call);
   // The model has lost what it was told, but the revision that it last saw still counts.
   const { task, revision } = { ...record.told, ...record.offered?.told };
-  const { text, notice, told } = taskNews(store, state, caller, { task, revision });
+  const { state, text, notice, told } = taskNews(store, caller, { task, revision });
   // When a session opens, its first prompt follows at once, and need not repeat the state.
   const shown = { sent: state && fingerprint(state), framed: undefined, justStarted: event.opensSession };
   noteSession(store, caller.session, { ...shown, told, offered: undefined }, record);
@@ -1609,8 +1621,8 @@ function sessionStartCompact(call) {
 /** Tells the summariser what it need not repeat. */
 function preCompact(call) {
   const { store, caller } = call;
-  const state = stateToShow(call);
-  if (!state) return {};
+  if (isOverFor(store, caller.session)) return {};
+  const state = currentState(store);
   const prints = (value) => Object.fromEntries(Object.entries(value).map(([key, field]) => [key, fingerprint(field)]));
   const { compacted: before, offered } = readSession(store, caller.session);
   const forgotten = { ...offered, offered: undefined, sent: undefined, justCut: undefined };
@@ -1631,9 +1643,9 @@ module.exports = {
   isAlive, isEnding, isObject, isOurs, isOverFor, isTaskName, labelOf, lastRevision, lookAtState, lstat, metaName,
   namesIn, noteSession, objectiveText, once, openProject, openStore, openTask, openTasks, own, parseExact, pathIn,
   pathText, pathToWrite, preCompact, preToolUse, prepare, printable, procedureText, projectOf, putFile, readBinding,
-  readBytes, readCompiledSpec, readMeta, readProcess, readRecord, readRevision, readSession, readState, readStateBytes,
-  readStateText, readStdin, readTask, readText, reasonOf, removeFile, replaceInexact, resolveStore, revisionFile,
-  revisionNumbers, revisionsSince, runHook, sessionStartCompact, shorten, shownPath, shutOutEarlierHooks, stampOf,
-  stateName, sweepIdle, taskFile, taskNews, thisProcess, turnStart, typeOf, unlink, userPromptSubmit, validate,
+  readBytes, readCompiledSpec, readMeta, readProcess, readRecord, readRevision, readSession, readSome, readState,
+  readStateBytes, readStateText, readStdin, readTask, readText, reasonOf, removeFile, replaceInexact, resolveStore,
+  revisionFile, revisionNumbers, revisionsSince, runHook, sessionStartCompact, shorten, shownPath, shutOutEarlierHooks,
+  stampOf, stateName, sweepIdle, taskFile, taskNews, thisProcess, turnStart, typeOf, unlink, userPromptSubmit, validate,
   watchState, withLock, writeBinding, writeRecord, writeStdout, writeText,
 };

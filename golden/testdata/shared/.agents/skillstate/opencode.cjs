@@ -13,8 +13,8 @@ const {
   saveFromReply,
 } = require("./patch.cjs");
 const {
-  OPEN_OBJECT, READ_ARGUMENTS, WRITE_ARGUMENTS, acceptanceOf, agentIds, briefChanges, mergeAgent, readAgent,
-  requireTask, stateAt,
+  OPEN_OBJECT, READ_ARGUMENTS, TEXT_ARGUMENT, WRITE_ARGUMENTS, acceptanceOf, agentIds, briefChanges, mergeAgent,
+  readAgent, requireTask, stateAt,
 } = require("./server.cjs");
 const {
   COMMAND_LIST, briefingText, checkCall, checkHistory, clipMiddle, countTokens, isShell, makeCut, runSessionCommand,
@@ -77,7 +77,7 @@ function viewOf(main, dialect, messages, cwd) {
   const over = isOverFor(store, session);
   // Without its guide, the model has lost what it was told of its task too.
   const known = view.guide || over ? record.told : { task: record.told?.task, revision: record.told?.revision };
-  const about = taskNews(store, over ? undefined : state, main, known);
+  const about = taskNews(store, main, known);
   const news = [over ? "" : newsOf(main, view, state, bounded, prompted), about.text, record.notice].filter(Boolean);
   if (news.length > 0) view.notes.push({ after: last.id, text: news.join("\n\n") });
   noteSession(store, session, { view, told: about.told, notice: undefined });
@@ -285,7 +285,7 @@ const NATIVE_TOOLS = [
   {
     name: "skillstate_read",
     description: "Read the task state: yours, another task's, or an earlier revision. scope names a sub-agent's state.",
-    properties: { ...READ_ARGUMENTS, scope: { type: "string" } },
+    properties: { ...READ_ARGUMENTS, scope: TEXT_ARGUMENT },
     required: [],
     call(project, caller, { scope, task, revision }) {
       const own = resolveStore(project, caller, { task });
@@ -310,7 +310,7 @@ const NATIVE_TOOLS = [
     name: "skillstate_merge",
     description:
       "Merge your sub-agents' states, or the one in scope, into the task state. Lists are united; keep settles conflicts.",
-    properties: { scope: { type: "string" }, keep: { type: "string", enum: ["existing", "source"] } },
+    properties: { scope: TEXT_ARGUMENT, keep: { type: "string", enum: ["existing", "source"] } },
     required: [],
     call(project, caller, { scope, keep }) {
       const { task, agent } = resolveStore(project, caller);

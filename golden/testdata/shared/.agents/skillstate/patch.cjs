@@ -420,10 +420,15 @@ const newRecord = (task, objective = "") => ({
   createdAt: new Date().toISOString(),
 });
 
+const withEnding = ({ earlierResults = [] }, { status, result, finishedAt }) => [
+  ...earlierResults,
+  { status, result, finishedAt },
+];
+
 /** Opens a finished task again, and keeps how it ended. */
-function reopenTask(task, { status, result, finishedAt }, lock) {
+function reopenTask(task, meta, lock) {
   const record = readTask(task);
-  const earlierResults = [...(record.earlierResults ?? []), { status, result, finishedAt }];
+  const earlierResults = withEnding(record, meta);
   const ending = { result: undefined, finishedAt: undefined, keptAs: undefined };
   recordTask(task, { ...newRecord(task), ...record, ...ending, status: "open", earlierResults }, lock);
 }
@@ -598,10 +603,7 @@ function finishState(store, how, finisher) {
     writeRecord(task, metaName(store), { ...meta, ...ending, writers, finishedBy: session }, lock);
     if (store.agent) return { ending };
     const old = readTask(task);
-    const { status, result, finishedAt } = meta;
-    const earlierResults = isEnding(status)
-      ? [...(old.earlierResults ?? []), { status, result, finishedAt }]
-      : old.earlierResults;
+    const earlierResults = isEnding(meta.status) ? withEnding(old, meta) : old.earlierResults;
     const record = { ...newRecord(task), ...old, ...ending, earlierResults, keptAs: undefined };
     recordTask(task, record, lock);
     const keptAs = finisher && task.name === MAIN ? keepTask(store) : undefined;
@@ -831,7 +833,7 @@ function savePatch(project, caller, surface, given) {
   const store = resolveStore(project, caller, args);
   const origin = { surface, session: caller.session };
   const patch = unwrapPatch(args.patch === undefined ? {} : args.patch);
-  const isEmpty = canonical(patch) === "{}";
+  const isEmpty = equal(patch, {});
   const existed = taskExists(store.task);
   if (args.done && isEmpty && isFinalized(store)) {
     const changes = { added: [], updated: [], deleted: [] };
@@ -933,7 +935,7 @@ function withoutRepeats(store, session, args) {
   const patch = unwrapPatch(args.patch);
   const results = [];
   // An empty one would only reopen a finished task.
-  let repeated = canonical(patch) === "{}";
+  let repeated = equal(patch, {});
   for (const [name, since] of Object.entries({ [store.task.name]: -1, ...readSession(store, session).turn })) {
     if (!isTaskName(name) || (args.task && args.task !== name)) continue;
     const visited = openStore(openTask(store.task, name), store.agent);

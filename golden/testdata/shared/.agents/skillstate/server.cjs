@@ -6,13 +6,14 @@ const {
   HOSTS, HOW_TO_PATCH, MAIN, changeProcess, changesOf, cleanName, currentState, equal, fieldNames, fieldsOf, fileIn,
   firstFew, flatten, hasDir, hasState, hasStateFile, isAlive, isObject, isTaskName, labelOf, lookAtState, lstat,
   metaName, namesIn, openStore, openTasks, own, parseExact, pathIn, pathText, projectOf, readMeta, readProcess,
-  readRecord, readRevision, readState, readStateBytes, reasonOf, resolveStore, revisionNumbers, revisionsSince, shorten,
-  stateName, thisProcess, typeOf, validate, writeRecord, writeText,
+  readRecord, readRevision, readSome, readState, readStateBytes, reasonOf, resolveStore, revisionNumbers,
+  revisionsSince, shorten, stateName, thisProcess, typeOf, validate, writeRecord, writeStdout, writeText,
 } = require("./hooks.cjs");
 const {
   addCheckpoint, adviceOf, checkpointPath, checkpointsOf, commit, finishState, givenArguments, judgePatch, newFaults,
   reasonsText, refuse, savePatch, taskExists, unmatched, unstorable, unwrapPatch, withStore,
 } = require("./patch.cjs");
+const { StringDecoder } = require("node:string_decoder");
 
 // ---- tasks/arguments.js ----
 
@@ -76,8 +77,7 @@ const SUMMARIES = {
   next_steps: (list) => ({ count: listOf(list).length, first: listOf(list).slice(0, 3) }),
   artifacts: (list) => ({ count: listOf(list).length }),
   blockers: (list) => ({ count: listOf(list).length }),
-  notes: (notes) =>
-    typeof notes === "string" && notes.length > 200 ? `${notes.slice(0, 200).toWellFormed()}…` : notes,
+  notes: (notes) => (typeof notes === "string" ? shorten(notes, 200) : notes),
 };
 
 function summarize(state) {
@@ -136,23 +136,32 @@ const failure = (id, code, message) => ({ jsonrpc: "2.0", id, error: { code, mes
 function serveRpc(methods) {
   let line = "";
   let overlong = false;
-  const send = (answer) => answer && process.stdout.write(`${JSON.stringify(answer)}\n`);
+  const send = (answer) => {
+    try {
+      if (answer) writeStdout(`${JSON.stringify(answer)}\n`);
+    } catch {
+      process.exit(0); // The host has stopped listening.
+    }
+  };
   const endLine = () => {
     if (!overlong && line.trim()) send(answerLine(methods, line));
     line = "";
     overlong = false;
   };
-  process.stdout.on("error", () => process.exit(0));
-  process.stdin.setEncoding("utf8").on("end", endLine);
-  process.stdin.on("data", (chunk) => {
-    for (const [i, piece] of String(chunk).split("\n").entries()) {
+  const decoder = new StringDecoder();
+  const take = (chunk) => {
+    for (const [i, piece] of decoder.write(chunk).split("\n").entries()) {
       if (i > 0) endLine();
       if (overlong) continue;
       line += piece;
       overlong = line.length > MAX_MESSAGE_CHARS;
       if (overlong) send(failure(null, -32600, `the message is over the limit of ${MAX_MESSAGE_CHARS} characters`));
     }
-  });
+  };
+  // Node's streams take long to load, and the host is waiting for the first answer.
+  const first = Buffer.allocUnsafeSlow(65_536);
+  take(first.subarray(0, readSome(first)));
+  process.stdin.on("data", take).on("end", endLine);
 }
 
 function answerLine(methods, line) {
@@ -360,8 +369,6 @@ function stateAt(store, revision) {
 
 // ---- mcp/tools.js ----
 
-const TEXT = { type: "string" };
-
 const ACTION = {
   ...OPEN_OBJECT,
   description: "{tool, input}: your next call. Only where you are told to announce it.",
@@ -375,7 +382,7 @@ const toolsOf = (spec, host) => [
     name: "state.get",
     description:
       "Read the task state: yours, another task's, or an earlier revision. agent names a sub-agent's own state.",
-    properties: { ...READ_ARGUMENTS, agent: TEXT },
+    properties: { ...READ_ARGUMENTS, agent: TEXT_ARGUMENT },
     annotations: READS,
     eager: true,
     call({ args, store }) {
@@ -386,7 +393,7 @@ const toolsOf = (spec, host) => [
   {
     name: "state.patch",
     description: patchToolText(spec),
-    properties: { ...WRITE_ARGUMENTS, agent: TEXT, ...(host.pluginWrites && { action: ACTION }) },
+    properties: { ...WRITE_ARGUMENTS, agent: TEXT_ARGUMENT, ...(host.pluginWrites && { action: ACTION }) },
     unlisted: ["action"],
     annotations: WRITES,
     eager: true,
@@ -408,7 +415,7 @@ const STATE_TOOLS = [
   {
     name: "state.validate",
     description: "Check a patch without applying it.",
-    properties: { patch: OPEN_OBJECT, agent: TEXT },
+    properties: { patch: OPEN_OBJECT, agent: TEXT_ARGUMENT },
     required: ["patch"],
     annotations: READS,
     call({ args, store }) {
@@ -421,7 +428,7 @@ const STATE_TOOLS = [
   {
     name: "state.diff",
     description: "List the fields changed since the last state.diff; full adds both states.",
-    properties: { full: { type: "boolean" }, agent: TEXT },
+    properties: { full: { type: "boolean" }, agent: TEXT_ARGUMENT },
     annotations: WRITES,
     call({ args, store }) {
       const file = `${store.prefix}.diff-baseline.json`;
@@ -435,7 +442,7 @@ const STATE_TOOLS = [
   {
     name: "state.checkpoint",
     description: "Save the state under a label, to roll back to later.",
-    properties: { label: TEXT, agent: TEXT },
+    properties: { label: TEXT_ARGUMENT, agent: TEXT_ARGUMENT },
     annotations: WRITES,
     call({ args, store }) {
       const added = withStore(store, (lock) => addCheckpoint(store, args.label, lock));
@@ -445,7 +452,7 @@ const STATE_TOOLS = [
   {
     name: "state.rollback",
     description: "Restore a checkpoint (default: the newest) or a revision number.",
-    properties: { checkpointId: TEXT, agent: TEXT },
+    properties: { checkpointId: TEXT_ARGUMENT, agent: TEXT_ARGUMENT },
     annotations: { destructiveHint: true },
     call({ args, store, origin, server }) {
       const restored = rollBack(store, String(args.checkpointId ?? ""), origin);
@@ -456,7 +463,7 @@ const STATE_TOOLS = [
   {
     name: "state.summary",
     description: "Give a short overview of the state.",
-    properties: { agent: TEXT },
+    properties: { agent: TEXT_ARGUMENT },
     annotations: READS,
     call: ({ store, server }) => ({
       ...summarize(currentState(store)),
@@ -473,7 +480,7 @@ const STATE_TOOLS = [
   {
     name: "state.metrics",
     description: "Count accepted and refused patches, and the state's size.",
-    properties: { agent: TEXT },
+    properties: { agent: TEXT_ARGUMENT },
     annotations: READS,
     call({ store }) {
       const { patchesAccepted = 0, patchesRefused = 0 } = readMeta(store);
@@ -484,7 +491,11 @@ const STATE_TOOLS = [
   {
     name: "state.finalize",
     description: "Mark the task finished, so that its state is no longer injected. A later patch reopens it.",
-    properties: { status: { type: "string", enum: ["completed", "failed"] }, result: TEXT, agent: TEXT },
+    properties: {
+      status: { type: "string", enum: ["completed", "failed"] },
+      result: TEXT_ARGUMENT,
+      agent: TEXT_ARGUMENT,
+    },
     required: ["status"],
     annotations: WRITES,
     call({ args, store }) {
@@ -507,7 +518,7 @@ const SPEC_TOOLS = [
   {
     name: "spec.next",
     description: "Give the goal, the next steps and the blockers.",
-    properties: { agent: TEXT },
+    properties: { agent: TEXT_ARGUMENT },
     annotations: READS,
     call: ({ store }) => nextSteps(currentState(store)),
   },
@@ -531,7 +542,7 @@ const AGENT_TOOLS = [
   {
     name: "agent.read",
     description: "Read a sub-agent's state.",
-    properties: { agent: TEXT },
+    properties: { agent: TEXT_ARGUMENT },
     required: ["agent"],
     annotations: READS,
     call({ args, store }) {
@@ -543,7 +554,7 @@ const AGENT_TOOLS = [
     name: "agent.merge",
     description:
       "Merge a sub-agent's state into the main one. Lists are united; keep settles conflicts, which are reported.",
-    properties: { agent: TEXT, keep: { type: "string", enum: ["main", "sub"] } },
+    properties: { agent: TEXT_ARGUMENT, keep: { type: "string", enum: ["main", "sub"] } },
     required: ["agent"],
     annotations: WRITES,
     call: ({ args, store, origin }) => ({
@@ -694,6 +705,6 @@ function checkArguments({ name, properties = {}, required = [], unlisted = [] },
 }
 
 module.exports = {
-  OPEN_OBJECT, READ_ARGUMENTS, WRITE_ARGUMENTS, acceptanceOf, agentIds, briefChanges, findExample, mergeAgent,
-  readAgent, requireTask, serveMcp, stateAt,
+  OPEN_OBJECT, READ_ARGUMENTS, TEXT_ARGUMENT, WRITE_ARGUMENTS, acceptanceOf, agentIds, briefChanges, findExample,
+  mergeAgent, readAgent, requireTask, serveMcp, stateAt,
 };

@@ -4,6 +4,7 @@
 "use strict";
 const fs = require("node:fs");
 const nodePath = require("node:path");
+const { StringDecoder } = require("node:string_decoder");
 
 // ---- files.js ----
 
@@ -633,12 +634,16 @@ const parseExact = (text) => JSON.parse(replaceInexact(text, () => "1e999"));
 
 // ---- text.js ----
 
-const shorten = (text, limit = 500) => (text.length > limit ? `${text.slice(0, limit).toWellFormed()}…` : text);
+/** Escaped, because Node loads a script faster if all of it is ASCII. */
+const ELLIPSIS = "\u2026";
+
+const shorten = (text, limit = 500) =>
+  text.length > limit ? text.slice(0, limit).toWellFormed() + ELLIPSIS : text;
 
 /** The first few items, each shortened, and a count of the rest. An answer stays in the model's history. */
 function firstFew(items, chars, most = 20) {
   const shown = items.slice(0, most).map((item) => shorten(item, chars));
-  return items.length > most ? [...shown, `… and ${items.length - most} more`] : shown;
+  return items.length > most ? [...shown, `${ELLIPSIS} and ${items.length - most} more`] : shown;
 }
 
 // ---- state/read.js ----
@@ -787,7 +792,15 @@ const revisionNumbers = (store) =>
     .map((name) => Number.parseInt(name, 10))
     .sort((a, b) => b - a);
 
-const lastRevision = (store) => revisionNumbers(store)[0] ?? -1;
+/** Most hooks need this, so it neither sorts nor compiles a pattern. */
+function lastRevision(store) {
+  let last = -1;
+  for (const name of namesIn(store.task, `${store.prefix}revisions/`)) {
+    const number = Number.parseInt(name, 10);
+    if (number > last && name === `${number}.json`) last = number;
+  }
+  return last;
+}
 
 function readRevision(store, number) {
   const revision = readRecord(store.task, revisionFile(store, number));
@@ -967,8 +980,7 @@ const SUMMARIES = {
   next_steps: (list) => ({ count: listOf(list).length, first: listOf(list).slice(0, 3) }),
   artifacts: (list) => ({ count: listOf(list).length }),
   blockers: (list) => ({ count: listOf(list).length }),
-  notes: (notes) =>
-    typeof notes === "string" && notes.length > 200 ? `${notes.slice(0, 200).toWellFormed()}…` : notes,
+  notes: (notes) => (typeof notes === "string" ? shorten(notes, 200) : notes),
 };
 
 function summarize(state) {
@@ -1017,6 +1029,30 @@ const RESOURCES = [
   { uri: "skillstate://summary", name: "summary", read: (store) => summarize(currentState(store)) },
 ];
 
+// ---- stdio.js ----
+
+/** A host may hand over a non-blocking pipe, which answers EAGAIN until the other end is ready. */
+function whenReady(transfer) {
+  for (;;) {
+    try {
+      return transfer();
+    } catch (error) {
+      if (codeOf(error) === "EOF") return 0; // How a closed pipe ends on Windows.
+      if (codeOf(error) !== "EAGAIN") throw error;
+      pause(5);
+    }
+  }
+}
+
+/** Waits for stdin, and reads what has come. */
+const readSome = (room) => whenReady(() => fs.readvSync(0, [room]));
+
+function writeStdout(text) {
+  const size = Buffer.byteLength(text);
+  let done = whenReady(() => fs.writeSync(1, text));
+  while (done > 0 && done < size) done += whenReady(() => fs.writeSync(1, Buffer.from(text), done)) || size;
+}
+
 // ---- mcp/rpc.js ----
 
 const MAX_MESSAGE_CHARS = 16 * 1024 * 1024;
@@ -1027,23 +1063,32 @@ const failure = (id, code, message) => ({ jsonrpc: "2.0", id, error: { code, mes
 function serveRpc(methods) {
   let line = "";
   let overlong = false;
-  const send = (answer) => answer && process.stdout.write(`${JSON.stringify(answer)}\n`);
+  const send = (answer) => {
+    try {
+      if (answer) writeStdout(`${JSON.stringify(answer)}\n`);
+    } catch {
+      process.exit(0); // The host has stopped listening.
+    }
+  };
   const endLine = () => {
     if (!overlong && line.trim()) send(answerLine(methods, line));
     line = "";
     overlong = false;
   };
-  process.stdout.on("error", () => process.exit(0));
-  process.stdin.setEncoding("utf8").on("end", endLine);
-  process.stdin.on("data", (chunk) => {
-    for (const [i, piece] of String(chunk).split("\n").entries()) {
+  const decoder = new StringDecoder();
+  const take = (chunk) => {
+    for (const [i, piece] of decoder.write(chunk).split("\n").entries()) {
       if (i > 0) endLine();
       if (overlong) continue;
       line += piece;
       overlong = line.length > MAX_MESSAGE_CHARS;
       if (overlong) send(failure(null, -32600, `the message is over the limit of ${MAX_MESSAGE_CHARS} characters`));
     }
-  });
+  };
+  // Node's streams take long to load, and the host is waiting for the first answer.
+  const first = Buffer.allocUnsafeSlow(65_536);
+  take(first.subarray(0, readSome(first)));
+  process.stdin.on("data", take).on("end", endLine);
 }
 
 function answerLine(methods, line) {
@@ -1342,7 +1387,7 @@ function describeFields({ schema, protectedFields }) {
 }
 
 function typeName(root, declared, depth) {
-  if (depth === 0) return "…";
+  if (depth === 0) return ELLIPSIS;
   const node = flatten(root, declared);
   const inner = (part) => typeName(root, part, depth - 1);
   const contents = (type) => {
@@ -1659,10 +1704,15 @@ const newRecord = (task, objective = "") => ({
   createdAt: new Date().toISOString(),
 });
 
+const withEnding = ({ earlierResults = [] }, { status, result, finishedAt }) => [
+  ...earlierResults,
+  { status, result, finishedAt },
+];
+
 /** Opens a finished task again, and keeps how it ended. */
-function reopenTask(task, { status, result, finishedAt }, lock) {
+function reopenTask(task, meta, lock) {
   const record = readTask(task);
-  const earlierResults = [...(record.earlierResults ?? []), { status, result, finishedAt }];
+  const earlierResults = withEnding(record, meta);
   const ending = { result: undefined, finishedAt: undefined, keptAs: undefined };
   recordTask(task, { ...newRecord(task), ...record, ...ending, status: "open", earlierResults }, lock);
 }
@@ -1923,10 +1973,7 @@ function finishState(store, how, finisher) {
     writeRecord(task, metaName(store), { ...meta, ...ending, writers, finishedBy: session }, lock);
     if (store.agent) return { ending };
     const old = readTask(task);
-    const { status, result, finishedAt } = meta;
-    const earlierResults = isEnding(status)
-      ? [...(old.earlierResults ?? []), { status, result, finishedAt }]
-      : old.earlierResults;
+    const earlierResults = isEnding(meta.status) ? withEnding(old, meta) : old.earlierResults;
     const record = { ...newRecord(task), ...old, ...ending, earlierResults, keptAs: undefined };
     recordTask(task, record, lock);
     const keptAs = finisher && task.name === MAIN ? keepTask(store) : undefined;
@@ -2220,7 +2267,7 @@ function savePatch(project, caller, surface, given) {
   const store = resolveStore(project, caller, args);
   const origin = { surface, session: caller.session };
   const patch = unwrapPatch(args.patch === undefined ? {} : args.patch);
-  const isEmpty = canonical(patch) === "{}";
+  const isEmpty = equal(patch, {});
   const existed = taskExists(store.task);
   if (args.done && isEmpty && isFinalized(store)) {
     const changes = { added: [], updated: [], deleted: [] };
@@ -2314,8 +2361,6 @@ function finish(store, origin, result, session) {
 
 // ---- mcp/tools.js ----
 
-const TEXT = { type: "string" };
-
 const ACTION = {
   ...OPEN_OBJECT,
   description: "{tool, input}: your next call. Only where you are told to announce it.",
@@ -2329,7 +2374,7 @@ const toolsOf = (spec, host) => [
     name: "state.get",
     description:
       "Read the task state: yours, another task's, or an earlier revision. agent names a sub-agent's own state.",
-    properties: { ...READ_ARGUMENTS, agent: TEXT },
+    properties: { ...READ_ARGUMENTS, agent: TEXT_ARGUMENT },
     annotations: READS,
     eager: true,
     call({ args, store }) {
@@ -2340,7 +2385,7 @@ const toolsOf = (spec, host) => [
   {
     name: "state.patch",
     description: patchToolText(spec),
-    properties: { ...WRITE_ARGUMENTS, agent: TEXT, ...(host.pluginWrites && { action: ACTION }) },
+    properties: { ...WRITE_ARGUMENTS, agent: TEXT_ARGUMENT, ...(host.pluginWrites && { action: ACTION }) },
     unlisted: ["action"],
     annotations: WRITES,
     eager: true,
@@ -2362,7 +2407,7 @@ const STATE_TOOLS = [
   {
     name: "state.validate",
     description: "Check a patch without applying it.",
-    properties: { patch: OPEN_OBJECT, agent: TEXT },
+    properties: { patch: OPEN_OBJECT, agent: TEXT_ARGUMENT },
     required: ["patch"],
     annotations: READS,
     call({ args, store }) {
@@ -2375,7 +2420,7 @@ const STATE_TOOLS = [
   {
     name: "state.diff",
     description: "List the fields changed since the last state.diff; full adds both states.",
-    properties: { full: { type: "boolean" }, agent: TEXT },
+    properties: { full: { type: "boolean" }, agent: TEXT_ARGUMENT },
     annotations: WRITES,
     call({ args, store }) {
       const file = `${store.prefix}.diff-baseline.json`;
@@ -2389,7 +2434,7 @@ const STATE_TOOLS = [
   {
     name: "state.checkpoint",
     description: "Save the state under a label, to roll back to later.",
-    properties: { label: TEXT, agent: TEXT },
+    properties: { label: TEXT_ARGUMENT, agent: TEXT_ARGUMENT },
     annotations: WRITES,
     call({ args, store }) {
       const added = withStore(store, (lock) => addCheckpoint(store, args.label, lock));
@@ -2399,7 +2444,7 @@ const STATE_TOOLS = [
   {
     name: "state.rollback",
     description: "Restore a checkpoint (default: the newest) or a revision number.",
-    properties: { checkpointId: TEXT, agent: TEXT },
+    properties: { checkpointId: TEXT_ARGUMENT, agent: TEXT_ARGUMENT },
     annotations: { destructiveHint: true },
     call({ args, store, origin, server }) {
       const restored = rollBack(store, String(args.checkpointId ?? ""), origin);
@@ -2410,7 +2455,7 @@ const STATE_TOOLS = [
   {
     name: "state.summary",
     description: "Give a short overview of the state.",
-    properties: { agent: TEXT },
+    properties: { agent: TEXT_ARGUMENT },
     annotations: READS,
     call: ({ store, server }) => ({
       ...summarize(currentState(store)),
@@ -2427,7 +2472,7 @@ const STATE_TOOLS = [
   {
     name: "state.metrics",
     description: "Count accepted and refused patches, and the state's size.",
-    properties: { agent: TEXT },
+    properties: { agent: TEXT_ARGUMENT },
     annotations: READS,
     call({ store }) {
       const { patchesAccepted = 0, patchesRefused = 0 } = readMeta(store);
@@ -2438,7 +2483,11 @@ const STATE_TOOLS = [
   {
     name: "state.finalize",
     description: "Mark the task finished, so that its state is no longer injected. A later patch reopens it.",
-    properties: { status: { type: "string", enum: ["completed", "failed"] }, result: TEXT, agent: TEXT },
+    properties: {
+      status: { type: "string", enum: ["completed", "failed"] },
+      result: TEXT_ARGUMENT,
+      agent: TEXT_ARGUMENT,
+    },
     required: ["status"],
     annotations: WRITES,
     call({ args, store }) {
@@ -2461,7 +2510,7 @@ const SPEC_TOOLS = [
   {
     name: "spec.next",
     description: "Give the goal, the next steps and the blockers.",
-    properties: { agent: TEXT },
+    properties: { agent: TEXT_ARGUMENT },
     annotations: READS,
     call: ({ store }) => nextSteps(currentState(store)),
   },
@@ -2485,7 +2534,7 @@ const AGENT_TOOLS = [
   {
     name: "agent.read",
     description: "Read a sub-agent's state.",
-    properties: { agent: TEXT },
+    properties: { agent: TEXT_ARGUMENT },
     required: ["agent"],
     annotations: READS,
     call({ args, store }) {
@@ -2497,7 +2546,7 @@ const AGENT_TOOLS = [
     name: "agent.merge",
     description:
       "Merge a sub-agent's state into the main one. Lists are united; keep settles conflicts, which are reported.",
-    properties: { agent: TEXT, keep: { type: "string", enum: ["main", "sub"] } },
+    properties: { agent: TEXT_ARGUMENT, keep: { type: "string", enum: ["main", "sub"] } },
     required: ["agent"],
     annotations: WRITES,
     call: ({ args, store, origin }) => ({

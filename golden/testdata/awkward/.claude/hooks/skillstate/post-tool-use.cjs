@@ -5,13 +5,34 @@
 const fs = require("node:fs");
 const nodePath = require("node:path");
 
+// ---- text.js ----
+
+/** Escaped, because Node loads a script faster if all of it is ASCII. */
+const ELLIPSIS = "\u2026";
+
+const shorten = (text, limit = 500) =>
+  text.length > limit ? text.slice(0, limit).toWellFormed() + ELLIPSIS : text;
+
+/** The first few items, each shortened, and a count of the rest. An answer stays in the model's history. */
+function firstFew(items, chars, most = 20) {
+  const shown = items.slice(0, most).map((item) => shorten(item, chars));
+  return items.length > most ? [...shown, `${ELLIPSIS} and ${items.length - most} more`] : shown;
+}
+
+/** Spells out the characters that a terminal would obey, in text for a person. */
+const printable = (text) =>
+  text.replace(
+    /[^\t\n -~\u00a0-\u061b\u061d-\u200d\u2010-\u2029\u202f-\u2065\u206a-\uffff]/g,
+    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+
 // ---- context.js ----
 
 const STATE_LEAD = "Current skill state (JSON): ";
 
 function clip(text, size, room) {
   if (size(text) <= room) return text;
-  const mark = " … (and more)";
+  const mark = ` ${ELLIPSIS} (and more)`;
   let head = text.slice(0, room);
   while (size(head + mark) > room) head = head.slice(0, Math.floor(head.length * 0.98));
   return head.toWellFormed() + mark;
@@ -416,23 +437,6 @@ function readRecord(folder, name) {
   }
 }
 
-// ---- text.js ----
-
-const shorten = (text, limit = 500) => (text.length > limit ? `${text.slice(0, limit).toWellFormed()}…` : text);
-
-/** The first few items, each shortened, and a count of the rest. An answer stays in the model's history. */
-function firstFew(items, chars, most = 20) {
-  const shown = items.slice(0, most).map((item) => shorten(item, chars));
-  return items.length > most ? [...shown, `… and ${items.length - most} more`] : shown;
-}
-
-/** Spells out the characters that a terminal would obey, in text for a person. */
-const printable = (text) =>
-  text.replace(
-    /[^\t\n -~\u00a0-\u061b\u061d-\u200d\u2010-\u2029\u202f-\u2065\u206a-\uffff]/g,
-    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
-
 // ---- state/read.js ----
 
 function openStore(task, agent) {
@@ -541,12 +545,15 @@ function whenReady(transfer) {
   }
 }
 
+/** Waits for stdin, and reads what has come. */
+const readSome = (room) => whenReady(() => fs.readvSync(0, [room]));
+
 /** Reads all of stdin. Streams would cost a hook more than the rest of its work. */
 function readStdin() {
   let buffer = Buffer.allocUnsafeSlow(65_536);
   for (let length = 0; ; ) {
     if (length === buffer.length) buffer = Buffer.concat([buffer], 4 * length);
-    const count = whenReady(() => fs.readvSync(0, [new Uint8Array(buffer.buffer, buffer.byteOffset + length)]));
+    const count = readSome(new Uint8Array(buffer.buffer, buffer.byteOffset + length));
     if (count === 0) return buffer.toString(undefined, 0, length);
     length += count;
   }
@@ -793,7 +800,15 @@ const revisionNumbers = (store) =>
     .map((name) => Number.parseInt(name, 10))
     .sort((a, b) => b - a);
 
-const lastRevision = (store) => revisionNumbers(store)[0] ?? -1;
+/** Most hooks need this, so it neither sorts nor compiles a pattern. */
+function lastRevision(store) {
+  let last = -1;
+  for (const name of namesIn(store.task, `${store.prefix}revisions/`)) {
+    const number = Number.parseInt(name, 10);
+    if (number > last && name === `${number}.json`) last = number;
+  }
+  return last;
+}
 
 function readRevision(store, number) {
   const revision = readRecord(store.task, revisionFile(store, number));
@@ -1668,10 +1683,15 @@ const newRecord = (task, objective = "") => ({
   createdAt: new Date().toISOString(),
 });
 
+const withEnding = ({ earlierResults = [] }, { status, result, finishedAt }) => [
+  ...earlierResults,
+  { status, result, finishedAt },
+];
+
 /** Opens a finished task again, and keeps how it ended. */
-function reopenTask(task, { status, result, finishedAt }, lock) {
+function reopenTask(task, meta, lock) {
   const record = readTask(task);
-  const earlierResults = [...(record.earlierResults ?? []), { status, result, finishedAt }];
+  const earlierResults = withEnding(record, meta);
   const ending = { result: undefined, finishedAt: undefined, keptAs: undefined };
   recordTask(task, { ...newRecord(task), ...record, ...ending, status: "open", earlierResults }, lock);
 }
@@ -1846,10 +1866,7 @@ function finishState(store, how, finisher) {
     writeRecord(task, metaName(store), { ...meta, ...ending, writers, finishedBy: session }, lock);
     if (store.agent) return { ending };
     const old = readTask(task);
-    const { status, result, finishedAt } = meta;
-    const earlierResults = isEnding(status)
-      ? [...(old.earlierResults ?? []), { status, result, finishedAt }]
-      : old.earlierResults;
+    const earlierResults = isEnding(meta.status) ? withEnding(old, meta) : old.earlierResults;
     const record = { ...newRecord(task), ...old, ...ending, earlierResults, keptAs: undefined };
     recordTask(task, record, lock);
     const keptAs = finisher && task.name === MAIN ? keepTask(store) : undefined;
@@ -2105,7 +2122,7 @@ function savePatch(project, caller, surface, given) {
   const store = resolveStore(project, caller, args);
   const origin = { surface, session: caller.session };
   const patch = unwrapPatch(args.patch === undefined ? {} : args.patch);
-  const isEmpty = canonical(patch) === "{}";
+  const isEmpty = equal(patch, {});
   const existed = taskExists(store.task);
   if (args.done && isEmpty && isFinalized(store)) {
     const changes = { added: [], updated: [], deleted: [] };

@@ -5,6 +5,27 @@
 const fs = require("node:fs");
 const nodePath = require("node:path");
 
+// ---- text.js ----
+
+/** Escaped, because Node loads a script faster if all of it is ASCII. */
+const ELLIPSIS = "\u2026";
+
+const shorten = (text, limit = 500) =>
+  text.length > limit ? text.slice(0, limit).toWellFormed() + ELLIPSIS : text;
+
+/** The first few items, each shortened, and a count of the rest. An answer stays in the model's history. */
+function firstFew(items, chars, most = 20) {
+  const shown = items.slice(0, most).map((item) => shorten(item, chars));
+  return items.length > most ? [...shown, `${ELLIPSIS} and ${items.length - most} more`] : shown;
+}
+
+/** Spells out the characters that a terminal would obey, in text for a person. */
+const printable = (text) =>
+  text.replace(
+    /[^\t\n -~\u00a0-\u061b\u061d-\u200d\u2010-\u2029\u202f-\u2065\u206a-\uffff]/g,
+    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+
 // ---- context.js ----
 
 const STATE_LEAD = "Current skill state (JSON): ";
@@ -30,7 +51,7 @@ function stateText(state, path, tools, size, room) {
 
 function clip(text, size, room) {
   if (size(text) <= room) return text;
-  const mark = " … (and more)";
+  const mark = ` ${ELLIPSIS} (and more)`;
   let head = text.slice(0, room);
   while (size(head + mark) > room) head = head.slice(0, Math.floor(head.length * 0.98));
   return head.toWellFormed() + mark;
@@ -393,23 +414,6 @@ function readRecord(folder, name) {
   }
 }
 
-// ---- text.js ----
-
-const shorten = (text, limit = 500) => (text.length > limit ? `${text.slice(0, limit).toWellFormed()}…` : text);
-
-/** The first few items, each shortened, and a count of the rest. An answer stays in the model's history. */
-function firstFew(items, chars, most = 20) {
-  const shown = items.slice(0, most).map((item) => shorten(item, chars));
-  return items.length > most ? [...shown, `… and ${items.length - most} more`] : shown;
-}
-
-/** Spells out the characters that a terminal would obey, in text for a person. */
-const printable = (text) =>
-  text.replace(
-    /[^\t\n -~\u00a0-\u061b\u061d-\u200d\u2010-\u2029\u202f-\u2065\u206a-\uffff]/g,
-    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
-
 // ---- state/read.js ----
 
 function openStore(task, agent) {
@@ -520,12 +524,15 @@ function whenReady(transfer) {
   }
 }
 
+/** Waits for stdin, and reads what has come. */
+const readSome = (room) => whenReady(() => fs.readvSync(0, [room]));
+
 /** Reads all of stdin. Streams would cost a hook more than the rest of its work. */
 function readStdin() {
   let buffer = Buffer.allocUnsafeSlow(65_536);
   for (let length = 0; ; ) {
     if (length === buffer.length) buffer = Buffer.concat([buffer], 4 * length);
-    const count = whenReady(() => fs.readvSync(0, [new Uint8Array(buffer.buffer, buffer.byteOffset + length)]));
+    const count = readSome(new Uint8Array(buffer.buffer, buffer.byteOffset + length));
     if (count === 0) return buffer.toString(undefined, 0, length);
     length += count;
   }
@@ -1006,16 +1013,14 @@ const isOverFor = (store, session, meta = readMeta(store)) =>
 
 // ---- hooks/inject.js ----
 
-const stateToShow = ({ store, caller }) => (isOverFor(store, caller.session) ? undefined : currentState(store));
-
 const fittedState = ({ host, store, caller }, state, reserved) =>
   stateText(state, shownPath(store), caller.tools, host.contextSize, host.contextCap - reserved);
 
 /** Tells the summariser what it need not repeat. */
 function preCompact(call) {
   const { store, caller } = call;
-  const state = stateToShow(call);
-  if (!state) return {};
+  if (isOverFor(store, caller.session)) return {};
+  const state = currentState(store);
   const prints = (value) => Object.fromEntries(Object.entries(value).map(([key, field]) => [key, fingerprint(field)]));
   const { compacted: before, offered } = readSession(store, caller.session);
   const forgotten = { ...offered, offered: undefined, sent: undefined, justCut: undefined };

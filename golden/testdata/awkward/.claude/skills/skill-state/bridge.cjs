@@ -440,12 +440,16 @@ const parseExact = (text) => JSON.parse(replaceInexact(text, () => "1e999"));
 
 // ---- text.js ----
 
-const shorten = (text, limit = 500) => (text.length > limit ? `${text.slice(0, limit).toWellFormed()}…` : text);
+/** Escaped, because Node loads a script faster if all of it is ASCII. */
+const ELLIPSIS = "\u2026";
+
+const shorten = (text, limit = 500) =>
+  text.length > limit ? text.slice(0, limit).toWellFormed() + ELLIPSIS : text;
 
 /** The first few items, each shortened, and a count of the rest. An answer stays in the model's history. */
 function firstFew(items, chars, most = 20) {
   const shown = items.slice(0, most).map((item) => shorten(item, chars));
-  return items.length > most ? [...shown, `… and ${items.length - most} more`] : shown;
+  return items.length > most ? [...shown, `${ELLIPSIS} and ${items.length - most} more`] : shown;
 }
 
 /** Spells out the characters that a terminal would obey, in text for a person. */
@@ -559,7 +563,15 @@ const revisionNumbers = (store) =>
     .map((name) => Number.parseInt(name, 10))
     .sort((a, b) => b - a);
 
-const lastRevision = (store) => revisionNumbers(store)[0] ?? -1;
+/** Most hooks need this, so it neither sorts nor compiles a pattern. */
+function lastRevision(store) {
+  let last = -1;
+  for (const name of namesIn(store.task, `${store.prefix}revisions/`)) {
+    const number = Number.parseInt(name, 10);
+    if (number > last && name === `${number}.json`) last = number;
+  }
+  return last;
+}
 
 function readRevision(store, number) {
   const revision = readRecord(store.task, revisionFile(store, number));
@@ -791,10 +803,15 @@ const newRecord = (task, objective = "") => ({
   createdAt: new Date().toISOString(),
 });
 
+const withEnding = ({ earlierResults = [] }, { status, result, finishedAt }) => [
+  ...earlierResults,
+  { status, result, finishedAt },
+];
+
 /** Opens a finished task again, and keeps how it ended. */
-function reopenTask(task, { status, result, finishedAt }, lock) {
+function reopenTask(task, meta, lock) {
   const record = readTask(task);
-  const earlierResults = [...(record.earlierResults ?? []), { status, result, finishedAt }];
+  const earlierResults = withEnding(record, meta);
   const ending = { result: undefined, finishedAt: undefined, keptAs: undefined };
   recordTask(task, { ...newRecord(task), ...record, ...ending, status: "open", earlierResults }, lock);
 }
@@ -1409,10 +1426,7 @@ function finishState(store, how, finisher) {
     writeRecord(task, metaName(store), { ...meta, ...ending, writers, finishedBy: session }, lock);
     if (store.agent) return { ending };
     const old = readTask(task);
-    const { status, result, finishedAt } = meta;
-    const earlierResults = isEnding(status)
-      ? [...(old.earlierResults ?? []), { status, result, finishedAt }]
-      : old.earlierResults;
+    const earlierResults = isEnding(meta.status) ? withEnding(old, meta) : old.earlierResults;
     const record = { ...newRecord(task), ...old, ...ending, earlierResults, keptAs: undefined };
     recordTask(task, record, lock);
     const keptAs = finisher && task.name === MAIN ? keepTask(store) : undefined;
@@ -1580,7 +1594,7 @@ function describeFields({ schema, protectedFields }) {
 }
 
 function typeName(root, declared, depth) {
-  if (depth === 0) return "…";
+  if (depth === 0) return ELLIPSIS;
   const node = flatten(root, declared);
   const inner = (part) => typeName(root, part, depth - 1);
   const contents = (type) => {
@@ -2087,7 +2101,7 @@ function savePatch(project, caller, surface, given) {
   const store = resolveStore(project, caller, args);
   const origin = { surface, session: caller.session };
   const patch = unwrapPatch(args.patch === undefined ? {} : args.patch);
-  const isEmpty = canonical(patch) === "{}";
+  const isEmpty = equal(patch, {});
   const existed = taskExists(store.task);
   if (args.done && isEmpty && isFinalized(store)) {
     const changes = { added: [], updated: [], deleted: [] };
@@ -2573,12 +2587,15 @@ function whenReady(transfer) {
   }
 }
 
+/** Waits for stdin, and reads what has come. */
+const readSome = (room) => whenReady(() => fs.readvSync(0, [room]));
+
 /** Reads all of stdin. Streams would cost a hook more than the rest of its work. */
 function readStdin() {
   let buffer = Buffer.allocUnsafeSlow(65_536);
   for (let length = 0; ; ) {
     if (length === buffer.length) buffer = Buffer.concat([buffer], 4 * length);
-    const count = whenReady(() => fs.readvSync(0, [new Uint8Array(buffer.buffer, buffer.byteOffset + length)]));
+    const count = readSome(new Uint8Array(buffer.buffer, buffer.byteOffset + length));
     if (count === 0) return buffer.toString(undefined, 0, length);
     length += count;
   }
