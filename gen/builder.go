@@ -19,7 +19,7 @@ type builder struct {
 	// specFile is the compiled spec of the host that is being planned.
 	specFile  string
 	artifacts []Artifact
-	// inputs holds the data for each artifact's template.
+	// inputs holds the data for each artifact's template. A layout has none.
 	inputs []data
 	err    error
 }
@@ -67,5 +67,8 @@ func (b *builder) add(artifact Artifact, templateName string, data data) {
 			return
 		}
 	}
-	b.artifacts, b.inputs = append(b.artifacts, artifact), append(b.inputs, data)
+	b.artifacts = append(b.artifacts, artifact)
+	if !b.isLayout {
+		b.inputs = append(b.inputs, data)
+	}
 }

@@ -1,6 +1,7 @@
 package gen
 
 import (
+	"bytes"
 	_ "embed"
 	"encoding/json"
 
@@ -18,4 +19,8 @@ var domains string
 func (data) Domains() string { return domains }
 
 // Wizard is the questions of `/skill-state new`, on one line.
-func (data) Wizard() (string, error) { return jsonText(json.RawMessage(wizard.Data)) }
+func (data) Wizard() (string, error) {
+	var line bytes.Buffer
+	err := json.Compact(&line, []byte(wizard.Data))
+	return line.String(), err
+}

@@ -1,14 +1,15 @@
 package gen
 
 import (
-	"bytes"
 	"cmp"
 	"io/fs"
+	"runtime"
 	"strings"
 	"sync"
 	"text/template"
 
 	"github.com/skillstate/skillstate/internal/bundle"
+	"github.com/skillstate/skillstate/internal/wizard"
 	"github.com/skillstate/skillstate/templates"
 )
 
@@ -26,7 +27,8 @@ func (b *builder) render(source fs.FS) ([]Artifact, error) {
 		return nil, b.err
 	}
 	parts := standardParts()
-	if _, overridden := source.(overlay); overridden {
+	_, overridden := source.(overlay)
+	if overridden {
 		parts = bundle.New(source)
 	}
 	all, parsed := functions(parts), map[string]func() (*template.Template, error){}
@@ -34,17 +36,34 @@ func (b *builder) render(source fs.FS) ([]Artifact, error) {
 		parsed[a.Template] = sync.OnceValues(func() (*template.Template, error) { return parse(source, a.Template, all) })
 	}
 	errs := make([]error, len(b.artifacts))
-	var work sync.WaitGroup
-	for i, a := range b.artifacts {
-		if a.Template != "" {
-			work.Go(func() { b.artifacts[i].Content, errs[i] = execute(parsed[a.Template], a, b.inputs[i]) })
+	sideBySide(len(b.artifacts), func(i int) {
+		if a := b.artifacts[i]; a.Template != "" {
+			b.artifacts[i].Content, errs[i] = execute(parsed[a.Template], a, b.inputs[i], !overridden)
 		}
-	}
-	work.Wait()
+	})
 	if err := cmp.Or(append(errs, checkMovedParts(b.options.Templates, parts))...); err != nil {
 		return nil, err
 	}
 	return b.artifacts, nil
+}
+
+// sideBySide calls work for 0 to n-1, on one goroutine for each core. With a goroutine
+// for each call, growing their stacks would take longer than most templates do.
+func sideBySide(n int, work func(i int)) {
+	queue := make(chan int, n)
+	for i := range n {
+		queue <- i
+	}
+	close(queue)
+	var workers sync.WaitGroup
+	for range min(n, runtime.GOMAXPROCS(0)) {
+		workers.Go(func() {
+			for i := range queue {
+				work(i)
+			}
+		})
+	}
+	workers.Wait()
 }
 
 func parse(source fs.FS, name string, all template.FuncMap) (*template.Template, error) {
@@ -62,12 +81,18 @@ func parse(source fs.FS, name string, all template.FuncMap) (*template.Template,
 	return template.New(name).Funcs(used).Option("missingkey=error").Parse(text)
 }
 
-func execute(parsed func() (*template.Template, error), a Artifact, data data) ([]byte, error) {
+func execute(parsed func() (*template.Template, error), a Artifact, data data, isStandard bool) ([]byte, error) {
 	t, err := parsed()
 	if err != nil {
 		return nil, err
 	}
-	var out bytes.Buffer
+	out := bundle.Output{Rest: len(data.Constant) + len(domains) + len(wizard.Data)}
+	if isStandard {
+		if t, err = t.Clone(); err != nil {
+			return nil, err
+		}
+		t.Funcs(writingInPlace(standardParts(), &out))
+	}
 	if err := t.Execute(&out, data); err != nil {
 		return nil, err
 	}

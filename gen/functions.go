@@ -52,6 +52,17 @@ func functions(parts *bundle.Bundler) template.FuncMap {
 	return all
 }
 
+// writingInPlace has require and import write their code to out, and return nothing.
+// A template would copy a returned script twice more, and the scripts are over a megabyte.
+// The standard templates only ever print these two; an override may also pipe them, so
+// it gets those of [functions].
+func writingInPlace(parts *bundle.Bundler, out *bundle.Output) template.FuncMap {
+	return template.FuncMap{
+		"require": func(entries ...string) (string, error) { return "", parts.WriteCommonJS(out, entries...) },
+		"import":  func(entries ...string) (string, error) { return "", parts.WriteModule(out, entries...) },
+	}
+}
+
 // identifiers yields every word of a template that could name a function.
 func identifiers(text string) iter.Seq[string] {
 	return strings.FieldsFuncSeq(text, func(r rune) bool {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/skillstate/skillstate/gen"
@@ -48,6 +49,32 @@ func TestOptions(t *testing.T) {
 		if got := render(t, options, "claude/stop").Path; got != strings.ReplaceAll(dir, `\`, "/")+"/stop.cjs" {
 			t.Error(got)
 		}
+	}
+}
+
+// The standard templates have their code written in place, which is right only while none of them pipes it.
+func TestAnEmptyFolderOfOverridesChangesNothing(t *testing.T) {
+	spec, _ := specs.Load(specs.Default)
+	for _, spec.Scripts = range []string{"inline", "shared"} {
+		for _, host := range gen.Hosts() {
+			standard, err := gen.Render(spec, gen.Options{Hosts: []string{host.Name}})
+			overridden, overriddenErr := gen.Render(spec, gen.Options{Hosts: []string{host.Name}, Templates: fstest.MapFS{}})
+			if err != nil || overriddenErr != nil {
+				t.Fatal(err, overriddenErr)
+			}
+			for i, a := range standard {
+				if string(a.Content) != string(overridden[i].Content) {
+					t.Errorf("%s differs with %s scripts", a.Name, spec.Scripts)
+				}
+			}
+		}
+	}
+}
+
+func TestAnOverrideMayPipeTheCode(t *testing.T) {
+	own := fstest.MapFS{"shared/mcp-server.cjs.tmpl": {Data: []byte(`{{ require "mcp/server.js:serveMcp" | indent 2 }}`)}}
+	if got := string(render(t, gen.Options{Templates: own}, "claude/mcp-server").Content); !strings.Contains(got, "\n  \"use strict\";\n") {
+		t.Errorf("%.300s", got)
 	}
 }
 

@@ -152,8 +152,13 @@ func (s *session) notePresent(file string) {
 
 // noteFoundDirs records the user's folders that we are the first of ours to write into.
 func (s *session) noteFoundDirs(artifacts []gen.Artifact) {
+	seen := map[string]bool{}
 	for _, a := range artifacts {
 		for _, dir := range ancestors(a.Path) {
+			if seen[dir] {
+				continue
+			}
+			seen[dir] = true
 			if _, err := os.Stat(s.abs(dir)); err == nil && !s.present[dir] && !slices.Contains(s.stopped.Dirs, dir) && !slices.Contains(s.manifest.FoundDirs, dir) {
 				s.manifest.FoundDirs = append(s.manifest.FoundDirs, dir)
 			}

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/skillstate/skillstate/merge"
 )
@@ -33,7 +34,9 @@ func carryOut(dryRun bool, makePlan func() (*merge.Plan, error)) (*merge.Plan, e
 	}
 }
 
+// printChanges prints its lines in one write, since each write wakes whoever reads them.
 func printChanges(plan *merge.Plan) {
+	var lines []string
 	for _, change := range plan.Changes() {
 		verb := "updated"
 		if change.Before == nil {
@@ -42,10 +45,10 @@ func printChanges(plan *merge.Plan) {
 			verb = "removed"
 		}
 		if !change.Bookkeeping {
-			say(verb, change.Path)
+			lines = append(lines, verb+" "+change.Path)
 		}
 	}
-	for _, note := range plan.Notes {
-		say(note)
+	if lines = append(lines, plan.Notes...); len(lines) > 0 {
+		say(strings.Join(lines, "\n"))
 	}
 }

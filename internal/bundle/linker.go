@@ -45,7 +45,7 @@ type script struct {
 func (b *Bundler) link(entries []string, commonJS bool, elsewhere map[*declaration]*file) (*script, error) {
 	s := &script{commonJS: commonJS}
 	var parts []*part
-	seen, reached := make(map[*part]bool, 32), make(map[*declaration]bool, 128)
+	seen, reached := make(map[*part]bool, 64), make(map[*declaration]bool, 400)
 	for _, text := range entries {
 		entry, err := b.entry(text)
 		if err == nil {
@@ -180,7 +180,8 @@ func (b *Bundler) reach(d *declaration, reached map[*declaration]bool, elsewhere
 }
 
 func (b *Bundler) linkDeclaration(d *declaration) linked {
-	p, uses := d.part, make([]use, 0, min(len(d.references), 4))
+	// This room is on the stack; only as many uses as there are get copied to the heap.
+	p, uses := d.part, make([]use, 0, 32)
 	var renames []edit
 	for _, r := range d.references {
 		found, err := b.resolve(p, r.name)
@@ -208,7 +209,7 @@ func (b *Bundler) linkDeclaration(d *declaration) linked {
 	for i, name := range d.names {
 		declares[i] = use{binding{name: name, declaration: d}, p, d.code.start}
 	}
-	return linked{declares: declares, uses: uses, text: d.text(renames)}
+	return linked{declares: declares, uses: append([]use(nil), uses...), text: d.text(renames)}
 }
 
 // Node declares these around a CommonJS file.
@@ -264,6 +265,9 @@ func (s *script) bindNames(elsewhere map[*declaration]*file) error {
 	}
 	for _, d := range s.declarations {
 		for i := range d.linked.uses {
+			if used := d.linked.uses[i].declaration; used != nil && elsewhere[used] == nil {
+				continue // Most uses are of the script's own declarations, which the loop above has bound.
+			}
 			if err := bind(&d.linked.uses[i]); err != nil {
 				return err
 			}

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // edit replaces a span of the source. One without text marks a comment.
@@ -14,6 +15,9 @@ type edit struct {
 	span
 	text string
 }
+
+// scratch holds buffers for text on its way into a string, so that only the string is allocated.
+var scratch = sync.Pool{New: func() any { return new(make([]byte, 8<<10)) }}
 
 func (d *declaration) text(edits []edit) string {
 	source, comments := d.part.source, d.part.comments
@@ -28,7 +32,9 @@ func (d *declaration) text(edits []edit) string {
 		edits = append(edits, edit{span: c})
 	}
 	slices.SortStableFunc(edits, func(a, b edit) int { return a.start - b.start })
-	out := make([]byte, 0, d.trailEnd-d.lead.start+1)
+	buffer := scratch.Get().(*[]byte)
+	defer scratch.Put(buffer)
+	out := (*buffer)[:0]
 	for _, piece := range []span{d.lead, {d.code.start, d.trailEnd}} {
 		at := piece.start
 		for _, e := range edits {
@@ -44,27 +50,32 @@ func (d *declaration) text(edits []edit) string {
 		}
 		out = append(out, source[at:piece.end]...)
 	}
+	*buffer = out
 	return string(bytes.TrimSpace(out))
 }
 
-// text puts links, the lines that take names from other files, before Node's modules.
-func (s *script) text(links string) string {
-	var out strings.Builder
-	size := 1024
+// write puts links, the lines that take names from other files, before Node's modules.
+// It writes no blank line first and no newline last, and leaves room for spare more bytes.
+func (s *script) write(out *bytes.Buffer, links string, spare int) {
+	size := 1024 + len(links)
 	for _, d := range s.declarations {
 		size += len(d.linked.text) + 16
 	}
-	out.Grow(size)
+	out.Grow(size + spare)
+	start := out.Len()
 	if s.commonJS {
 		// The parts are modules, and those are always strict.
 		out.WriteString("\"use strict\";\n")
 	}
 	out.WriteString(links)
-	s.writeNodeImports(&out)
+	s.writeNodeImports(out)
 	var previous *declaration
 	for _, d := range s.declarations {
 		if previous == nil || previous.part != d.part {
-			out.WriteString("\n// ---- " + strings.TrimPrefix(d.part.file, "js/") + " ----\n\n")
+			if out.Len() > start {
+				out.WriteByte('\n')
+			}
+			out.WriteString("// ---- " + strings.TrimPrefix(d.part.file, "js/") + " ----\n\n")
 		} else if strings.Contains(previous.linked.text, "\n") || strings.Contains(d.linked.text, "\n") {
 			out.WriteByte('\n')
 		}
@@ -72,10 +83,12 @@ func (s *script) text(links string) string {
 		out.WriteByte('\n')
 		previous = d
 	}
-	return strings.TrimSpace(out.String())
+	if out.Len() > start {
+		out.Truncate(out.Len() - 1)
+	}
 }
 
-func (s *script) writeNodeImports(out *strings.Builder) {
+func (s *script) writeNodeImports(out *bytes.Buffer) {
 	whole, namespace, alias := "import %s from %q;\n", "import * as %s from %q;\n", " as "
 	if s.commonJS {
 		whole, namespace, alias = "const %s = require(%q);\n", "const %s = { ...require(%[2]q), default: require(%[2]q) };\n", ": "

@@ -1,6 +1,7 @@
 package bundle
 
 import (
+	"bytes"
 	"fmt"
 	"path"
 	"slices"
@@ -87,7 +88,11 @@ func (r *Runtime) Code(file string) string {
 		names = append(names, b.name)
 	}
 	slices.Sort(names)
-	return strings.TrimSpace(f.script.text(r.requireLines(".", f.takes)) + "\n\n" + braced("module.exports = ", names, ";"))
+	exports := "\n\n" + strings.TrimSpace(braced("module.exports = ", names, ";"))
+	var out bytes.Buffer
+	f.script.write(&out, r.requireLines(".", f.takes), len(exports))
+	out.WriteString(exports)
+	return out.String()
 }
 
 // Link returns the lines, without a final newline, with which a script gets

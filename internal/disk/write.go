@@ -102,7 +102,10 @@ func create(root *os.Root, name string, content []byte, o Options) error {
 }
 
 func (f Folder) makeDirs(root *os.Root, dir string) error {
-	if _, err := root.Lstat(dir); err == nil || dir == "." {
+	if dir == "." {
+		return nil
+	}
+	if _, err := root.Lstat(dir); err == nil {
 		return nil
 	}
 	if err := f.makeDirs(root, path.Dir(dir)); err != nil {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -77,7 +78,7 @@ func newAddition(src []byte, path []string, value json.RawMessage) (a addition, 
 	if a.value, err = ojson.ParseExact(value); err != nil {
 		return a, fmt.Errorf("the value to write: %w", err)
 	}
-	if written, err := ojson.Parse([]byte(ojson.Compact(a.value))); err != nil || !ojson.Equal(written, a.value) {
+	if hasInfinity(a.value) {
 		return a, errors.New("the value to write has a number that a double cannot hold")
 	}
 	if a.document, err = parse(src); err != nil {
@@ -169,4 +170,21 @@ func (d document) replace(node *hujson.Value, text string, value hujson.Value) (
 func syntaxOf(value any) hujson.Value {
 	tree, _ := ojson.Syntax([]byte(ojson.Compact(value)))
 	return tree
+}
+
+// hasInfinity finds the numbers that [ojson.ParseExact] has marked as inexact.
+func hasInfinity(value any) bool {
+	switch value := value.(type) {
+	case float64:
+		return math.IsInf(value, 0)
+	case []any:
+		return slices.ContainsFunc(value, hasInfinity)
+	case *ojson.Object:
+		for _, member := range value.All() {
+			if hasInfinity(member) {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -14,11 +14,11 @@ import (
 
 // Layout is everything that the hosts could have in a project.
 func Layout(hosts []gen.Host) []gen.Artifact {
-	var layout []gen.Artifact
+	var each [][]gen.Artifact
 	for _, host := range hosts {
-		layout = append(layout, layouts()[host.Name]...)
+		each = append(each, layouts()[host.Name])
 	}
-	return layout
+	return slices.Concat(each...)
 }
 
 var layouts = sync.OnceValue(func() map[string][]gen.Artifact {

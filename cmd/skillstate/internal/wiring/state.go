@@ -28,6 +28,9 @@ func (r *Result) fitState() (added, warnings []string) {
 	if project.HasDomain() {
 		return nil, []string{"the state belongs to a domain that `skillstate start` chose; run `skillstate start` to return to the project's spec"}
 	}
+	if r.request.Files[statePath] != nil {
+		return nil, nil // The plan wrote the initial state, which fits in any spec that loads.
+	}
 	added, misfits, err := r.fit(project, spec)
 	if err != nil {
 		warnings = append(warnings, err.Error())
