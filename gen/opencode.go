@@ -27,6 +27,9 @@ func planOpencode(b *builder) {
 	retireFromOpencode(b, formerPlugin, "plugins")
 	retireFromOpencode(b, formerServer, "mcp", "skillstate")
 	b.script(Artifact{Name: "opencode/plugin", Path: ".opencode/plugins/skillstate.js"}, "opencode/plugin.js.tmpl", b.data)
+	b.add(Artifact{Name: "opencode/tui-plugin", Path: ".opencode/plugins/skillstate-tui/tui.js"}, "opencode/tui.js.tmpl", b.data)
+	// OpenCode 2 finds that file by itself. OpenCode 1 reads this list beside the user's tui.json.
+	b.add(Artifact{Name: "opencode/tui-config", Path: ".opencode/tui.jsonc", Optional: true}, "opencode/tui.jsonc.tmpl", b.data)
 	b.markGenerated("opencode/attributes", ".opencode/plugins")
 }
 

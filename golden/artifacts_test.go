@@ -90,7 +90,7 @@ func snapshots(t *testing.T) map[string][]byte {
 	}
 	// Of the scripts that do one kind of work, the first is kept whole.
 	kindOf := strings.NewReplacer("pre-compact", "inject", "pre-tool-use", "inject", "session-start-compact", "inject",
-		"user-prompt-submit", "inject", "post-tool-use", "patch", "stop", "patch").Replace
+		"user-prompt-submit", "inject", "post-tool-use", "patch", "stop", "patch", "bridge", "patch").Replace
 	inline, kinds, known := everyArtifact(t, everySpec()[wholeSpec]), map[string]bool{}, map[string]string{}
 	for _, path := range slices.Sorted(maps.Keys(inline)) {
 		if a, kind := inline[path], kindOf(filepath.Base(path)); isScript(a) {

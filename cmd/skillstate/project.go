@@ -48,5 +48,5 @@ func requireProject() (state.Project, error) {
 	if !found {
 		return project, errors.New("this folder is not in a skillstate project; run `skillstate init` at the project's root")
 	}
-	return project, nil
+	return sessionProject(project), nil
 }

@@ -83,7 +83,7 @@ func addTaskFlag(cmd *cobra.Command) {
 
 func completeTask(_ *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
 	if len(args) == 0 {
-		all, _ := task.List(findProject())
+		all, _ := task.List(sessionProject(findProject()))
 		for _, info := range all {
 			names = append(names, info.Name)
 		}

@@ -56,6 +56,8 @@ interface Host {
   tools: ToolNames;
   /** It can hide single tools until the model asks for them. */
   defersTools?: boolean;
+  /** One of its processes starts our server anew for each session. */
+  serverPerSession?: boolean;
   /** In a bounded session its plugin answers the write tool, which then takes `action`. */
   pluginWrites?: boolean;
   /** Arguments that are the host's own, and no concern of a tool. */

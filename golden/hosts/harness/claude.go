@@ -24,6 +24,7 @@ func claude() adapter {
 		env:           claudeEnv,
 		trust:         claudeTrust,
 		converse:      claudeConverse,
+		interactive:   claudeInteractive,
 		compactPrompt: "/compact",
 		api:           messagesAPI{},
 		classify:      claudeClassify,
@@ -74,6 +75,12 @@ func claudeArgs(s Session) []string {
 		args = append(args, "--continue")
 	}
 	return append(args, s.Args...)
+}
+
+func claudeInteractive(s *Server) interactiveMode {
+	// In 2.1.358 the first-run wizard exits offline, and an API key opens a dialog.
+	env := []string{"IS_DEMO=1", "ANTHROPIC_API_KEY=", "ANTHROPIC_AUTH_TOKEN=dummy"}
+	return interactiveMode{args: claudeArgs(s.session), env: env, ready: "❯"}
 }
 
 func claudeConverse(s *Server) error {

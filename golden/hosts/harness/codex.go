@@ -35,6 +35,7 @@ func codex() adapter {
 		prepareHome: func(s *Server) error { return os.MkdirAll(codexHome(s.session), 0o755) },
 		trust:       codexTrust,
 		converse:    func(s *Server) error { return codexConverse(s) },
+		interactive: func(s *Server) interactiveMode { return codexInteractive(s) },
 		api:         responsesAPI{},
 		classify:    codexClassify,
 		shell:       func(command string) Reply { return codexScript("exec_command", object{"cmd": command}) },
@@ -49,6 +50,7 @@ func codexDirect() adapter {
 	a := codex()
 	a.host = CodexDirect
 	a.converse = func(s *Server) error { return codexConverse(s, "-c", `model="gpt-5.5"`) }
+	a.interactive = func(s *Server) interactiveMode { return codexInteractive(s, "-c", `model="gpt-5.5"`) }
 	a.shell = func(command string) Reply { return Call("exec_command", object{"cmd": command}) }
 	a.mcp = func(tool string, input any) Reply { return Call("mcp__skillstate."+tool, input) }
 	a.subagent = func(task string) Reply { return Call("multi_agent_v1.spawn_agent", object{"message": task}) }
@@ -112,6 +114,14 @@ func codexConverse(s *Server, modelArgs ...string) error {
 		}
 	}
 	return nil
+}
+
+func codexInteractive(s *Server, modelArgs ...string) interactiveMode {
+	args := slices.Concat(codexSettings(s), modelArgs, s.session.Args)
+	if s.session.BypassHookTrust {
+		args = append(args, "--dangerously-bypass-hook-trust")
+	}
+	return interactiveMode{args: args, ready: "›"}
 }
 
 func codexClassify(header http.Header, body object) Kind {

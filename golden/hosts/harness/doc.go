@@ -16,7 +16,7 @@
 //	}
 //
 // A [Session] is the script, a [Reply] is one answer of the model, and the
-// [Log] holds each [Request]. [StartTerminal] drives interactive Claude Code,
+// [Log] holds each [Request]. [StartTerminal] drives an interactive host,
 // and [StartModel] leaves starting the host to the test.
 //
 // The tests need Linux, npm, node, tmux and SKILLSTATE_HOSTS=1. A host only

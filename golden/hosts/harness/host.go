@@ -34,6 +34,8 @@ type adapter struct {
 	trust func(s Session) error
 	// converse runs the host headless through every prompt.
 	converse func(s *Server) error
+	// interactive says how to open the host in a terminal.
+	interactive func(s *Server) interactiveMode
 	// compactPrompt is empty for a host that compacts when a reply reports many tokens.
 	compactPrompt string
 

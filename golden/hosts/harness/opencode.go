@@ -15,12 +15,13 @@ const (
 // OpenCode loads any project's plugins, so there is no trust to record.
 func opencode1() adapter {
 	return adapter{
-		host:     OpenCode1,
-		binary:   "opencode-linux-" + npmArch() + "/bin/opencode",
-		env:      opencodeEnv,
-		converse: func(s *Server) error { return opencodeConverse(s) },
-		api:      chatCompletionsAPI{},
-		classify: opencodeClassify,
+		host:        OpenCode1,
+		binary:      "opencode-linux-" + npmArch() + "/bin/opencode",
+		env:         opencodeEnv,
+		converse:    func(s *Server) error { return opencodeConverse(s) },
+		interactive: func(s *Server) interactiveMode { return opencodeInteractive(s) },
+		api:         chatCompletionsAPI{},
+		classify:    opencodeClassify,
 		shell: func(command string) Reply {
 			return Call("bash", object{"command": command, "description": "Run a command"})
 		},
@@ -37,6 +38,7 @@ func opencode2() adapter {
 	a.binary = "@opencode/cli-linux-" + npmArch() + "/bin/opencode"
 	// Without --standalone it leaves a service running.
 	a.converse = func(s *Server) error { return opencodeConverse(s, "--standalone") }
+	a.interactive = func(s *Server) interactiveMode { return opencodeInteractive(s, "--standalone") }
 	a.shell = func(command string) Reply { return Call("shell", object{"command": command}) }
 	a.subagent = func(task string) Reply {
 		return Call("subagent", object{"description": "Delegate", "prompt": task, "agent": "general"})
@@ -76,6 +78,11 @@ func opencodeConverse(s *Server, runArgs ...string) error {
 		}
 	}
 	return nil
+}
+
+func opencodeInteractive(s *Server, args ...string) interactiveMode {
+	// Version 2 shows its prompt before it has a model, and until then ignores Enter.
+	return interactiveMode{args: append(args, s.session.Args...), ready: "model scripted"}
 }
 
 func opencodeClassify(header http.Header, body object) Kind {

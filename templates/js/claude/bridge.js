@@ -20,6 +20,7 @@ import { readStdin, writeStdout } from "../stdio.js";
 import { readProcess } from "../tasks/holds.js";
 import { readBinding, resolveStore } from "../tasks/resolve.js";
 import { printable } from "../text.js";
+import { projectFor } from "../worktree.js";
 import { buildDomain } from "./wizard.js";
 
 /** @typedef {{spec: Spec, domains: Domains, wizard: Wizard}} Generated */
@@ -110,7 +111,8 @@ export function serveBridge(built) {
   const answer = {};
   try {
     const request = parseExact(readStdin());
-    const project = /** @type {Project} */ (projectOf({ host: "claude", spec: built.spec }));
+    const own = /** @type {Project} */ (projectOf({ host: "claude", spec: built.spec }));
+    const project = projectFor(own, request.session);
     const tools = { ...CLAUDE_TOOLS, write: request.writeTool ?? CLAUDE_TOOLS.write };
     const caller = { session: request.session, tools, server: readProcess(project, process.ppid).server };
     const find = () => {

@@ -1,10 +1,8 @@
 import { hasDir } from "../folder/read.js";
-import { noteSession } from "../session.js";
-import { openStore } from "../state/read.js";
 import { inheritBinding, writeBinding } from "../tasks/bindings.js";
-import { changeProcess, readProcess } from "../tasks/holds.js";
-import { MAIN, openTask } from "../tasks/open.js";
+import { readProcess } from "../tasks/holds.js";
 import { readBinding } from "../tasks/resolve.js";
+import { changeSession } from "./succession.js";
 
 /**
  * Follows a session that continues another under a new id, after a clear or a fork.
@@ -16,12 +14,7 @@ export function followSession(project, event) {
   const { session, hostPid, source } = event;
   if (!session) return {};
   const { server, session: earlier } = hostPid ? readProcess(project, hostPid) : {};
-  if (hostPid && earlier !== session) {
-    if (earlier && (source === "clear" || event.aloneInProcess))
-      noteSession(openStore(openTask(project, MAIN)), earlier, { cleared: true });
-    if (source === "clear" && hasDir(project, "bindings/")) inheritBinding(project, session, earlier);
-    changeProcess(project, hostPid, (old) => ({ ...old, session }));
-  }
+  if (hostPid && earlier !== session) changeSession(project, hostPid, session, event);
   if (source === "fork" ? hasDir(project, "bindings/") : readBinding(project, session).fork) {
     const parent = event.forkedFrom?.();
     if (parent === undefined) {

@@ -7,7 +7,9 @@ import { readStdin, writeStdout } from "../stdio.js";
 import { resolveStore } from "../tasks/resolve.js";
 import { printable } from "../text.js";
 import { watchState } from "../watch.js";
+import { projectFor } from "../worktree.js";
 import { followSession } from "./lineage.js";
+import { predecessorOf } from "./succession.js";
 
 /**
  * Runs a command hook: a payload on stdin, an answer on stdout. It never fails the session.
@@ -28,7 +30,8 @@ export function runHook(script, eventName, handle) {
     const event = host.read(payload);
     // Context at a stop makes the model go on, so it gets one chance.
     reachesModel &&= !event.wasContinued;
-    const project = projectOf(script, event.cwd);
+    const own = projectOf(script, event.cwd);
+    const project = own && projectFor(own, event.session, predecessorOf(own, event));
     if (project && reachesModel) answers.push(watchState(project, event.session));
     const known = project && hasState(project) && followSession(project, event);
     if (known) {

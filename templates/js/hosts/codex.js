@@ -6,6 +6,7 @@ import { homeDir } from "../project.js";
 export const CODEX = {
   skillFolder: ".agents/skills",
   tools: { write: "state_patch", read: "state_get", passesGates: (tool) => tool.startsWith("mcp__skillstate") },
+  serverPerSession: true,
   contextCap: 10_000,
   contextSize: (text) => Buffer.byteLength(text),
   eventsWithoutContext: [],

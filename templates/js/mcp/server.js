@@ -7,6 +7,7 @@ import { announceServer } from "../tasks/holds.js";
 import { resolveStore } from "../tasks/resolve.js";
 import { firstFew } from "../text.js";
 import { lookAtState } from "../watch.js";
+import { projectFor } from "../worktree.js";
 import { RESOURCES } from "./resources.js";
 import { rpcError, serveRpc } from "./rpc.js";
 import { toolsOf } from "./tools.js";
@@ -42,7 +43,7 @@ export function serveMcp(script) {
       let spec = project.ownSpec;
       try {
         server.sighting ??= lookAtState(project, undefined).now;
-        if (hasState(project)) announceServer(project);
+        if (hasState(project)) announceServer(project, host);
         spec = resolveStore(project, {}).task.spec;
       } catch {} // The first call reports what is wrong with the state folder.
       const short = project.ownSpec.tools === "short" && !host.defersTools;
@@ -89,12 +90,12 @@ const listing = ({ name, description, properties = {}, required, annotations, ea
 /**
  * Answers in text alone: given structuredContent, the hosts hide the text from the model.
  * @param {Host} host
- * @param {Project} project
+ * @param {Project} own
  * @param {ToolCall["server"]} server
  * @param {JsonObject} params
  */
-function callTool(host, project, server, params) {
-  const tool = toolsOf(project.ownSpec, host).find((candidate) => candidate.name === params.name);
+function callTool(host, own, server, params) {
+  const tool = toolsOf(own.ownSpec, host).find((candidate) => candidate.name === params.name);
   if (!tool) throw rpcError(-32602, `unknown tool ${params.name}`);
   const sent = isObject(params.arguments) ? params.arguments : {};
   const { session, agent } = host.callerOf?.(params._meta ?? {}, sent) ?? {};
@@ -109,10 +110,13 @@ function callTool(host, project, server, params) {
   );
   try {
     checkArguments(tool, args);
+    const project = projectFor(own, caller.session);
+    // The server that the hooks know of may have ended with its session.
+    if (host.serverPerSession && hasState(project)) announceServer(project, host);
     const store = resolveStore(project, caller, args);
-    const { loss } = lookAtState(project, server.sighting);
+    const { loss } = lookAtState(own, server.sighting);
     const result = tool.call({ args, store, caller, origin: { surface: "mcp", session: caller.session }, server });
-    server.sighting = lookAtState(project, undefined).now;
+    server.sighting = lookAtState(own, undefined).now;
     return { content: textsOf(result, loss).map((text) => ({ type: "text", text })) };
   } catch (error) {
     return { content: [{ type: "text", text: reasonOf(error) }], isError: true };

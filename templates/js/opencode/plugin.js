@@ -3,9 +3,12 @@ import { COMMAND_LIST } from "../bounded/commands.js";
 import { responseText } from "../extract.js";
 import { OPENCODE_TOOLS } from "../hosts/opencode.js";
 import { STAMP_ARGUMENTS, stampOf } from "../hosts/stamp.js";
+import { clearSession } from "../plugin/clear.js";
 import { createCore } from "../plugin/core.js";
 import { NATIVE_TOOLS } from "../plugin/tools.js";
+import { openProject } from "../project.js";
 import { DIALECT_1, DIALECT_2 } from "./messages.js";
+import { terminalPlugin } from "./terminal.js";
 
 /** @typedef {Parameters<typeof createCore>[0]} Built */
 
@@ -26,6 +29,9 @@ export function opencodePlugin(spec, domains, fileUrl) {
     server: async (/** @type {JsonObject} */ host) => hooksForVersion1(built, host),
     // OpenCode 1 calls setup too, with a context that has no sessions.
     setup: async (/** @type {JsonObject} */ ctx) => (ctx.session?.hook ? setUpVersion2(built, ctx) : undefined),
+    terminal: terminalPlugin((session) =>
+      clearSession(/** @type {Project} */ (openProject(built.root, () => spec)), session),
+    ),
   };
 }
 

@@ -15,6 +15,8 @@ import { isOverFor } from "../tasks/notices.js";
 import { readBinding, resolveStore } from "../tasks/resolve.js";
 import { printable } from "../text.js";
 import { watchState } from "../watch.js";
+import { projectFor } from "../worktree.js";
+import { awaitClear } from "./clear.js";
 import { viewOf } from "./view.js";
 
 /**
@@ -39,14 +41,21 @@ export function createCore(built, tools, cwd, lineageOf) {
     let top = session;
     for (let { parent } = own; parent; { parent } = await lineageOf(top)) top = parent;
     const agent = top === session ? undefined : cleanName(`${top}-${session}`);
+    if (!agent && !own.forkOf) await awaitClear(findProject(session), session);
     sessions.set(session, { top, agent, reply: "" });
-    const project = findProject();
+    const project = findProject(top, own.forkOf);
     if (!hasState(project)) return;
     if (agent) bindOnce(project, session, { parent: top, agent });
     else if (own.forkOf) bindOnce(project, session, readBinding(project, own.forkOf));
   }
 
-  const findProject = () => /** @type {Project} */ (openProject(built.root, () => built.spec));
+  /** @type {(session: string, forkOf?: string) => Project} */
+  const findProject = (session, forkOf) =>
+    projectFor(
+      /** @type {Project} */ (openProject(built.root, () => built.spec)),
+      callerOf(session).session,
+      () => forkOf,
+    );
 
   /** @param {string} session */
   function callerOf(session) {
@@ -56,7 +65,7 @@ export function createCore(built, tools, cwd, lineageOf) {
 
   /** @param {string} session */
   function contextOf(session) {
-    const project = findProject();
+    const project = findProject(session);
     const caller = callerOf(session);
     const store = resolveStore(project, caller);
     return { main: { ...caller, store, task: store.task }, agent: store.agent, store, hasAnyState: hasState(project) };
@@ -92,7 +101,7 @@ export function createCore(built, tools, cwd, lineageOf) {
         await identify(session);
         return JSON.stringify({
           ok: true,
-          value: tool.call(findProject(), callerOf(session), givenArguments(args ?? {})),
+          value: tool.call(findProject(session), callerOf(session), givenArguments(args ?? {})),
         });
       } catch (error) {
         return JSON.stringify({ ok: false, error: reasonOf(error) });

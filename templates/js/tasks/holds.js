@@ -4,7 +4,7 @@ import { sweepIdle, writeRecord } from "../folder/write.js";
 import { readSession, sessionFile } from "../session.js";
 import { readMeta } from "../state/read.js";
 
-const IDLE_MS = 3_600_000;
+export const IDLE_MS = 3_600_000;
 
 /**
  * The open sessions that have written a task's state. Unknown means not open.
@@ -29,7 +29,7 @@ const processFile = (pid) => `processes/${pid}.json`;
 /**
  * What is known of a host's process: our server in it, and its latest session. A hook knows the session and not the
  * server, and the server does not know the session until its first call.
- * @type {(project: Project, pid: number) => {server?: Process, session?: string}}
+ * @type {(project: Project, pid: number) => {server?: Process, session?: string, others?: string[], clearing?: Process}}
  */
 export const readProcess = (project, pid) => readRecord(project, processFile(pid)) ?? {};
 
@@ -48,13 +48,15 @@ export function changeProcess(project, pid, change) {
 }
 
 /**
- * Says that this process serves the host that started it. A record with a dead server is of an earlier host.
+ * Says that this process serves the host that started it. A record with a dead server is of an earlier host, unless
+ * this one starts a server for each session.
  * @param {Project} project
+ * @param {Host} host
  */
-export function announceServer(project) {
+export function announceServer(project, host) {
   if (isAlive(readProcess(project, process.ppid).server)) return;
   changeProcess(project, process.ppid, (old) => ({
-    session: old.server ? undefined : old.session,
+    ...((!old.server || host.serverPerSession) && old),
     server: thisProcess(),
   }));
 }

@@ -1405,6 +1405,25 @@ function holdersOf(store, except, meta = readMeta(store)) {
   });
 }
 
+const processFile = (pid) => `processes/${pid}.json`;
+
+/**
+ * What is known of a host's process: our server in it, and its latest session. A hook knows the session and not the
+ * server, and the server does not know the session until its first call.
+ */
+const readProcess = (project, pid) => readRecord(project, processFile(pid)) ?? {};
+
+/** A note that cannot be saved costs only a hold. */
+function changeProcess(project, pid, change) {
+  const file = processFile(pid);
+  try {
+    if (!fileIn(project, file)) sweepIdle(project, "processes/");
+    withLock(project, file, (lock) =>
+      writeRecord(project, file, { ...change(readProcess(project, pid)), version: 1 }, lock),
+    );
+  } catch {}
+}
+
 // ---- bounded/bounding.js ----
 
 const switchFile = (task) => `${task.prefix}bounded.json`;
@@ -2014,6 +2033,55 @@ const OPENCODE_TOOLS = {
   read: "skillstate_read",
   passesGates: isOurs,
 };
+
+// ---- worktree.js ----
+
+/**
+ * A session that was bound in the main checkout keeps that one's state folder when it moves to a git worktree.
+ * cmd/skillstate/worktree.go has the same rule.
+ */
+function projectFor(project, session, earlier) {
+  const link = `${project.root}/.git`;
+  if (!session || !lstat(link)?.isFile()) return project;
+  const checkout = /^gitdir: (.+)[\\/]\.git[\\/]worktrees[\\/][^\\/]+$/.exec(fs.readFileSync(link, "utf8"))?.[1];
+  if (!checkout) return project;
+  const root = nodePath.resolve(project.root, checkout);
+  const main = { root, dir: nodePath.join(root, ".skillstate"), ownSpec: project.ownSpec };
+  // `returnTo` outlasts the task, so that finishing it does not move the session.
+  const wasBound = (at, id) => readBinding(at, id).returnTo;
+  return !wasBound(project, session) && (wasBound(main, session) || wasBound(main, earlier?.(main))) ? main : project;
+}
+
+// ---- plugin/clear.js ----
+
+const SUCCESSOR_WAIT_MS = 2000;
+
+const hasBegun = (project, session) =>
+  [bindingFile(session), sessionFile(openStore(openTask(project, MAIN)), session)].some((file) =>
+    fileIn(project, file),
+  );
+
+/** Ends the hold of a session that this terminal has cleared. */
+function clearSession(own, session) {
+  const project = projectFor(own, session);
+  if (hasState(project)) noteSession(openStore(openTask(project, MAIN)), session, { cleared: true });
+  const binding = readBinding(project, session);
+  if (!binding.task) return () => {};
+  changeProcess(own, process.pid, () => ({ clearing: thisProcess() }));
+  return (next) => {
+    if (next && !hasBegun(own, next)) bindOnce(project, next, binding);
+    changeProcess(own, process.pid, () => ({}));
+  };
+}
+
+/** A new session may reach the server before its terminal has said that it follows a clear. */
+async function awaitClear(project, session) {
+  if (hasBegun(project, session)) return;
+  const isClearing = (pid) => isAlive(readProcess(project, pid).clearing);
+  const pids = namesIn(project, "processes/").map(Number.parseFloat).filter(isClearing);
+  for (const end = Date.now() + SUCCESSOR_WAIT_MS; pids.some(isClearing) && Date.now() < end; )
+    await new Promise((resume) => setTimeout(resume, 20));
+}
 
 // ---- bounded/cut.js ----
 
@@ -2830,14 +2898,20 @@ function createCore(built, tools, cwd, lineageOf) {
     let top = session;
     for (let { parent } = own; parent; { parent } = await lineageOf(top)) top = parent;
     const agent = top === session ? undefined : cleanName(`${top}-${session}`);
+    if (!agent && !own.forkOf) await awaitClear(findProject(session), session);
     sessions.set(session, { top, agent, reply: "" });
-    const project = findProject();
+    const project = findProject(top, own.forkOf);
     if (!hasState(project)) return;
     if (agent) bindOnce(project, session, { parent: top, agent });
     else if (own.forkOf) bindOnce(project, session, readBinding(project, own.forkOf));
   }
 
-  const findProject = () => (openProject(built.root, () => built.spec));
+  const findProject = (session, forkOf) =>
+    projectFor(
+      (openProject(built.root, () => built.spec)),
+      callerOf(session).session,
+      () => forkOf,
+    );
 
   function callerOf(session) {
     const { top = session, agent } = sessions.get(session) ?? {};
@@ -2845,7 +2919,7 @@ function createCore(built, tools, cwd, lineageOf) {
   }
 
   function contextOf(session) {
-    const project = findProject();
+    const project = findProject(session);
     const caller = callerOf(session);
     const store = resolveStore(project, caller);
     return { main: { ...caller, store, task: store.task }, agent: store.agent, store, hasAnyState: hasState(project) };
@@ -2873,7 +2947,7 @@ function createCore(built, tools, cwd, lineageOf) {
         await identify(session);
         return JSON.stringify({
           ok: true,
-          value: tool.call(findProject(), callerOf(session), givenArguments(args ?? {})),
+          value: tool.call(findProject(session), callerOf(session), givenArguments(args ?? {})),
         });
       } catch (error) {
         return JSON.stringify({ ok: false, error: reasonOf(error) });
@@ -3222,6 +3296,52 @@ const DIALECT_2 = {
 
 const withContent = (message, content) => ({ ...message, content });
 
+// ---- opencode/terminal.js ----
+
+const LOOK_MS = 50;
+
+/** A clear goes from a session to the start page, where the next prompt creates another. No event marks either step. */
+function watchScreen(screen, clear) {
+  let last = "";
+  let cleared;
+  const timer = setInterval(() => {
+    try {
+      const shown = screen.shown() ?? last;
+      const info = screen.info(shown || last);
+      if (shown === last || (shown ? !info : screen.hasTab?.(last))) return;
+      const [left, waiting] = [last, cleared];
+      [last, cleared] = [shown, undefined];
+      // An older session was picked from the list, and has its own task.
+      if (waiting) waiting.follow(info?.time.created >= waiting.time ? shown : undefined);
+      else if (!shown && info && !info.parentID && !screen.isBusy(left))
+        cleared = { time: Date.now() - LOOK_MS, follow: clear(left) };
+    } catch {} // The next session begins on main, as it does without this plugin.
+  }, LOOK_MS);
+  return () => clearInterval(timer);
+}
+
+/** The half of the plugin that runs in the terminal: OpenCode 1 calls tui, and OpenCode 2 calls setup. */
+const terminalPlugin = (clear) => ({
+  async tui({ route, state, lifecycle }) {
+    const screen = {
+      shown: () => (route.current.name === "home" ? "" : route.current.params?.sessionID),
+      info: (id) => state.session.get(id),
+      isBusy: (id) => (state.session.status(id)?.type ?? "idle") !== "idle",
+    };
+    lifecycle.onDispose(watchScreen(screen, clear));
+  },
+  async setup({ ui, data }) {
+    const screen = {
+      shown: () => (ui.router.current().type === "home" ? "" : ui.router.current().sessionID),
+      info: (id) => data.session.get(id),
+      isBusy: (id) => data.session.status(id) === "running",
+      // /new leaves the session's tab open. /clear closes it, a moment after the start page shows (2.2.5).
+      hasTab: (id) => ui.tabs.list().some((tab) => tab.sessionID === id),
+    };
+    return watchScreen(screen, clear);
+  },
+});
+
 // ---- opencode/plugin.js ----
 
 const SERVER_TOOL = /^skillstate_(?:state|spec|agent)_/;
@@ -3235,6 +3355,9 @@ function opencodePlugin(spec, domains, fileUrl) {
     server: async (host) => hooksForVersion1(built, host),
     // OpenCode 1 calls setup too, with a context that has no sessions.
     setup: async (ctx) => (ctx.session?.hook ? setUpVersion2(built, ctx) : undefined),
+    terminal: terminalPlugin((session) =>
+      clearSession((openProject(built.root, () => spec)), session),
+    ),
   };
 }
 

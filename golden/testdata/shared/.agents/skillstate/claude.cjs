@@ -4,7 +4,8 @@
 "use strict";
 const {
   CLAUDE_TOOLS, fingerprint, hasState, hasStateFile, lastRevision, lstat, noteSession, openProject, openStore, own,
-  parseExact, printable, projectOf, readBinding, readProcess, readStdin, reasonOf, resolveStore, writeStdout,
+  parseExact, printable, projectFor, projectOf, readBinding, readProcess, readStdin, reasonOf, resolveStore,
+  writeStdout,
 } = require("./hooks.cjs");
 const { isBounded, isUnsafe, outcomeText, readBounding, withBounding, withStore } = require("./patch.cjs");
 const {
@@ -138,7 +139,8 @@ function serveBridge(built) {
   const answer = {};
   try {
     const request = parseExact(readStdin());
-    const project = (projectOf({ host: "claude", spec: built.spec }));
+    const own = (projectOf({ host: "claude", spec: built.spec }));
+    const project = projectFor(own, request.session);
     const tools = { ...CLAUDE_TOOLS, write: request.writeTool ?? CLAUDE_TOOLS.write };
     const caller = { session: request.session, tools, server: readProcess(project, process.ppid).server };
     const find = () => {

@@ -5,8 +5,8 @@
 const {
   HOSTS, HOW_TO_PATCH, MAIN, changeProcess, changesOf, cleanName, currentState, equal, fieldNames, fieldsOf, fileIn,
   firstFew, flatten, hasDir, hasState, hasStateFile, isAlive, isObject, isTaskName, labelOf, lookAtState, lstat,
-  metaName, namesIn, openStore, openTasks, own, parseExact, pathIn, pathText, projectOf, readMeta, readProcess,
-  readRecord, readRevision, readSome, readState, readStateBytes, reasonOf, resolveStore, revisionNumbers,
+  metaName, namesIn, openStore, openTasks, own, parseExact, pathIn, pathText, projectFor, projectOf, readMeta,
+  readProcess, readRecord, readRevision, readSome, readState, readStateBytes, reasonOf, resolveStore, revisionNumbers,
   revisionsSince, shorten, stateName, thisProcess, typeOf, validate, writeRecord, writeStdout, writeText,
 } = require("./hooks.cjs");
 const {
@@ -38,11 +38,14 @@ const READ_ARGUMENTS = { task: TEXT_ARGUMENT, revision: { type: "integer" } };
 
 // ---- tasks/holds.js ----
 
-/** Says that this process serves the host that started it. A record with a dead server is of an earlier host. */
-function announceServer(project) {
+/**
+ * Says that this process serves the host that started it. A record with a dead server is of an earlier host, unless
+ * this one starts a server for each session.
+ */
+function announceServer(project, host) {
   if (isAlive(readProcess(project, process.ppid).server)) return;
   changeProcess(project, process.ppid, (old) => ({
-    session: old.server ? undefined : old.session,
+    ...((!old.server || host.serverPerSession) && old),
     server: thisProcess(),
   }));
 }
@@ -613,7 +616,7 @@ function serveMcp(script) {
       let spec = project.ownSpec;
       try {
         server.sighting ??= lookAtState(project, undefined).now;
-        if (hasState(project)) announceServer(project);
+        if (hasState(project)) announceServer(project, host);
         spec = resolveStore(project, {}).task.spec;
       } catch {} // The first call reports what is wrong with the state folder.
       const short = project.ownSpec.tools === "short" && !host.defersTools;
@@ -656,8 +659,8 @@ const listing = ({ name, description, properties = {}, required, annotations, ea
 });
 
 /** Answers in text alone: given structuredContent, the hosts hide the text from the model. */
-function callTool(host, project, server, params) {
-  const tool = toolsOf(project.ownSpec, host).find((candidate) => candidate.name === params.name);
+function callTool(host, own, server, params) {
+  const tool = toolsOf(own.ownSpec, host).find((candidate) => candidate.name === params.name);
   if (!tool) throw rpcError(-32602, `unknown tool ${params.name}`);
   const sent = isObject(params.arguments) ? params.arguments : {};
   const { session, agent } = host.callerOf?.(params._meta ?? {}, sent) ?? {};
@@ -672,10 +675,13 @@ function callTool(host, project, server, params) {
   );
   try {
     checkArguments(tool, args);
+    const project = projectFor(own, caller.session);
+    // The server that the hooks know of may have ended with its session.
+    if (host.serverPerSession && hasState(project)) announceServer(project, host);
     const store = resolveStore(project, caller, args);
-    const { loss } = lookAtState(project, server.sighting);
+    const { loss } = lookAtState(own, server.sighting);
     const result = tool.call({ args, store, caller, origin: { surface: "mcp", session: caller.session }, server });
-    server.sighting = lookAtState(project, undefined).now;
+    server.sighting = lookAtState(own, undefined).now;
     return { content: textsOf(result, loss).map((text) => ({ type: "text", text })) };
   } catch (error) {
     return { content: [{ type: "text", text: reasonOf(error) }], isError: true };

@@ -532,6 +532,7 @@ const CLAUDE = {
 const CODEX = {
   skillFolder: ".agents/skills",
   tools: { write: "state_patch", read: "state_get", passesGates: (tool) => tool.startsWith("mcp__skillstate") },
+  serverPerSession: true,
   contextCap: 10_000,
   contextSize: (text) => Buffer.byteLength(text),
   eventsWithoutContext: [],
@@ -880,11 +881,14 @@ function changeProcess(project, pid, change) {
   } catch {}
 }
 
-/** Says that this process serves the host that started it. A record with a dead server is of an earlier host. */
-function announceServer(project) {
+/**
+ * Says that this process serves the host that started it. A record with a dead server is of an earlier host, unless
+ * this one starts a server for each session.
+ */
+function announceServer(project, host) {
   if (isAlive(readProcess(project, process.ppid).server)) return;
   changeProcess(project, process.ppid, (old) => ({
-    session: old.server ? undefined : old.session,
+    ...((!old.server || host.serverPerSession) && old),
     server: thisProcess(),
   }));
 }
@@ -957,6 +961,24 @@ function lookAtState(project, earlier) {
     : "The next patch through the state tool begins a new one, and until then none from the shell or a reply lands";
   const loss = `The task state is gone: it was deleted during this session, as \`git clean -x\` does. ${present}. Save again all that the task still needs.`;
   return { now, loss };
+}
+
+// ---- worktree.js ----
+
+/**
+ * A session that was bound in the main checkout keeps that one's state folder when it moves to a git worktree.
+ * cmd/skillstate/worktree.go has the same rule.
+ */
+function projectFor(project, session, earlier) {
+  const link = `${project.root}/.git`;
+  if (!session || !lstat(link)?.isFile()) return project;
+  const checkout = /^gitdir: (.+)[\\/]\.git[\\/]worktrees[\\/][^\\/]+$/.exec(fs.readFileSync(link, "utf8"))?.[1];
+  if (!checkout) return project;
+  const root = nodePath.resolve(project.root, checkout);
+  const main = { root, dir: nodePath.join(root, ".skillstate"), ownSpec: project.ownSpec };
+  // `returnTo` outlasts the task, so that finishing it does not move the session.
+  const wasBound = (at, id) => readBinding(at, id).returnTo;
+  return !wasBound(project, session) && (wasBound(main, session) || wasBound(main, earlier?.(main))) ? main : project;
 }
 
 // ---- mcp/summary.js ----
@@ -2605,7 +2627,7 @@ function serveMcp(script) {
       let spec = project.ownSpec;
       try {
         server.sighting ??= lookAtState(project, undefined).now;
-        if (hasState(project)) announceServer(project);
+        if (hasState(project)) announceServer(project, host);
         spec = resolveStore(project, {}).task.spec;
       } catch {} // The first call reports what is wrong with the state folder.
       const short = project.ownSpec.tools === "short" && !host.defersTools;
@@ -2648,8 +2670,8 @@ const listing = ({ name, description, properties = {}, required, annotations, ea
 });
 
 /** Answers in text alone: given structuredContent, the hosts hide the text from the model. */
-function callTool(host, project, server, params) {
-  const tool = toolsOf(project.ownSpec, host).find((candidate) => candidate.name === params.name);
+function callTool(host, own, server, params) {
+  const tool = toolsOf(own.ownSpec, host).find((candidate) => candidate.name === params.name);
   if (!tool) throw rpcError(-32602, `unknown tool ${params.name}`);
   const sent = isObject(params.arguments) ? params.arguments : {};
   const { session, agent } = host.callerOf?.(params._meta ?? {}, sent) ?? {};
@@ -2664,10 +2686,13 @@ function callTool(host, project, server, params) {
   );
   try {
     checkArguments(tool, args);
+    const project = projectFor(own, caller.session);
+    // The server that the hooks know of may have ended with its session.
+    if (host.serverPerSession && hasState(project)) announceServer(project, host);
     const store = resolveStore(project, caller, args);
-    const { loss } = lookAtState(project, server.sighting);
+    const { loss } = lookAtState(own, server.sighting);
     const result = tool.call({ args, store, caller, origin: { surface: "mcp", session: caller.session }, server });
-    server.sighting = lookAtState(project, undefined).now;
+    server.sighting = lookAtState(own, undefined).now;
     return { content: textsOf(result, loss).map((text) => ({ type: "text", text })) };
   } catch (error) {
     return { content: [{ type: "text", text: reasonOf(error) }], isError: true };

@@ -174,6 +174,7 @@ const CLAUDE = {
 const CODEX = {
   skillFolder: ".agents/skills",
   tools: { write: "state_patch", read: "state_get", passesGates: (tool) => tool.startsWith("mcp__skillstate") },
+  serverPerSession: true,
   contextCap: 10_000,
   contextSize: (text) => Buffer.byteLength(text),
   eventsWithoutContext: [],
@@ -789,69 +790,23 @@ function linkNotice(project) {
   return leaves ? `${link} is a link that leaves the project, to ${target}` : undefined;
 }
 
-// ---- state/revisions.js ----
+// ---- worktree.js ----
 
-const KEPT_REVISIONS = 200;
-const revisionFile = (store, number) => `${store.prefix}revisions/${number}.json`;
-
-const revisionNumbers = (store) =>
-  namesIn(store.task, `${store.prefix}revisions/`)
-    .filter((name) => /^\d+\.json$/.test(name))
-    .map((name) => Number.parseInt(name, 10))
-    .sort((a, b) => b - a);
-
-/** Most hooks need this, so it neither sorts nor compiles a pattern. */
-function lastRevision(store) {
-  let last = -1;
-  for (const name of namesIn(store.task, `${store.prefix}revisions/`)) {
-    const number = Number.parseInt(name, 10);
-    if (number > last && name === `${number}.json`) last = number;
-  }
-  return last;
+/**
+ * A session that was bound in the main checkout keeps that one's state folder when it moves to a git worktree.
+ * cmd/skillstate/worktree.go has the same rule.
+ */
+function projectFor(project, session, earlier) {
+  const link = `${project.root}/.git`;
+  if (!session || !lstat(link)?.isFile()) return project;
+  const checkout = /^gitdir: (.+)[\\/]\.git[\\/]worktrees[\\/][^\\/]+$/.exec(fs.readFileSync(link, "utf8"))?.[1];
+  if (!checkout) return project;
+  const root = nodePath.resolve(project.root, checkout);
+  const main = { root, dir: nodePath.join(root, ".skillstate"), ownSpec: project.ownSpec };
+  // `returnTo` outlasts the task, so that finishing it does not move the session.
+  const wasBound = (at, id) => readBinding(at, id).returnTo;
+  return !wasBound(project, session) && (wasBound(main, session) || wasBound(main, earlier?.(main))) ? main : project;
 }
-
-function readRevision(store, number) {
-  const revision = readRecord(store.task, revisionFile(store, number));
-  return isObject(revision?.state) ? { ...revision, state: renameFields(store.task.spec, revision.state) } : undefined;
-}
-
-/** The readable revisions after a number, newest first. */
-function* revisionsSince(store, after) {
-  for (const number of revisionNumbers(store)) {
-    const revision = number > after && readRevision(store, number);
-    if (revision) yield revision;
-  }
-}
-
-/** Records a revision and forgets the oldest. */
-function addRevision(store, revision, entry, lock) {
-  writeRecord(store.task, revisionFile(store, revision), { revision, time: new Date().toISOString(), ...entry }, lock);
-  if (revision >= KEPT_REVISIONS) removeFile(store.task, revisionFile(store, revision - KEPT_REVISIONS));
-}
-
-// ---- session.js ----
-
-/** A session's record goes with it from task to task. A sub-agent has one of its own. */
-const sessionFolder = (store) => `${store.agent && store.prefix}sessions/`;
-
-const sessionFile = (store, session) => `${sessionFolder(store)}${cleanName(session) || "unnamed"}.json`;
-
-/** What a session has been sent, and where its turn began. */
-const readSession = (store, session) => readRecord(store.task, sessionFile(store, session)) ?? {};
-
-/** Notes something about a session. A note that cannot be saved only costs a repeated injection. */
-function noteSession(store, session, members, old = readSession(store, session)) {
-  const file = sessionFile(store, session);
-  const record = { ...old, ...members };
-  if (JSON.stringify(record) === JSON.stringify(old)) return;
-  try {
-    if (!fileIn(store.task, file)) sweepIdle(store.task, sessionFolder(store));
-    writeRecord(store.task, file, record);
-  } catch {}
-}
-
-/** What a session knows of its task in the middle of a turn. */
-const toldSoFar = (record) => record.offered?.told ?? record.told;
 
 // ---- folder/lock.js ----
 
@@ -989,6 +944,70 @@ function shutOutEarlierHooks(project) {
   });
 }
 
+// ---- state/revisions.js ----
+
+const KEPT_REVISIONS = 200;
+const revisionFile = (store, number) => `${store.prefix}revisions/${number}.json`;
+
+const revisionNumbers = (store) =>
+  namesIn(store.task, `${store.prefix}revisions/`)
+    .filter((name) => /^\d+\.json$/.test(name))
+    .map((name) => Number.parseInt(name, 10))
+    .sort((a, b) => b - a);
+
+/** Most hooks need this, so it neither sorts nor compiles a pattern. */
+function lastRevision(store) {
+  let last = -1;
+  for (const name of namesIn(store.task, `${store.prefix}revisions/`)) {
+    const number = Number.parseInt(name, 10);
+    if (number > last && name === `${number}.json`) last = number;
+  }
+  return last;
+}
+
+function readRevision(store, number) {
+  const revision = readRecord(store.task, revisionFile(store, number));
+  return isObject(revision?.state) ? { ...revision, state: renameFields(store.task.spec, revision.state) } : undefined;
+}
+
+/** The readable revisions after a number, newest first. */
+function* revisionsSince(store, after) {
+  for (const number of revisionNumbers(store)) {
+    const revision = number > after && readRevision(store, number);
+    if (revision) yield revision;
+  }
+}
+
+/** Records a revision and forgets the oldest. */
+function addRevision(store, revision, entry, lock) {
+  writeRecord(store.task, revisionFile(store, revision), { revision, time: new Date().toISOString(), ...entry }, lock);
+  if (revision >= KEPT_REVISIONS) removeFile(store.task, revisionFile(store, revision - KEPT_REVISIONS));
+}
+
+// ---- session.js ----
+
+/** A session's record goes with it from task to task. A sub-agent has one of its own. */
+const sessionFolder = (store) => `${store.agent && store.prefix}sessions/`;
+
+const sessionFile = (store, session) => `${sessionFolder(store)}${cleanName(session) || "unnamed"}.json`;
+
+/** What a session has been sent, and where its turn began. */
+const readSession = (store, session) => readRecord(store.task, sessionFile(store, session)) ?? {};
+
+/** Notes something about a session. A note that cannot be saved only costs a repeated injection. */
+function noteSession(store, session, members, old = readSession(store, session)) {
+  const file = sessionFile(store, session);
+  const record = { ...old, ...members };
+  if (JSON.stringify(record) === JSON.stringify(old)) return;
+  try {
+    if (!fileIn(store.task, file)) sweepIdle(store.task, sessionFolder(store));
+    writeRecord(store.task, file, record);
+  } catch {}
+}
+
+/** What a session knows of its task in the middle of a turn. */
+const toldSoFar = (record) => record.offered?.told ?? record.told;
+
 // ---- tasks/holds.js ----
 
 const IDLE_MS = 3_600_000;
@@ -1024,6 +1043,37 @@ function changeProcess(project, pid, change) {
   } catch {}
 }
 
+// ---- hooks/succession.js ----
+
+/**
+ * Notes that a host's process has turned to another session. One process may serve several terminals, and a clear does
+ * not name the session that it ends. So a binding follows only if all that it may have ended are on one task.
+ */
+function changeSession(project, pid, session, { source, aloneInProcess }) {
+  const { session: earlier, others = [] } = readProcess(project, pid);
+  const store = openStore(openTask(project, MAIN));
+  const mayBeOpen = (id) =>
+    Date.now() - (fileIn(project, sessionFile(store, id))?.mtimeMs ?? 0) < IDLE_MS ||
+    isAlive(readSession(store, id).server);
+  const open = others.filter((id) => id !== session && mayBeOpen(id));
+  const agree = open.every((id) => readBinding(project, id).task === readBinding(project, earlier).task);
+  if (source === "clear" && agree && hasDir(project, "bindings/")) inheritBinding(project, session, earlier);
+  const ended = aloneInProcess || (source === "clear" && open.length === 0);
+  if (earlier && ended) noteSession(store, earlier, { cleared: true });
+  changeProcess(project, pid, (old) => ({
+    ...old,
+    session,
+    others: earlier && !ended ? [...open, earlier] : undefined,
+  }));
+}
+
+/** The session that a new one continues, if that was in the main checkout and this one is in a worktree. */
+const predecessorOf = (worktree, event) => (main) => {
+  if (event.source === "fork") return event.forkedFrom?.();
+  const pid = event.source === "clear" && event.hostPid;
+  return pid && !readProcess(worktree, pid).session ? readProcess(main, pid).session : undefined;
+};
+
 // ---- hooks/lineage.js ----
 
 /** Follows a session that continues another under a new id, after a clear or a fork. */
@@ -1031,12 +1081,7 @@ function followSession(project, event) {
   const { session, hostPid, source } = event;
   if (!session) return {};
   const { server, session: earlier } = hostPid ? readProcess(project, hostPid) : {};
-  if (hostPid && earlier !== session) {
-    if (earlier && (source === "clear" || event.aloneInProcess))
-      noteSession(openStore(openTask(project, MAIN)), earlier, { cleared: true });
-    if (source === "clear" && hasDir(project, "bindings/")) inheritBinding(project, session, earlier);
-    changeProcess(project, hostPid, (old) => ({ ...old, session }));
-  }
+  if (hostPid && earlier !== session) changeSession(project, hostPid, session, event);
   if (source === "fork" ? hasDir(project, "bindings/") : readBinding(project, session).fork) {
     const parent = event.forkedFrom?.();
     if (parent === undefined) {
@@ -1062,7 +1107,8 @@ function runHook(script, eventName, handle) {
     const event = host.read(payload);
     // Context at a stop makes the model go on, so it gets one chance.
     reachesModel &&= !event.wasContinued;
-    const project = projectOf(script, event.cwd);
+    const own = projectOf(script, event.cwd);
+    const project = own && projectFor(own, event.session, predecessorOf(own, event));
     if (project && reachesModel) answers.push(watchState(project, event.session));
     const known = project && hasState(project) && followSession(project, event);
     if (known) {

@@ -193,6 +193,7 @@ const CLAUDE = {
 const CODEX = {
   skillFolder: ".agents/skills",
   tools: { write: "state_patch", read: "state_get", passesGates: (tool) => tool.startsWith("mcp__skillstate") },
+  serverPerSession: true,
   contextCap: 10_000,
   contextSize: (text) => Buffer.byteLength(text),
   eventsWithoutContext: [],
@@ -758,25 +759,22 @@ function linkNotice(project) {
   return leaves ? `${link} is a link that leaves the project, to ${target}` : undefined;
 }
 
-// ---- session.js ----
+// ---- worktree.js ----
 
-/** A session's record goes with it from task to task. A sub-agent has one of its own. */
-const sessionFolder = (store) => `${store.agent && store.prefix}sessions/`;
-
-const sessionFile = (store, session) => `${sessionFolder(store)}${cleanName(session) || "unnamed"}.json`;
-
-/** What a session has been sent, and where its turn began. */
-const readSession = (store, session) => readRecord(store.task, sessionFile(store, session)) ?? {};
-
-/** Notes something about a session. A note that cannot be saved only costs a repeated injection. */
-function noteSession(store, session, members, old = readSession(store, session)) {
-  const file = sessionFile(store, session);
-  const record = { ...old, ...members };
-  if (JSON.stringify(record) === JSON.stringify(old)) return;
-  try {
-    if (!fileIn(store.task, file)) sweepIdle(store.task, sessionFolder(store));
-    writeRecord(store.task, file, record);
-  } catch {}
+/**
+ * A session that was bound in the main checkout keeps that one's state folder when it moves to a git worktree.
+ * cmd/skillstate/worktree.go has the same rule.
+ */
+function projectFor(project, session, earlier) {
+  const link = `${project.root}/.git`;
+  if (!session || !lstat(link)?.isFile()) return project;
+  const checkout = /^gitdir: (.+)[\\/]\.git[\\/]worktrees[\\/][^\\/]+$/.exec(fs.readFileSync(link, "utf8"))?.[1];
+  if (!checkout) return project;
+  const root = nodePath.resolve(project.root, checkout);
+  const main = { root, dir: nodePath.join(root, ".skillstate"), ownSpec: project.ownSpec };
+  // `returnTo` outlasts the task, so that finishing it does not move the session.
+  const wasBound = (at, id) => readBinding(at, id).returnTo;
+  return !wasBound(project, session) && (wasBound(main, session) || wasBound(main, earlier?.(main))) ? main : project;
 }
 
 // ---- folder/lock.js ----
@@ -826,6 +824,10 @@ function pidSpace() {
 }
 
 const thisProcess = () => ({ pid: process.pid, space: pidSpace() });
+
+/** False too where that cannot be known, as from another sandbox. */
+const isAlive = (other) => Number(other?.pid) > 0 && other?.space === pidSpace() && !isDead(other.pid);
+
 const holds = (folder, lock, holder) => readRecord(folder, lock)?.token === holder.token;
 
 function unlock(folder, lock, holder) {
@@ -897,8 +899,30 @@ const writeBinding = (project, session, binding) =>
 const inheritBinding = (project, session, earlier) =>
   writeBinding(project, session, readBinding(project, earlier));
 
+// ---- session.js ----
+
+/** A session's record goes with it from task to task. A sub-agent has one of its own. */
+const sessionFolder = (store) => `${store.agent && store.prefix}sessions/`;
+
+const sessionFile = (store, session) => `${sessionFolder(store)}${cleanName(session) || "unnamed"}.json`;
+
+/** What a session has been sent, and where its turn began. */
+const readSession = (store, session) => readRecord(store.task, sessionFile(store, session)) ?? {};
+
+/** Notes something about a session. A note that cannot be saved only costs a repeated injection. */
+function noteSession(store, session, members, old = readSession(store, session)) {
+  const file = sessionFile(store, session);
+  const record = { ...old, ...members };
+  if (JSON.stringify(record) === JSON.stringify(old)) return;
+  try {
+    if (!fileIn(store.task, file)) sweepIdle(store.task, sessionFolder(store));
+    writeRecord(store.task, file, record);
+  } catch {}
+}
+
 // ---- tasks/holds.js ----
 
+const IDLE_MS = 3_600_000;
 const processFile = (pid) => `processes/${pid}.json`;
 
 /**
@@ -918,6 +942,37 @@ function changeProcess(project, pid, change) {
   } catch {}
 }
 
+// ---- hooks/succession.js ----
+
+/**
+ * Notes that a host's process has turned to another session. One process may serve several terminals, and a clear does
+ * not name the session that it ends. So a binding follows only if all that it may have ended are on one task.
+ */
+function changeSession(project, pid, session, { source, aloneInProcess }) {
+  const { session: earlier, others = [] } = readProcess(project, pid);
+  const store = openStore(openTask(project, MAIN));
+  const mayBeOpen = (id) =>
+    Date.now() - (fileIn(project, sessionFile(store, id))?.mtimeMs ?? 0) < IDLE_MS ||
+    isAlive(readSession(store, id).server);
+  const open = others.filter((id) => id !== session && mayBeOpen(id));
+  const agree = open.every((id) => readBinding(project, id).task === readBinding(project, earlier).task);
+  if (source === "clear" && agree && hasDir(project, "bindings/")) inheritBinding(project, session, earlier);
+  const ended = aloneInProcess || (source === "clear" && open.length === 0);
+  if (earlier && ended) noteSession(store, earlier, { cleared: true });
+  changeProcess(project, pid, (old) => ({
+    ...old,
+    session,
+    others: earlier && !ended ? [...open, earlier] : undefined,
+  }));
+}
+
+/** The session that a new one continues, if that was in the main checkout and this one is in a worktree. */
+const predecessorOf = (worktree, event) => (main) => {
+  if (event.source === "fork") return event.forkedFrom?.();
+  const pid = event.source === "clear" && event.hostPid;
+  return pid && !readProcess(worktree, pid).session ? readProcess(main, pid).session : undefined;
+};
+
 // ---- hooks/lineage.js ----
 
 /** Follows a session that continues another under a new id, after a clear or a fork. */
@@ -925,12 +980,7 @@ function followSession(project, event) {
   const { session, hostPid, source } = event;
   if (!session) return {};
   const { server, session: earlier } = hostPid ? readProcess(project, hostPid) : {};
-  if (hostPid && earlier !== session) {
-    if (earlier && (source === "clear" || event.aloneInProcess))
-      noteSession(openStore(openTask(project, MAIN)), earlier, { cleared: true });
-    if (source === "clear" && hasDir(project, "bindings/")) inheritBinding(project, session, earlier);
-    changeProcess(project, hostPid, (old) => ({ ...old, session }));
-  }
+  if (hostPid && earlier !== session) changeSession(project, hostPid, session, event);
   if (source === "fork" ? hasDir(project, "bindings/") : readBinding(project, session).fork) {
     const parent = event.forkedFrom?.();
     if (parent === undefined) {
@@ -956,7 +1006,8 @@ function runHook(script, eventName, handle) {
     const event = host.read(payload);
     // Context at a stop makes the model go on, so it gets one chance.
     reachesModel &&= !event.wasContinued;
-    const project = projectOf(script, event.cwd);
+    const own = projectOf(script, event.cwd);
+    const project = own && projectFor(own, event.session, predecessorOf(own, event));
     if (project && reachesModel) answers.push(watchState(project, event.session));
     const known = project && hasState(project) && followSession(project, event);
     if (known) {

@@ -306,6 +306,8 @@ async function mayBeBounded($, always) {
   for (const name of ["bounded.json", "tasks"]) {
     if (await $.fs.exists(`${await projectRoot($)}/.skillstate/${name}`)) return true;
   }
+  // In a worktree, the session may be on a task of the main checkout.
+  if (await $.fs.exists(`${checkoutOf($)}/.skillstate/tasks`)) return true;
   const file = `${$.plugin.root}/../skillstate/spec.json`;
   return always === undefined && (await $.fs.exists(file)) && /^ {2}"bounded": true/m.test(await $.fs.read(file));
 }

@@ -10,24 +10,31 @@ import (
 	"time"
 )
 
-// Terminal is interactive Claude Code in a tmux server of its own.
+// Terminal is an interactive host in a tmux server of its own.
 type Terminal struct {
 	server  *Server
 	socket  string
 	prompts int
 }
 
-// StartTerminal opens the session's host, which must be [Claude], until the test
-// ends. The test does the typing, so the session has no Prompts. A Trusted
-// session is ready for [Terminal.Submit]; any other shows the trust dialog.
+// interactiveMode is how a host is opened in a terminal.
+type interactiveMode struct {
+	args, env []string
+	// ready is on the screen once the host takes a prompt.
+	ready string
+}
+
+// StartTerminal opens the session's host until the test ends. The test does the
+// typing, so the session has no Prompts. A Trusted session is ready for
+// [Terminal.Submit]; any other may show a trust dialog.
 func StartTerminal(t testing.TB, session Session) *Terminal {
 	t.Helper()
-	if session.Host != Claude || len(session.Prompts) > 0 {
-		t.Fatal("a terminal needs Host: Claude and no Prompts")
+	if len(session.Prompts) > 0 {
+		t.Fatal("a terminal takes no Prompts")
 	}
-	// In 2.1.358 the first-run wizard exits offline, and an API key opens a dialog.
-	session.Env = append([]string{"IS_DEMO=1", "ANTHROPIC_API_KEY=", "ANTHROPIC_AUTH_TOKEN=dummy"}, session.Env...)
 	s := StartModel(t, session)
+	mode := session.Host.adapter().interactive(s)
+	s.session.Env = append(mode.env, s.session.Env...)
 	term := &Terminal{server: s, socket: filepath.Join(NewHome(t), "tmux")}
 
 	// In the foreground, tmux dies with the tests, and its hangup ends the host.
@@ -41,7 +48,7 @@ func StartTerminal(t testing.TB, session Session) *Terminal {
 		return err == nil
 	})
 	term.tmux("set-option", "-g", "remain-on-exit", "on")
-	host := s.Command(claudeArgs(s.session)...)
+	host := s.Command(mode.args...)
 	pid := term.tmux(slices.Concat([]string{"new-session", "-d", "-P", "-F", "#{pane_pid}", "-x", "200", "-y", "60", "--"}, host.Args)...)
 	leader, err := strconv.Atoi(strings.TrimSpace(pid))
 	if err != nil {
@@ -53,7 +60,7 @@ func StartTerminal(t testing.TB, session Session) *Terminal {
 		}
 	})
 	if session.Trusted {
-		term.WaitFor("❯")
+		term.WaitFor(mode.ready)
 	}
 	return term
 }

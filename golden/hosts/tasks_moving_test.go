@@ -1,0 +1,185 @@
+package hosts
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/skillstate/skillstate/golden/hosts/harness"
+)
+
+// openTerminal is an interactive session.
+func (p *project) openTerminal(host harness.Host, script ...harness.Reply) *harness.Terminal {
+	return harness.StartTerminal(p.t, p.terminal(host, nil, script...))
+}
+
+// ask submits a prompt, and waits for the reply that ends its turn.
+func ask(term *harness.Terminal, prompt, reply string) {
+	before := len(term.Log().Main())
+	term.Submit(prompt)
+	// OpenCode 2 ignores Enter while it loads a folder.
+	term.WaitUntil("a request", func() bool {
+		time.Sleep(500 * time.Millisecond)
+		sent := len(term.Log().Main()) > before
+		if !sent {
+			term.Send("Enter")
+		}
+		return sent
+	})
+	term.WaitFor(reply)
+	time.Sleep(time.Second) // The reply shows before the turn has ended.
+}
+
+// leave types a command that takes the reply off the screen.
+func leave(term *harness.Terminal, command, reply string) {
+	term.Submit(command)
+	term.WaitUntil("an empty screen", func() bool { return !strings.Contains(term.Screen(), reply) })
+	time.Sleep(time.Second)
+}
+
+func TestClearInATerminalEndsTheHoldAndKeepsTheBinding(t *testing.T) {
+	each(t, []harness.Host{harness.Codex, harness.OpenCode1, harness.OpenCode2}, func(t *testing.T, host harness.Host) {
+		p := newProject(t, "--host", hostName(host))
+		p.write(".opencode/tui.json", `{"plugin":[]}`) // the user's own
+		term := p.openTerminal(host,
+			setGoal(host, "A first try"), harness.Text("FIRST"),
+			setGoal(host, migration), beginTask(host, "css", styling), harness.Text("SECOND"),
+			save(host, "cleared"), harness.Text("THIRD"),
+			save(host, "new"), harness.Text("FOURTH"))
+		ask(term, "go", "FIRST")
+		leave(term, "/clear", "FIRST")
+		ask(term, "try again", "SECOND")
+		contains(t, p.state(), migration)
+
+		leave(term, "/clear", "SECOND")
+		ask(term, "go on", "THIRD")
+		sent := term.Log().Main()
+		contains(t, sent[5].Text(), shown(styling))
+		lacks(t, sent[2].Text()+sent[5].Text(), "FIRST", "SECOND", "Another open session")
+		contains(t, p.taskState("css"), `["cleared"]`)
+		contains(t, p.state(), `"progress":[]`)
+
+		if host == harness.OpenCode2 { // Its /new opens a second session beside the first.
+			leave(term, "/new", "THIRD")
+			ask(term, "other work", "FOURTH")
+			contains(t, p.state(), `["new"]`)
+		}
+	})
+}
+
+func (p *project) addWorktree(name string) string {
+	p.t.Helper()
+	tree := filepath.Join(p.t.TempDir(), name)
+	p.run("git", "worktree", "add", "--quiet", tree)
+	return tree
+}
+
+// everyWay reaches the state through the tool, the command line, the shell's output and a reply.
+func everyWay(t *testing.T, host harness.Host) []harness.Reply {
+	return []harness.Reply{
+		save(host, "by tool"),
+		host.Shell("pwd; '" + harness.Binary(t, "skillstate") + "' state show"),
+		host.Shell(echo("by echo")),
+		closing("by reply"),
+	}
+}
+
+// stayedOnTask checks a session that ended with everyWay, in a folder whose path has tree.
+func (p *project) stayedOnTask(sent []harness.Request, tree string) {
+	p.t.Helper()
+	contains(p.t, results(sent[len(sent)-2]), tree, styling, "by tool")
+	contains(p.t, p.taskState("css"), `["by tool","by echo","by reply"]`)
+	contains(p.t, p.state(), `"progress":[]`)
+}
+
+// OpenCode resumes a session in the folder that it was in.
+func TestABindingFollowsAResumeIntoAWorktree(t *testing.T) {
+	each(t, []harness.Host{claude, harness.Codex}, func(t *testing.T, host harness.Host) {
+		p := newProject(t, "--host", hostName(host))
+		p.commit()
+		session := p.terminal(host, []string{"go"}, beginTask(host, "css", styling))
+		harness.Run(t, session)
+		id := strings.TrimSuffix(p.run("ls", ".skillstate/bindings"), ".json\n")
+
+		session.Replies = everyWay(t, host)
+		if host == claude {
+			session.Args = append(session.Args, "--resume", id, "--worktree", "tree-1")
+		} else {
+			session.Dir = p.addWorktree("tree-1")
+			session.Args = []string{"--cd", session.Dir, "resume", id}
+		}
+		p.stayedOnTask(harness.Run(t, session).Main(), "tree-1")
+	})
+}
+
+func TestABoundedTaskStaysBoundedInAWorktree(t *testing.T) {
+	t.Parallel()
+	p := boundedProject(t, claude, smallBudget)
+	p.commit()
+	session := p.terminal(claude, []string{"go", "/skill-state start"}, beginTask(claude, "css", styling))
+	harness.Run(t, session)
+	id := strings.TrimSuffix(p.run("ls", ".skillstate/bindings"), ".json\n")
+
+	session.Prompts, session.Replies = []string{"go on"}, append(works(claude, 1, 3), save(claude, "moved"), harness.Text("so far"))
+	session.Args = append(session.Args, "--resume", id, "--worktree", "tree-1")
+	contains(t, last(harness.Run(t, session).Main()).Text(), frame, "tree-1", shown(styling))
+	contains(t, p.taskState("css"), "moved")
+}
+
+func TestABindingFollowsClaudesEnterWorktree(t *testing.T) {
+	for name, members := range map[string]string{"unbounded": "", "bounded": `,"bounded":true`} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := boundedProject(t, claude, members)
+			p.commit()
+			script := []harness.Reply{beginTask(claude, "css", styling), harness.Call("EnterWorktree", object{"name": "tree-1"})}
+			session := p.terminal(claude, []string{"go"}, append(script, everyWay(t, claude)...)...)
+			session.Args = append(session.Args, "--allowedTools=EnterWorktree")
+			p.stayedOnTask(harness.Run(t, session).Main(), "tree-1")
+		})
+	}
+}
+
+func TestABindingFollowsCodexsWorktreeCommandAndAClearThere(t *testing.T) {
+	t.Parallel()
+	p, host := newProject(t, "--host", "codex"), harness.Codex
+	p.commit()
+	script := append([]harness.Reply{beginTask(host, "css", styling), harness.Text("FIRST")}, everyWay(t, host)...)
+	term := p.openTerminal(host, append(script, save(host, "cleared"), harness.Text("THIRD"))...)
+	ask(term, "go", "FIRST")
+	term.Submit("/worktree")
+	term.WaitFor("Continue current conversation")
+	term.Send("Enter")
+	term.WaitFor("Working directory changed")
+	ask(term, "go on", "Done.")
+	p.stayedOnTask(term.Log().Main(), ".codex/worktrees")
+
+	leave(term, "/clear", "Done.")
+	ask(term, "and on", "THIRD")
+	contains(t, p.taskState("css"), `"by reply","cleared"]`)
+}
+
+func TestABindingFollowsOpencodesMove(t *testing.T) {
+	each(t, opencodes, func(t *testing.T, host harness.Host) {
+		p := newProject(t, "--host", "opencode")
+		p.commit()
+		p.addWorktree("tree-1")
+		script := append([]harness.Reply{beginTask(host, "css", styling), harness.Text("FIRST")}, everyWay(t, host)...)
+		term := p.openTerminal(host, script...)
+		ask(term, "go", "FIRST")
+		command, move := "/move", "Enter"
+		if host == harness.OpenCode2 {
+			command, move = "/worktrees", "\x1b[109;5u" // Ctrl+M, as distinct from Enter
+		}
+		term.Submit(command)
+		term.WaitFor("tree-1")
+		term.Send("tree-1")
+		term.WaitUntil("one choice", func() bool { return !strings.Contains(term.Screen(), "Current") })
+		term.Send(move)
+		term.WaitUntil("the move", func() bool { return !strings.Contains(term.Screen(), "refresh") })
+		time.Sleep(time.Second)
+		ask(term, "go on", "Done.")
+		p.stayedOnTask(term.Log().Main(), "tree-1")
+	})
+}

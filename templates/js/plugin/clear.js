@@ -1,0 +1,47 @@
+import { isAlive, thisProcess } from "../folder/lock.js";
+import { fileIn, namesIn } from "../folder/read.js";
+import { noteSession, sessionFile } from "../session.js";
+import { hasState, openStore } from "../state/read.js";
+import { bindOnce } from "../tasks/bindings.js";
+import { changeProcess, readProcess } from "../tasks/holds.js";
+import { MAIN, openTask } from "../tasks/open.js";
+import { bindingFile, readBinding } from "../tasks/resolve.js";
+import { projectFor } from "../worktree.js";
+
+const SUCCESSOR_WAIT_MS = 2000;
+
+/** @type {(project: Project, session: string) => boolean} */
+const hasBegun = (project, session) =>
+  [bindingFile(session), sessionFile(openStore(openTask(project, MAIN)), session)].some((file) =>
+    fileIn(project, file),
+  );
+
+/**
+ * Ends the hold of a session that this terminal has cleared.
+ * @param {Project} own
+ * @param {string} session
+ * @returns {(next?: string) => void} gives its task to the session that follows, if one does
+ */
+export function clearSession(own, session) {
+  const project = projectFor(own, session);
+  if (hasState(project)) noteSession(openStore(openTask(project, MAIN)), session, { cleared: true });
+  const binding = readBinding(project, session);
+  if (!binding.task) return () => {};
+  changeProcess(own, process.pid, () => ({ clearing: thisProcess() }));
+  return (next) => {
+    if (next && !hasBegun(own, next)) bindOnce(project, next, binding);
+    changeProcess(own, process.pid, () => ({}));
+  };
+}
+
+/**
+ * A new session may reach the server before its terminal has said that it follows a clear.
+ * @type {(project: Project, session: string) => Promise<void>}
+ */
+export async function awaitClear(project, session) {
+  if (hasBegun(project, session)) return;
+  const isClearing = (/** @type {number} */ pid) => isAlive(readProcess(project, pid).clearing);
+  const pids = namesIn(project, "processes/").map(Number.parseFloat).filter(isClearing);
+  for (const end = Date.now() + SUCCESSOR_WAIT_MS; pids.some(isClearing) && Date.now() < end; )
+    await new Promise((resume) => setTimeout(resume, 20));
+}
