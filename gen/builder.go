@@ -35,13 +35,13 @@ func (b *builder) planHosts() error {
 	hosts, err := SelectHosts(names)
 	for _, host := range hosts {
 		b.data.Host = host.Name
-		b.skill(host.skillFolder)
+		b.skill(host.SkillFolders[0])
 		host.plan(b)
 		b.sharedRuntime(host)
 	}
 	b.data.Host = ""
 	b.add(Artifact{Name: "append-prompt", Kind: Text}, "shared/append-prompt.txt.tmpl", b.data)
-	return err
+	return cmp.Or(err, b.planSkills(hosts), b.planDomains())
 }
 
 // skill adds the skill and the compiled spec to a folder of skills.

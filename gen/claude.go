@@ -14,7 +14,7 @@ func claude() Host {
 			`Approve the MCP server "skillstate" when asked, or later with /mcp.`,
 			"Allow its tools: add mcp__skillstate in /permissions, or pass --allowedTools mcp__skillstate.",
 		},
-		skillFolder:    ".claude/skills",
+		SkillFolders:   []string{".claude/skills"},
 		runtimeEntries: []string{"claude/bridge.js:serveBridge"},
 		plan:           planClaude,
 	}
@@ -26,7 +26,6 @@ func claude() Host {
 const claudeProjectDir = "$(set CLAUDE_PROJECT_DIR $env:CLAUDE_PROJECT_DIR)$CLAUDE_PROJECT_DIR/"
 
 func planClaude(b *builder) {
-	const shells = "^(Bash|PowerShell)$"
 	dir := b.scriptDir(".claude/hooks/skillstate")
 	b.hooks(hookSetup{
 		config:   Artifact{Name: "claude/settings", Kind: Hooks, Path: ".claude/settings.json", Strict: true},
@@ -35,9 +34,9 @@ func planClaude(b *builder) {
 			{promptHook, "UserPromptSubmit", ""},
 			{sessionStartHook, "SessionStart", "^(compact|clear|fork)$"},
 			{preCompactHook, "PreCompact", ""},
-			{postToolHook, "PostToolUse", shells},
+			{postToolHook, "PostToolUse", "^(Bash|PowerShell|Skill)$"},
 			// A command that exits non-zero fires this event in place of PostToolUse.
-			{postToolHook, "PostToolUseFailure", shells},
+			{postToolHook, "PostToolUseFailure", "^(Bash|PowerShell)$"},
 			{stopHook, "Stop", ""},
 			{preToolHook, "PreToolUse", ""},
 		},

@@ -16,9 +16,9 @@ func codex() Host {
 			`Trust the hooks: choose "Trust all and continue" at the start, or later /hooks. Until then codex exec skips them in silence.`,
 		},
 		MachineSteps: []string{`Trust its hooks once: choose "Trust all and continue" when Codex starts, or later /hooks.`},
-		skillFolder:  ".agents/skills",
-		plan:         planCodex,
-		planMachine:  func(b *builder, home string) { planCodexLayer(b, "", "hooks/skillstate", home) },
+		SkillFolders: []string{".agents/skills", ".codex/skills"}, NeedsFrontMatter: true,
+		plan:        planCodex,
+		planMachine: func(b *builder, home string) { planCodexLayer(b, "", "hooks/skillstate", home) },
 	}
 }
 

@@ -1,10 +1,13 @@
 package gen
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 
+	"github.com/skillstate/skillstate/internal/compiled"
 	"github.com/skillstate/skillstate/internal/ojson"
+	"github.com/skillstate/skillstate/internal/plain"
 	"github.com/skillstate/skillstate/specs"
 )
 
@@ -25,7 +28,7 @@ type data struct {
 	ServerArgs []string
 
 	Shared bool
-	// RuntimeDir and SpecFile are relative to a stub's folder.
+	// RuntimeDir and SpecFile are relative to a stub's folder. A stateful skill's SpecFile is relative to the project.
 	RuntimeDir, SpecFile string
 	Chunk                string
 	Generated            []string
@@ -36,10 +39,28 @@ func (data) RuntimeMissing() string {
 	return "skillstate: " + runtimeDir + "/ or spec.json is missing or damaged, so no state is kept; restore it from git, or run `skillstate init`"
 }
 
-func newData(spec *specs.Spec) (data, error) {
+// Description is the spec's, within the 1,024 characters that a SKILL.md may have.
+func (d data) Description() string {
+	description := cmp.Or(strings.TrimSpace(d.Spec.Description), d.Spec.Name)
+	if ojson.Chars(description) > 1024 {
+		return plain.Shorten(description, 1023)
+	}
+	return description
+}
+
+// newData compiles a spec. With a key, origin says under it what the spec was compiled from.
+func newData(spec *specs.Spec, key string, origin *ojson.Object) (data, error) {
 	text, err := spec.Compiled()
 	if err != nil {
 		return data{}, err
+	}
+	if key != "" {
+		members, err := ojson.ParseObject(text)
+		if err != nil {
+			return data{}, err
+		}
+		ojson.As[*ojson.Object](members, compiled.Member).Set(key, origin)
+		text = ojson.Pretty(members)
 	}
 	d := data{Header: header, Spec: spec, Shared: spec.Scripts == "shared"}
 	d.Compiled = lineSeparators.Replace(strings.TrimSuffix(string(text), "\n"))

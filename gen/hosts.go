@@ -25,9 +25,11 @@ type Host struct {
 	SessionVariable, AgentVariable string
 	// Cuts is true if its history can be bounded.
 	Cuts bool
+	// SkillFolders are where it finds a project's skills. Generated ones go into the first.
+	SkillFolders []string
+	// NeedsFrontMatter is true if it may pass over a SKILL.md that has no name and description there.
+	NeedsFrontMatter bool
 
-	// skillFolder is where it finds a project's skills.
-	skillFolder string
 	// runtimeEntries are the entry points of its own scripts, beside the hooks and the server.
 	runtimeEntries []string
 	plan           func(*builder)

@@ -12,14 +12,18 @@ func opencode() Host {
 			{Env: "XDG_CONFIG_HOME", Folder: ".config", Name: "opencode/opencode.json"},
 			{Folder: ".opencode", Name: "bin/opencode"},
 		},
-		Excludes:    "opencode-mcp",
-		NextSteps:   []string{"Restart OpenCode; it finds the plugin by itself."},
-		skillFolder: ".claude/skills",
+		Excludes:     "opencode-mcp",
+		NextSteps:    []string{"Restart OpenCode; it finds the plugin by itself."},
+		SkillFolders: opencodeSkillFolders(), NeedsFrontMatter: true,
 		// OpenCode 1 has none, so the plugin sets it there.
 		SessionVariable: "OPENCODE_SESSION_ID",
 		runtimeEntries:  []string{"opencode/plugin.js:opencodePlugin"},
 		plan:            planOpencode,
 	}
+}
+
+func opencodeSkillFolders() []string {
+	return []string{".claude/skills", ".agents/skills", ".opencode/skills"}
 }
 
 func planOpencode(b *builder) {
@@ -35,13 +39,13 @@ func planOpencode(b *builder) {
 
 func opencodeMCP() Host {
 	return Host{
-		Name:        "opencode-mcp",
-		Title:       "OpenCode",
-		Excludes:    "opencode",
-		OptIn:       true,
-		NextSteps:   []string{"Restart OpenCode. Without the plugin nothing is injected: the model reads the state with skillstate_state_get."},
-		skillFolder: ".claude/skills",
-		plan:        planOpencodeMCP,
+		Name:         "opencode-mcp",
+		Title:        "OpenCode",
+		Excludes:     "opencode",
+		OptIn:        true,
+		NextSteps:    []string{"Restart OpenCode. Without the plugin nothing is injected: the model reads the state with skillstate_state_get."},
+		SkillFolders: opencodeSkillFolders(), NeedsFrontMatter: true,
+		plan: planOpencodeMCP,
 	}
 }
 

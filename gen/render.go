@@ -24,11 +24,16 @@ type Options struct {
 	Timeout time.Duration
 	// Templates overrides the files of package templates that have the same names.
 	Templates fs.FS
+	// Skills are the project's stateful skills, from [specs.ParseSkill] with folders that
+	// are relative to the project. Their ids must differ.
+	Skills []*specs.Spec
+	// Domains are the specs in the project's domains/ folder.
+	Domains []Domain
 }
 
 // Render returns the artifacts of a spec.
 func Render(spec *specs.Spec, options Options) ([]Artifact, error) {
-	data, err := newData(spec)
+	data, err := newData(spec, "", nil)
 	if err != nil {
 		return nil, err
 	}

@@ -24,6 +24,11 @@ import (
 // wholeSpec is the one whose scripts are kept: in both linkings, and with the hook that only it has.
 const wholeSpec = "awkward"
 
+// wholeScripts are a hook, a server and a plugin that can be opened and run as they are. The others are abridged.
+var wholeScripts = []string{
+	".claude/hooks/skillstate/post-tool-use.cjs", ".claude/hooks/skillstate/mcp-server.cjs", ".claude/skills/skill-state/hooks/register.js",
+}
+
 func isScript(a gen.Artifact) bool { return strings.HasSuffix(a.Path, "js") }
 
 // everyArtifact renders a spec for each host, by the path of the artifact's snapshot.
@@ -88,17 +93,16 @@ func snapshots(t *testing.T) map[string][]byte {
 			}
 		}
 	}
-	// Of the scripts that do one kind of work, the first is kept whole.
-	kindOf := strings.NewReplacer("pre-compact", "inject", "pre-tool-use", "inject", "session-start-compact", "inject",
-		"user-prompt-submit", "inject", "post-tool-use", "patch", "stop", "patch", "bridge", "patch").Replace
-	inline, kinds, known := everyArtifact(t, everySpec()[wholeSpec]), map[string]bool{}, map[string]string{}
+	for _, a := range skillArtifacts() {
+		all[filepath.Join("skills", a.Path)] = a.Content
+	}
+	inline, known := everyArtifact(t, everySpec()[wholeSpec]), map[string]string{}
 	for _, path := range slices.Sorted(maps.Keys(inline)) {
-		if a, kind := inline[path], kindOf(filepath.Base(path)); isScript(a) {
-			abridged := abridge(string(a.Content), known)
-			if kinds[kind] {
-				all[filepath.Join(wholeSpec, path+".abridged")] = []byte(abridged)
+		if a := inline[path]; isScript(a) {
+			if abridged := abridge(string(a.Content), known); slices.Contains(wholeScripts, path) {
+				all[filepath.Join(wholeSpec, path)] = a.Content
 			} else {
-				all[filepath.Join(wholeSpec, path)], kinds[kind] = a.Content, true
+				all[filepath.Join(wholeSpec, path+".abridged")] = []byte(abridged)
 			}
 		}
 	}

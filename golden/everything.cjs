@@ -14,12 +14,16 @@ function relink() {
   fs.symlinkSync(TARGET, LINK);
 }
 
+const answers = [];
+
 function run(script, payload) {
   relink();
-  const input = [Buffer.from(JSON.stringify(payload))];
-  const readSync = (_, buffer) => input.pop()?.copy(buffer) ?? 0;
-  const load = (name) => (name === "node:fs" ? { ...fs, readSync } : require(name));
+  const input = [Buffer.from(`${JSON.stringify(payload)}\n`)];
+  const readvSync = (_, [buffer]) => input.pop()?.copy(buffer) ?? 0;
+  const writeSync = (fd, text) => answers.push(text) && fs.writeSync(fd, text);
+  const load = (name) => (name === "node:fs" ? { ...fs, readvSync, writeSync } : require(name));
   new Function("require", "__filename", fs.readFileSync(script, "utf8"))(load, path.resolve(script));
+  if (input.length > 0) throw new Error(`${script} has not read its input`);
 }
 
 function hooks() {
@@ -47,15 +51,13 @@ function bridge() {
 }
 
 function tools() {
-  const stdin = Object.assign(new EventEmitter(), { setEncoding: () => stdin });
+  const stdin = new EventEmitter();
   Object.defineProperty(process, "stdin", { value: stdin });
-  const answers = [];
-  process.stdout.write = (text) => fs.writeSync(1, text) && answers.push(JSON.parse(text));
   run(".claude/hooks/skillstate/mcp-server.cjs", {});
   const ask = (method, params) => {
     relink();
-    stdin.emit("data", `${JSON.stringify({ id: 1, method, params })}\n`);
-    return answers.at(-1).result;
+    stdin.emit("data", Buffer.from(`${JSON.stringify({ id: 1, method, params })}\n`));
+    return JSON.parse(answers.at(-1)).result;
   };
   const values = { patch: { goal: "tool" }, status: "failed", agent: "sub" };
   for (const { name, inputSchema } of ask("tools/list").tools) {
@@ -63,7 +65,16 @@ function tools() {
     ask("tools/call", { name, arguments: args });
     ask("tools/call", { name, arguments: { ...args, agent: "sub" } });
   }
-  for (const args of [{}, { agent: "sub" }, { task: "t" }, { done: "t is done" }, { done: "main is done" }, {}])
+  for (const args of [
+    {},
+    { agent: "sub" },
+    { skill: "review", patch: {} },
+    { done: "d", patch: {} },
+    { task: "t" },
+    { done: "t is done" },
+    { done: "main is done" },
+    {},
+  ])
     ask("tools/call", { name: "state.patch", arguments: { patch: values.patch, _session: "s2", ...args } });
   for (const { uri } of ask("resources/list").resources) ask("resources/read", { uri });
 }

@@ -45,7 +45,7 @@ func (p *project) outsider() string {
 func (p *project) everything() (anyOrder, last []*exec.Cmd) {
 	cli := func(line string) *exec.Cmd { return p.command(builtCLI(), strings.Fields(line)...) }
 	for _, line := range []string{
-		"init --host all", "state show", `state patch {"goal":"cli"}`, `state patch --agent sub {"goal":"cli"}`, "state log", "state rollback",
+		"init --host all", "skill add @review", "task new of-a-skill --skill review", "state show", `state patch {"goal":"cli"}`, `state patch --agent sub {"goal":"cli"}`, "state log", "state rollback",
 		"task list --all", "state rollback 1", "start software", "start", "stop", "resume", "reset", "status", "run --steps 1", "run --steps 1 --resume", "report",
 	} {
 		anyOrder = append(anyOrder, cli(line))
@@ -56,7 +56,7 @@ func (p *project) everything() (anyOrder, last []*exec.Cmd) {
 		anyOrder = append(anyOrder, p.command("node", must(filepath.Abs("everything.cjs")), what))
 	}
 	anyOrder = append(anyOrder, p.playCommand(say("/skill-state start", "go"), working(12), say(`{"goal":"g"}`, "work", "/skill-state reset")))
-	return anyOrder, []*exec.Cmd{cli("task rm t"), cli("uninstall"), cli("init --host claude"), cli("uninstall --remove-state")}
+	return anyOrder, []*exec.Cmd{cli("task rm t"), cli("skill remove review"), cli("uninstall"), cli("init --host claude"), cli("uninstall --remove-state")}
 }
 
 // kindOfPath leaves out the numbers and ids by which files of one kind differ. One file

@@ -69,6 +69,14 @@ func BenchmarkScripts(b *testing.B) {
 			benchmarkScripts(b, newProject(b, strings.Replace(builtin("generic-procedure"), "{", `{"scripts":"`+linking+`",`, 1)))
 		})
 	}
+	b.Run("50 skills", func(b *testing.B) {
+		p := newProject(b, builtin("generic-procedure"))
+		for i := range 50 {
+			p.writeSkill(fmt.Sprint(".claude/skills/s", i), fmt.Sprint("s", i), "STEPS")
+		}
+		p.cli("init")
+		benchmarkScripts(b, p)
+	})
 	b.Run("1000 tasks", func(b *testing.B) {
 		p := newProject(b, builtin("generic-procedure"))
 		server := p.connect()

@@ -135,7 +135,7 @@ func TestTheWriteToolsArguments(t *testing.T) {
 	contains(t, a.save(`{"patch":{}}`), "The patch is empty")
 	for arguments, want := range map[string]string{
 		`{}`: "patch is required", `{"task":"../x","patch":{}}`: "is not a task's name", `{"task":"x","patch":{"n":"1"}}`: "Nothing was saved",
-		`{"task":"x","skill":"nope"}`: `no skill "nope"; there is: `, `{"patch":{},"root":"/"}`: "root is not an argument",
+		`{"task":"x","skill":"nope"}`: `no skill "nope"; there are: n`, `{"patch":{},"root":"/"}`: "root is not an argument",
 	} {
 		contains(t, a.save(arguments), "error: ", want)
 	}

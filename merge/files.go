@@ -115,3 +115,19 @@ func (s *session) addFiles(files map[string][]byte) error {
 	}
 	return errors.Join(errs...)
 }
+
+func (s *session) deleteFiles(paths []string) error {
+	for _, path := range paths {
+		file, err := s.open(path)
+		switch {
+		case err != nil:
+			return err
+		case file.isLink || s.isOutside(file.target):
+			return fmt.Errorf("%s leads to %s, and is not deleted through a link; delete the link yourself", path, file.target)
+		case file.Before != nil && s.stateDir != "":
+			s.notef("%s: a copy is kept as %s/backups/%[1]s.bak.*", path, s.stateDir)
+		}
+		file.After, file.backUp = nil, true
+	}
+	return nil
+}

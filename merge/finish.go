@@ -44,6 +44,13 @@ func (s *session) finish(extra map[string]any) (err error) {
 			}
 		}
 	}
+	// A folder of a skill that is gone has no file in this plan, but lies beside those that have.
+	for _, dir := range s.stopped.Dirs {
+		beside := func(file *Change) bool { return !file.inState && slices.Contains(ancestors(file.Path), path.Dir(dir)) }
+		if dir == path.Clean(dir) && !slices.Contains(dirs, dir) && slices.ContainsFunc(s.files, beside) {
+			dirs = append(dirs, dir)
+		}
+	}
 	slices.Sort(dirs)
 	for _, dir := range slices.Backward(dirs) {
 		if !slices.Contains(s.manifest.FoundDirs, dir) {

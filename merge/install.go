@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"slices"
 
 	"github.com/skillstate/skillstate/gen"
@@ -20,6 +21,8 @@ type Request struct {
 	Layout []gen.Artifact
 	// Files are written as they are, by path. They are the user's from then on.
 	Files map[string][]byte
+	// Delete names files of the user's to delete, after all else. Each is backed up in StateDir.
+	Delete []string
 	// Force replaces a file or an entry of the user's that has our name.
 	Force bool
 	// StateDir holds the manifest and the backups. Without it there are neither.
@@ -70,11 +73,15 @@ func Install(request Request) (*Plan, error) {
 	for _, a := range doubtfulLast(request.Artifacts) {
 		errs = append(errs, s.add(a))
 	}
-	errs = append(errs, s.addFiles(request.Files))
+	errs = append(errs, s.addFiles(request.Files), s.deleteFiles(request.Delete))
 	if err := errors.Join(errs...); err != nil {
 		return nil, err
 	}
 
+	for _, file := range s.files {
+		// A generated SKILL.md may be a copy from another project, which this one cannot make again.
+		file.backUp = file.backUp || (file.After == nil && path.Ext(file.Path) == ".md")
+	}
 	s.noteFoundDirs(request.Artifacts)
 	if err := s.finish(request.Extra); err != nil {
 		return nil, err

@@ -95,6 +95,9 @@ func (m *manifest) file(path string) *fileRecord {
 
 // describe adds an artifact, which landed at configPath, to the host records.
 func (m *manifest) describe(a gen.Artifact, configPath string) {
+	if a.Host == "" && a.Kind == gen.File {
+		return
+	}
 	if m.Hosts[a.Host] == nil {
 		m.Hosts[a.Host] = map[string]map[string]string{}
 	}

@@ -28,6 +28,8 @@ var meta = sync.OnceValue(func() rules {
 	properties := ojson.As[*ojson.Object](root, "properties")
 	// By now a field map is a JSON Schema, so its faults need not hide in an anyOf.
 	properties.Set("schema", ojson.NewObject("type", "object", "$ref", "#/$defs/schema"))
+	// Examples are checked where they are run, so that a bad one stops no work.
+	properties.Set("examples", true)
 	validator, err := schema.Compile(root)
 	if err != nil {
 		panic(err)
@@ -41,8 +43,9 @@ func (r *reader) check() {
 	if r.schema != nil {
 		normal.Set("schema", r.schema)
 	}
+	earlier := len(r.faults)
 	r.checkValues()
-	if len(r.faults) > 0 && r.schema != nil {
+	if len(r.faults) > earlier && r.schema != nil {
 		return // The validator cannot take such values.
 	}
 	schemaIsSound := r.schema != nil
@@ -100,7 +103,7 @@ func (r *reader) checkMembers() {
 // changedDefaults says which defaults the file gets in place of a domain config's,
 // or returns "" if there are none.
 func (r *reader) changedDefaults() string {
-	if r.domain || !r.doc.Has("initialState") {
+	if r.domain || !r.mayBeDomain || !r.doc.Has("initialState") {
 		return ""
 	}
 	var changes []string

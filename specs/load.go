@@ -8,12 +8,13 @@ import (
 	"strings"
 
 	"github.com/skillstate/skillstate/internal/ojson"
+	"github.com/skillstate/skillstate/internal/skilldir"
 )
 
 // Default names the built-in that is used when a project has no spec.
 const Default = "@generic-procedure"
 
-const maxBytes = 1 << 20
+const maxBytes = skilldir.MaxBytes
 
 //go:embed builtin/*.json
 var builtins embed.FS
@@ -23,13 +24,14 @@ var fileSchema string
 
 // Builtins lists the names of the built-in specs, without the "@".
 func Builtins() []string {
-	return []string{"generic-procedure", "intercode-ctf", "software", "ctf"}
+	return []string{"generic-procedure", "intercode-ctf", "software", "ctf", "review", "plan"}
 }
 
 // FileSchema returns the JSON Schema of spec files, for editors.
 func FileSchema() []byte { return []byte(fileSchema) }
 
-// Load reads the spec at a path, or the built-in "@name".
+// Load reads the spec at a path, or the built-in "@name". A skill's folder, its SKILL.md
+// and its state-spec.json all name that skill's spec.
 func Load(ref string) (*Spec, error) {
 	if name, ok := strings.CutPrefix(ref, "@"); ok {
 		src, err := builtins.ReadFile("builtin/" + name + ".json")
@@ -37,6 +39,9 @@ func Load(ref string) (*Spec, error) {
 			return nil, fmt.Errorf("%s: no such built-in spec; choose from @%s", ref, strings.Join(Builtins(), ", @"))
 		}
 		return loadBuiltin(src)
+	}
+	if folder, ok := skilldir.Named(ref); ok {
+		return loadSkill(folder)
 	}
 	file, err := os.Open(ref)
 	if err != nil {
@@ -56,7 +61,7 @@ func loadBuiltin(src []byte) (*Spec, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := newReader(doc)
+	r := newReader(doc, true)
 	if r.initial = ojson.As[*ojson.Object](doc, "initialState"); r.initial == nil {
 		r.initial = r.defaults(ojson.As[*ojson.Object](r.schema, "properties"))
 	}

@@ -20,7 +20,9 @@ import (
 
 // Parse checks the spec in src. file names it in messages. The error of a spec
 // that does not load is a [Problems].
-func Parse(file string, src []byte) (*Spec, error) {
+func Parse(file string, src []byte) (*Spec, error) { return parse(file, src, nil) }
+
+func parse(file string, src []byte, skill *skillReader) (*Spec, error) {
 	if len(src) > maxBytes {
 		return nil, Problems{{file, 1, 1, "the spec is over the limit of 1 MiB; shorten it"}}
 	}
@@ -39,7 +41,13 @@ func Parse(file string, src []byte) (*Spec, error) {
 		return nil, Problems{{file, 1, 1, "a spec is a JSON object; give it name, instructions and schema"}}
 	}
 
-	r, where := newReader(doc), places{}
+	var r *reader
+	if skill == nil {
+		r = newReader(doc, true)
+	} else if r, err = skill.newReader(doc); err != nil {
+		return nil, err
+	}
+	where := places{}
 	for _, path := range where.index(tree, nil) {
 		r.warn(path, "is given twice, and the last counts; remove one")
 	}
@@ -51,21 +59,26 @@ func Parse(file string, src []byte) (*Spec, error) {
 	if err != nil {
 		return nil, err
 	}
+	if skill != nil {
+		skill.finish(spec, doc)
+	}
 	spec.Source, spec.Warnings = text, where.locate(file, text, r.warnings)
 	return spec, nil
 }
 
 // reader holds one spec file while it is checked.
 type reader struct {
-	doc              *ojson.Object
+	doc *ojson.Object
+	// mayBeDomain is false for the spec of an author's skill, which is never a domain config.
+	mayBeDomain      bool
 	domain           bool
 	fieldMap         bool
 	schema, initial  *ojson.Object
 	faults, warnings []finding
 }
 
-func newReader(doc *ojson.Object) *reader {
-	r := &reader{doc: doc, domain: isDomainConfig(doc), schema: ojson.As[*ojson.Object](doc, "schema")}
+func newReader(doc *ojson.Object, mayBeDomain bool) *reader {
+	r := &reader{doc: doc, mayBeDomain: mayBeDomain, domain: mayBeDomain && isDomainConfig(doc), schema: ojson.As[*ojson.Object](doc, "schema")}
 	if r.fieldMap = r.schema != nil && r.isFieldMap(r.schema); r.fieldMap {
 		r.schema = ojson.NewObject("type", "object", "properties", r.schema, "additionalProperties", false)
 	}

@@ -1,6 +1,6 @@
 // Package specs reads and checks a spec: a procedure and the schema of its state.
 //
-// [Load] takes a path or the @name of a built-in, and [Parse] takes bytes. Every
+// [Load] takes a path or the @name of a built-in; [Parse] and [ParseSkill] take bytes. Every
 // accepted form (a field map, a JSON Schema, a domain config, a compiled spec)
 // becomes one [Spec] with its defaults filled in.
 package specs
@@ -51,6 +51,8 @@ type Spec struct {
 	// DomainConfig is true when the file has only a domain config's members,
 	// which changes the defaults of Gate and HistoryBudgetChars.
 	DomainConfig bool `json:"-"`
+	// Skill is nil unless the file is a skill's state-spec.json.
+	Skill *Skill `json:"-"`
 	// Warnings are the problems that do not stop the spec from loading.
 	Warnings []Problem `json:"-"`
 }

@@ -37,9 +37,9 @@ func boundedCommands() []*cobra.Command {
 			Use: "start [DOMAIN|PATH]", Short: "Bound the history of the next session that prompts",
 			Long: `Bound the history of the next session that prompts, in ` + hostTitles(func(host gen.Host) bool { return host.Cuts }) + `.
 
-With no argument it uses the project's spec and keeps the state. With another domain
-(a built-in, a name under domains/, or a path) it keeps the state as a task of its own,
-and begins anew.`,
+With no argument it keeps the state, and uses the project's spec, or on a task other than
+main that task's. With another domain (a built-in, a name under domains/, or a path) it
+keeps the state as a task of its own, and begins anew.`,
 			Example: "  skillstate start\n  skillstate start software",
 			Args:    cobra.MaximumNArgs(1), RunE: withControl(startBounding),
 			ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {

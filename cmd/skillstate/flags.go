@@ -2,11 +2,13 @@ package main
 
 import (
 	"errors"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/skillstate/skillstate/cmd/skillstate/internal/wiring"
 	"github.com/skillstate/skillstate/gen"
 	"github.com/skillstate/skillstate/specs"
 )
@@ -16,8 +18,25 @@ func addSpecFlag(cmd *cobra.Command, ref *string) {
 	_ = cmd.RegisterFlagCompletionFunc("spec", completeSpecs)
 }
 
-// completeSpecs offers the built-ins; the shell offers files when none matches.
-func completeSpecs(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+// completeSpecs offers the built-ins, and before anything is typed the project's spec files.
+func completeSpecs(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+	names, directive := completeBuiltins(cmd, args, typed)
+	if typed != "" {
+		return names, directive // With a match, the shell would not offer the other files.
+	}
+	project := completedProject(cmd)
+	dir, _ := cmd.Flags().GetString("directory")
+	here, _ := filepath.Abs(dir)
+	for _, source := range wiring.Sources(project.Root) {
+		if file, err := filepath.Rel(here, filepath.Join(project.Root, source.File)); err == nil {
+			names = append(names, file)
+		}
+	}
+	return names, directive
+}
+
+// completeBuiltins offers the built-ins; the shell offers files when none matches.
+func completeBuiltins(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 	var names []string
 	for _, name := range specs.Builtins() {
 		names = append(names, "@"+name)

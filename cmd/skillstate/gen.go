@@ -34,8 +34,9 @@ func genCommand() *cobra.Command {
   skillstate gen --host claude --out preview
   skillstate gen --eject skill > my-templates/shared/skill.md.tmpl`,
 		Args: cobra.MaximumNArgs(1),
-		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-			return artifactNames(), cobra.ShellCompDirectiveNoFileComp
+		ValidArgsFunction: func(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
+			contents, _ := wiring.ReadContents(completedProject(cmd).Root, nil)
+			return append(artifactNames(), contents.ArtifactNames()...), cobra.ShellCompDirectiveNoFileComp
 		},
 		RunE: action(func(_ *cobra.Command, args []string) error { return flags.run(strings.Join(args, "")) }),
 	}
@@ -118,14 +119,27 @@ func (f genFlags) run(name string) error {
 
 // render gives the artifacts that have content, or those called name.
 func (f genFlags) render(spec *specs.Spec, name string) ([]gen.Artifact, error) {
-	if name != "" && !slices.Contains(artifactNames(), name) {
-		return nil, usagef("unknown artifact %q; choose from %s", name, strings.Join(artifactNames(), ", "))
+	isStandard := slices.Contains(artifactNames(), name)
+	var contents wiring.Contents
+	if spec.Skill != nil {
+		return nil, usagef("%s is a skill, which is generated with its project; leave out --spec, as in: skillstate gen skills/%s", f.spec, spec.ID)
+	} else if f.spec == "" && !isStandard {
+		var err error
+		if contents, err = wiring.ReadContents(findProject().Root, spec); err != nil {
+			return nil, err
+		}
+		for _, fault := range contents.BrokenDomains {
+			warn(fault.Error())
+		}
+	}
+	if names := append(artifactNames(), contents.ArtifactNames()...); name != "" && !slices.Contains(names, name) {
+		return nil, usagef("unknown artifact %q; choose from %s", name, strings.Join(names, ", "))
 	}
 	hosts := f.hosts
-	if host, _, ok := strings.Cut(name, "/"); ok && host != "runtime" {
+	if host, _, ok := strings.Cut(name, "/"); ok && isStandard && host != "runtime" {
 		hosts = []string{host}
 	}
-	artifacts, err := wiring.Render(findProject().Root, spec, hosts, f.templates)
+	artifacts, err := wiring.Render(findProject().Root, spec, contents, hosts, f.templates)
 	if err != nil {
 		return nil, err
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/skillstate/skillstate/gen"
 	"github.com/skillstate/skillstate/internal/compiled"
 	"github.com/skillstate/skillstate/merge"
+	"github.com/skillstate/skillstate/specs"
 )
 
 type initFlags struct {
@@ -30,6 +31,7 @@ func initCommand() *cobra.Command {
 		Short: "Generate the skill, hooks and server, and splice them into this project",
 		Example: `  skillstate init --spec @software --host claude
   skillstate init --host all --scripts shared
+  skillstate init --spec .claude/skills/review
   skillstate init --dry-run
   skillstate init --check`,
 		Args: cobra.NoArgs,
@@ -47,32 +49,54 @@ func initCommand() *cobra.Command {
 }
 
 func (f initFlags) run() error {
+	if wiring.NamesAFolder(f.spec) {
+		return f.addSkill(wiring.Addition{Path: f.spec})
+	}
 	spec, err := loadSpec(f.spec)
 	if err != nil {
 		return err
 	}
-	setup := wiring.Setup{Project: findProject(), Home: homeDir(), Spec: spec, Hosts: f.hosts, Scripts: string(f.scripts), ReplaceSpec: f.replaceSpec, Force: f.force}
-	if f.check {
-		return checkGenerated(setup)
-	}
-	var result *wiring.Result
-	plan, err := carryOut(f.dryRun, func() (*merge.Plan, error) {
+	return f.setUp(wiring.Setup{Project: findProject(), Spec: spec, SpecRef: f.spec, ReplaceSpec: f.replaceSpec})
+}
+
+// applySetup plans and writes, and fits the state to the spec. With dryRun the result is nil.
+func applySetup(setup wiring.Setup, dryRun bool) (result *wiring.Result, changed bool, err error) {
+	plan, err := carryOut(dryRun, func() (*merge.Plan, error) {
 		if result, err = setup.Plan(); err != nil {
 			return nil, err
 		}
 		return result.Plan, nil
 	})
-	if err != nil || f.dryRun {
-		return err
+	if err != nil || dryRun {
+		return nil, false, err
 	}
 	added, warnings, err := result.Finish()
 	if err != nil {
-		return err
+		return nil, false, err
 	}
 	if len(added) > 0 {
 		sayf("gave the state's new fields their defaults: %q\n", added)
 	}
 	warn(warnings...)
+	return result, len(plan.Changes())+len(added) > 0, nil
+}
+
+func (f initFlags) setUp(setup wiring.Setup) error {
+	setup.Home, setup.Hosts, setup.Scripts, setup.Force = homeDir(), f.hosts, string(f.scripts), f.force
+	if f.check {
+		_, failed := runExamples(setup.Spec, specFileName(setup.SpecRef))
+		for _, source := range wiring.Sources(setup.Project.Root) {
+			if source.Err == nil && source.File != specs.FileName {
+				_, err := runExamples(source.Spec, source.File)
+				failed = errors.Join(failed, err)
+			}
+		}
+		return errors.Join(failed, checkGenerated(setup))
+	}
+	result, changed, err := applySetup(setup, f.dryRun)
+	if result == nil {
+		return err
+	}
 	for _, name := range result.Spec.Hosts {
 		if !slices.ContainsFunc(result.Hosts, func(host gen.Host) bool { return host.Name == name }) {
 			warn(name + " is among the spec's hosts but is not wired, so `init --check` fails; run init without --host, or take it out of skill-spec.json")
@@ -82,10 +106,15 @@ func (f initFlags) run() error {
 	if here, _ := os.Getwd(); !sameDir(here, setup.Project.Root) {
 		say("The project is", setup.Project.Root)
 	}
-	if len(plan.Changes())+len(added) == 0 {
+	if !changed {
 		say("Everything is up to date.")
 	}
-	if len(result.Hosts) > 1 && result.Spec.Scripts == "" && len(plan.Changes()) > 0 {
+	if result.Skill != nil {
+		if describeAdded(result.Skill); !result.WiresAHost {
+			return nil
+		}
+	}
+	if len(result.Hosts) > 1 && result.Spec.Scripts == "" && len(result.Plan.Changes()) > 0 {
 		say("With several hosts, `skillstate init --scripts shared` writes the code once, and a change to the spec changes no script.")
 	}
 	say("\nCommit the generated files and skill-spec.json. Then, once on each machine:")

@@ -74,7 +74,7 @@ func newRoot() *cobra.Command {
 	root.PersistentFlags().StringVarP(&dir, "directory", "C", "", "run as if started in `DIR`")
 	_ = root.MarkPersistentFlagDirname("directory")
 	root.AddCommand(boundedCommands()...)
-	group(root, initCommand(), genCommand(), installCommand(), uninstallCommand(), doctorCommand(), specCommand(), stateCommand(), taskCommand(), runCommand(), reportCommand())
+	group(root, initCommand(), genCommand(), installCommand(), uninstallCommand(), doctorCommand(), specCommand(), skillCommand(), stateCommand(), taskCommand(), runCommand(), reportCommand())
 	finishCobraCommands(root)
 	return root
 }

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/spf13/cobra"
+
 	"github.com/skillstate/skillstate/runtime/state"
 	"github.com/skillstate/skillstate/specs"
 )
@@ -18,6 +20,13 @@ func homeDir() string {
 // findProject returns the project around the working directory, else that directory.
 func findProject() state.Project {
 	project, _ := state.Find(".", homeDir())
+	return project
+}
+
+// completedProject is findProject during completion, where -C has not been acted on.
+func completedProject(cmd *cobra.Command) state.Project {
+	dir, _ := cmd.Flags().GetString("directory")
+	project, _ := state.Find(cmp.Or(dir, "."), homeDir())
 	return project
 }
 

@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillstate/skillstate/internal/wizard"
-	"github.com/skillstate/skillstate/specs"
 )
 
 func specNewCommand() *cobra.Command {
@@ -43,7 +42,7 @@ On a terminal it asks those that no flag answers. Elsewhere they get their defau
 
 func newSpec(cmd *cobra.Command, args []string) error {
 	name := args[0]
-	if err := wizard.CheckName(name, specs.Builtins()); err != nil {
+	if err := wizard.CheckName(name); err != nil {
 		return usageError{err}
 	}
 	shown := "domains/" + name + ".json"

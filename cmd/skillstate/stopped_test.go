@@ -148,6 +148,14 @@ name: skillstate
 -- home/file --
 `
 
+const skillFiles = `
+-- project/.claude/skills/review/SKILL.md --
+Review it.
+-- project/domains/a.json --
+{"name": "a", "instructions": "i", "schema": {"a": {"default": 1}}}
+-- home/file --
+`
+
 func TestACommandKilledAtAnyWriteEndsTheSameWhenRunAgain(t *testing.T) {
 	const forced = "init --host claude,codex --force"
 	for name, c := range map[string]struct {
@@ -163,6 +171,11 @@ func TestACommandKilledAtAnyWriteEndsTheSameWhenRunAgain(t *testing.T) {
 		"uninstall and the state": {usersFiles, []string{"init --host opencode --force", `state patch --agent a {"goal":"g"}`}, "uninstall --remove-state", false},
 		"uninstall in a clone":    {usersFiles, []string{"init --spec two.json", "$ rm -r .skillstate"}, "uninstall --remove-state", false},
 		"a linked state folder":   {usersFiles, []string{"$ mkdir ../kept; ln -s ../kept .skillstate", "init --host opencode --force"}, "uninstall --remove-state", false},
+		"skill add":               {skillFiles, []string{"init --host claude"}, "skill add .claude/skills/review --host codex", false},
+		"skill add of a spec":     {skillFiles, nil, "skill add @software --host claude,codex", false},
+		"skill remove":            {skillFiles, []string{"skill add @software --host claude,codex"}, "skill remove software", false},
+		"init with a skill gone":  {skillFiles, []string{"skill add @software --host claude,codex", "$ rm -r .claude/skills/software domains"}, "init", false},
+		"uninstall with skills":   {skillFiles, []string{"skill add @software --host claude,codex"}, "uninstall", false},
 		"install":                 {usersFiles, nil, "install", false},
 		"uninstall a machine":     {usersFiles, []string{"install"}, "uninstall --machine", false},
 	} {

@@ -26,7 +26,8 @@ type target struct {
 // must exist, since it may be a typo; one from a binding or the environment need not.
 //
 // It falls back on the generated spec, which is what the scripts still obey, so that a
-// typo in skill-spec.json does not block stop or rollback.
+// typo in skill-spec.json does not block stop or rollback. That spec is the project's, so
+// a task of a stateful skill never gets it.
 func findTarget(name, agent string) (at target, err error) {
 	if at.project, err = requireProject(); err != nil {
 		return at, err
@@ -41,6 +42,9 @@ func findTarget(name, agent string) (at target, err error) {
 	}
 	if at.spec, err = at.Task.Spec(); err == nil {
 		return at, nil
+	}
+	if (taskdir.Task{Folder: disk.State(at.project.Dir), Name: at.Task.Name()}).HasSkill() {
+		return at, err
 	}
 	if at.spec = wiring.GeneratedSpec(at.project.Root); at.spec != nil {
 		warn(err.Error(), "going by the spec that init last generated")

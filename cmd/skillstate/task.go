@@ -1,6 +1,7 @@
 package main
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -50,8 +51,9 @@ func taskNewCommand() *cobra.Command {
 	var options task.Options
 	cmd := &cobra.Command{
 		Use: "new NAME", Short: "Create a task, without binding any session to it",
-		Example: `  skillstate task new fix-css --objective "Stop the header from wrapping"`,
-		Args:    cobra.ExactArgs(1), ValidArgsFunction: cobra.NoFileCompletions,
+		Example: `  skillstate task new fix-css --objective "Stop the header from wrapping"
+  skillstate task new pr-42 --skill review`,
+		Args: cobra.ExactArgs(1), ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: withProject(func(project state.Project, args []string) error {
 			created, err := task.Create(project, args[0], options)
 			if err == nil {
@@ -61,10 +63,12 @@ func taskNewCommand() *cobra.Command {
 			return err
 		}),
 	}
-	cmd.Flags().StringVar(&options.Skill, "skill", "", "the task's `SKILL` (default: the project's)")
+	cmd.Flags().StringVar(&options.Skill, "skill", "", "the task's stateful `SKILL` (default: the project's spec)")
 	cmd.Flags().StringVar(&options.Objective, "objective", "", "what the task must achieve, as `TEXT`")
 	_ = cmd.RegisterFlagCompletionFunc("skill", func(*cobra.Command, []string, string) (skills []string, _ cobra.ShellCompDirective) {
-		if spec, err := findProject().OwnSpec(); err == nil {
+		project := findProject()
+		skills = task.Skills(project)
+		if spec, err := project.OwnSpec(); err == nil && !slices.Contains(skills, spec.ID) {
 			skills = append(skills, spec.ID)
 		}
 		return skills, cobra.ShellCompDirectiveNoFileComp

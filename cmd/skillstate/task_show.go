@@ -45,14 +45,21 @@ func taskListCommand() *cobra.Command {
 func sayTasks(tasks []task.Info) {
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "NAME\tSTATUS\tCHANGED\tABOUT")
+	skillsDiffer := slices.ContainsFunc(tasks, func(info task.Info) bool { return info.Skill != tasks[0].Skill })
+	row := func(name, status, skill, changed, about string) {
+		if skillsDiffer {
+			status += "\t" + skill
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", name, status, changed, about)
+	}
+	row("NAME", "STATUS", "SKILL", "CHANGED", "ABOUT")
 	for _, info := range tasks {
 		status := info.Status
 		if len(info.Holders) > 0 {
 			status += ", held"
 		}
 		about := cmp.Or(plain.Line(cmp.Or(info.Result, info.Objective), 80), "-")
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", info.Name, status, cmp.Or(localTime(info.UpdatedAt, "2006-01-02 15:04"), "-"), about)
+		row(info.Name, status, cmp.Or(plain.Line(info.Skill, 64), "-"), cmp.Or(localTime(info.UpdatedAt, "2006-01-02 15:04"), "-"), about)
 	}
 	_ = table.Flush()
 	sayf("%s", text.String())

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/skillstate/skillstate/internal/plain"
 	"github.com/skillstate/skillstate/runtime/state"
 	"github.com/skillstate/skillstate/runtime/task"
+	"github.com/skillstate/skillstate/specs"
 )
 
 func taskExportCommand() *cobra.Command {
@@ -26,11 +28,8 @@ func exportTask(at target) error {
 	if err != nil {
 		return err
 	}
-	if store, err := at.Task.Store(at.spec, ""); err == nil {
-		current, _ := store.Read()
-		if misfits, _ := store.Rules().Misfits(current); len(misfits) > 0 {
-			warn("the state does not fit its spec, so import will refuse this file; mend it with `skillstate state patch`:\n" + state.Refusal(misfits).Error())
-		}
+	if misfits := misfitsOf(at.Task, at.spec); misfits != nil {
+		warn("the state does not fit its spec, so import will refuse this file; mend it with `skillstate state patch`:\n" + misfits.Error())
 	}
 	return printExact(file)
 }
@@ -66,10 +65,32 @@ func importTask(project state.Project, source, name string) (err error) {
 	}
 	sayf("Imported the task %s.\n", imported.Name())
 	sayHowToJoin(imported)
-	if spec, err := imported.Spec(); err == nil {
-		if own, err := project.OwnSpec(); err != nil || !wiring.SameSpec(own, spec) {
-			warn("the task keeps the spec that it came with, " + plain.Line(spec.Name, 200) + ", which is not this project's; the model will follow its procedure")
-		}
-	}
+	warnOfImportedSpec(project, imported)
 	return nil
+}
+
+func warnOfImportedSpec(project state.Project, imported *task.Task) {
+	spec, err := imported.Spec()
+	if err != nil {
+		return
+	}
+	skill, _ := imported.SkillSpec()
+	if skill != nil && slices.Contains(task.Skills(project), skill.ID) {
+		if misfits := misfitsOf(imported, spec); misfits != nil {
+			warn("the task follows this project's skill " + skill.ID + ", which its state does not fit; mend it with `skillstate state patch`:\n" + misfits.Error())
+		}
+	} else if own, err := project.OwnSpec(); skill != nil || err != nil || !wiring.SameSpec(own, spec) {
+		warn("the task keeps the spec that it came with, " + plain.Line(spec.Name, 200) + ", which is not this project's; the model will follow its procedure")
+	}
+}
+
+// misfitsOf is nil if the task's state fits spec, or cannot be read.
+func misfitsOf(t *task.Task, spec *specs.Spec) state.Refusal {
+	store, err := t.Store(spec, "")
+	if err != nil {
+		return nil
+	}
+	current, _ := store.Read()
+	misfits, _ := store.Rules().Misfits(current)
+	return misfits
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/wiring"
-	"github.com/skillstate/skillstate/gen"
 	"github.com/skillstate/skillstate/merge"
 	"github.com/skillstate/skillstate/runtime/state"
 )
@@ -21,7 +20,7 @@ func uninstallCommand() *cobra.Command {
 	var flags uninstallFlags
 	cmd := &cobra.Command{
 		Use:     "uninstall",
-		Short:   "Take the generated files out again, keeping skill-spec.json and the state",
+		Short:   "Take the generated files out again, keeping the specs and the state",
 		Example: "  skillstate uninstall --dry-run\n  skillstate uninstall --remove-state\n  skillstate uninstall --machine",
 		Args:    cobra.NoArgs,
 		RunE:    action(func(*cobra.Command, []string) error { return flags.run() }),
@@ -95,5 +94,5 @@ func (f uninstallFlags) target() (removal merge.Removal, err error) {
 	if project.IsHome() {
 		return removal, fmt.Errorf("%s is your home folder, not a project; --machine takes out what install wrote", project.Root)
 	}
-	return merge.Removal{Root: project.Root, Layout: wiring.Layout(gen.Hosts()), StateDir: stateDir}, nil
+	return merge.Removal{Root: project.Root, Layout: wiring.LayoutIn(project.Root), StateDir: stateDir}, nil
 }

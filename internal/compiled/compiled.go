@@ -7,7 +7,7 @@ import "github.com/skillstate/skillstate/internal/ojson"
 // Generation is written into every compiled spec. Raise it when the generated code
 // changes so that an older skillstate must not put its own in that code's place.
 // Release a9b3781 wrote none, which counts as 1.
-const Generation = 3
+const Generation = 4
 
 // Member is the member of a compiled spec that holds what was worked out from the rest.
 const Member = "compiled"
@@ -19,7 +19,7 @@ const DescriptionTail = ": the procedure for long tasks in this project, and how
 func DomainMembers() []string {
 	return []string{
 		"name", "instructions", "schema", "initialState", "exemptTools", "windowTurns",
-		"maxStateChars", "maxObservationChars", "description", "version", "$schema", "$comment",
+		"maxStateChars", "maxObservationChars", "description", "version", "examples", "$schema", "$comment",
 	}
 }
 

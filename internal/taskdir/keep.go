@@ -22,6 +22,10 @@ func (t Task) Keep(stateFile []byte, record, meta *ojson.Object) (string, error)
 	CopyEnding(record, meta)
 	record.Delete("keptAs")
 	meta.Delete("writers")
+	copied := []string{"revisions", "checkpoints", "agents", DomainName}
+	if t.HasSkill() {
+		copied = append(copied, SkillName)
+	}
 	for n := 1; ; n++ {
 		suffix := fmt.Sprint("-", n)
 		kept := Task{t.Folder, t.Name[:min(len(t.Name), maxName-len(suffix))] + suffix}
@@ -34,7 +38,7 @@ func (t Task) Keep(stateFile []byte, record, meta *ojson.Object) (string, error)
 			if kept.Exists() || kept.Has(disk.StateName) {
 				return errTaken
 			}
-			for _, name := range []string{"revisions", "checkpoints", "agents", DomainName} {
+			for _, name := range copied {
 				if err := t.copyTo(kept, name, lock); err != nil {
 					return err
 				}

@@ -25,6 +25,7 @@ const (
 	RecordName = "task.json"
 	MetaName   = ".session-meta.json"
 	DomainName = "domain.json"
+	SkillName  = "skill.json"
 	Parent     = "tasks/"
 )
 
@@ -52,6 +53,16 @@ func (t Task) Exists() bool { return t.Name == Main || t.Has(RecordName) }
 func (t Task) Has(name string) bool {
 	info, err := t.Folder.Stat(t.File(name))
 	return err == nil && info.Mode().IsRegular()
+}
+
+// HasSkill reports whether the task is of a stateful skill, which main never is.
+// A link or a folder in the place of its copy counts, so that reading it fails.
+func (t Task) HasSkill() bool {
+	if t.Name == Main {
+		return false
+	}
+	_, err := t.Folder.Stat(t.File(SkillName))
+	return err == nil
 }
 
 // IsFree reports whether nothing at all lies in the place of the task's folder.

@@ -32,6 +32,7 @@ type Question struct {
 
 type wizardData struct {
 	NamePattern, FieldPattern             string
+	ReservedNames                         []string
 	Questions                             []Question
 	Types                                 map[string]*ojson.Object
 	LastField, GenericProcedure, Protocol string
@@ -51,12 +52,13 @@ var data = sync.OnceValue(func() (d wizardData) {
 // Questions returns the questions in order.
 func Questions() []Question { return data().Questions }
 
-// CheckName refuses a name that a domain cannot have.
-func CheckName(name string, taken []string) error {
+// CheckName refuses a name that a domain cannot have. Only the built-ins of release a9b3781
+// are reserved: `start` prefers a file under domains/, and @NAME gives the built-in.
+func CheckName(name string) error {
 	if !regexp.MustCompile(data().NamePattern).MatchString(name) {
 		return fmt.Errorf(`%q cannot be a name; use up to 40 lower-case letters, digits, "_" and "-", starting with a letter`, name)
 	}
-	if slices.Contains(taken, name) {
+	if slices.Contains(data().ReservedNames, name) {
 		return fmt.Errorf("%s is a built-in spec; choose another name", name)
 	}
 	return nil

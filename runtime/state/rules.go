@@ -101,7 +101,7 @@ func (r *Rules) Apply(state, patch []byte) (Result, error) {
 	if err != nil {
 		return Result{}, fmt.Errorf("the state is not JSON: %w", err)
 	}
-	v, err := r.judge(before, patch)
+	v, err := r.judge(r.declared.rename(before), patch)
 	return v.Result, err
 }
 

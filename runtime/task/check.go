@@ -5,9 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/skillstate/skillstate/internal/compiled"
 	"github.com/skillstate/skillstate/internal/ojson"
 	"github.com/skillstate/skillstate/internal/place"
 	"github.com/skillstate/skillstate/internal/plain"
@@ -27,7 +29,9 @@ const maxRevision = 1 << 30
 type checkedExport struct {
 	exported
 	spec *specs.Spec
-	log  []*ojson.Object
+	// skillFile is the task's skill.json, or nil if spec is not a stateful skill's.
+	skillFile []byte
+	log       []*ojson.Object
 }
 
 func readExport(text []byte) (*checkedExport, error) {
@@ -59,6 +63,9 @@ func readExport(text []byte) (*checkedExport, error) {
 		return nil, err
 	}
 	if in.spec, err = specs.Parse("spec", []byte(ojson.Compact(top.Get("spec")))); err != nil {
+		return nil, err
+	}
+	if err := in.readSkill(ojson.As[*ojson.Object](top, "spec")); err != nil {
 		return nil, err
 	}
 	if err := in.checkState(); err != nil {
@@ -93,6 +100,31 @@ func (in *checkedExport) checkEndings() error {
 		}
 	}
 	return nil
+}
+
+// outsideProject matches a folder that is absolute or has "..", on any system.
+var outsideProject = regexp.MustCompile(`^[/\\]|^[A-Za-z]:|(?:^|[/\\])\.\.(?:$|[/\\])`)
+
+// readSkill checks what the scripts go by to find a skill's files, which they show to the model.
+func (in *checkedExport) readSkill(spec *ojson.Object) (err error) {
+	if !ojson.As[*ojson.Object](spec, compiled.Member).Has(skillMember) {
+		return nil
+	}
+	skill := skillOf(in.spec)
+	folder, hasFolder := skill.Get("folder").(string)
+	_, hasAuthored := skill.Get("authored").(bool)
+	switch {
+	case skill.Get("version") != 1.0 || !hasFolder || !hasAuthored:
+		return errors.New(`spec.compiled.skill is not of the form {"version": 1, "folder": "...", "authored": true|false}`)
+	case outsideProject.MatchString(folder):
+		return fmt.Errorf(`spec.compiled.skill.folder is %q; it must be relative to the project, without ".."`, plain.Shorten(folder, 200))
+	case !taskdir.IsName(in.spec.ID):
+		return fmt.Errorf("spec.id is %q, which cannot be a skill's name", plain.Shorten(in.spec.ID, 200))
+	case in.Skill != "" && in.Skill != in.spec.ID:
+		return fmt.Errorf("its skill is %q, but its spec is that of the skill %q", plain.Shorten(in.Skill, 200), in.spec.ID)
+	}
+	in.skillFile, err = compileWithSkill(in.spec)
+	return err
 }
 
 func (in *checkedExport) checkState() error {

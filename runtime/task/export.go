@@ -52,7 +52,7 @@ func (t *Task) Export() ([]byte, error) {
 	if file.State, err = store.Read(); err != nil {
 		return nil, err
 	}
-	if file.Spec, err = spec.Compiled(); err != nil {
+	if file.Spec, err = compileWithSkill(spec); err != nil {
 		return nil, err
 	}
 	// Earlier revisions belong to other work, which the sender may not mean to share.

@@ -47,10 +47,10 @@ func (t *Task) Restart(spec, domain *specs.Spec, surface string) (keptAs string,
 }
 
 // SetDomain puts spec in force for this task, and leaves its state alone. With nil, or a
-// spec that says the same as the project's, the task follows the project's spec again.
+// spec that says the same as its skill's or else the project's, the task follows that again.
 func (t *Task) SetDomain(spec *specs.Spec) error {
 	file := t.dir.File(taskdir.DomainName)
-	if own, err := t.project.OwnSpec(); spec == nil || (err == nil && compiled.Same(own, spec)) {
+	if own, err := t.specWithoutDomain(); spec == nil || (err == nil && compiled.Same(own, spec)) {
 		return t.dir.Folder.Remove(file)
 	}
 	text, err := spec.Compiled()

@@ -16,8 +16,8 @@ var ErrExists = errors.New("there is already a task")
 
 // Import makes a task from the file of [Task.Export], under name, or if that is "" under
 // the name in the file. It checks the whole file before it writes anything. Main can be
-// imported only while it is unused. A spec that differs from the project's becomes the
-// task's domain.
+// imported only while it is unused. A task of a stateful skill stays one. Any other spec
+// that differs from the project's becomes the task's domain.
 func Import(project state.Project, file []byte, name string) (*Task, error) {
 	in, err := readExport(file)
 	if err != nil {
@@ -26,6 +26,12 @@ func Import(project state.Project, file []byte, name string) (*Task, error) {
 	t, err := Open(project, cmp.Or(name, in.Name))
 	if err != nil {
 		return nil, err
+	}
+	domain := in.spec
+	if in.skillFile != nil {
+		if domain = nil; t.Name() == Main {
+			return nil, fmt.Errorf("%w %q, and it cannot be of the skill %s", ErrExists, Main, in.spec.ID)
+		}
 	}
 	stateFile, err := state.Envelope(in.State)
 	if err != nil {
@@ -44,7 +50,10 @@ func Import(project state.Project, file []byte, name string) (*Task, error) {
 				return err
 			}
 		}
-		if err := t.SetDomain(in.spec); err != nil {
+		if err := t.setSkill(in.skillFile, lock); err != nil {
+			return err
+		}
+		if err := t.SetDomain(domain); err != nil {
 			return err
 		}
 		if err := t.dir.Write(taskdir.MetaName, meta, lock); err != nil {

@@ -29,8 +29,8 @@ func (t *Task) Remove() error {
 		if err != nil {
 			return err
 		}
-		// The state and the record go last, so that a removal that was stopped can be run again.
-		last := []string{t.dir.File(state.FileName), t.dir.File(taskdir.RecordName)}
+		// The state, its skill and the record go last, so that a removal that was stopped can be run again.
+		last := []string{t.dir.File(state.FileName), t.dir.File(taskdir.SkillName), t.dir.File(taskdir.RecordName)}
 		var names []string
 		for _, file := range files {
 			name := filepath.ToSlash(file)

@@ -57,13 +57,28 @@ func (t *Task) Check() error {
 	return fmt.Errorf("there is no task %q; the tasks are: %s", t.Name(), strings.Join(plain.FirstFew(names), ", "))
 }
 
-// Spec returns the spec in force: the task's own domain, else the project's spec.
+// Spec returns the spec in force: the task's own domain, else its stateful skill's
+// spec, else the project's.
 func (t *Task) Spec() (*specs.Spec, error) {
-	file := t.dir.File(taskdir.DomainName)
-	text, err := t.dir.Folder.Read(file)
+	spec, err := t.readSpec(taskdir.DomainName)
 	if errors.Is(err, fs.ErrNotExist) {
-		return t.project.OwnSpec()
-	} else if err != nil {
+		return t.specWithoutDomain()
+	}
+	return spec, err
+}
+
+func (t *Task) specWithoutDomain() (*specs.Spec, error) {
+	if t.dir.HasSkill() {
+		return t.SkillSpec()
+	}
+	return t.project.OwnSpec()
+}
+
+// readSpec reads a spec in the task's folder.
+func (t *Task) readSpec(name string) (*specs.Spec, error) {
+	file := t.dir.File(name)
+	text, err := t.dir.Folder.Read(file)
+	if err != nil {
 		return nil, err
 	}
 	return specs.Parse(t.dir.Folder.Path(file), text)
@@ -79,8 +94,11 @@ func (t *Task) Store(spec *specs.Spec, agent string) (*state.Store, error) {
 	return store, err
 }
 
-// skill is the id of the project's spec, even while a domain is in force.
+// skill is the id of the task's stateful skill or of the project's spec, even while a domain is in force.
 func (t *Task) skill(inForce *specs.Spec) string {
+	if t.dir.HasSkill() {
+		return t.skillName()
+	}
 	if t.dir.Has(taskdir.DomainName) {
 		if own, err := t.project.OwnSpec(); err == nil {
 			return own.ID
@@ -97,7 +115,7 @@ func (t *Task) Holders() []string {
 
 // Options describes a new task.
 type Options struct {
-	// Skill is the id of a spec. The default is the project's, which is also the only one.
+	// Skill is one of [Skills], or the id of the project's spec, which is the default.
 	Skill     string
 	Objective string
 }
@@ -108,12 +126,13 @@ func Create(project state.Project, name string, o Options) (*Task, error) {
 	if err != nil {
 		return nil, err
 	}
-	spec, err := project.OwnSpec()
+	spec, isStateful, err := findSkill(project, o.Skill)
 	if err != nil {
 		return nil, err
 	}
-	if o.Skill != "" && o.Skill != spec.ID {
-		return nil, fmt.Errorf("there is no skill %q; the skills are: %s", plain.Shorten(o.Skill, 200), spec.ID)
+	var skill []byte
+	if isStateful {
+		skill = spec.Source
 	}
 	content, err := state.Envelope(spec.InitialState)
 	if err != nil {
@@ -122,6 +141,9 @@ func Create(project state.Project, name string, o Options) (*Task, error) {
 	err = t.dir.WithLock(func(lock disk.Lock) error {
 		if t.isTaken() {
 			return fmt.Errorf("there is already a task %q; choose another name", name)
+		}
+		if err := t.setSkill(skill, lock); err != nil {
+			return err
 		}
 		return t.begin(content, taskdir.NewRecord(spec.ID, o.Objective), lock)
 	})

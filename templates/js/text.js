@@ -28,3 +28,6 @@ export const printable = (text) =>
     /[^\t\n -~\u00a0-\u061b\u061d-\u200d\u2010-\u2029\u202f-\u2065\u206a-\uffff]/g,
     (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
+
+/** @type {(...parts: (string | false | undefined)[]) => string} */
+export const lines = (...parts) => parts.filter(Boolean).join("\n");

@@ -27,7 +27,40 @@ interface Spec {
   exclusive?: boolean;
   tools?: "all" | "short";
   /** What Go works out from the rest. Release a9b3781 left it out. */
-  compiled?: { generation: number; fields: Field[]; example: JsonObject };
+  compiled?: { generation: number; fields: Field[]; example: JsonObject; skill?: SkillOrigin; source?: JsonObject };
+}
+
+/** A stateful skill's compiled spec; docs/skills.md describes it. */
+type Skill = Spec & { compiled: { skill: SkillOrigin } };
+
+interface SkillOrigin {
+  version: number;
+  folder: string;
+  /** The procedure is the folder's SKILL.md. */
+  authored: boolean;
+}
+
+/** Where a host finds a project's skills. */
+interface SkillSearch {
+  folders: string[];
+  /** It calls a skill by its folder's name, whatever the front matter says. */
+  byFolderOnly?: boolean;
+}
+
+/** The skill that a session invoked last, and the task that it has begun for it. */
+interface Invocation {
+  skill: string;
+  task?: string;
+}
+
+/** Where a write goes. */
+interface Target {
+  store: Store;
+  /** The caller's before this write. */
+  from: Store;
+  invoked?: Invocation;
+  /** The session is bound to that task if the write is accepted. */
+  moves: boolean;
 }
 
 /** One top-level member of the state, in words. */
@@ -72,6 +105,7 @@ interface HookHost extends Host {
   contextCap: number;
   contextSize(text: string): number;
   eventsWithoutContext: string[];
+  skills: SkillSearch;
   /** The folders from which the host may run a copy of the same hook. */
   scriptFolders?(root: string): string[];
   read(payload: JsonObject): HookEvent;
@@ -94,6 +128,8 @@ interface HookEvent {
   hostPid?: number;
   aloneInProcess?: boolean;
   prompt?: string;
+  /** What the prompt or the call may invoke as a skill. */
+  invokes?: unknown[];
   /** The host refuses the write tool in its present mode. */
   readOnly?: boolean;
   /** A shell call, and its result in any of the shapes that responseText reads. */
@@ -139,6 +175,14 @@ interface Process {
 
 /** An entry of history, with the messages that make it up as they are to be sent. */
 type Piece = Entry & { text: string; messages: JsonObject[]; pinned?: boolean };
+
+/** A call that has run, as a plugin sees it: a skill's, a shell's or a file reader's. */
+interface CallResult {
+  skill?: string;
+  command?: string;
+  file?: string;
+  output: string;
+}
 
 /** How a host shapes the messages that it lets a plugin edit. */
 interface Dialect {
@@ -226,6 +270,8 @@ interface Task extends Project {
   /** What the names of its files begin with, in the state folder. */
   prefix: string;
   spec: Spec;
+  /** Its stateful skill, which is its spec too unless a domain has been started. */
+  skill?: Skill;
 }
 
 /** task.json; docs/tasks.md describes the members. */
@@ -304,6 +350,8 @@ interface HookCall {
   event: HookEvent;
   store: Store;
   caller: Caller;
+  /** The stateful skills that the event invokes. */
+  skills: Skill[];
 }
 
 /** What a hook has to say: to the model, to the person, or as plain output. */
@@ -398,6 +446,7 @@ interface Domains {
 /** internal/wizard/wizard.json */
 interface Wizard {
   namePattern: string;
+  reservedNames: string[];
   fieldPattern: string;
   questions: { id: string; header: string; question: string; typed?: string; options: { label: string }[] }[];
   types: Record<string, { schema: JsonObject; initial: unknown }>;

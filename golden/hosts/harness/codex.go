@@ -229,3 +229,8 @@ func (responsesAPI) answer(id string, _ object, reply Reply, tokens int) respons
 	usage := object{"input_tokens": tokens, "output_tokens": outputTokens, "total_tokens": tokens + outputTokens}
 	return eventStream(append(events, object{"type": "response.completed", "response": object{"id": "resp_" + id, "usage": usage}}))
 }
+
+// RipgrepFolder holds the rg that Codex ships, for a host that would download one.
+func RipgrepFolder() string {
+	return filepath.Join(os.Getenv(hostsVar), Codex.adapter().binary, "..", "..", "codex-path")
+}

@@ -5,6 +5,7 @@ import { sweepIdle, writeRecord } from "../folder/write.js";
 import { hasState, openStore } from "../state/read.js";
 import { lastRevision } from "../state/revisions.js";
 import { holdersOf } from "../tasks/holds.js";
+import { readTask } from "../tasks/open.js";
 
 /** @param {Task} task */
 const switchFile = (task) => `${task.prefix}bounded.json`;
@@ -113,7 +114,15 @@ export function withBounding(task, session, change) {
  * @param {number} seenRevision
  */
 export function carryBounding(from, to, session, seenRevision) {
-  if (!isBounded(from, session)) return;
+  if (!isBounded(from, session)) {
+    // Its spec bounds it from here on, and the prompt that began it has passed.
+    if (isBounded(to, session))
+      withBounding(to, session, (bounding) => {
+        bounding.objective ||= readTask(to).objective ?? "";
+        bounding.seenRevision = seenRevision;
+      });
+    return;
+  }
   const old = readBounding(from, session);
   const there = readSwitch(to);
   const taken = there.active && there.session !== null && holdersOf(openStore(to), session).includes(there.session);

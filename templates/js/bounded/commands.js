@@ -95,11 +95,9 @@ const isSameDomain = (a, b) => a.name === b.name && equal(a.schema, b.schema) &&
 
 /** @type {typeof runSessionCommand} */
 function start(present, session, name, built) {
-  const spec = name
-    ? findDomain(present.root, built.spec, built.domains, name)
-    : present.prefix
-      ? present.spec
-      : built.spec;
+  const unnamed = present.prefix ? present.spec : built.spec;
+  const own = name === present.skill?.id ? present.skill : undefined;
+  const spec = own ?? (name ? findDomain(present.root, built.spec, built.domains, name) : unnamed);
   const holders = holdersOf(openStore(present), session);
   const disturbs = name !== "" || !equal(spec, present.spec) || holders.includes(String(readSwitch(present).session));
   const task = holders.length > 0 && disturbs ? unusedTask(present, isTaskName(spec.id) ? spec.id : "task") : present;
@@ -113,7 +111,7 @@ function start(present, session, name, built) {
     // The hosts and the linking are the project's affair, and no part of a domain.
     const wiring = { hosts: null, scripts: null };
     const file = `${task.prefix}domain.json`;
-    if (equal({ ...spec, ...wiring }, { ...built.spec, ...wiring })) removeFile(task, file);
+    if (equal({ ...spec, ...wiring }, { ...(task.skill ?? built.spec), ...wiring })) removeFile(task, file);
     else writeRecord(task, file, spec, lock);
     return checkpoint
       ? ` The earlier state is checkpoint ${checkpoint.checkpointId}${kept ? `, and task "${kept}"` : ""}.`

@@ -1,8 +1,10 @@
 import fs from "node:fs";
+import { createRequire } from "node:module";
 import nodePath from "node:path";
 import { compileDomain } from "../compile/domain.js";
 import { readText } from "../files.js";
 import { own } from "../json.js";
+import { readCompiledSpec } from "../project.js";
 
 const MAX_SPEC_BYTES = 1024 * 1024;
 
@@ -19,7 +21,7 @@ export function findDomain(root, projectSpec, domains, name) {
   const file = nodePath.resolve(root, isPath ? name : `domains/${name}.json`);
   if ([projectSpec.id, projectSpec.name].includes(name) || file === nodePath.join(root, "skill-spec.json"))
     return projectSpec;
-  if (isPath || fs.existsSync(file)) return compileDomain(readDomain(file), domains, file, name);
+  if (isPath || fs.existsSync(file)) return loadDomain(root, file, domains, name);
   const builtin = own(domains.builtins, name.replace(/^@/, ""));
   if (builtin) return builtin;
   const dir = nodePath.join(root, "domains");
@@ -28,6 +30,21 @@ export function findDomain(root, projectSpec, domains, name) {
   );
   const known = new Set([projectSpec.id, ...Object.keys(domains.builtins), ...files]);
   throw new Error(`unknown domain ${JSON.stringify(name)}; choose from ${[...known].join(", ")}, or give a path`);
+}
+
+/**
+ * `init` compiles each file under domains/, whatever its form. One that it has not seen must be a domain config.
+ * @type {(root: string, file: string, domains: Domains, name: string) => Spec}
+ */
+function loadDomain(root, file, domains, name) {
+  const text = readDomain(file);
+  const compiledFile = nodePath.join(root, ".agents/skillstate/domains", nodePath.basename(file));
+  const compiled = fs.existsSync(compiledFile) ? readCompiledSpec(compiledFile) : undefined;
+  const crypto = createRequire(file)("node:crypto"); // Importing it would slow every run of the bridge.
+  // Git may have changed the line ends.
+  const bytes = fs.readFileSync(file).filter((byte) => byte !== 0x0d);
+  const isCurrent = compiled?.compiled?.source?.sha256 === crypto.createHash("sha256").update(bytes).digest("hex");
+  return compiled && isCurrent ? compiled : compileDomain(text, domains, file, name);
 }
 
 /** @param {string} file */

@@ -1,9 +1,14 @@
+import { fieldsText, procedureText } from "../describe.js";
+import { readSession } from "../session.js";
+import { pendingSkill, pendingText } from "../skills/invoke.js";
+import { withProcedure } from "../skills/procedure.js";
 import { changesText, unwrapPatch } from "../state/judge.js";
 import { currentState } from "../state/read.js";
 import { lastRevision, revisionsSince } from "../state/revisions.js";
 import { givenArguments } from "../tasks/arguments.js";
 import { resolveStore } from "../tasks/resolve.js";
 import { savePatch } from "../tasks/save.js";
+import { lines } from "../text.js";
 import { changeSwitch, isBounded, isWaiting, withBounding } from "./bounding.js";
 import { afterCut, observe, planCut, sizeOf } from "./cut.js";
 import { frameText, rememberPrompt } from "./frame.js";
@@ -81,10 +86,14 @@ export const makeCut = (main, entries, keep, cwd) =>
       if (entry.kind === "prompt" && bounding.serial === 0) rememberPrompt(bounding, entry.text ?? "");
     }
     const history = saveHistory(task, session, dropped);
-    const frame = frameText(task.spec, bounding, {
+    const pending = pendingSkill(task, readSession(main.store, session));
+    const frame = frameText(withProcedure(task, task.spec), bounding, {
       state,
       revision: Math.max(0, lastRevision(main.store)),
-      task: task.prefix && `You are on task "${task.name}".`,
+      task: lines(
+        task.prefix && `You are on task "${task.name}".`,
+        pending && lines(pendingText(pending), procedureText(withProcedure(task, pending)), fieldsText(pending)),
+      ),
       tool: tools.write,
       cwd,
       history,

@@ -12,6 +12,7 @@ import { reasonOf } from "../json.js";
 import { parseExact } from "../numbers.js";
 import { openProject } from "../project.js";
 import { noteSession } from "../session.js";
+import { withProcedure } from "../skills/procedure.js";
 import { outcomeText } from "../state/judge.js";
 import { hasState, hasStateFile, openStore } from "../state/read.js";
 import { lastRevision } from "../state/revisions.js";
@@ -45,7 +46,7 @@ const OPERATIONS = {
     if (isBounded(task, session)) noteSession(main.store, session, { writeTool: tools.write });
     if (!isBounded(task, session) || readBounding(task, session).briefed) return undefined;
     withBounding(task, session, (bounding) => Object.assign(bounding, { briefed: true }));
-    return briefingText(task.spec, tools.write, true);
+    return briefingText(withProcedure(task, task.spec), tools.write, true);
   },
 
   gate: (main, { call }) => checkCall(main, call),
@@ -94,10 +95,10 @@ const OPERATIONS = {
 };
 
 /** @type {(project: Project, name: string, built: Generated) => string} */
-function domainFile(project, name, { wizard, domains }) {
+function domainFile(project, name, { wizard }) {
   if (!new RegExp(wizard.namePattern).test(name))
     throw new Error('new needs a name of up to 40 lower-case letters, digits, "_" and "-"');
-  if (Object.hasOwn(domains.builtins, name)) throw new Error(`${name} is a built-in spec; choose another name`);
+  if (wizard.reservedNames.includes(name)) throw new Error(`${name} is a built-in spec; choose another name`);
   const file = nodePath.join(project.root, "domains", `${name}.json`);
   if (fs.existsSync(file)) throw new Error(`domains/${name}.json exists, and is not overwritten; choose another name`);
   return file;

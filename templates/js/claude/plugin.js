@@ -70,7 +70,12 @@ export function registerHooks(on, always) {
     }
     const denial =
       memory.status.bounded && agentId === undefined && (await attempt($, "gate", { call: { tool, input } }));
-    return denial ? { deny: denial } : next(e);
+    if (denial) return { deny: denial };
+    const result = await next(e);
+    // The session has moved to another task, which may be bounded.
+    if (tool === CLAUDE_TOOLS.write && /You are (?:now|back) on /.test(JSON.stringify(result)))
+      await attempt($, "sync", { checkout: checkoutOf($) });
+    return result;
   });
 
   registerCommand(on);

@@ -17,7 +17,7 @@ export function compileDomain(text, { fileSchema, rules }, file, name) {
   /** @param {string} why */
   const needsCli = (why) =>
     new Error(
-      `${file}: ${why}. Here a file must be a domain config or a compiled spec; for any other form, run \`skillstate start ${name}\``,
+      `${file}: ${why}. Here a file must be a domain config or a compiled spec; for any other form, put it under domains/ and run \`skillstate init\`, or run \`skillstate start ${name}\``,
     );
   let config;
   try {
@@ -34,11 +34,11 @@ export function compileDomain(text, { fileSchema, rules }, file, name) {
   // Only the command line can check that Go reads these as JavaScript does.
   if (!isCompiled && /"(?:pattern|\$ref)":"|"patternProperties":/.test(JSON.stringify(config.schema) ?? ""))
     throw needsCli("its schema has a pattern or a $ref");
-  const faults = domainFaults({ ...rules.defaults, ...config }, fileSchema);
+  const faults = domainFaults({ ...rules.defaults, ...config, examples: [] }, fileSchema);
   if (faults.length > 0)
     throw new Error(firstFew(faults.map(({ path, message }) => `${file}: ${pathText(path)} ${message}`)).join("\n"));
 
-  const { $schema: _schema, $comment: _comment, ...members } = config;
+  const { $schema: _schema, $comment: _comment, examples: _examples, ...members } = config;
   const title = config.name.trim();
   const instructions = [config.instructions].flat().join("\n");
   const words = title

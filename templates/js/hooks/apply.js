@@ -1,13 +1,18 @@
 import { isPatchCommand, responseText } from "../extract.js";
 import { saveFromOutput, saveFromReply } from "../pickup.js";
 import { noteSession, readSession } from "../session.js";
+import { invokeSkills, readingText } from "../skills/invoke.js";
+import { lines } from "../text.js";
 
 /** @param {HookCall} call */
-export function postToolUse({ event, store, caller }) {
+export function postToolUse({ event, store, caller, skills }) {
+  // What a skill's tool gives is no command's output.
+  if (event.invokes) return { context: skills.length > 0 ? invokeSkills(store, caller, skills) : "" };
   const { command } = event;
   const mayPatch = isPatchCommand(store.task.spec, command) || command?.includes("state_patch");
   const output = (mayPatch && event.wholeOutput?.()) || responseText(event.response);
-  return saveFromOutput(store, caller, command, output);
+  const { context, notice } = saveFromOutput(store, caller, command, output);
+  return { context: lines(context, readingText(store.task, caller.tools, command ?? "", store.task)), notice };
 }
 
 /** @param {HookCall} call */

@@ -1,11 +1,13 @@
-import { stateText } from "../context.js";
-import { fieldsText, HOW_TO_PATCH, procedureText } from "../describe.js";
 import { fingerprint } from "../fingerprint.js";
 import { equal } from "../json.js";
 import { noteSession, readSession, turnStart } from "../session.js";
+import { hasSkills } from "../skills/find.js";
+import { invokeSkills, isAtWorkOn, pendingSkill, pendingText } from "../skills/invoke.js";
 import { changesOf, changesText } from "../state/judge.js";
-import { currentState, shownPath } from "../state/read.js";
+import { currentState } from "../state/read.js";
 import { isOverFor, taskNews } from "../tasks/notices.js";
+import { lines } from "../text.js";
+import { fittedState, stateWithGuide } from "./guide.js";
 
 const REPEATABLE_CHARS = 2000;
 
@@ -18,27 +20,24 @@ const READ_ONLY_ADVICE =
  */
 const toolsIn = ({ writeTool }, { tools }) => ({ ...tools, write: writeTool ?? tools.write });
 
-/** @type {(call: HookCall, state: JsonObject, reserved: number) => string} */
-const fittedState = ({ host, store, caller }, state, reserved) =>
-  stateText(state, shownPath(store), caller.tools, host.contextSize, host.contextCap - reserved);
-
 /**
  * Injected context stays in history, so a large state is not sent twice.
  * @param {HookCall} call
  * @param {boolean} prompted
+ * @param {string} [skillNote]
  * @returns {HookAnswer}
  */
-function injectState(call, prompted) {
+function injectState(call, prompted, skillNote) {
   const { host, event, store, caller } = call;
   const record = readSession(store, caller.session);
   caller.tools = toolsIn(record, host);
   const known = { ...record, ...(!prompted && record.offered) };
-  const { state, ...news } = taskNews(store, caller, known.told);
+  const { state, ...news } = taskNews(store, caller, known.told, Boolean(record.invoked || known.guideDue));
   const sent = state ? fingerprint(state) : known.sent;
   const framed = record.framed === sent ? sent : undefined;
   // Another hook may block the prompt, and this context with it. So it counts as sent only when the turn goes on.
-  const shown = { sent, told: news.told };
-  const isNew = !equal(shown, { sent: record.sent, told: record.told });
+  const shown = { sent, told: news.told, guideDue: known.guideDue && false };
+  const isNew = !equal(shown, { sent: record.sent, told: record.told, guideDue: record.guideDue });
   const noted = prompted
     ? {
         offered: isNew ? shown : undefined,
@@ -48,7 +47,13 @@ function injectState(call, prompted) {
     : { ...shown, offered: undefined };
   noteSession(store, caller.session, { ...noted, framed, justStarted: undefined }, record);
 
-  const after = [state && prompted && event.readOnly && READ_ONLY_ADVICE, news.text].filter(Boolean).join("\n");
+  const after = lines(
+    state && prompted && event.readOnly && READ_ONLY_ADVICE,
+    news.text,
+    prompted && (skillNote || pendingText(pendingSkill(store.task, record))),
+  );
+  if (state && known.guideDue)
+    return { context: stateWithGuide(call, state, after, store.task.spec), notice: news.notice };
   let text = "";
   // The plugin's frame may hold this very state.
   if (state && !framed) {
@@ -58,11 +63,24 @@ function injectState(call, prompted) {
         ? `The skill state is unchanged since it was last shown above; ${host.tools.read} reads it again.`
         : fittedState(call, state, host.contextSize(after) + 1);
   }
-  return { context: [text, after].filter(Boolean).join("\n"), notice: news.notice };
+  return { context: lines(text, after), notice: news.notice };
 }
 
-/** @param {HookCall} call */
-export const userPromptSubmit = (call) => injectState(call, true);
+/**
+ * @param {HookCall} call
+ * @returns {HookAnswer}
+ */
+export function userPromptSubmit(call) {
+  const { host, event, store, caller, skills } = call;
+  if (skills.length === 0) return injectState(call, true);
+  caller.tools = toolsIn(readSession(store, caller.session), host);
+  const briefing = invokeSkills(store, caller, skills);
+  if (isAtWorkOn(store.task, skills[0])) return injectState(call, true, briefing);
+  // The state of the task that the session is about to leave would only mislead.
+  const opening = { justStarted: undefined, guideDue: undefined };
+  noteSession(store, caller.session, { ...turnStart(store, caller, event.prompt), ...opening });
+  return { context: lines(briefing, event.readOnly && READ_ONLY_ADVICE) };
+}
 
 /**
  * A machine's install runs this hook in every project, whatever its spec.
@@ -82,24 +100,23 @@ export function sessionStartCompact(call) {
     noteSession(store, caller.session, { justCut: undefined }, record);
     return {};
   }
+  // The first prompt may invoke a skill, and another's procedure would then mislead.
+  if (caller.session && ["startup", "clear"].includes(String(event.source)) && hasSkills(store.task)) {
+    noteSession(store, caller.session, { guideDue: true }, record);
+    return {};
+  }
   // The model has lost what it was told, but the revision that it last saw still counts.
   const { task, revision } = { ...record.told, ...record.offered?.told };
-  const { state, text, notice, told } = taskNews(store, caller, { task, revision });
+  const { state, text, notice, told } = taskNews(store, caller, { task, revision }, true);
   // When a session opens, its first prompt follows at once, and need not repeat the state.
   const shown = { sent: state && fingerprint(state), framed: undefined, justStarted: event.opensSession };
-  noteSession(store, caller.session, { ...shown, told, offered: undefined }, record);
-  if (!state) return { context: text, notice };
-
-  const { spec } = store.task;
-  const { contextSize: size, contextCap } = host;
-  const cap = contextCap - size(text) - 1;
-  const stateSize = size(fittedState(call, state, size(text) + 1));
-  const guide =
-    [`${procedureText(spec)}\n${fieldsText(spec)}\nIn a patch: ${HOW_TO_PATCH}`, procedureText(spec)].find(
-      (candidate) => size(candidate) < Math.max(cap / 2, cap - stateSize - 2),
-    ) ?? "The procedure is too long to repeat here. Read it in the skillstate skill.";
-  const shownState = [fittedState(call, state, size(text) + size(guide) + 3), text].filter(Boolean).join("\n");
-  return { context: `${shownState}\n\n${guide}`, notice };
+  noteSession(store, caller.session, { ...shown, told, offered: undefined, guideDue: undefined }, record);
+  const pending = pendingSkill(store.task, record);
+  if (!state && !pending) return { context: text, notice };
+  return {
+    context: stateWithGuide(call, state, lines(text, pendingText(pending)), pending ?? store.task.spec),
+    notice,
+  };
 }
 
 /**
@@ -117,10 +134,10 @@ export function preCompact(call) {
   const forgotten = { ...offered, offered: undefined, sent: undefined, justCut: undefined };
   noteSession(store, caller.session, { ...forgotten, compacted: prints(state) });
   const changed = changesText(changesOf(before ?? prints(store.task.spec.initialState), prints(state))) || "nothing";
-  const lines = [
+  const parts = [
     fittedState(call, state, 1500),
     `Changed since ${before ? "the last compaction" : "the start"}: ${changed.slice(0, 1000)}.`,
     "The state is shown again after the compaction. Spend the summary on what it does not hold.",
   ];
-  return { plain: lines.join("\n") };
+  return { plain: parts.join("\n") };
 }

@@ -2,6 +2,7 @@ import { clip } from "../context.js";
 import { HOSTS, projectOf } from "../hosts/index.js";
 import { isObject, reasonOf } from "../json.js";
 import { parseExact } from "../numbers.js";
+import { invokedSkills, readingText } from "../skills/invoke.js";
 import { hasState } from "../state/read.js";
 import { readStdin, writeStdout } from "../stdio.js";
 import { resolveStore } from "../tasks/resolve.js";
@@ -33,11 +34,15 @@ export function runHook(script, eventName, handle) {
     const own = projectOf(script, event.cwd);
     const project = own && projectFor(own, event.session, predecessorOf(own, event));
     if (project && reachesModel) answers.push(watchState(project, event.session));
+    const { skills = [], fault } = project && event.invokes ? invokedSkills(project, host.skills, event.invokes) : {};
+    answers.push({ context: fault, notice: fault });
     const known = project && hasState(project) && followSession(project, event);
     if (known) {
       const caller = { ...known, session: event.session, agent: event.agent, tools: host.tools };
-      const call = { host, payload, event, caller, store: resolveStore(project, caller) };
+      const call = { host, payload, event, caller, skills, store: resolveStore(project, caller) };
       answers.push(parsed ? handle(call) : { notice: "the hook's input is not a JSON object" });
+    } else if (project && event.response !== undefined) {
+      answers.push({ context: readingText(project, host.tools, event.command ?? "") });
     }
   } catch (error) {
     answers.push({ context: `skillstate: ${reasonOf(error)}`, notice: reasonOf(error) });

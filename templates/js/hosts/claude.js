@@ -12,6 +12,13 @@ export const CLAUDE_TOOLS = {
   passesGates: (tool) => /^mcp__skill-?state__|^ToolSearch$/.test(tool),
 };
 
+/** @param {JsonObject} payload */
+function skillsInvoked({ hook_event_name, tool_name, tool_input, prompt }) {
+  if (tool_name === "Skill")
+    return hook_event_name === "PostToolUse" ? [String(tool_input?.skill).replace(/^\//, "")] : [];
+  return typeof prompt === "string" && prompt.startsWith("/") ? prompt.slice(1).split(/\s/, 1) : undefined;
+}
+
 /** @type {HookHost} */
 export const CLAUDE = {
   skillFolder: ".claude/skills",
@@ -27,11 +34,13 @@ export const CLAUDE = {
   contextSize: (text) => text.length,
   // This event's plain output goes to the summariser.
   eventsWithoutContext: ["PreCompact"],
+  skills: { folders: [".claude/skills"], byFolderOnly: true },
 
   read: (payload) => ({
     ...readCommonEvent(payload),
     hostPid: Number(process.env.CLAUDE_PID) || undefined,
     aloneInProcess: true,
+    invokes: skillsInvoked(payload),
     readOnly: payload.permission_mode === "plan",
     // A fork's transcript is written at its first reply, and the rows that it copied name their session.
     forkedFrom() {

@@ -10,6 +10,7 @@ export const CODEX = {
   contextCap: 10_000,
   contextSize: (text) => Buffer.byteLength(text),
   eventsWithoutContext: [],
+  skills: { folders: [".agents/skills", ".codex/skills"] },
   scriptFolders: (root) => [
     `${root}/.codex/hooks/skillstate`,
     `${process.env.CODEX_HOME || `${homeDir()}/.codex`}/hooks/skillstate`,
@@ -24,6 +25,7 @@ export const CODEX = {
   read: (payload) => ({
     ...readCommonEvent(payload),
     hostPid: process.ppid,
+    invokes: payload.prompt?.includes?.("$") ? payload.prompt.match(/(?<=\$)[\w-]+/g) : undefined,
     forkedFrom() {
       const rollout = fs.existsSync(payload.transcript_path ?? "")
         ? fs.readFileSync(payload.transcript_path, "utf8")

@@ -17,3 +17,6 @@ export const OPENCODE_MCP = {
   ownArguments: STAMP_ARGUMENTS,
   callerOf: stampedCaller,
 };
+
+/** @type {SkillSearch} */
+export const OPENCODE_SKILLS = { folders: [".opencode/skills", ".agents/skills", ".claude/skills"] };

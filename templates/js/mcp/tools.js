@@ -3,6 +3,7 @@ import { patchToolText } from "../describe.js";
 import { fileIn, pathIn, readRecord } from "../folder/read.js";
 import { writeRecord } from "../folder/write.js";
 import { reasonOf } from "../json.js";
+import { withProcedure } from "../skills/procedure.js";
 import { agentIds, mergeAgent, readAgent } from "../state/agents.js";
 import { addCheckpoint, latestCheckpoints, rollBack } from "../state/checkpoints.js";
 import {
@@ -176,7 +177,7 @@ const SPEC_TOOLS = [
     description: "Read the procedure and the state's schema.",
     annotations: READS,
     call: ({ store }) => ({
-      ...specSummary(store.task.spec),
+      ...specSummary(withProcedure(store.task, store.task.spec)),
       example_state_patch: store.task.spec.compiled?.example ?? findExample(store.task.spec),
     }),
   },

@@ -1,7 +1,8 @@
 import url from "node:url";
 import { COMMAND_LIST } from "../bounded/commands.js";
+import { isShell } from "../bounded/gate.js";
 import { responseText } from "../extract.js";
-import { OPENCODE_TOOLS } from "../hosts/opencode.js";
+import { OPENCODE_SKILLS, OPENCODE_TOOLS } from "../hosts/opencode.js";
 import { STAMP_ARGUMENTS, stampOf } from "../hosts/stamp.js";
 import { clearSession } from "../plugin/clear.js";
 import { createCore } from "../plugin/core.js";
@@ -11,6 +12,8 @@ import { DIALECT_1, DIALECT_2 } from "./messages.js";
 import { terminalPlugin } from "./terminal.js";
 
 /** @typedef {Parameters<typeof createCore>[0]} Built */
+
+const OPENCODE = { tools: OPENCODE_TOOLS, skills: OPENCODE_SKILLS };
 
 const SERVER_TOOL = /^skillstate_(?:state|spec|agent)_/;
 
@@ -37,6 +40,14 @@ export function opencodePlugin(spec, domains, fileUrl) {
 
 /** @param {typeof NATIVE_TOOLS[0]} tool */
 const inputSchema = ({ properties, required }) => ({ type: "object", properties, required });
+
+/** @type {(tool: string, input: JsonObject | undefined, output: unknown) => CallResult} */
+const resultOf = (tool, input, output) => ({
+  skill: tool === "skill" ? (input?.name ?? input?.id) : undefined,
+  command: isShell(tool) ? String(input?.command ?? "") : undefined,
+  file: tool === "read" ? String(input?.filePath ?? input?.path) : undefined,
+  output: responseText(output),
+});
 
 /**
  * Nothing names the session that a fork came from. It has that one's title, numbered, and its messages' times.
@@ -84,8 +95,10 @@ function removeStamps(messages) {
  * @returns {Record<string, JsonObject | ((input: JsonObject, output: JsonObject) => Promise<void>)>}
  */
 function hooksForVersion1(built, { client, directory }) {
-  const core = createCore(built, OPENCODE_TOOLS, directory, (id) => lineageInVersion1(client, id));
+  const core = createCore(built, OPENCODE, directory, (id) => lineageInVersion1(client, id));
   const compacting = new Set();
+  /** The command whose expanded text is a session's next message. Every skill is a command too. */
+  const commands = new Map();
   const tools = NATIVE_TOOLS.map((tool) => {
     /** @type {(args: JsonObject, context: JsonObject) => Promise<string>} */
     const execute = (args, context) => core.callTool(context.sessionID, tool, args);
@@ -104,9 +117,15 @@ function hooksForVersion1(built, { client, directory }) {
         ...config.command,
       };
     },
+    async "command.execute.before"(call) {
+      commands.set(call.sessionID, call);
+    },
     async "chat.message"({ sessionID }, { parts }) {
       const typed = (parts ?? []).filter((/** @type {JsonObject} */ part) => part.type === "text" && !part.synthetic);
-      const result = typed.length > 0 && (await core.prompt(sessionID, responseText(typed)));
+      const call = commands.get(sessionID);
+      commands.delete(sessionID);
+      const invoking = call && { names: [call.command], line: `/${call.command} ${call.arguments ?? ""}` };
+      const result = typed.length > 0 && (await core.prompt(sessionID, responseText(typed), invoking));
       if (result) typed[0].text = result;
     },
     async "experimental.chat.messages.transform"(_, { messages }) {
@@ -132,7 +151,7 @@ function hooksForVersion1(built, { client, directory }) {
       if (sessionID) env.OPENCODE_SESSION_ID = sessionID;
     },
     async "tool.execute.after"({ sessionID, tool, args }, output) {
-      const text = await core.afterCall(sessionID, tool, args, responseText(output?.output));
+      const text = await core.afterCall(sessionID, resultOf(tool, args, output?.output));
       if (text) output.output += `\n${text}`;
     },
     async "experimental.text.complete"({ sessionID }, { text }) {
@@ -150,7 +169,7 @@ function hooksForVersion1(built, { client, directory }) {
  * @param {JsonObject} ctx
  */
 async function setUpVersion2(built, ctx) {
-  const core = createCore(built, OPENCODE_TOOLS, ctx.location.directory, async (sessionID) => {
+  const core = createCore(built, OPENCODE, ctx.location.directory, async (sessionID) => {
     const { parentID, fork } = await ctx.session.get({ sessionID });
     return { parent: parentID, forkOf: fork?.sessionID };
   });
@@ -177,7 +196,8 @@ async function setUpVersion2(built, ctx) {
     commands.add({ name: "skill-state", description: COMMAND_DESCRIPTION, execute });
   });
   await on("session", "prompt", async ({ sessionID, prompt }) => {
-    const result = await core.prompt(sessionID, responseText(prompt?.text));
+    const names = prompt?.skills?.map((/** @type {JsonObject} */ skill) => skill.id);
+    const result = await core.prompt(sessionID, responseText(prompt?.text), { names });
     if (result) prompt.text = result;
   });
   await on("session", "context", (e) => core.request(e.sessionID, DIALECT_2, e.messages));
@@ -191,7 +211,7 @@ async function setUpVersion2(built, ctx) {
     await stampCall(core, e.sessionID, e.tool, e.input);
   });
   await on("tool", "execute.after", async (e) => {
-    const text = await core.afterCall(e.sessionID, e.tool, e.input, responseText(e.result?.content));
+    const text = e.result && (await core.afterCall(e.sessionID, resultOf(e.tool, e.input, e.result.content)));
     if (text)
       e.result.content = Array.isArray(e.result.content)
         ? [...e.result.content, { type: "text", text }]

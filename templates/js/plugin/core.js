@@ -1,5 +1,4 @@
 import { runSessionCommand } from "../bounded/commands.js";
-import { isShell } from "../bounded/gate.js";
 import { checkCall, countTokens, takePrompt } from "../bounded/steps.js";
 import { STATE_LEAD } from "../context.js";
 import { cleanName } from "../files.js";
@@ -7,13 +6,14 @@ import { thisProcess } from "../folder/lock.js";
 import { reasonOf } from "../json.js";
 import { saveFromOutput, saveFromReply } from "../pickup.js";
 import { openProject } from "../project.js";
-import { noteSession, turnStart } from "../session.js";
+import { noteSession, readSession, turnStart } from "../session.js";
+import { invokedSkills, invokeSkills, readingText } from "../skills/invoke.js";
 import { currentState, hasState } from "../state/read.js";
 import { givenArguments } from "../tasks/arguments.js";
 import { bindOnce } from "../tasks/bindings.js";
 import { isOverFor } from "../tasks/notices.js";
 import { readBinding, resolveStore } from "../tasks/resolve.js";
-import { printable } from "../text.js";
+import { lines, printable } from "../text.js";
 import { watchState } from "../watch.js";
 import { projectFor } from "../worktree.js";
 import { awaitClear } from "./clear.js";
@@ -23,12 +23,12 @@ import { viewOf } from "./view.js";
  * What a plugin does in a host that lets it edit the messages of a request. Nothing here throws, since that would end
  * the host's session.
  * @param {{spec: Spec, domains: Domains, root: string}} built
- * @param {ToolNames} tools
+ * @param {{tools: ToolNames, skills: SkillSearch}} host
  * @param {string} cwd
  * @param {(session: string) => Promise<{parent?: string, forkOf?: string}>} lineageOf
  */
-export function createCore(built, tools, cwd, lineageOf) {
-  /** @type {Map<string, {top: string, agent?: string, reply: string, loss?: string}>} */
+export function createCore(built, { tools, skills }, cwd, lineageOf) {
+  /** @type {Map<string, {top: string, agent?: string, reply: string, prompt?: string, loss?: string}>} */
   const sessions = new Map();
   const told = new Set();
   /** A summary may quote a patch, and is no reply. */
@@ -94,6 +94,22 @@ export function createCore(built, tools, cwd, lineageOf) {
     }
   }
 
+  /**
+   * @param {string} session
+   * @param {unknown[]} names
+   * @returns {string} the briefing, if any of them is a stateful skill
+   */
+  function invoke(session, names) {
+    const { skills: invoked, fault } = invokedSkills(findProject(session), skills, names);
+    if (fault) tell(fault);
+    if (invoked.length === 0) return fault;
+    const { main, store } = contextOf(session);
+    // In a fresh clone, the prompt came when there was nowhere to note it.
+    const turn = !readSession(store, main.session).turn && turnStart(store, main, sessions.get(session)?.prompt);
+    noteSession(store, main.session, { ...turn, justInvoked: true });
+    return lines(invokeSkills(store, main, invoked), fault);
+  }
+
   return {
     /** @type {(session: string, tool: typeof import("./tools.js").NATIVE_TOOLS[0], args: JsonObject) => Promise<string>} */
     async callTool(session, tool, args) {
@@ -113,15 +129,20 @@ export function createCore(built, tools, cwd, lineageOf) {
 
     /**
      * A prompt that is our command is carried out, and the answer is what the model should get in its place.
-     * @type {(session: string, text: string) => Promise<string | undefined>}
+     * @type {(session: string, text: string, invoking?: {names?: unknown[], line?: string}) => Promise<string | undefined>}
+     *   `line` is what the person typed, where the host has put a skill's text in its place
      */
-    prompt: (session, text) =>
+    prompt: (session, text, { names = [], line } = {}) =>
       guarded(session, ({ main, agent, store, hasAnyState }) => {
         const command = !agent && /^\s*\/skill-state(?:\s+(.*))?$/s.exec(text);
         if (command)
           return `[/skill-state has run. Show the user its result, and do nothing else.]\n${printable(commandResult(main, command[1] ?? "", built))}`;
-        if (hasAnyState) noteSession(store, main.session, turnStart(store, main, text));
-        if (!agent) takePrompt(main, text);
+        const notice = invoke(session, names);
+        const request = (notice && line) || text;
+        Object.assign(sessions.get(session) ?? {}, { prompt: request });
+        if (hasAnyState || notice)
+          noteSession(store, main.session, { ...turnStart(store, main, request), ...(notice && { notice }) });
+        if (!agent) takePrompt(main, request);
         return undefined;
       }),
 
@@ -154,16 +175,21 @@ export function createCore(built, tools, cwd, lineageOf) {
     denial: (session, tool, input) =>
       guarded(session, ({ main, agent }) => (agent ? undefined : checkCall(main, { tool, input: input ?? {} }))),
 
-    /** @type {(session: string, tool: string, input: JsonObject, output: string) => Promise<string | undefined>} */
-    afterCall: async (session, tool, input, output) =>
-      isShell(tool) && output.includes("state_patch")
-        ? guarded(
-            session,
-            ({ main, store, hasAnyState }) =>
-              hasAnyState ? saveFromOutput(store, main, input?.command, output).context : "",
-            (reason) => reason,
-          )
-        : undefined,
+    /** @type {(session: string, call: CallResult) => Promise<string | undefined>} */
+    async afterCall(session, { skill, command, file, output }) {
+      const read = command ?? file ?? "";
+      const mayPatch = command !== undefined && output.includes("state_patch");
+      if (!skill && !mayPatch && !read.includes("SKILL.md")) return undefined;
+      return guarded(
+        session,
+        ({ main, store, hasAnyState }) =>
+          lines(
+            mayPatch && hasAnyState && saveFromOutput(store, main, command, output).context,
+            skill ? invoke(session, [skill]) : readingText(main.task, tools, read, main.task),
+          ),
+        (reason) => reason,
+      );
+    },
 
     /** @type {(session: string, text: string) => void} */
     text(session, text) {

@@ -4,6 +4,8 @@ import { checkHistory, makeCut } from "../bounded/steps.js";
 import { STATE_LEAD } from "../context.js";
 import { fingerprint } from "../fingerprint.js";
 import { noteSession, readSession } from "../session.js";
+import { pendingSkill, pendingText } from "../skills/invoke.js";
+import { withProcedure } from "../skills/procedure.js";
 import { currentState, hasState } from "../state/read.js";
 import { revisionsSince } from "../state/revisions.js";
 import { isOverFor, taskNews } from "../tasks/notices.js";
@@ -58,17 +60,25 @@ export function viewOf(main, dialect, messages, cwd) {
     view = {
       cut: { keep: pieces[first].id, frame: cut.frame, work },
       notes: [],
-      guide: fingerprint(briefingText(task.spec, main.tools.write, true)),
+      guide: fingerprint(guideOf(main, task.spec, true)),
       sent: fingerprint(cut.state),
     };
   }
   const over = isOverFor(store, session);
   // Without its guide, the model has lost what it was told of its task too.
   const known = view.guide || over ? record.told : { task: record.told?.task, revision: record.told?.revision };
-  const about = taskNews(store, main, known);
-  const news = [over ? "" : newsOf(main, view, state, bounded, prompted), about.text, record.notice].filter(Boolean);
+  const about = taskNews(store, main, known, true);
+  const pending = pendingSkill(task, record);
+  // The host has given the procedure, and the state of the task that the session is about to leave would only mislead.
+  const isLeaving = pending && record.justInvoked;
+  if (isLeaving) Object.assign(view, { guide: fingerprint(guideOf(main, pending, bounded)), sent: fingerprint(state) });
+  const news = [
+    isLeaving || (over && !pending) ? "" : newsOf(main, view, state, { bounded, prompted, pending }),
+    isLeaving ? "" : about.text,
+    record.notice,
+  ].filter(Boolean);
   if (news.length > 0) view.notes.push({ after: last.id, text: news.join("\n\n") });
-  noteSession(store, session, { view, told: about.told, notice: undefined });
+  noteSession(store, session, { view, told: about.told, notice: undefined, justInvoked: undefined });
 
   const notes = new Map();
   for (const { after, text } of view.notes)
@@ -83,17 +93,19 @@ export function viewOf(main, dialect, messages, cwd) {
   ];
 }
 
+/** @type {(main: MainAgent, spec: Spec, bounded: boolean) => string} */
+const guideOf = ({ task, tools }, spec, bounded) => briefingText(withProcedure(task, spec), tools.write, bounded);
+
 /**
  * What the model has not been told yet. Its own patches are no news to it until the next prompt.
  * @param {MainAgent} main
  * @param {View} view is updated
  * @param {JsonObject} state
- * @param {boolean} bounded
- * @param {boolean} prompted
+ * @param {{bounded: boolean, prompted: boolean, pending?: Skill}} now
  */
-function newsOf(main, view, state, bounded, prompted) {
+function newsOf(main, view, state, { bounded, prompted, pending }) {
   const news = [];
-  const guide = briefingText(main.task.spec, main.tools.write, bounded);
+  const guide = guideOf(main, pending ?? main.task.spec, bounded);
   const [newest] = revisionsSince(main.store, view.task === main.task.name ? (view.revision ?? -1) : -1);
   const byOthers = newest !== undefined && newest.session !== main.session;
   const unbriefed = view.guide !== fingerprint(guide);
@@ -105,6 +117,7 @@ function newsOf(main, view, state, bounded, prompted) {
     news.push(`${STATE_LEAD}${JSON.stringify(state)}`);
     view.sent = fingerprint(state);
   }
+  if (pending && (unbriefed || prompted)) news.push(pendingText(pending));
   Object.assign(view, { guide: fingerprint(guide), task: main.task.name, revision: newest?.revision ?? view.revision });
   return news.join("\n\n");
 }

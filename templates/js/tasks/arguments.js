@@ -33,14 +33,14 @@ const isLeftOut = (value) =>
  */
 export function givenArguments(args) {
   const given = Object.fromEntries(Object.entries(args).filter(([, value]) => !isLeftOut(value)));
-  return given.task || given.done || given.action || args.patch === undefined ? given : { ...given, patch: args.patch };
+  return given.task || given.skill || given.done || given.action || args.patch === undefined
+    ? given
+    : { ...given, patch: args.patch };
 }
 
-/** @type {(args: JsonObject, spec: Spec) => void} */
-export function checkWriteArguments({ patch, task, done, skill, action }, spec) {
-  if ([patch, task, done, action].every((value) => value === undefined)) throw new Error("patch is required");
+/** @param {JsonObject} args */
+export function checkWriteArguments({ patch, task, done, skill, action }) {
+  if ([patch, task, done, skill, action].every((value) => value === undefined)) throw new Error("patch is required");
   if (done !== undefined && done !== true && typeof done !== "string")
     throw new Error(`done must be the result in words, not of type ${typeOf(done)}`);
-  if (skill !== undefined && ![spec.id, spec.name, "skillstate"].includes(skill))
-    throw new Error(`no skill ${JSON.stringify(skill).slice(0, 100)}; there is: ${spec.id}`);
 }

@@ -71,7 +71,7 @@ export function keepTask(store, objective) {
   if (!hasStateFile(store) || blank) return undefined;
   const copy = openStore(unusedTask(task, task.name));
   writeText(task, stateName(copy), readStateBytes(store) ?? "", undefined, true);
-  for (const name of ["domain.json", "revisions", "checkpoints", "agents"])
+  for (const name of ["domain.json", "skill.json", "revisions", "checkpoints", "agents"])
     copyTree(task, task.prefix + name, copy.prefix + name);
   const ending = isEnding(meta.status)
     ? { status: meta.status, result: meta.result, finishedAt: meta.finishedAt }

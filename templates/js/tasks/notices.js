@@ -1,13 +1,12 @@
 import { fingerprint } from "../fingerprint.js";
 import { pathText } from "../json.js";
+import { skillOfTaskText } from "../skills/procedure.js";
 import { currentState, isEnding, readMeta } from "../state/read.js";
 import { lastRevision, revisionsSince } from "../state/revisions.js";
 import { validate } from "../state/validate.js";
 import { firstFew, shorten } from "../text.js";
 import { holdersOf } from "./holds.js";
-import { MAIN, openTasks, readTask } from "./open.js";
-
-const TASKS_NAMED = 5;
+import { MAIN, openTasks, readTask, tasksText } from "./open.js";
 
 /** @type {(name: string) => string} */
 const callWith = (name) => `{"task":"${name}","patch":{...}}`;
@@ -58,20 +57,18 @@ function misfitText(spec, state) {
   return faults.length > 0 ? `The state does not fit the present spec: ${firstFew(faults, 150, 5).join("; ")}` : "";
 }
 
-/** @type {(store: Store, tools: ToolNames, phase: "held" | "over" | "open") => string[]} */
-function orientation({ task }, { write }, phase) {
+/** @type {(store: Store, tools: ToolNames, phase: "held" | "over" | "open", guided: boolean) => string[]} */
+function orientation({ task }, { write }, phase, guided) {
   const others = openTasks(task).filter((entry) => entry.name !== task.name);
-  const lines = others
-    .slice(0, TASKS_NAMED)
-    .map(({ name, about }) => `- ${name}${about ? `: ${shorten(String(about), 100)}` : ""}`);
   const own = [
     objectiveText(task) || (task.name === MAIN ? "" : `You are on task "${task.name}".`),
+    guided ? "" : skillOfTaskText(task),
     phase === "open"
       ? `If the state is about other work than yours, leave it: add "task": "short-name" to your next ${write} call, and you get a state of your own.`
       : "",
   ];
-  const list = `Other open tasks; to go on with one, call ${write} with {"task": NAME}:\n${lines.join("\n")}`;
-  return [...(phase === "over" ? [] : own), lines.length > 0 ? list : ""];
+  const list = `Other open tasks; to go on with one, call ${write} with {"task": NAME}:\n${tasksText(others)}`;
+  return [...(phase === "over" ? [] : own), others.length > 0 ? list : ""];
 }
 
 /**
@@ -79,10 +76,11 @@ function orientation({ task }, { write }, phase) {
  * @param {Store} store
  * @param {Caller} caller
  * @param {Told | undefined} earlier
+ * @param {boolean} guided it has the procedure and the fields, or gets them with this
  * @returns {{state?: JsonObject, text: string, notice: string, told: Told}} no state when the task is over; the notice
  *   is for the person
  */
-export function taskNews(store, caller, earlier) {
+export function taskNews(store, caller, earlier, guided) {
   const { task } = store;
   const meta = readMeta(store);
   const state = isOverFor(store, caller.session, meta) ? undefined : currentState(store);
@@ -103,7 +101,7 @@ export function taskNews(store, caller, earlier) {
   const misfit = state && old?.spec !== told.spec ? misfitText(task.spec, state) : "";
   const phase = held ? "held" : state ? "open" : "over";
   const parts = [
-    ...(old?.briefed || store.agent ? [] : orientation(store, caller.tools, phase)),
+    ...(old?.briefed || store.agent ? [] : orientation(store, caller.tools, phase, guided)),
     held &&
       !old?.held &&
       `Another open session is working on this task, "${task.name}", and the state is its work. ${choiceText(task, caller.tools)}`,

@@ -1,7 +1,10 @@
 import { fileIn, namesIn, readRecord } from "../folder/read.js";
+import { isSkill, soundSkill } from "../skills/find.js";
 import { firstFew, shorten } from "../text.js";
 
 export const MAIN = "main";
+
+const TASKS_NAMED = 5;
 
 /**
  * One case, and none of Windows's devices, so that two names never share a folder.
@@ -25,8 +28,24 @@ export function openTask(project, name) {
     );
   }
   const prefix = name === MAIN ? "" : `tasks/${name}/`;
-  const spec = readRecord(project, `${prefix}domain.json`) ?? project.ownSpec;
-  return { ...project, name, prefix, spec };
+  const skill = prefix ? skillOfTask(project, name) : undefined;
+  const spec = readRecord(project, `${prefix}domain.json`) ?? skill ?? project.ownSpec;
+  return { ...project, name, prefix, spec, skill };
+}
+
+/**
+ * The task's own copy of its skill serves when the project's is gone or damaged.
+ * @type {(project: Project, name: string) => Skill | undefined}
+ */
+function skillOfTask(project, name) {
+  const copy = readRecord(project, `tasks/${name}/skill.json`);
+  if (!copy && !fileIn(project, `tasks/${name}/skill.json`)) return undefined;
+  const id = String(copy?.id ?? readRecord(project, `tasks/${name}/task.json`)?.skill);
+  const skill = soundSkill(project, id) ?? copy;
+  if (isSkill(skill)) return skill;
+  throw new Error(
+    `the skill.json of task "${name}" is damaged; repair it, or add the skill "${shorten(id, 100)}" again`,
+  );
 }
 
 /** @param {Task} task */
@@ -47,6 +66,13 @@ export function openTasks(project) {
   const open = readRecord(project, "tasks.json")?.open;
   return Array.isArray(open) ? open.filter((entry) => isTaskName(entry?.name)) : [];
 }
+
+/** @param {{name: string, about: string}[]} entries of openTasks */
+export const tasksText = (entries) =>
+  entries
+    .slice(0, TASKS_NAMED)
+    .map(({ name, about }) => `- ${name}${about ? `: ${shorten(String(about), 100)}` : ""}`)
+    .join("\n");
 
 /** @param {Task} task */
 export function requireTask(task) {

@@ -27,7 +27,7 @@ export function recordTask(task, record, lock) {
 
 /** @type {(task: Task, objective?: string) => TaskRecord} */
 export const newRecord = (task, objective = "") => ({
-  skill: task.ownSpec.id,
+  skill: (task.skill ?? task.ownSpec).id,
   objective,
   status: "open",
   createdAt: new Date().toISOString(),

@@ -1,4 +1,4 @@
-import { STATE_LEAD } from "../context.js";
+import { writeRecord } from "../folder/write.js";
 import { equal } from "../json.js";
 import { noteSession, readSession, toldSoFar } from "../session.js";
 import { addCheckpoint } from "../state/checkpoints.js";
@@ -7,14 +7,14 @@ import { currentState, isFinalized, openStore } from "../state/read.js";
 import { lastRevision } from "../state/revisions.js";
 import { applyPatch } from "../state/write.js";
 import { checkWriteArguments, givenArguments } from "./arguments.js";
-import { finishState, isKept } from "./finish.js";
+import { isKept } from "./finish.js";
 import { holdersOf } from "./holds.js";
 import { fieldsTakenFrom } from "./losses.js";
-import { enterTask, leaveTask } from "./move.js";
-import { changedText, choiceText, objectiveText } from "./notices.js";
+import { changedText, choiceText } from "./notices.js";
 import { readTask, taskExists } from "./open.js";
 import { newRecord, recordTask } from "./records.js";
-import { resolveStore } from "./resolve.js";
+import { enter, finish, followInvocation, withSkillAdvice } from "./sequel.js";
+import { withTarget } from "./target.js";
 
 /**
  * The write tool, on every host and for a state_patch block: a patch, and what it does to the session's task.
@@ -26,8 +26,13 @@ import { resolveStore } from "./resolve.js";
  */
 export function savePatch(project, caller, surface, given) {
   const args = givenArguments(given);
-  checkWriteArguments(args, project.ownSpec);
-  const store = resolveStore(project, caller, args);
+  checkWriteArguments(args);
+  return withTarget(project, caller, args, (target) => saveTo(target, caller, surface, args));
+}
+
+/** @type {(target: Target, caller: Caller, surface: string, args: JsonObject) => ReturnType<typeof savePatch>} */
+function saveTo(target, caller, surface, args) {
+  const { store } = target;
   const origin = { surface, session: caller.session };
   const patch = unwrapPatch(args.patch === undefined ? {} : args.patch);
   const isEmpty = equal(patch, {});
@@ -44,14 +49,14 @@ export function savePatch(project, caller, surface, given) {
   /** @type {string[]} */
   const notes = [];
   const outcome = applyPatch(store, patch, origin, taskRules(store, caller, patch, notes));
-  if (!outcome.ok) return { store, outcome };
-  if (isEmpty && !args.task && !args.done && !args.action)
+  if (!outcome.ok) return { store, outcome: existed ? outcome : withSkillAdvice(store.task, outcome) };
+  if (isEmpty && existed && !args.task && !args.done && !args.action)
     notes.push('The patch is empty, so it saved nothing. Put the fields to change inside "patch".');
   if (caller.session && !store.agent)
     noteWrite(store, caller, notes.length > 0 && surface !== "reply" && outcome.revision);
-  const moves = caller.agent ? undefined : caller.session;
-  if (args.done) notes.push(finish(store, origin, args.done === true ? undefined : args.done, moves));
-  else if (args.task && !caller.agent) notes.push(enter(store, moves, outcome, existed));
+  followInvocation(target, caller, Boolean(args.done));
+  if (args.done) notes.push(finish(store, caller, origin, args.done === true ? undefined : args.done));
+  else if (target.moves) notes.push(enter(target, caller, outcome, existed));
   return { store, outcome: { ...outcome, notes: notes.filter(Boolean) } };
 }
 
@@ -93,6 +98,7 @@ function taskRules(store, caller, patch, notes) {
           `The work before was finished, and is kept as task "${readTask(task).keptAs}". This patch began a new state.`,
         );
       const isFirst = !store.agent && !meta.step && record.prompt && !readTask(task).objective;
+      if (task.skill && !taskExists(task)) writeRecord(task, `${task.prefix}skill.json`, task.skill, lock);
       if (anew || !taskExists(task))
         recordTask(
           task,
@@ -117,22 +123,4 @@ function noteWrite(store, { session, server }, revision) {
   const told = { ...(known?.task === store.task.name && known), task: store.task.name, revision };
   const heard = revision !== false && { told, offered: record.offered && { ...record.offered, told } };
   noteSession(store, session, { server: server ?? record.server, cleared: undefined, ...heard }, record);
-}
-
-/** @type {(store: Store, session: string | undefined, outcome: Acceptance & {revision: number}, existed: boolean) => string} */
-function enter({ task, agent }, session, { state, revision }, existed) {
-  if (!session) return `This call names no session, so give "task": "${task.name}" in each call.`;
-  if (!enterTask(task, session, agent ? undefined : revision - 1)) return "";
-  const now = `You are now on ${existed ? "the existing" : "the new"} task "${task.name}", and later calls go to it.`;
-  return existed ? [now, objectiveText(task), STATE_LEAD + JSON.stringify(state)].filter(Boolean).join("\n") : now;
-}
-
-/** @type {(store: Store, origin: Origin, result: string | undefined, session: string | undefined) => string} */
-function finish(store, origin, result, session) {
-  const { keptAs } = finishState(store, { status: "completed", result }, origin);
-  if (store.agent) return "This sub-state is finished. The task itself goes on.";
-  const next = session ? leaveTask(store.task, session) : store.task;
-  const back =
-    next.name === store.task.name ? "" : ` You are back on task "${next.name}"; other work needs a new "task" name.`;
-  return `Task "${store.task.name}" is finished${keptAs ? `, and kept as "${keptAs}"` : ""}.${back}`;
 }

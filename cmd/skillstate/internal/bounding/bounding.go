@@ -89,17 +89,10 @@ type Started struct {
 }
 
 // Start bounds the next session that prompts, under the domain that name gives, or
-// the project's spec. Another domain than the present one begins from its initial
-// state.
+// the task's spec, which for main is the project's. Another domain than the present one
+// begins from its initial state.
 func (c Control) Start(name string) (Started, error) {
-	own, err := c.Project.OwnSpec()
-	if err != nil {
-		return Started{}, err
-	}
-	if name == "" && c.Task.Name() != task.Main {
-		own = c.Spec // The spec that came with an imported task may be nowhere else.
-	}
-	spec, err := c.findDomain(own, name)
+	spec, err := c.findDomain(name)
 	if err != nil {
 		return Started{}, err
 	}
@@ -124,8 +117,16 @@ func (c Control) Start(name string) (Started, error) {
 		return Started{}, err
 	}
 	return started, c.change(func(s *setting) {
-		*s = setting{Active: true, Source: cmp.Or(name, specs.FileName), Serial: s.Serial, Started: s.Serial}
+		*s = setting{Active: true, Source: cmp.Or(name, c.defaultSource()), Serial: s.Serial, Started: s.Serial}
 	})
+}
+
+// defaultSource says where the task's spec is from, when no domain was named.
+func (c Control) defaultSource() string {
+	if c.dir().HasSkill() {
+		return "skill " + c.Task.Info().Skill
+	}
+	return specs.FileName
 }
 
 // sameDomain is true for two specs that differ only in their labels and settings.
@@ -153,9 +154,19 @@ func (c Control) Domains() []string {
 	return names
 }
 
-func (c Control) findDomain(own *specs.Spec, name string) (*specs.Spec, error) {
+func (c Control) findDomain(name string) (*specs.Spec, error) {
+	if name == "" && c.Task.Name() != task.Main {
+		return c.Spec, nil // The spec that came with an imported task may be nowhere else.
+	}
+	if skill, _ := c.Task.SkillSpec(); skill != nil && name == skill.ID {
+		return skill, nil
+	}
+	own, err := c.Project.OwnSpec()
+	if err != nil {
+		return nil, err
+	}
 	file := filepath.Join(c.Project.Root, "domains", name+".json")
-	_, err := os.Stat(file)
+	_, err = os.Stat(file)
 	switch {
 	case name == "" || name == own.ID || name == own.Name:
 		return own, nil

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 
 	"github.com/skillstate/skillstate/internal/ojson"
-	"github.com/skillstate/skillstate/specs"
 )
 
 // Status is what `status` shows.
@@ -48,7 +47,7 @@ func (c Control) Status() (Status, error) {
 	}
 	s := c.read()
 	status := Status{
-		Active: s.Active, Mode: "stopped", Session: s.Session, Domain: c.Spec.Name, Source: cmp.Or(s.Source, specs.FileName),
+		Active: s.Active, Mode: "stopped", Session: s.Session, Domain: c.Spec.Name, Source: cmp.Or(s.Source, c.defaultSource()),
 		Step: store.Step(), StateChars: ojson.Chars(string(current)), MaxStateChars: c.Spec.MaxStateChars,
 	}
 	switch {

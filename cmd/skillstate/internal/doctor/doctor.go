@@ -187,8 +187,11 @@ func (c *checkup) checkProjectFiles() {
 	ours, former := wiring.Wired(c.project.Root)
 	hosts := wiring.Join(nil, slices.Concat(ours, c.spec.Hosts, former)...)
 	c.projectHosts = hosts
-	plan, err := wiring.Setup{Project: c.project, Spec: c.spec, Hosts: hosts}.Check()
-	c.checkDrift(projectFilesCheck, "skillstate init", plan, err)
+	// What should be generated is not known while a skill or a domain is broken.
+	if skillsLoad, domainsLoad := c.checkSkills(), c.checkDomains(); skillsLoad && domainsLoad {
+		plan, err := wiring.Setup{Project: c.project, Spec: c.spec, Hosts: hosts}.Check()
+		c.checkDrift(projectFilesCheck, "skillstate init", plan, err)
+	}
 	if hosts == nil {
 		return
 	}

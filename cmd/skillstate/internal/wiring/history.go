@@ -25,6 +25,8 @@ type pending struct {
 	Unwire []string `json:"unwire"`
 	// Fields are those of the spec before.
 	Fields []string `json:"fields"`
+	// Remove is the argument of `skill remove`.
+	Remove string `json:"remove,omitempty"`
 }
 
 // readHistory takes the fields from the manifest if it can: after a pull, the
@@ -49,12 +51,15 @@ func readHistory(project state.Project) (h history) {
 // Finish follows the plan's Apply. It fits the state to the spec, and then records
 // that nothing is pending.
 func (r *Result) Finish() (added, warnings []string, err error) {
+	if r.Hosts == nil {
+		return nil, nil, nil
+	}
 	added, warnings = r.fitState()
 	if r.request.Extra["pending"] == nil {
 		return added, warnings, nil
 	}
 	request := r.request
-	request.Files, request.Extra = nil, maps.Clone(request.Extra)
+	request.Files, request.Delete, request.Extra = nil, nil, maps.Clone(request.Extra)
 	delete(request.Extra, "pending")
 	plan, err := merge.Install(request)
 	if err == nil {

@@ -5,6 +5,7 @@ package wiring
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 
 	"github.com/skillstate/skillstate/gen"
@@ -19,11 +20,16 @@ type Setup struct {
 	Project state.Project
 	Home    string
 	Spec    *specs.Spec
+	// SpecRef is the value of --spec.
+	SpecRef string
 	// Hosts is the value of --host.
 	Hosts []string
 	// Scripts is the value of --scripts.
 	Scripts            string
 	ReplaceSpec, Force bool
+	// Add is the skill to make stateful on the way, and Remove names one to make plain again.
+	Add    *Addition
+	Remove string
 }
 
 // Result is a project as it should be, and the plan that makes it so.
@@ -32,6 +38,10 @@ type Result struct {
 	Hosts []gen.Host
 	// Spec has what init records in it.
 	Spec *specs.Spec
+	// Skill is the one that was added or removed.
+	Skill *Skill
+	// WiresAHost is true if one of Hosts was not wired before.
+	WiresAHost bool
 
 	setup   Setup
 	request merge.Request
@@ -58,6 +68,11 @@ func (s Setup) Plan() (*Result, error) {
 	found, former := Wired(s.Project.Root)
 	earlier := readHistory(s.Project)
 	wired := Join(without(found, earlier.pending.Unwire), earlier.pending.Wire...)
+	if s.Remove != "" && wired == nil {
+		return s.planRemovalAlone()
+	} else if s.Remove != "" { // Taking a skill away wires no host.
+		names = slices.Clone(wired)
+	}
 	if names == nil {
 		names = Join(Join(slices.Clone(wired), former...), installed(s.Home)...)
 	}
@@ -72,15 +87,20 @@ func (s Setup) Plan() (*Result, error) {
 	if err := s.recordHosts(file, names); err != nil {
 		return nil, err
 	}
-	request, err := s.request(file, names, unwire)
+	edit, err := s.editSkills(file.spec, hostsNamed(names))
 	if err != nil {
 		return nil, err
 	}
+	request, err := s.request(file, edit, names, unwire)
+	if err != nil {
+		return nil, err
+	}
+	request.Layout = append(request.Layout, gen.LayoutIn(os.DirFS(s.Project.Root), gen.Hosts())...)
 	request.StateDir = state.DirName
 	request.Extra = map[string]any{"statePath": statePath, "fields": fieldNames(s.Spec)}
 	newFields := without(fieldNames(s.Spec), earlier.fields)
-	if len(unwire)+len(former) > 0 || earlier.pending.Wire != nil || (hasState(s.Project) && len(newFields) > 0) {
-		request.Extra["pending"] = pending{names, unwire, earlier.fields}
+	if len(unwire)+len(former) > 0 || request.Delete != nil || earlier.pending.Wire != nil || (hasState(s.Project) && len(newFields) > 0) {
+		request.Extra["pending"] = pending{names, unwire, earlier.fields, s.Remove}
 	}
 	if !hasState(s.Project) {
 		if request.Files[statePath], err = state.Envelope(s.Spec.InitialState); err != nil {
@@ -88,7 +108,18 @@ func (s Setup) Plan() (*Result, error) {
 		}
 	}
 	plan, err := merge.Install(request)
-	return &Result{plan, hostsNamed(names), file.spec, s, request, earlier}, err
+	if err != nil {
+		return nil, err
+	}
+	onlyALockIsLeft := len(plan.Changes()) == 0 && !plan.Empty()
+	if edit.missing != nil && earlier.pending.Remove != s.Remove && !onlyALockIsLeft {
+		return nil, edit.missing
+	}
+	plan.Warnings = append(plan.Warnings, edit.skills.Warnings(s.Project.Root, names)...)
+	for _, fault := range edit.BrokenDomains {
+		plan.Warnings = append(plan.Warnings, fault.Error()+"\nThat domain is left out, and `init --check` fails until it is corrected.")
+	}
+	return &Result{plan, hostsNamed(names), file.spec, edit.skill, len(without(names, found)) > 0, s, request, earlier}, nil
 }
 
 // Check plans the changes that the committed files lack. It looks at neither home
@@ -109,11 +140,21 @@ func (s Setup) Check() (*merge.Plan, error) {
 	if names == nil {
 		return nil, errors.New("no host is wired in this project; run `skillstate init`, or name the hosts with --host")
 	}
-	request, err := s.request(file, names, nil)
+	hosts := hostsNamed(names)
+	edit, err := s.editSkills(file.spec, hosts)
+	if err := errors.Join(append(edit.BrokenDomains, err)...); err != nil {
+		return nil, err
+	}
+	request, err := s.request(file, edit, names, nil)
 	if err != nil {
 		return nil, err
 	}
-	return merge.Install(request)
+	request.Layout = append(request.Layout, gen.LayoutIn(os.DirFS(s.Project.Root), hosts)...)
+	plan, err := merge.Install(request)
+	if err == nil {
+		plan.Warnings = append(plan.Warnings, edit.skills.Warnings(s.Project.Root, names)...)
+	}
+	return plan, err
 }
 
 // asked returns the project's spec file, and the hosts of --host, else the spec's, else nil.
@@ -144,12 +185,17 @@ func (s Setup) recordHosts(file *specFile, names []string) error {
 }
 
 // request wires the named hosts, and unwires the others.
-func (s Setup) request(file *specFile, names, unwire []string) (request merge.Request, err error) {
+func (s Setup) request(file *specFile, edit skillEdit, names, unwire []string) (request merge.Request, err error) {
 	request = merge.Request{Root: s.Project.Root, Force: s.Force, Files: map[string][]byte{}}
 	request.Layout = Layout(hostsNamed(slices.Concat(names, unwire)))
 	if file.changed {
 		request.Files[specs.FileName] = file.text
 	}
-	request.Artifacts, err = Render(s.Project.Root, file.spec, names, "")
+	if edit.text != nil {
+		request.Files[edit.skill.File] = edit.text
+	} else if s.Remove != "" && edit.skill != nil {
+		request.Delete = []string{edit.skill.File}
+	}
+	request.Artifacts, err = Render(s.Project.Root, file.spec, edit.Contents, names, "")
 	return request, err
 }

@@ -12,10 +12,10 @@ import (
 	"github.com/skillstate/skillstate/specs"
 )
 
-// Render renders a spec with the templates of the folder dir, or with "" of the
+// Render renders a spec and its project's contents with the templates of the folder dir, or with "" of the
 // folder that the spec names under root.
-func Render(root string, spec *specs.Spec, hosts []string, dir string) ([]gen.Artifact, error) {
-	options := gen.Options{Hosts: hosts}
+func Render(root string, spec *specs.Spec, contents Contents, hosts []string, dir string) ([]gen.Artifact, error) {
+	options := gen.Options{Hosts: hosts, Skills: contents.skills.specs(), Domains: contents.domains}
 	if dir == "" && spec.Templates != "" {
 		dir = filepath.Join(root, filepath.FromSlash(spec.Templates))
 	}

@@ -4,9 +4,10 @@
 "use strict";
 const {
   HOW_TO_PATCH, MAIN, STATE_LEAD, changesText, cleanName, currentState, describeFields, equal, fieldsText, fileIn,
-  firstFew, hasStateFile, holdersOf, isObject, isTaskName, lastRevision, lstat, namesIn, openStore, openTask, openTasks,
-  own, pathIn, pathText, pathToWrite, prepare, procedureText, putFile, readMeta, readText, reasonOf, removeFile,
-  resolveStore, revisionsSince, unlink, validate, writeRecord, writeText,
+  firstFew, hasStateFile, holdersOf, isObject, isTaskName, lastRevision, lines, lstat, namesIn, openStore, openTask,
+  openTasks, own, pathIn, pathText, pathToWrite, pendingSkill, pendingText, prepare, procedureText, putFile,
+  readCompiledSpec, readMeta, readSession, readText, reasonOf, removeFile, resolveStore, revisionsSince, unlink,
+  validate, withProcedure, writeRecord, writeText,
 } = require("./hooks.cjs");
 const {
   addCheckpoint, changeSwitch, commit, enterTask, givenArguments, isBounded, keepTask, newRecord, readBounding,
@@ -15,6 +16,7 @@ const {
 const { findExample, requireTask } = require("./server.cjs");
 const fs = require("node:fs");
 const nodePath = require("node:path");
+const { createRequire } = require("node:module");
 
 // ---- folder/write.js ----
 
@@ -38,7 +40,7 @@ function isWaiting(task) {
 function compileDomain(text, { fileSchema, rules }, file, name) {
   const needsCli = (why) =>
     new Error(
-      `${file}: ${why}. Here a file must be a domain config or a compiled spec; for any other form, run \`skillstate start ${name}\``,
+      `${file}: ${why}. Here a file must be a domain config or a compiled spec; for any other form, put it under domains/ and run \`skillstate init\`, or run \`skillstate start ${name}\``,
     );
   let config;
   try {
@@ -55,11 +57,11 @@ function compileDomain(text, { fileSchema, rules }, file, name) {
   // Only the command line can check that Go reads these as JavaScript does.
   if (!isCompiled && /"(?:pattern|\$ref)":"|"patternProperties":/.test(JSON.stringify(config.schema) ?? ""))
     throw needsCli("its schema has a pattern or a $ref");
-  const faults = domainFaults({ ...rules.defaults, ...config }, fileSchema);
+  const faults = domainFaults({ ...rules.defaults, ...config, examples: [] }, fileSchema);
   if (faults.length > 0)
     throw new Error(firstFew(faults.map(({ path, message }) => `${file}: ${pathText(path)} ${message}`)).join("\n"));
 
-  const { $schema: _schema, $comment: _comment, ...members } = config;
+  const { $schema: _schema, $comment: _comment, examples: _examples, ...members } = config;
   const title = config.name.trim();
   const instructions = [config.instructions].flat().join("\n");
   const words = title
@@ -102,7 +104,7 @@ function findDomain(root, projectSpec, domains, name) {
   const file = nodePath.resolve(root, isPath ? name : `domains/${name}.json`);
   if ([projectSpec.id, projectSpec.name].includes(name) || file === nodePath.join(root, "skill-spec.json"))
     return projectSpec;
-  if (isPath || fs.existsSync(file)) return compileDomain(readDomain(file), domains, file, name);
+  if (isPath || fs.existsSync(file)) return loadDomain(root, file, domains, name);
   const builtin = own(domains.builtins, name.replace(/^@/, ""));
   if (builtin) return builtin;
   const dir = nodePath.join(root, "domains");
@@ -111,6 +113,18 @@ function findDomain(root, projectSpec, domains, name) {
   );
   const known = new Set([projectSpec.id, ...Object.keys(domains.builtins), ...files]);
   throw new Error(`unknown domain ${JSON.stringify(name)}; choose from ${[...known].join(", ")}, or give a path`);
+}
+
+/** `init` compiles each file under domains/, whatever its form. One that it has not seen must be a domain config. */
+function loadDomain(root, file, domains, name) {
+  const text = readDomain(file);
+  const compiledFile = nodePath.join(root, ".agents/skillstate/domains", nodePath.basename(file));
+  const compiled = fs.existsSync(compiledFile) ? readCompiledSpec(compiledFile) : undefined;
+  const crypto = createRequire(file)("node:crypto"); // Importing it would slow every run of the bridge.
+  // Git may have changed the line ends.
+  const bytes = fs.readFileSync(file).filter((byte) => byte !== 0x0d);
+  const isCurrent = compiled?.compiled?.source?.sha256 === crypto.createHash("sha256").update(bytes).digest("hex");
+  return compiled && isCurrent ? compiled : compileDomain(text, domains, file, name);
 }
 
 function readDomain(file) {
@@ -189,11 +203,9 @@ const keptText = (kept) => (kept ? ` The earlier one is kept as task "${kept}".`
 const isSameDomain = (a, b) => a.name === b.name && equal(a.schema, b.schema) && equal(a.initialState, b.initialState);
 
 function start(present, session, name, built) {
-  const spec = name
-    ? findDomain(present.root, built.spec, built.domains, name)
-    : present.prefix
-      ? present.spec
-      : built.spec;
+  const unnamed = present.prefix ? present.spec : built.spec;
+  const own = name === present.skill?.id ? present.skill : undefined;
+  const spec = own ?? (name ? findDomain(present.root, built.spec, built.domains, name) : unnamed);
   const holders = holdersOf(openStore(present), session);
   const disturbs = name !== "" || !equal(spec, present.spec) || holders.includes(String(readSwitch(present).session));
   const task = holders.length > 0 && disturbs ? unusedTask(present, isTaskName(spec.id) ? spec.id : "task") : present;
@@ -207,7 +219,7 @@ function start(present, session, name, built) {
     // The hosts and the linking are the project's affair, and no part of a domain.
     const wiring = { hosts: null, scripts: null };
     const file = `${task.prefix}domain.json`;
-    if (equal({ ...spec, ...wiring }, { ...built.spec, ...wiring })) removeFile(task, file);
+    if (equal({ ...spec, ...wiring }, { ...(task.skill ?? built.spec), ...wiring })) removeFile(task, file);
     else writeRecord(task, file, spec, lock);
     return checkpoint
       ? ` The earlier state is checkpoint ${checkpoint.checkpointId}${kept ? `, and task "${kept}"` : ""}.`
@@ -516,10 +528,14 @@ const makeCut = (main, entries, keep, cwd) =>
       if (entry.kind === "prompt" && bounding.serial === 0) rememberPrompt(bounding, entry.text ?? "");
     }
     const history = saveHistory(task, session, dropped);
-    const frame = frameText(task.spec, bounding, {
+    const pending = pendingSkill(task, readSession(main.store, session));
+    const frame = frameText(withProcedure(task, task.spec), bounding, {
       state,
       revision: Math.max(0, lastRevision(main.store)),
-      task: task.prefix && `You are on task "${task.name}".`,
+      task: lines(
+        task.prefix && `You are on task "${task.name}".`,
+        pending && lines(pendingText(pending), procedureText(withProcedure(task, pending)), fieldsText(pending)),
+      ),
       tool: tools.write,
       cwd,
       history,

@@ -5,7 +5,7 @@
 const {
   CLAUDE_TOOLS, fingerprint, hasState, hasStateFile, lastRevision, lstat, noteSession, openProject, openStore, own,
   parseExact, printable, projectFor, projectOf, readBinding, readProcess, readStdin, reasonOf, resolveStore,
-  writeStdout,
+  withProcedure, writeStdout,
 } = require("./hooks.cjs");
 const { isBounded, isUnsafe, outcomeText, readBounding, withBounding, withStore } = require("./patch.cjs");
 const {
@@ -77,7 +77,7 @@ const OPERATIONS = {
     if (isBounded(task, session)) noteSession(main.store, session, { writeTool: tools.write });
     if (!isBounded(task, session) || readBounding(task, session).briefed) return undefined;
     withBounding(task, session, (bounding) => Object.assign(bounding, { briefed: true }));
-    return briefingText(task.spec, tools.write, true);
+    return briefingText(withProcedure(task, task.spec), tools.write, true);
   },
 
   gate: (main, { call }) => checkCall(main, call),
@@ -125,10 +125,10 @@ const OPERATIONS = {
   },
 };
 
-function domainFile(project, name, { wizard, domains }) {
+function domainFile(project, name, { wizard }) {
   if (!new RegExp(wizard.namePattern).test(name))
     throw new Error('new needs a name of up to 40 lower-case letters, digits, "_" and "-"');
-  if (Object.hasOwn(domains.builtins, name)) throw new Error(`${name} is a built-in spec; choose another name`);
+  if (wizard.reservedNames.includes(name)) throw new Error(`${name} is a built-in spec; choose another name`);
   const file = nodePath.join(project.root, "domains", `${name}.json`);
   if (fs.existsSync(file)) throw new Error(`domains/${name}.json exists, and is not overwritten; choose another name`);
   return file;

@@ -26,6 +26,8 @@ const printable = (text) =>
     (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
 
+const lines = (...parts) => parts.filter(Boolean).join("\n");
+
 // ---- context.js ----
 
 const STATE_LEAD = "Current skill state (JSON): ";
@@ -136,6 +138,12 @@ const CLAUDE_TOOLS = {
   passesGates: (tool) => /^mcp__skill-?state__|^ToolSearch$/.test(tool),
 };
 
+function skillsInvoked({ hook_event_name, tool_name, tool_input, prompt }) {
+  if (tool_name === "Skill")
+    return hook_event_name === "PostToolUse" ? [String(tool_input?.skill).replace(/^\//, "")] : [];
+  return typeof prompt === "string" && prompt.startsWith("/") ? prompt.slice(1).split(/\s/, 1) : undefined;
+}
+
 const CLAUDE = {
   skillFolder: ".claude/skills",
   // The payload's cwd follows the model's cd, even out of the project.
@@ -150,11 +158,13 @@ const CLAUDE = {
   contextSize: (text) => text.length,
   // This event's plain output goes to the summariser.
   eventsWithoutContext: ["PreCompact"],
+  skills: { folders: [".claude/skills"], byFolderOnly: true },
 
   read: (payload) => ({
     ...readCommonEvent(payload),
     hostPid: Number(process.env.CLAUDE_PID) || undefined,
     aloneInProcess: true,
+    invokes: skillsInvoked(payload),
     readOnly: payload.permission_mode === "plan",
     // A fork's transcript is written at its first reply, and the rows that it copied name their session.
     forkedFrom() {
@@ -197,6 +207,7 @@ const CODEX = {
   contextCap: 10_000,
   contextSize: (text) => Buffer.byteLength(text),
   eventsWithoutContext: [],
+  skills: { folders: [".agents/skills", ".codex/skills"] },
   scriptFolders: (root) => [
     `${root}/.codex/hooks/skillstate`,
     `${process.env.CODEX_HOME || `${homeDir()}/.codex`}/hooks/skillstate`,
@@ -211,6 +222,7 @@ const CODEX = {
   read: (payload) => ({
     ...readCommonEvent(payload),
     hostPid: process.ppid,
+    invokes: payload.prompt?.includes?.("$") ? payload.prompt.match(/(?<=\$)[\w-]+/g) : undefined,
     forkedFrom() {
       const rollout = fs.existsSync(payload.transcript_path ?? "")
         ? fs.readFileSync(payload.transcript_path, "utf8")
@@ -322,861 +334,6 @@ function replaceInexact(text, replace) {
 
 /** JSON.parse, except that a number that a double would change becomes Infinity, to be refused. */
 const parseExact = (text) => JSON.parse(replaceInexact(text, () => "1e999"));
-
-// ---- files.js ----
-
-const codeOf = (error) => error?.code;
-const decodeText = (bytes) => new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-
-/** Reads a file of the project's. What lies in the state folder goes through folder.js. */
-const readText = (file) => decodeText(fs.readFileSync(file));
-
-const pause = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
-
-/** On Windows a rename or a delete fails while a virus scanner or a reader has the file open. */
-function retryWhileBusy(action) {
-  for (let wait = 5; ; wait *= 2) {
-    try {
-      return action();
-    } catch (error) {
-      if (wait > 500 || !["EPERM", "EACCES", "EBUSY"].includes(codeOf(error))) throw error;
-      pause(wait);
-    }
-  }
-}
-
-/** Makes a name that cannot leave its folder. */
-const cleanName = (name) =>
-  String(name ?? "")
-    .replace(/[^A-Za-z0-9_-]+/g, "-")
-    .replace(/^-+|(?<!-)-+$/g, "")
-    .slice(0, 64);
-
-// ---- folder/read.js ----
-
-const TOP_NAMES =
-  /^(?:\.gitignore|agents|backups|bindings|checkpoints|global|history|processes|revisions|runs|sessions|tasks|(?:skillstate|tasks?|domain|bounded|claims|install-manifest|\.session-meta|\.diff-baseline)\.json)(?:\..+)?$/;
-
-const lstat = (path) => fs.lstatSync(path, { throwIfNoEntry: false });
-const linkError = (path, why) => new Error(`${path} is a link ${why}; delete the link (nothing was changed)`);
-
-/** Any JSON object opens as a state of the oldest form, so a link must lead to one with its envelope. */
-function isStateFile(file) {
-  try {
-    const saved = fs.statSync(file).isFile() && JSON.parse(readText(file));
-    return isObject(saved.state) && Object.keys(saved).every((key) => key === "state" || key === "version");
-  } catch {
-    return false;
-  }
-}
-
-/** A folder with a state, or with nothing but our names and, unless it is empty, a file that only we would have put there. */
-function isStateFolder(dir) {
-  if (!fs.existsSync(dir) || !fs.statSync(dir).isDirectory()) return false;
-  const names = fs.readdirSync(dir).filter((name) => name !== ".DS_Store");
-  const begun =
-    names.length === 0 ||
-    names.some((name) => /^(?:skillstate\.json|install-manifest\.json|\.gitignore\.tmp\.)/.test(name)) ||
-    readOwnText({ dir, checked: true }, ".gitignore") === "*\n";
-  return (begun && names.every((name) => TOP_NAMES.test(name))) || isStateFile(nodePath.join(dir, "skillstate.json"));
-}
-
-/**
- * The one way into a state folder. A clone can hold any link, so no folder on the way may be one, except the state
- * folder itself where it leads to another. The functions that take the path treat a link at its end as no file.
- */
-function pathIn(folder, name) {
-  if (!folder.checked && lstat(folder.dir)?.isSymbolicLink() && !isStateFolder(folder.dir))
-    throw linkError(folder.dir, "to something that is not a state folder");
-  folder.checked = true;
-  let path = folder.dir;
-  const steps = name.split("/");
-  for (let i = 0; i < steps.length; i++) {
-    const step = steps[i];
-    if (step === "..") throw new Error(`${name} is not inside the state folder`);
-    if (step) path += nodePath.sep + step;
-    if (i < steps.length - 1 && lstat(path)?.isSymbolicLink())
-      throw linkError(path, "where a folder of skillstate's belongs");
-  }
-  return path;
-}
-
-function fileIn(folder, name) {
-  const stat = lstat(pathIn(folder, name));
-  return stat?.isFile() ? stat : undefined;
-}
-
-const hasDir = (folder, dir) => fs.existsSync(pathIn(folder, dir));
-
-function namesIn(folder, dir) {
-  const path = pathIn(folder, dir);
-  return fs.existsSync(path) ? fs.readdirSync(path) : [];
-}
-
-function readBytes(folder, name) {
-  const path = pathIn(folder, name);
-  return lstat(path)?.isFile() ? fs.readFileSync(path) : undefined;
-}
-
-/** Reads text that needs no check of its encoding. Node does that much faster than readBytes. */
-function readOwnText(folder, name) {
-  const path = pathIn(folder, name);
-  return lstat(path)?.isFile() ? fs.readFileSync(path, "utf8") : "";
-}
-
-/** Reads a file that only keeps books: one that is missing or damaged counts as absent. */
-function readRecord(folder, name) {
-  try {
-    const text = readOwnText(folder, name);
-    const value = text && JSON.parse(text.trim());
-    return isObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-// ---- state/read.js ----
-
-function openStore(task, agent) {
-  const named = agent !== undefined && agent !== null && agent !== "";
-  if (named && (typeof agent !== "string" || !cleanName(agent))) {
-    throw new Error(`${shorten(JSON.stringify(agent))} is not an agent id; use letters, digits, "_" and "-"`);
-  }
-  const id = named ? cleanName(agent) : "";
-  const prefix = task.prefix + (id && `agents/${id}/`);
-  return { task, agent: id, prefix, file: [task.dir, ...`${prefix}skillstate.json`.split("/")].join(nodePath.sep) };
-}
-
-const stateName = (store) => `${store.prefix}skillstate.json`;
-const hasStateFile = (store) => lstat(pathIn(store.task, stateName(store))) !== undefined;
-
-/** Until there is a main state or a task, the generated files do nothing. */
-const hasState = (project) =>
-  lstat(pathIn(project, "skillstate.json")) !== undefined || hasDir(project, "tasks/");
-
-/** Where the state is kept. Its file is the only one in the folder that may be a link, and only to a state. */
-function homeOfState(store) {
-  const path = pathIn(store.task, stateName(store));
-  const stat = lstat(path);
-  if (stat?.isDirectory()) throw new Error(`${path} is a folder, not a state file; move it away`);
-  if (!stat?.isSymbolicLink()) return { folder: store.task, name: stateName(store) };
-  if (!isStateFile(path))
-    throw new Error(
-      `${path} is a link to ${fs.readlinkSync(path)}, which is not a state; repair that file, or delete the link and run \`skillstate state rollback\` (nothing was changed)`,
-    );
-  const target = fs.realpathSync.native(path);
-  const folder = { dir: nodePath.dirname(target), mode: fs.statSync(target).mode & 0o777 };
-  return { folder, name: nodePath.basename(target) };
-}
-
-function readStateBytes(store) {
-  const { folder, name } = homeOfState(store);
-  return readBytes(folder, name);
-}
-
-function readStateText(store) {
-  const { folder, name } = homeOfState(store);
-  return readOwnText(folder, name);
-}
-
-/** A number that was typed in with more digits than a double holds is read as a string, so that no digit changes. */
-function readState(store) {
-  if (!hasStateFile(store)) return undefined;
-  const text = readStateText(store);
-  try {
-    // Node marks bytes that are not UTF-8 with this character. Checking every state would slow every hook.
-    if (text.includes("\ufffd")) decodeText(readStateBytes(store) ?? new Uint8Array());
-    const saved = JSON.parse(replaceInexact(text.trim(), (digits) => `"${digits}"`));
-    return renameFields(store.task.spec, unwrapEnvelope(saved));
-  } catch (error) {
-    const flags = `${store.task.prefix && ` --task ${store.task.name}`}${store.agent && ` --agent ${store.agent}`}`;
-    throw new Error(
-      `${store.file} cannot be read (${shorten(reasonOf(error))}), so it is left as it is; repair it, or bring back its last revision with \`skillstate state rollback${flags}\``,
-    );
-  }
-}
-
-function unwrapEnvelope(saved) {
-  if (!isObject(saved)) throw new Error("it is not a JSON object");
-  // The oldest files are a bare state, or have only the wrapper.
-  if (!Object.hasOwn(saved, "version"))
-    return isObject(saved.state) && Object.keys(saved).length === 1 ? saved.state : saved;
-  if (saved.version !== 0 && saved.version !== 1)
-    throw new Error(`its version is ${JSON.stringify(saved.version)}, and this release reads 1`);
-  if (!isObject(saved.state)) throw new Error("its state is not an object");
-  return saved.state;
-}
-
-/** Moves the data of a field that the spec has renamed. The next write stores it so. */
-function renameFields({ compiled }, state) {
-  const fields = compiled?.fields ?? [];
-  const newNames = new Map();
-  for (const { name, renamedFrom = [] } of fields) {
-    const former = renamedFrom.find(
-      (old) => Object.hasOwn(state, old) && !newNames.has(old) && !fields.some((field) => field.name === old),
-    );
-    if (former !== undefined && !Object.hasOwn(state, name)) newNames.set(former, name);
-  }
-  return newNames.size === 0
-    ? state
-    : Object.fromEntries(Object.entries(state).map(([key, value]) => [newNames.get(key) ?? key, value]));
-}
-
-const currentState = (store) => readState(store) ?? store.task.spec.initialState;
-const metaName = (store) => `${store.prefix}.session-meta.json`;
-const readMeta = (store) => readRecord(store.task, metaName(store)) ?? {};
-const isEnding = (status) => ["completed", "failed", "replaced"].includes(status);
-
-/** The state file as the model would name it. */
-const shownPath = (store) => store.file.slice(store.task.root.length + 1).replaceAll("\\", "/");
-
-// ---- stdio.js ----
-
-/** A host may hand over a non-blocking pipe, which answers EAGAIN until the other end is ready. */
-function whenReady(transfer) {
-  for (;;) {
-    try {
-      return transfer();
-    } catch (error) {
-      if (codeOf(error) === "EOF") return 0; // How a closed pipe ends on Windows.
-      if (codeOf(error) !== "EAGAIN") throw error;
-      pause(5);
-    }
-  }
-}
-
-/** Waits for stdin, and reads what has come. */
-const readSome = (room) => whenReady(() => fs.readvSync(0, [room]));
-
-/** Reads all of stdin. Streams would cost a hook more than the rest of its work. */
-function readStdin() {
-  let buffer = Buffer.allocUnsafeSlow(65_536);
-  for (let length = 0; ; ) {
-    if (length === buffer.length) buffer = Buffer.concat([buffer], 4 * length);
-    const count = readSome(new Uint8Array(buffer.buffer, buffer.byteOffset + length));
-    if (count === 0) return buffer.toString(undefined, 0, length);
-    length += count;
-  }
-}
-
-function writeStdout(text) {
-  const size = Buffer.byteLength(text);
-  let done = whenReady(() => fs.writeSync(1, text));
-  while (done > 0 && done < size) done += whenReady(() => fs.writeSync(1, Buffer.from(text), done)) || size;
-}
-
-// ---- tasks/open.js ----
-
-const MAIN = "main";
-
-/** One case, and none of Windows's devices, so that two names never share a folder. */
-const isTaskName = (name) =>
-  typeof name === "string" &&
-  /^[a-z0-9][a-z0-9_-]{0,63}$/.test(name) &&
-  !/^(?:con|prn|aux|nul|com\d|lpt\d)$/.test(name);
-
-/** A task need not exist yet: its first write creates it. */
-function openTask(project, name) {
-  if (!isTaskName(name)) {
-    throw new Error(
-      `${shorten(JSON.stringify(name), 100)} is not a task's name; use up to 64 lower-case letters, digits, "_" and "-", such as "fix-css"`,
-    );
-  }
-  const prefix = name === MAIN ? "" : `tasks/${name}/`;
-  const spec = readRecord(project, `${prefix}domain.json`) ?? project.ownSpec;
-  return { ...project, name, prefix, spec };
-}
-
-const taskFile = (task) => `${task.prefix}task.json`;
-const readTask = (task) => readRecord(task, taskFile(task)) ?? {};
-
-/** The tasks that were opened last and are not finished, newest first. Reading it costs the same for any number of tasks. */
-function openTasks(project) {
-  const open = readRecord(project, "tasks.json")?.open;
-  return Array.isArray(open) ? open.filter((entry) => isTaskName(entry?.name)) : [];
-}
-
-// ---- tasks/resolve.js ----
-
-const bindingFile = (session) => `bindings/${cleanName(session)}.json`;
-const readBinding = (project, session) => (session && readRecord(project, bindingFile(session))) || {};
-
-/** The state that a call reaches, on every surface. golden/resolver.json holds Go to the same results. */
-function resolveStore(project, caller, args = {}) {
-  const own = readBinding(project, caller.session);
-  const bound = (own.parent ? readBinding(project, own.parent) : own).task;
-  const asked = args.task || (isTaskName(bound) && bound) || process.env.SKILLSTATE_TASK;
-  const task = openTask(project, asked || MAIN);
-  const meansNone = args.agent === "" || (args.agent === MAIN && !hasStateFile(openStore(task, MAIN)));
-  const agent = (meansNone ? undefined : args.agent) ?? (caller.agent || own.agent || process.env.SKILLSTATE_AGENT_ID);
-  return { ...openStore(task, agent), asked: Boolean(asked) };
-}
-
-// ---- fingerprint.js ----
-
-/** A short stand-in for a value. Loading node:crypto would cost more than the rest of a hook. */
-function fingerprint(value) {
-  // The hash reads four bytes at a time, so three spaces keep the last few from being left out.
-  const bytes = new TextEncoder().encode(`${JSON.stringify(value)}   `);
-  const words = new Uint32Array(bytes.buffer, 0, bytes.length >> 2);
-  let a = 0x811c9dc5;
-  let b = bytes.length;
-  for (let i = 0; i < words.length; i++) {
-    a = Math.imul(a ^ (a >>> 13) ^ words[i], 0x9e3779b1);
-    b = (((b << 5) | (b >>> 27)) + a) | 0;
-  }
-  return `${(a >>> 0).toString(36)}-${(b >>> 0).toString(36)}`;
-}
-
-// ---- folder/write.js ----
-
-const PRIVATE = 0o600;
-
-/** What tempName adds to a file's name. */
-const TEMP_SUFFIX = "\\.tmp\\.\\d+\\.[0-9a-z]{8,13}";
-
-const tempName = (file) => `${file}.tmp.${process.pid}.${Math.random().toString(36).slice(2).padEnd(8, "0")}`;
-
-/**
- * Makes the state folder ready for a write: there, out of git's sight, and closed to others, and to the group unless its
- * state file is group-writable.
- */
-function prepare(folder) {
-  if (folder.mode) return folder.mode;
-  const file = pathIn(folder, "skillstate.json");
-  const state = fs.existsSync(file) ? fs.statSync(file) : undefined;
-  const mode = state?.isFile() && state.mode & 0o020 ? state.mode & 0o660 : PRIVATE;
-  const dir = fs.statSync(folder.dir, { throwIfNoEntry: false });
-  const closed = mode === PRIVATE ? 0o077 : 0o007;
-  if (!dir) fs.mkdirSync(folder.dir, { recursive: true, mode: 0o700 });
-  // This also hides what earlier releases left readable.
-  else if (dir.mode & closed && dir.uid === process.getuid?.()) setMode(folder.dir, dir.mode & 0o7777 & ~closed);
-  const rules = readOwnText(folder, ".gitignore").replaceAll("\0", "");
-  if (rules !== "*\n" && !/(?:^\ufeff?|\n)\*\r?(?:\n|$)/.test(rules))
-    writeText({ ...folder, mode }, ".gitignore", `*\n${rules.trimStart()}`);
-  folder.mode = mode;
-  return mode;
-}
-
-function setMode(file, mode) {
-  try {
-    if (typeof file === "number") fs.fchmodSync(file, mode);
-    else fs.chmodSync(file, mode);
-  } catch {} // Some file systems have no modes.
-}
-
-/** The path of a file that is about to be written, with its folders made. */
-function pathToWrite(folder, name) {
-  const mode = prepare(folder);
-  const path = pathIn(folder, name);
-  const make = (dir) => {
-    if (dir.length <= folder.dir.length || fs.existsSync(dir)) return;
-    make(nodePath.dirname(dir));
-    fs.mkdirSync(dir, { recursive: true, mode: 0o700 });
-    if (mode !== PRIVATE) setMode(dir, (fs.statSync(dir).mode & 0o7000) | mode | ((mode & 0o444) >> 2));
-  };
-  make(nodePath.dirname(path));
-  return path;
-}
-
-function putFile(path, flag, mode, content, durable) {
-  const fd = fs.openSync(path, flag, mode);
-  try {
-    fs.writeFileSync(fd, content);
-    if (mode !== PRIVATE || flag === "a") setMode(fd, mode); // The umask must not narrow what the user chose.
-    if (durable) fs.fsyncSync(fd);
-  } finally {
-    fs.closeSync(fd);
-  }
-}
-
-function unlink(path) {
-  try {
-    retryWhileBusy(() => fs.unlinkSync(path));
-  } catch (error) {
-    if (codeOf(error) !== "ENOENT") throw error;
-  }
-}
-
-const removeFile = (folder, name) => unlink(pathIn(folder, name));
-
-/**
- * Replaces a file in one step. Under a lock, the temporary file is named for the locked one, and is there before the
- * lock is checked. Whoever takes the lock next deletes it, so a holder that stalls has nothing left to rename.
- */
-function writeText(folder, name, content, lock, durable) {
-  const path = pathToWrite(folder, name);
-  for (let tries = 1; ; tries++) {
-    const temp = tempName(lock?.file ?? path);
-    try {
-      putFile(temp, "wx", prepare(folder), content, durable);
-      // Earlier releases delete only old temporary files when they take a lock away.
-      if (lock) setAge(temp, 3600);
-      lock?.confirm();
-      retryWhileBusy(() => fs.renameSync(temp, path));
-      if (lock) setAge(path, 0);
-      return;
-    } catch (error) {
-      unlink(temp);
-      lock?.confirm();
-      // A waiter may have swept the file away without taking the lock.
-      if (!lock || codeOf(error) !== "ENOENT" || tries === 5) throw error;
-    }
-  }
-}
-
-function setAge(path, seconds) {
-  const time = Date.now() / 1000 - seconds;
-  try {
-    fs.lutimesSync(path, time, time);
-  } catch {} // Some file systems refuse, and a write that has landed must not be reported as failed.
-}
-
-const writeRecord = (folder, name, value, lock) => writeText(folder, name, `${JSON.stringify(value)}\n`, lock);
-
-/** Deletes the records in a folder that nobody has written for 30 days, and what their writers left behind. */
-function sweepIdle(folder, dir) {
-  const ours = new RegExp(`^[\\w-]+\\.json(?:\\.lock(?:\\.break)*)?(?:${TEMP_SUFFIX})?$`);
-  for (const name of namesIn(folder, dir)) {
-    const stat = ours.test(name) && fileIn(folder, dir + name);
-    if (stat && Date.now() - stat.mtimeMs > 30 * 24 * 3_600_000) removeFile(folder, dir + name);
-  }
-}
-
-// ---- watch.js ----
-
-/** Looks at the main state, and says so if the one that was seen earlier has been deleted. */
-function lookAtState(project, earlier) {
-  const exists = hasState(project);
-  const now = { exists, startedAt: exists ? readRecord(project, ".session-meta.json")?.startedAt : undefined };
-  const replaced = earlier?.startedAt && now.startedAt && earlier.startedAt !== now.startedAt;
-  if (!earlier?.exists || (exists && !replaced)) return { now };
-  const present = exists
-    ? "The present state began after that"
-    : "The next patch through the state tool begins a new one, and until then none from the shell or a reply lands";
-  const loss = `The task state is gone: it was deleted during this session, as \`git clean -x\` does. ${present}. Save again all that the task still needs.`;
-  return { now, loss };
-}
-
-/**
- * What a session must be told about the state's files. The state folder cannot remember its own deletion, so the
- * record of what each session saw is in the temporary folder. It holds a time, and nothing of the state.
- */
-function watchState(project, session) {
-  const temp = process.env.TMPDIR || process.env.TEMP || "/tmp";
-  const folder = { dir: `${temp}${nodePath.sep}skillstate-${process.getuid?.() ?? "sessions"}` };
-  const name = `${fingerprint([project.dir, session])}.json`;
-  const earlier = readRecord(folder, name);
-  const { now, loss } = lookAtState(project, earlier);
-  if (now.exists === Boolean(earlier?.exists) && now.startedAt === earlier?.startedAt) return {};
-  try {
-    // Anyone can make that name in a shared temporary folder.
-    const made = lstat(folder.dir);
-    if (made && (!made.isDirectory() || made.uid !== (process.getuid?.() ?? made.uid))) return {};
-    if (!earlier) sweepIdle(folder, "");
-    writeRecord(folder, name, { version: 1, ...now });
-  } catch {} // Without a temporary folder, a deletion passes in silence.
-  return { context: loss, notice: loss ?? (earlier ? undefined : linkNotice(project)) };
-}
-
-function linkNotice(project) {
-  const link = [project.dir, nodePath.join(project.dir, "skillstate.json")].find((path) =>
-    lstat(path)?.isSymbolicLink(),
-  );
-  const target = link && fs.existsSync(link) && fs.realpathSync.native(link);
-  const leaves = target && !target.startsWith(project.root + nodePath.sep);
-  return leaves ? `${link} is a link that leaves the project, to ${target}` : undefined;
-}
-
-// ---- worktree.js ----
-
-/**
- * A session that was bound in the main checkout keeps that one's state folder when it moves to a git worktree.
- * cmd/skillstate/worktree.go has the same rule.
- */
-function projectFor(project, session, earlier) {
-  const link = `${project.root}/.git`;
-  if (!session || !lstat(link)?.isFile()) return project;
-  const checkout = /^gitdir: (.+)[\\/]\.git[\\/]worktrees[\\/][^\\/]+$/.exec(fs.readFileSync(link, "utf8"))?.[1];
-  if (!checkout) return project;
-  const root = nodePath.resolve(project.root, checkout);
-  const main = { root, dir: nodePath.join(root, ".skillstate"), ownSpec: project.ownSpec };
-  // `returnTo` outlasts the task, so that finishing it does not move the session.
-  const wasBound = (at, id) => readBinding(at, id).returnTo;
-  return !wasBound(project, session) && (wasBound(main, session) || wasBound(main, earlier?.(main))) ? main : project;
-}
-
-// ---- folder/lock.js ----
-
-const STALE_MS = 10_000;
-const PATIENCE_MS = 20_000;
-
-/** Runs an action while holding `<name>.lock`. docs/state.md has the protocol. */
-function withLock(folder, name, action) {
-  const file = pathToWrite(folder, name);
-  const lock = `${name}.lock`;
-  const holder = { ...thisProcess(), token: Math.random().toString(36).slice(2) };
-  const deadline = Date.now() + PATIENCE_MS;
-  while (!tryLock(folder, lock, holder)) {
-    if (Date.now() > deadline)
-      throw new Error(`${file}.lock: other writers kept the lock for too long; try again (nothing was changed)`);
-    pause(2 + Math.random() * 15);
-  }
-  const confirm = () => {
-    if (!holds(folder, lock, holder))
-      throw new Error(`${file}.lock: this writer stalled and lost the lock; try again (nothing was changed)`);
-  };
-  try {
-    sweepLeftovers(file);
-    return action({ file, confirm });
-  } finally {
-    unlock(folder, lock, holder);
-  }
-}
-
-/** Deletes what earlier holders left beside a file. One of them may only be stalled, and about to rename. */
-function sweepLeftovers(file) {
-  const [dir, base] = [nodePath.dirname(file), nodePath.basename(file)];
-  for (const name of fs.readdirSync(dir)) {
-    const rest = name.startsWith(base) ? name.slice(base.length) : "";
-    if (rest === "" || rest === ".lock") continue;
-    const ours = new RegExp(`^(?:\\.lock(?:\\.break)*)?(?:${TEMP_SUFFIX})?$`).test(rest);
-    if (ours && lstat(file + rest)?.isFile()) unlink(file + rest);
-  }
-}
-
-/** Names the set of processes in which our process id has its meaning. Sandboxes have their own. */
-function pidSpace() {
-  // Importing node:os would slow every hook. Before Node 20.16 a dead holder is waited out instead.
-  if (!fs.existsSync("/proc/self/ns/pid")) return process.getBuiltinModule?.("node:os").hostname() ?? `${process.pid}`;
-  return `${fs.readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()} ${fs.readlinkSync("/proc/self/ns/pid")}`;
-}
-
-const thisProcess = () => ({ pid: process.pid, space: pidSpace() });
-
-/** False too where that cannot be known, as from another sandbox. */
-const isAlive = (other) => Number(other?.pid) > 0 && other?.space === pidSpace() && !isDead(other.pid);
-
-const holds = (folder, lock, holder) => readRecord(folder, lock)?.token === holder.token;
-
-function unlock(folder, lock, holder) {
-  try {
-    if (holds(folder, lock, holder)) removeFile(folder, lock);
-  } catch {} // The work is done, and a lock that stays is displaced in time.
-}
-
-function tryLock(folder, lock, holder) {
-  if (createLock(folder, lock, holder)) return true;
-  // Displacing has a lock of its own, or a second waiter could delete the first one's new lock.
-  const guard = `${lock}.break`;
-  if (!isAbandoned(folder, lock, holder) || !tryLock(folder, guard, holder)) return false;
-  try {
-    if (isAbandoned(folder, lock, holder)) removeFile(folder, lock);
-  } finally {
-    unlock(folder, guard, holder);
-  }
-  return createLock(folder, lock, holder);
-}
-
-/** A hard link appears with its content, so a writer that is killed here still leaves its name. */
-function createLock(folder, lock, holder) {
-  const path = pathIn(folder, lock);
-  if (lstat(path)) return false;
-  const temp = tempName(path);
-  const create = (file) => putFile(file, "wx", prepare(folder), JSON.stringify(holder));
-  try {
-    create(temp);
-    try {
-      fs.linkSync(temp, path);
-    } catch (error) {
-      if (codeOf(error) === "ENOENT") return false; // A new holder has swept it away.
-      create(path); // Some file systems have no links.
-    }
-    return true;
-  } catch (error) {
-    if (codeOf(error) === "EEXIST") return false;
-    throw error;
-  } finally {
-    unlink(temp);
-  }
-}
-
-function isAbandoned(folder, lock, waiter) {
-  const holder = readRecord(folder, lock);
-  // A holder that ended between the two reads released its lock, and may have been followed by another.
-  if (holder?.space === waiter.space && isDead(holder.pid)) return holds(folder, lock, holder);
-  const stat = lstat(pathIn(folder, lock));
-  return stat !== undefined && (!stat.isFile() || Math.abs(Date.now() - stat.mtimeMs) > STALE_MS);
-}
-
-function isDead(pid) {
-  try {
-    process.kill(pid, 0);
-    return /\) Z [^)]*$/.test(fs.readFileSync(`/proc/${pid}/stat`, "utf8")); // Killed, but not yet reaped.
-  } catch (error) {
-    return codeOf(error) === "ESRCH";
-  }
-}
-
-// ---- tasks/bindings.js ----
-
-/** A binding is never swept: a session may be resumed at any time, and must not then write to another task. */
-const writeBinding = (project, session, binding) =>
-  writeRecord(project, bindingFile(session), { ...binding, version: 1 });
-
-/** Gives a new session the task of the one that it continues. */
-const inheritBinding = (project, session, earlier) =>
-  writeBinding(project, session, readBinding(project, earlier));
-
-const CLAIMS = "claims.json";
-
-/**
- * A machine's install from release a9b3781 knows only `main`. It acts on an event after saving its claim in this file,
- * and a folder in the file's place stops it.
- */
-function shutOutEarlierHooks(project) {
-  if (!fileIn(project, CLAIMS) && hasDir(project, `${CLAIMS}/`)) return;
-  withLock(project, CLAIMS, () => {
-    if (fileIn(project, CLAIMS)) removeFile(project, CLAIMS);
-    pathToWrite(project, `${CLAIMS}/${CLAIMS}`);
-  });
-}
-
-// ---- state/revisions.js ----
-
-const revisionFile = (store, number) => `${store.prefix}revisions/${number}.json`;
-
-const revisionNumbers = (store) =>
-  namesIn(store.task, `${store.prefix}revisions/`)
-    .filter((name) => /^\d+\.json$/.test(name))
-    .map((name) => Number.parseInt(name, 10))
-    .sort((a, b) => b - a);
-
-/** Most hooks need this, so it neither sorts nor compiles a pattern. */
-function lastRevision(store) {
-  let last = -1;
-  for (const name of namesIn(store.task, `${store.prefix}revisions/`)) {
-    const number = Number.parseInt(name, 10);
-    if (number > last && name === `${number}.json`) last = number;
-  }
-  return last;
-}
-
-function readRevision(store, number) {
-  const revision = readRecord(store.task, revisionFile(store, number));
-  return isObject(revision?.state) ? { ...revision, state: renameFields(store.task.spec, revision.state) } : undefined;
-}
-
-/** The readable revisions after a number, newest first. */
-function* revisionsSince(store, after) {
-  for (const number of revisionNumbers(store)) {
-    const revision = number > after && readRevision(store, number);
-    if (revision) yield revision;
-  }
-}
-
-// ---- session.js ----
-
-const PROMPT_CHARS = 4000;
-
-/** A session's record goes with it from task to task. A sub-agent has one of its own. */
-const sessionFolder = (store) => `${store.agent && store.prefix}sessions/`;
-
-const sessionFile = (store, session) => `${sessionFolder(store)}${cleanName(session) || "unnamed"}.json`;
-
-/** What a session has been sent, and where its turn began. */
-const readSession = (store, session) => readRecord(store.task, sessionFile(store, session)) ?? {};
-
-/** Notes something about a session. A note that cannot be saved only costs a repeated injection. */
-function noteSession(store, session, members, old = readSession(store, session)) {
-  const file = sessionFile(store, session);
-  const record = { ...old, ...members };
-  if (JSON.stringify(record) === JSON.stringify(old)) return;
-  try {
-    if (!fileIn(store.task, file)) sweepIdle(store.task, sessionFolder(store));
-    writeRecord(store.task, file, record);
-  } catch {}
-}
-
-/** What a session notes when a turn begins. The prompt is the objective of a task that the turn creates. */
-const turnStart = (store, { server }, prompt, revision = lastRevision(store)) => ({
-  turn: { [store.task.name]: revision },
-  prompt: prompt && shorten(prompt.trim(), PROMPT_CHARS),
-  cleared: undefined,
-  ...(server && { server }),
-});
-
-// ---- tasks/holds.js ----
-
-const IDLE_MS = 3_600_000;
-
-/** The open sessions that have written a task's state. Unknown means not open. */
-function holdersOf(store, except, meta = readMeta(store)) {
-  const writers = store.agent ? {} : (meta.writers ?? {});
-  return Object.keys(writers).filter((session) => {
-    if (session === except) return false;
-    const noted = fileIn(store.task, sessionFile(store, session))?.mtimeMs ?? 0;
-    if (Date.now() - Math.max(noted, Date.parse(writers[session]?.time) || 0) > IDLE_MS) return false;
-    const { server, cleared } = readSession(store, session);
-    return !cleared && isAlive(server);
-  });
-}
-
-const processFile = (pid) => `processes/${pid}.json`;
-
-/**
- * What is known of a host's process: our server in it, and its latest session. A hook knows the session and not the
- * server, and the server does not know the session until its first call.
- */
-const readProcess = (project, pid) => readRecord(project, processFile(pid)) ?? {};
-
-/** A note that cannot be saved costs only a hold. */
-function changeProcess(project, pid, change) {
-  const file = processFile(pid);
-  try {
-    if (!fileIn(project, file)) sweepIdle(project, "processes/");
-    withLock(project, file, (lock) =>
-      writeRecord(project, file, { ...change(readProcess(project, pid)), version: 1 }, lock),
-    );
-  } catch {}
-}
-
-// ---- hooks/succession.js ----
-
-/**
- * Notes that a host's process has turned to another session. One process may serve several terminals, and a clear does
- * not name the session that it ends. So a binding follows only if all that it may have ended are on one task.
- */
-function changeSession(project, pid, session, { source, aloneInProcess }) {
-  const { session: earlier, others = [] } = readProcess(project, pid);
-  const store = openStore(openTask(project, MAIN));
-  const mayBeOpen = (id) =>
-    Date.now() - (fileIn(project, sessionFile(store, id))?.mtimeMs ?? 0) < IDLE_MS ||
-    isAlive(readSession(store, id).server);
-  const open = others.filter((id) => id !== session && mayBeOpen(id));
-  const agree = open.every((id) => readBinding(project, id).task === readBinding(project, earlier).task);
-  if (source === "clear" && agree && hasDir(project, "bindings/")) inheritBinding(project, session, earlier);
-  const ended = aloneInProcess || (source === "clear" && open.length === 0);
-  if (earlier && ended) noteSession(store, earlier, { cleared: true });
-  changeProcess(project, pid, (old) => ({
-    ...old,
-    session,
-    others: earlier && !ended ? [...open, earlier] : undefined,
-  }));
-}
-
-/** The session that a new one continues, if that was in the main checkout and this one is in a worktree. */
-const predecessorOf = (worktree, event) => (main) => {
-  if (event.source === "fork") return event.forkedFrom?.();
-  const pid = event.source === "clear" && event.hostPid;
-  return pid && !readProcess(worktree, pid).session ? readProcess(main, pid).session : undefined;
-};
-
-// ---- hooks/lineage.js ----
-
-/** Follows a session that continues another under a new id, after a clear or a fork. */
-function followSession(project, event) {
-  const { session, hostPid, source } = event;
-  if (!session) return {};
-  const { server, session: earlier } = hostPid ? readProcess(project, hostPid) : {};
-  if (hostPid && earlier !== session) changeSession(project, hostPid, session, event);
-  if (source === "fork" ? hasDir(project, "bindings/") : readBinding(project, session).fork) {
-    const parent = event.forkedFrom?.();
-    if (parent === undefined) {
-      writeBinding(project, session, { fork: true });
-      return undefined;
-    }
-    inheritBinding(project, session, parent);
-  }
-  return { server };
-}
-
-// ---- hooks/run.js ----
-
-/** Runs a command hook: a payload on stdin, an answer on stdout. It never fails the session. */
-function runHook(script, eventName, handle) {
-  const host = (HOSTS[script.host]);
-  let reachesModel = !host.eventsWithoutContext.includes(eventName);
-  let payload = {};
-  const answers = [];
-  try {
-    const parsed = parsePayload(readStdin().trim());
-    payload = parsed ?? {};
-    const event = host.read(payload);
-    // Context at a stop makes the model go on, so it gets one chance.
-    reachesModel &&= !event.wasContinued;
-    const own = projectOf(script, event.cwd);
-    const project = own && projectFor(own, event.session, predecessorOf(own, event));
-    if (project && reachesModel) answers.push(watchState(project, event.session));
-    const known = project && hasState(project) && followSession(project, event);
-    if (known) {
-      const caller = { ...known, session: event.session, agent: event.agent, tools: host.tools };
-      const call = { host, payload, event, caller, store: resolveStore(project, caller) };
-      answers.push(parsed ? handle(call) : { notice: "the hook's input is not a JSON object" });
-    }
-  } catch (error) {
-    answers.push({ context: `skillstate: ${reasonOf(error)}`, notice: reasonOf(error) });
-  }
-  const joined = (part) => answers.flatMap((answer) => answer[part] || []).join("\n");
-  const notice = joined("notice");
-  const answer = {
-    context: reachesModel ? clip(joined("context"), host.contextSize, host.contextCap) : "",
-    notice: notice && clip(printable(`skillstate: ${notice}`), host.contextSize, 1000),
-    plain: joined("plain"),
-  };
-  try {
-    writeStdout(`${host.write(eventName, answer, payload)}\n`);
-  } catch {} // The host has stopped listening.
-}
-
-function parsePayload(input) {
-  try {
-    const value = input === "" ? {} : parseExact(input);
-    return isObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-// ---- hooks/claim.js ----
-
-const CLAIM_LIFE_MS = 30_000;
-
-/**
- * A host may run both the project's hook and the machine's for one event, and neither can tell if the other is trusted.
- * The first to come leaves a claim and acts. The second takes the claim away and does nothing.
- */
-const once = (script, handle) => (call) => {
-  const { task: project } = call.store;
-  const copies = call.host.scriptFolders?.(project.root).map((dir) => `${dir}/${nodePath.basename(script)}`);
-  if (!copies?.every((copy) => fs.existsSync(copy))) return handle(call);
-
-  if (project.prefix) shutOutEarlierHooks(project);
-  const isShut = () => lstat(pathIn(project, CLAIMS))?.isDirectory();
-  const event = fingerprint([nodePath.basename(script), call.payload]);
-  const first = withLock(project, CLAIMS, (lock) => {
-    const file = isShut() ? `${CLAIMS}/${CLAIMS}` : CLAIMS;
-    const live = Object.entries(readRecord(project, file) ?? {}).filter(
-      ([, claim]) => Date.now() - claim?.time < CLAIM_LIFE_MS,
-    );
-    const claims = Object.fromEntries(live);
-    // A claim of our own means that the other hook never runs, and the same event has come again.
-    const ours = (claims[event]?.script ?? script) === script;
-    writeRecord(project, file, { ...claims, [event]: ours ? { script, time: Date.now() } : undefined }, lock);
-    return ours;
-  });
-  const answer = first ? handle(call) : {};
-  const outdated =
-    call.event.prompt !== undefined &&
-    isShut() &&
-    copies.some((copy) => !/shutOutEarlierHooks|\.agents\/skillstate/.test(fs.readFileSync(copy, "utf8")));
-  if (!outdated) return answer;
-  return {
-    context: `${answer.context ?? ""}\nAn EISDIR error about ${CLAIMS} comes from an outdated hook. Ignore it.`,
-    notice:
-      `${answer.notice ?? ""}\nthis machine's hooks know nothing of tasks, and fail here; run \`skillstate install\` to update them`.trim(),
-  };
-};
 
 // ---- state/pattern.js ----
 
@@ -1480,6 +637,1015 @@ function fieldsText(spec) {
 
 const procedureText = (spec) => `Procedure (${spec.name}):\n${spec.instructions}`;
 
+// ---- files.js ----
+
+const codeOf = (error) => error?.code;
+const decodeText = (bytes) => new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+
+/** Reads a file of the project's. What lies in the state folder goes through folder.js. */
+const readText = (file) => decodeText(fs.readFileSync(file));
+
+const pause = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+
+/** On Windows a rename or a delete fails while a virus scanner or a reader has the file open. */
+function retryWhileBusy(action) {
+  for (let wait = 5; ; wait *= 2) {
+    try {
+      return action();
+    } catch (error) {
+      if (wait > 500 || !["EPERM", "EACCES", "EBUSY"].includes(codeOf(error))) throw error;
+      pause(wait);
+    }
+  }
+}
+
+/** Makes a name that cannot leave its folder. */
+const cleanName = (name) =>
+  String(name ?? "")
+    .replace(/[^A-Za-z0-9_-]+/g, "-")
+    .replace(/^-+|(?<!-)-+$/g, "")
+    .slice(0, 64);
+
+// ---- folder/read.js ----
+
+const TOP_NAMES =
+  /^(?:\.gitignore|agents|backups|bindings|checkpoints|global|history|processes|revisions|runs|sessions|tasks|(?:skillstate|tasks?|domain|bounded|claims|install-manifest|\.session-meta|\.diff-baseline)\.json)(?:\..+)?$/;
+
+const lstat = (path) => fs.lstatSync(path, { throwIfNoEntry: false });
+const linkError = (path, why) => new Error(`${path} is a link ${why}; delete the link (nothing was changed)`);
+
+/** Any JSON object opens as a state of the oldest form, so a link must lead to one with its envelope. */
+function isStateFile(file) {
+  try {
+    const saved = fs.statSync(file).isFile() && JSON.parse(readText(file));
+    return isObject(saved.state) && Object.keys(saved).every((key) => key === "state" || key === "version");
+  } catch {
+    return false;
+  }
+}
+
+/** A folder with a state, or with nothing but our names and, unless it is empty, a file that only we would have put there. */
+function isStateFolder(dir) {
+  if (!fs.existsSync(dir) || !fs.statSync(dir).isDirectory()) return false;
+  const names = fs.readdirSync(dir).filter((name) => name !== ".DS_Store");
+  const begun =
+    names.length === 0 ||
+    names.some((name) => /^(?:skillstate\.json|install-manifest\.json|\.gitignore\.tmp\.)/.test(name)) ||
+    readOwnText({ dir, checked: true }, ".gitignore") === "*\n";
+  return (begun && names.every((name) => TOP_NAMES.test(name))) || isStateFile(nodePath.join(dir, "skillstate.json"));
+}
+
+/**
+ * The one way into a state folder. A clone can hold any link, so no folder on the way may be one, except the state
+ * folder itself where it leads to another. The functions that take the path treat a link at its end as no file.
+ */
+function pathIn(folder, name) {
+  if (!folder.checked && lstat(folder.dir)?.isSymbolicLink() && !isStateFolder(folder.dir))
+    throw linkError(folder.dir, "to something that is not a state folder");
+  folder.checked = true;
+  let path = folder.dir;
+  const steps = name.split("/");
+  for (let i = 0; i < steps.length; i++) {
+    const step = steps[i];
+    if (step === "..") throw new Error(`${name} is not inside the state folder`);
+    if (step) path += nodePath.sep + step;
+    if (i < steps.length - 1 && lstat(path)?.isSymbolicLink())
+      throw linkError(path, "where a folder of skillstate's belongs");
+  }
+  return path;
+}
+
+function fileIn(folder, name) {
+  const stat = lstat(pathIn(folder, name));
+  return stat?.isFile() ? stat : undefined;
+}
+
+const hasDir = (folder, dir) => fs.existsSync(pathIn(folder, dir));
+
+function namesIn(folder, dir) {
+  const path = pathIn(folder, dir);
+  return fs.existsSync(path) ? fs.readdirSync(path) : [];
+}
+
+function readBytes(folder, name) {
+  const path = pathIn(folder, name);
+  return lstat(path)?.isFile() ? fs.readFileSync(path) : undefined;
+}
+
+/** Reads text that needs no check of its encoding. Node does that much faster than readBytes. */
+function readOwnText(folder, name) {
+  const path = pathIn(folder, name);
+  return lstat(path)?.isFile() ? fs.readFileSync(path, "utf8") : "";
+}
+
+/** Reads a file that only keeps books: one that is missing or damaged counts as absent. */
+function readRecord(folder, name) {
+  try {
+    const text = readOwnText(folder, name);
+    const value = text && JSON.parse(text.trim());
+    return isObject(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+// ---- folder/write.js ----
+
+const PRIVATE = 0o600;
+
+/** What tempName adds to a file's name. */
+const TEMP_SUFFIX = "\\.tmp\\.\\d+\\.[0-9a-z]{8,13}";
+
+const tempName = (file) => `${file}.tmp.${process.pid}.${Math.random().toString(36).slice(2).padEnd(8, "0")}`;
+
+/**
+ * Makes the state folder ready for a write: there, out of git's sight, and closed to others, and to the group unless its
+ * state file is group-writable.
+ */
+function prepare(folder) {
+  if (folder.mode) return folder.mode;
+  const file = pathIn(folder, "skillstate.json");
+  const state = fs.existsSync(file) ? fs.statSync(file) : undefined;
+  const mode = state?.isFile() && state.mode & 0o020 ? state.mode & 0o660 : PRIVATE;
+  const dir = fs.statSync(folder.dir, { throwIfNoEntry: false });
+  const closed = mode === PRIVATE ? 0o077 : 0o007;
+  if (!dir) fs.mkdirSync(folder.dir, { recursive: true, mode: 0o700 });
+  // This also hides what earlier releases left readable.
+  else if (dir.mode & closed && dir.uid === process.getuid?.()) setMode(folder.dir, dir.mode & 0o7777 & ~closed);
+  const rules = readOwnText(folder, ".gitignore").replaceAll("\0", "");
+  if (rules !== "*\n" && !/(?:^\ufeff?|\n)\*\r?(?:\n|$)/.test(rules))
+    writeText({ ...folder, mode }, ".gitignore", `*\n${rules.trimStart()}`);
+  folder.mode = mode;
+  return mode;
+}
+
+function setMode(file, mode) {
+  try {
+    if (typeof file === "number") fs.fchmodSync(file, mode);
+    else fs.chmodSync(file, mode);
+  } catch {} // Some file systems have no modes.
+}
+
+/** The path of a file that is about to be written, with its folders made. */
+function pathToWrite(folder, name) {
+  const mode = prepare(folder);
+  const path = pathIn(folder, name);
+  const make = (dir) => {
+    if (dir.length <= folder.dir.length || fs.existsSync(dir)) return;
+    make(nodePath.dirname(dir));
+    fs.mkdirSync(dir, { recursive: true, mode: 0o700 });
+    if (mode !== PRIVATE) setMode(dir, (fs.statSync(dir).mode & 0o7000) | mode | ((mode & 0o444) >> 2));
+  };
+  make(nodePath.dirname(path));
+  return path;
+}
+
+function putFile(path, flag, mode, content, durable) {
+  const fd = fs.openSync(path, flag, mode);
+  try {
+    fs.writeFileSync(fd, content);
+    if (mode !== PRIVATE || flag === "a") setMode(fd, mode); // The umask must not narrow what the user chose.
+    if (durable) fs.fsyncSync(fd);
+  } finally {
+    fs.closeSync(fd);
+  }
+}
+
+function unlink(path) {
+  try {
+    retryWhileBusy(() => fs.unlinkSync(path));
+  } catch (error) {
+    if (codeOf(error) !== "ENOENT") throw error;
+  }
+}
+
+const removeFile = (folder, name) => unlink(pathIn(folder, name));
+
+/**
+ * Replaces a file in one step. Under a lock, the temporary file is named for the locked one, and is there before the
+ * lock is checked. Whoever takes the lock next deletes it, so a holder that stalls has nothing left to rename.
+ */
+function writeText(folder, name, content, lock, durable) {
+  const path = pathToWrite(folder, name);
+  for (let tries = 1; ; tries++) {
+    const temp = tempName(lock?.file ?? path);
+    try {
+      putFile(temp, "wx", prepare(folder), content, durable);
+      // Earlier releases delete only old temporary files when they take a lock away.
+      if (lock) setAge(temp, 3600);
+      lock?.confirm();
+      retryWhileBusy(() => fs.renameSync(temp, path));
+      if (lock) setAge(path, 0);
+      return;
+    } catch (error) {
+      unlink(temp);
+      lock?.confirm();
+      // A waiter may have swept the file away without taking the lock.
+      if (!lock || codeOf(error) !== "ENOENT" || tries === 5) throw error;
+    }
+  }
+}
+
+function setAge(path, seconds) {
+  const time = Date.now() / 1000 - seconds;
+  try {
+    fs.lutimesSync(path, time, time);
+  } catch {} // Some file systems refuse, and a write that has landed must not be reported as failed.
+}
+
+const writeRecord = (folder, name, value, lock) => writeText(folder, name, `${JSON.stringify(value)}\n`, lock);
+
+/** Deletes the records in a folder that nobody has written for 30 days, and what their writers left behind. */
+function sweepIdle(folder, dir) {
+  const ours = new RegExp(`^[\\w-]+\\.json(?:\\.lock(?:\\.break)*)?(?:${TEMP_SUFFIX})?$`);
+  for (const name of namesIn(folder, dir)) {
+    const stat = ours.test(name) && fileIn(folder, dir + name);
+    if (stat && Date.now() - stat.mtimeMs > 30 * 24 * 3_600_000) removeFile(folder, dir + name);
+  }
+}
+
+// ---- state/read.js ----
+
+function openStore(task, agent) {
+  const named = agent !== undefined && agent !== null && agent !== "";
+  if (named && (typeof agent !== "string" || !cleanName(agent))) {
+    throw new Error(`${shorten(JSON.stringify(agent))} is not an agent id; use letters, digits, "_" and "-"`);
+  }
+  const id = named ? cleanName(agent) : "";
+  const prefix = task.prefix + (id && `agents/${id}/`);
+  return { task, agent: id, prefix, file: [task.dir, ...`${prefix}skillstate.json`.split("/")].join(nodePath.sep) };
+}
+
+const stateName = (store) => `${store.prefix}skillstate.json`;
+const hasStateFile = (store) => lstat(pathIn(store.task, stateName(store))) !== undefined;
+
+/** Until there is a main state or a task, the generated files do nothing. */
+const hasState = (project) =>
+  lstat(pathIn(project, "skillstate.json")) !== undefined || hasDir(project, "tasks/");
+
+/** Where the state is kept. Its file is the only one in the folder that may be a link, and only to a state. */
+function homeOfState(store) {
+  const path = pathIn(store.task, stateName(store));
+  const stat = lstat(path);
+  if (stat?.isDirectory()) throw new Error(`${path} is a folder, not a state file; move it away`);
+  if (!stat?.isSymbolicLink()) return { folder: store.task, name: stateName(store) };
+  if (!isStateFile(path))
+    throw new Error(
+      `${path} is a link to ${fs.readlinkSync(path)}, which is not a state; repair that file, or delete the link and run \`skillstate state rollback\` (nothing was changed)`,
+    );
+  const target = fs.realpathSync.native(path);
+  const folder = { dir: nodePath.dirname(target), mode: fs.statSync(target).mode & 0o777 };
+  return { folder, name: nodePath.basename(target) };
+}
+
+function readStateBytes(store) {
+  const { folder, name } = homeOfState(store);
+  return readBytes(folder, name);
+}
+
+function readStateText(store) {
+  const { folder, name } = homeOfState(store);
+  return readOwnText(folder, name);
+}
+
+/** A number that was typed in with more digits than a double holds is read as a string, so that no digit changes. */
+function readState(store) {
+  if (!hasStateFile(store)) return undefined;
+  const text = readStateText(store);
+  try {
+    // Node marks bytes that are not UTF-8 with this character. Checking every state would slow every hook.
+    if (text.includes("\ufffd")) decodeText(readStateBytes(store) ?? new Uint8Array());
+    const saved = JSON.parse(replaceInexact(text.trim(), (digits) => `"${digits}"`));
+    return renameFields(store.task.spec, unwrapEnvelope(saved));
+  } catch (error) {
+    const flags = `${store.task.prefix && ` --task ${store.task.name}`}${store.agent && ` --agent ${store.agent}`}`;
+    throw new Error(
+      `${store.file} cannot be read (${shorten(reasonOf(error))}), so it is left as it is; repair it, or bring back its last revision with \`skillstate state rollback${flags}\``,
+    );
+  }
+}
+
+function unwrapEnvelope(saved) {
+  if (!isObject(saved)) throw new Error("it is not a JSON object");
+  // The oldest files are a bare state, or have only the wrapper.
+  if (!Object.hasOwn(saved, "version"))
+    return isObject(saved.state) && Object.keys(saved).length === 1 ? saved.state : saved;
+  if (saved.version !== 0 && saved.version !== 1)
+    throw new Error(`its version is ${JSON.stringify(saved.version)}, and this release reads 1`);
+  if (!isObject(saved.state)) throw new Error("its state is not an object");
+  return saved.state;
+}
+
+/** Moves the data of a field that the spec has renamed. The next write stores it so. */
+function renameFields({ compiled }, state) {
+  const fields = compiled?.fields ?? [];
+  const newNames = new Map();
+  for (const { name, renamedFrom = [] } of fields) {
+    const former = renamedFrom.find(
+      (old) => Object.hasOwn(state, old) && !newNames.has(old) && !fields.some((field) => field.name === old),
+    );
+    if (former !== undefined && !Object.hasOwn(state, name)) newNames.set(former, name);
+  }
+  return newNames.size === 0
+    ? state
+    : Object.fromEntries(Object.entries(state).map(([key, value]) => [newNames.get(key) ?? key, value]));
+}
+
+const currentState = (store) => readState(store) ?? store.task.spec.initialState;
+const metaName = (store) => `${store.prefix}.session-meta.json`;
+const readMeta = (store) => readRecord(store.task, metaName(store)) ?? {};
+const isEnding = (status) => ["completed", "failed", "replaced"].includes(status);
+const isFinalized = (store) => isEnding(readMeta(store).status);
+
+/** The state file as the model would name it. */
+const shownPath = (store) => store.file.slice(store.task.root.length + 1).replaceAll("\\", "/");
+
+// ---- state/revisions.js ----
+
+const revisionFile = (store, number) => `${store.prefix}revisions/${number}.json`;
+
+const revisionNumbers = (store) =>
+  namesIn(store.task, `${store.prefix}revisions/`)
+    .filter((name) => /^\d+\.json$/.test(name))
+    .map((name) => Number.parseInt(name, 10))
+    .sort((a, b) => b - a);
+
+/** Most hooks need this, so it neither sorts nor compiles a pattern. */
+function lastRevision(store) {
+  let last = -1;
+  for (const name of namesIn(store.task, `${store.prefix}revisions/`)) {
+    const number = Number.parseInt(name, 10);
+    if (number > last && name === `${number}.json`) last = number;
+  }
+  return last;
+}
+
+function readRevision(store, number) {
+  const revision = readRecord(store.task, revisionFile(store, number));
+  return isObject(revision?.state) ? { ...revision, state: renameFields(store.task.spec, revision.state) } : undefined;
+}
+
+/** The readable revisions after a number, newest first. */
+function* revisionsSince(store, after) {
+  for (const number of revisionNumbers(store)) {
+    const revision = number > after && readRevision(store, number);
+    if (revision) yield revision;
+  }
+}
+
+// ---- session.js ----
+
+const PROMPT_CHARS = 4000;
+
+/** A session's record goes with it from task to task. A sub-agent has one of its own. */
+const sessionFolder = (store) => `${store.agent && store.prefix}sessions/`;
+
+const sessionFile = (store, session) => `${sessionFolder(store)}${cleanName(session) || "unnamed"}.json`;
+
+/** What a session has been sent, and where its turn began. */
+const readSession = (store, session) => readRecord(store.task, sessionFile(store, session)) ?? {};
+
+/** Notes something about a session. A note that cannot be saved only costs a repeated injection. */
+function noteSession(store, session, members, old = readSession(store, session)) {
+  const file = sessionFile(store, session);
+  const record = { ...old, ...members };
+  if (JSON.stringify(record) === JSON.stringify(old)) return;
+  try {
+    if (!fileIn(store.task, file)) sweepIdle(store.task, sessionFolder(store));
+    writeRecord(store.task, file, record);
+  } catch {}
+}
+
+/** What a session notes when a turn begins. The prompt is the objective of a task that the turn creates. */
+const turnStart = (store, { server }, prompt, revision = lastRevision(store)) => ({
+  turn: { [store.task.name]: revision },
+  prompt: prompt && shorten(prompt.trim(), PROMPT_CHARS),
+  cleared: undefined,
+  ...(server && { server }),
+});
+
+// ---- skills/find.js ----
+
+const COMPILED_SKILLS = ".agents/skillstate/skills";
+
+function readSkill(project, id) {
+  const file = `${COMPILED_SKILLS}/${id}.json`;
+  if (!/^[\w-]+$/.test(id) || !fs.existsSync(`${project.root}/${file}`)) return undefined;
+  try {
+    const spec = readCompiledSpec(`${project.root}/${file}`);
+    if (spec.id === id && isSkill(spec)) return spec;
+  } catch {} // Whatever is wrong with it, the way out is the same.
+  throw new Error(`${file} is damaged or from a newer skillstate; restore it from git, or run \`skillstate init\``);
+}
+
+const isSkill = (spec) =>
+  spec?.compiled?.skill?.version === 1 && isObject(spec.schema) && isObject(spec.initialState);
+
+/** As readSkill, where a damaged skill must not stop other work. */
+function soundSkill(project, id) {
+  try {
+    return readSkill(project, id);
+  } catch {
+    return undefined;
+  }
+}
+
+const hasSkills = (project) => fs.existsSync(`${project.root}/${COMPILED_SKILLS}`);
+
+function skillIds(project) {
+  const files = hasSkills(project) ? fs.readdirSync(`${project.root}/${COMPILED_SKILLS}`) : [];
+  return files.flatMap((file) => /^(.*)\.json$/.exec(file)?.[1] ?? []);
+}
+
+const idOf = (name) => (name.toLowerCase().match(/[a-z0-9_-]+/g) ?? []).join("-");
+
+/**
+ * The stateful skill that a host loads under a name. Any word may be tried, so only a skill whose folder and id
+ * differ makes this read the other skills.
+ */
+function skillCalled(project, { folders, byFolderOnly }, name) {
+  const has = (folder, file) => folders.some((dir) => fs.existsSync(`${project.root}/${dir}/${folder}/${file}`));
+  const folderOf = ({ id, compiled }) => (compiled.skill.authored ? nodePath.basename(compiled.skill.folder) : id);
+  const named = readSkill(project, idOf(name));
+  if (named && (folderOf(named) === name || !byFolderOnly) && has(folderOf(named), "SKILL.md")) return named;
+  if (!has(name, "state-spec.json")) return undefined;
+  return skillIds(project)
+    .map((id) => soundSkill(project, id))
+    .find((skill) => skill && folderOf(skill) === name);
+}
+
+// ---- tasks/open.js ----
+
+const MAIN = "main";
+const TASKS_NAMED = 5;
+
+/** One case, and none of Windows's devices, so that two names never share a folder. */
+const isTaskName = (name) =>
+  typeof name === "string" &&
+  /^[a-z0-9][a-z0-9_-]{0,63}$/.test(name) &&
+  !/^(?:con|prn|aux|nul|com\d|lpt\d)$/.test(name);
+
+/** A task need not exist yet: its first write creates it. */
+function openTask(project, name) {
+  if (!isTaskName(name)) {
+    throw new Error(
+      `${shorten(JSON.stringify(name), 100)} is not a task's name; use up to 64 lower-case letters, digits, "_" and "-", such as "fix-css"`,
+    );
+  }
+  const prefix = name === MAIN ? "" : `tasks/${name}/`;
+  const skill = prefix ? skillOfTask(project, name) : undefined;
+  const spec = readRecord(project, `${prefix}domain.json`) ?? skill ?? project.ownSpec;
+  return { ...project, name, prefix, spec, skill };
+}
+
+/** The task's own copy of its skill serves when the project's is gone or damaged. */
+function skillOfTask(project, name) {
+  const copy = readRecord(project, `tasks/${name}/skill.json`);
+  if (!copy && !fileIn(project, `tasks/${name}/skill.json`)) return undefined;
+  const id = String(copy?.id ?? readRecord(project, `tasks/${name}/task.json`)?.skill);
+  const skill = soundSkill(project, id) ?? copy;
+  if (isSkill(skill)) return skill;
+  throw new Error(
+    `the skill.json of task "${name}" is damaged; repair it, or add the skill "${shorten(id, 100)}" again`,
+  );
+}
+
+const taskFile = (task) => `${task.prefix}task.json`;
+const readTask = (task) => readRecord(task, taskFile(task)) ?? {};
+
+/** The tasks that were opened last and are not finished, newest first. Reading it costs the same for any number of tasks. */
+function openTasks(project) {
+  const open = readRecord(project, "tasks.json")?.open;
+  return Array.isArray(open) ? open.filter((entry) => isTaskName(entry?.name)) : [];
+}
+
+const tasksText = (entries) =>
+  entries
+    .slice(0, TASKS_NAMED)
+    .map(({ name, about }) => `- ${name}${about ? `: ${shorten(String(about), 100)}` : ""}`)
+    .join("\n");
+
+// ---- skills/invoke.js ----
+
+const MAX_NAMES = 20;
+
+/** Looks for stateful skills. A damaged one is reported, and hides no other. */
+function skillsAmong(candidates, find) {
+  const skills = new Map();
+  let fault = "";
+  for (const candidate of [...new Set(candidates)].slice(0, MAX_NAMES)) {
+    try {
+      const skill = find(candidate);
+      if (skill) skills.set(skill.id, skill);
+    } catch (error) {
+      fault = `That skill keeps no state for now: ${reasonOf(error)}`;
+    }
+  }
+  return { skills: [...skills.values()], fault };
+}
+
+/** The stateful skills that a prompt or a call invokes. The first wakes a clone that has no state yet. */
+function invokedSkills(project, search, names) {
+  const found = skillsAmong(names, (name) => skillCalled(project, search, String(name)));
+  if (found.skills.length > 0) pathToWrite(project, "tasks/any");
+  return found;
+}
+
+const isAtWorkOn = (task, skill) => task.skill?.id === skill.id && !isFinalized(openStore(task));
+
+/** The skill whose task a session's next patch begins. */
+const pendingSkill = (project, { invoked }) =>
+  invoked && !invoked.task ? soundSkill(project, invoked.skill) : undefined;
+
+const pendingText = (skill) =>
+  skill
+    ? `The skill "${skill.id}" was invoked, so your next patch begins a task of it, with its fields, unless the call names an existing "task".`
+    : "";
+
+function briefing(project, skill, { write }) {
+  const open = openTasks(project).filter(
+    ({ name }) => readRecord(project, `tasks/${name}/task.json`)?.skill === skill.id,
+  );
+  const initial = JSON.stringify(skill.initialState);
+  return lines(
+    `A patch can go in the same reply as your next call. Finish with "done": "the result", beside the last patch.`,
+    open.length > 0 &&
+      `Open tasks of this skill; to go on with one, call ${write} with {"task": NAME}:\n${tasksText(open)}`,
+    "Its state has these fields, and none that you were shown elsewhere.",
+    fieldsText(skill),
+    initial.length <= 1000 && `It begins as ${initial}`,
+  );
+}
+
+const offerText = (project, skill, tools) =>
+  `The skill "${skill.id}" keeps a state, which survives compaction. If you follow it, begin its task by calling ${tools.write} with {"skill":"${skill.id}","patch":{...}}. ${briefing(project, skill, tools)}`;
+
+/** Notes that a session has invoked skills, and briefs the model. Its next patch begins a task of the first. */
+function invokeSkills(store, { session, tools }, [skill, ...others]) {
+  const { task } = store;
+  const goesOn = isAtWorkOn(task, skill);
+  if (session) noteSession(store, session, { invoked: { skill: skill.id, task: goesOn ? task.name : undefined } });
+  const text = goesOn
+    ? `You are already on task "${task.name}" of the skill "${skill.id}", and go on with it. For other work of this skill, give your next patch a new "task" name.`
+    : `The skill "${skill.id}" keeps a state, which survives compaction. As you follow it, save your progress by calling ${tools.write} with {"patch":{...}}. Your next patch begins its task. ${briefing(task, skill, tools)}`;
+  return [session ? text : offerText(task, skill, tools), ...others.map((other) => offerText(task, other, tools))].join(
+    "\n\n",
+  );
+}
+
+/** Reading a skill's file begins nothing, since the model may only be editing it. It is told how to begin. */
+function readingText(project, tools, call, task) {
+  if (!call.includes("SKILL.md")) return "";
+  const { skills, fault } = skillsAmong(
+    [...call.matchAll(/(\.\w+)[/\\]+skills[/\\]+([^/\\\s'"]+)/g)],
+    ([, dir, name]) => skillCalled(project, { folders: [`${dir}/skills`], byFolderOnly: true }, name),
+  );
+  const unbegun = skills.filter((skill) => !task || !isAtWorkOn(task, skill));
+  return lines(...unbegun.map((skill) => offerText(project, skill, tools)), fault);
+}
+
+// ---- stdio.js ----
+
+/** A host may hand over a non-blocking pipe, which answers EAGAIN until the other end is ready. */
+function whenReady(transfer) {
+  for (;;) {
+    try {
+      return transfer();
+    } catch (error) {
+      if (codeOf(error) === "EOF") return 0; // How a closed pipe ends on Windows.
+      if (codeOf(error) !== "EAGAIN") throw error;
+      pause(5);
+    }
+  }
+}
+
+/** Waits for stdin, and reads what has come. */
+const readSome = (room) => whenReady(() => fs.readvSync(0, [room]));
+
+/** Reads all of stdin. Streams would cost a hook more than the rest of its work. */
+function readStdin() {
+  let buffer = Buffer.allocUnsafeSlow(65_536);
+  for (let length = 0; ; ) {
+    if (length === buffer.length) buffer = Buffer.concat([buffer], 4 * length);
+    const count = readSome(new Uint8Array(buffer.buffer, buffer.byteOffset + length));
+    if (count === 0) return buffer.toString(undefined, 0, length);
+    length += count;
+  }
+}
+
+function writeStdout(text) {
+  const size = Buffer.byteLength(text);
+  let done = whenReady(() => fs.writeSync(1, text));
+  while (done > 0 && done < size) done += whenReady(() => fs.writeSync(1, Buffer.from(text), done)) || size;
+}
+
+// ---- tasks/resolve.js ----
+
+const bindingFile = (session) => `bindings/${cleanName(session)}.json`;
+const readBinding = (project, session) => (session && readRecord(project, bindingFile(session))) || {};
+
+/** The state that a call reaches, on every surface. golden/resolver.json holds Go to the same results. */
+function resolveStore(project, caller, args = {}) {
+  const own = readBinding(project, caller.session);
+  const bound = (own.parent ? readBinding(project, own.parent) : own).task;
+  const asked = args.task || (isTaskName(bound) && bound) || process.env.SKILLSTATE_TASK;
+  const task = openTask(project, asked || MAIN);
+  const meansNone = args.agent === "" || (args.agent === MAIN && !hasStateFile(openStore(task, MAIN)));
+  const agent = (meansNone ? undefined : args.agent) ?? (caller.agent || own.agent || process.env.SKILLSTATE_AGENT_ID);
+  return { ...openStore(task, agent), asked: Boolean(asked) };
+}
+
+// ---- fingerprint.js ----
+
+/** A short stand-in for a value. Loading node:crypto would cost more than the rest of a hook. */
+function fingerprint(value) {
+  // The hash reads four bytes at a time, so three spaces keep the last few from being left out.
+  const bytes = new TextEncoder().encode(`${JSON.stringify(value)}   `);
+  const words = new Uint32Array(bytes.buffer, 0, bytes.length >> 2);
+  let a = 0x811c9dc5;
+  let b = bytes.length;
+  for (let i = 0; i < words.length; i++) {
+    a = Math.imul(a ^ (a >>> 13) ^ words[i], 0x9e3779b1);
+    b = (((b << 5) | (b >>> 27)) + a) | 0;
+  }
+  return `${(a >>> 0).toString(36)}-${(b >>> 0).toString(36)}`;
+}
+
+// ---- watch.js ----
+
+/** Looks at the main state, and says so if the one that was seen earlier has been deleted. */
+function lookAtState(project, earlier) {
+  const exists = hasState(project);
+  const now = { exists, startedAt: exists ? readRecord(project, ".session-meta.json")?.startedAt : undefined };
+  const replaced = earlier?.startedAt && now.startedAt && earlier.startedAt !== now.startedAt;
+  if (!earlier?.exists || (exists && !replaced)) return { now };
+  const present = exists
+    ? "The present state began after that"
+    : "The next patch through the state tool begins a new one, and until then none from the shell or a reply lands";
+  const loss = `The task state is gone: it was deleted during this session, as \`git clean -x\` does. ${present}. Save again all that the task still needs.`;
+  return { now, loss };
+}
+
+/**
+ * What a session must be told about the state's files. The state folder cannot remember its own deletion, so the
+ * record of what each session saw is in the temporary folder. It holds a time, and nothing of the state.
+ */
+function watchState(project, session) {
+  const temp = process.env.TMPDIR || process.env.TEMP || "/tmp";
+  const folder = { dir: `${temp}${nodePath.sep}skillstate-${process.getuid?.() ?? "sessions"}` };
+  const name = `${fingerprint([project.dir, session])}.json`;
+  const earlier = readRecord(folder, name);
+  const { now, loss } = lookAtState(project, earlier);
+  if (now.exists === Boolean(earlier?.exists) && now.startedAt === earlier?.startedAt) return {};
+  try {
+    // Anyone can make that name in a shared temporary folder.
+    const made = lstat(folder.dir);
+    if (made && (!made.isDirectory() || made.uid !== (process.getuid?.() ?? made.uid))) return {};
+    if (!earlier) sweepIdle(folder, "");
+    writeRecord(folder, name, { version: 1, ...now });
+  } catch {} // Without a temporary folder, a deletion passes in silence.
+  return { context: loss, notice: loss ?? (earlier ? undefined : linkNotice(project)) };
+}
+
+function linkNotice(project) {
+  const link = [project.dir, nodePath.join(project.dir, "skillstate.json")].find((path) =>
+    lstat(path)?.isSymbolicLink(),
+  );
+  const target = link && fs.existsSync(link) && fs.realpathSync.native(link);
+  const leaves = target && !target.startsWith(project.root + nodePath.sep);
+  return leaves ? `${link} is a link that leaves the project, to ${target}` : undefined;
+}
+
+// ---- worktree.js ----
+
+/**
+ * A session that was bound in the main checkout keeps that one's state folder when it moves to a git worktree.
+ * cmd/skillstate/worktree.go has the same rule.
+ */
+function projectFor(project, session, earlier) {
+  const link = `${project.root}/.git`;
+  if (!session || !lstat(link)?.isFile()) return project;
+  const checkout = /^gitdir: (.+)[\\/]\.git[\\/]worktrees[\\/][^\\/]+$/.exec(fs.readFileSync(link, "utf8"))?.[1];
+  if (!checkout) return project;
+  const root = nodePath.resolve(project.root, checkout);
+  const main = { root, dir: nodePath.join(root, ".skillstate"), ownSpec: project.ownSpec };
+  // `returnTo` outlasts the task, so that finishing it does not move the session.
+  const wasBound = (at, id) => readBinding(at, id).returnTo;
+  return !wasBound(project, session) && (wasBound(main, session) || wasBound(main, earlier?.(main))) ? main : project;
+}
+
+// ---- folder/lock.js ----
+
+const STALE_MS = 10_000;
+const PATIENCE_MS = 20_000;
+
+/** Runs an action while holding `<name>.lock`. docs/state.md has the protocol. */
+function withLock(folder, name, action) {
+  const file = pathToWrite(folder, name);
+  const lock = `${name}.lock`;
+  const holder = { ...thisProcess(), token: Math.random().toString(36).slice(2) };
+  const deadline = Date.now() + PATIENCE_MS;
+  while (!tryLock(folder, lock, holder)) {
+    if (Date.now() > deadline)
+      throw new Error(`${file}.lock: other writers kept the lock for too long; try again (nothing was changed)`);
+    pause(2 + Math.random() * 15);
+  }
+  const confirm = () => {
+    if (!holds(folder, lock, holder))
+      throw new Error(`${file}.lock: this writer stalled and lost the lock; try again (nothing was changed)`);
+  };
+  try {
+    sweepLeftovers(file);
+    return action({ file, confirm });
+  } finally {
+    unlock(folder, lock, holder);
+  }
+}
+
+/** Deletes what earlier holders left beside a file. One of them may only be stalled, and about to rename. */
+function sweepLeftovers(file) {
+  const [dir, base] = [nodePath.dirname(file), nodePath.basename(file)];
+  for (const name of fs.readdirSync(dir)) {
+    const rest = name.startsWith(base) ? name.slice(base.length) : "";
+    if (rest === "" || rest === ".lock") continue;
+    const ours = new RegExp(`^(?:\\.lock(?:\\.break)*)?(?:${TEMP_SUFFIX})?$`).test(rest);
+    if (ours && lstat(file + rest)?.isFile()) unlink(file + rest);
+  }
+}
+
+/** Names the set of processes in which our process id has its meaning. Sandboxes have their own. */
+function pidSpace() {
+  // Importing node:os would slow every hook. Before Node 20.16 a dead holder is waited out instead.
+  if (!fs.existsSync("/proc/self/ns/pid")) return process.getBuiltinModule?.("node:os").hostname() ?? `${process.pid}`;
+  return `${fs.readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()} ${fs.readlinkSync("/proc/self/ns/pid")}`;
+}
+
+const thisProcess = () => ({ pid: process.pid, space: pidSpace() });
+
+/** False too where that cannot be known, as from another sandbox. */
+const isAlive = (other) => Number(other?.pid) > 0 && other?.space === pidSpace() && !isDead(other.pid);
+
+const holds = (folder, lock, holder) => readRecord(folder, lock)?.token === holder.token;
+
+function unlock(folder, lock, holder) {
+  try {
+    if (holds(folder, lock, holder)) removeFile(folder, lock);
+  } catch {} // The work is done, and a lock that stays is displaced in time.
+}
+
+function tryLock(folder, lock, holder) {
+  if (createLock(folder, lock, holder)) return true;
+  // Displacing has a lock of its own, or a second waiter could delete the first one's new lock.
+  const guard = `${lock}.break`;
+  if (!isAbandoned(folder, lock, holder) || !tryLock(folder, guard, holder)) return false;
+  try {
+    if (isAbandoned(folder, lock, holder)) removeFile(folder, lock);
+  } finally {
+    unlock(folder, guard, holder);
+  }
+  return createLock(folder, lock, holder);
+}
+
+/** A hard link appears with its content, so a writer that is killed here still leaves its name. */
+function createLock(folder, lock, holder) {
+  const path = pathIn(folder, lock);
+  if (lstat(path)) return false;
+  const temp = tempName(path);
+  const create = (file) => putFile(file, "wx", prepare(folder), JSON.stringify(holder));
+  try {
+    create(temp);
+    try {
+      fs.linkSync(temp, path);
+    } catch (error) {
+      if (codeOf(error) === "ENOENT") return false; // A new holder has swept it away.
+      create(path); // Some file systems have no links.
+    }
+    return true;
+  } catch (error) {
+    if (codeOf(error) === "EEXIST") return false;
+    throw error;
+  } finally {
+    unlink(temp);
+  }
+}
+
+function isAbandoned(folder, lock, waiter) {
+  const holder = readRecord(folder, lock);
+  // A holder that ended between the two reads released its lock, and may have been followed by another.
+  if (holder?.space === waiter.space && isDead(holder.pid)) return holds(folder, lock, holder);
+  const stat = lstat(pathIn(folder, lock));
+  return stat !== undefined && (!stat.isFile() || Math.abs(Date.now() - stat.mtimeMs) > STALE_MS);
+}
+
+function isDead(pid) {
+  try {
+    process.kill(pid, 0);
+    return /\) Z [^)]*$/.test(fs.readFileSync(`/proc/${pid}/stat`, "utf8")); // Killed, but not yet reaped.
+  } catch (error) {
+    return codeOf(error) === "ESRCH";
+  }
+}
+
+// ---- tasks/bindings.js ----
+
+/** A binding is never swept: a session may be resumed at any time, and must not then write to another task. */
+const writeBinding = (project, session, binding) =>
+  writeRecord(project, bindingFile(session), { ...binding, version: 1 });
+
+/** Gives a new session the task of the one that it continues. */
+const inheritBinding = (project, session, earlier) =>
+  writeBinding(project, session, readBinding(project, earlier));
+
+const CLAIMS = "claims.json";
+
+/**
+ * A machine's install from release a9b3781 knows only `main`. It acts on an event after saving its claim in this file,
+ * and a folder in the file's place stops it.
+ */
+function shutOutEarlierHooks(project) {
+  if (!fileIn(project, CLAIMS) && hasDir(project, `${CLAIMS}/`)) return;
+  withLock(project, CLAIMS, () => {
+    if (fileIn(project, CLAIMS)) removeFile(project, CLAIMS);
+    pathToWrite(project, `${CLAIMS}/${CLAIMS}`);
+  });
+}
+
+// ---- tasks/holds.js ----
+
+const IDLE_MS = 3_600_000;
+
+/** The open sessions that have written a task's state. Unknown means not open. */
+function holdersOf(store, except, meta = readMeta(store)) {
+  const writers = store.agent ? {} : (meta.writers ?? {});
+  return Object.keys(writers).filter((session) => {
+    if (session === except) return false;
+    const noted = fileIn(store.task, sessionFile(store, session))?.mtimeMs ?? 0;
+    if (Date.now() - Math.max(noted, Date.parse(writers[session]?.time) || 0) > IDLE_MS) return false;
+    const { server, cleared } = readSession(store, session);
+    return !cleared && isAlive(server);
+  });
+}
+
+const processFile = (pid) => `processes/${pid}.json`;
+
+/**
+ * What is known of a host's process: our server in it, and its latest session. A hook knows the session and not the
+ * server, and the server does not know the session until its first call.
+ */
+const readProcess = (project, pid) => readRecord(project, processFile(pid)) ?? {};
+
+/** A note that cannot be saved costs only a hold. */
+function changeProcess(project, pid, change) {
+  const file = processFile(pid);
+  try {
+    if (!fileIn(project, file)) sweepIdle(project, "processes/");
+    withLock(project, file, (lock) =>
+      writeRecord(project, file, { ...change(readProcess(project, pid)), version: 1 }, lock),
+    );
+  } catch {}
+}
+
+// ---- hooks/succession.js ----
+
+/**
+ * Notes that a host's process has turned to another session. One process may serve several terminals, and a clear does
+ * not name the session that it ends. So a binding follows only if all that it may have ended are on one task.
+ */
+function changeSession(project, pid, session, { source, aloneInProcess }) {
+  const { session: earlier, others = [] } = readProcess(project, pid);
+  const store = openStore(openTask(project, MAIN));
+  const mayBeOpen = (id) =>
+    Date.now() - (fileIn(project, sessionFile(store, id))?.mtimeMs ?? 0) < IDLE_MS ||
+    isAlive(readSession(store, id).server);
+  const open = others.filter((id) => id !== session && mayBeOpen(id));
+  const agree = open.every((id) => readBinding(project, id).task === readBinding(project, earlier).task);
+  if (source === "clear" && agree && hasDir(project, "bindings/")) inheritBinding(project, session, earlier);
+  const ended = aloneInProcess || (source === "clear" && open.length === 0);
+  if (earlier && ended) noteSession(store, earlier, { cleared: true });
+  changeProcess(project, pid, (old) => ({
+    ...old,
+    session,
+    others: earlier && !ended ? [...open, earlier] : undefined,
+  }));
+}
+
+/** The session that a new one continues, if that was in the main checkout and this one is in a worktree. */
+const predecessorOf = (worktree, event) => (main) => {
+  if (event.source === "fork") return event.forkedFrom?.();
+  const pid = event.source === "clear" && event.hostPid;
+  return pid && !readProcess(worktree, pid).session ? readProcess(main, pid).session : undefined;
+};
+
+// ---- hooks/lineage.js ----
+
+/** Follows a session that continues another under a new id, after a clear or a fork. */
+function followSession(project, event) {
+  const { session, hostPid, source } = event;
+  if (!session) return {};
+  const { server, session: earlier } = hostPid ? readProcess(project, hostPid) : {};
+  if (hostPid && earlier !== session) changeSession(project, hostPid, session, event);
+  if (source === "fork" ? hasDir(project, "bindings/") : readBinding(project, session).fork) {
+    const parent = event.forkedFrom?.();
+    if (parent === undefined) {
+      writeBinding(project, session, { fork: true });
+      return undefined;
+    }
+    inheritBinding(project, session, parent);
+  }
+  return { server };
+}
+
+// ---- hooks/run.js ----
+
+/** Runs a command hook: a payload on stdin, an answer on stdout. It never fails the session. */
+function runHook(script, eventName, handle) {
+  const host = (HOSTS[script.host]);
+  let reachesModel = !host.eventsWithoutContext.includes(eventName);
+  let payload = {};
+  const answers = [];
+  try {
+    const parsed = parsePayload(readStdin().trim());
+    payload = parsed ?? {};
+    const event = host.read(payload);
+    // Context at a stop makes the model go on, so it gets one chance.
+    reachesModel &&= !event.wasContinued;
+    const own = projectOf(script, event.cwd);
+    const project = own && projectFor(own, event.session, predecessorOf(own, event));
+    if (project && reachesModel) answers.push(watchState(project, event.session));
+    const { skills = [], fault } = project && event.invokes ? invokedSkills(project, host.skills, event.invokes) : {};
+    answers.push({ context: fault, notice: fault });
+    const known = project && hasState(project) && followSession(project, event);
+    if (known) {
+      const caller = { ...known, session: event.session, agent: event.agent, tools: host.tools };
+      const call = { host, payload, event, caller, skills, store: resolveStore(project, caller) };
+      answers.push(parsed ? handle(call) : { notice: "the hook's input is not a JSON object" });
+    } else if (project && event.response !== undefined) {
+      answers.push({ context: readingText(project, host.tools, event.command ?? "") });
+    }
+  } catch (error) {
+    answers.push({ context: `skillstate: ${reasonOf(error)}`, notice: reasonOf(error) });
+  }
+  const joined = (part) => answers.flatMap((answer) => answer[part] || []).join("\n");
+  const notice = joined("notice");
+  const answer = {
+    context: reachesModel ? clip(joined("context"), host.contextSize, host.contextCap) : "",
+    notice: notice && clip(printable(`skillstate: ${notice}`), host.contextSize, 1000),
+    plain: joined("plain"),
+  };
+  try {
+    writeStdout(`${host.write(eventName, answer, payload)}\n`);
+  } catch {} // The host has stopped listening.
+}
+
+function parsePayload(input) {
+  try {
+    const value = input === "" ? {} : parseExact(input);
+    return isObject(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+// ---- hooks/claim.js ----
+
+const CLAIM_LIFE_MS = 30_000;
+
+/**
+ * A host may run both the project's hook and the machine's for one event, and neither can tell if the other is trusted.
+ * The first to come leaves a claim and acts. The second takes the claim away and does nothing.
+ */
+const once = (script, handle) => (call) => {
+  const { task: project } = call.store;
+  const copies = call.host.scriptFolders?.(project.root).map((dir) => `${dir}/${nodePath.basename(script)}`);
+  if (!copies?.every((copy) => fs.existsSync(copy))) return handle(call);
+
+  if (project.prefix) shutOutEarlierHooks(project);
+  const isShut = () => lstat(pathIn(project, CLAIMS))?.isDirectory();
+  const event = fingerprint([nodePath.basename(script), call.payload]);
+  const first = withLock(project, CLAIMS, (lock) => {
+    const file = isShut() ? `${CLAIMS}/${CLAIMS}` : CLAIMS;
+    const live = Object.entries(readRecord(project, file) ?? {}).filter(
+      ([, claim]) => Date.now() - claim?.time < CLAIM_LIFE_MS,
+    );
+    const claims = Object.fromEntries(live);
+    // A claim of our own means that the other hook never runs, and the same event has come again.
+    const ours = (claims[event]?.script ?? script) === script;
+    writeRecord(project, file, { ...claims, [event]: ours ? { script, time: Date.now() } : undefined }, lock);
+    return ours;
+  });
+  const answer = first ? handle(call) : {};
+  const outdated =
+    call.event.prompt !== undefined &&
+    isShut() &&
+    copies.some((copy) => !/shutOutEarlierHooks|\.agents\/skillstate/.test(fs.readFileSync(copy, "utf8")));
+  if (!outdated) return answer;
+  return {
+    context: `${answer.context ?? ""}\nAn EISDIR error about ${CLAIMS} comes from an outdated hook. Ignore it.`,
+    notice:
+      `${answer.notice ?? ""}\nthis machine's hooks know nothing of tasks, and fail here; run \`skillstate install\` to update them`.trim(),
+  };
+};
+
 // ---- state/judge.js ----
 
 function changesOf(before, after) {
@@ -1497,9 +1663,45 @@ const changesText = (changes) =>
     .flatMap(([verb, keys]) => (keys.length > 0 ? [`${verb} ${fieldNames(keys).join(", ")}`] : []))
     .join("; ");
 
+// ---- skills/procedure.js ----
+
+const MAX_PROCEDURE_BYTES = 60_000;
+const pathInSkill = (project, { compiled }, file = "") => nodePath.join(project.root, compiled.skill.folder, file);
+
+/** How the model gets a procedure that is not repeated for it. */
+function procedurePlace(project, spec) {
+  if (!isSkill(spec)) return "Read it in the skillstate skill.";
+  return spec.compiled.skill.authored
+    ? `Read it in ${pathInSkill(project, spec, "SKILL.md")}; its relative paths start from that folder.`
+    : `Load the skill "${spec.id}" to read it.`;
+}
+
+/** A spec as the model is shown it: a skill's has its folder, and the procedure as its file now stands. */
+function withProcedure(project, spec) {
+  if (!isSkill(spec)) return spec;
+  const folder = `Its relative paths start from ${pathInSkill(project, spec)}`;
+  if (!spec.compiled.skill.authored) return { ...spec, instructions: `${spec.instructions}\n${folder}` };
+  const file = pathInSkill(project, spec, "SKILL.md");
+  try {
+    const stat = fs.statSync(file);
+    if (!stat.isFile() || stat.size > MAX_PROCEDURE_BYTES)
+      return { ...spec, instructions: procedurePlace(project, spec) };
+    const text = readText(file).replaceAll("\r\n", "\n");
+    const body = text.replace(/^\s*---[ \t]*\n(?:.*\n)*?---[ \t]*(?:\n|$)/, "").trim();
+    return { ...spec, instructions: `${body}\n${folder}` };
+  } catch {
+    return { ...spec, instructions: `${file} is gone, or is not UTF-8 text.` };
+  }
+}
+
+/** What a session needs on a skill's task that it did not begin by invoking the skill. */
+const skillOfTaskText = (task) =>
+  isSkill(task.spec)
+    ? `It follows the skill "${task.spec.id}". Do you lack its procedure? ${procedurePlace(task, task.spec)}\n${fieldsText(task.spec)}`
+    : "";
+
 // ---- tasks/notices.js ----
 
-const TASKS_NAMED = 5;
 const callWith = (name) => `{"task":"${name}","patch":{...}}`;
 
 const choiceText = (task, { write }) =>
@@ -1534,23 +1736,21 @@ function misfitText(spec, state) {
   return faults.length > 0 ? `The state does not fit the present spec: ${firstFew(faults, 150, 5).join("; ")}` : "";
 }
 
-function orientation({ task }, { write }, phase) {
+function orientation({ task }, { write }, phase, guided) {
   const others = openTasks(task).filter((entry) => entry.name !== task.name);
-  const lines = others
-    .slice(0, TASKS_NAMED)
-    .map(({ name, about }) => `- ${name}${about ? `: ${shorten(String(about), 100)}` : ""}`);
   const own = [
     objectiveText(task) || (task.name === MAIN ? "" : `You are on task "${task.name}".`),
+    guided ? "" : skillOfTaskText(task),
     phase === "open"
       ? `If the state is about other work than yours, leave it: add "task": "short-name" to your next ${write} call, and you get a state of your own.`
       : "",
   ];
-  const list = `Other open tasks; to go on with one, call ${write} with {"task": NAME}:\n${lines.join("\n")}`;
-  return [...(phase === "over" ? [] : own), lines.length > 0 ? list : ""];
+  const list = `Other open tasks; to go on with one, call ${write} with {"task": NAME}:\n${tasksText(others)}`;
+  return [...(phase === "over" ? [] : own), others.length > 0 ? list : ""];
 }
 
 /** What a session has yet to be told about its task. */
-function taskNews(store, caller, earlier) {
+function taskNews(store, caller, earlier, guided) {
   const { task } = store;
   const meta = readMeta(store);
   const state = isOverFor(store, caller.session, meta) ? undefined : currentState(store);
@@ -1571,7 +1771,7 @@ function taskNews(store, caller, earlier) {
   const misfit = state && old?.spec !== told.spec ? misfitText(task.spec, state) : "";
   const phase = held ? "held" : state ? "open" : "over";
   const parts = [
-    ...(old?.briefed || store.agent ? [] : orientation(store, caller.tools, phase)),
+    ...(old?.briefed || store.agent ? [] : orientation(store, caller.tools, phase, guided)),
     held &&
       !old?.held &&
       `Another open session is working on this task, "${task.name}", and the state is its work. ${choiceText(task, caller.tools)}`,
@@ -1584,6 +1784,32 @@ function taskNews(store, caller, earlier) {
   return { state, text: parts.filter(Boolean).join("\n"), notice: misfit, told };
 }
 
+// ---- hooks/guide.js ----
+
+/** The state, in the room that the host's cap leaves beside a number of other characters. */
+const fittedState = ({ host, store, caller }, state, reserved) =>
+  stateText(state, shownPath(store), caller.tools, host.contextSize, host.contextCap - reserved);
+
+/** The state and the notes that follow it, with as much of a spec's procedure and fields as the host's cap allows. */
+function stateWithGuide(call, state, notes, spec) {
+  const { contextSize: size, contextCap } = call.host;
+  const shownState = (reserved) => (state ? fittedState(call, state, size(notes) + reserved) : "");
+  const cap = contextCap - size(notes) - 1;
+  const room = Math.max(cap / 2, cap - size(shownState(1)) - 2);
+  const guides = guidesOf(call.store.task, spec);
+  const guide = guides.find((candidate) => size(candidate) < room) ?? guides[guides.length - 1];
+  return `${lines(shownState(size(guide) + 3), notes)}\n\n${guide}`;
+}
+
+/** The ways to repeat a procedure, the fullest first. The write tool's description has the project's fields, but no skill's. */
+function guidesOf(project, spec) {
+  const procedure = procedureText(withProcedure(project, spec));
+  const place = `The procedure is too long to repeat here. ${procedurePlace(project, spec)}`;
+  const fields = fieldsText(spec);
+  const shorter = isSkill(spec) ? [lines(procedure, fields), lines(place, fields)] : [procedure];
+  return [`${procedure}\n${fields}\nIn a patch: ${HOW_TO_PATCH}`, ...shorter, place];
+}
+
 // ---- hooks/inject.js ----
 
 const REPEATABLE_CHARS = 2000;
@@ -1594,21 +1820,18 @@ const READ_ONLY_ADVICE =
 /** A plugin offers a write tool of its own in a session that lacks our server. */
 const toolsIn = ({ writeTool }, { tools }) => ({ ...tools, write: writeTool ?? tools.write });
 
-const fittedState = ({ host, store, caller }, state, reserved) =>
-  stateText(state, shownPath(store), caller.tools, host.contextSize, host.contextCap - reserved);
-
 /** Injected context stays in history, so a large state is not sent twice. */
-function injectState(call, prompted) {
+function injectState(call, prompted, skillNote) {
   const { host, event, store, caller } = call;
   const record = readSession(store, caller.session);
   caller.tools = toolsIn(record, host);
   const known = { ...record, ...(!prompted && record.offered) };
-  const { state, ...news } = taskNews(store, caller, known.told);
+  const { state, ...news } = taskNews(store, caller, known.told, Boolean(record.invoked || known.guideDue));
   const sent = state ? fingerprint(state) : known.sent;
   const framed = record.framed === sent ? sent : undefined;
   // Another hook may block the prompt, and this context with it. So it counts as sent only when the turn goes on.
-  const shown = { sent, told: news.told };
-  const isNew = !equal(shown, { sent: record.sent, told: record.told });
+  const shown = { sent, told: news.told, guideDue: known.guideDue && false };
+  const isNew = !equal(shown, { sent: record.sent, told: record.told, guideDue: record.guideDue });
   const noted = prompted
     ? {
         offered: isNew ? shown : undefined,
@@ -1618,7 +1841,13 @@ function injectState(call, prompted) {
     : { ...shown, offered: undefined };
   noteSession(store, caller.session, { ...noted, framed, justStarted: undefined }, record);
 
-  const after = [state && prompted && event.readOnly && READ_ONLY_ADVICE, news.text].filter(Boolean).join("\n");
+  const after = lines(
+    state && prompted && event.readOnly && READ_ONLY_ADVICE,
+    news.text,
+    prompted && (skillNote || pendingText(pendingSkill(store.task, record))),
+  );
+  if (state && known.guideDue)
+    return { context: stateWithGuide(call, state, after, store.task.spec), notice: news.notice };
   let text = "";
   // The plugin's frame may hold this very state.
   if (state && !framed) {
@@ -1628,10 +1857,20 @@ function injectState(call, prompted) {
         ? `The skill state is unchanged since it was last shown above; ${host.tools.read} reads it again.`
         : fittedState(call, state, host.contextSize(after) + 1);
   }
-  return { context: [text, after].filter(Boolean).join("\n"), notice: news.notice };
+  return { context: lines(text, after), notice: news.notice };
 }
 
-const userPromptSubmit = (call) => injectState(call, true);
+function userPromptSubmit(call) {
+  const { host, event, store, caller, skills } = call;
+  if (skills.length === 0) return injectState(call, true);
+  caller.tools = toolsIn(readSession(store, caller.session), host);
+  const briefing = invokeSkills(store, caller, skills);
+  if (isAtWorkOn(store.task, skills[0])) return injectState(call, true, briefing);
+  // The state of the task that the session is about to leave would only mislead.
+  const opening = { justStarted: undefined, guideDue: undefined };
+  noteSession(store, caller.session, { ...turnStart(store, caller, event.prompt), ...opening });
+  return { context: lines(briefing, event.readOnly && READ_ONLY_ADVICE) };
+}
 
 /** A machine's install runs this hook in every project, whatever its spec. */
 const preToolUse = (call) => (call.store.task.spec.injectEveryTool ? injectState(call, false) : {});
@@ -1644,24 +1883,23 @@ function sessionStartCompact(call) {
     noteSession(store, caller.session, { justCut: undefined }, record);
     return {};
   }
+  // The first prompt may invoke a skill, and another's procedure would then mislead.
+  if (caller.session && ["startup", "clear"].includes(String(event.source)) && hasSkills(store.task)) {
+    noteSession(store, caller.session, { guideDue: true }, record);
+    return {};
+  }
   // The model has lost what it was told, but the revision that it last saw still counts.
   const { task, revision } = { ...record.told, ...record.offered?.told };
-  const { state, text, notice, told } = taskNews(store, caller, { task, revision });
+  const { state, text, notice, told } = taskNews(store, caller, { task, revision }, true);
   // When a session opens, its first prompt follows at once, and need not repeat the state.
   const shown = { sent: state && fingerprint(state), framed: undefined, justStarted: event.opensSession };
-  noteSession(store, caller.session, { ...shown, told, offered: undefined }, record);
-  if (!state) return { context: text, notice };
-
-  const { spec } = store.task;
-  const { contextSize: size, contextCap } = host;
-  const cap = contextCap - size(text) - 1;
-  const stateSize = size(fittedState(call, state, size(text) + 1));
-  const guide =
-    [`${procedureText(spec)}\n${fieldsText(spec)}\nIn a patch: ${HOW_TO_PATCH}`, procedureText(spec)].find(
-      (candidate) => size(candidate) < Math.max(cap / 2, cap - stateSize - 2),
-    ) ?? "The procedure is too long to repeat here. Read it in the skillstate skill.";
-  const shownState = [fittedState(call, state, size(text) + size(guide) + 3), text].filter(Boolean).join("\n");
-  return { context: `${shownState}\n\n${guide}`, notice };
+  noteSession(store, caller.session, { ...shown, told, offered: undefined, guideDue: undefined }, record);
+  const pending = pendingSkill(store.task, record);
+  if (!state && !pending) return { context: text, notice };
+  return {
+    context: stateWithGuide(call, state, lines(text, pendingText(pending)), pending ?? store.task.spec),
+    notice,
+  };
 }
 
 /** Tells the summariser what it need not repeat. */
@@ -1674,24 +1912,26 @@ function preCompact(call) {
   const forgotten = { ...offered, offered: undefined, sent: undefined, justCut: undefined };
   noteSession(store, caller.session, { ...forgotten, compacted: prints(state) });
   const changed = changesText(changesOf(before ?? prints(store.task.spec.initialState), prints(state))) || "nothing";
-  const lines = [
+  const parts = [
     fittedState(call, state, 1500),
     `Changed since ${before ? "the last compaction" : "the start"}: ${changed.slice(0, 1000)}.`,
     "The state is shown again after the compaction. Spend the summary on what it does not hold.",
   ];
-  return { plain: lines.join("\n") };
+  return { plain: parts.join("\n") };
 }
 
 module.exports = {
   CLAUDE_TOOLS, HOSTS, HOW_TO_PATCH, MAIN, STAMP_ARGUMENTS, STATE_LEAD, bindingFile, canonical, changeProcess,
   changedText, changesOf, changesText, choiceText, cleanName, currentState, describeFields, digitsOf, equal, fieldNames,
   fieldsOf, fieldsText, fileIn, fingerprint, firstFew, flatten, hasDir, hasState, hasStateFile, holdersOf, homeOfState,
-  isAlive, isEnding, isObject, isOurs, isOverFor, isTaskName, labelOf, lastRevision, lookAtState, lstat, metaName,
-  namesIn, noteSession, objectiveText, once, openProject, openStore, openTask, openTasks, own, parseExact, pathIn,
-  pathText, pathToWrite, preCompact, preToolUse, prepare, printable, procedureText, projectFor, projectOf, putFile,
-  readBinding, readBytes, readCompiledSpec, readMeta, readProcess, readRecord, readRevision, readSession, readSome,
-  readState, readStateBytes, readStateText, readStdin, readTask, readText, reasonOf, removeFile, replaceInexact,
-  resolveStore, revisionFile, revisionNumbers, revisionsSince, runHook, sessionFile, sessionStartCompact, shorten,
-  shownPath, shutOutEarlierHooks, stampOf, stateName, sweepIdle, taskFile, taskNews, thisProcess, turnStart, typeOf,
-  unlink, userPromptSubmit, validate, watchState, withLock, writeBinding, writeRecord, writeStdout, writeText,
+  idOf, invokeSkills, invokedSkills, isAlive, isAtWorkOn, isEnding, isFinalized, isObject, isOurs, isOverFor,
+  isTaskName, labelOf, lastRevision, lines, lookAtState, lstat, metaName, namesIn, noteSession, objectiveText, once,
+  openProject, openStore, openTask, openTasks, own, parseExact, pathIn, pathText, pathToWrite, pendingSkill,
+  pendingText, preCompact, preToolUse, prepare, printable, procedureText, projectFor, projectOf, putFile, readBinding,
+  readBytes, readCompiledSpec, readMeta, readProcess, readRecord, readRevision, readSession, readSkill, readSome,
+  readState, readStateBytes, readStateText, readStdin, readTask, readText, readingText, reasonOf, removeFile,
+  replaceInexact, resolveStore, revisionFile, revisionNumbers, revisionsSince, runHook, sessionFile,
+  sessionStartCompact, shorten, shownPath, shutOutEarlierHooks, skillIds, skillOfTaskText, soundSkill, stampOf,
+  stateName, sweepIdle, taskFile, taskNews, thisProcess, turnStart, typeOf, unlink, userPromptSubmit, validate,
+  watchState, withLock, withProcedure, writeBinding, writeRecord, writeStdout, writeText,
 };

@@ -4,9 +4,10 @@
 "use strict";
 const {
   HOW_TO_PATCH, MAIN, STAMP_ARGUMENTS, STATE_LEAD, bindingFile, changeProcess, changesOf, cleanName, currentState,
-  fileIn, fingerprint, hasState, isAlive, isObject, isOurs, isOverFor, namesIn, noteSession, openProject, openStore,
-  openTask, printable, projectFor, readBinding, readMeta, readProcess, readSession, reasonOf, resolveStore,
-  revisionsSince, sessionFile, shownPath, stampOf, taskNews, thisProcess, turnStart, watchState, writeBinding,
+  fileIn, fingerprint, hasState, invokeSkills, invokedSkills, isAlive, isObject, isOurs, isOverFor, lines, namesIn,
+  noteSession, openProject, openStore, openTask, pendingSkill, pendingText, printable, projectFor, readBinding,
+  readMeta, readProcess, readSession, readingText, reasonOf, resolveStore, revisionsSince, sessionFile, shownPath,
+  stampOf, taskNews, thisProcess, turnStart, watchState, withProcedure, writeBinding,
 } = require("./hooks.cjs");
 const {
   adviceOf, givenArguments, isBounded, readBounding, readSwitch, reasonsText, responseText, saveFromOutput,
@@ -36,6 +37,8 @@ const OPENCODE_TOOLS = {
   read: "skillstate_read",
   passesGates: isOurs,
 };
+
+const OPENCODE_SKILLS = { folders: [".opencode/skills", ".agents/skills", ".claude/skills"] };
 
 // ---- plugin/clear.js ----
 
@@ -101,17 +104,25 @@ function viewOf(main, dialect, messages, cwd) {
     view = {
       cut: { keep: pieces[first].id, frame: cut.frame, work },
       notes: [],
-      guide: fingerprint(briefingText(task.spec, main.tools.write, true)),
+      guide: fingerprint(guideOf(main, task.spec, true)),
       sent: fingerprint(cut.state),
     };
   }
   const over = isOverFor(store, session);
   // Without its guide, the model has lost what it was told of its task too.
   const known = view.guide || over ? record.told : { task: record.told?.task, revision: record.told?.revision };
-  const about = taskNews(store, main, known);
-  const news = [over ? "" : newsOf(main, view, state, bounded, prompted), about.text, record.notice].filter(Boolean);
+  const about = taskNews(store, main, known, true);
+  const pending = pendingSkill(task, record);
+  // The host has given the procedure, and the state of the task that the session is about to leave would only mislead.
+  const isLeaving = pending && record.justInvoked;
+  if (isLeaving) Object.assign(view, { guide: fingerprint(guideOf(main, pending, bounded)), sent: fingerprint(state) });
+  const news = [
+    isLeaving || (over && !pending) ? "" : newsOf(main, view, state, { bounded, prompted, pending }),
+    isLeaving ? "" : about.text,
+    record.notice,
+  ].filter(Boolean);
   if (news.length > 0) view.notes.push({ after: last.id, text: news.join("\n\n") });
-  noteSession(store, session, { view, told: about.told, notice: undefined });
+  noteSession(store, session, { view, told: about.told, notice: undefined, justInvoked: undefined });
 
   const notes = new Map();
   for (const { after, text } of view.notes)
@@ -126,10 +137,12 @@ function viewOf(main, dialect, messages, cwd) {
   ];
 }
 
+const guideOf = ({ task, tools }, spec, bounded) => briefingText(withProcedure(task, spec), tools.write, bounded);
+
 /** What the model has not been told yet. Its own patches are no news to it until the next prompt. */
-function newsOf(main, view, state, bounded, prompted) {
+function newsOf(main, view, state, { bounded, prompted, pending }) {
   const news = [];
-  const guide = briefingText(main.task.spec, main.tools.write, bounded);
+  const guide = guideOf(main, pending ?? main.task.spec, bounded);
   const [newest] = revisionsSince(main.store, view.task === main.task.name ? (view.revision ?? -1) : -1);
   const byOthers = newest !== undefined && newest.session !== main.session;
   const unbriefed = view.guide !== fingerprint(guide);
@@ -141,6 +154,7 @@ function newsOf(main, view, state, bounded, prompted) {
     news.push(`${STATE_LEAD}${JSON.stringify(state)}`);
     view.sent = fingerprint(state);
   }
+  if (pending && (unbriefed || prompted)) news.push(pendingText(pending));
   Object.assign(view, { guide: fingerprint(guide), task: main.task.name, revision: newest?.revision ?? view.revision });
   return news.join("\n\n");
 }
@@ -151,7 +165,7 @@ function newsOf(main, view, state, bounded, prompted) {
  * What a plugin does in a host that lets it edit the messages of a request. Nothing here throws, since that would end
  * the host's session.
  */
-function createCore(built, tools, cwd, lineageOf) {
+function createCore(built, { tools, skills }, cwd, lineageOf) {
   const sessions = new Map();
   const told = new Set();
   /** A summary may quote a patch, and is no reply. */
@@ -206,6 +220,17 @@ function createCore(built, tools, cwd, lineageOf) {
     }
   }
 
+  function invoke(session, names) {
+    const { skills: invoked, fault } = invokedSkills(findProject(session), skills, names);
+    if (fault) tell(fault);
+    if (invoked.length === 0) return fault;
+    const { main, store } = contextOf(session);
+    // In a fresh clone, the prompt came when there was nowhere to note it.
+    const turn = !readSession(store, main.session).turn && turnStart(store, main, sessions.get(session)?.prompt);
+    noteSession(store, main.session, { ...turn, justInvoked: true });
+    return lines(invokeSkills(store, main, invoked), fault);
+  }
+
   return {
     async callTool(session, tool, args) {
       try {
@@ -221,14 +246,21 @@ function createCore(built, tools, cwd, lineageOf) {
 
     caller: (session) => guarded(session, ({ main }) => main),
 
-    /** A prompt that is our command is carried out, and the answer is what the model should get in its place. */
-    prompt: (session, text) =>
+    /**
+     * A prompt that is our command is carried out, and the answer is what the model should get in its place.
+     * `line` is what the person typed, where the host has put a skill's text in its place
+     */
+    prompt: (session, text, { names = [], line } = {}) =>
       guarded(session, ({ main, agent, store, hasAnyState }) => {
         const command = !agent && /^\s*\/skill-state(?:\s+(.*))?$/s.exec(text);
         if (command)
           return `[/skill-state has run. Show the user its result, and do nothing else.]\n${printable(commandResult(main, command[1] ?? "", built))}`;
-        if (hasAnyState) noteSession(store, main.session, turnStart(store, main, text));
-        if (!agent) takePrompt(main, text);
+        const notice = invoke(session, names);
+        const request = (notice && line) || text;
+        Object.assign(sessions.get(session) ?? {}, { prompt: request });
+        if (hasAnyState || notice)
+          noteSession(store, main.session, { ...turnStart(store, main, request), ...(notice && { notice }) });
+        if (!agent) takePrompt(main, request);
         return undefined;
       }),
 
@@ -259,15 +291,20 @@ function createCore(built, tools, cwd, lineageOf) {
     denial: (session, tool, input) =>
       guarded(session, ({ main, agent }) => (agent ? undefined : checkCall(main, { tool, input: input ?? {} }))),
 
-    afterCall: async (session, tool, input, output) =>
-      isShell(tool) && output.includes("state_patch")
-        ? guarded(
-            session,
-            ({ main, store, hasAnyState }) =>
-              hasAnyState ? saveFromOutput(store, main, input?.command, output).context : "",
-            (reason) => reason,
-          )
-        : undefined,
+    async afterCall(session, { skill, command, file, output }) {
+      const read = command ?? file ?? "";
+      const mayPatch = command !== undefined && output.includes("state_patch");
+      if (!skill && !mayPatch && !read.includes("SKILL.md")) return undefined;
+      return guarded(
+        session,
+        ({ main, store, hasAnyState }) =>
+          lines(
+            mayPatch && hasAnyState && saveFromOutput(store, main, command, output).context,
+            skill ? invoke(session, [skill]) : readingText(main.task, tools, read, main.task),
+          ),
+        (reason) => reason,
+      );
+    },
 
     text(session, text) {
       const known = sessions.get(session);
@@ -534,6 +571,7 @@ const terminalPlugin = (clear) => ({
 
 // ---- opencode/plugin.js ----
 
+const OPENCODE = { tools: OPENCODE_TOOLS, skills: OPENCODE_SKILLS };
 const SERVER_TOOL = /^skillstate_(?:state|spec|agent)_/;
 const COMMAND_DESCRIPTION = `Bound this session's history: ${COMMAND_LIST}`;
 
@@ -552,6 +590,13 @@ function opencodePlugin(spec, domains, fileUrl) {
 }
 
 const inputSchema = ({ properties, required }) => ({ type: "object", properties, required });
+
+const resultOf = (tool, input, output) => ({
+  skill: tool === "skill" ? (input?.name ?? input?.id) : undefined,
+  command: isShell(tool) ? String(input?.command ?? "") : undefined,
+  file: tool === "read" ? String(input?.filePath ?? input?.path) : undefined,
+  output: responseText(output),
+});
 
 /** Nothing names the session that a fork came from. It has that one's title, numbered, and its messages' times. */
 async function lineageInVersion1(client, id) {
@@ -583,8 +628,10 @@ function removeStamps(messages) {
 }
 
 function hooksForVersion1(built, { client, directory }) {
-  const core = createCore(built, OPENCODE_TOOLS, directory, (id) => lineageInVersion1(client, id));
+  const core = createCore(built, OPENCODE, directory, (id) => lineageInVersion1(client, id));
   const compacting = new Set();
+  /** The command whose expanded text is a session's next message. Every skill is a command too. */
+  const commands = new Map();
   const tools = NATIVE_TOOLS.map((tool) => {
     const execute = (args, context) => core.callTool(context.sessionID, tool, args);
     return [tool.name, { description: tool.description, args: tool.properties, execute }];
@@ -602,9 +649,15 @@ function hooksForVersion1(built, { client, directory }) {
         ...config.command,
       };
     },
+    async "command.execute.before"(call) {
+      commands.set(call.sessionID, call);
+    },
     async "chat.message"({ sessionID }, { parts }) {
       const typed = (parts ?? []).filter((part) => part.type === "text" && !part.synthetic);
-      const result = typed.length > 0 && (await core.prompt(sessionID, responseText(typed)));
+      const call = commands.get(sessionID);
+      commands.delete(sessionID);
+      const invoking = call && { names: [call.command], line: `/${call.command} ${call.arguments ?? ""}` };
+      const result = typed.length > 0 && (await core.prompt(sessionID, responseText(typed), invoking));
       if (result) typed[0].text = result;
     },
     async "experimental.chat.messages.transform"(_, { messages }) {
@@ -630,7 +683,7 @@ function hooksForVersion1(built, { client, directory }) {
       if (sessionID) env.OPENCODE_SESSION_ID = sessionID;
     },
     async "tool.execute.after"({ sessionID, tool, args }, output) {
-      const text = await core.afterCall(sessionID, tool, args, responseText(output?.output));
+      const text = await core.afterCall(sessionID, resultOf(tool, args, output?.output));
       if (text) output.output += `\n${text}`;
     },
     async "experimental.text.complete"({ sessionID }, { text }) {
@@ -644,7 +697,7 @@ function hooksForVersion1(built, { client, directory }) {
 }
 
 async function setUpVersion2(built, ctx) {
-  const core = createCore(built, OPENCODE_TOOLS, ctx.location.directory, async (sessionID) => {
+  const core = createCore(built, OPENCODE, ctx.location.directory, async (sessionID) => {
     const { parentID, fork } = await ctx.session.get({ sessionID });
     return { parent: parentID, forkOf: fork?.sessionID };
   });
@@ -668,7 +721,8 @@ async function setUpVersion2(built, ctx) {
     commands.add({ name: "skill-state", description: COMMAND_DESCRIPTION, execute });
   });
   await on("session", "prompt", async ({ sessionID, prompt }) => {
-    const result = await core.prompt(sessionID, responseText(prompt?.text));
+    const names = prompt?.skills?.map((skill) => skill.id);
+    const result = await core.prompt(sessionID, responseText(prompt?.text), { names });
     if (result) prompt.text = result;
   });
   await on("session", "context", (e) => core.request(e.sessionID, DIALECT_2, e.messages));
@@ -682,7 +736,7 @@ async function setUpVersion2(built, ctx) {
     await stampCall(core, e.sessionID, e.tool, e.input);
   });
   await on("tool", "execute.after", async (e) => {
-    const text = await core.afterCall(e.sessionID, e.tool, e.input, responseText(e.result?.content));
+    const text = e.result && (await core.afterCall(e.sessionID, resultOf(e.tool, e.input, e.result.content)));
     if (text)
       e.result.content = Array.isArray(e.result.content)
         ? [...e.result.content, { type: "text", text }]

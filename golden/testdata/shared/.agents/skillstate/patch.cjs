@@ -4,12 +4,13 @@
 "use strict";
 const {
   MAIN, STATE_LEAD, canonical, changedText, changesOf, changesText, choiceText, cleanName, currentState, digitsOf,
-  equal, fileIn, firstFew, hasDir, hasState, hasStateFile, holdersOf, homeOfState, isEnding, isObject, isTaskName,
-  lastRevision, lstat, metaName, namesIn, noteSession, objectiveText, openStore, openTask, openTasks, own, parseExact,
-  pathIn, pathText, readBinding, readBytes, readMeta, readRecord, readRevision, readSession, readStateBytes,
-  readStateText, readTask, reasonOf, removeFile, replaceInexact, resolveStore, revisionFile, revisionNumbers,
-  revisionsSince, shorten, shutOutEarlierHooks, stateName, sweepIdle, taskFile, typeOf, validate, withLock,
-  writeBinding, writeRecord, writeText,
+  equal, fieldsText, fileIn, firstFew, hasDir, hasState, hasStateFile, holdersOf, homeOfState, idOf, invokeSkills,
+  isAtWorkOn, isEnding, isFinalized, isObject, isTaskName, lastRevision, lines, lstat, metaName, namesIn, noteSession,
+  objectiveText, openStore, openTask, openTasks, own, parseExact, pathIn, pathText, readBinding, readBytes, readMeta,
+  readRecord, readRevision, readSession, readSkill, readStateBytes, readStateText, readTask, readingText, reasonOf,
+  removeFile, replaceInexact, resolveStore, revisionFile, revisionNumbers, revisionsSince, shorten, shutOutEarlierHooks,
+  skillIds, skillOfTaskText, soundSkill, stateName, sweepIdle, taskFile, typeOf, validate, withLock, writeBinding,
+  writeRecord, writeText,
 } = require("./hooks.cjs");
 
 // ---- json.js ----
@@ -373,10 +374,6 @@ function outcomeText(outcome) {
   return [accepted, ...outcome.warnings, ...(outcome.notes ?? [])].join("\n");
 }
 
-// ---- state/read.js ----
-
-const isFinalized = (store) => isEnding(readMeta(store).status);
-
 // ---- state/revisions.js ----
 
 const KEPT_REVISIONS = 200;
@@ -391,6 +388,18 @@ function addRevision(store, revision, entry, lock) {
 
 /** What a session knows of its task in the middle of a turn. */
 const toldSoFar = (record) => record.offered?.told ?? record.told;
+
+// ---- skills/find.js ----
+
+/** The skill that a `skill` argument names. */
+function requireSkill(project, name) {
+  const { id, name: title } = project.ownSpec;
+  const skill = typeof name === "string" && readSkill(project, idOf(name));
+  if (skill) return skill;
+  if (name === id || name === title || name === "skillstate") return null;
+  const known = firstFew([id, ...skillIds(project)], 100, 60);
+  throw new Error(`no skill ${JSON.stringify(name).slice(0, 100)}; there are: ${known.join(", ")}`);
+}
 
 // ---- tasks/open.js ----
 
@@ -414,7 +423,7 @@ function recordTask(task, record, lock) {
 }
 
 const newRecord = (task, objective = "") => ({
-  skill: task.ownSpec.id,
+  skill: (task.skill ?? task.ownSpec).id,
   objective,
   status: "open",
   createdAt: new Date().toISOString(),
@@ -579,15 +588,15 @@ const isLeftOut = (value) =>
 /** Models fill optional arguments with empty values. A patch is optional only beside another argument. */
 function givenArguments(args) {
   const given = Object.fromEntries(Object.entries(args).filter(([, value]) => !isLeftOut(value)));
-  return given.task || given.done || given.action || args.patch === undefined ? given : { ...given, patch: args.patch };
+  return given.task || given.skill || given.done || given.action || args.patch === undefined
+    ? given
+    : { ...given, patch: args.patch };
 }
 
-function checkWriteArguments({ patch, task, done, skill, action }, spec) {
-  if ([patch, task, done, action].every((value) => value === undefined)) throw new Error("patch is required");
+function checkWriteArguments({ patch, task, done, skill, action }) {
+  if ([patch, task, done, skill, action].every((value) => value === undefined)) throw new Error("patch is required");
   if (done !== undefined && done !== true && typeof done !== "string")
     throw new Error(`done must be the result in words, not of type ${typeOf(done)}`);
-  if (skill !== undefined && ![spec.id, spec.name, "skillstate"].includes(skill))
-    throw new Error(`no skill ${JSON.stringify(skill).slice(0, 100)}; there is: ${spec.id}`);
 }
 
 // ---- tasks/finish.js ----
@@ -634,7 +643,7 @@ function keepTask(store, objective) {
   if (!hasStateFile(store) || blank) return undefined;
   const copy = openStore(unusedTask(task, task.name));
   writeText(task, stateName(copy), readStateBytes(store) ?? "", undefined, true);
-  for (const name of ["domain.json", "revisions", "checkpoints", "agents"])
+  for (const name of ["domain.json", "skill.json", "revisions", "checkpoints", "agents"])
     copyTree(task, task.prefix + name, copy.prefix + name);
   const ending = isEnding(meta.status)
     ? { status: meta.status, result: meta.result, finishedAt: meta.finishedAt }
@@ -769,7 +778,15 @@ function withBounding(task, session, change) {
 
 /** A bounded session stays so when it moves to another task, unless another session is bounded there. */
 function carryBounding(from, to, session, seenRevision) {
-  if (!isBounded(from, session)) return;
+  if (!isBounded(from, session)) {
+    // Its spec bounds it from here on, and the prompt that began it has passed.
+    if (isBounded(to, session))
+      withBounding(to, session, (bounding) => {
+        bounding.objective ||= readTask(to).objective ?? "";
+        bounding.seenRevision = seenRevision;
+      });
+    return;
+  }
   const old = readBounding(from, session);
   const there = readSwitch(to);
   const taken = there.active && there.session !== null && holdersOf(openStore(to), session).includes(there.session);
@@ -824,13 +841,97 @@ function follow(from, to, session, revision = lastRevision(openStore(to))) {
   carryBounding(from, to, session, revision);
 }
 
+// ---- tasks/sequel.js ----
+
+/** A refusal of the patch that would have begun a task. */
+function withSkillAdvice({ skill, ownSpec }, refusal) {
+  if (!skill) return refusal;
+  const other = `For other work, name an existing "task", or add "skill": ${JSON.stringify(ownSpec.id)}.`;
+  const about = `This patch would have begun a task of the skill "${skill.id}". ${other}`;
+  return { ...refusal, advice: lines(adviceOf(refusal), about, shorten(fieldsText(skill), 4000)) };
+}
+
+/** An invocation lasts while the session's patches go to an open task of that skill. */
+function followInvocation({ store: { task }, from, invoked, moves }, { session, agent }, isDone) {
+  const skill = task.skill?.id;
+  const lasts = skill && !isDone && (invoked?.skill === skill || (agent && moves));
+  if (session && (invoked || lasts))
+    noteSession(from, session, { invoked: lasts ? { skill, task: task.name } : undefined });
+}
+
+/** Binds the session to the task that it has written, and says so. */
+function enter({ store: { task, agent }, invoked }, caller, { state, revision }, existed) {
+  const { session } = caller;
+  if (!session) return `This call names no session, so give "task": "${task.name}" in each call.`;
+  if (caller.agent) return task.skill ? `Your patches go to your own sub-state of task "${task.name}".` : "";
+  if (!enterTask(task, session, agent ? undefined : revision - 1)) return "";
+  const now = `You are now on ${existed ? "the existing" : "the new"} task "${task.name}", and later calls go to it.`;
+  const guide = invoked?.skill !== task.skill?.id && skillOfTaskText(task);
+  return existed ? lines(now, objectiveText(task), guide, STATE_LEAD + JSON.stringify(state)) : now;
+}
+
+/** Finishes the task that a session has written, and returns it to the one that it came from. */
+function finish(store, { session }, origin, result) {
+  const { keptAs } = finishState(store, { status: "completed", result }, origin);
+  if (store.agent) return "This sub-state is finished. The task itself goes on.";
+  const finished = `Task "${store.task.name}" is finished${keptAs ? `, and kept as "${keptAs}"` : ""}.`;
+  const next = session ? leaveTask(store.task, session) : store.task;
+  if (next.name === store.task.name) return finished;
+  const back = `${finished} You are back on task "${next.name}"; other work needs a new "task" name.`;
+  return next.skill
+    ? lines(back, skillOfTaskText(next), STATE_LEAD + JSON.stringify(currentState(openStore(next))))
+    : back;
+}
+
+// ---- tasks/target.js ----
+
+/** Gives a write the state that it reaches: the resolver's, unless a skill was invoked or is named. */
+function withTarget(project, caller, args, write) {
+  const from = resolveStore(project, caller);
+  const invoked = caller.session && readSession(from, caller.session).invoked;
+  // A sub-agent has no binding, so its invocation keeps it on the task that it began.
+  const task = args.task ?? (caller.agent && !args.skill ? invoked?.task : undefined);
+  const store = task || args.agent ? resolveStore(project, caller, { task, agent: args.agent }) : from;
+  const exists = taskExists(store.task);
+  const isImplied = invoked && (!exists || (!task && !invoked.task));
+  const skill = args.skill
+    ? requireSkill(project, args.skill)
+    : isImplied
+      ? soundSkill(project, invoked.skill)
+      : undefined;
+  const present = store.task.skill;
+  const under = (begun) => ({
+    ...store,
+    ...openStore({ ...begun, skill: skill ?? undefined, spec: skill ?? project.ownSpec }, store.agent),
+  });
+
+  if (skill === undefined) return write({ store, from, invoked, moves: Boolean(args.task) });
+  if (!exists) return write({ store: under(store.task), from, invoked, moves: Boolean(args.task) });
+  if (task && skill?.id !== present?.id) {
+    throw new Error(
+      `task "${task}" is of the skill "${present?.id ?? project.ownSpec.id}"; leave out "skill", or give a new "task" name (nothing was saved)`,
+    );
+  }
+  if (task || (skill ? isAtWorkOn(store.task, skill) : !present))
+    return write({ store, from, invoked, moves: Boolean(args.task) });
+  // Two sessions that invoke one skill at once must not choose the same name.
+  return withLock(project, "tasks/new", () => {
+    const { id } = skill ?? project.ownSpec;
+    return write({ store: under(unusedTask(project, isTaskName(id) ? id : "task")), from, invoked, moves: true });
+  });
+}
+
 // ---- tasks/save.js ----
 
 /** The write tool, on every host and for a state_patch block: a patch, and what it does to the session's task. */
 function savePatch(project, caller, surface, given) {
   const args = givenArguments(given);
-  checkWriteArguments(args, project.ownSpec);
-  const store = resolveStore(project, caller, args);
+  checkWriteArguments(args);
+  return withTarget(project, caller, args, (target) => saveTo(target, caller, surface, args));
+}
+
+function saveTo(target, caller, surface, args) {
+  const { store } = target;
   const origin = { surface, session: caller.session };
   const patch = unwrapPatch(args.patch === undefined ? {} : args.patch);
   const isEmpty = equal(patch, {});
@@ -846,14 +947,14 @@ function savePatch(project, caller, surface, given) {
 
   const notes = [];
   const outcome = applyPatch(store, patch, origin, taskRules(store, caller, patch, notes));
-  if (!outcome.ok) return { store, outcome };
-  if (isEmpty && !args.task && !args.done && !args.action)
+  if (!outcome.ok) return { store, outcome: existed ? outcome : withSkillAdvice(store.task, outcome) };
+  if (isEmpty && existed && !args.task && !args.done && !args.action)
     notes.push('The patch is empty, so it saved nothing. Put the fields to change inside "patch".');
   if (caller.session && !store.agent)
     noteWrite(store, caller, notes.length > 0 && surface !== "reply" && outcome.revision);
-  const moves = caller.agent ? undefined : caller.session;
-  if (args.done) notes.push(finish(store, origin, args.done === true ? undefined : args.done, moves));
-  else if (args.task && !caller.agent) notes.push(enter(store, moves, outcome, existed));
+  followInvocation(target, caller, Boolean(args.done));
+  if (args.done) notes.push(finish(store, caller, origin, args.done === true ? undefined : args.done));
+  else if (target.moves) notes.push(enter(target, caller, outcome, existed));
   return { store, outcome: { ...outcome, notes: notes.filter(Boolean) } };
 }
 
@@ -888,6 +989,7 @@ function taskRules(store, caller, patch, notes) {
           `The work before was finished, and is kept as task "${readTask(task).keptAs}". This patch began a new state.`,
         );
       const isFirst = !store.agent && !meta.step && record.prompt && !readTask(task).objective;
+      if (task.skill && !taskExists(task)) writeRecord(task, `${task.prefix}skill.json`, task.skill, lock);
       if (anew || !taskExists(task))
         recordTask(
           task,
@@ -907,22 +1009,6 @@ function noteWrite(store, { session, server }, revision) {
   const told = { ...(known?.task === store.task.name && known), task: store.task.name, revision };
   const heard = revision !== false && { told, offered: record.offered && { ...record.offered, told } };
   noteSession(store, session, { server: server ?? record.server, cleared: undefined, ...heard }, record);
-}
-
-function enter({ task, agent }, session, { state, revision }, existed) {
-  if (!session) return `This call names no session, so give "task": "${task.name}" in each call.`;
-  if (!enterTask(task, session, agent ? undefined : revision - 1)) return "";
-  const now = `You are now on ${existed ? "the existing" : "the new"} task "${task.name}", and later calls go to it.`;
-  return existed ? [now, objectiveText(task), STATE_LEAD + JSON.stringify(state)].filter(Boolean).join("\n") : now;
-}
-
-function finish(store, origin, result, session) {
-  const { keptAs } = finishState(store, { status: "completed", result }, origin);
-  if (store.agent) return "This sub-state is finished. The task itself goes on.";
-  const next = session ? leaveTask(store.task, session) : store.task;
-  const back =
-    next.name === store.task.name ? "" : ` You are back on task "${next.name}"; other work needs a new "task" name.`;
-  return `Task "${store.task.name}" is finished${keptAs ? `, and kept as "${keptAs}"` : ""}.${back}`;
 }
 
 // ---- turns.js ----
@@ -977,11 +1063,14 @@ function saveFromReply(store, caller, reply) {
 
 // ---- hooks/apply.js ----
 
-function postToolUse({ event, store, caller }) {
+function postToolUse({ event, store, caller, skills }) {
+  // What a skill's tool gives is no command's output.
+  if (event.invokes) return { context: skills.length > 0 ? invokeSkills(store, caller, skills) : "" };
   const { command } = event;
   const mayPatch = isPatchCommand(store.task.spec, command) || command?.includes("state_patch");
   const output = (mayPatch && event.wholeOutput?.()) || responseText(event.response);
-  return saveFromOutput(store, caller, command, output);
+  const { context, notice } = saveFromOutput(store, caller, command, output);
+  return { context: lines(context, readingText(store.task, caller.tools, command ?? "", store.task)), notice };
 }
 
 function stop({ event, store, caller }) {

@@ -7,7 +7,7 @@ const {
   firstFew, flatten, hasDir, hasState, hasStateFile, isAlive, isObject, isTaskName, labelOf, lookAtState, lstat,
   metaName, namesIn, openStore, openTasks, own, parseExact, pathIn, pathText, projectFor, projectOf, readMeta,
   readProcess, readRecord, readRevision, readSome, readState, readStateBytes, reasonOf, resolveStore, revisionNumbers,
-  revisionsSince, shorten, stateName, thisProcess, typeOf, validate, writeRecord, writeStdout, writeText,
+  revisionsSince, shorten, stateName, thisProcess, typeOf, validate, withProcedure, writeRecord, writeStdout, writeText,
 } = require("./hooks.cjs");
 const {
   addCheckpoint, adviceOf, checkpointPath, checkpointsOf, commit, finishState, givenArguments, judgePatch, newFaults,
@@ -514,7 +514,7 @@ const SPEC_TOOLS = [
     description: "Read the procedure and the state's schema.",
     annotations: READS,
     call: ({ store }) => ({
-      ...specSummary(store.task.spec),
+      ...specSummary(withProcedure(store.task, store.task.spec)),
       example_state_patch: store.task.spec.compiled?.example ?? findExample(store.task.spec),
     }),
   },

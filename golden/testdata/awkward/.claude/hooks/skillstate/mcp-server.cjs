@@ -475,6 +475,12 @@ const CLAUDE_TOOLS = {
   passesGates: (tool) => /^mcp__skill-?state__|^ToolSearch$/.test(tool),
 };
 
+function skillsInvoked({ hook_event_name, tool_name, tool_input, prompt }) {
+  if (tool_name === "Skill")
+    return hook_event_name === "PostToolUse" ? [String(tool_input?.skill).replace(/^\//, "")] : [];
+  return typeof prompt === "string" && prompt.startsWith("/") ? prompt.slice(1).split(/\s/, 1) : undefined;
+}
+
 const CLAUDE = {
   skillFolder: ".claude/skills",
   // The payload's cwd follows the model's cd, even out of the project.
@@ -489,11 +495,13 @@ const CLAUDE = {
   contextSize: (text) => text.length,
   // This event's plain output goes to the summariser.
   eventsWithoutContext: ["PreCompact"],
+  skills: { folders: [".claude/skills"], byFolderOnly: true },
 
   read: (payload) => ({
     ...readCommonEvent(payload),
     hostPid: Number(process.env.CLAUDE_PID) || undefined,
     aloneInProcess: true,
+    invokes: skillsInvoked(payload),
     readOnly: payload.permission_mode === "plan",
     // A fork's transcript is written at its first reply, and the rows that it copied name their session.
     forkedFrom() {
@@ -536,6 +544,7 @@ const CODEX = {
   contextCap: 10_000,
   contextSize: (text) => Buffer.byteLength(text),
   eventsWithoutContext: [],
+  skills: { folders: [".agents/skills", ".codex/skills"] },
   scriptFolders: (root) => [
     `${root}/.codex/hooks/skillstate`,
     `${process.env.CODEX_HOME || `${homeDir()}/.codex`}/hooks/skillstate`,
@@ -550,6 +559,7 @@ const CODEX = {
   read: (payload) => ({
     ...readCommonEvent(payload),
     hostPid: process.ppid,
+    invokes: payload.prompt?.includes?.("$") ? payload.prompt.match(/(?<=\$)[\w-]+/g) : undefined,
     forkedFrom() {
       const rollout = fs.existsSync(payload.transcript_path ?? "")
         ? fs.readFileSync(payload.transcript_path, "utf8")
@@ -646,6 +656,8 @@ function firstFew(items, chars, most = 20) {
   const shown = items.slice(0, most).map((item) => shorten(item, chars));
   return items.length > most ? [...shown, `${ELLIPSIS} and ${items.length - most} more`] : shown;
 }
+
+const lines = (...parts) => parts.filter(Boolean).join("\n");
 
 // ---- state/read.js ----
 
@@ -771,15 +783,15 @@ const isLeftOut = (value) =>
 /** Models fill optional arguments with empty values. A patch is optional only beside another argument. */
 function givenArguments(args) {
   const given = Object.fromEntries(Object.entries(args).filter(([, value]) => !isLeftOut(value)));
-  return given.task || given.done || given.action || args.patch === undefined ? given : { ...given, patch: args.patch };
+  return given.task || given.skill || given.done || given.action || args.patch === undefined
+    ? given
+    : { ...given, patch: args.patch };
 }
 
-function checkWriteArguments({ patch, task, done, skill, action }, spec) {
-  if ([patch, task, done, action].every((value) => value === undefined)) throw new Error("patch is required");
+function checkWriteArguments({ patch, task, done, skill, action }) {
+  if ([patch, task, done, skill, action].every((value) => value === undefined)) throw new Error("patch is required");
   if (done !== undefined && done !== true && typeof done !== "string")
     throw new Error(`done must be the result in words, not of type ${typeOf(done)}`);
-  if (skill !== undefined && ![spec.id, spec.name, "skillstate"].includes(skill))
-    throw new Error(`no skill ${JSON.stringify(skill).slice(0, 100)}; there is: ${spec.id}`);
 }
 
 // ---- state/revisions.js ----
@@ -893,6 +905,51 @@ function announceServer(project, host) {
   }));
 }
 
+// ---- skills/find.js ----
+
+const COMPILED_SKILLS = ".agents/skillstate/skills";
+
+function readSkill(project, id) {
+  const file = `${COMPILED_SKILLS}/${id}.json`;
+  if (!/^[\w-]+$/.test(id) || !fs.existsSync(`${project.root}/${file}`)) return undefined;
+  try {
+    const spec = readCompiledSpec(`${project.root}/${file}`);
+    if (spec.id === id && isSkill(spec)) return spec;
+  } catch {} // Whatever is wrong with it, the way out is the same.
+  throw new Error(`${file} is damaged or from a newer skillstate; restore it from git, or run \`skillstate init\``);
+}
+
+const isSkill = (spec) =>
+  spec?.compiled?.skill?.version === 1 && isObject(spec.schema) && isObject(spec.initialState);
+
+/** As readSkill, where a damaged skill must not stop other work. */
+function soundSkill(project, id) {
+  try {
+    return readSkill(project, id);
+  } catch {
+    return undefined;
+  }
+}
+
+const hasSkills = (project) => fs.existsSync(`${project.root}/${COMPILED_SKILLS}`);
+
+function skillIds(project) {
+  const files = hasSkills(project) ? fs.readdirSync(`${project.root}/${COMPILED_SKILLS}`) : [];
+  return files.flatMap((file) => /^(.*)\.json$/.exec(file)?.[1] ?? []);
+}
+
+const idOf = (name) => (name.toLowerCase().match(/[a-z0-9_-]+/g) ?? []).join("-");
+
+/** The skill that a `skill` argument names. */
+function requireSkill(project, name) {
+  const { id, name: title } = project.ownSpec;
+  const skill = typeof name === "string" && readSkill(project, idOf(name));
+  if (skill) return skill;
+  if (name === id || name === title || name === "skillstate") return null;
+  const known = firstFew([id, ...skillIds(project)], 100, 60);
+  throw new Error(`no skill ${JSON.stringify(name).slice(0, 100)}; there are: ${known.join(", ")}`);
+}
+
 // ---- tasks/open.js ----
 
 const MAIN = "main";
@@ -911,8 +968,21 @@ function openTask(project, name) {
     );
   }
   const prefix = name === MAIN ? "" : `tasks/${name}/`;
-  const spec = readRecord(project, `${prefix}domain.json`) ?? project.ownSpec;
-  return { ...project, name, prefix, spec };
+  const skill = prefix ? skillOfTask(project, name) : undefined;
+  const spec = readRecord(project, `${prefix}domain.json`) ?? skill ?? project.ownSpec;
+  return { ...project, name, prefix, spec, skill };
+}
+
+/** The task's own copy of its skill serves when the project's is gone or damaged. */
+function skillOfTask(project, name) {
+  const copy = readRecord(project, `tasks/${name}/skill.json`);
+  if (!copy && !fileIn(project, `tasks/${name}/skill.json`)) return undefined;
+  const id = String(copy?.id ?? readRecord(project, `tasks/${name}/task.json`)?.skill);
+  const skill = soundSkill(project, id) ?? copy;
+  if (isSkill(skill)) return skill;
+  throw new Error(
+    `the skill.json of task "${name}" is damaged; repair it, or add the skill "${shorten(id, 100)}" again`,
+  );
 }
 
 const taskFile = (task) => `${task.prefix}task.json`;
@@ -1459,9 +1529,53 @@ const fieldsOf = (spec) => spec.compiled?.fields ?? describeFields(spec);
 
 const labelOf = ({ name, type, rules = [] }) => `${name} (${[type, ...rules].join(", ")})`;
 
+function fieldsText(spec) {
+  const lines = fieldsOf(spec).map(
+    (field) => `- ${labelOf(field)}${field.description ? `: ${field.description}` : ""}`,
+  );
+  return lines.length > 0 ? `State fields:\n${lines.join("\n")}` : "";
+}
+
 /** The description of a tool that patches. */
 const patchToolText = (spec) =>
   `Save progress in the task state, which survives compaction. ${HOW_TO_PATCH} Fields, unless you are shown others: ${fieldsOf(spec).map(labelOf).join(", ") || "see the skill"}.`;
+
+// ---- skills/procedure.js ----
+
+const MAX_PROCEDURE_BYTES = 60_000;
+const pathInSkill = (project, { compiled }, file = "") => nodePath.join(project.root, compiled.skill.folder, file);
+
+/** How the model gets a procedure that is not repeated for it. */
+function procedurePlace(project, spec) {
+  if (!isSkill(spec)) return "Read it in the skillstate skill.";
+  return spec.compiled.skill.authored
+    ? `Read it in ${pathInSkill(project, spec, "SKILL.md")}; its relative paths start from that folder.`
+    : `Load the skill "${spec.id}" to read it.`;
+}
+
+/** A spec as the model is shown it: a skill's has its folder, and the procedure as its file now stands. */
+function withProcedure(project, spec) {
+  if (!isSkill(spec)) return spec;
+  const folder = `Its relative paths start from ${pathInSkill(project, spec)}`;
+  if (!spec.compiled.skill.authored) return { ...spec, instructions: `${spec.instructions}\n${folder}` };
+  const file = pathInSkill(project, spec, "SKILL.md");
+  try {
+    const stat = fs.statSync(file);
+    if (!stat.isFile() || stat.size > MAX_PROCEDURE_BYTES)
+      return { ...spec, instructions: procedurePlace(project, spec) };
+    const text = readText(file).replaceAll("\r\n", "\n");
+    const body = text.replace(/^\s*---[ \t]*\n(?:.*\n)*?---[ \t]*(?:\n|$)/, "").trim();
+    return { ...spec, instructions: `${body}\n${folder}` };
+  } catch {
+    return { ...spec, instructions: `${file} is gone, or is not UTF-8 text.` };
+  }
+}
+
+/** What a session needs on a skill's task that it did not begin by invoking the skill. */
+const skillOfTaskText = (task) =>
+  isSkill(task.spec)
+    ? `It follows the skill "${task.spec.id}". Do you lack its procedure? ${procedurePlace(task, task.spec)}\n${fieldsText(task.spec)}`
+    : "";
 
 // ---- state/storable.js ----
 
@@ -1720,7 +1834,7 @@ function recordTask(task, record, lock) {
 }
 
 const newRecord = (task, objective = "") => ({
-  skill: task.ownSpec.id,
+  skill: (task.skill ?? task.ownSpec).id,
   objective,
   status: "open",
   createdAt: new Date().toISOString(),
@@ -2026,7 +2140,7 @@ function keepTask(store, objective) {
   if (!hasStateFile(store) || blank) return undefined;
   const copy = openStore(unusedTask(task, task.name));
   writeText(task, stateName(copy), readStateBytes(store) ?? "", undefined, true);
-  for (const name of ["domain.json", "revisions", "checkpoints", "agents"])
+  for (const name of ["domain.json", "skill.json", "revisions", "checkpoints", "agents"])
     copyTree(task, task.prefix + name, copy.prefix + name);
   const ending = isEnding(meta.status)
     ? { status: meta.status, result: meta.result, finishedAt: meta.finishedAt }
@@ -2065,10 +2179,6 @@ function stateAt(store, revision) {
   );
 }
 
-// ---- context.js ----
-
-const STATE_LEAD = "Current skill state (JSON): ";
-
 // ---- tasks/losses.js ----
 
 /** The smallest pieces that a value can lose: the items of a list, the lines of a text, any other value whole. */
@@ -2103,6 +2213,36 @@ function fieldsTakenFrom(store, { before, after, patch }, session, holders) {
     return [...isHolders.values()].includes(true);
   });
 }
+
+// ---- tasks/notices.js ----
+
+const callWith = (name) => `{"task":"${name}","patch":{...}}`;
+
+const choiceText = (task, { write }) =>
+  `If yours is other work, call ${write} with a new name, as ${callWith("short-name")}, and you get a state of your own. To work on this task together, call it with ${callWith(task.name)}.`;
+
+function objectiveText(task) {
+  const { objective } = readTask(task);
+  return objective ? `Task "${task.name}" began with this request: ${shorten(String(objective), 1500)}` : "";
+}
+
+/** What other sessions have changed since a revision. */
+function changedText(store, { session, tools }, told, meta) {
+  const writers = meta.writers ?? {};
+  const seen = told?.task === store.task.name ? told.revision : session && writers[session]?.revision;
+  if (typeof seen !== "number" || !session || store.agent) return "";
+  const others = Object.keys(writers).some((other) => other !== session && writers[other]?.revision > seen);
+  if (!others && (meta.finishedBy ?? session) === session) return "";
+  const foreign = [...revisionsSince(store, seen)].filter((revision) => (revision.session ?? session) !== session);
+  const fields = new Set(foreign.flatMap((revision) => Object.values(revision.changes ?? {}).flat()));
+  if (fields.size === 0) return "";
+  const last = foreign[foreign.length - 1].revision - 1;
+  return `Another session changed ${firstFew([...fields], 100).join(", ")} in task "${store.task.name}". You last saw revision ${last}. ${tools.read} with {"revision":${last}} reads that one; if your work was overwritten, save it from there under a new "task" name.`;
+}
+
+// ---- context.js ----
+
+const STATE_LEAD = "Current skill state (JSON): ";
 
 // ---- bounded/bounding.js ----
 
@@ -2179,7 +2319,15 @@ function withBounding(task, session, change) {
 
 /** A bounded session stays so when it moves to another task, unless another session is bounded there. */
 function carryBounding(from, to, session, seenRevision) {
-  if (!isBounded(from, session)) return;
+  if (!isBounded(from, session)) {
+    // Its spec bounds it from here on, and the prompt that began it has passed.
+    if (isBounded(to, session))
+      withBounding(to, session, (bounding) => {
+        bounding.objective ||= readTask(to).objective ?? "";
+        bounding.seenRevision = seenRevision;
+      });
+    return;
+  }
   const old = readBounding(from, session);
   const there = readSwitch(to);
   const taken = there.active && there.session !== null && holdersOf(openStore(to), session).includes(there.session);
@@ -2254,30 +2402,88 @@ function follow(from, to, session, revision = lastRevision(openStore(to))) {
   carryBounding(from, to, session, revision);
 }
 
-// ---- tasks/notices.js ----
+// ---- tasks/sequel.js ----
 
-const callWith = (name) => `{"task":"${name}","patch":{...}}`;
-
-const choiceText = (task, { write }) =>
-  `If yours is other work, call ${write} with a new name, as ${callWith("short-name")}, and you get a state of your own. To work on this task together, call it with ${callWith(task.name)}.`;
-
-function objectiveText(task) {
-  const { objective } = readTask(task);
-  return objective ? `Task "${task.name}" began with this request: ${shorten(String(objective), 1500)}` : "";
+/** A refusal of the patch that would have begun a task. */
+function withSkillAdvice({ skill, ownSpec }, refusal) {
+  if (!skill) return refusal;
+  const other = `For other work, name an existing "task", or add "skill": ${JSON.stringify(ownSpec.id)}.`;
+  const about = `This patch would have begun a task of the skill "${skill.id}". ${other}`;
+  return { ...refusal, advice: lines(adviceOf(refusal), about, shorten(fieldsText(skill), 4000)) };
 }
 
-/** What other sessions have changed since a revision. */
-function changedText(store, { session, tools }, told, meta) {
-  const writers = meta.writers ?? {};
-  const seen = told?.task === store.task.name ? told.revision : session && writers[session]?.revision;
-  if (typeof seen !== "number" || !session || store.agent) return "";
-  const others = Object.keys(writers).some((other) => other !== session && writers[other]?.revision > seen);
-  if (!others && (meta.finishedBy ?? session) === session) return "";
-  const foreign = [...revisionsSince(store, seen)].filter((revision) => (revision.session ?? session) !== session);
-  const fields = new Set(foreign.flatMap((revision) => Object.values(revision.changes ?? {}).flat()));
-  if (fields.size === 0) return "";
-  const last = foreign[foreign.length - 1].revision - 1;
-  return `Another session changed ${firstFew([...fields], 100).join(", ")} in task "${store.task.name}". You last saw revision ${last}. ${tools.read} with {"revision":${last}} reads that one; if your work was overwritten, save it from there under a new "task" name.`;
+/** An invocation lasts while the session's patches go to an open task of that skill. */
+function followInvocation({ store: { task }, from, invoked, moves }, { session, agent }, isDone) {
+  const skill = task.skill?.id;
+  const lasts = skill && !isDone && (invoked?.skill === skill || (agent && moves));
+  if (session && (invoked || lasts))
+    noteSession(from, session, { invoked: lasts ? { skill, task: task.name } : undefined });
+}
+
+/** Binds the session to the task that it has written, and says so. */
+function enter({ store: { task, agent }, invoked }, caller, { state, revision }, existed) {
+  const { session } = caller;
+  if (!session) return `This call names no session, so give "task": "${task.name}" in each call.`;
+  if (caller.agent) return task.skill ? `Your patches go to your own sub-state of task "${task.name}".` : "";
+  if (!enterTask(task, session, agent ? undefined : revision - 1)) return "";
+  const now = `You are now on ${existed ? "the existing" : "the new"} task "${task.name}", and later calls go to it.`;
+  const guide = invoked?.skill !== task.skill?.id && skillOfTaskText(task);
+  return existed ? lines(now, objectiveText(task), guide, STATE_LEAD + JSON.stringify(state)) : now;
+}
+
+/** Finishes the task that a session has written, and returns it to the one that it came from. */
+function finish(store, { session }, origin, result) {
+  const { keptAs } = finishState(store, { status: "completed", result }, origin);
+  if (store.agent) return "This sub-state is finished. The task itself goes on.";
+  const finished = `Task "${store.task.name}" is finished${keptAs ? `, and kept as "${keptAs}"` : ""}.`;
+  const next = session ? leaveTask(store.task, session) : store.task;
+  if (next.name === store.task.name) return finished;
+  const back = `${finished} You are back on task "${next.name}"; other work needs a new "task" name.`;
+  return next.skill
+    ? lines(back, skillOfTaskText(next), STATE_LEAD + JSON.stringify(currentState(openStore(next))))
+    : back;
+}
+
+// ---- skills/invoke.js ----
+
+const isAtWorkOn = (task, skill) => task.skill?.id === skill.id && !isFinalized(openStore(task));
+
+// ---- tasks/target.js ----
+
+/** Gives a write the state that it reaches: the resolver's, unless a skill was invoked or is named. */
+function withTarget(project, caller, args, write) {
+  const from = resolveStore(project, caller);
+  const invoked = caller.session && readSession(from, caller.session).invoked;
+  // A sub-agent has no binding, so its invocation keeps it on the task that it began.
+  const task = args.task ?? (caller.agent && !args.skill ? invoked?.task : undefined);
+  const store = task || args.agent ? resolveStore(project, caller, { task, agent: args.agent }) : from;
+  const exists = taskExists(store.task);
+  const isImplied = invoked && (!exists || (!task && !invoked.task));
+  const skill = args.skill
+    ? requireSkill(project, args.skill)
+    : isImplied
+      ? soundSkill(project, invoked.skill)
+      : undefined;
+  const present = store.task.skill;
+  const under = (begun) => ({
+    ...store,
+    ...openStore({ ...begun, skill: skill ?? undefined, spec: skill ?? project.ownSpec }, store.agent),
+  });
+
+  if (skill === undefined) return write({ store, from, invoked, moves: Boolean(args.task) });
+  if (!exists) return write({ store: under(store.task), from, invoked, moves: Boolean(args.task) });
+  if (task && skill?.id !== present?.id) {
+    throw new Error(
+      `task "${task}" is of the skill "${present?.id ?? project.ownSpec.id}"; leave out "skill", or give a new "task" name (nothing was saved)`,
+    );
+  }
+  if (task || (skill ? isAtWorkOn(store.task, skill) : !present))
+    return write({ store, from, invoked, moves: Boolean(args.task) });
+  // Two sessions that invoke one skill at once must not choose the same name.
+  return withLock(project, "tasks/new", () => {
+    const { id } = skill ?? project.ownSpec;
+    return write({ store: under(unusedTask(project, isTaskName(id) ? id : "task")), from, invoked, moves: true });
+  });
 }
 
 // ---- tasks/save.js ----
@@ -2285,8 +2491,12 @@ function changedText(store, { session, tools }, told, meta) {
 /** The write tool, on every host and for a state_patch block: a patch, and what it does to the session's task. */
 function savePatch(project, caller, surface, given) {
   const args = givenArguments(given);
-  checkWriteArguments(args, project.ownSpec);
-  const store = resolveStore(project, caller, args);
+  checkWriteArguments(args);
+  return withTarget(project, caller, args, (target) => saveTo(target, caller, surface, args));
+}
+
+function saveTo(target, caller, surface, args) {
+  const { store } = target;
   const origin = { surface, session: caller.session };
   const patch = unwrapPatch(args.patch === undefined ? {} : args.patch);
   const isEmpty = equal(patch, {});
@@ -2302,14 +2512,14 @@ function savePatch(project, caller, surface, given) {
 
   const notes = [];
   const outcome = applyPatch(store, patch, origin, taskRules(store, caller, patch, notes));
-  if (!outcome.ok) return { store, outcome };
-  if (isEmpty && !args.task && !args.done && !args.action)
+  if (!outcome.ok) return { store, outcome: existed ? outcome : withSkillAdvice(store.task, outcome) };
+  if (isEmpty && existed && !args.task && !args.done && !args.action)
     notes.push('The patch is empty, so it saved nothing. Put the fields to change inside "patch".');
   if (caller.session && !store.agent)
     noteWrite(store, caller, notes.length > 0 && surface !== "reply" && outcome.revision);
-  const moves = caller.agent ? undefined : caller.session;
-  if (args.done) notes.push(finish(store, origin, args.done === true ? undefined : args.done, moves));
-  else if (args.task && !caller.agent) notes.push(enter(store, moves, outcome, existed));
+  followInvocation(target, caller, Boolean(args.done));
+  if (args.done) notes.push(finish(store, caller, origin, args.done === true ? undefined : args.done));
+  else if (target.moves) notes.push(enter(target, caller, outcome, existed));
   return { store, outcome: { ...outcome, notes: notes.filter(Boolean) } };
 }
 
@@ -2344,6 +2554,7 @@ function taskRules(store, caller, patch, notes) {
           `The work before was finished, and is kept as task "${readTask(task).keptAs}". This patch began a new state.`,
         );
       const isFirst = !store.agent && !meta.step && record.prompt && !readTask(task).objective;
+      if (task.skill && !taskExists(task)) writeRecord(task, `${task.prefix}skill.json`, task.skill, lock);
       if (anew || !taskExists(task))
         recordTask(
           task,
@@ -2363,22 +2574,6 @@ function noteWrite(store, { session, server }, revision) {
   const told = { ...(known?.task === store.task.name && known), task: store.task.name, revision };
   const heard = revision !== false && { told, offered: record.offered && { ...record.offered, told } };
   noteSession(store, session, { server: server ?? record.server, cleared: undefined, ...heard }, record);
-}
-
-function enter({ task, agent }, session, { state, revision }, existed) {
-  if (!session) return `This call names no session, so give "task": "${task.name}" in each call.`;
-  if (!enterTask(task, session, agent ? undefined : revision - 1)) return "";
-  const now = `You are now on ${existed ? "the existing" : "the new"} task "${task.name}", and later calls go to it.`;
-  return existed ? [now, objectiveText(task), STATE_LEAD + JSON.stringify(state)].filter(Boolean).join("\n") : now;
-}
-
-function finish(store, origin, result, session) {
-  const { keptAs } = finishState(store, { status: "completed", result }, origin);
-  if (store.agent) return "This sub-state is finished. The task itself goes on.";
-  const next = session ? leaveTask(store.task, session) : store.task;
-  const back =
-    next.name === store.task.name ? "" : ` You are back on task "${next.name}"; other work needs a new "task" name.`;
-  return `Task "${store.task.name}" is finished${keptAs ? `, and kept as "${keptAs}"` : ""}.${back}`;
 }
 
 // ---- mcp/tools.js ----
@@ -2525,7 +2720,7 @@ const SPEC_TOOLS = [
     description: "Read the procedure and the state's schema.",
     annotations: READS,
     call: ({ store }) => ({
-      ...specSummary(store.task.spec),
+      ...specSummary(withProcedure(store.task, store.task.spec)),
       example_state_patch: store.task.spec.compiled?.example ?? findExample(store.task.spec),
     }),
   },
@@ -2773,7 +2968,7 @@ const SPEC = {
   "windowTurns": 1,
   "maxHistoryMessages": 3,
   "compiled": {
-    "generation": 3,
+    "generation": 4,
     "fields": [
       {
         "name": "a|b $1",

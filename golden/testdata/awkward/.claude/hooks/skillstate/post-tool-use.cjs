@@ -26,6 +26,8 @@ const printable = (text) =>
     (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
 
+const lines = (...parts) => parts.filter(Boolean).join("\n");
+
 // ---- context.js ----
 
 const STATE_LEAD = "Current skill state (JSON): ";
@@ -117,6 +119,12 @@ const CLAUDE_TOOLS = {
   passesGates: (tool) => /^mcp__skill-?state__|^ToolSearch$/.test(tool),
 };
 
+function skillsInvoked({ hook_event_name, tool_name, tool_input, prompt }) {
+  if (tool_name === "Skill")
+    return hook_event_name === "PostToolUse" ? [String(tool_input?.skill).replace(/^\//, "")] : [];
+  return typeof prompt === "string" && prompt.startsWith("/") ? prompt.slice(1).split(/\s/, 1) : undefined;
+}
+
 const CLAUDE = {
   skillFolder: ".claude/skills",
   // The payload's cwd follows the model's cd, even out of the project.
@@ -131,11 +139,13 @@ const CLAUDE = {
   contextSize: (text) => text.length,
   // This event's plain output goes to the summariser.
   eventsWithoutContext: ["PreCompact"],
+  skills: { folders: [".claude/skills"], byFolderOnly: true },
 
   read: (payload) => ({
     ...readCommonEvent(payload),
     hostPid: Number(process.env.CLAUDE_PID) || undefined,
     aloneInProcess: true,
+    invokes: skillsInvoked(payload),
     readOnly: payload.permission_mode === "plan",
     // A fork's transcript is written at its first reply, and the rows that it copied name their session.
     forkedFrom() {
@@ -178,6 +188,7 @@ const CODEX = {
   contextCap: 10_000,
   contextSize: (text) => Buffer.byteLength(text),
   eventsWithoutContext: [],
+  skills: { folders: [".agents/skills", ".codex/skills"] },
   scriptFolders: (root) => [
     `${root}/.codex/hooks/skillstate`,
     `${process.env.CODEX_HOME || `${homeDir()}/.codex`}/hooks/skillstate`,
@@ -192,6 +203,7 @@ const CODEX = {
   read: (payload) => ({
     ...readCommonEvent(payload),
     hostPid: process.ppid,
+    invokes: payload.prompt?.includes?.("$") ? payload.prompt.match(/(?<=\$)[\w-]+/g) : undefined,
     forkedFrom() {
       const rollout = fs.existsSync(payload.transcript_path ?? "")
         ? fs.readFileSync(payload.transcript_path, "utf8")
@@ -326,6 +338,303 @@ function replaceInexact(text, replace) {
 /** JSON.parse, except that a number that a double would change becomes Infinity, to be refused. */
 const parseExact = (text) => JSON.parse(replaceInexact(text, () => "1e999"));
 
+// ---- state/pattern.js ----
+
+const PATTERN_MATCHERS = new Map();
+
+/** How many places and moves one pattern may remember. Some patterns have more states than memory could hold. */
+const PATTERN_CACHE_LIMIT = 100_000;
+
+/**
+ * Whether a pattern matches anywhere in a text. RegExp backtracks, and can take years over one sentence. This follows
+ * all ways through the pattern at once (Thompson's method), so its time is linear in the text.
+ */
+function matchesPattern(text, pattern) {
+  const matcher = PATTERN_MATCHERS.get(pattern) ?? { steps: compilePattern(pattern), states: new Map(), cached: 0 };
+  PATTERN_MATCHERS.set(pattern, matcher);
+  let state = patternState(matcher, [], "");
+  for (const char of text) {
+    const next = state.next.get(char) ?? moveInPattern(matcher, state, char);
+    if (next === null) return true;
+    state = next;
+  }
+  return moveInPattern(matcher, state, "") === null;
+}
+
+function moveInPattern(matcher, state, char) {
+  const after = char && (/\w/.test(char) ? "a" : " ");
+  const seen = new Uint8Array(matcher.steps.length);
+  const places = [];
+  // A match may begin at any character, so the first step is always open.
+  const open = [0, ...state.places];
+  for (let place = open.pop(); place !== undefined; place = open.pop()) {
+    if (place === matcher.steps.length) return null;
+    if (seen[place]) continue;
+    seen[place] = 1;
+    const { takes, anchor, jumps } = matcher.steps[place];
+    if (char && takes?.(char)) places.push(place + 1);
+    if (!anchor || anchorHolds(anchor, state.before, after)) for (const jump of jumps) open.push(place + jump);
+  }
+  if (matcher.cached++ > PATTERN_CACHE_LIMIT) {
+    matcher.states.clear();
+    matcher.cached = 0;
+  }
+  places.sort((a, b) => a - b);
+  const next = patternState(matcher, places, after);
+  state.next.set(char, next);
+  return next;
+}
+
+function anchorHolds(anchor, before, after) {
+  if (anchor === "^") return before === "";
+  if (anchor === "$") return after === "";
+  const atBoundary = (before === "a") !== (after === "a");
+  return anchor === "\\b" ? atBoundary : !atBoundary;
+}
+
+function patternState(matcher, places, before) {
+  const key = before + places.join();
+  let state = matcher.states.get(key);
+  if (!state) {
+    state = { places, before, next: new Map() };
+    matcher.states.set(key, state);
+    matcher.cached += places.length;
+  }
+  return state;
+}
+
+/** A class, an escape, the start of a group, a repeat, or any one character. */
+const PATTERN_TOKEN = /\[(?:\\.|[^\\\]])*\]|\\(?:[pP]\{\w+\}|x..|u....|.)|\(\?:|(?:[*+?]|\{[\d,]+\})\??|./gsu;
+
+function compilePattern(pattern) {
+  /** the open groups: each a list of choices, and each of those a list of terms */
+  const groups = [[[]]];
+  for (const token of pattern.match(PATTERN_TOKEN) ?? []) {
+    const closed = token === ")" ? groups.pop() : undefined;
+    const choices = groups[groups.length - 1];
+    const terms = choices[choices.length - 1];
+    if (closed) terms.push(choiceSteps(closed));
+    else if (token[0] === "(") groups.push([[]]);
+    else if (token === "|") choices.push([]);
+    else if ("*+?{".includes(token[0])) terms.push(repeatSteps(terms.pop() ?? [], token));
+    else if (["^", "$", "\\b", "\\B"].includes(token)) terms.push([patternStep([1], token)]);
+    else terms.push([patternStep([], undefined, characterTest(token))]);
+  }
+  return choiceSteps(groups[0]);
+}
+
+const patternStep = (jumps, anchor, takes) => ({ jumps, anchor, takes });
+
+function choiceSteps(choices) {
+  const bodies = choices.map((terms) => terms.flat());
+  if (bodies.length === 1) return bodies[0];
+  const end = bodies.reduce((sum, body) => sum + body.length + 1, 1);
+  const steps = [patternStep([])];
+  for (const body of bodies) {
+    steps[0].jumps.push(steps.length);
+    for (const step of body) steps.push(step);
+    steps.push(patternStep([end - steps.length]));
+  }
+  return steps;
+}
+
+/** Lazy and greedy are alike here, since only the verdict counts. */
+function repeatSteps(body, token) {
+  const bounds = { "*": "0,", "+": "1,", "?": "0,1" }[token[0]] ?? token.slice(1, token.indexOf("}"));
+  const [least, most = least] = bounds.split(",").map((bound) => (bound === "" ? Infinity : Number(bound)));
+  const parts = Array(least).fill(body);
+  if (most === Infinity) {
+    if (least === 0) parts.push(patternStep([1, body.length + 2]), body);
+    parts.push(patternStep([1, -body.length]));
+  } else {
+    for (let left = most - least; left > 0; left--) parts.push(patternStep([1, left * (body.length + 1)]), body);
+  }
+  return parts.flat();
+}
+
+function characterTest(token) {
+  // The u flag refuses needless escapes such as \- and \:, which people write and Go takes.
+  const strict = token.replace(/\\([^A-Za-z0-9])/g, (_, char) => `\\u{${char.charCodeAt(0).toString(16)}}`);
+  const native = new RegExp(strict, "u");
+  // Each of a repeat's copies asks about the same character.
+  let asked = "";
+  let verdict = false;
+  return (char) => {
+    if (char !== asked) verdict = native.test(char);
+    asked = char;
+    return verdict;
+  };
+}
+
+// ---- state/validate.js ----
+
+/** Checks a value against the subset of JSON Schema that specs may use. */
+function validate(root, value) {
+  const faults = faultsOf(root, root, value, []);
+  const byText = new Map(faults.map((fault) => [`${pathText(fault.path)}\0${fault.message}`, fault]));
+  return [...byText].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, fault]) => fault);
+}
+
+function resolveRef(root, ref) {
+  const tokens = ref.split("/").slice(1);
+  const names = tokens.map((token) => decodeURIComponent(token).replaceAll("~1", "/").replaceAll("~0", "~"));
+  return names.reduce((node, name) => node[name], root);
+}
+
+const RULES = {
+  enum: ["any", (value, options) => options.map(canonical).includes(canonical(value)), "must be one of %s"],
+  const: ["any", equal, "must be %s"],
+  minimum: ["number", (n, limit) => n >= limit, "must be at least %s"],
+  maximum: ["number", (n, limit) => n <= limit, "must be at most %s"],
+  exclusiveMinimum: ["number", (n, limit) => n > limit, "must be more than %s"],
+  exclusiveMaximum: ["number", (n, limit) => n < limit, "must be less than %s"],
+  multipleOf: ["number", isMultiple, "must be a multiple of %s"],
+  minLength: ["string", (text, limit) => [...text].length >= limit, "must have at least %s characters"],
+  maxLength: [
+    "string",
+    (text, limit) => text.length <= limit || [...text].length <= limit,
+    "must have at most %s characters",
+  ],
+  pattern: ["string", matchesPattern, "must match the pattern %s"],
+  minItems: ["array", (list, limit) => list.length >= limit, "must have at least %s items"],
+  maxItems: ["array", (list, limit) => list.length <= limit, "must have at most %s items"],
+  uniqueItems: [
+    "array",
+    (list, on) => !on || new Set(list.map(canonical)).size === list.length,
+    "must not repeat an item",
+  ],
+  minProperties: ["object", (object, limit) => Object.keys(object).length >= limit, "must have at least %s keys"],
+  maxProperties: ["object", (object, limit) => Object.keys(object).length <= limit, "must have at most %s keys"],
+};
+
+function faultsOf(root, schema, value, path) {
+  if (schema === false) return [{ path, value, message: "is not allowed" }];
+  if (!isObject(schema)) return [];
+  const type = typeOf(value);
+  const types = [schema.type ?? type].flat();
+  if (!types.includes(type) && !(types.includes("integer") && Number.isInteger(value))) {
+    return [{ path, value, message: `must be of type ${types.join(" or ")}, not ${type}` }];
+  }
+
+  const found = [];
+  const fail = (message, limit) =>
+    found.push([{ path, value, message: message.replace("%s", () => JSON.stringify(limit)) }]);
+  const fits = (choice) => faultsOf(root, choice, value, path).length === 0;
+
+  for (const keyword of Object.keys(schema)) {
+    const rule = own(RULES, keyword);
+    if (rule && (rule[0] === "any" || rule[0] === type) && !rule[1](value, schema[keyword]))
+      fail(rule[2], schema[keyword]);
+  }
+  if (schema.anyOf && !schema.anyOf.some(fits)) fail("must match at least one of %s", schema.anyOf);
+  if (schema.oneOf && schema.oneOf.filter(fits).length !== 1) fail("must match exactly one of %s", schema.oneOf);
+  if (schema.not !== undefined && fits(schema.not)) fail("must not match %s", schema.not);
+  for (const part of schema.allOf ?? []) found.push(faultsOf(root, part, value, path));
+  if (schema.$ref) found.push(faultsOf(root, resolveRef(root, schema.$ref), value, path));
+
+  if (Array.isArray(value) && (schema.prefixItems || schema.items !== undefined)) {
+    found.push(value.flatMap((item, i) => faultsOf(root, schema.prefixItems?.[i] ?? schema.items, item, [...path, i])));
+  } else if (isObject(value)) {
+    for (const name of schema.required ?? []) {
+      if (!Object.hasOwn(value, name)) found.push([{ path: [...path, name], message: "is required" }]);
+    }
+    for (const name of Object.keys(value)) found.push(memberFaults(root, schema, name, value[name], [...path, name]));
+  }
+  return found.flat();
+}
+
+function memberFaults(root, schema, name, value, path) {
+  const patterns = Object.keys(schema.patternProperties ?? {}).filter((pattern) => matchesPattern(name, pattern));
+  const declared = [own(schema.properties, name), ...patterns.map((pattern) => schema.patternProperties[pattern])];
+  const faults = declared.flatMap((part) => faultsOf(root, part, value, path));
+  if (faultsOf(root, schema.propertyNames, name, path).length > 0) {
+    faults.push({ path, value, message: `has a name that does not match ${JSON.stringify(schema.propertyNames)}` });
+  }
+  if (declared.some((part) => part !== undefined)) return faults;
+  if (schema.additionalProperties === false) return [...faults, { path, value, message: "is not in the schema" }];
+  return [...faults, ...faultsOf(root, schema.additionalProperties, value, path)];
+}
+
+/** Divides in decimal, as Go does: 0.3 is a multiple of 0.1. */
+function isMultiple(number, divisor) {
+  const [a, b] = [number, divisor].map((n) => {
+    const [mantissa, exponent] = n.toExponential().split("e");
+    const [whole, fraction = ""] = mantissa.split(".");
+    return { digits: BigInt(whole + fraction), scale: Number(exponent) - fraction.length };
+  });
+  const least = Math.min(a.scale, b.scale);
+  return (a.digits * 10n ** BigInt(a.scale - least)) % (b.digits * 10n ** BigInt(b.scale - least)) === 0n;
+}
+
+// ---- compile/fields.js ----
+
+const SHOWN_KEYWORDS =
+  "minimum exclusiveMinimum maximum exclusiveMaximum multipleOf minLength maxLength pattern minItems maxItems uniqueItems minProperties maxProperties";
+
+/** A schema with what it takes on through $ref and allOf. */
+function flatten(root, node) {
+  if (!isObject(node)) return {};
+  const parts = [node.$ref && resolveRef(root, node.$ref), ...(node.allOf ?? [])].map((part) => flatten(root, part));
+  const firstWins = (objects) => Object.assign({}, ...objects, ...objects.toReversed());
+  return { ...firstWins([node, ...parts]), properties: firstWins([node, ...parts].map((part) => part.properties)) };
+}
+
+/** The twin of Go's Spec.Fields, for a spec that Go has not described. */
+function describeFields({ schema, protectedFields }) {
+  const { properties, required = [] } = flatten(schema, schema);
+  return Object.entries(properties).map(([name, declared]) => {
+    const node = flatten(schema, declared);
+    const keywords = SHOWN_KEYWORDS.split(" ").filter((keyword) => own(node, keyword) !== undefined);
+    const rules = [
+      ...(required.includes(name) ? ["required"] : []),
+      ...(protectedFields.includes(name) ? ["shrinks only by $remove"] : []),
+      ...keywords.map((keyword) => `${keyword} ${JSON.stringify(node[keyword])}`),
+    ];
+    const description = (typeof node.description === "string" && node.description) || undefined;
+    const former = [node["x-renamed-from"]]
+      .flat()
+      .filter((key) => typeof key === "string" && !Object.hasOwn(properties, key));
+    return {
+      name,
+      type: typeName(schema, node, 3),
+      rules: rules.length > 0 ? rules : undefined,
+      description,
+      renamedFrom: former.length > 0 ? former : undefined,
+      rewritten: node["x-rewritten"] === true || undefined,
+    };
+  });
+}
+
+function typeName(root, declared, depth) {
+  if (depth === 0) return ELLIPSIS;
+  const node = flatten(root, declared);
+  const inner = (part) => typeName(root, part, depth - 1);
+  const contents = (type) => {
+    const members = type === "object" ? Object.entries(node.properties ?? {}) : [];
+    if (members.length > 0) return ` {${members.map(([name, member]) => `${name}: ${inner(member)}`).join(", ")}}`;
+    const part = own({ array: node.items, object: node.additionalProperties }, type);
+    return isObject(part) ? ` of ${inner(part)}` : "";
+  };
+  const values = node.const !== undefined ? [node.const] : node.enum;
+  if (values) return values.map((value) => JSON.stringify(value)).join(" or ");
+  const types = [node.type ?? []].flat().map((type) => type + contents(type));
+  return (types.length > 0 ? types : [...(node.anyOf ?? []), ...(node.oneOf ?? [])].map(inner)).join(" or ") || "any";
+}
+
+// ---- describe.js ----
+
+/** A spec that an earlier release compiled has no descriptions of its fields. */
+const fieldsOf = (spec) => spec.compiled?.fields ?? describeFields(spec);
+
+const labelOf = ({ name, type, rules = [] }) => `${name} (${[type, ...rules].join(", ")})`;
+
+function fieldsText(spec) {
+  const lines = fieldsOf(spec).map(
+    (field) => `- ${labelOf(field)}${field.description ? `: ${field.description}` : ""}`,
+  );
+  return lines.length > 0 ? `State fields:\n${lines.join("\n")}` : "";
+}
+
 // ---- files.js ----
 
 const codeOf = (error) => error?.code;
@@ -436,198 +745,6 @@ function readRecord(folder, name) {
   } catch {
     return undefined;
   }
-}
-
-// ---- state/read.js ----
-
-function openStore(task, agent) {
-  const named = agent !== undefined && agent !== null && agent !== "";
-  if (named && (typeof agent !== "string" || !cleanName(agent))) {
-    throw new Error(`${shorten(JSON.stringify(agent))} is not an agent id; use letters, digits, "_" and "-"`);
-  }
-  const id = named ? cleanName(agent) : "";
-  const prefix = task.prefix + (id && `agents/${id}/`);
-  return { task, agent: id, prefix, file: [task.dir, ...`${prefix}skillstate.json`.split("/")].join(nodePath.sep) };
-}
-
-const stateName = (store) => `${store.prefix}skillstate.json`;
-const hasStateFile = (store) => lstat(pathIn(store.task, stateName(store))) !== undefined;
-
-/** Until there is a main state or a task, the generated files do nothing. */
-const hasState = (project) =>
-  lstat(pathIn(project, "skillstate.json")) !== undefined || hasDir(project, "tasks/");
-
-/** Where the state is kept. Its file is the only one in the folder that may be a link, and only to a state. */
-function homeOfState(store) {
-  const path = pathIn(store.task, stateName(store));
-  const stat = lstat(path);
-  if (stat?.isDirectory()) throw new Error(`${path} is a folder, not a state file; move it away`);
-  if (!stat?.isSymbolicLink()) return { folder: store.task, name: stateName(store) };
-  if (!isStateFile(path))
-    throw new Error(
-      `${path} is a link to ${fs.readlinkSync(path)}, which is not a state; repair that file, or delete the link and run \`skillstate state rollback\` (nothing was changed)`,
-    );
-  const target = fs.realpathSync.native(path);
-  const folder = { dir: nodePath.dirname(target), mode: fs.statSync(target).mode & 0o777 };
-  return { folder, name: nodePath.basename(target) };
-}
-
-function readStateBytes(store) {
-  const { folder, name } = homeOfState(store);
-  return readBytes(folder, name);
-}
-
-function readStateText(store) {
-  const { folder, name } = homeOfState(store);
-  return readOwnText(folder, name);
-}
-
-/** A number that was typed in with more digits than a double holds is read as a string, so that no digit changes. */
-function readState(store) {
-  if (!hasStateFile(store)) return undefined;
-  const text = readStateText(store);
-  try {
-    // Node marks bytes that are not UTF-8 with this character. Checking every state would slow every hook.
-    if (text.includes("\ufffd")) decodeText(readStateBytes(store) ?? new Uint8Array());
-    const saved = JSON.parse(replaceInexact(text.trim(), (digits) => `"${digits}"`));
-    return renameFields(store.task.spec, unwrapEnvelope(saved));
-  } catch (error) {
-    const flags = `${store.task.prefix && ` --task ${store.task.name}`}${store.agent && ` --agent ${store.agent}`}`;
-    throw new Error(
-      `${store.file} cannot be read (${shorten(reasonOf(error))}), so it is left as it is; repair it, or bring back its last revision with \`skillstate state rollback${flags}\``,
-    );
-  }
-}
-
-function unwrapEnvelope(saved) {
-  if (!isObject(saved)) throw new Error("it is not a JSON object");
-  // The oldest files are a bare state, or have only the wrapper.
-  if (!Object.hasOwn(saved, "version"))
-    return isObject(saved.state) && Object.keys(saved).length === 1 ? saved.state : saved;
-  if (saved.version !== 0 && saved.version !== 1)
-    throw new Error(`its version is ${JSON.stringify(saved.version)}, and this release reads 1`);
-  if (!isObject(saved.state)) throw new Error("its state is not an object");
-  return saved.state;
-}
-
-/** Moves the data of a field that the spec has renamed. The next write stores it so. */
-function renameFields({ compiled }, state) {
-  const fields = compiled?.fields ?? [];
-  const newNames = new Map();
-  for (const { name, renamedFrom = [] } of fields) {
-    const former = renamedFrom.find(
-      (old) => Object.hasOwn(state, old) && !newNames.has(old) && !fields.some((field) => field.name === old),
-    );
-    if (former !== undefined && !Object.hasOwn(state, name)) newNames.set(former, name);
-  }
-  return newNames.size === 0
-    ? state
-    : Object.fromEntries(Object.entries(state).map(([key, value]) => [newNames.get(key) ?? key, value]));
-}
-
-const currentState = (store) => readState(store) ?? store.task.spec.initialState;
-const metaName = (store) => `${store.prefix}.session-meta.json`;
-const readMeta = (store) => readRecord(store.task, metaName(store)) ?? {};
-const isEnding = (status) => ["completed", "failed", "replaced"].includes(status);
-const isFinalized = (store) => isEnding(readMeta(store).status);
-
-// ---- stdio.js ----
-
-/** A host may hand over a non-blocking pipe, which answers EAGAIN until the other end is ready. */
-function whenReady(transfer) {
-  for (;;) {
-    try {
-      return transfer();
-    } catch (error) {
-      if (codeOf(error) === "EOF") return 0; // How a closed pipe ends on Windows.
-      if (codeOf(error) !== "EAGAIN") throw error;
-      pause(5);
-    }
-  }
-}
-
-/** Waits for stdin, and reads what has come. */
-const readSome = (room) => whenReady(() => fs.readvSync(0, [room]));
-
-/** Reads all of stdin. Streams would cost a hook more than the rest of its work. */
-function readStdin() {
-  let buffer = Buffer.allocUnsafeSlow(65_536);
-  for (let length = 0; ; ) {
-    if (length === buffer.length) buffer = Buffer.concat([buffer], 4 * length);
-    const count = readSome(new Uint8Array(buffer.buffer, buffer.byteOffset + length));
-    if (count === 0) return buffer.toString(undefined, 0, length);
-    length += count;
-  }
-}
-
-function writeStdout(text) {
-  const size = Buffer.byteLength(text);
-  let done = whenReady(() => fs.writeSync(1, text));
-  while (done > 0 && done < size) done += whenReady(() => fs.writeSync(1, Buffer.from(text), done)) || size;
-}
-
-// ---- tasks/open.js ----
-
-const MAIN = "main";
-
-/** One case, and none of Windows's devices, so that two names never share a folder. */
-const isTaskName = (name) =>
-  typeof name === "string" &&
-  /^[a-z0-9][a-z0-9_-]{0,63}$/.test(name) &&
-  !/^(?:con|prn|aux|nul|com\d|lpt\d)$/.test(name);
-
-/** A task need not exist yet: its first write creates it. */
-function openTask(project, name) {
-  if (!isTaskName(name)) {
-    throw new Error(
-      `${shorten(JSON.stringify(name), 100)} is not a task's name; use up to 64 lower-case letters, digits, "_" and "-", such as "fix-css"`,
-    );
-  }
-  const prefix = name === MAIN ? "" : `tasks/${name}/`;
-  const spec = readRecord(project, `${prefix}domain.json`) ?? project.ownSpec;
-  return { ...project, name, prefix, spec };
-}
-
-const taskFile = (task) => `${task.prefix}task.json`;
-const taskExists = (task) => task.name === MAIN || fileIn(task, taskFile(task)) !== undefined;
-const readTask = (task) => readRecord(task, taskFile(task)) ?? {};
-
-/** The tasks that were opened last and are not finished, newest first. Reading it costs the same for any number of tasks. */
-function openTasks(project) {
-  const open = readRecord(project, "tasks.json")?.open;
-  return Array.isArray(open) ? open.filter((entry) => isTaskName(entry?.name)) : [];
-}
-
-// ---- tasks/resolve.js ----
-
-const bindingFile = (session) => `bindings/${cleanName(session)}.json`;
-const readBinding = (project, session) => (session && readRecord(project, bindingFile(session))) || {};
-
-/** The state that a call reaches, on every surface. golden/resolver.json holds Go to the same results. */
-function resolveStore(project, caller, args = {}) {
-  const own = readBinding(project, caller.session);
-  const bound = (own.parent ? readBinding(project, own.parent) : own).task;
-  const asked = args.task || (isTaskName(bound) && bound) || process.env.SKILLSTATE_TASK;
-  const task = openTask(project, asked || MAIN);
-  const meansNone = args.agent === "" || (args.agent === MAIN && !hasStateFile(openStore(task, MAIN)));
-  const agent = (meansNone ? undefined : args.agent) ?? (caller.agent || own.agent || process.env.SKILLSTATE_AGENT_ID);
-  return { ...openStore(task, agent), asked: Boolean(asked) };
-}
-
-// ---- fingerprint.js ----
-
-/** A short stand-in for a value. Loading node:crypto would cost more than the rest of a hook. */
-function fingerprint(value) {
-  // The hash reads four bytes at a time, so three spaces keep the last few from being left out.
-  const bytes = new TextEncoder().encode(`${JSON.stringify(value)}   `);
-  const words = new Uint32Array(bytes.buffer, 0, bytes.length >> 2);
-  let a = 0x811c9dc5;
-  let b = bytes.length;
-  for (let i = 0; i < words.length; i++) {
-    a = Math.imul(a ^ (a >>> 13) ^ words[i], 0x9e3779b1);
-    b = (((b << 5) | (b >>> 27)) + a) | 0;
-  }
-  return `${(a >>> 0).toString(36)}-${(b >>> 0).toString(36)}`;
 }
 
 // ---- folder/write.js ----
@@ -743,6 +860,412 @@ function sweepIdle(folder, dir) {
     const stat = ours.test(name) && fileIn(folder, dir + name);
     if (stat && Date.now() - stat.mtimeMs > 30 * 24 * 3_600_000) removeFile(folder, dir + name);
   }
+}
+
+// ---- state/read.js ----
+
+function openStore(task, agent) {
+  const named = agent !== undefined && agent !== null && agent !== "";
+  if (named && (typeof agent !== "string" || !cleanName(agent))) {
+    throw new Error(`${shorten(JSON.stringify(agent))} is not an agent id; use letters, digits, "_" and "-"`);
+  }
+  const id = named ? cleanName(agent) : "";
+  const prefix = task.prefix + (id && `agents/${id}/`);
+  return { task, agent: id, prefix, file: [task.dir, ...`${prefix}skillstate.json`.split("/")].join(nodePath.sep) };
+}
+
+const stateName = (store) => `${store.prefix}skillstate.json`;
+const hasStateFile = (store) => lstat(pathIn(store.task, stateName(store))) !== undefined;
+
+/** Until there is a main state or a task, the generated files do nothing. */
+const hasState = (project) =>
+  lstat(pathIn(project, "skillstate.json")) !== undefined || hasDir(project, "tasks/");
+
+/** Where the state is kept. Its file is the only one in the folder that may be a link, and only to a state. */
+function homeOfState(store) {
+  const path = pathIn(store.task, stateName(store));
+  const stat = lstat(path);
+  if (stat?.isDirectory()) throw new Error(`${path} is a folder, not a state file; move it away`);
+  if (!stat?.isSymbolicLink()) return { folder: store.task, name: stateName(store) };
+  if (!isStateFile(path))
+    throw new Error(
+      `${path} is a link to ${fs.readlinkSync(path)}, which is not a state; repair that file, or delete the link and run \`skillstate state rollback\` (nothing was changed)`,
+    );
+  const target = fs.realpathSync.native(path);
+  const folder = { dir: nodePath.dirname(target), mode: fs.statSync(target).mode & 0o777 };
+  return { folder, name: nodePath.basename(target) };
+}
+
+function readStateBytes(store) {
+  const { folder, name } = homeOfState(store);
+  return readBytes(folder, name);
+}
+
+function readStateText(store) {
+  const { folder, name } = homeOfState(store);
+  return readOwnText(folder, name);
+}
+
+/** A number that was typed in with more digits than a double holds is read as a string, so that no digit changes. */
+function readState(store) {
+  if (!hasStateFile(store)) return undefined;
+  const text = readStateText(store);
+  try {
+    // Node marks bytes that are not UTF-8 with this character. Checking every state would slow every hook.
+    if (text.includes("\ufffd")) decodeText(readStateBytes(store) ?? new Uint8Array());
+    const saved = JSON.parse(replaceInexact(text.trim(), (digits) => `"${digits}"`));
+    return renameFields(store.task.spec, unwrapEnvelope(saved));
+  } catch (error) {
+    const flags = `${store.task.prefix && ` --task ${store.task.name}`}${store.agent && ` --agent ${store.agent}`}`;
+    throw new Error(
+      `${store.file} cannot be read (${shorten(reasonOf(error))}), so it is left as it is; repair it, or bring back its last revision with \`skillstate state rollback${flags}\``,
+    );
+  }
+}
+
+function unwrapEnvelope(saved) {
+  if (!isObject(saved)) throw new Error("it is not a JSON object");
+  // The oldest files are a bare state, or have only the wrapper.
+  if (!Object.hasOwn(saved, "version"))
+    return isObject(saved.state) && Object.keys(saved).length === 1 ? saved.state : saved;
+  if (saved.version !== 0 && saved.version !== 1)
+    throw new Error(`its version is ${JSON.stringify(saved.version)}, and this release reads 1`);
+  if (!isObject(saved.state)) throw new Error("its state is not an object");
+  return saved.state;
+}
+
+/** Moves the data of a field that the spec has renamed. The next write stores it so. */
+function renameFields({ compiled }, state) {
+  const fields = compiled?.fields ?? [];
+  const newNames = new Map();
+  for (const { name, renamedFrom = [] } of fields) {
+    const former = renamedFrom.find(
+      (old) => Object.hasOwn(state, old) && !newNames.has(old) && !fields.some((field) => field.name === old),
+    );
+    if (former !== undefined && !Object.hasOwn(state, name)) newNames.set(former, name);
+  }
+  return newNames.size === 0
+    ? state
+    : Object.fromEntries(Object.entries(state).map(([key, value]) => [newNames.get(key) ?? key, value]));
+}
+
+const currentState = (store) => readState(store) ?? store.task.spec.initialState;
+const metaName = (store) => `${store.prefix}.session-meta.json`;
+const readMeta = (store) => readRecord(store.task, metaName(store)) ?? {};
+const isEnding = (status) => ["completed", "failed", "replaced"].includes(status);
+const isFinalized = (store) => isEnding(readMeta(store).status);
+
+// ---- state/revisions.js ----
+
+const KEPT_REVISIONS = 200;
+const revisionFile = (store, number) => `${store.prefix}revisions/${number}.json`;
+
+const revisionNumbers = (store) =>
+  namesIn(store.task, `${store.prefix}revisions/`)
+    .filter((name) => /^\d+\.json$/.test(name))
+    .map((name) => Number.parseInt(name, 10))
+    .sort((a, b) => b - a);
+
+/** Most hooks need this, so it neither sorts nor compiles a pattern. */
+function lastRevision(store) {
+  let last = -1;
+  for (const name of namesIn(store.task, `${store.prefix}revisions/`)) {
+    const number = Number.parseInt(name, 10);
+    if (number > last && name === `${number}.json`) last = number;
+  }
+  return last;
+}
+
+function readRevision(store, number) {
+  const revision = readRecord(store.task, revisionFile(store, number));
+  return isObject(revision?.state) ? { ...revision, state: renameFields(store.task.spec, revision.state) } : undefined;
+}
+
+/** The readable revisions after a number, newest first. */
+function* revisionsSince(store, after) {
+  for (const number of revisionNumbers(store)) {
+    const revision = number > after && readRevision(store, number);
+    if (revision) yield revision;
+  }
+}
+
+/** Records a revision and forgets the oldest. */
+function addRevision(store, revision, entry, lock) {
+  writeRecord(store.task, revisionFile(store, revision), { revision, time: new Date().toISOString(), ...entry }, lock);
+  if (revision >= KEPT_REVISIONS) removeFile(store.task, revisionFile(store, revision - KEPT_REVISIONS));
+}
+
+// ---- session.js ----
+
+/** A session's record goes with it from task to task. A sub-agent has one of its own. */
+const sessionFolder = (store) => `${store.agent && store.prefix}sessions/`;
+
+const sessionFile = (store, session) => `${sessionFolder(store)}${cleanName(session) || "unnamed"}.json`;
+
+/** What a session has been sent, and where its turn began. */
+const readSession = (store, session) => readRecord(store.task, sessionFile(store, session)) ?? {};
+
+/** Notes something about a session. A note that cannot be saved only costs a repeated injection. */
+function noteSession(store, session, members, old = readSession(store, session)) {
+  const file = sessionFile(store, session);
+  const record = { ...old, ...members };
+  if (JSON.stringify(record) === JSON.stringify(old)) return;
+  try {
+    if (!fileIn(store.task, file)) sweepIdle(store.task, sessionFolder(store));
+    writeRecord(store.task, file, record);
+  } catch {}
+}
+
+/** What a session knows of its task in the middle of a turn. */
+const toldSoFar = (record) => record.offered?.told ?? record.told;
+
+// ---- skills/find.js ----
+
+const COMPILED_SKILLS = ".agents/skillstate/skills";
+
+function readSkill(project, id) {
+  const file = `${COMPILED_SKILLS}/${id}.json`;
+  if (!/^[\w-]+$/.test(id) || !fs.existsSync(`${project.root}/${file}`)) return undefined;
+  try {
+    const spec = readCompiledSpec(`${project.root}/${file}`);
+    if (spec.id === id && isSkill(spec)) return spec;
+  } catch {} // Whatever is wrong with it, the way out is the same.
+  throw new Error(`${file} is damaged or from a newer skillstate; restore it from git, or run \`skillstate init\``);
+}
+
+const isSkill = (spec) =>
+  spec?.compiled?.skill?.version === 1 && isObject(spec.schema) && isObject(spec.initialState);
+
+/** As readSkill, where a damaged skill must not stop other work. */
+function soundSkill(project, id) {
+  try {
+    return readSkill(project, id);
+  } catch {
+    return undefined;
+  }
+}
+
+const hasSkills = (project) => fs.existsSync(`${project.root}/${COMPILED_SKILLS}`);
+
+function skillIds(project) {
+  const files = hasSkills(project) ? fs.readdirSync(`${project.root}/${COMPILED_SKILLS}`) : [];
+  return files.flatMap((file) => /^(.*)\.json$/.exec(file)?.[1] ?? []);
+}
+
+const idOf = (name) => (name.toLowerCase().match(/[a-z0-9_-]+/g) ?? []).join("-");
+
+/** The skill that a `skill` argument names. */
+function requireSkill(project, name) {
+  const { id, name: title } = project.ownSpec;
+  const skill = typeof name === "string" && readSkill(project, idOf(name));
+  if (skill) return skill;
+  if (name === id || name === title || name === "skillstate") return null;
+  const known = firstFew([id, ...skillIds(project)], 100, 60);
+  throw new Error(`no skill ${JSON.stringify(name).slice(0, 100)}; there are: ${known.join(", ")}`);
+}
+
+/**
+ * The stateful skill that a host loads under a name. Any word may be tried, so only a skill whose folder and id
+ * differ makes this read the other skills.
+ */
+function skillCalled(project, { folders, byFolderOnly }, name) {
+  const has = (folder, file) => folders.some((dir) => fs.existsSync(`${project.root}/${dir}/${folder}/${file}`));
+  const folderOf = ({ id, compiled }) => (compiled.skill.authored ? nodePath.basename(compiled.skill.folder) : id);
+  const named = readSkill(project, idOf(name));
+  if (named && (folderOf(named) === name || !byFolderOnly) && has(folderOf(named), "SKILL.md")) return named;
+  if (!has(name, "state-spec.json")) return undefined;
+  return skillIds(project)
+    .map((id) => soundSkill(project, id))
+    .find((skill) => skill && folderOf(skill) === name);
+}
+
+// ---- tasks/open.js ----
+
+const MAIN = "main";
+const TASKS_NAMED = 5;
+
+/** One case, and none of Windows's devices, so that two names never share a folder. */
+const isTaskName = (name) =>
+  typeof name === "string" &&
+  /^[a-z0-9][a-z0-9_-]{0,63}$/.test(name) &&
+  !/^(?:con|prn|aux|nul|com\d|lpt\d)$/.test(name);
+
+/** A task need not exist yet: its first write creates it. */
+function openTask(project, name) {
+  if (!isTaskName(name)) {
+    throw new Error(
+      `${shorten(JSON.stringify(name), 100)} is not a task's name; use up to 64 lower-case letters, digits, "_" and "-", such as "fix-css"`,
+    );
+  }
+  const prefix = name === MAIN ? "" : `tasks/${name}/`;
+  const skill = prefix ? skillOfTask(project, name) : undefined;
+  const spec = readRecord(project, `${prefix}domain.json`) ?? skill ?? project.ownSpec;
+  return { ...project, name, prefix, spec, skill };
+}
+
+/** The task's own copy of its skill serves when the project's is gone or damaged. */
+function skillOfTask(project, name) {
+  const copy = readRecord(project, `tasks/${name}/skill.json`);
+  if (!copy && !fileIn(project, `tasks/${name}/skill.json`)) return undefined;
+  const id = String(copy?.id ?? readRecord(project, `tasks/${name}/task.json`)?.skill);
+  const skill = soundSkill(project, id) ?? copy;
+  if (isSkill(skill)) return skill;
+  throw new Error(
+    `the skill.json of task "${name}" is damaged; repair it, or add the skill "${shorten(id, 100)}" again`,
+  );
+}
+
+const taskFile = (task) => `${task.prefix}task.json`;
+const taskExists = (task) => task.name === MAIN || fileIn(task, taskFile(task)) !== undefined;
+const readTask = (task) => readRecord(task, taskFile(task)) ?? {};
+
+/** The tasks that were opened last and are not finished, newest first. Reading it costs the same for any number of tasks. */
+function openTasks(project) {
+  const open = readRecord(project, "tasks.json")?.open;
+  return Array.isArray(open) ? open.filter((entry) => isTaskName(entry?.name)) : [];
+}
+
+const tasksText = (entries) =>
+  entries
+    .slice(0, TASKS_NAMED)
+    .map(({ name, about }) => `- ${name}${about ? `: ${shorten(String(about), 100)}` : ""}`)
+    .join("\n");
+
+// ---- skills/invoke.js ----
+
+const MAX_NAMES = 20;
+
+/** Looks for stateful skills. A damaged one is reported, and hides no other. */
+function skillsAmong(candidates, find) {
+  const skills = new Map();
+  let fault = "";
+  for (const candidate of [...new Set(candidates)].slice(0, MAX_NAMES)) {
+    try {
+      const skill = find(candidate);
+      if (skill) skills.set(skill.id, skill);
+    } catch (error) {
+      fault = `That skill keeps no state for now: ${reasonOf(error)}`;
+    }
+  }
+  return { skills: [...skills.values()], fault };
+}
+
+/** The stateful skills that a prompt or a call invokes. The first wakes a clone that has no state yet. */
+function invokedSkills(project, search, names) {
+  const found = skillsAmong(names, (name) => skillCalled(project, search, String(name)));
+  if (found.skills.length > 0) pathToWrite(project, "tasks/any");
+  return found;
+}
+
+const isAtWorkOn = (task, skill) => task.skill?.id === skill.id && !isFinalized(openStore(task));
+
+function briefing(project, skill, { write }) {
+  const open = openTasks(project).filter(
+    ({ name }) => readRecord(project, `tasks/${name}/task.json`)?.skill === skill.id,
+  );
+  const initial = JSON.stringify(skill.initialState);
+  return lines(
+    `A patch can go in the same reply as your next call. Finish with "done": "the result", beside the last patch.`,
+    open.length > 0 &&
+      `Open tasks of this skill; to go on with one, call ${write} with {"task": NAME}:\n${tasksText(open)}`,
+    "Its state has these fields, and none that you were shown elsewhere.",
+    fieldsText(skill),
+    initial.length <= 1000 && `It begins as ${initial}`,
+  );
+}
+
+const offerText = (project, skill, tools) =>
+  `The skill "${skill.id}" keeps a state, which survives compaction. If you follow it, begin its task by calling ${tools.write} with {"skill":"${skill.id}","patch":{...}}. ${briefing(project, skill, tools)}`;
+
+/** Notes that a session has invoked skills, and briefs the model. Its next patch begins a task of the first. */
+function invokeSkills(store, { session, tools }, [skill, ...others]) {
+  const { task } = store;
+  const goesOn = isAtWorkOn(task, skill);
+  if (session) noteSession(store, session, { invoked: { skill: skill.id, task: goesOn ? task.name : undefined } });
+  const text = goesOn
+    ? `You are already on task "${task.name}" of the skill "${skill.id}", and go on with it. For other work of this skill, give your next patch a new "task" name.`
+    : `The skill "${skill.id}" keeps a state, which survives compaction. As you follow it, save your progress by calling ${tools.write} with {"patch":{...}}. Your next patch begins its task. ${briefing(task, skill, tools)}`;
+  return [session ? text : offerText(task, skill, tools), ...others.map((other) => offerText(task, other, tools))].join(
+    "\n\n",
+  );
+}
+
+/** Reading a skill's file begins nothing, since the model may only be editing it. It is told how to begin. */
+function readingText(project, tools, call, task) {
+  if (!call.includes("SKILL.md")) return "";
+  const { skills, fault } = skillsAmong(
+    [...call.matchAll(/(\.\w+)[/\\]+skills[/\\]+([^/\\\s'"]+)/g)],
+    ([, dir, name]) => skillCalled(project, { folders: [`${dir}/skills`], byFolderOnly: true }, name),
+  );
+  const unbegun = skills.filter((skill) => !task || !isAtWorkOn(task, skill));
+  return lines(...unbegun.map((skill) => offerText(project, skill, tools)), fault);
+}
+
+// ---- stdio.js ----
+
+/** A host may hand over a non-blocking pipe, which answers EAGAIN until the other end is ready. */
+function whenReady(transfer) {
+  for (;;) {
+    try {
+      return transfer();
+    } catch (error) {
+      if (codeOf(error) === "EOF") return 0; // How a closed pipe ends on Windows.
+      if (codeOf(error) !== "EAGAIN") throw error;
+      pause(5);
+    }
+  }
+}
+
+/** Waits for stdin, and reads what has come. */
+const readSome = (room) => whenReady(() => fs.readvSync(0, [room]));
+
+/** Reads all of stdin. Streams would cost a hook more than the rest of its work. */
+function readStdin() {
+  let buffer = Buffer.allocUnsafeSlow(65_536);
+  for (let length = 0; ; ) {
+    if (length === buffer.length) buffer = Buffer.concat([buffer], 4 * length);
+    const count = readSome(new Uint8Array(buffer.buffer, buffer.byteOffset + length));
+    if (count === 0) return buffer.toString(undefined, 0, length);
+    length += count;
+  }
+}
+
+function writeStdout(text) {
+  const size = Buffer.byteLength(text);
+  let done = whenReady(() => fs.writeSync(1, text));
+  while (done > 0 && done < size) done += whenReady(() => fs.writeSync(1, Buffer.from(text), done)) || size;
+}
+
+// ---- tasks/resolve.js ----
+
+const bindingFile = (session) => `bindings/${cleanName(session)}.json`;
+const readBinding = (project, session) => (session && readRecord(project, bindingFile(session))) || {};
+
+/** The state that a call reaches, on every surface. golden/resolver.json holds Go to the same results. */
+function resolveStore(project, caller, args = {}) {
+  const own = readBinding(project, caller.session);
+  const bound = (own.parent ? readBinding(project, own.parent) : own).task;
+  const asked = args.task || (isTaskName(bound) && bound) || process.env.SKILLSTATE_TASK;
+  const task = openTask(project, asked || MAIN);
+  const meansNone = args.agent === "" || (args.agent === MAIN && !hasStateFile(openStore(task, MAIN)));
+  const agent = (meansNone ? undefined : args.agent) ?? (caller.agent || own.agent || process.env.SKILLSTATE_AGENT_ID);
+  return { ...openStore(task, agent), asked: Boolean(asked) };
+}
+
+// ---- fingerprint.js ----
+
+/** A short stand-in for a value. Loading node:crypto would cost more than the rest of a hook. */
+function fingerprint(value) {
+  // The hash reads four bytes at a time, so three spaces keep the last few from being left out.
+  const bytes = new TextEncoder().encode(`${JSON.stringify(value)}   `);
+  const words = new Uint32Array(bytes.buffer, 0, bytes.length >> 2);
+  let a = 0x811c9dc5;
+  let b = bytes.length;
+  for (let i = 0; i < words.length; i++) {
+    a = Math.imul(a ^ (a >>> 13) ^ words[i], 0x9e3779b1);
+    b = (((b << 5) | (b >>> 27)) + a) | 0;
+  }
+  return `${(a >>> 0).toString(36)}-${(b >>> 0).toString(36)}`;
 }
 
 // ---- watch.js ----
@@ -944,70 +1467,6 @@ function shutOutEarlierHooks(project) {
   });
 }
 
-// ---- state/revisions.js ----
-
-const KEPT_REVISIONS = 200;
-const revisionFile = (store, number) => `${store.prefix}revisions/${number}.json`;
-
-const revisionNumbers = (store) =>
-  namesIn(store.task, `${store.prefix}revisions/`)
-    .filter((name) => /^\d+\.json$/.test(name))
-    .map((name) => Number.parseInt(name, 10))
-    .sort((a, b) => b - a);
-
-/** Most hooks need this, so it neither sorts nor compiles a pattern. */
-function lastRevision(store) {
-  let last = -1;
-  for (const name of namesIn(store.task, `${store.prefix}revisions/`)) {
-    const number = Number.parseInt(name, 10);
-    if (number > last && name === `${number}.json`) last = number;
-  }
-  return last;
-}
-
-function readRevision(store, number) {
-  const revision = readRecord(store.task, revisionFile(store, number));
-  return isObject(revision?.state) ? { ...revision, state: renameFields(store.task.spec, revision.state) } : undefined;
-}
-
-/** The readable revisions after a number, newest first. */
-function* revisionsSince(store, after) {
-  for (const number of revisionNumbers(store)) {
-    const revision = number > after && readRevision(store, number);
-    if (revision) yield revision;
-  }
-}
-
-/** Records a revision and forgets the oldest. */
-function addRevision(store, revision, entry, lock) {
-  writeRecord(store.task, revisionFile(store, revision), { revision, time: new Date().toISOString(), ...entry }, lock);
-  if (revision >= KEPT_REVISIONS) removeFile(store.task, revisionFile(store, revision - KEPT_REVISIONS));
-}
-
-// ---- session.js ----
-
-/** A session's record goes with it from task to task. A sub-agent has one of its own. */
-const sessionFolder = (store) => `${store.agent && store.prefix}sessions/`;
-
-const sessionFile = (store, session) => `${sessionFolder(store)}${cleanName(session) || "unnamed"}.json`;
-
-/** What a session has been sent, and where its turn began. */
-const readSession = (store, session) => readRecord(store.task, sessionFile(store, session)) ?? {};
-
-/** Notes something about a session. A note that cannot be saved only costs a repeated injection. */
-function noteSession(store, session, members, old = readSession(store, session)) {
-  const file = sessionFile(store, session);
-  const record = { ...old, ...members };
-  if (JSON.stringify(record) === JSON.stringify(old)) return;
-  try {
-    if (!fileIn(store.task, file)) sweepIdle(store.task, sessionFolder(store));
-    writeRecord(store.task, file, record);
-  } catch {}
-}
-
-/** What a session knows of its task in the middle of a turn. */
-const toldSoFar = (record) => record.offered?.told ?? record.told;
-
 // ---- tasks/holds.js ----
 
 const IDLE_MS = 3_600_000;
@@ -1110,11 +1569,15 @@ function runHook(script, eventName, handle) {
     const own = projectOf(script, event.cwd);
     const project = own && projectFor(own, event.session, predecessorOf(own, event));
     if (project && reachesModel) answers.push(watchState(project, event.session));
+    const { skills = [], fault } = project && event.invokes ? invokedSkills(project, host.skills, event.invokes) : {};
+    answers.push({ context: fault, notice: fault });
     const known = project && hasState(project) && followSession(project, event);
     if (known) {
       const caller = { ...known, session: event.session, agent: event.agent, tools: host.tools };
-      const call = { host, payload, event, caller, store: resolveStore(project, caller) };
+      const call = { host, payload, event, caller, skills, store: resolveStore(project, caller) };
       answers.push(parsed ? handle(call) : { notice: "the hook's input is not a JSON object" });
+    } else if (project && event.response !== undefined) {
+      answers.push({ context: readingText(project, host.tools, event.command ?? "") });
     }
   } catch (error) {
     answers.push({ context: `skillstate: ${reasonOf(error)}`, notice: reasonOf(error) });
@@ -1397,234 +1860,6 @@ function noteLoss(merging, old, replacement, path) {
   }
 }
 
-// ---- state/pattern.js ----
-
-const PATTERN_MATCHERS = new Map();
-
-/** How many places and moves one pattern may remember. Some patterns have more states than memory could hold. */
-const PATTERN_CACHE_LIMIT = 100_000;
-
-/**
- * Whether a pattern matches anywhere in a text. RegExp backtracks, and can take years over one sentence. This follows
- * all ways through the pattern at once (Thompson's method), so its time is linear in the text.
- */
-function matchesPattern(text, pattern) {
-  const matcher = PATTERN_MATCHERS.get(pattern) ?? { steps: compilePattern(pattern), states: new Map(), cached: 0 };
-  PATTERN_MATCHERS.set(pattern, matcher);
-  let state = patternState(matcher, [], "");
-  for (const char of text) {
-    const next = state.next.get(char) ?? moveInPattern(matcher, state, char);
-    if (next === null) return true;
-    state = next;
-  }
-  return moveInPattern(matcher, state, "") === null;
-}
-
-function moveInPattern(matcher, state, char) {
-  const after = char && (/\w/.test(char) ? "a" : " ");
-  const seen = new Uint8Array(matcher.steps.length);
-  const places = [];
-  // A match may begin at any character, so the first step is always open.
-  const open = [0, ...state.places];
-  for (let place = open.pop(); place !== undefined; place = open.pop()) {
-    if (place === matcher.steps.length) return null;
-    if (seen[place]) continue;
-    seen[place] = 1;
-    const { takes, anchor, jumps } = matcher.steps[place];
-    if (char && takes?.(char)) places.push(place + 1);
-    if (!anchor || anchorHolds(anchor, state.before, after)) for (const jump of jumps) open.push(place + jump);
-  }
-  if (matcher.cached++ > PATTERN_CACHE_LIMIT) {
-    matcher.states.clear();
-    matcher.cached = 0;
-  }
-  places.sort((a, b) => a - b);
-  const next = patternState(matcher, places, after);
-  state.next.set(char, next);
-  return next;
-}
-
-function anchorHolds(anchor, before, after) {
-  if (anchor === "^") return before === "";
-  if (anchor === "$") return after === "";
-  const atBoundary = (before === "a") !== (after === "a");
-  return anchor === "\\b" ? atBoundary : !atBoundary;
-}
-
-function patternState(matcher, places, before) {
-  const key = before + places.join();
-  let state = matcher.states.get(key);
-  if (!state) {
-    state = { places, before, next: new Map() };
-    matcher.states.set(key, state);
-    matcher.cached += places.length;
-  }
-  return state;
-}
-
-/** A class, an escape, the start of a group, a repeat, or any one character. */
-const PATTERN_TOKEN = /\[(?:\\.|[^\\\]])*\]|\\(?:[pP]\{\w+\}|x..|u....|.)|\(\?:|(?:[*+?]|\{[\d,]+\})\??|./gsu;
-
-function compilePattern(pattern) {
-  /** the open groups: each a list of choices, and each of those a list of terms */
-  const groups = [[[]]];
-  for (const token of pattern.match(PATTERN_TOKEN) ?? []) {
-    const closed = token === ")" ? groups.pop() : undefined;
-    const choices = groups[groups.length - 1];
-    const terms = choices[choices.length - 1];
-    if (closed) terms.push(choiceSteps(closed));
-    else if (token[0] === "(") groups.push([[]]);
-    else if (token === "|") choices.push([]);
-    else if ("*+?{".includes(token[0])) terms.push(repeatSteps(terms.pop() ?? [], token));
-    else if (["^", "$", "\\b", "\\B"].includes(token)) terms.push([patternStep([1], token)]);
-    else terms.push([patternStep([], undefined, characterTest(token))]);
-  }
-  return choiceSteps(groups[0]);
-}
-
-const patternStep = (jumps, anchor, takes) => ({ jumps, anchor, takes });
-
-function choiceSteps(choices) {
-  const bodies = choices.map((terms) => terms.flat());
-  if (bodies.length === 1) return bodies[0];
-  const end = bodies.reduce((sum, body) => sum + body.length + 1, 1);
-  const steps = [patternStep([])];
-  for (const body of bodies) {
-    steps[0].jumps.push(steps.length);
-    for (const step of body) steps.push(step);
-    steps.push(patternStep([end - steps.length]));
-  }
-  return steps;
-}
-
-/** Lazy and greedy are alike here, since only the verdict counts. */
-function repeatSteps(body, token) {
-  const bounds = { "*": "0,", "+": "1,", "?": "0,1" }[token[0]] ?? token.slice(1, token.indexOf("}"));
-  const [least, most = least] = bounds.split(",").map((bound) => (bound === "" ? Infinity : Number(bound)));
-  const parts = Array(least).fill(body);
-  if (most === Infinity) {
-    if (least === 0) parts.push(patternStep([1, body.length + 2]), body);
-    parts.push(patternStep([1, -body.length]));
-  } else {
-    for (let left = most - least; left > 0; left--) parts.push(patternStep([1, left * (body.length + 1)]), body);
-  }
-  return parts.flat();
-}
-
-function characterTest(token) {
-  // The u flag refuses needless escapes such as \- and \:, which people write and Go takes.
-  const strict = token.replace(/\\([^A-Za-z0-9])/g, (_, char) => `\\u{${char.charCodeAt(0).toString(16)}}`);
-  const native = new RegExp(strict, "u");
-  // Each of a repeat's copies asks about the same character.
-  let asked = "";
-  let verdict = false;
-  return (char) => {
-    if (char !== asked) verdict = native.test(char);
-    asked = char;
-    return verdict;
-  };
-}
-
-// ---- state/validate.js ----
-
-/** Checks a value against the subset of JSON Schema that specs may use. */
-function validate(root, value) {
-  const faults = faultsOf(root, root, value, []);
-  const byText = new Map(faults.map((fault) => [`${pathText(fault.path)}\0${fault.message}`, fault]));
-  return [...byText].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, fault]) => fault);
-}
-
-function resolveRef(root, ref) {
-  const tokens = ref.split("/").slice(1);
-  const names = tokens.map((token) => decodeURIComponent(token).replaceAll("~1", "/").replaceAll("~0", "~"));
-  return names.reduce((node, name) => node[name], root);
-}
-
-const RULES = {
-  enum: ["any", (value, options) => options.map(canonical).includes(canonical(value)), "must be one of %s"],
-  const: ["any", equal, "must be %s"],
-  minimum: ["number", (n, limit) => n >= limit, "must be at least %s"],
-  maximum: ["number", (n, limit) => n <= limit, "must be at most %s"],
-  exclusiveMinimum: ["number", (n, limit) => n > limit, "must be more than %s"],
-  exclusiveMaximum: ["number", (n, limit) => n < limit, "must be less than %s"],
-  multipleOf: ["number", isMultiple, "must be a multiple of %s"],
-  minLength: ["string", (text, limit) => [...text].length >= limit, "must have at least %s characters"],
-  maxLength: [
-    "string",
-    (text, limit) => text.length <= limit || [...text].length <= limit,
-    "must have at most %s characters",
-  ],
-  pattern: ["string", matchesPattern, "must match the pattern %s"],
-  minItems: ["array", (list, limit) => list.length >= limit, "must have at least %s items"],
-  maxItems: ["array", (list, limit) => list.length <= limit, "must have at most %s items"],
-  uniqueItems: [
-    "array",
-    (list, on) => !on || new Set(list.map(canonical)).size === list.length,
-    "must not repeat an item",
-  ],
-  minProperties: ["object", (object, limit) => Object.keys(object).length >= limit, "must have at least %s keys"],
-  maxProperties: ["object", (object, limit) => Object.keys(object).length <= limit, "must have at most %s keys"],
-};
-
-function faultsOf(root, schema, value, path) {
-  if (schema === false) return [{ path, value, message: "is not allowed" }];
-  if (!isObject(schema)) return [];
-  const type = typeOf(value);
-  const types = [schema.type ?? type].flat();
-  if (!types.includes(type) && !(types.includes("integer") && Number.isInteger(value))) {
-    return [{ path, value, message: `must be of type ${types.join(" or ")}, not ${type}` }];
-  }
-
-  const found = [];
-  const fail = (message, limit) =>
-    found.push([{ path, value, message: message.replace("%s", () => JSON.stringify(limit)) }]);
-  const fits = (choice) => faultsOf(root, choice, value, path).length === 0;
-
-  for (const keyword of Object.keys(schema)) {
-    const rule = own(RULES, keyword);
-    if (rule && (rule[0] === "any" || rule[0] === type) && !rule[1](value, schema[keyword]))
-      fail(rule[2], schema[keyword]);
-  }
-  if (schema.anyOf && !schema.anyOf.some(fits)) fail("must match at least one of %s", schema.anyOf);
-  if (schema.oneOf && schema.oneOf.filter(fits).length !== 1) fail("must match exactly one of %s", schema.oneOf);
-  if (schema.not !== undefined && fits(schema.not)) fail("must not match %s", schema.not);
-  for (const part of schema.allOf ?? []) found.push(faultsOf(root, part, value, path));
-  if (schema.$ref) found.push(faultsOf(root, resolveRef(root, schema.$ref), value, path));
-
-  if (Array.isArray(value) && (schema.prefixItems || schema.items !== undefined)) {
-    found.push(value.flatMap((item, i) => faultsOf(root, schema.prefixItems?.[i] ?? schema.items, item, [...path, i])));
-  } else if (isObject(value)) {
-    for (const name of schema.required ?? []) {
-      if (!Object.hasOwn(value, name)) found.push([{ path: [...path, name], message: "is required" }]);
-    }
-    for (const name of Object.keys(value)) found.push(memberFaults(root, schema, name, value[name], [...path, name]));
-  }
-  return found.flat();
-}
-
-function memberFaults(root, schema, name, value, path) {
-  const patterns = Object.keys(schema.patternProperties ?? {}).filter((pattern) => matchesPattern(name, pattern));
-  const declared = [own(schema.properties, name), ...patterns.map((pattern) => schema.patternProperties[pattern])];
-  const faults = declared.flatMap((part) => faultsOf(root, part, value, path));
-  if (faultsOf(root, schema.propertyNames, name, path).length > 0) {
-    faults.push({ path, value, message: `has a name that does not match ${JSON.stringify(schema.propertyNames)}` });
-  }
-  if (declared.some((part) => part !== undefined)) return faults;
-  if (schema.additionalProperties === false) return [...faults, { path, value, message: "is not in the schema" }];
-  return [...faults, ...faultsOf(root, schema.additionalProperties, value, path)];
-}
-
-/** Divides in decimal, as Go does: 0.3 is a multiple of 0.1. */
-function isMultiple(number, divisor) {
-  const [a, b] = [number, divisor].map((n) => {
-    const [mantissa, exponent] = n.toExponential().split("e");
-    const [whole, fraction = ""] = mantissa.split(".");
-    return { digits: BigInt(whole + fraction), scale: Number(exponent) - fraction.length };
-  });
-  const least = Math.min(a.scale, b.scale);
-  return (a.digits * 10n ** BigInt(a.scale - least)) % (b.digits * 10n ** BigInt(b.scale - least)) === 0n;
-}
-
 // ---- state/judge.js ----
 
 const MAX_PATCH_CHARS = 1_000_000;
@@ -1723,7 +1958,7 @@ function recordTask(task, record, lock) {
 }
 
 const newRecord = (task, objective = "") => ({
-  skill: task.ownSpec.id,
+  skill: (task.skill ?? task.ownSpec).id,
   objective,
   status: "open",
   createdAt: new Date().toISOString(),
@@ -1888,15 +2123,15 @@ const isLeftOut = (value) =>
 /** Models fill optional arguments with empty values. A patch is optional only beside another argument. */
 function givenArguments(args) {
   const given = Object.fromEntries(Object.entries(args).filter(([, value]) => !isLeftOut(value)));
-  return given.task || given.done || given.action || args.patch === undefined ? given : { ...given, patch: args.patch };
+  return given.task || given.skill || given.done || given.action || args.patch === undefined
+    ? given
+    : { ...given, patch: args.patch };
 }
 
-function checkWriteArguments({ patch, task, done, skill, action }, spec) {
-  if ([patch, task, done, action].every((value) => value === undefined)) throw new Error("patch is required");
+function checkWriteArguments({ patch, task, done, skill, action }) {
+  if ([patch, task, done, skill, action].every((value) => value === undefined)) throw new Error("patch is required");
   if (done !== undefined && done !== true && typeof done !== "string")
     throw new Error(`done must be the result in words, not of type ${typeOf(done)}`);
-  if (skill !== undefined && ![spec.id, spec.name, "skillstate"].includes(skill))
-    throw new Error(`no skill ${JSON.stringify(skill).slice(0, 100)}; there is: ${spec.id}`);
 }
 
 // ---- tasks/finish.js ----
@@ -1943,7 +2178,7 @@ function keepTask(store, objective) {
   if (!hasStateFile(store) || blank) return undefined;
   const copy = openStore(unusedTask(task, task.name));
   writeText(task, stateName(copy), readStateBytes(store) ?? "", undefined, true);
-  for (const name of ["domain.json", "revisions", "checkpoints", "agents"])
+  for (const name of ["domain.json", "skill.json", "revisions", "checkpoints", "agents"])
     copyTree(task, task.prefix + name, copy.prefix + name);
   const ending = isEnding(meta.status)
     ? { status: meta.status, result: meta.result, finishedAt: meta.finishedAt }
@@ -2001,6 +2236,50 @@ function fieldsTakenFrom(store, { before, after, patch }, session, holders) {
     }
     return [...isHolders.values()].includes(true);
   });
+}
+
+// ---- skills/procedure.js ----
+
+const pathInSkill = (project, { compiled }, file = "") => nodePath.join(project.root, compiled.skill.folder, file);
+
+/** How the model gets a procedure that is not repeated for it. */
+function procedurePlace(project, spec) {
+  if (!isSkill(spec)) return "Read it in the skillstate skill.";
+  return spec.compiled.skill.authored
+    ? `Read it in ${pathInSkill(project, spec, "SKILL.md")}; its relative paths start from that folder.`
+    : `Load the skill "${spec.id}" to read it.`;
+}
+
+/** What a session needs on a skill's task that it did not begin by invoking the skill. */
+const skillOfTaskText = (task) =>
+  isSkill(task.spec)
+    ? `It follows the skill "${task.spec.id}". Do you lack its procedure? ${procedurePlace(task, task.spec)}\n${fieldsText(task.spec)}`
+    : "";
+
+// ---- tasks/notices.js ----
+
+const callWith = (name) => `{"task":"${name}","patch":{...}}`;
+
+const choiceText = (task, { write }) =>
+  `If yours is other work, call ${write} with a new name, as ${callWith("short-name")}, and you get a state of your own. To work on this task together, call it with ${callWith(task.name)}.`;
+
+function objectiveText(task) {
+  const { objective } = readTask(task);
+  return objective ? `Task "${task.name}" began with this request: ${shorten(String(objective), 1500)}` : "";
+}
+
+/** What other sessions have changed since a revision. */
+function changedText(store, { session, tools }, told, meta) {
+  const writers = meta.writers ?? {};
+  const seen = told?.task === store.task.name ? told.revision : session && writers[session]?.revision;
+  if (typeof seen !== "number" || !session || store.agent) return "";
+  const others = Object.keys(writers).some((other) => other !== session && writers[other]?.revision > seen);
+  if (!others && (meta.finishedBy ?? session) === session) return "";
+  const foreign = [...revisionsSince(store, seen)].filter((revision) => (revision.session ?? session) !== session);
+  const fields = new Set(foreign.flatMap((revision) => Object.values(revision.changes ?? {}).flat()));
+  if (fields.size === 0) return "";
+  const last = foreign[foreign.length - 1].revision - 1;
+  return `Another session changed ${firstFew([...fields], 100).join(", ")} in task "${store.task.name}". You last saw revision ${last}. ${tools.read} with {"revision":${last}} reads that one; if your work was overwritten, save it from there under a new "task" name.`;
 }
 
 // ---- bounded/bounding.js ----
@@ -2078,7 +2357,15 @@ function withBounding(task, session, change) {
 
 /** A bounded session stays so when it moves to another task, unless another session is bounded there. */
 function carryBounding(from, to, session, seenRevision) {
-  if (!isBounded(from, session)) return;
+  if (!isBounded(from, session)) {
+    // Its spec bounds it from here on, and the prompt that began it has passed.
+    if (isBounded(to, session))
+      withBounding(to, session, (bounding) => {
+        bounding.objective ||= readTask(to).objective ?? "";
+        bounding.seenRevision = seenRevision;
+      });
+    return;
+  }
   const old = readBounding(from, session);
   const there = readSwitch(to);
   const taken = there.active && there.session !== null && holdersOf(openStore(to), session).includes(there.session);
@@ -2133,30 +2420,84 @@ function follow(from, to, session, revision = lastRevision(openStore(to))) {
   carryBounding(from, to, session, revision);
 }
 
-// ---- tasks/notices.js ----
+// ---- tasks/sequel.js ----
 
-const callWith = (name) => `{"task":"${name}","patch":{...}}`;
-
-const choiceText = (task, { write }) =>
-  `If yours is other work, call ${write} with a new name, as ${callWith("short-name")}, and you get a state of your own. To work on this task together, call it with ${callWith(task.name)}.`;
-
-function objectiveText(task) {
-  const { objective } = readTask(task);
-  return objective ? `Task "${task.name}" began with this request: ${shorten(String(objective), 1500)}` : "";
+/** A refusal of the patch that would have begun a task. */
+function withSkillAdvice({ skill, ownSpec }, refusal) {
+  if (!skill) return refusal;
+  const other = `For other work, name an existing "task", or add "skill": ${JSON.stringify(ownSpec.id)}.`;
+  const about = `This patch would have begun a task of the skill "${skill.id}". ${other}`;
+  return { ...refusal, advice: lines(adviceOf(refusal), about, shorten(fieldsText(skill), 4000)) };
 }
 
-/** What other sessions have changed since a revision. */
-function changedText(store, { session, tools }, told, meta) {
-  const writers = meta.writers ?? {};
-  const seen = told?.task === store.task.name ? told.revision : session && writers[session]?.revision;
-  if (typeof seen !== "number" || !session || store.agent) return "";
-  const others = Object.keys(writers).some((other) => other !== session && writers[other]?.revision > seen);
-  if (!others && (meta.finishedBy ?? session) === session) return "";
-  const foreign = [...revisionsSince(store, seen)].filter((revision) => (revision.session ?? session) !== session);
-  const fields = new Set(foreign.flatMap((revision) => Object.values(revision.changes ?? {}).flat()));
-  if (fields.size === 0) return "";
-  const last = foreign[foreign.length - 1].revision - 1;
-  return `Another session changed ${firstFew([...fields], 100).join(", ")} in task "${store.task.name}". You last saw revision ${last}. ${tools.read} with {"revision":${last}} reads that one; if your work was overwritten, save it from there under a new "task" name.`;
+/** An invocation lasts while the session's patches go to an open task of that skill. */
+function followInvocation({ store: { task }, from, invoked, moves }, { session, agent }, isDone) {
+  const skill = task.skill?.id;
+  const lasts = skill && !isDone && (invoked?.skill === skill || (agent && moves));
+  if (session && (invoked || lasts))
+    noteSession(from, session, { invoked: lasts ? { skill, task: task.name } : undefined });
+}
+
+/** Binds the session to the task that it has written, and says so. */
+function enter({ store: { task, agent }, invoked }, caller, { state, revision }, existed) {
+  const { session } = caller;
+  if (!session) return `This call names no session, so give "task": "${task.name}" in each call.`;
+  if (caller.agent) return task.skill ? `Your patches go to your own sub-state of task "${task.name}".` : "";
+  if (!enterTask(task, session, agent ? undefined : revision - 1)) return "";
+  const now = `You are now on ${existed ? "the existing" : "the new"} task "${task.name}", and later calls go to it.`;
+  const guide = invoked?.skill !== task.skill?.id && skillOfTaskText(task);
+  return existed ? lines(now, objectiveText(task), guide, STATE_LEAD + JSON.stringify(state)) : now;
+}
+
+/** Finishes the task that a session has written, and returns it to the one that it came from. */
+function finish(store, { session }, origin, result) {
+  const { keptAs } = finishState(store, { status: "completed", result }, origin);
+  if (store.agent) return "This sub-state is finished. The task itself goes on.";
+  const finished = `Task "${store.task.name}" is finished${keptAs ? `, and kept as "${keptAs}"` : ""}.`;
+  const next = session ? leaveTask(store.task, session) : store.task;
+  if (next.name === store.task.name) return finished;
+  const back = `${finished} You are back on task "${next.name}"; other work needs a new "task" name.`;
+  return next.skill
+    ? lines(back, skillOfTaskText(next), STATE_LEAD + JSON.stringify(currentState(openStore(next))))
+    : back;
+}
+
+// ---- tasks/target.js ----
+
+/** Gives a write the state that it reaches: the resolver's, unless a skill was invoked or is named. */
+function withTarget(project, caller, args, write) {
+  const from = resolveStore(project, caller);
+  const invoked = caller.session && readSession(from, caller.session).invoked;
+  // A sub-agent has no binding, so its invocation keeps it on the task that it began.
+  const task = args.task ?? (caller.agent && !args.skill ? invoked?.task : undefined);
+  const store = task || args.agent ? resolveStore(project, caller, { task, agent: args.agent }) : from;
+  const exists = taskExists(store.task);
+  const isImplied = invoked && (!exists || (!task && !invoked.task));
+  const skill = args.skill
+    ? requireSkill(project, args.skill)
+    : isImplied
+      ? soundSkill(project, invoked.skill)
+      : undefined;
+  const present = store.task.skill;
+  const under = (begun) => ({
+    ...store,
+    ...openStore({ ...begun, skill: skill ?? undefined, spec: skill ?? project.ownSpec }, store.agent),
+  });
+
+  if (skill === undefined) return write({ store, from, invoked, moves: Boolean(args.task) });
+  if (!exists) return write({ store: under(store.task), from, invoked, moves: Boolean(args.task) });
+  if (task && skill?.id !== present?.id) {
+    throw new Error(
+      `task "${task}" is of the skill "${present?.id ?? project.ownSpec.id}"; leave out "skill", or give a new "task" name (nothing was saved)`,
+    );
+  }
+  if (task || (skill ? isAtWorkOn(store.task, skill) : !present))
+    return write({ store, from, invoked, moves: Boolean(args.task) });
+  // Two sessions that invoke one skill at once must not choose the same name.
+  return withLock(project, "tasks/new", () => {
+    const { id } = skill ?? project.ownSpec;
+    return write({ store: under(unusedTask(project, isTaskName(id) ? id : "task")), from, invoked, moves: true });
+  });
 }
 
 // ---- tasks/save.js ----
@@ -2164,8 +2505,12 @@ function changedText(store, { session, tools }, told, meta) {
 /** The write tool, on every host and for a state_patch block: a patch, and what it does to the session's task. */
 function savePatch(project, caller, surface, given) {
   const args = givenArguments(given);
-  checkWriteArguments(args, project.ownSpec);
-  const store = resolveStore(project, caller, args);
+  checkWriteArguments(args);
+  return withTarget(project, caller, args, (target) => saveTo(target, caller, surface, args));
+}
+
+function saveTo(target, caller, surface, args) {
+  const { store } = target;
   const origin = { surface, session: caller.session };
   const patch = unwrapPatch(args.patch === undefined ? {} : args.patch);
   const isEmpty = equal(patch, {});
@@ -2181,14 +2526,14 @@ function savePatch(project, caller, surface, given) {
 
   const notes = [];
   const outcome = applyPatch(store, patch, origin, taskRules(store, caller, patch, notes));
-  if (!outcome.ok) return { store, outcome };
-  if (isEmpty && !args.task && !args.done && !args.action)
+  if (!outcome.ok) return { store, outcome: existed ? outcome : withSkillAdvice(store.task, outcome) };
+  if (isEmpty && existed && !args.task && !args.done && !args.action)
     notes.push('The patch is empty, so it saved nothing. Put the fields to change inside "patch".');
   if (caller.session && !store.agent)
     noteWrite(store, caller, notes.length > 0 && surface !== "reply" && outcome.revision);
-  const moves = caller.agent ? undefined : caller.session;
-  if (args.done) notes.push(finish(store, origin, args.done === true ? undefined : args.done, moves));
-  else if (args.task && !caller.agent) notes.push(enter(store, moves, outcome, existed));
+  followInvocation(target, caller, Boolean(args.done));
+  if (args.done) notes.push(finish(store, caller, origin, args.done === true ? undefined : args.done));
+  else if (target.moves) notes.push(enter(target, caller, outcome, existed));
   return { store, outcome: { ...outcome, notes: notes.filter(Boolean) } };
 }
 
@@ -2223,6 +2568,7 @@ function taskRules(store, caller, patch, notes) {
           `The work before was finished, and is kept as task "${readTask(task).keptAs}". This patch began a new state.`,
         );
       const isFirst = !store.agent && !meta.step && record.prompt && !readTask(task).objective;
+      if (task.skill && !taskExists(task)) writeRecord(task, `${task.prefix}skill.json`, task.skill, lock);
       if (anew || !taskExists(task))
         recordTask(
           task,
@@ -2244,22 +2590,6 @@ function noteWrite(store, { session, server }, revision) {
   noteSession(store, session, { server: server ?? record.server, cleared: undefined, ...heard }, record);
 }
 
-function enter({ task, agent }, session, { state, revision }, existed) {
-  if (!session) return `This call names no session, so give "task": "${task.name}" in each call.`;
-  if (!enterTask(task, session, agent ? undefined : revision - 1)) return "";
-  const now = `You are now on ${existed ? "the existing" : "the new"} task "${task.name}", and later calls go to it.`;
-  return existed ? [now, objectiveText(task), STATE_LEAD + JSON.stringify(state)].filter(Boolean).join("\n") : now;
-}
-
-function finish(store, origin, result, session) {
-  const { keptAs } = finishState(store, { status: "completed", result }, origin);
-  if (store.agent) return "This sub-state is finished. The task itself goes on.";
-  const next = session ? leaveTask(store.task, session) : store.task;
-  const back =
-    next.name === store.task.name ? "" : ` You are back on task "${next.name}"; other work needs a new "task" name.`;
-  return `Task "${store.task.name}" is finished${keptAs ? `, and kept as "${keptAs}"` : ""}.${back}`;
-}
-
 // ---- pickup.js ----
 
 /** Applies the patches in a shell command's output. */
@@ -2275,11 +2605,14 @@ function saveFromOutput({ task }, caller, command, output) {
 
 // ---- hooks/apply.js ----
 
-function postToolUse({ event, store, caller }) {
+function postToolUse({ event, store, caller, skills }) {
+  // What a skill's tool gives is no command's output.
+  if (event.invokes) return { context: skills.length > 0 ? invokeSkills(store, caller, skills) : "" };
   const { command } = event;
   const mayPatch = isPatchCommand(store.task.spec, command) || command?.includes("state_patch");
   const output = (mayPatch && event.wholeOutput?.()) || responseText(event.response);
-  return saveFromOutput(store, caller, command, output);
+  const { context, notice } = saveFromOutput(store, caller, command, output);
+  return { context: lines(context, readingText(store.task, caller.tools, command ?? "", store.task)), notice };
 }
 
 const SPEC = {
@@ -2334,7 +2667,7 @@ const SPEC = {
   "windowTurns": 1,
   "maxHistoryMessages": 3,
   "compiled": {
-    "generation": 3,
+    "generation": 4,
     "fields": [
       {
         "name": "a|b $1",

@@ -1,0 +1,50 @@
+package doctor
+
+import (
+	"strings"
+
+	"github.com/skillstate/skillstate/cmd/skillstate/internal/wiring"
+)
+
+// checkSkills reports whether every stateful skill loads.
+func (c *checkup) checkSkills() bool {
+	skills := wiring.StatefulSkills(c.project.Root, c.spec)
+	var sources []wiring.Source
+	for _, skill := range skills {
+		sources = append(sources, skill.Source)
+	}
+	allLoad := c.checkSources("skills", sources)
+	for _, warning := range skills.Warnings(c.project.Root, c.projectHosts) {
+		detail, remedy, _ := strings.Cut(warning, "; ")
+		c.report(Warn, "skills", remedy, "%s", detail)
+	}
+	return allLoad
+}
+
+// checkDomains reports whether every domain loads.
+func (c *checkup) checkDomains() bool {
+	sources, _ := wiring.Domains(c.project.Root)
+	allLoad := c.checkSources("domains", sources)
+	for _, source := range sources {
+		if source.Spec != nil {
+			for _, warning := range source.Spec.Warnings {
+				c.report(Warn, "domains", "correct "+source.File, "%v", warning)
+			}
+		}
+	}
+	return allLoad
+}
+
+func (c *checkup) checkSources(check string, sources []wiring.Source) (allLoad bool) {
+	allLoad = true
+	for _, source := range sources {
+		if source.Err != nil {
+			allLoad = false
+			c.report(Fail, check, "correct that, then run `skillstate init`", "%v", source.Err)
+		}
+	}
+	if allLoad && len(sources) > 0 {
+		c.pass(check, "%d of %[1]d are valid", len(sources))
+	}
+	return allLoad
+}

@@ -1,0 +1,91 @@
+package wiring
+
+import (
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skillstate/skillstate/gen"
+	"github.com/skillstate/skillstate/internal/skilldir"
+)
+
+// inFolderOf reports whether a host looks where the skill is. init writes a generated skill for every host.
+func (s *Skill) inFolderOf(host gen.Host) bool {
+	// The scripts know a skill by its folder's name, so a link of another name does not count.
+	isRead := func(folder string) bool {
+		return slices.Contains(host.SkillFolders, path.Dir(folder)) && path.Base(folder) == path.Base(s.Folder)
+	}
+	return !s.Spec.Skill.Authored || slices.ContainsFunc(s.paths(), isRead)
+}
+
+// SeenBy reports whether a host offers the skill.
+func (s *Skill) SeenBy(host gen.Host) bool {
+	return s.Spec != nil && s.inFolderOf(host) && (s.Spec.Skill.Listed || !host.NeedsFrontMatter)
+}
+
+// Warnings say what in the skills is ignored, and which of them a host cannot see.
+func (skills Skills) Warnings(root string, hostNames []string) (warnings []string) {
+	sound := slices.DeleteFunc(slices.Clone(skills), func(skill *Skill) bool { return skill.Spec == nil })
+	for _, skill := range sound {
+		for _, warning := range skill.Spec.Warnings {
+			warnings = append(warnings, warning.String())
+		}
+		if !isInside(root, skill.real) {
+			warnings = append(warnings, fmt.Sprintf("%s leads out of the project, to %s, so a teammate's clone lacks the skill; replace the link with a copy", skill.Folder, skill.real))
+		}
+	}
+	for _, host := range hostsNamed(hostNames) {
+		var unseen Skills
+		for _, skill := range sound {
+			twin := host.SkillFolders[0] + "/" + path.Base(skill.Folder)
+			switch {
+			case skill.SeenBy(host):
+			case skill.inFolderOf(host):
+				warnings = append(warnings, fmt.Sprintf("%s may not see the skill %s; give %s/%s front matter with a name and a description",
+					host.Title, skill.Spec.ID, skill.Folder, skilldir.ProcedureName))
+			case exists(filepath.Join(root, twin)):
+				warnings = append(warnings, fmt.Sprintf("%s reads %s, not the stateful skill in %s; if they are the same skill, remove the first, and run: %s",
+					host.Title, twin, skill.Folder, linkCommand(skill.Folder, host)))
+			default:
+				unseen = append(unseen, skill)
+			}
+		}
+		if unseen != nil {
+			warnings = append(warnings, describeUnseen(unseen, host))
+		}
+	}
+	return warnings
+}
+
+func describeUnseen(unseen Skills, host gen.Host) string {
+	var ids []string
+	for _, skill := range unseen {
+		ids = append(ids, skill.Spec.ID)
+	}
+	which, mend := "skill "+ids[0], "link it there with"
+	if len(ids) > 1 {
+		which, mend = "skills "+strings.Join(ids, ", "), "link each there, as in"
+	}
+	return fmt.Sprintf("%s cannot see the %s, since it reads only %s; from the project's root, %s: %s",
+		host.Title, which, strings.Join(host.SkillFolders, " and "), mend, linkCommand(unseen[0].Folder, host))
+}
+
+// linkCommand links a folder of the project into a host's folder of skills.
+func linkCommand(folder string, host gen.Host) string {
+	parent := host.SkillFolders[0]
+	return fmt.Sprintf("mkdir -p %s && ln -s %s %[1]s/", parent, shellWord(strings.Repeat("../", strings.Count(parent, "/")+1)+folder))
+}
+
+func shellWord(text string) string {
+	if !strings.ContainsAny(text, " \t\n'\"`$&|;<>()[]{}*?!#~\\") {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
+
+func isInside(root, file string) bool {
+	relative, err := filepath.Rel(root, file)
+	return err == nil && filepath.IsLocal(relative)
+}

@@ -1,0 +1,209 @@
+package wiring
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/skillstate/skillstate/gen"
+	"github.com/skillstate/skillstate/internal/ojson"
+	"github.com/skillstate/skillstate/internal/skilldir"
+	"github.com/skillstate/skillstate/merge/jsonc"
+	"github.com/skillstate/skillstate/specs"
+)
+
+// Addition is what `skill add` was asked for.
+type Addition struct {
+	// Path is a skill's folder, a file of that folder, a spec file or a built-in.
+	Path string
+	// Spec is the value of --spec.
+	Spec string
+	// Replace allows a state-spec.json to be replaced with another.
+	Replace bool
+}
+
+// NamesAFolder reports whether ref is a skill's folder or a file of it, and not a spec.
+func NamesAFolder(ref string) bool {
+	_, ok := skilldir.Named(ref)
+	return ok && ref != "" && ref[0] != '@'
+}
+
+// RootOfSkill is the folder whose skill ref names, or "".
+func RootOfSkill(ref string) string {
+	folder, _ := skilldir.Named(ref)
+	absolute, _ := filepath.Abs(folder)
+	for _, parent := range skillFolders() {
+		if root, ok := strings.CutSuffix(filepath.Dir(absolute), filepath.FromSlash("/"+parent)); ok && NamesAFolder(ref) {
+			return realPath(root)
+		}
+	}
+	return ""
+}
+
+// apply makes one of skills stateful, or adds one. It returns that skill, and the
+// state-spec.json to write, which is nil if the one that is there stays.
+func (a Addition) apply(root string, skills *Skills, hosts []gen.Host) (skill *Skill, text []byte, err error) {
+	if NamesAFolder(a.Path) {
+		if skill, err = a.findFolder(root, *skills, hosts); err == nil {
+			text, err = a.textFor(skill)
+		}
+	} else {
+		skill, text, err = a.placeSpec(root, skills, hosts[0])
+	}
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case text == nil || (skill.text != nil && ojson.Equal(membersOf(skill.text), membersOf(text))):
+		return skill, nil, nil
+	case skill.Stateful() && !a.Replace:
+		return nil, nil, fmt.Errorf("%s holds a different spec; edit it and run `skillstate init`, or replace it with --replace-spec", skill.File)
+	case !isInside(root, skill.real):
+		return nil, nil, fmt.Errorf("%s leads out of the project, to %s, where skillstate writes nothing; replace the link with a copy", skill.Folder, skill.real)
+	}
+	skill.parse(text)
+	return skill, text, nil
+}
+
+func (a Addition) findFolder(root string, skills Skills, hosts []gen.Host) (*Skill, error) {
+	if _, err := os.Stat(a.Path); err != nil {
+		return nil, fmt.Errorf("cannot read the skill: %w", err)
+	}
+	folder, _ := skilldir.Named(a.Path)
+	resolved := realPath(folder)
+	at := slices.IndexFunc(skills, func(skill *Skill) bool { return skill.real == resolved })
+	isSkill := exists(filepath.Join(folder, skilldir.ProcedureName)) || exists(filepath.Join(folder, skilldir.SpecName))
+	switch {
+	case !isSkill && (at < 0 || a.Spec == ""):
+		return nil, fmt.Errorf("%s: has no %s, so there is no procedure; name one skill's own folder, or a spec file", folder, skilldir.ProcedureName)
+	case at >= 0:
+		return skills[at], nil
+	}
+	parent := hosts[0].SkillFolders[0]
+	mend := fmt.Sprintf("copy it in with: mkdir -p %s && cp -R %s %[1]s/", parent, shellWord(resolved))
+	if relative, _ := filepath.Rel(root, resolved); isInside(root, resolved) {
+		mend = "link it with: " + linkCommand(filepath.ToSlash(relative), hosts[0])
+	}
+	return nil, fmt.Errorf("%s: no host looks for this project's skills there; from %s, %s\nThen run: skillstate skill add %s",
+		folder, root, mend, shellWord(parent+"/"+filepath.Base(resolved)))
+}
+
+// textFor is the state-spec.json that is asked for in a folder, or nil for the one that it has.
+func (a Addition) textFor(skill *Skill) ([]byte, error) {
+	if a.Spec == "" && skill.Stateful() {
+		return nil, nil
+	}
+	if a.Spec == "" && !skill.hasAuthor() {
+		return nil, fmt.Errorf("%s/%s: skillstate generated this file, so it is no procedure to add; `skillstate skill list` shows the stateful skills", skill.Folder, skilldir.ProcedureName)
+	}
+	ref := cmp.Or(a.Spec, specs.Default)
+	text, err := readSpec(ref)
+	if err != nil {
+		return nil, err
+	}
+	skillMD, err := skill.skillMD()
+	if err != nil {
+		return nil, err
+	}
+	if !skill.hasAuthor() || !membersOf(text).Has("instructions") {
+		if _, err := specs.ParseSkill(ref, text, skill.Folder, skillMD); err != nil {
+			return nil, err
+		}
+		return withoutMembers(text, projectMembers...)
+	}
+	spec, err := specs.Parse(ref, text)
+	if err != nil {
+		return nil, err
+	}
+	file := &specFile{spec: spec, text: text}
+	if spec.DomainConfig { // Without its instructions it is none, and would lose those defaults.
+		if err := file.record("exclusive", true, func(*specs.Spec) {}); err != nil {
+			return nil, err
+		}
+	}
+	unwanted := append([]string{"id", "name", "version", "description", "instructions", "tools"}, projectMembers...)
+	return withoutMembers(file.text, unwanted...)
+}
+
+// placeSpec finds the folder for a spec that has its own instructions.
+func (a Addition) placeSpec(root string, skills *Skills, host gen.Host) (*Skill, []byte, error) {
+	text, err := readSpec(a.Path)
+	if err != nil {
+		return nil, nil, err
+	}
+	if members := membersOf(text); members.Len() > 0 && !members.Has("instructions") {
+		return nil, nil, fmt.Errorf(`%s:1:1: instructions is missing, so there is no procedure; add it, or give these fields to a skill with: skillstate skill add FOLDER --spec %s`, a.Path, shellWord(a.Path))
+	}
+	// The file's name stands in for the folder's, which is not chosen yet.
+	spec, err := specs.ParseSkill(a.Path, text, strings.TrimSuffix(filepath.Base(a.Path), ".json"), nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	folder := host.SkillFolders[0] + "/" + spec.ID
+	skill := skills.at(folder)
+	if at := slices.IndexFunc(*skills, func(other *Skill) bool { return other.Spec != nil && other.Spec.ID == spec.ID }); at >= 0 {
+		skill = (*skills)[at]
+	}
+	if skill == nil {
+		resolved := filepath.Join(realPath(filepath.Join(root, host.SkillFolders[0])), spec.ID)
+		skill = &Skill{Source: Source{File: folder + "/" + skilldir.SpecName}, Folder: folder, real: resolved}
+		*skills = append(*skills, skill)
+	} else if skill.hasAuthor() {
+		return nil, nil, fmt.Errorf("%s: the name %q is that of the skill in %s; set another \"id\", or give that skill these fields with: skillstate skill add %s --spec %s",
+			a.Path, spec.ID, skill.Folder, shellWord(skill.Folder), shellWord(a.Path))
+	}
+	text, err = withoutMembers(text, projectMembers...)
+	return skill, text, err
+}
+
+// projectMembers say nothing in a skill.
+var projectMembers = []string{"hosts", "scripts", "templates", "compiled"}
+
+// readSpec returns the text of a built-in, of a file or of another skill's spec, as UTF-8.
+func readSpec(ref string) ([]byte, error) {
+	if strings.HasPrefix(ref, "@") {
+		spec, err := specs.Load(ref)
+		if err != nil {
+			return nil, err
+		}
+		return spec.Source, nil
+	}
+	if folder, ok := skilldir.Named(ref); ok {
+		ref = filepath.Join(folder, skilldir.SpecName)
+	}
+	text, err := skilldir.Read(ref)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the spec: %w", err)
+	}
+	text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	return text, err
+}
+
+// membersOf is empty for a text that is no JSON object.
+func membersOf(text []byte) *ojson.Object {
+	if tree, err := ojson.Syntax(text); err == nil {
+		if members, ok := ojson.Decode(tree).(*ojson.Object); ok {
+			return members
+		}
+	}
+	return ojson.NewObject()
+}
+
+// withoutMembers keeps the rest of the text as it is, with its comments.
+func withoutMembers(text []byte, names ...string) (_ []byte, err error) {
+	members := membersOf(text)
+	if strings.HasPrefix(ojson.As[string](members, "$comment"), skilldir.Mark) {
+		names = append([]string{"$comment"}, names...)
+	}
+	for _, name := range names {
+		if members.Has(name) && err == nil {
+			text, err = jsonc.Remove(text, []string{name}, jsonc.Undo{})
+		}
+	}
+	return text, err
+}

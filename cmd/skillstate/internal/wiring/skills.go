@@ -1,0 +1,221 @@
+package wiring
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/skillstate/skillstate/gen"
+	"github.com/skillstate/skillstate/internal/skilldir"
+	"github.com/skillstate/skillstate/specs"
+)
+
+// Skill is a folder where a host looks for skills.
+type Skill struct {
+	// Source has a Spec or an Err only if the skill is stateful.
+	Source
+	// Folder is relative to the root. Links are the other paths that lead to it.
+	Folder string
+	Links  []string
+	// real is the folder's absolute path, with no links.
+	real string
+	// text is its state-spec.json, or nil.
+	text []byte
+}
+
+// Stateful reports whether it has a state-spec.json, sound or not.
+func (s *Skill) Stateful() bool { return s.Spec != nil || s.Err != nil }
+
+// Skills are those of a project, in the order of their folders.
+type Skills []*Skill
+
+// skillFolders are those that any host reads. A skill there counts whichever hosts are
+// wired, so that one teammate's hosts do not decide what another's init removes.
+func skillFolders() (folders []string) {
+	for _, host := range gen.Hosts() {
+		folders = append(folders, without(host.SkillFolders, folders)...)
+	}
+	return folders
+}
+
+// findSkills lists the folders, and reads the state-spec.json of those that have one.
+func findSkills(root string) (skills Skills) {
+	byReal := map[string]*Skill{}
+	for _, parent := range skillFolders() {
+		entries, _ := os.ReadDir(filepath.Join(root, parent))
+		if len(entries) == 0 {
+			continue
+		}
+		realParent := realPath(filepath.Join(root, parent))
+		for _, entry := range entries {
+			folder, resolved := parent+"/"+entry.Name(), filepath.Join(realParent, entry.Name())
+			if !entry.IsDir() {
+				if info, err := os.Stat(resolved); err != nil || !info.IsDir() {
+					continue
+				}
+				resolved = realPath(resolved)
+			}
+			switch twin := byReal[resolved]; {
+			case twin == nil:
+				byReal[resolved] = &Skill{Folder: folder, real: resolved}
+				skills = append(skills, byReal[resolved])
+			case resolved == filepath.Join(root, folder):
+				twin.Folder, twin.Links = folder, append(twin.Links, twin.Folder)
+			default:
+				twin.Links = append(twin.Links, folder)
+			}
+		}
+	}
+	var work sync.WaitGroup
+	for _, skill := range skills {
+		skill.File = skill.Folder + "/" + skilldir.SpecName
+		if text, err := skilldir.Read(filepath.Join(skill.real, skilldir.SpecName)); err == nil {
+			work.Go(func() { skill.parse(text) })
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			skill.Err = err
+		}
+	}
+	work.Wait()
+	return skills
+}
+
+func realPath(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return path
+}
+
+// skillMD is nil if the folder has none.
+func (s *Skill) skillMD() ([]byte, error) {
+	text, err := skilldir.Read(filepath.Join(s.real, skilldir.ProcedureName))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return text, err
+}
+
+func (s *Skill) hasAuthor() bool {
+	text, _ := s.skillMD()
+	return text != nil && !skilldir.IsGenerated(text)
+}
+
+// parse takes text as the folder's state-spec.json.
+func (s *Skill) parse(text []byte) {
+	var skillMD []byte
+	s.text, s.Spec = text, nil
+	if skillMD, s.Err = s.skillMD(); s.Err == nil {
+		s.Spec, s.Err = specs.ParseSkill(s.File, text, s.Folder, skillMD)
+	}
+}
+
+func (s *Skill) paths() []string { return append([]string{s.Folder}, s.Links...) }
+
+// at returns the skill that a path relative to the root leads to, or nil.
+func (skills Skills) at(folder string) *Skill {
+	for _, skill := range skills {
+		if skill.Folder == folder || slices.Contains(skill.Links, folder) {
+			return skill
+		}
+	}
+	return nil
+}
+
+func (skills Skills) stateful() Skills {
+	return slices.DeleteFunc(slices.Clone(skills), func(skill *Skill) bool { return !skill.Stateful() })
+}
+
+// StatefulSkills returns the stateful skills of a project with that spec, the broken ones too.
+func StatefulSkills(root string, own *specs.Spec) Skills {
+	skills := findSkills(root)
+	wired, _ := Wired(root)
+	skills.checkNames(own, hostsNamed(wired))
+	return skills.stateful()
+}
+
+// Err joins the faults of all the skills.
+func (skills Skills) Err() error {
+	var errs []error
+	for _, skill := range skills {
+		errs = append(errs, skill.Err)
+	}
+	return errors.Join(errs...)
+}
+
+func (skills Skills) specs() (all []*specs.Spec) {
+	for _, skill := range skills {
+		if skill.Spec != nil {
+			all = append(all, skill.Spec)
+		}
+	}
+	return all
+}
+
+// checkNames gives an error to each skill whose name is another's.
+func (skills Skills) checkNames(own *specs.Spec, hosts []gen.Host) {
+	reserved := []string{"skillstate", "skill-state"}
+	taken := map[string]*Skill{}
+	for _, skill := range skills {
+		if skill.Spec == nil {
+			continue
+		}
+		id, names := skill.Spec.ID, []string{skill.Spec.ID}
+		if skill.Spec.Skill.Authored { // A host invokes it by this name, whatever its id is.
+			names = append(names, strings.ToLower(skill.Spec.Name))
+		}
+		refuse := func(format string, args ...any) {
+			skill.Err = cmp.Or(skill.Err, skill.nameFault(fmt.Sprintf(format, args...)))
+		}
+		for _, name := range append(names, strings.ToLower(path.Base(skill.Folder))) {
+			if slices.Contains(reserved, name) {
+				refuse("the name %q is skillstate's own; give the skill and its folder another", name)
+			}
+		}
+		if own != nil && strings.EqualFold(id, own.ID) {
+			refuse(`the name %q is also the id of the project's spec; set another "id" in %s or in %s`, id, skill.File, specs.FileName)
+		}
+		for _, name := range names {
+			if other := taken[name]; other != nil && other != skill {
+				refuse("the name %q is also that of the skill in %s; rename one, or if they are the same skill, replace one folder with a link to the other", name, other.Folder)
+			} else {
+				taken[name] = skill
+			}
+		}
+		for _, host := range hosts {
+			if other := skills.at(host.SkillFolders[0] + "/" + id); !skill.Spec.Skill.Authored && other != nil && other != skill && other.hasAuthor() {
+				refuse(`the name %q is also that of the skill in %s, whose SKILL.md is its author's; set another "id"`, id, other.Folder)
+			}
+		}
+	}
+}
+
+// nameFault places a message where the skill gets its name.
+func (s *Skill) nameFault(message string) error {
+	problem := specs.Problem{File: s.File, Line: 1, Column: 1, Message: message}
+	find := func(file string, text []byte, key string) bool {
+		before, _, found := strings.Cut(string(text), key)
+		if found {
+			problem.File, problem.Line = file, strings.Count(before+key, "\n")+1
+			problem.Column = len(before+key) - strings.LastIndex(before+key, "\n") - len(strings.TrimSpace(key))
+		}
+		return found
+	}
+	switch skillMD, _ := s.skillMD(); {
+	case membersOf(s.text).Has("id") && find(s.File, s.text, `"id"`):
+	case s.Spec.Skill.Authored:
+		find(s.Folder+"/"+skilldir.ProcedureName, skillMD, "\nname:")
+	default:
+		find(s.File, s.text, `"name"`)
+	}
+	return specs.Problems{problem}
+}

@@ -1,0 +1,120 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillstate/skillstate/cmd/skillstate/internal/wiring"
+	"github.com/skillstate/skillstate/runtime/state"
+	"github.com/skillstate/skillstate/specs"
+)
+
+func skillCommand() *cobra.Command {
+	return group(
+		&cobra.Command{Use: "skill", Short: "Give the project's skills a state of their own", Example: "  skillstate skill add .claude/skills/review"},
+		skillAddCommand(), skillListCommand(), skillRemoveCommand(),
+	)
+}
+
+func skillAddCommand() *cobra.Command {
+	var flags initFlags
+	cmd := &cobra.Command{
+		Use:   "add PATH|@name",
+		Short: "Make a skill stateful, or make a skill of a spec, and run init",
+		Long: `Make a skill stateful, or make a skill of a spec, and run init.
+
+For a skill's folder or its SKILL.md, it writes state-spec.json there and changes no
+other file of the skill. For a spec file or a built-in, it makes a new skill.`,
+		Example: `  skillstate skill add .claude/skills/review
+  skillstate skill add .claude/skills/refactor --spec @software
+  skillstate skill add triage.json`,
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: completeBuiltins,
+		RunE: action(func(_ *cobra.Command, args []string) error {
+			if flags.spec != "" && !wiring.NamesAFolder(args[0]) {
+				return usagef("--spec gives fields to a skill's folder, and %s is none", args[0])
+			}
+			return flags.addSkill(wiring.Addition{Path: args[0], Spec: flags.spec, Replace: flags.replaceSpec})
+		}),
+	}
+	cmd.Flags().StringVar(&flags.spec, "spec", "", "take the schema and settings of the spec at `PATH|@name` (default: "+specs.Default+")")
+	_ = cmd.RegisterFlagCompletionFunc("spec", completeSpecs)
+	cmd.Flags().BoolVar(&flags.replaceSpec, "replace-spec", false, "replace a state-spec.json that differs, keeping a backup")
+	addHostFlag(cmd, &flags.hosts, "the project's, else those detected")
+	addDryRunFlag(cmd, &flags.dryRun)
+	addForceFlag(cmd, &flags.force)
+	return cmd
+}
+
+func (f initFlags) addSkill(addition wiring.Addition) error {
+	project := projectOfSkill(addition.Path)
+	spec, err := project.OwnSpec()
+	if err != nil {
+		return err
+	}
+	return f.setUp(wiring.Setup{Project: project, Spec: spec, Add: &addition})
+}
+
+// projectOfSkill is the project around the working directory. Before the first init
+// there is none, and a skill's path shows the root if that is above us.
+func projectOfSkill(ref string) state.Project {
+	project, found := state.Find(".", homeDir())
+	if root := wiring.RootOfSkill(ref); !found && root != "" && strings.HasPrefix(project.Root, root+string(os.PathSeparator)) {
+		if above, _ := state.Find(root, homeDir()); !above.IsHome() && above.Root == root {
+			return above
+		}
+	}
+	return project
+}
+
+func describeAdded(skill *wiring.Skill) {
+	sayf("\nThe skill %s keeps a state, with the fields %s.\n", skill.Spec.ID, strings.Join(fieldNames(skill.Spec), ", "))
+	sayf("To change them, edit %s and run `skillstate init`. Commit that file with the generated ones.\n", filepath.FromSlash(skill.File))
+}
+
+func fieldNames(spec *specs.Spec) []string {
+	names := []string{}
+	for _, field := range spec.Fields() {
+		names = append(names, field.Name)
+	}
+	return names
+}
+
+func skillRemoveCommand() *cobra.Command {
+	var dryRun bool
+	cmd := &cobra.Command{
+		Use:     "remove NAME",
+		Short:   "Undo skill add, keeping the author's files, the tasks and a copy of state-spec.json",
+		Example: "  skillstate skill remove review",
+		Args:    cobra.ExactArgs(1),
+		ValidArgsFunction: func(cmd *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
+			for _, skill := range wiring.StatefulSkills(completedProject(cmd).Root, nil) {
+				if len(args) == 0 {
+					names = append(names, skill.Name())
+				}
+			}
+			return names, cobra.ShellCompDirectiveNoFileComp
+		},
+		RunE: action(func(_ *cobra.Command, args []string) error { return removeSkill(args[0], dryRun) }),
+	}
+	addDryRunFlag(cmd, &dryRun)
+	return cmd
+}
+
+func removeSkill(name string, dryRun bool) error {
+	if name == "" {
+		return usagef("the name is empty")
+	}
+	spec, err := loadSpec("")
+	if err != nil {
+		return err
+	}
+	result, _, err := applySetup(wiring.Setup{Project: findProject(), Home: homeDir(), Spec: spec, Remove: name}, dryRun)
+	if result != nil {
+		sayf("The skill %s keeps no state now. Its tasks are kept; `skillstate task list --all` shows them.\n", name)
+	}
+	return err
+}

@@ -1,0 +1,201 @@
+package golden
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+)
+
+func (p *project) cli(args ...string) string {
+	p.t.Helper()
+	out, err := p.command(builtCLI(), args...).CombinedOutput()
+	if err != nil {
+		p.t.Fatalf("%v: %v\n%s", args, err, out)
+	}
+	return string(out)
+}
+
+// writeSkill makes a stateful skill whose one field has its name.
+func (p *project) writeSkill(folder, name, body string) {
+	p.write(folder+"/SKILL.md", "---\nname: "+name+"\ndescription: d\n---\n"+body+"\n")
+	p.write(folder+"/state-spec.json", fmt.Sprintf(`{"schema":{%q:{"type":"array","default":[]}}}`, name))
+}
+
+func skillsProject(t testing.TB, source string) *project {
+	p := newProject(t, source)
+	p.writeSkill(".claude/skills/audit", "audit", "AUDIT STEPS")
+	p.writeSkill(".claude/skills/port", "port", "PORT STEPS")
+	p.cli("init")
+	return p
+}
+
+func (s session) compacted() string {
+	return s.p.hook("session-start-compact", object{"session_id": s.id, "source": "compact"}).context()
+}
+
+func (p *project) codexHook(name string, payload object) string {
+	return p.run(p.hookCommand(".codex/hooks.json", name, must(json.Marshal(payload)))).context()
+}
+
+func lacks(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if strings.Contains(text, part) {
+			t.Errorf("%q should not be in %.2000q", part, text)
+		}
+	}
+}
+
+func TestAnInvocationChangesNothingUntilAPatchIsAccepted(t *testing.T) {
+	t.Parallel()
+	for _, source := range []string{notes, sharedNotes} {
+		p := skillsProject(t, source)
+		a := p.open("a")
+		a.save(`{"patch":{"goal":"mine"}}`)
+		lacks(t, a.prompt("/audit it"), "mine")
+		a.end("")
+		contains(t, a.save(`{"patch":{"goal":"g"}}`), "error: ", `would have begun a task of the skill \"audit\"`, "- audit (array")
+		contains(t, a.prompt("well?"), "mine", `"audit" was invoked`)
+		contains(t, a.compacted(), "mine", `"audit" was invoked`, "AUDIT STEPS")
+		same(t, fmt.Sprint(must(os.ReadDir(p.path(".skillstate/tasks")))), "[]")
+
+		a.save(`{"task":"main","patch":{"goal":"still mine"}}`)
+		a.save(`{"patch":{"log":["the invocation has lapsed"]}}`)
+		same(t, p.state(), `{"goal":"still mine","log":["the invocation has lapsed"]}`)
+	}
+}
+
+func TestASessionGoesOnWithItsSkillsTaskAndOthersAreNamed(t *testing.T) {
+	t.Parallel()
+	p := skillsProject(t, notes)
+	a, b := p.open("a"), p.open("b")
+	a.prompt("/audit the billing")
+	a.end(`{"state_patch":{"audit":[1]}}`)
+	contains(t, a.prompt("/audit more"), `already on task "audit-1"`, `{"audit":[1]}`)
+	a.save(`{"patch":{"audit":[2]}}`)
+	contains(t, a.save(`{"task":"second","patch":{"audit":[3]}}`), `the new task \"second\"`)
+	contains(t, a.save(`{"done":"d"}`), `back on task \"audit-1\"`, `{\"audit\":[2]}`)
+	contains(t, a.save(`{"task":"css","patch":{"goal":"g"}}`), `the new task \"css\"`)
+
+	briefing := b.prompt("/audit")
+	contains(t, briefing, "- audit-1: /audit the billing")
+	lacks(t, briefing, "second", "css")
+	contains(t, b.save(`{"task":"audit-1"}`), `the existing task`, `{\"audit\":[2]}`)
+	contains(t, b.save(`{"task":"audit-1","skill":"port"}`), `error: task "audit-1" is of the skill "audit"`)
+	contains(t, b.save(`{"skill":"nope"}`), "there are: n, audit, port")
+	contains(t, p.open("c").save(`{"task":"audit-1"}`), "audit/SKILL.md", "- audit (array")
+
+	p.env = []string{"SKILLSTATE_TASK=in-ci"}
+	d := p.open("d")
+	d.prompt("/port")
+	d.save(`{"patch":{"port":[1]}}`)
+	contains(t, p.read(".skillstate/tasks/in-ci/task.json"), `"skill":"port"`)
+	contains(t, p.open("e").prompt("go on"), `{"port":[1]}`, "port/SKILL.md", "- port (array")
+}
+
+func TestSessionsThatBeginOneSkillAtOnceGetATaskEach(t *testing.T) {
+	t.Parallel()
+	p := skillsProject(t, notes)
+	var group sync.WaitGroup
+	for n := range 6 {
+		server := p.connect()
+		group.Go(func() {
+			server.call("state.patch", fmt.Sprintf(`{"skill":"audit","_session":"s%d","patch":{"audit":{"$append":[%[1]d]}}}`, n))
+		})
+	}
+	group.Wait()
+	if tasks := must(os.ReadDir(p.path(".skillstate/tasks"))); len(tasks) != 6 {
+		t.Errorf("the tasks are %v", tasks)
+	}
+}
+
+func TestASubagentsSkillLeavesItsSessionWhereItIs(t *testing.T) {
+	t.Parallel()
+	p := skillsProject(t, notes)
+	a := p.open("a")
+	sub := a
+	sub.agent = "sub"
+	call := object{"session_id": "a", "agent_id": "sub", "hook_event_name": "PostToolUse", "tool_name": "Skill", "tool_input": object{"skill": "audit"},
+		"tool_response": object{"state_patch": object{"goal": "from a file"}}}
+	contains(t, p.hook("post-tool-use", call).context(), "keeps a state")
+	sub.save(`{"patch":{"audit":[1]}}`)
+	sub.save(`{"patch":{"audit":{"$append":[2]}}}`)
+	same(t, a.use("state.get", `{"task":"audit-1","agent":"sub"}`), `{"audit":[1,2]}`)
+	a.save(`{"patch":{"log":["a"]}}`)
+	same(t, p.state(), `{"goal":"","log":["a"]}`)
+}
+
+func TestEachHostFindsASkillByItsOwnNameForIt(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, notes)
+	p.writeSkill(".claude/skills/code-review", "audit", "STEPS")
+	p.writeSkill(".agents/skills/porting", "port", "STEPS")
+	p.cli("init")
+	const briefed = "keeps a state"
+	codex := func(prompt string) string { return p.codexHook("user-prompt-submit", object{"session_id": prompt, "prompt": prompt}) }
+	contains(t, p.open("a").prompt("/code-review\nnow"), `"audit" `+briefed)
+	contains(t, codex("see $HOME, then [$port](x)."), `"port" `+briefed)
+	for _, prompt := range []string{"/audit", "/porting", "see /code-review", "/../skills/code-review", "/"} {
+		lacks(t, p.hook("user-prompt-submit", object{"session_id": "b", "prompt": prompt}).context(), briefed)
+	}
+	lacks(t, codex("$audit")+codex("$portable"), briefed)
+
+	// A session's opening waits for its first prompt, which may invoke a skill.
+	same(t, p.codexHook("session-start-compact", object{"session_id": "go", "source": "startup"}), "")
+	contains(t, codex("go"), "THE PROCEDURE", untouched)
+	p.codexHook("stop", object{"session_id": "go"})
+	lacks(t, codex("go"), "THE PROCEDURE")
+}
+
+func TestAProcedureIsRepeatedAsItsFileStandsOrNamed(t *testing.T) {
+	t.Parallel()
+	p := skillsProject(t, notes)
+	a := p.open("a")
+	a.save(`{"skill":"audit"}`)
+	const file = ".claude/skills/audit/SKILL.md"
+	clean := a.compacted()
+	p.write(file, "\ufeff"+strings.ReplaceAll(p.read(file), "\n", "\r\n"))
+	same(t, a.compacted(), clean)
+	contains(t, clean, "Procedure (audit):\nAUDIT STEPS\nIts relative paths start from "+p.path(".claude/skills/audit"))
+	p.write(file, "NO FRONT MATTER\n---\nREST")
+	contains(t, a.compacted(), "NO FRONT MATTER\n---\nREST")
+	p.write(file, strings.Repeat("LONG ", 6000))
+	contains(t, a.compacted(), "too long to repeat here. Read it in "+p.path(file), "- audit (array")
+}
+
+func TestABrokenOrRemovedSkillAffectsNoOtherAndLeavesItsTasks(t *testing.T) {
+	t.Parallel()
+	p := skillsProject(t, notes)
+	a, b := p.open("a"), p.open("b")
+	a.save(`{"skill":"audit","patch":{"audit":[1]}}`)
+	p.write(".agents/skillstate/skills/audit.json", "<<<<<<< HEAD")
+	contains(t, b.prompt("/audit"), untouched, "skills/audit.json is damaged")
+	b.prompt("/port")
+	contains(t, b.save(`{"patch":{"port":[1]}}`), `port-1`)
+
+	check(os.RemoveAll(p.path(".claude/skills/audit")))
+	p.cli("init", "--force")
+	a.save(`{"patch":{"audit":{"$append":[2]}}}`)
+	contains(t, a.compacted(), `{"audit":[1,2]}`, "SKILL.md is gone")
+	contains(t, p.cli("task", "show", "audit-1"), "audit")
+
+	p.write(".skillstate/tasks/audit-1/skill.json", "")
+	contains(t, a.save(`{"patch":{"goal":"g"}}`), "error: ", "is damaged")
+}
+
+func TestASpecOfAnyFormUnderDomainsStartsInAHost(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, notes)
+	source := "{ // a field map\n\"name\":\"Ops\",\"instructions\":\"i\",\"schema\":{\"host\":{\"type\":\"string\",\"pattern\":\"^h\",\"default\":\"h\"}}}\n"
+	start := func() string { return p.bridge(object{"operation": "command", "line": "start ops"}) }
+	p.write("domains/ops.json", source)
+	contains(t, start(), "run `skillstate init`")
+	p.cli("init")
+	p.write("domains/ops.json", strings.ReplaceAll(source, "\n", "\r\n"))
+	contains(t, start(), "Started Ops")
+	p.write("domains/ops.json", strings.Replace(source, "Ops", "Edited", 1))
+	contains(t, start(), "run `skillstate init`")
+}

@@ -1,0 +1,106 @@
+package task_test
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/skillstate/skillstate/internal/ojson"
+	"github.com/skillstate/skillstate/runtime/task"
+)
+
+func compiledSkill(id, field string) string {
+	return fmt.Sprintf(`{"$comment":"generated","id":%q,"name":"n","instructions":"i","schema":{%q:{"default":0}},
+		"compiled":{"skill":{"version":1,"folder":".claude/skills/review","authored":true}}}`, id, field)
+}
+
+func (p project) skillPath(name string) string {
+	return filepath.Join(p.Root, ".agents", "skillstate", "skills", name+".json")
+}
+
+func (p project) writeSkill(name, content string) {
+	check(os.MkdirAll(filepath.Dir(p.skillPath(name)), 0o700))
+	check(os.WriteFile(p.skillPath(name), []byte(content), 0o600))
+}
+
+// withReviewTask has the skill review, and its task pr.
+func withReviewTask(t *testing.T) (project, *task.Task) {
+	p := newProject(t)
+	p.writeSkill("review", compiledSkill("review", "first"))
+	return p, must(task.Create(p.Project, "pr", task.Options{Skill: "review"}))
+}
+
+func firstField(t *task.Task) string { return must(t.Spec()).Fields()[0].Name }
+
+func TestATaskFollowsItsLiveSkillElseItsCopy(t *testing.T) {
+	p, pr := withReviewTask(t)
+	want := must(ojson.ParseObject([]byte(compiledSkill("review", "first"))))
+	want.Delete("$comment")
+	same(t, p.read("tasks/pr/skill.json"), string(ojson.Pretty(want)))
+	same(t, pr.Info().Skill, "review")
+
+	for _, broken := range []string{"{", compiledSkill("other", "second"), `{"id":"review","name":"n","instructions":"i","schema":{"second":{}}}`} {
+		p.writeSkill("review", broken)
+		same(t, firstField(pr), "first")
+		same(t, len(task.Skills(p.Project)), 0)
+		_, err := task.Create(p.Project, "new", task.Options{Skill: "review"})
+		contains(t, err, "review.json", "skillstate init")
+	}
+	check(os.Remove(p.skillPath("review")))
+	same(t, p.patch("pr", "", `{"first":1}`).Revision, 1)
+
+	p.writeSkill("review", compiledSkill("review", "second"))
+	same(t, firstField(pr), "second")
+	p.write("tasks/pr/skill.json", "damaged")
+	same(t, firstField(pr), "second")
+	check(pr.SetDomain(p.spec))
+	same(t, firstField(pr), "goal")
+}
+
+func TestAStraySkillFileGivesNoTaskASkill(t *testing.T) {
+	p := newProject(t)
+	p.write("tasks/css/skill.json", compiledSkill("review", "first"))
+	same(t, firstField(must(task.Create(p.Project, "css", task.Options{}))), "goal")
+
+	p.write("skill.json", compiledSkill("review", "first"))
+	p.patch("main", "", `{"goal":"g"}`)
+	same(t, firstField(p.task(must(p.task("main", "").Finish(p.spec, "", "done")), "")), "goal")
+}
+
+func TestASkillsNameCannotLeaveItsFolder(t *testing.T) {
+	p := newProject(t)
+	p.writeSkill("../outside", compiledSkill("../outside", "outer"))
+	_, err := task.Create(p.Project, "pr", task.Options{Skill: "../outside"})
+	contains(t, err, "there is no skill")
+	p.write("tasks/pr/skill.json", compiledSkill("../outside", "first"))
+	same(t, firstField(p.task("pr", "")), "first")
+}
+
+func TestAnExportCarriesItsSkill(t *testing.T) {
+	_, pr := withReviewTask(t)
+	file, other := must(pr.Export()), newProject(t)
+
+	for _, c := range [][3]string{
+		{`".claude/skills/review"`, `"/skills"`, "must be relative"},
+		{`".claude/skills/review"`, `"C:\\skills"`, "must be relative"},
+		{`".claude/skills/review"`, `"a/../../b"`, "must be relative"},
+		{`".claude/skills/review"`, `"a\\.."`, "must be relative"},
+		{`".claude/skills/review"`, `7`, "not of the form"},
+		{`"id": "review"`, `"id": "../review"`, "cannot be a skill's name"},
+		{`"skill": "review"`, `"skill": "plan"`, `its skill is "plan"`},
+	} {
+		_, err := task.Import(other.Project, []byte(strings.Replace(string(file), c[0], c[1], 1)), "")
+		contains(t, err, c[2])
+	}
+	_, err := task.Import(other.Project, file, task.Main)
+	same(t, errors.Is(err, task.ErrExists), true)
+	same(t, other.has(""), false)
+
+	imported := must(task.Import(other.Project, file, ""))
+	same(t, other.has("tasks/pr/domain.json"), false)
+	contains(t, other.read("tasks/pr/skill.json"), `"folder": ".claude/skills/review"`)
+	same(t, string(must(imported.Export())), string(file))
+}

@@ -1,0 +1,85 @@
+import fs from "node:fs";
+import nodePath from "node:path";
+import { isObject } from "../json.js";
+import { readCompiledSpec } from "../project.js";
+import { firstFew } from "../text.js";
+
+const COMPILED_SKILLS = ".agents/skillstate/skills";
+
+/**
+ * @param {Project} project
+ * @param {string} id
+ * @returns {Skill | undefined} nothing if there is no such skill; a damaged one throws
+ */
+export function readSkill(project, id) {
+  const file = `${COMPILED_SKILLS}/${id}.json`;
+  if (!/^[\w-]+$/.test(id) || !fs.existsSync(`${project.root}/${file}`)) return undefined;
+  try {
+    const spec = readCompiledSpec(`${project.root}/${file}`);
+    if (spec.id === id && isSkill(spec)) return spec;
+  } catch {} // Whatever is wrong with it, the way out is the same.
+  throw new Error(`${file} is damaged or from a newer skillstate; restore it from git, or run \`skillstate init\``);
+}
+
+/** @type {(spec: Spec | undefined) => spec is Skill} */
+export const isSkill = (spec) =>
+  spec?.compiled?.skill?.version === 1 && isObject(spec.schema) && isObject(spec.initialState);
+
+/**
+ * As readSkill, where a damaged skill must not stop other work.
+ * @type {typeof readSkill}
+ */
+export function soundSkill(project, id) {
+  try {
+    return readSkill(project, id);
+  } catch {
+    return undefined;
+  }
+}
+
+/** @param {Project} project */
+export const hasSkills = (project) => fs.existsSync(`${project.root}/${COMPILED_SKILLS}`);
+
+/** @param {Project} project */
+function skillIds(project) {
+  const files = hasSkills(project) ? fs.readdirSync(`${project.root}/${COMPILED_SKILLS}`) : [];
+  return files.flatMap((file) => /^(.*)\.json$/.exec(file)?.[1] ?? []);
+}
+
+/** @param {string} name */
+const idOf = (name) => (name.toLowerCase().match(/[a-z0-9_-]+/g) ?? []).join("-");
+
+/**
+ * The skill that a `skill` argument names.
+ * @param {Project} project
+ * @param {unknown} name
+ * @returns {Skill | null} null for the project's own spec
+ */
+export function requireSkill(project, name) {
+  const { id, name: title } = project.ownSpec;
+  const skill = typeof name === "string" && readSkill(project, idOf(name));
+  if (skill) return skill;
+  if (name === id || name === title || name === "skillstate") return null;
+  const known = firstFew([id, ...skillIds(project)], 100, 60);
+  throw new Error(`no skill ${JSON.stringify(name).slice(0, 100)}; there are: ${known.join(", ")}`);
+}
+
+/**
+ * The stateful skill that a host loads under a name. Any word may be tried, so only a skill whose folder and id
+ * differ makes this read the other skills.
+ * @param {Project} project
+ * @param {SkillSearch} search
+ * @param {string} name
+ */
+export function skillCalled(project, { folders, byFolderOnly }, name) {
+  /** @type {(folder: string, file: string) => boolean} */
+  const has = (folder, file) => folders.some((dir) => fs.existsSync(`${project.root}/${dir}/${folder}/${file}`));
+  /** @param {Skill} skill */
+  const folderOf = ({ id, compiled }) => (compiled.skill.authored ? nodePath.basename(compiled.skill.folder) : id);
+  const named = readSkill(project, idOf(name));
+  if (named && (folderOf(named) === name || !byFolderOnly) && has(folderOf(named), "SKILL.md")) return named;
+  if (!has(name, "state-spec.json")) return undefined;
+  return skillIds(project)
+    .map((id) => soundSkill(project, id))
+    .find((skill) => skill && folderOf(skill) === name);
+}
