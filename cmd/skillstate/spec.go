@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/wiring"
+	"github.com/skillstate/skillstate/internal/ojson"
 	"github.com/skillstate/skillstate/specs"
 )
 
@@ -24,17 +25,31 @@ func specCommand() *cobra.Command {
 			Example: "  skillstate spec show @software",
 		}, showSpec),
 		specValidateCommand(),
-		&cobra.Command{
-			Use: "schema", Short: "Print the JSON Schema of spec files, for editors",
-			Example: "  skillstate spec schema > skill-spec.schema.json",
-			Args:    cobra.NoArgs,
-			RunE: action(func(*cobra.Command, []string) error {
-				err := printExact(specs.FileSchema())
-				return err
-			}),
-		},
+		specSchemaCommand(),
 		specNewCommand(),
 	)
+}
+
+func specSchemaCommand() *cobra.Command {
+	var ofSkill bool
+	cmd := &cobra.Command{
+		Use: "schema", Short: "Print the JSON Schema of spec files, for editors",
+		Example: "  skillstate spec schema > skill-spec.schema.json\n  skillstate spec schema --skill > state-spec.schema.json",
+		Args:    cobra.NoArgs,
+		RunE: action(func(*cobra.Command, []string) error {
+			if !ofSkill {
+				return printExact(specs.FileSchema())
+			}
+			schema, err := ojson.ParseObject(specs.FileSchema())
+			if err != nil {
+				return err
+			}
+			schema.Delete("required")
+			return printExact(ojson.Pretty(schema))
+		}),
+	}
+	cmd.Flags().BoolVar(&ofSkill, "skill", false, "for a skill's state-spec.json, in which every member is optional")
+	return cmd
 }
 
 // withSpec gives a command a spec, named by its argument or by --spec.
