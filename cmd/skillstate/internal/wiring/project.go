@@ -5,7 +5,6 @@ package wiring
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/skillstate/skillstate/gen"
@@ -95,7 +94,7 @@ func (s Setup) Plan() (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	request.Layout = append(request.Layout, gen.LayoutIn(os.DirFS(s.Project.Root), gen.Hosts())...)
+	request.Layout = append(request.Layout, edit.generated(s.Project.Root, gen.Hosts())...)
 	request.StateDir = state.DirName
 	request.Extra = map[string]any{"statePath": statePath, "fields": fieldNames(s.Spec)}
 	newFields := without(fieldNames(s.Spec), earlier.fields)
@@ -116,6 +115,9 @@ func (s Setup) Plan() (*Result, error) {
 		return nil, edit.missing
 	}
 	plan.Warnings = append(plan.Warnings, edit.skills.Warnings(s.Project.Root, names)...)
+	if edit.othersBroken != nil {
+		plan.Warnings = append(plan.Warnings, edit.othersBroken.Error()+"\nA broken skill is left as it is; correct it and run `skillstate init`.")
+	}
 	for _, fault := range edit.BrokenDomains {
 		plan.Warnings = append(plan.Warnings, fault.Error()+"\nThat domain is left out, and `init --check` fails until it is corrected.")
 	}
@@ -149,7 +151,7 @@ func (s Setup) Check() (*merge.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	request.Layout = append(request.Layout, gen.LayoutIn(os.DirFS(s.Project.Root), hosts)...)
+	request.Layout = append(request.Layout, edit.generated(s.Project.Root, hosts)...)
 	plan, err := merge.Install(request)
 	if err == nil {
 		plan.Warnings = append(plan.Warnings, edit.skills.Warnings(s.Project.Root, names)...)

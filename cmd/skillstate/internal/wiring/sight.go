@@ -13,10 +13,7 @@ import (
 
 // inFolderOf reports whether a host looks where the skill is. init writes a generated skill for every host.
 func (s *Skill) inFolderOf(host gen.Host) bool {
-	// The scripts know a skill by its folder's name, so a link of another name does not count.
-	isRead := func(folder string) bool {
-		return slices.Contains(host.SkillFolders, path.Dir(folder)) && path.Base(folder) == path.Base(s.Folder)
-	}
+	isRead := func(folder string) bool { return slices.Contains(host.SkillFolders, path.Dir(folder)) }
 	return !s.Spec.Skill.Authored || slices.ContainsFunc(s.paths(), isRead)
 }
 

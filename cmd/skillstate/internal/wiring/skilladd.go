@@ -144,7 +144,7 @@ func (a Addition) placeSpec(root string, skills *Skills, host gen.Host) (*Skill,
 	if err != nil {
 		return nil, nil, err
 	}
-	folder := host.SkillFolders[0] + "/" + spec.ID
+	folder := listedAs(root, host.SkillFolders[0]) + "/" + spec.ID
 	skill := skills.at(folder)
 	if at := slices.IndexFunc(*skills, func(other *Skill) bool { return other.Spec != nil && other.Spec.ID == spec.ID }); at >= 0 {
 		skill = (*skills)[at]

@@ -16,6 +16,20 @@ type skillEdit struct {
 	text  []byte
 	// missing says that the skill to remove is not there. A command that was stopped may have deleted it.
 	missing error
+	// othersBroken are the faults of the other skills, which do not stop a removal.
+	othersBroken error
+}
+
+// generated lists the files of skills and domains that are removed unless they are generated again.
+func (e skillEdit) generated(root string, hosts []gen.Host) []gen.Artifact {
+	var own []string
+	if e.skill != nil {
+		own = []string{"skills/" + e.skill.Name(), "skills/" + e.skill.Name() + "/skill"}
+	}
+	// A broken skill cannot say which files are its own.
+	return slices.DeleteFunc(generatedIn(root, hosts, own), func(a gen.Artifact) bool {
+		return e.othersBroken != nil && !slices.Contains(own, a.Name)
+	})
 }
 
 // editSkills reads the contents, and adds or removes the skill that was asked for.
@@ -34,6 +48,10 @@ func (s Setup) editSkills(own *specs.Spec, hosts []gen.Host) (edit skillEdit, er
 		return edit, err
 	}
 	skills.checkNames(own, hosts)
+	if s.Remove != "" {
+		edit.othersBroken = skills.Err()
+		skills = slices.DeleteFunc(skills, func(skill *Skill) bool { return skill.Err != nil })
+	}
 	edit.Contents, err = withDomains(s.Project.Root, skills.stateful())
 	return edit, err
 }

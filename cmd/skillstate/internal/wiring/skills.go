@@ -86,6 +86,14 @@ func findSkills(root string) (skills Skills) {
 	return skills
 }
 
+// listedAs is the path by which findSkills names a folder of skills that several lead to:
+// the one without a link, else the first.
+func listedAs(root, parent string) string {
+	resolved := realPath(filepath.Join(root, parent))
+	same := slices.DeleteFunc(skillFolders(), func(other string) bool { return realPath(filepath.Join(root, other)) != resolved })
+	return same[max(0, slices.IndexFunc(same, func(other string) bool { return filepath.Join(root, other) == resolved }))]
+}
+
 func realPath(path string) string {
 	if absolute, err := filepath.Abs(path); err == nil {
 		path = absolute

@@ -104,5 +104,15 @@ func (c Contents) ArtifactNames() (names []string) {
 
 // LayoutIn is everything of ours that a project could hold.
 func LayoutIn(root string) []gen.Artifact {
-	return append(Layout(gen.Hosts()), gen.LayoutIn(os.DirFS(root), gen.Hosts())...)
+	contents, _ := ReadContents(root, nil)
+	contents.skills = slices.DeleteFunc(contents.skills, func(skill *Skill) bool { return !isInside(root, skill.real) })
+	return append(Layout(gen.Hosts()), generatedIn(root, gen.Hosts(), contents.ArtifactNames())...)
+}
+
+// generatedIn lists what was generated for skills and domains, present or gone. A folder
+// outside the project may serve other projects too, so only the named artifacts count there.
+func generatedIn(root string, hosts []gen.Host, names []string) []gen.Artifact {
+	return slices.DeleteFunc(gen.LayoutIn(os.DirFS(root), hosts), func(a gen.Artifact) bool {
+		return !slices.Contains(names, a.Name) && !isInside(root, realPath(filepath.Join(root, a.Path)))
+	})
 }
