@@ -37,6 +37,9 @@ func (p *project) connect() client {
 func (c client) call(tool, arguments string) string {
 	result := must(c.CallTool(c.t.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(arguments)}))
 	text := result.Content[0].(*mcp.TextContent).Text
+	for _, more := range result.Content[1:] {
+		text += "\n" + more.(*mcp.TextContent).Text
+	}
 	if result.IsError {
 		return "error: " + text
 	}

@@ -126,6 +126,56 @@ func TestASubagentsSkillLeavesItsSessionWhereItIs(t *testing.T) {
 	same(t, a.use("state.get", `{"task":"audit-1","agent":"sub"}`), `{"audit":[1,2]}`)
 	a.save(`{"patch":{"log":["a"]}}`)
 	same(t, p.state(), `{"goal":"","log":["a"]}`)
+
+	a.save(`{"task":"css","patch":{"goal":"the session moves on"}}`)
+	sub.save(`{"patch":{"audit":{"$append":[3]}}}`)
+	same(t, sub.use("state.get", `{}`), `{"audit":[1,2,3]}`)
+	sub.save(`{"done":"d"}`)
+	same(t, sub.use("state.get", `{}`), untouched)
+}
+
+func TestBindingASessionEndsItsInvocation(t *testing.T) {
+	t.Parallel()
+	p := skillsProject(t, notes)
+	a := p.open("s1")
+	a.save(`{"task":"css","patch":{"goal":"css"}}`)
+	a.prompt("/audit")
+	contains(t, p.bridge(object{"operation": "command", "line": "task css"}), "is on task")
+	a.save(`{"patch":{"log":["a"]}}`)
+	same(t, a.use("state.get", `{"task":"css"}`), `{"goal":"css","log":["a"]}`)
+}
+
+func TestAReadBeforeASkillsFirstPatchSaysWhoseStateItIs(t *testing.T) {
+	t.Parallel()
+	p := skillsProject(t, notes)
+	a := p.open("a")
+	a.prompt("/audit")
+	contains(t, a.use("state.get", `{}`), `about task "main"`, `"audit" was invoked`)
+	lacks(t, a.save(`{"patch":{"audit":[1]}}`)+a.use("state.get", `{}`), "was invoked")
+}
+
+func TestASkillsOwnScriptMayGiveItsFirstPatch(t *testing.T) {
+	t.Parallel()
+	p := skillsProject(t, notes)
+	p.write(".claude/skills/audit/state-spec.json", `{"patchCommands":["./scan.sh"],"schema":{"audit":{"type":"array"}}}`)
+	p.cli("init")
+	a := p.open("a")
+	a.prompt("/audit")
+	p.hook("post-tool-use", object{"session_id": "a", "tool_name": "Bash", "tool_input": object{"command": "./scan.sh"},
+		"tool_response": object{"stdout": `{"state_patch":{"audit":[1]}}`}})
+	same(t, a.use("state.get", `{"task":"audit-1"}`), `{"audit":[1]}`)
+}
+
+func TestALinkOfAnyNameIsTheSkillAndACopyIsNot(t *testing.T) {
+	t.Parallel()
+	p := skillsProject(t, notes)
+	check(os.Symlink("audit", p.path(".claude/skills/check")))
+	check(os.Symlink("../../.claude/skills/audit", p.path(".agents/skills/theirs")))
+	p.write(".agents/skills/port/SKILL.md", "---\nname: port\ndescription: d\n---\nANOTHER\n")
+	lacks(t, p.cli("init"), "skill audit")
+	contains(t, p.open("a").prompt("/check"), `"audit" keeps a state`)
+	contains(t, p.codexHook("user-prompt-submit", object{"session_id": "b", "prompt": "$audit"}), `"audit" keeps a state`)
+	lacks(t, p.codexHook("user-prompt-submit", object{"session_id": "c", "prompt": "$port"}), "keeps a state")
 }
 
 func TestEachHostFindsASkillByItsOwnNameForIt(t *testing.T) {
@@ -135,13 +185,15 @@ func TestEachHostFindsASkillByItsOwnNameForIt(t *testing.T) {
 	p.writeSkill(".agents/skills/porting", "port", "STEPS")
 	p.cli("init")
 	const briefed = "keeps a state"
-	codex := func(prompt string) string { return p.codexHook("user-prompt-submit", object{"session_id": prompt, "prompt": prompt}) }
+	codex := func(prompt string) string {
+		return p.codexHook("user-prompt-submit", object{"session_id": prompt, "prompt": prompt})
+	}
 	contains(t, p.open("a").prompt("/code-review\nnow"), `"audit" `+briefed)
 	contains(t, codex("see $HOME, then [$port](x)."), `"port" `+briefed)
 	for _, prompt := range []string{"/audit", "/porting", "see /code-review", "/../skills/code-review", "/"} {
 		lacks(t, p.hook("user-prompt-submit", object{"session_id": "b", "prompt": prompt}).context(), briefed)
 	}
-	lacks(t, codex("$audit")+codex("$portable"), briefed)
+	lacks(t, codex("$audit")+codex("$portable")+codex("echo $PORT"), briefed)
 
 	// A session's opening waits for its first prompt, which may invoke a skill.
 	same(t, p.codexHook("session-start-compact", object{"session_id": "go", "source": "startup"}), "")
@@ -160,6 +212,8 @@ func TestAProcedureIsRepeatedAsItsFileStandsOrNamed(t *testing.T) {
 	p.write(file, "\ufeff"+strings.ReplaceAll(p.read(file), "\n", "\r\n"))
 	same(t, a.compacted(), clean)
 	contains(t, clean, "Procedure (audit):\nAUDIT STEPS\nIts relative paths start from "+p.path(".claude/skills/audit"))
+	p.write(file, "---\rdescription: a\u2028b\r---\rCAF\xc9 STEPS")
+	contains(t, a.compacted(), "Procedure (audit):\nCAF\ufffd STEPS")
 	p.write(file, "NO FRONT MATTER\n---\nREST")
 	contains(t, a.compacted(), "NO FRONT MATTER\n---\nREST")
 	p.write(file, strings.Repeat("LONG ", 6000))

@@ -1,4 +1,6 @@
 import { callInReply, callsInOutput } from "./extract.js";
+import { readSession } from "./session.js";
+import { pendingSkill } from "./skills/invoke.js";
 import { outcomeText } from "./state/judge.js";
 import { savePatch } from "./tasks/save.js";
 import { firstFew } from "./text.js";
@@ -12,8 +14,11 @@ import { withoutRepeats } from "./turns.js";
  * @param {string} output
  * @returns {HookAnswer}
  */
-export function saveFromOutput({ task }, caller, command, output) {
-  const { calls, complaint } = callsInOutput(task.spec, command, output);
+export function saveFromOutput(store, caller, command, output) {
+  const { task } = store;
+  // The spec that a patch will go to says whose output is trusted.
+  const pending = output.includes("state_patch") && pendingSkill(task, readSession(store, caller.session));
+  const { calls, complaint } = callsInOutput(pending || task.spec, command, output);
   const outcomes = calls.map((args) => savePatch(task, caller, "shell", args).outcome);
   const refusals = outcomes.filter((outcome) => !outcome.ok).map(outcomeText);
   return {

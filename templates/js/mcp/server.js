@@ -1,6 +1,8 @@
 import { thisProcess } from "../folder/lock.js";
 import { HOSTS, projectOf } from "../hosts/index.js";
 import { isObject, reasonOf } from "../json.js";
+import { readSession } from "../session.js";
+import { begunBySubagent, pendingSkill, pendingText } from "../skills/invoke.js";
 import { hasState } from "../state/read.js";
 import { givenArguments } from "../tasks/arguments.js";
 import { announceServer } from "../tasks/holds.js";
@@ -113,11 +115,14 @@ function callTool(host, own, server, params) {
     const project = projectFor(own, caller.session);
     // The server that the hooks know of may have ended with its session.
     if (host.serverPerSession && hasState(project)) announceServer(project, host);
-    const store = resolveStore(project, caller, args);
+    const begun = args.agent ? undefined : begunBySubagent(project, caller);
+    const store = resolveStore(project, caller, { task: begun?.task, ...args });
     const { loss } = lookAtState(own, server.sighting);
     const result = tool.call({ args, store, caller, origin: { surface: "mcp", session: caller.session }, server });
     server.sighting = lookAtState(own, undefined).now;
-    return { content: textsOf(result, loss).map((text) => ({ type: "text", text })) };
+    const pending = !args.task && caller.session && pendingSkill(project, readSession(store, caller.session));
+    const note = pending ? [`This answer is about task "${store.task.name}". ${pendingText(pending)}`] : [];
+    return { content: [...textsOf(result, loss), ...note].map((text) => ({ type: "text", text })) };
   } catch (error) {
     return { content: [{ type: "text", text: reasonOf(error) }], isError: true };
   }

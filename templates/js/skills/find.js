@@ -1,5 +1,4 @@
 import fs from "node:fs";
-import nodePath from "node:path";
 import { isObject } from "../json.js";
 import { readCompiledSpec } from "../project.js";
 import { firstFew } from "../text.js";
@@ -64,6 +63,10 @@ export function requireSkill(project, name) {
   throw new Error(`no skill ${JSON.stringify(name).slice(0, 100)}; there are: ${known.join(", ")}`);
 }
 
+/** @type {(a: string, b: string) => boolean} */
+const isSameFolder = (a, b) =>
+  fs.existsSync(a) && (a === b || (fs.existsSync(b) && fs.realpathSync(a) === fs.realpathSync(b)));
+
 /**
  * The stateful skill that a host loads under a name. Any word may be tried, so only a skill whose folder and id
  * differ makes this read the other skills.
@@ -72,14 +75,26 @@ export function requireSkill(project, name) {
  * @param {string} name
  */
 export function skillCalled(project, { folders, byFolderOnly }, name) {
-  /** @type {(folder: string, file: string) => boolean} */
-  const has = (folder, file) => folders.some((dir) => fs.existsSync(`${project.root}/${dir}/${folder}/${file}`));
-  /** @param {Skill} skill */
-  const folderOf = ({ id, compiled }) => (compiled.skill.authored ? nodePath.basename(compiled.skill.folder) : id);
+  if (/[/\\]/.test(name)) return undefined;
+  const dirs = folders.map((dir) => `${project.root}/${dir}`);
+  /** @type {(entry: string, file: string) => boolean} */
+  const has = (entry, file) => dirs.some((dir) => fs.existsSync(`${dir}/${entry}/${file}`));
+  /**
+   * Whether an entry of the host's folders is the skill's folder, a link to it, or what init generated for the host.
+   * @type {(entry: string, skill: Skill) => boolean}
+   */
+  const leadsTo = (entry, { id, compiled: { skill } }) =>
+    (!skill.authored && entry === id && has(id, "SKILL.md")) ||
+    dirs.some((dir) => isSameFolder(`${dir}/${entry}`, `${project.root}/${skill.folder}`));
   const named = readSkill(project, idOf(name));
-  if (named && (folderOf(named) === name || !byFolderOnly) && has(folderOf(named), "SKILL.md")) return named;
+  if (named && leadsTo(name, named)) return named;
+  // The name must be exact: $DEBUG is a variable, and not the skill "debug".
+  if (named && !byFolderOnly && [named.id, named.name].includes(name)) {
+    const entries = dirs.flatMap((dir) => (fs.existsSync(dir) ? fs.readdirSync(dir) : []));
+    if (entries.some((entry) => leadsTo(entry, named))) return named;
+  }
   if (!has(name, "state-spec.json")) return undefined;
   return skillIds(project)
     .map((id) => soundSkill(project, id))
-    .find((skill) => skill && folderOf(skill) === name);
+    .find((skill) => skill && leadsTo(name, skill));
 }

@@ -2,9 +2,9 @@ import { fieldsText } from "../describe.js";
 import { readRecord } from "../folder/read.js";
 import { pathToWrite } from "../folder/write.js";
 import { reasonOf } from "../json.js";
-import { noteSession } from "../session.js";
+import { noteSession, readSession } from "../session.js";
 import { isFinalized, openStore } from "../state/read.js";
-import { openTasks, tasksText } from "../tasks/open.js";
+import { MAIN, openTask, openTasks, tasksText } from "../tasks/open.js";
 import { lines } from "../text.js";
 import { skillCalled, soundSkill } from "./find.js";
 
@@ -52,6 +52,22 @@ export const isAtWorkOn = (task, skill) => task.skill?.id === skill.id && !isFin
  */
 export const pendingSkill = (project, { invoked }) =>
   invoked && !invoked.task ? soundSkill(project, invoked.skill) : undefined;
+
+/**
+ * The task that a sub-agent has begun is noted apart from its session's task, which may change while it works.
+ * @type {(project: Project, agent: unknown) => [Store, string]}
+ */
+const subagentRecord = (project, agent) => [openStore(openTask(project, MAIN)), `agent-${agent}`];
+
+/** @type {(project: Project, caller: Caller) => Invocation | undefined} */
+export const begunBySubagent = (project, { agent }) =>
+  agent ? readSession(...subagentRecord(project, agent)).invoked : undefined;
+
+/** @type {(store: Store, caller: Caller, invoked: Invocation | undefined) => void} */
+export function noteBegun(store, { session, agent }, invoked) {
+  if (agent) noteSession(...subagentRecord(store.task, agent), { invoked });
+  noteSession(store, session, { invoked: agent ? undefined : invoked });
+}
 
 /** @param {Skill | undefined} skill */
 export const pendingText = (skill) =>

@@ -1,7 +1,6 @@
 import fs from "node:fs";
 import nodePath from "node:path";
 import { fieldsText } from "../describe.js";
-import { readText } from "../files.js";
 import { isSkill } from "./find.js";
 
 const MAX_PROCEDURE_BYTES = 60_000;
@@ -33,11 +32,11 @@ export function withProcedure(project, spec) {
     const stat = fs.statSync(file);
     if (!stat.isFile() || stat.size > MAX_PROCEDURE_BYTES)
       return { ...spec, instructions: procedurePlace(project, spec) };
-    const text = readText(file).replaceAll("\r\n", "\n");
-    const body = text.replace(/^\s*---[ \t]*\n(?:.*\n)*?---[ \t]*(?:\n|$)/, "").trim();
+    const text = fs.readFileSync(file, "utf8").replace(/\r\n?/g, "\n");
+    const body = text.replace(/^\s*---[ \t]*\n(?:[^\n]*\n)*?---[ \t]*(?:\n|$)/, "").trim();
     return { ...spec, instructions: `${body}\n${folder}` };
   } catch {
-    return { ...spec, instructions: `${file} is gone, or is not UTF-8 text.` };
+    return { ...spec, instructions: `${file} is gone, or cannot be read.` };
   }
 }
 

@@ -19,6 +19,9 @@ const returnsOf = ({ returnTo }) => (Array.isArray(returnTo) ? returnTo.filter(i
  * @returns {boolean} whether it was on another task
  */
 export function enterTask(to, session, seen) {
+  // An invocation would take the next patch away from the task that was asked for.
+  if (readSession(openStore(to), session).invoked?.task !== to.name)
+    noteSession(openStore(to), session, { invoked: undefined });
   const binding = readBinding(to, session);
   if (binding.task === to.name) return false;
   const from = resolveStore(to, { session }).task;

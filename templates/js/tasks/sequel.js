@@ -1,6 +1,6 @@
 import { STATE_LEAD } from "../context.js";
 import { fieldsText } from "../describe.js";
-import { noteSession } from "../session.js";
+import { noteBegun } from "../skills/invoke.js";
 import { skillOfTaskText } from "../skills/procedure.js";
 import { adviceOf } from "../state/judge.js";
 import { currentState, openStore } from "../state/read.js";
@@ -24,11 +24,10 @@ export function withSkillAdvice({ skill, ownSpec }, refusal) {
  * An invocation lasts while the session's patches go to an open task of that skill.
  * @type {(target: Target, caller: Caller, isDone: boolean) => void}
  */
-export function followInvocation({ store: { task }, from, invoked, moves }, { session, agent }, isDone) {
+export function followInvocation({ store: { task }, from, invoked, moves }, caller, isDone) {
   const skill = task.skill?.id;
-  const lasts = skill && !isDone && (invoked?.skill === skill || (agent && moves));
-  if (session && (invoked || lasts))
-    noteSession(from, session, { invoked: lasts ? { skill, task: task.name } : undefined });
+  const lasts = skill && !isDone && (invoked?.skill === skill || (caller.agent && moves));
+  if (caller.session && (invoked || lasts)) noteBegun(from, caller, lasts ? { skill, task: task.name } : undefined);
 }
 
 /**

@@ -1,7 +1,7 @@
 import { withLock } from "../folder/lock.js";
 import { readSession } from "../session.js";
 import { requireSkill, soundSkill } from "../skills/find.js";
-import { isAtWorkOn } from "../skills/invoke.js";
+import { begunBySubagent, isAtWorkOn } from "../skills/invoke.js";
 import { openStore } from "../state/read.js";
 import { unusedTask } from "./finish.js";
 import { isTaskName, taskExists } from "./open.js";
@@ -18,7 +18,7 @@ import { resolveStore } from "./resolve.js";
 export function withTarget(project, caller, args, write) {
   const from = resolveStore(project, caller);
   /** @type {Invocation | undefined} */
-  const invoked = caller.session && readSession(from, caller.session).invoked;
+  const invoked = caller.session && (readSession(from, caller.session).invoked ?? begunBySubagent(project, caller));
   // A sub-agent has no binding, so its invocation keeps it on the task that it began.
   const task = args.task ?? (caller.agent && !args.skill ? invoked?.task : undefined);
   const store = task || args.agent ? resolveStore(project, caller, { task, agent: args.agent }) : from;

@@ -1059,19 +1059,32 @@ function skillIds(project) {
 
 const idOf = (name) => (name.toLowerCase().match(/[a-z0-9_-]+/g) ?? []).join("-");
 
+const isSameFolder = (a, b) =>
+  fs.existsSync(a) && (a === b || (fs.existsSync(b) && fs.realpathSync(a) === fs.realpathSync(b)));
+
 /**
  * The stateful skill that a host loads under a name. Any word may be tried, so only a skill whose folder and id
  * differ makes this read the other skills.
  */
 function skillCalled(project, { folders, byFolderOnly }, name) {
-  const has = (folder, file) => folders.some((dir) => fs.existsSync(`${project.root}/${dir}/${folder}/${file}`));
-  const folderOf = ({ id, compiled }) => (compiled.skill.authored ? nodePath.basename(compiled.skill.folder) : id);
+  if (/[/\\]/.test(name)) return undefined;
+  const dirs = folders.map((dir) => `${project.root}/${dir}`);
+  const has = (entry, file) => dirs.some((dir) => fs.existsSync(`${dir}/${entry}/${file}`));
+  /** Whether an entry of the host's folders is the skill's folder, a link to it, or what init generated for the host. */
+  const leadsTo = (entry, { id, compiled: { skill } }) =>
+    (!skill.authored && entry === id && has(id, "SKILL.md")) ||
+    dirs.some((dir) => isSameFolder(`${dir}/${entry}`, `${project.root}/${skill.folder}`));
   const named = readSkill(project, idOf(name));
-  if (named && (folderOf(named) === name || !byFolderOnly) && has(folderOf(named), "SKILL.md")) return named;
+  if (named && leadsTo(name, named)) return named;
+  // The name must be exact: $DEBUG is a variable, and not the skill "debug".
+  if (named && !byFolderOnly && [named.id, named.name].includes(name)) {
+    const entries = dirs.flatMap((dir) => (fs.existsSync(dir) ? fs.readdirSync(dir) : []));
+    if (entries.some((entry) => leadsTo(entry, named))) return named;
+  }
   if (!has(name, "state-spec.json")) return undefined;
   return skillIds(project)
     .map((id) => soundSkill(project, id))
-    .find((skill) => skill && folderOf(skill) === name);
+    .find((skill) => skill && leadsTo(name, skill));
 }
 
 // ---- tasks/open.js ----
@@ -1686,11 +1699,11 @@ function withProcedure(project, spec) {
     const stat = fs.statSync(file);
     if (!stat.isFile() || stat.size > MAX_PROCEDURE_BYTES)
       return { ...spec, instructions: procedurePlace(project, spec) };
-    const text = readText(file).replaceAll("\r\n", "\n");
-    const body = text.replace(/^\s*---[ \t]*\n(?:.*\n)*?---[ \t]*(?:\n|$)/, "").trim();
+    const text = fs.readFileSync(file, "utf8").replace(/\r\n?/g, "\n");
+    const body = text.replace(/^\s*---[ \t]*\n(?:[^\n]*\n)*?---[ \t]*(?:\n|$)/, "").trim();
     return { ...spec, instructions: `${body}\n${folder}` };
   } catch {
-    return { ...spec, instructions: `${file} is gone, or is not UTF-8 text.` };
+    return { ...spec, instructions: `${file} is gone, or cannot be read.` };
   }
 }
 

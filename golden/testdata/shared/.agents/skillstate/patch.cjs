@@ -6,11 +6,11 @@ const {
   MAIN, STATE_LEAD, canonical, changedText, changesOf, changesText, choiceText, cleanName, currentState, digitsOf,
   equal, fieldsText, fileIn, firstFew, hasDir, hasState, hasStateFile, holdersOf, homeOfState, idOf, invokeSkills,
   isAtWorkOn, isEnding, isFinalized, isObject, isTaskName, lastRevision, lines, lstat, metaName, namesIn, noteSession,
-  objectiveText, openStore, openTask, openTasks, own, parseExact, pathIn, pathText, readBinding, readBytes, readMeta,
-  readRecord, readRevision, readSession, readSkill, readStateBytes, readStateText, readTask, readingText, reasonOf,
-  removeFile, replaceInexact, resolveStore, revisionFile, revisionNumbers, revisionsSince, shorten, shutOutEarlierHooks,
-  skillIds, skillOfTaskText, soundSkill, stateName, sweepIdle, taskFile, typeOf, validate, withLock, writeBinding,
-  writeRecord, writeText,
+  objectiveText, openStore, openTask, openTasks, own, parseExact, pathIn, pathText, pendingSkill, readBinding,
+  readBytes, readMeta, readRecord, readRevision, readSession, readSkill, readStateBytes, readStateText, readTask,
+  readingText, reasonOf, removeFile, replaceInexact, resolveStore, revisionFile, revisionNumbers, revisionsSince,
+  shorten, shutOutEarlierHooks, skillIds, skillOfTaskText, soundSkill, stateName, sweepIdle, taskFile, typeOf, validate,
+  withLock, writeBinding, writeRecord, writeText,
 } = require("./hooks.cjs");
 
 // ---- json.js ----
@@ -152,6 +152,50 @@ function callInReply(reply) {
   if (last?.end === body.length) return { call: last.args };
   const closing = body.slice(Math.max(last?.end ?? 0, body.lastIndexOf("```")));
   return /^\s*(`+\w*\s*)?\{/.test(closing) && ATTEMPT.test(closing) ? { complaint: MALFORMED } : {};
+}
+
+// ---- state/revisions.js ----
+
+const KEPT_REVISIONS = 200;
+
+/** Records a revision and forgets the oldest. */
+function addRevision(store, revision, entry, lock) {
+  writeRecord(store.task, revisionFile(store, revision), { revision, time: new Date().toISOString(), ...entry }, lock);
+  if (revision >= KEPT_REVISIONS) removeFile(store.task, revisionFile(store, revision - KEPT_REVISIONS));
+}
+
+// ---- session.js ----
+
+/** What a session knows of its task in the middle of a turn. */
+const toldSoFar = (record) => record.offered?.told ?? record.told;
+
+// ---- skills/find.js ----
+
+/** The skill that a `skill` argument names. */
+function requireSkill(project, name) {
+  const { id, name: title } = project.ownSpec;
+  const skill = typeof name === "string" && readSkill(project, idOf(name));
+  if (skill) return skill;
+  if (name === id || name === title || name === "skillstate") return null;
+  const known = firstFew([id, ...skillIds(project)], 100, 60);
+  throw new Error(`no skill ${JSON.stringify(name).slice(0, 100)}; there are: ${known.join(", ")}`);
+}
+
+// ---- tasks/open.js ----
+
+const taskExists = (task) => task.name === MAIN || fileIn(task, taskFile(task)) !== undefined;
+
+// ---- skills/invoke.js ----
+
+/** The task that a sub-agent has begun is noted apart from its session's task, which may change while it works. */
+const subagentRecord = (project, agent) => [openStore(openTask(project, MAIN)), `agent-${agent}`];
+
+const begunBySubagent = (project, { agent }) =>
+  agent ? readSession(...subagentRecord(project, agent)).invoked : undefined;
+
+function noteBegun(store, { session, agent }, invoked) {
+  if (agent) noteSession(...subagentRecord(store.task, agent), { invoked });
+  noteSession(store, session, { invoked: agent ? undefined : invoked });
 }
 
 // ---- state/storable.js ----
@@ -373,37 +417,6 @@ function outcomeText(outcome) {
   const accepted = `State patch accepted as revision ${outcome.revision}: ${changesText(outcome.changes) || "no change"}.`;
   return [accepted, ...outcome.warnings, ...(outcome.notes ?? [])].join("\n");
 }
-
-// ---- state/revisions.js ----
-
-const KEPT_REVISIONS = 200;
-
-/** Records a revision and forgets the oldest. */
-function addRevision(store, revision, entry, lock) {
-  writeRecord(store.task, revisionFile(store, revision), { revision, time: new Date().toISOString(), ...entry }, lock);
-  if (revision >= KEPT_REVISIONS) removeFile(store.task, revisionFile(store, revision - KEPT_REVISIONS));
-}
-
-// ---- session.js ----
-
-/** What a session knows of its task in the middle of a turn. */
-const toldSoFar = (record) => record.offered?.told ?? record.told;
-
-// ---- skills/find.js ----
-
-/** The skill that a `skill` argument names. */
-function requireSkill(project, name) {
-  const { id, name: title } = project.ownSpec;
-  const skill = typeof name === "string" && readSkill(project, idOf(name));
-  if (skill) return skill;
-  if (name === id || name === title || name === "skillstate") return null;
-  const known = firstFew([id, ...skillIds(project)], 100, 60);
-  throw new Error(`no skill ${JSON.stringify(name).slice(0, 100)}; there are: ${known.join(", ")}`);
-}
-
-// ---- tasks/open.js ----
-
-const taskExists = (task) => task.name === MAIN || fileIn(task, taskFile(task)) !== undefined;
 
 // ---- tasks/records.js ----
 
@@ -812,6 +825,9 @@ const returnsOf = ({ returnTo }) => (Array.isArray(returnTo) ? returnTo.filter(i
 
 /** Binds a session to a task. */
 function enterTask(to, session, seen) {
+  // An invocation would take the next patch away from the task that was asked for.
+  if (readSession(openStore(to), session).invoked?.task !== to.name)
+    noteSession(openStore(to), session, { invoked: undefined });
   const binding = readBinding(to, session);
   if (binding.task === to.name) return false;
   const from = resolveStore(to, { session }).task;
@@ -852,11 +868,10 @@ function withSkillAdvice({ skill, ownSpec }, refusal) {
 }
 
 /** An invocation lasts while the session's patches go to an open task of that skill. */
-function followInvocation({ store: { task }, from, invoked, moves }, { session, agent }, isDone) {
+function followInvocation({ store: { task }, from, invoked, moves }, caller, isDone) {
   const skill = task.skill?.id;
-  const lasts = skill && !isDone && (invoked?.skill === skill || (agent && moves));
-  if (session && (invoked || lasts))
-    noteSession(from, session, { invoked: lasts ? { skill, task: task.name } : undefined });
+  const lasts = skill && !isDone && (invoked?.skill === skill || (caller.agent && moves));
+  if (caller.session && (invoked || lasts)) noteBegun(from, caller, lasts ? { skill, task: task.name } : undefined);
 }
 
 /** Binds the session to the task that it has written, and says so. */
@@ -888,7 +903,7 @@ function finish(store, { session }, origin, result) {
 /** Gives a write the state that it reaches: the resolver's, unless a skill was invoked or is named. */
 function withTarget(project, caller, args, write) {
   const from = resolveStore(project, caller);
-  const invoked = caller.session && readSession(from, caller.session).invoked;
+  const invoked = caller.session && (readSession(from, caller.session).invoked ?? begunBySubagent(project, caller));
   // A sub-agent has no binding, so its invocation keeps it on the task that it began.
   const task = args.task ?? (caller.agent && !args.skill ? invoked?.task : undefined);
   const store = task || args.agent ? resolveStore(project, caller, { task, agent: args.agent }) : from;
@@ -1040,8 +1055,11 @@ function withoutRepeats(store, session, args) {
 // ---- pickup.js ----
 
 /** Applies the patches in a shell command's output. */
-function saveFromOutput({ task }, caller, command, output) {
-  const { calls, complaint } = callsInOutput(task.spec, command, output);
+function saveFromOutput(store, caller, command, output) {
+  const { task } = store;
+  // The spec that a patch will go to says whose output is trusted.
+  const pending = output.includes("state_patch") && pendingSkill(task, readSession(store, caller.session));
+  const { calls, complaint } = callsInOutput(pending || task.spec, command, output);
   const outcomes = calls.map((args) => savePatch(task, caller, "shell", args).outcome);
   const refusals = outcomes.filter((outcome) => !outcome.ok).map(outcomeText);
   return {
@@ -1081,8 +1099,8 @@ function stop({ event, store, caller }) {
 }
 
 module.exports = {
-  addCheckpoint, adviceOf, changeSwitch, checkpointPath, checkpointsOf, commit, enterTask, finishState, givenArguments,
-  isBounded, isUnsafe, judgePatch, keepTask, newFaults, newRecord, outcomeText, postToolUse, readBounding, readSwitch,
-  reasonsText, recordTask, refuse, responseText, saveFromOutput, saveFromReply, savePatch, stop, taskExists, unmatched,
-  unstorable, unusedTask, unwrapPatch, withBounding, withStore,
+  addCheckpoint, adviceOf, begunBySubagent, changeSwitch, checkpointPath, checkpointsOf, commit, enterTask, finishState,
+  givenArguments, isBounded, isUnsafe, judgePatch, keepTask, newFaults, newRecord, outcomeText, postToolUse,
+  readBounding, readSwitch, reasonsText, recordTask, refuse, responseText, saveFromOutput, saveFromReply, savePatch,
+  stop, taskExists, unmatched, unstorable, unusedTask, unwrapPatch, withBounding, withStore,
 };

@@ -5,15 +5,31 @@
 const {
   HOSTS, HOW_TO_PATCH, MAIN, changeProcess, changesOf, cleanName, currentState, equal, fieldNames, fieldsOf, fileIn,
   firstFew, flatten, hasDir, hasState, hasStateFile, isAlive, isObject, isTaskName, labelOf, lookAtState, lstat,
-  metaName, namesIn, openStore, openTasks, own, parseExact, pathIn, pathText, projectFor, projectOf, readMeta,
-  readProcess, readRecord, readRevision, readSome, readState, readStateBytes, reasonOf, resolveStore, revisionNumbers,
-  revisionsSince, shorten, stateName, thisProcess, typeOf, validate, withProcedure, writeRecord, writeStdout, writeText,
+  metaName, namesIn, openStore, openTasks, own, parseExact, pathIn, pathText, pendingSkill, pendingText, projectFor,
+  projectOf, readMeta, readProcess, readRecord, readRevision, readSession, readSome, readState, readStateBytes,
+  reasonOf, resolveStore, revisionNumbers, revisionsSince, shorten, stateName, thisProcess, typeOf, validate,
+  withProcedure, writeRecord, writeStdout, writeText,
 } = require("./hooks.cjs");
 const {
-  addCheckpoint, adviceOf, checkpointPath, checkpointsOf, commit, finishState, givenArguments, judgePatch, newFaults,
-  reasonsText, refuse, savePatch, taskExists, unmatched, unstorable, unwrapPatch, withStore,
+  addCheckpoint, adviceOf, begunBySubagent, checkpointPath, checkpointsOf, commit, finishState, givenArguments,
+  judgePatch, newFaults, reasonsText, refuse, savePatch, taskExists, unmatched, unstorable, unwrapPatch, withStore,
 } = require("./patch.cjs");
 const { StringDecoder } = require("node:string_decoder");
+
+// ---- describe.js ----
+
+/** The description of a tool that patches. */
+const patchToolText = (spec) =>
+  `Save progress in the task state, which survives compaction. ${HOW_TO_PATCH} Fields, unless you are shown others: ${fieldsOf(spec).map(labelOf).join(", ") || "see the skill"}.`;
+
+// ---- tasks/open.js ----
+
+function requireTask(task) {
+  if (taskExists(task)) return task;
+  const open = openTasks(task).map((entry) => entry.name);
+  const known = new Set([MAIN, ...open, ...namesIn(task, "tasks/").filter(isTaskName)]);
+  throw new Error(`no task "${task.name}"; there are: ${firstFew([...known]).join(", ")}`);
+}
 
 // ---- tasks/arguments.js ----
 
@@ -48,15 +64,6 @@ function announceServer(project, host) {
     ...((!old.server || host.serverPerSession) && old),
     server: thisProcess(),
   }));
-}
-
-// ---- tasks/open.js ----
-
-function requireTask(task) {
-  if (taskExists(task)) return task;
-  const open = openTasks(task).map((entry) => entry.name);
-  const known = new Set([MAIN, ...open, ...namesIn(task, "tasks/").filter(isTaskName)]);
-  throw new Error(`no task "${task.name}"; there are: ${firstFew([...known]).join(", ")}`);
 }
 
 // ---- mcp/summary.js ----
@@ -219,12 +226,6 @@ function findExample({ schema, initialState, maxStateChars }) {
   }
   return patch;
 }
-
-// ---- describe.js ----
-
-/** The description of a tool that patches. */
-const patchToolText = (spec) =>
-  `Save progress in the task state, which survives compaction. ${HOW_TO_PATCH} Fields, unless you are shown others: ${fieldsOf(spec).map(labelOf).join(", ") || "see the skill"}.`;
 
 // ---- state/judge.js ----
 
@@ -678,11 +679,14 @@ function callTool(host, own, server, params) {
     const project = projectFor(own, caller.session);
     // The server that the hooks know of may have ended with its session.
     if (host.serverPerSession && hasState(project)) announceServer(project, host);
-    const store = resolveStore(project, caller, args);
+    const begun = args.agent ? undefined : begunBySubagent(project, caller);
+    const store = resolveStore(project, caller, { task: begun?.task, ...args });
     const { loss } = lookAtState(own, server.sighting);
     const result = tool.call({ args, store, caller, origin: { surface: "mcp", session: caller.session }, server });
     server.sighting = lookAtState(own, undefined).now;
-    return { content: textsOf(result, loss).map((text) => ({ type: "text", text })) };
+    const pending = !args.task && caller.session && pendingSkill(project, readSession(store, caller.session));
+    const note = pending ? [`This answer is about task "${store.task.name}". ${pendingText(pending)}`] : [];
+    return { content: [...textsOf(result, loss), ...note].map((text) => ({ type: "text", text })) };
   } catch (error) {
     return { content: [{ type: "text", text: reasonOf(error) }], isError: true };
   }

@@ -752,48 +752,6 @@ const readMeta = (store) => readRecord(store.task, metaName(store)) ?? {};
 const isEnding = (status) => ["completed", "failed", "replaced"].includes(status);
 const isFinalized = (store) => isEnding(readMeta(store).status);
 
-// ---- tasks/arguments.js ----
-
-const TEXT_ARGUMENT = { type: "string" };
-
-// Left open: OpenCode 2 "repairs" input against a closed schema, which drops nulls and hides mistakes. Codex closes one
-// that does not say so.
-const OPEN_OBJECT = { type: "object", additionalProperties: true };
-
-/** What the write tool takes on every host, and a state_patch block too. */
-const WRITE_ARGUMENTS = {
-  patch: OPEN_OBJECT,
-  task: {
-    type: "string",
-    description: "Begins or joins the task of this name, such as fix-css. Later calls stay on it.",
-  },
-  done: { type: "string", description: "The result, in a sentence. Finishes the task." },
-  skill: TEXT_ARGUMENT,
-};
-
-const READ_ARGUMENTS = { task: TEXT_ARGUMENT, revision: { type: "integer" } };
-
-const isLeftOut = (value) =>
-  value === undefined ||
-  value === "" ||
-  value === null ||
-  value === false ||
-  (isObject(value) && Object.keys(value).length === 0);
-
-/** Models fill optional arguments with empty values. A patch is optional only beside another argument. */
-function givenArguments(args) {
-  const given = Object.fromEntries(Object.entries(args).filter(([, value]) => !isLeftOut(value)));
-  return given.task || given.skill || given.done || given.action || args.patch === undefined
-    ? given
-    : { ...given, patch: args.patch };
-}
-
-function checkWriteArguments({ patch, task, done, skill, action }) {
-  if ([patch, task, done, skill, action].every((value) => value === undefined)) throw new Error("patch is required");
-  if (done !== undefined && done !== true && typeof done !== "string")
-    throw new Error(`done must be the result in words, not of type ${typeOf(done)}`);
-}
-
 // ---- state/revisions.js ----
 
 const KEPT_REVISIONS = 200;
@@ -857,359 +815,6 @@ function noteSession(store, session, members, old = readSession(store, session))
 
 /** What a session knows of its task in the middle of a turn. */
 const toldSoFar = (record) => record.offered?.told ?? record.told;
-
-// ---- tasks/holds.js ----
-
-const IDLE_MS = 3_600_000;
-
-/** The open sessions that have written a task's state. Unknown means not open. */
-function holdersOf(store, except, meta = readMeta(store)) {
-  const writers = store.agent ? {} : (meta.writers ?? {});
-  return Object.keys(writers).filter((session) => {
-    if (session === except) return false;
-    const noted = fileIn(store.task, sessionFile(store, session))?.mtimeMs ?? 0;
-    if (Date.now() - Math.max(noted, Date.parse(writers[session]?.time) || 0) > IDLE_MS) return false;
-    const { server, cleared } = readSession(store, session);
-    return !cleared && isAlive(server);
-  });
-}
-
-const processFile = (pid) => `processes/${pid}.json`;
-
-/**
- * What is known of a host's process: our server in it, and its latest session. A hook knows the session and not the
- * server, and the server does not know the session until its first call.
- */
-const readProcess = (project, pid) => readRecord(project, processFile(pid)) ?? {};
-
-/** A note that cannot be saved costs only a hold. */
-function changeProcess(project, pid, change) {
-  const file = processFile(pid);
-  try {
-    if (!fileIn(project, file)) sweepIdle(project, "processes/");
-    withLock(project, file, (lock) =>
-      writeRecord(project, file, { ...change(readProcess(project, pid)), version: 1 }, lock),
-    );
-  } catch {}
-}
-
-/**
- * Says that this process serves the host that started it. A record with a dead server is of an earlier host, unless
- * this one starts a server for each session.
- */
-function announceServer(project, host) {
-  if (isAlive(readProcess(project, process.ppid).server)) return;
-  changeProcess(project, process.ppid, (old) => ({
-    ...((!old.server || host.serverPerSession) && old),
-    server: thisProcess(),
-  }));
-}
-
-// ---- skills/find.js ----
-
-const COMPILED_SKILLS = ".agents/skillstate/skills";
-
-function readSkill(project, id) {
-  const file = `${COMPILED_SKILLS}/${id}.json`;
-  if (!/^[\w-]+$/.test(id) || !fs.existsSync(`${project.root}/${file}`)) return undefined;
-  try {
-    const spec = readCompiledSpec(`${project.root}/${file}`);
-    if (spec.id === id && isSkill(spec)) return spec;
-  } catch {} // Whatever is wrong with it, the way out is the same.
-  throw new Error(`${file} is damaged or from a newer skillstate; restore it from git, or run \`skillstate init\``);
-}
-
-const isSkill = (spec) =>
-  spec?.compiled?.skill?.version === 1 && isObject(spec.schema) && isObject(spec.initialState);
-
-/** As readSkill, where a damaged skill must not stop other work. */
-function soundSkill(project, id) {
-  try {
-    return readSkill(project, id);
-  } catch {
-    return undefined;
-  }
-}
-
-const hasSkills = (project) => fs.existsSync(`${project.root}/${COMPILED_SKILLS}`);
-
-function skillIds(project) {
-  const files = hasSkills(project) ? fs.readdirSync(`${project.root}/${COMPILED_SKILLS}`) : [];
-  return files.flatMap((file) => /^(.*)\.json$/.exec(file)?.[1] ?? []);
-}
-
-const idOf = (name) => (name.toLowerCase().match(/[a-z0-9_-]+/g) ?? []).join("-");
-
-/** The skill that a `skill` argument names. */
-function requireSkill(project, name) {
-  const { id, name: title } = project.ownSpec;
-  const skill = typeof name === "string" && readSkill(project, idOf(name));
-  if (skill) return skill;
-  if (name === id || name === title || name === "skillstate") return null;
-  const known = firstFew([id, ...skillIds(project)], 100, 60);
-  throw new Error(`no skill ${JSON.stringify(name).slice(0, 100)}; there are: ${known.join(", ")}`);
-}
-
-// ---- tasks/open.js ----
-
-const MAIN = "main";
-
-/** One case, and none of Windows's devices, so that two names never share a folder. */
-const isTaskName = (name) =>
-  typeof name === "string" &&
-  /^[a-z0-9][a-z0-9_-]{0,63}$/.test(name) &&
-  !/^(?:con|prn|aux|nul|com\d|lpt\d)$/.test(name);
-
-/** A task need not exist yet: its first write creates it. */
-function openTask(project, name) {
-  if (!isTaskName(name)) {
-    throw new Error(
-      `${shorten(JSON.stringify(name), 100)} is not a task's name; use up to 64 lower-case letters, digits, "_" and "-", such as "fix-css"`,
-    );
-  }
-  const prefix = name === MAIN ? "" : `tasks/${name}/`;
-  const skill = prefix ? skillOfTask(project, name) : undefined;
-  const spec = readRecord(project, `${prefix}domain.json`) ?? skill ?? project.ownSpec;
-  return { ...project, name, prefix, spec, skill };
-}
-
-/** The task's own copy of its skill serves when the project's is gone or damaged. */
-function skillOfTask(project, name) {
-  const copy = readRecord(project, `tasks/${name}/skill.json`);
-  if (!copy && !fileIn(project, `tasks/${name}/skill.json`)) return undefined;
-  const id = String(copy?.id ?? readRecord(project, `tasks/${name}/task.json`)?.skill);
-  const skill = soundSkill(project, id) ?? copy;
-  if (isSkill(skill)) return skill;
-  throw new Error(
-    `the skill.json of task "${name}" is damaged; repair it, or add the skill "${shorten(id, 100)}" again`,
-  );
-}
-
-const taskFile = (task) => `${task.prefix}task.json`;
-const taskExists = (task) => task.name === MAIN || fileIn(task, taskFile(task)) !== undefined;
-const readTask = (task) => readRecord(task, taskFile(task)) ?? {};
-
-/** The tasks that were opened last and are not finished, newest first. Reading it costs the same for any number of tasks. */
-function openTasks(project) {
-  const open = readRecord(project, "tasks.json")?.open;
-  return Array.isArray(open) ? open.filter((entry) => isTaskName(entry?.name)) : [];
-}
-
-function requireTask(task) {
-  if (taskExists(task)) return task;
-  const open = openTasks(task).map((entry) => entry.name);
-  const known = new Set([MAIN, ...open, ...namesIn(task, "tasks/").filter(isTaskName)]);
-  throw new Error(`no task "${task.name}"; there are: ${firstFew([...known]).join(", ")}`);
-}
-
-// ---- tasks/resolve.js ----
-
-const bindingFile = (session) => `bindings/${cleanName(session)}.json`;
-const readBinding = (project, session) => (session && readRecord(project, bindingFile(session))) || {};
-
-/** The state that a call reaches, on every surface. golden/resolver.json holds Go to the same results. */
-function resolveStore(project, caller, args = {}) {
-  const own = readBinding(project, caller.session);
-  const bound = (own.parent ? readBinding(project, own.parent) : own).task;
-  const asked = args.task || (isTaskName(bound) && bound) || process.env.SKILLSTATE_TASK;
-  const task = openTask(project, asked || MAIN);
-  const meansNone = args.agent === "" || (args.agent === MAIN && !hasStateFile(openStore(task, MAIN)));
-  const agent = (meansNone ? undefined : args.agent) ?? (caller.agent || own.agent || process.env.SKILLSTATE_AGENT_ID);
-  return { ...openStore(task, agent), asked: Boolean(asked) };
-}
-
-// ---- watch.js ----
-
-/** Looks at the main state, and says so if the one that was seen earlier has been deleted. */
-function lookAtState(project, earlier) {
-  const exists = hasState(project);
-  const now = { exists, startedAt: exists ? readRecord(project, ".session-meta.json")?.startedAt : undefined };
-  const replaced = earlier?.startedAt && now.startedAt && earlier.startedAt !== now.startedAt;
-  if (!earlier?.exists || (exists && !replaced)) return { now };
-  const present = exists
-    ? "The present state began after that"
-    : "The next patch through the state tool begins a new one, and until then none from the shell or a reply lands";
-  const loss = `The task state is gone: it was deleted during this session, as \`git clean -x\` does. ${present}. Save again all that the task still needs.`;
-  return { now, loss };
-}
-
-// ---- worktree.js ----
-
-/**
- * A session that was bound in the main checkout keeps that one's state folder when it moves to a git worktree.
- * cmd/skillstate/worktree.go has the same rule.
- */
-function projectFor(project, session, earlier) {
-  const link = `${project.root}/.git`;
-  if (!session || !lstat(link)?.isFile()) return project;
-  const checkout = /^gitdir: (.+)[\\/]\.git[\\/]worktrees[\\/][^\\/]+$/.exec(fs.readFileSync(link, "utf8"))?.[1];
-  if (!checkout) return project;
-  const root = nodePath.resolve(project.root, checkout);
-  const main = { root, dir: nodePath.join(root, ".skillstate"), ownSpec: project.ownSpec };
-  // `returnTo` outlasts the task, so that finishing it does not move the session.
-  const wasBound = (at, id) => readBinding(at, id).returnTo;
-  return !wasBound(project, session) && (wasBound(main, session) || wasBound(main, earlier?.(main))) ? main : project;
-}
-
-// ---- mcp/summary.js ----
-
-const STALE_SESSION_MS = 5 * 60_000;
-
-const specSummary = ({ id, name, version, instructions, schema }) => ({
-  id,
-  name,
-  version,
-  instructions,
-  schema,
-});
-
-const listOf = (value) => (Array.isArray(value) ? value : []);
-const sizeBytes = (state) => Buffer.byteLength(JSON.stringify(state));
-
-const SUMMARIES = {
-  goal: (goal) => goal,
-  progress: (list) => ({ count: listOf(list).length }),
-  next_steps: (list) => ({ count: listOf(list).length, first: listOf(list).slice(0, 3) }),
-  artifacts: (list) => ({ count: listOf(list).length }),
-  blockers: (list) => ({ count: listOf(list).length }),
-  notes: (notes) => (typeof notes === "string" ? shorten(notes, 200) : notes),
-};
-
-function summarize(state) {
-  const known = Object.keys(SUMMARIES).filter((key) => Object.hasOwn(state, key));
-  const others = Object.keys(state).filter((key) => !known.includes(key));
-  const types = Object.fromEntries(others.slice(0, 100).map((key) => [key, typeOf(state[key])]));
-  if (known.length === 0) return { keys: types, size_bytes: sizeBytes(state) };
-  return {
-    ...Object.fromEntries(known.map((key) => [key, SUMMARIES[key](state[key])])),
-    other: types,
-    size_bytes: sizeBytes(state),
-  };
-}
-
-function nextSteps(state) {
-  const next = listOf(state.next_steps).slice(0, 3);
-  const suggestion =
-    next[0] ?? (state.next_action || "No next step is recorded; decide on one and save it with a patch.");
-  return {
-    goal: state.goal || null,
-    completed: listOf(state.progress).length,
-    next,
-    blockers: listOf(state.blockers),
-    suggestion,
-  };
-}
-
-function activityOf(store) {
-  const meta = readMeta(store);
-  const ageMs = Date.now() - Date.parse(meta.lastActivityAt ?? meta.startedAt);
-  const idle = meta.status === "running" && !(ageMs <= STALE_SESSION_MS);
-  const staleness = Object.keys(meta).length === 0 ? "orphan" : idle ? "stale" : "active";
-  return {
-    status: meta.status ?? null,
-    lastActivityAt: meta.lastActivityAt ?? null,
-    staleness,
-    ageMs: ageMs >= 0 ? ageMs : undefined,
-  };
-}
-
-// ---- mcp/resources.js ----
-
-const RESOURCES = [
-  { uri: "skillstate://state", name: "state", read: (store) => ({ version: 1, state: currentState(store) }) },
-  { uri: "skillstate://spec", name: "spec", read: (store) => specSummary(store.task.spec) },
-  { uri: "skillstate://summary", name: "summary", read: (store) => summarize(currentState(store)) },
-];
-
-// ---- stdio.js ----
-
-/** A host may hand over a non-blocking pipe, which answers EAGAIN until the other end is ready. */
-function whenReady(transfer) {
-  for (;;) {
-    try {
-      return transfer();
-    } catch (error) {
-      if (codeOf(error) === "EOF") return 0; // How a closed pipe ends on Windows.
-      if (codeOf(error) !== "EAGAIN") throw error;
-      pause(5);
-    }
-  }
-}
-
-/** Waits for stdin, and reads what has come. */
-const readSome = (room) => whenReady(() => fs.readvSync(0, [room]));
-
-function writeStdout(text) {
-  const size = Buffer.byteLength(text);
-  let done = whenReady(() => fs.writeSync(1, text));
-  while (done > 0 && done < size) done += whenReady(() => fs.writeSync(1, Buffer.from(text), done)) || size;
-}
-
-// ---- mcp/rpc.js ----
-
-const MAX_MESSAGE_CHARS = 16 * 1024 * 1024;
-const rpcError = (code, message) => Object.assign(new Error(message), { rpcCode: code });
-const failure = (id, code, message) => ({ jsonrpc: "2.0", id, error: { code, message: shorten(message) } });
-
-/** Serves JSON-RPC on stdio, one message a line. Whatever comes in, it goes on. */
-function serveRpc(methods) {
-  let line = "";
-  let overlong = false;
-  const send = (answer) => {
-    try {
-      if (answer) writeStdout(`${JSON.stringify(answer)}\n`);
-    } catch {
-      process.exit(0); // The host has stopped listening.
-    }
-  };
-  const endLine = () => {
-    if (!overlong && line.trim()) send(answerLine(methods, line));
-    line = "";
-    overlong = false;
-  };
-  const decoder = new StringDecoder();
-  const take = (chunk) => {
-    for (const [i, piece] of decoder.write(chunk).split("\n").entries()) {
-      if (i > 0) endLine();
-      if (overlong) continue;
-      line += piece;
-      overlong = line.length > MAX_MESSAGE_CHARS;
-      if (overlong) send(failure(null, -32600, `the message is over the limit of ${MAX_MESSAGE_CHARS} characters`));
-    }
-  };
-  // Node's streams take long to load, and the host is waiting for the first answer.
-  const first = Buffer.allocUnsafeSlow(65_536);
-  take(first.subarray(0, readSome(first)));
-  process.stdin.on("data", take).on("end", endLine);
-}
-
-function answerLine(methods, line) {
-  let message;
-  try {
-    message = parseExact(line.trim());
-  } catch (error) {
-    return failure(null, -32700, `not JSON: ${reasonOf(error)}`);
-  }
-  if (!Array.isArray(message) || message.length === 0) return answerMessage(methods, message);
-  const answers = message.map((part) => answerMessage(methods, part)).filter(Boolean);
-  return answers.length > 0 && answers;
-}
-
-function answerMessage(methods, message) {
-  if (!isObject(message)) return failure(null, -32600, "a request is a JSON object");
-  const { method, params } = message;
-  const id = typeof message.id === "string" || typeof message.id === "number" ? message.id : null;
-  if (typeof method !== "string")
-    return "result" in message || "error" in message ? undefined : failure(id, -32600, "a request needs a method");
-  if (message.id === undefined) return undefined;
-  // Several hosts open with server/discover, and go on to initialize only after this error.
-  if (!Object.hasOwn(methods, method)) return failure(id, -32601, `unknown method ${method}`);
-  try {
-    return { jsonrpc: "2.0", id, result: methods[method](isObject(params) ? params : {}) };
-  } catch (error) {
-    return failure(id, Object(error).rpcCode ?? -32000, reasonOf(error));
-  }
-}
 
 // ---- state/pattern.js ----
 
@@ -1494,6 +1099,446 @@ function typeName(root, declared, depth) {
   return (types.length > 0 ? types : [...(node.anyOf ?? []), ...(node.oneOf ?? [])].map(inner)).join(" or ") || "any";
 }
 
+// ---- describe.js ----
+
+const HOW_TO_PATCH =
+  'Objects merge, null deletes, anything else replaces. To keep what is there, give a field {"$append":[...]} (on text, {"$append":"a line"}), {"$remove":[...]}, {"$update":[{"where":{...},"set":{...}}]} or {"$increment":n}.';
+
+/** A spec that an earlier release compiled has no descriptions of its fields. */
+const fieldsOf = (spec) => spec.compiled?.fields ?? describeFields(spec);
+
+const labelOf = ({ name, type, rules = [] }) => `${name} (${[type, ...rules].join(", ")})`;
+
+function fieldsText(spec) {
+  const lines = fieldsOf(spec).map(
+    (field) => `- ${labelOf(field)}${field.description ? `: ${field.description}` : ""}`,
+  );
+  return lines.length > 0 ? `State fields:\n${lines.join("\n")}` : "";
+}
+
+/** The description of a tool that patches. */
+const patchToolText = (spec) =>
+  `Save progress in the task state, which survives compaction. ${HOW_TO_PATCH} Fields, unless you are shown others: ${fieldsOf(spec).map(labelOf).join(", ") || "see the skill"}.`;
+
+// ---- skills/find.js ----
+
+const COMPILED_SKILLS = ".agents/skillstate/skills";
+
+function readSkill(project, id) {
+  const file = `${COMPILED_SKILLS}/${id}.json`;
+  if (!/^[\w-]+$/.test(id) || !fs.existsSync(`${project.root}/${file}`)) return undefined;
+  try {
+    const spec = readCompiledSpec(`${project.root}/${file}`);
+    if (spec.id === id && isSkill(spec)) return spec;
+  } catch {} // Whatever is wrong with it, the way out is the same.
+  throw new Error(`${file} is damaged or from a newer skillstate; restore it from git, or run \`skillstate init\``);
+}
+
+const isSkill = (spec) =>
+  spec?.compiled?.skill?.version === 1 && isObject(spec.schema) && isObject(spec.initialState);
+
+/** As readSkill, where a damaged skill must not stop other work. */
+function soundSkill(project, id) {
+  try {
+    return readSkill(project, id);
+  } catch {
+    return undefined;
+  }
+}
+
+const hasSkills = (project) => fs.existsSync(`${project.root}/${COMPILED_SKILLS}`);
+
+function skillIds(project) {
+  const files = hasSkills(project) ? fs.readdirSync(`${project.root}/${COMPILED_SKILLS}`) : [];
+  return files.flatMap((file) => /^(.*)\.json$/.exec(file)?.[1] ?? []);
+}
+
+const idOf = (name) => (name.toLowerCase().match(/[a-z0-9_-]+/g) ?? []).join("-");
+
+/** The skill that a `skill` argument names. */
+function requireSkill(project, name) {
+  const { id, name: title } = project.ownSpec;
+  const skill = typeof name === "string" && readSkill(project, idOf(name));
+  if (skill) return skill;
+  if (name === id || name === title || name === "skillstate") return null;
+  const known = firstFew([id, ...skillIds(project)], 100, 60);
+  throw new Error(`no skill ${JSON.stringify(name).slice(0, 100)}; there are: ${known.join(", ")}`);
+}
+
+// ---- tasks/open.js ----
+
+const MAIN = "main";
+
+/** One case, and none of Windows's devices, so that two names never share a folder. */
+const isTaskName = (name) =>
+  typeof name === "string" &&
+  /^[a-z0-9][a-z0-9_-]{0,63}$/.test(name) &&
+  !/^(?:con|prn|aux|nul|com\d|lpt\d)$/.test(name);
+
+/** A task need not exist yet: its first write creates it. */
+function openTask(project, name) {
+  if (!isTaskName(name)) {
+    throw new Error(
+      `${shorten(JSON.stringify(name), 100)} is not a task's name; use up to 64 lower-case letters, digits, "_" and "-", such as "fix-css"`,
+    );
+  }
+  const prefix = name === MAIN ? "" : `tasks/${name}/`;
+  const skill = prefix ? skillOfTask(project, name) : undefined;
+  const spec = readRecord(project, `${prefix}domain.json`) ?? skill ?? project.ownSpec;
+  return { ...project, name, prefix, spec, skill };
+}
+
+/** The task's own copy of its skill serves when the project's is gone or damaged. */
+function skillOfTask(project, name) {
+  const copy = readRecord(project, `tasks/${name}/skill.json`);
+  if (!copy && !fileIn(project, `tasks/${name}/skill.json`)) return undefined;
+  const id = String(copy?.id ?? readRecord(project, `tasks/${name}/task.json`)?.skill);
+  const skill = soundSkill(project, id) ?? copy;
+  if (isSkill(skill)) return skill;
+  throw new Error(
+    `the skill.json of task "${name}" is damaged; repair it, or add the skill "${shorten(id, 100)}" again`,
+  );
+}
+
+const taskFile = (task) => `${task.prefix}task.json`;
+const taskExists = (task) => task.name === MAIN || fileIn(task, taskFile(task)) !== undefined;
+const readTask = (task) => readRecord(task, taskFile(task)) ?? {};
+
+/** The tasks that were opened last and are not finished, newest first. Reading it costs the same for any number of tasks. */
+function openTasks(project) {
+  const open = readRecord(project, "tasks.json")?.open;
+  return Array.isArray(open) ? open.filter((entry) => isTaskName(entry?.name)) : [];
+}
+
+function requireTask(task) {
+  if (taskExists(task)) return task;
+  const open = openTasks(task).map((entry) => entry.name);
+  const known = new Set([MAIN, ...open, ...namesIn(task, "tasks/").filter(isTaskName)]);
+  throw new Error(`no task "${task.name}"; there are: ${firstFew([...known]).join(", ")}`);
+}
+
+// ---- skills/invoke.js ----
+
+const isAtWorkOn = (task, skill) => task.skill?.id === skill.id && !isFinalized(openStore(task));
+
+/** The skill whose task a session's next patch begins. */
+const pendingSkill = (project, { invoked }) =>
+  invoked && !invoked.task ? soundSkill(project, invoked.skill) : undefined;
+
+/** The task that a sub-agent has begun is noted apart from its session's task, which may change while it works. */
+const subagentRecord = (project, agent) => [openStore(openTask(project, MAIN)), `agent-${agent}`];
+
+const begunBySubagent = (project, { agent }) =>
+  agent ? readSession(...subagentRecord(project, agent)).invoked : undefined;
+
+function noteBegun(store, { session, agent }, invoked) {
+  if (agent) noteSession(...subagentRecord(store.task, agent), { invoked });
+  noteSession(store, session, { invoked: agent ? undefined : invoked });
+}
+
+const pendingText = (skill) =>
+  skill
+    ? `The skill "${skill.id}" was invoked, so your next patch begins a task of it, with its fields, unless the call names an existing "task".`
+    : "";
+
+// ---- tasks/arguments.js ----
+
+const TEXT_ARGUMENT = { type: "string" };
+
+// Left open: OpenCode 2 "repairs" input against a closed schema, which drops nulls and hides mistakes. Codex closes one
+// that does not say so.
+const OPEN_OBJECT = { type: "object", additionalProperties: true };
+
+/** What the write tool takes on every host, and a state_patch block too. */
+const WRITE_ARGUMENTS = {
+  patch: OPEN_OBJECT,
+  task: {
+    type: "string",
+    description: "Begins or joins the task of this name, such as fix-css. Later calls stay on it.",
+  },
+  done: { type: "string", description: "The result, in a sentence. Finishes the task." },
+  skill: TEXT_ARGUMENT,
+};
+
+const READ_ARGUMENTS = { task: TEXT_ARGUMENT, revision: { type: "integer" } };
+
+const isLeftOut = (value) =>
+  value === undefined ||
+  value === "" ||
+  value === null ||
+  value === false ||
+  (isObject(value) && Object.keys(value).length === 0);
+
+/** Models fill optional arguments with empty values. A patch is optional only beside another argument. */
+function givenArguments(args) {
+  const given = Object.fromEntries(Object.entries(args).filter(([, value]) => !isLeftOut(value)));
+  return given.task || given.skill || given.done || given.action || args.patch === undefined
+    ? given
+    : { ...given, patch: args.patch };
+}
+
+function checkWriteArguments({ patch, task, done, skill, action }) {
+  if ([patch, task, done, skill, action].every((value) => value === undefined)) throw new Error("patch is required");
+  if (done !== undefined && done !== true && typeof done !== "string")
+    throw new Error(`done must be the result in words, not of type ${typeOf(done)}`);
+}
+
+// ---- tasks/holds.js ----
+
+const IDLE_MS = 3_600_000;
+
+/** The open sessions that have written a task's state. Unknown means not open. */
+function holdersOf(store, except, meta = readMeta(store)) {
+  const writers = store.agent ? {} : (meta.writers ?? {});
+  return Object.keys(writers).filter((session) => {
+    if (session === except) return false;
+    const noted = fileIn(store.task, sessionFile(store, session))?.mtimeMs ?? 0;
+    if (Date.now() - Math.max(noted, Date.parse(writers[session]?.time) || 0) > IDLE_MS) return false;
+    const { server, cleared } = readSession(store, session);
+    return !cleared && isAlive(server);
+  });
+}
+
+const processFile = (pid) => `processes/${pid}.json`;
+
+/**
+ * What is known of a host's process: our server in it, and its latest session. A hook knows the session and not the
+ * server, and the server does not know the session until its first call.
+ */
+const readProcess = (project, pid) => readRecord(project, processFile(pid)) ?? {};
+
+/** A note that cannot be saved costs only a hold. */
+function changeProcess(project, pid, change) {
+  const file = processFile(pid);
+  try {
+    if (!fileIn(project, file)) sweepIdle(project, "processes/");
+    withLock(project, file, (lock) =>
+      writeRecord(project, file, { ...change(readProcess(project, pid)), version: 1 }, lock),
+    );
+  } catch {}
+}
+
+/**
+ * Says that this process serves the host that started it. A record with a dead server is of an earlier host, unless
+ * this one starts a server for each session.
+ */
+function announceServer(project, host) {
+  if (isAlive(readProcess(project, process.ppid).server)) return;
+  changeProcess(project, process.ppid, (old) => ({
+    ...((!old.server || host.serverPerSession) && old),
+    server: thisProcess(),
+  }));
+}
+
+// ---- tasks/resolve.js ----
+
+const bindingFile = (session) => `bindings/${cleanName(session)}.json`;
+const readBinding = (project, session) => (session && readRecord(project, bindingFile(session))) || {};
+
+/** The state that a call reaches, on every surface. golden/resolver.json holds Go to the same results. */
+function resolveStore(project, caller, args = {}) {
+  const own = readBinding(project, caller.session);
+  const bound = (own.parent ? readBinding(project, own.parent) : own).task;
+  const asked = args.task || (isTaskName(bound) && bound) || process.env.SKILLSTATE_TASK;
+  const task = openTask(project, asked || MAIN);
+  const meansNone = args.agent === "" || (args.agent === MAIN && !hasStateFile(openStore(task, MAIN)));
+  const agent = (meansNone ? undefined : args.agent) ?? (caller.agent || own.agent || process.env.SKILLSTATE_AGENT_ID);
+  return { ...openStore(task, agent), asked: Boolean(asked) };
+}
+
+// ---- watch.js ----
+
+/** Looks at the main state, and says so if the one that was seen earlier has been deleted. */
+function lookAtState(project, earlier) {
+  const exists = hasState(project);
+  const now = { exists, startedAt: exists ? readRecord(project, ".session-meta.json")?.startedAt : undefined };
+  const replaced = earlier?.startedAt && now.startedAt && earlier.startedAt !== now.startedAt;
+  if (!earlier?.exists || (exists && !replaced)) return { now };
+  const present = exists
+    ? "The present state began after that"
+    : "The next patch through the state tool begins a new one, and until then none from the shell or a reply lands";
+  const loss = `The task state is gone: it was deleted during this session, as \`git clean -x\` does. ${present}. Save again all that the task still needs.`;
+  return { now, loss };
+}
+
+// ---- worktree.js ----
+
+/**
+ * A session that was bound in the main checkout keeps that one's state folder when it moves to a git worktree.
+ * cmd/skillstate/worktree.go has the same rule.
+ */
+function projectFor(project, session, earlier) {
+  const link = `${project.root}/.git`;
+  if (!session || !lstat(link)?.isFile()) return project;
+  const checkout = /^gitdir: (.+)[\\/]\.git[\\/]worktrees[\\/][^\\/]+$/.exec(fs.readFileSync(link, "utf8"))?.[1];
+  if (!checkout) return project;
+  const root = nodePath.resolve(project.root, checkout);
+  const main = { root, dir: nodePath.join(root, ".skillstate"), ownSpec: project.ownSpec };
+  // `returnTo` outlasts the task, so that finishing it does not move the session.
+  const wasBound = (at, id) => readBinding(at, id).returnTo;
+  return !wasBound(project, session) && (wasBound(main, session) || wasBound(main, earlier?.(main))) ? main : project;
+}
+
+// ---- mcp/summary.js ----
+
+const STALE_SESSION_MS = 5 * 60_000;
+
+const specSummary = ({ id, name, version, instructions, schema }) => ({
+  id,
+  name,
+  version,
+  instructions,
+  schema,
+});
+
+const listOf = (value) => (Array.isArray(value) ? value : []);
+const sizeBytes = (state) => Buffer.byteLength(JSON.stringify(state));
+
+const SUMMARIES = {
+  goal: (goal) => goal,
+  progress: (list) => ({ count: listOf(list).length }),
+  next_steps: (list) => ({ count: listOf(list).length, first: listOf(list).slice(0, 3) }),
+  artifacts: (list) => ({ count: listOf(list).length }),
+  blockers: (list) => ({ count: listOf(list).length }),
+  notes: (notes) => (typeof notes === "string" ? shorten(notes, 200) : notes),
+};
+
+function summarize(state) {
+  const known = Object.keys(SUMMARIES).filter((key) => Object.hasOwn(state, key));
+  const others = Object.keys(state).filter((key) => !known.includes(key));
+  const types = Object.fromEntries(others.slice(0, 100).map((key) => [key, typeOf(state[key])]));
+  if (known.length === 0) return { keys: types, size_bytes: sizeBytes(state) };
+  return {
+    ...Object.fromEntries(known.map((key) => [key, SUMMARIES[key](state[key])])),
+    other: types,
+    size_bytes: sizeBytes(state),
+  };
+}
+
+function nextSteps(state) {
+  const next = listOf(state.next_steps).slice(0, 3);
+  const suggestion =
+    next[0] ?? (state.next_action || "No next step is recorded; decide on one and save it with a patch.");
+  return {
+    goal: state.goal || null,
+    completed: listOf(state.progress).length,
+    next,
+    blockers: listOf(state.blockers),
+    suggestion,
+  };
+}
+
+function activityOf(store) {
+  const meta = readMeta(store);
+  const ageMs = Date.now() - Date.parse(meta.lastActivityAt ?? meta.startedAt);
+  const idle = meta.status === "running" && !(ageMs <= STALE_SESSION_MS);
+  const staleness = Object.keys(meta).length === 0 ? "orphan" : idle ? "stale" : "active";
+  return {
+    status: meta.status ?? null,
+    lastActivityAt: meta.lastActivityAt ?? null,
+    staleness,
+    ageMs: ageMs >= 0 ? ageMs : undefined,
+  };
+}
+
+// ---- mcp/resources.js ----
+
+const RESOURCES = [
+  { uri: "skillstate://state", name: "state", read: (store) => ({ version: 1, state: currentState(store) }) },
+  { uri: "skillstate://spec", name: "spec", read: (store) => specSummary(store.task.spec) },
+  { uri: "skillstate://summary", name: "summary", read: (store) => summarize(currentState(store)) },
+];
+
+// ---- stdio.js ----
+
+/** A host may hand over a non-blocking pipe, which answers EAGAIN until the other end is ready. */
+function whenReady(transfer) {
+  for (;;) {
+    try {
+      return transfer();
+    } catch (error) {
+      if (codeOf(error) === "EOF") return 0; // How a closed pipe ends on Windows.
+      if (codeOf(error) !== "EAGAIN") throw error;
+      pause(5);
+    }
+  }
+}
+
+/** Waits for stdin, and reads what has come. */
+const readSome = (room) => whenReady(() => fs.readvSync(0, [room]));
+
+function writeStdout(text) {
+  const size = Buffer.byteLength(text);
+  let done = whenReady(() => fs.writeSync(1, text));
+  while (done > 0 && done < size) done += whenReady(() => fs.writeSync(1, Buffer.from(text), done)) || size;
+}
+
+// ---- mcp/rpc.js ----
+
+const MAX_MESSAGE_CHARS = 16 * 1024 * 1024;
+const rpcError = (code, message) => Object.assign(new Error(message), { rpcCode: code });
+const failure = (id, code, message) => ({ jsonrpc: "2.0", id, error: { code, message: shorten(message) } });
+
+/** Serves JSON-RPC on stdio, one message a line. Whatever comes in, it goes on. */
+function serveRpc(methods) {
+  let line = "";
+  let overlong = false;
+  const send = (answer) => {
+    try {
+      if (answer) writeStdout(`${JSON.stringify(answer)}\n`);
+    } catch {
+      process.exit(0); // The host has stopped listening.
+    }
+  };
+  const endLine = () => {
+    if (!overlong && line.trim()) send(answerLine(methods, line));
+    line = "";
+    overlong = false;
+  };
+  const decoder = new StringDecoder();
+  const take = (chunk) => {
+    for (const [i, piece] of decoder.write(chunk).split("\n").entries()) {
+      if (i > 0) endLine();
+      if (overlong) continue;
+      line += piece;
+      overlong = line.length > MAX_MESSAGE_CHARS;
+      if (overlong) send(failure(null, -32600, `the message is over the limit of ${MAX_MESSAGE_CHARS} characters`));
+    }
+  };
+  // Node's streams take long to load, and the host is waiting for the first answer.
+  const first = Buffer.allocUnsafeSlow(65_536);
+  take(first.subarray(0, readSome(first)));
+  process.stdin.on("data", take).on("end", endLine);
+}
+
+function answerLine(methods, line) {
+  let message;
+  try {
+    message = parseExact(line.trim());
+  } catch (error) {
+    return failure(null, -32700, `not JSON: ${reasonOf(error)}`);
+  }
+  if (!Array.isArray(message) || message.length === 0) return answerMessage(methods, message);
+  const answers = message.map((part) => answerMessage(methods, part)).filter(Boolean);
+  return answers.length > 0 && answers;
+}
+
+function answerMessage(methods, message) {
+  if (!isObject(message)) return failure(null, -32600, "a request is a JSON object");
+  const { method, params } = message;
+  const id = typeof message.id === "string" || typeof message.id === "number" ? message.id : null;
+  if (typeof method !== "string")
+    return "result" in message || "error" in message ? undefined : failure(id, -32600, "a request needs a method");
+  if (message.id === undefined) return undefined;
+  // Several hosts open with server/discover, and go on to initialize only after this error.
+  if (!Object.hasOwn(methods, method)) return failure(id, -32601, `unknown method ${method}`);
+  try {
+    return { jsonrpc: "2.0", id, result: methods[method](isObject(params) ? params : {}) };
+  } catch (error) {
+    return failure(id, Object(error).rpcCode ?? -32000, reasonOf(error));
+  }
+}
+
 // ---- compile/example.js ----
 
 /** The twin of Go's example patch, for a spec that Go has not given one: a plain value and an $append. */
@@ -1519,27 +1564,6 @@ function findExample({ schema, initialState, maxStateChars }) {
   return patch;
 }
 
-// ---- describe.js ----
-
-const HOW_TO_PATCH =
-  'Objects merge, null deletes, anything else replaces. To keep what is there, give a field {"$append":[...]} (on text, {"$append":"a line"}), {"$remove":[...]}, {"$update":[{"where":{...},"set":{...}}]} or {"$increment":n}.';
-
-/** A spec that an earlier release compiled has no descriptions of its fields. */
-const fieldsOf = (spec) => spec.compiled?.fields ?? describeFields(spec);
-
-const labelOf = ({ name, type, rules = [] }) => `${name} (${[type, ...rules].join(", ")})`;
-
-function fieldsText(spec) {
-  const lines = fieldsOf(spec).map(
-    (field) => `- ${labelOf(field)}${field.description ? `: ${field.description}` : ""}`,
-  );
-  return lines.length > 0 ? `State fields:\n${lines.join("\n")}` : "";
-}
-
-/** The description of a tool that patches. */
-const patchToolText = (spec) =>
-  `Save progress in the task state, which survives compaction. ${HOW_TO_PATCH} Fields, unless you are shown others: ${fieldsOf(spec).map(labelOf).join(", ") || "see the skill"}.`;
-
 // ---- skills/procedure.js ----
 
 const MAX_PROCEDURE_BYTES = 60_000;
@@ -1563,11 +1587,11 @@ function withProcedure(project, spec) {
     const stat = fs.statSync(file);
     if (!stat.isFile() || stat.size > MAX_PROCEDURE_BYTES)
       return { ...spec, instructions: procedurePlace(project, spec) };
-    const text = readText(file).replaceAll("\r\n", "\n");
-    const body = text.replace(/^\s*---[ \t]*\n(?:.*\n)*?---[ \t]*(?:\n|$)/, "").trim();
+    const text = fs.readFileSync(file, "utf8").replace(/\r\n?/g, "\n");
+    const body = text.replace(/^\s*---[ \t]*\n(?:[^\n]*\n)*?---[ \t]*(?:\n|$)/, "").trim();
     return { ...spec, instructions: `${body}\n${folder}` };
   } catch {
-    return { ...spec, instructions: `${file} is gone, or is not UTF-8 text.` };
+    return { ...spec, instructions: `${file} is gone, or cannot be read.` };
   }
 }
 
@@ -2373,6 +2397,9 @@ const returnsOf = ({ returnTo }) => (Array.isArray(returnTo) ? returnTo.filter(i
 
 /** Binds a session to a task. */
 function enterTask(to, session, seen) {
+  // An invocation would take the next patch away from the task that was asked for.
+  if (readSession(openStore(to), session).invoked?.task !== to.name)
+    noteSession(openStore(to), session, { invoked: undefined });
   const binding = readBinding(to, session);
   if (binding.task === to.name) return false;
   const from = resolveStore(to, { session }).task;
@@ -2413,11 +2440,10 @@ function withSkillAdvice({ skill, ownSpec }, refusal) {
 }
 
 /** An invocation lasts while the session's patches go to an open task of that skill. */
-function followInvocation({ store: { task }, from, invoked, moves }, { session, agent }, isDone) {
+function followInvocation({ store: { task }, from, invoked, moves }, caller, isDone) {
   const skill = task.skill?.id;
-  const lasts = skill && !isDone && (invoked?.skill === skill || (agent && moves));
-  if (session && (invoked || lasts))
-    noteSession(from, session, { invoked: lasts ? { skill, task: task.name } : undefined });
+  const lasts = skill && !isDone && (invoked?.skill === skill || (caller.agent && moves));
+  if (caller.session && (invoked || lasts)) noteBegun(from, caller, lasts ? { skill, task: task.name } : undefined);
 }
 
 /** Binds the session to the task that it has written, and says so. */
@@ -2444,16 +2470,12 @@ function finish(store, { session }, origin, result) {
     : back;
 }
 
-// ---- skills/invoke.js ----
-
-const isAtWorkOn = (task, skill) => task.skill?.id === skill.id && !isFinalized(openStore(task));
-
 // ---- tasks/target.js ----
 
 /** Gives a write the state that it reaches: the resolver's, unless a skill was invoked or is named. */
 function withTarget(project, caller, args, write) {
   const from = resolveStore(project, caller);
-  const invoked = caller.session && readSession(from, caller.session).invoked;
+  const invoked = caller.session && (readSession(from, caller.session).invoked ?? begunBySubagent(project, caller));
   // A sub-agent has no binding, so its invocation keeps it on the task that it began.
   const task = args.task ?? (caller.agent && !args.skill ? invoked?.task : undefined);
   const store = task || args.agent ? resolveStore(project, caller, { task, agent: args.agent }) : from;
@@ -2884,11 +2906,14 @@ function callTool(host, own, server, params) {
     const project = projectFor(own, caller.session);
     // The server that the hooks know of may have ended with its session.
     if (host.serverPerSession && hasState(project)) announceServer(project, host);
-    const store = resolveStore(project, caller, args);
+    const begun = args.agent ? undefined : begunBySubagent(project, caller);
+    const store = resolveStore(project, caller, { task: begun?.task, ...args });
     const { loss } = lookAtState(own, server.sighting);
     const result = tool.call({ args, store, caller, origin: { surface: "mcp", session: caller.session }, server });
     server.sighting = lookAtState(own, undefined).now;
-    return { content: textsOf(result, loss).map((text) => ({ type: "text", text })) };
+    const pending = !args.task && caller.session && pendingSkill(project, readSession(store, caller.session));
+    const note = pending ? [`This answer is about task "${store.task.name}". ${pendingText(pending)}`] : [];
+    return { content: [...textsOf(result, loss), ...note].map((text) => ({ type: "text", text })) };
   } catch (error) {
     return { content: [{ type: "text", text: reasonOf(error) }], isError: true };
   }

@@ -1064,19 +1064,32 @@ function requireSkill(project, name) {
   throw new Error(`no skill ${JSON.stringify(name).slice(0, 100)}; there are: ${known.join(", ")}`);
 }
 
+const isSameFolder = (a, b) =>
+  fs.existsSync(a) && (a === b || (fs.existsSync(b) && fs.realpathSync(a) === fs.realpathSync(b)));
+
 /**
  * The stateful skill that a host loads under a name. Any word may be tried, so only a skill whose folder and id
  * differ makes this read the other skills.
  */
 function skillCalled(project, { folders, byFolderOnly }, name) {
-  const has = (folder, file) => folders.some((dir) => fs.existsSync(`${project.root}/${dir}/${folder}/${file}`));
-  const folderOf = ({ id, compiled }) => (compiled.skill.authored ? nodePath.basename(compiled.skill.folder) : id);
+  if (/[/\\]/.test(name)) return undefined;
+  const dirs = folders.map((dir) => `${project.root}/${dir}`);
+  const has = (entry, file) => dirs.some((dir) => fs.existsSync(`${dir}/${entry}/${file}`));
+  /** Whether an entry of the host's folders is the skill's folder, a link to it, or what init generated for the host. */
+  const leadsTo = (entry, { id, compiled: { skill } }) =>
+    (!skill.authored && entry === id && has(id, "SKILL.md")) ||
+    dirs.some((dir) => isSameFolder(`${dir}/${entry}`, `${project.root}/${skill.folder}`));
   const named = readSkill(project, idOf(name));
-  if (named && (folderOf(named) === name || !byFolderOnly) && has(folderOf(named), "SKILL.md")) return named;
+  if (named && leadsTo(name, named)) return named;
+  // The name must be exact: $DEBUG is a variable, and not the skill "debug".
+  if (named && !byFolderOnly && [named.id, named.name].includes(name)) {
+    const entries = dirs.flatMap((dir) => (fs.existsSync(dir) ? fs.readdirSync(dir) : []));
+    if (entries.some((entry) => leadsTo(entry, named))) return named;
+  }
   if (!has(name, "state-spec.json")) return undefined;
   return skillIds(project)
     .map((id) => soundSkill(project, id))
-    .find((skill) => skill && folderOf(skill) === name);
+    .find((skill) => skill && leadsTo(name, skill));
 }
 
 // ---- tasks/open.js ----
@@ -1158,6 +1171,21 @@ function invokedSkills(project, search, names) {
 }
 
 const isAtWorkOn = (task, skill) => task.skill?.id === skill.id && !isFinalized(openStore(task));
+
+/** The skill whose task a session's next patch begins. */
+const pendingSkill = (project, { invoked }) =>
+  invoked && !invoked.task ? soundSkill(project, invoked.skill) : undefined;
+
+/** The task that a sub-agent has begun is noted apart from its session's task, which may change while it works. */
+const subagentRecord = (project, agent) => [openStore(openTask(project, MAIN)), `agent-${agent}`];
+
+const begunBySubagent = (project, { agent }) =>
+  agent ? readSession(...subagentRecord(project, agent)).invoked : undefined;
+
+function noteBegun(store, { session, agent }, invoked) {
+  if (agent) noteSession(...subagentRecord(store.task, agent), { invoked });
+  noteSession(store, session, { invoked: agent ? undefined : invoked });
+}
 
 function briefing(project, skill, { write }) {
   const open = openTasks(project).filter(
@@ -2391,6 +2419,9 @@ const returnsOf = ({ returnTo }) => (Array.isArray(returnTo) ? returnTo.filter(i
 
 /** Binds a session to a task. */
 function enterTask(to, session, seen) {
+  // An invocation would take the next patch away from the task that was asked for.
+  if (readSession(openStore(to), session).invoked?.task !== to.name)
+    noteSession(openStore(to), session, { invoked: undefined });
   const binding = readBinding(to, session);
   if (binding.task === to.name) return false;
   const from = resolveStore(to, { session }).task;
@@ -2431,11 +2462,10 @@ function withSkillAdvice({ skill, ownSpec }, refusal) {
 }
 
 /** An invocation lasts while the session's patches go to an open task of that skill. */
-function followInvocation({ store: { task }, from, invoked, moves }, { session, agent }, isDone) {
+function followInvocation({ store: { task }, from, invoked, moves }, caller, isDone) {
   const skill = task.skill?.id;
-  const lasts = skill && !isDone && (invoked?.skill === skill || (agent && moves));
-  if (session && (invoked || lasts))
-    noteSession(from, session, { invoked: lasts ? { skill, task: task.name } : undefined });
+  const lasts = skill && !isDone && (invoked?.skill === skill || (caller.agent && moves));
+  if (caller.session && (invoked || lasts)) noteBegun(from, caller, lasts ? { skill, task: task.name } : undefined);
 }
 
 /** Binds the session to the task that it has written, and says so. */
@@ -2467,7 +2497,7 @@ function finish(store, { session }, origin, result) {
 /** Gives a write the state that it reaches: the resolver's, unless a skill was invoked or is named. */
 function withTarget(project, caller, args, write) {
   const from = resolveStore(project, caller);
-  const invoked = caller.session && readSession(from, caller.session).invoked;
+  const invoked = caller.session && (readSession(from, caller.session).invoked ?? begunBySubagent(project, caller));
   // A sub-agent has no binding, so its invocation keeps it on the task that it began.
   const task = args.task ?? (caller.agent && !args.skill ? invoked?.task : undefined);
   const store = task || args.agent ? resolveStore(project, caller, { task, agent: args.agent }) : from;
@@ -2593,8 +2623,11 @@ function noteWrite(store, { session, server }, revision) {
 // ---- pickup.js ----
 
 /** Applies the patches in a shell command's output. */
-function saveFromOutput({ task }, caller, command, output) {
-  const { calls, complaint } = callsInOutput(task.spec, command, output);
+function saveFromOutput(store, caller, command, output) {
+  const { task } = store;
+  // The spec that a patch will go to says whose output is trusted.
+  const pending = output.includes("state_patch") && pendingSkill(task, readSession(store, caller.session));
+  const { calls, complaint } = callsInOutput(pending || task.spec, command, output);
   const outcomes = calls.map((args) => savePatch(task, caller, "shell", args).outcome);
   const refusals = outcomes.filter((outcome) => !outcome.ok).map(outcomeText);
   return {
