@@ -54,7 +54,8 @@ type Artifact struct {
 	Strict bool
 	// Positional is true if the host ties its trust in a hook to the hook's position.
 	Positional bool
-	// Optional is true for a File that is left out where the user has one of that name.
+	// Optional is true for a File or a Table that is left out where the user has one of that
+	// name. Such a Table shares its file with another entry, and comes after it.
 	Optional bool
 	// Record is what the manifest says of the entry, beside its path.
 	Record map[string]string

@@ -2,6 +2,7 @@ package gen
 
 import (
 	"path"
+	"regexp"
 	"time"
 )
 
@@ -17,14 +18,25 @@ func codex() Host {
 		},
 		MachineSteps: []string{`Trust its hooks once: choose "Trust all and continue" when Codex starts, or later /hooks.`},
 		SkillFolders: []string{".agents/skills", ".codex/skills"}, NeedsFrontMatter: true,
-		plan:        planCodex,
-		planMachine: func(b *builder, home string) { planCodexLayer(b, "", "hooks/skillstate", home) },
+		ExperimentalCuts: true,
+		runtimeEntries:   []string{"hooks/reset.js:runResetHook", briefSessionStart, codexResets},
+		plan:             planCodex,
+		planMachine:      func(b *builder, home string) { planCodexLayer(b, "", "hooks/skillstate", home) },
 	}
 }
+
+const codexResets = "codex/resets.js:CODEX_RESETS"
 
 func planCodex(b *builder) {
 	dir := b.scriptDir(".codex/hooks/skillstate")
 	planCodexLayer(b, ".codex", dir, "")
+	if b.wantsExperimentalCuts() {
+		b.add(Artifact{
+			Name: "codex/cuts-feature", Kind: Table, Path: ".codex/config.toml", Key: []string{"features", "token_budget"},
+			// Left on without our hooks it would lose tasks, so either of its texts makes it ours.
+			Optional: true, Ours: regexp.MustCompile(`^(?:Call new_context only when a skillstate note asks\.|History will soon be dropped, with no summary\. Now call state_patch)`),
+		}, "codex/cuts.toml.tmpl", b.data)
+	}
 	b.markGenerated("codex/attributes", dir)
 	b.add(Artifact{Name: "codex/compaction", Kind: Text}, "codex/compaction.toml.tmpl", b.data)
 }
@@ -41,6 +53,10 @@ func planCodexLayer(b *builder, folder, dir, home string) {
 			{postToolHook, "PostToolUse", "^Bash$"},
 			{stopHook, "Stop", ""},
 			{preToolHook, "PreToolUse", ""},
+		},
+		resets: &resetSetup{
+			adapter: codexResets, framing: []string{"SessionStart", "PreToolUse"},
+			events: []string{"UserPromptSubmit", "SessionStart", "PostToolUse", "Stop", "PreToolUse", "PostCompact", "SubagentStop"},
 		},
 		scriptWords: func(script string) string {
 			if script = path.Join(home, script); isAbsolute(script) {

@@ -2,8 +2,11 @@ package gen
 
 import (
 	"cmp"
+	"fmt"
+	"io/fs"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 )
@@ -48,13 +51,32 @@ type hookSetup struct {
 	ourTools string
 	// runsTwice is true if a machine's install and a project may both have the hook.
 	runsTwice bool
+	// resets is nil unless the host can cut by a reset.
+	resets *resetSetup
 }
+
+// resetSetup is the one script that cuts history, where the spec has experimentalCuts.
+type resetSetup struct {
+	// adapter is its ResetHost, as "part:name".
+	adapter string
+	events  []string
+	// framing are the events at which it may print a frame.
+	framing []string
+}
+
+const (
+	cutsHook = "cuts"
+	// briefSessionStart takes the place of the session-start hook's handler beside it.
+	briefSessionStart = "hooks/reset.js:briefSessionStart"
+)
 
 // group is one entry of a host's config.
 type group struct {
 	Event, Matcher, Command string
 	// Timeout is in the host's unit.
 	Timeout int
+	// Uncapped lifts the host's limit on the hook's context.
+	Uncapped bool
 }
 
 // hooks adds the scripts of a setup, and the config that runs them.
@@ -63,6 +85,7 @@ func (b *builder) hooks(setup hookSetup) {
 	timeout := int((cmp.Or(b.options.Timeout, 30*time.Second) + setup.timeoutUnit - 1) / setup.timeoutUnit)
 	data := b.data
 	data.RunsTwice = setup.runsTwice
+	cuts := setup.resets != nil && b.wantsExperimentalCuts()
 	var names []string
 	for _, bound := range setup.bindings {
 		names = append(names, bound.hook.Name)
@@ -73,13 +96,48 @@ func (b *builder) hooks(setup hookSetup) {
 		}
 		script := path.Join(setup.dir, bound.hook.Name+".cjs")
 		command := runner + " " + setup.scriptWords(script) + " " + bound.hook.Name
-		data.Groups = append(data.Groups, group{bound.event, bound.matcher, command, timeout})
+		data.Groups = append(data.Groups, group{Event: bound.event, Matcher: bound.matcher, Command: command, Timeout: timeout})
 		data.Hook = hook{bound.hook.Name, bound.event, bound.hook.Handler}
+		if cuts && bound.hook == sessionStartHook {
+			data.Hook.Handler = briefSessionStart
+		}
 		b.script(Artifact{Name: data.Host + "/" + bound.hook.Name, Path: script, Former: formerScript}, "shared/hook.cjs.tmpl", data)
+	}
+	if setup.resets != nil {
+		names = append(names, cutsHook)
+	}
+	if cuts {
+		script := path.Join(setup.dir, cutsHook+".cjs")
+		command := runner + " " + setup.scriptWords(script) + " " + cutsHook
+		for _, event := range setup.resets.events {
+			added := group{Event: event, Command: command, Timeout: timeout, Uncapped: slices.Contains(setup.resets.framing, event)}
+			at := len(data.Groups)
+			if i := slices.IndexFunc(data.Groups, func(g group) bool { return g.Event == event }); i >= 0 {
+				at = i + 1
+			}
+			data.Groups = slices.Insert(data.Groups, at, added)
+		}
+		data.Hook = hook{Name: cutsHook, Handler: setup.resets.adapter}
+		b.script(Artifact{Name: data.Host + "/" + cutsHook, Path: script}, "shared/cuts.cjs.tmpl", data)
+		b.refuseEarlierOverride(setup.template)
 	}
 	setup.config.Record = map[string]string{"scriptDir": setup.dir}
 	setup.config.Ours = ourCommand(runner, setup.dir, names)
 	b.add(setup.config, setup.template, data)
+}
+
+func (b *builder) wantsExperimentalCuts() bool {
+	return b.isLayout || (b.data.Spec != nil && b.data.Spec.ExperimentalCuts)
+}
+
+// refuseEarlierOverride stops at a template that would name an event twice, and so hide a hook.
+func (b *builder) refuseEarlierOverride(template string) {
+	if b.isLayout || b.err != nil || !b.overrides(template) {
+		return
+	}
+	if text, _ := fs.ReadFile(b.options.Templates, template); !strings.Contains(string(text), ".Uncapped") {
+		b.err = fmt.Errorf("your template %s is older than experimentalCuts; eject it again, or delete it", template)
+	}
 }
 
 // ourCommand matches a command that runs one of the named scripts and does nothing else.

@@ -25,6 +25,8 @@ type Host struct {
 	SessionVariable, AgentVariable string
 	// Cuts is true if its history can be bounded.
 	Cuts bool
+	// ExperimentalCuts is true if that takes the spec member of the same name.
+	ExperimentalCuts bool
 	// SkillFolders are where it finds a project's skills. Generated ones go into the first.
 	SkillFolders []string
 	// NeedsFrontMatter is true if it may pass over a SKILL.md that has no name and description there.

@@ -24,8 +24,8 @@ var commonChunks = []bundle.Chunk{
 	{File: "patch.cjs", Entries: []string{postToolHook.Handler, stopHook.Handler}},
 	{File: "server.cjs", Entries: []string{"mcp/server.js:serveMcp"}},
 	{File: "bounded.cjs", Entries: []string{
-		"bounded/commands.js:runSessionCommand", "bounded/steps.js:takePrompt", "bounded/steps.js:checkCall", "bounded/steps.js:checkHistory",
-		"bounded/steps.js:makeCut", "bounded/steps.js:saveAndAnnounce", "bounded/steps.js:countTokens",
+		"bounded/commands.js:runSessionCommand", "bounded/steps.js:takePrompt", "bounded/steps.js:checkCall", "bounded/steps.js:reviewHistory",
+		"bounded/steps.js:makeCut", "bounded/steps.js:saveAndAnnounce", "bounded/steps.js:countTokens", "bounded/ledger.js:IMAGE_CHARS",
 	}},
 }
 
@@ -54,7 +54,7 @@ func (b *builder) sharedRuntime(host Host) {
 		add("runtime/"+strings.TrimSuffix(chunk.File, ".cjs"), chunk.File, "shared/runtime.cjs.tmpl")
 	}
 	add("runtime/constants", "constants.cjs", "shared/constants.cjs.tmpl")
-	if host.runtimeEntries != nil {
+	if host.runtimeEntries != nil && (!host.ExperimentalCuts || b.wantsExperimentalCuts()) {
 		add(host.Name+"/runtime", host.Name+".cjs", "shared/runtime.cjs.tmpl")
 	}
 	b.markGenerated("runtime/attributes", runtimeDir, "*.cjs")

@@ -24,10 +24,8 @@ import (
 // wholeSpec is the one whose scripts are kept: in both linkings, and with the hook that only it has.
 const wholeSpec = "awkward"
 
-// wholeScripts are a hook, a server and a plugin that can be opened and run as they are. The others are abridged.
-var wholeScripts = []string{
-	".claude/hooks/skillstate/post-tool-use.cjs", ".claude/hooks/skillstate/mcp-server.cjs", ".claude/skills/skill-state/hooks/register.js",
-}
+// wholeScript can be opened and run as it is. The others are abridged.
+const wholeScript = ".claude/hooks/skillstate/post-tool-use.cjs"
 
 func isScript(a gen.Artifact) bool { return strings.HasSuffix(a.Path, "js") }
 
@@ -86,9 +84,12 @@ func abridge(script string, known map[string]string) string {
 func snapshots(t *testing.T) map[string][]byte {
 	t.Helper()
 	all := map[string][]byte{}
+	// A built-in's file that is the default spec's too is pinned there.
+	const defaultSpec = "generic-procedure"
+	common := everyArtifact(t, everySpec()[defaultSpec])
 	for name, spec := range everySpec() {
 		for path, a := range everyArtifact(t, spec) {
-			if !isScript(a) {
+			if !isScript(a) && (name == defaultSpec || name == wholeSpec || !bytes.Equal(a.Content, common[path].Content)) {
 				all[filepath.Join(name, path)] = a.Content
 			}
 		}
@@ -97,18 +98,30 @@ func snapshots(t *testing.T) map[string][]byte {
 		all[filepath.Join("skills", a.Path)] = a.Content
 	}
 	inline, known := everyArtifact(t, everySpec()[wholeSpec]), map[string]string{}
+	all[filepath.Join(wholeSpec, wholeScript)] = inline[wholeScript].Content
+	abridge(string(inline[wholeScript].Content), known)
 	for _, path := range slices.Sorted(maps.Keys(inline)) {
-		if a := inline[path]; isScript(a) {
-			if abridged := abridge(string(a.Content), known); slices.Contains(wholeScripts, path) {
-				all[filepath.Join(wholeSpec, path)] = a.Content
-			} else {
-				all[filepath.Join(wholeSpec, path+".abridged")] = []byte(abridged)
-			}
+		if a := inline[path]; isScript(a) && path != wholeScript {
+			all[filepath.Join(wholeSpec, path+".abridged")] = []byte(abridge(string(a.Content), known))
 		}
 	}
 	for path, a := range everyArtifact(t, sharing(everySpec()[wholeSpec])) {
 		if !bytes.Equal(inline[path].Content, a.Content) {
 			all[filepath.Join("shared", path)] = a.Content
+		}
+	}
+	cutting := everySpec()[wholeSpec]
+	cutting.ExperimentalCuts = true
+	for folder, spec := range map[string]*specs.Spec{wholeSpec: cutting, "shared": sharing(cutting)} {
+		for _, a := range must(gen.Render(spec, gen.Options{Hosts: []string{"codex"}})) {
+			switch {
+			case a.Name == "codex/cuts" && folder == wholeSpec:
+				all[filepath.Join(folder, a.Path+".abridged")] = []byte(abridge(string(a.Content), known))
+			case a.Name == "codex/cuts" || a.Name == "codex/runtime":
+				all[filepath.Join(folder, a.Path)] = a.Content
+			case a.Name == "codex/cuts-feature" || a.Name == "codex/hooks":
+				all[filepath.Join("experimental-cuts", a.Path)] = a.Content
+			}
 		}
 	}
 	return all
@@ -171,7 +184,7 @@ func TestAReviewerReadsEachDeclarationOnce(t *testing.T) {
 			}
 		}
 	}
-	if t.Log(lines); len(reviewed) < 200 || lines["all"] >= 25000 || lines["shared"] >= 6000 {
+	if t.Log(lines); len(reviewed) < 200 || lines["all"] >= 25000 || lines["shared"] >= 8000 {
 		t.Errorf("%d declarations are not marked generated; lines: %v", len(reviewed), lines)
 	}
 }

@@ -11,7 +11,9 @@ import (
 )
 
 func (p *project) bridge(request object) string {
-	request["session"] = "s1"
+	if request["session"] == nil {
+		request["session"] = "s1"
+	}
 	cmd := p.command("node", ".claude/skills/skill-state/bridge.cjs")
 	cmd.Stdin = strings.NewReader(string(must(json.Marshal(request))))
 	return string(p.run(cmd))

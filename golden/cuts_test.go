@@ -10,7 +10,8 @@ import (
 	"time"
 )
 
-// play takes the OpenCode plugin through events: a prompt, a patch, or "work" for 2 KB of output.
+// play takes the OpenCode plugin through events: a prompt, a patch or all the write tool's arguments,
+// a message as a list of parts, or "work" for 2 KB of output.
 func (p *project) play(events ...[]string) string {
 	return string(must(p.playCommand(events...).CombinedOutput()))
 }
@@ -25,14 +26,16 @@ func working(steps int) []string { return slices.Repeat([]string{"work"}, steps)
 
 func say(events ...string) []string { return events }
 
+var budgeted = strings.Replace(notes, "{", `{"historyBudgetChars":24000,`, 1)
+
 const aFrame = "[SKILL.state frame]"
 
 func TestAPatchInTheFirstStepDoesNotHoldTheGateOpen(t *testing.T) {
-	contains(t, newProject(t, notes).play(say("/skill-state start", "go", `{"goal":"g"}`), working(16)), `{"denials":3,`)
+	contains(t, newProject(t, budgeted).play(say("/skill-state start", "go", `{"goal":"g"}`), working(16)), `{"denials":3,`)
 }
 
 func TestACutKeepsAllThatFollowedTheLatestPatch(t *testing.T) {
-	p := newProject(t, notes)
+	p := newProject(t, budgeted)
 	got := p.play(say("/skill-state start", "go"), working(2), say(`{"goal":"g"}`), working(17))
 	if contains(t, got, aFrame, "output-5-", "output-21-"); strings.Contains(got, "output-3-") {
 		t.Error("nothing was dropped")
@@ -40,28 +43,28 @@ func TestACutKeepsAllThatFollowedTheLatestPatch(t *testing.T) {
 }
 
 func TestALongPasteDoesNotPushAnInstructionOutOfTheFrame(t *testing.T) {
-	got := newProject(t, notes).play(say("/skill-state start", "go", "NEVER TOUCH vendor", strings.Repeat("log ", 2000)), working(9), say(`{"goal":"g"}`))
-	if contains(t, got, aFrame, "- NEVER TOUCH vendor", "characters omitted"); strings.Count(got, "log ") > 1000 {
+	got := newProject(t, budgeted).play(say("/skill-state start", "go", "NEVER TOUCH vendor", strings.Repeat("log ", 2000)), working(9), say(`{"goal":"g"}`))
+	if contains(t, got, aFrame, "- NEVER TOUCH vendor", "characters omitted", "The saved history has each whole"); strings.Count(got, "log ") > 1000 {
 		t.Error("the later messages are over their limit")
 	}
 }
 
 func TestAResetTakesTheOldTaskOutOfTheFrame(t *testing.T) {
-	got := newProject(t, notes).play(say("/skill-state start", "OLD TASK"), working(12), say(`{"goal":"g"}`, "work", "/skill-state reset", "NEW TASK"))
+	got := newProject(t, budgeted).play(say("/skill-state start", "OLD TASK"), working(12), say(`{"goal":"g"}`, "work", "/skill-state reset", "NEW TASK"))
 	if contains(t, got, `Objective:\nNEW TASK`); strings.Contains(got, "OLD TASK") {
 		t.Error("the old objective is still sent")
 	}
 }
 
 func TestAnUnknownMessageLeavesHistoryWhole(t *testing.T) {
-	got := newProject(t, notes).play(say("/skill-state start", "go"), working(12), say(`{"goal":"g"}`, "work", "odd"))
+	got := newProject(t, budgeted).play(say("/skill-state start", "go"), working(12), say(`{"goal":"g"}`, "work", "odd"))
 	if contains(t, got, "a shape that this plugin does not know", "output-2-"); strings.Contains(got, aFrame) {
 		t.Error("it was cut")
 	}
 }
 
 func TestTheOldestSavedHistoryIsPruned(t *testing.T) {
-	p := newProject(t, notes)
+	p := newProject(t, budgeted)
 	for age, name := range []string{"new.1.txt", "old.1.txt"} {
 		file := ".skillstate/history/" + name
 		p.write(file, "")
@@ -75,7 +78,7 @@ func TestTheOldestSavedHistoryIsPruned(t *testing.T) {
 }
 
 func TestGoReadsTheDomainThatThePluginRecords(t *testing.T) {
-	p := newProject(t, notes)
+	p := newProject(t, budgeted)
 	p.write("domains/d.json", "\ufeff"+`{"name":"d","instructions":"x","schema":{"properties":{"a":{"type":"string"}}},"initialState":{"a":""}}`)
 	p.write("domains/map.json", notes)
 	contains(t, p.play(say("/skill-state start d", "/skill-state start map")), "Started d", "run `skillstate start map`")

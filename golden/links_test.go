@@ -55,7 +55,7 @@ func (p *project) everything() (anyOrder, last []*exec.Cmd) {
 	for _, what := range []string{"hooks", "tools", "bridge"} {
 		anyOrder = append(anyOrder, p.command("node", must(filepath.Abs("everything.cjs")), what))
 	}
-	anyOrder = append(anyOrder, p.playCommand(say("/skill-state start", "go"), working(12), say(`{"goal":"g"}`, "work", "/skill-state reset")))
+	anyOrder = append(anyOrder, p.playCommand(say("/skill-state start", "go"), working(24), say(`{"goal":"g"}`, "work", "/skill-state reset")))
 	return anyOrder, []*exec.Cmd{cli("task rm t"), cli("skill remove review"), cli("uninstall"), cli("init --host claude"), cli("uninstall --remove-state")}
 }
 

@@ -30,6 +30,10 @@ func (s *session) addToConfig(a gen.Artifact) error {
 	if err := s.refuseLinkOut(file); err != nil && file.Before == nil {
 		return err
 	}
+	if a.Optional {
+		file.After, err = s.addOptionalEntry(a, file)
+		return inFile(path, err)
+	}
 	s.manifest.describe(a, path)
 	record, edit := s.manifest.file(path), s.addEntry
 	if a.Kind == gen.Hooks {
@@ -67,7 +71,7 @@ func (s *session) removeFromConfig(a gen.Artifact, path string) error {
 		return err
 	}
 	record, edit := s.manifest.file(path), s.removeEntry
-	if a.Kind != gen.Retirement {
+	if a.Kind != gen.Retirement && !a.Optional {
 		s.retire(path)
 	}
 	// A file that cannot hold anything of ours need not even parse.

@@ -64,7 +64,7 @@ func Install(request Request) (*Plan, error) {
 	}
 
 	var errs []error
-	for _, a := range request.Layout {
+	for _, a := range optionalFirst(request.Layout) {
 		wanted := func(b gen.Artifact) bool { return a.Name == b.Name && a.Path == b.Path }
 		if !slices.ContainsFunc(request.Artifacts, wanted) {
 			errs = append(errs, s.remove(a))

@@ -39,7 +39,7 @@ func Uninstall(removal Removal) (*Plan, error) {
 	}
 
 	var errs []error
-	for _, a := range doubtfulLast(removal.Layout) {
+	for _, a := range doubtfulLast(optionalFirst(removal.Layout)) {
 		errs = append(errs, s.remove(a))
 	}
 	for _, name := range removal.StateFiles {

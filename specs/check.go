@@ -61,6 +61,10 @@ func (r *reader) check() {
 	if dir := ojson.As[string](r.doc, "templates"); dir != "" && (!fs.ValidPath(path.Clean(dir)) || strings.ContainsAny(dir, `\:`)) {
 		r.fault(ojson.Path{"templates"}, "must be a folder inside the project; write it relative to the root, with forward slashes")
 	}
+	budget, isSet := r.doc.Lookup("historyBudgetChars")
+	if isSet && r.doc.Get("cutRule") == "cost" && budget != compiled.Defaults(false).Get("historyBudgetChars") {
+		r.warn(ojson.Path{"historyBudgetChars"}, `has no effect while cutRule is "cost"; make that "budget" to cut at this size`)
+	}
 	if schemaIsSound {
 		r.checkState()
 	}
@@ -114,6 +118,9 @@ func (r *reader) changedDefaults() string {
 	}
 	if changes == nil {
 		return ""
+	}
+	if !r.doc.Has("historyBudgetChars") && !r.doc.Has("cutRule") {
+		changes[len(changes)-1] += ", and gives way to the cost rule"
 	}
 	which := "it"
 	if len(changes) > 1 {

@@ -129,6 +129,12 @@ func (r *reader) build(names []string) (*Spec, error) {
 	if number, ok := r.doc.Get("version").(float64); ok {
 		members.Set("version", ojson.Compact(number))
 	}
+	if !r.domain && !r.doc.Has("historyBudgetChars") {
+		spec.CutRule = "cost"
+	}
+	if r.doc.Has("prices") {
+		spec.Prices = defaultPrices()
+	}
 	if err := json.Unmarshal([]byte(ojson.Compact(members)), spec); err != nil {
 		return nil, err
 	}
@@ -140,5 +146,5 @@ func (r *reader) build(names []string) (*Spec, error) {
 	spec.ID = cmp.Or(spec.ID, strings.Trim(notInID.ReplaceAllString(norm.NFC.String(strings.ToLower(spec.Name)), "-"), "-"), "skill")
 	spec.Version = cmp.Or(spec.Version, defaultVersion)
 	spec.Description = cmp.Or(spec.Description, spec.Name+compiled.DescriptionTail)
-	return spec, nil
+	return spec.withCostDefaults(), nil
 }

@@ -84,7 +84,7 @@ func (s *skillReader) newReader(doc *ojson.Object) (*reader, error) {
 	if !doc.Has("name") {
 		doc.Set("name", folderName)
 	}
-	for _, name := range []string{"hosts", "scripts", "templates"} {
+	for _, name := range []string{"hosts", "scripts", "templates", "experimentalCuts"} {
 		if doc.Has(name) {
 			r.warn(ojson.Path{name}, "is the project's to set, and is ignored in a skill; move it to %s", FileName)
 		}
@@ -143,7 +143,7 @@ func (s *skillReader) chooseID(r *reader, folderName string) {
 // finish gives a spec what is a skill's own.
 func (s *skillReader) finish(spec *Spec, doc *ojson.Object) {
 	spec.ID, spec.Skill = s.id, &s.Skill
-	spec.Hosts, spec.Scripts, spec.Templates = nil, "", ""
+	spec.Hosts, spec.Scripts, spec.Templates, spec.ExperimentalCuts = nil, "", "", false
 	spec.Exclusive = spec.Exclusive || !doc.Has("exclusive")
 	if spec.Description == spec.Name+compiled.DescriptionTail { // That one would call every long task to this skill.
 		spec.Description = spec.Name + ": a procedure that keeps its progress in a state. Use it when asked for it by name."

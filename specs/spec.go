@@ -6,6 +6,7 @@
 package specs
 
 import (
+	"cmp"
 	"encoding/json"
 
 	"github.com/skillstate/skillstate/internal/compiled"
@@ -37,6 +38,13 @@ type Spec struct {
 	WindowTurns         int             `json:"windowTurns"`
 	MaxHistoryMessages  int             `json:"maxHistoryMessages"`
 	MaxObservationChars int             `json:"maxObservationChars,omitempty"`
+	// CutRule is "cost" to cut when that pays. Otherwise history is cut at HistoryBudgetChars.
+	CutRule string `json:"cutRule,omitempty"`
+	// Prices and CacheSeconds serve the cost rule. Left out, they get their defaults.
+	Prices       *Prices `json:"prices,omitempty"`
+	CacheSeconds int     `json:"cacheSeconds,omitempty"`
+	// ExperimentalCuts lets history be cut in a host that needs an unfinished feature of its own for that.
+	ExperimentalCuts bool `json:"experimentalCuts,omitempty"`
 	// Exclusive refuses a patch that would replace what another open session wrote.
 	Exclusive bool `json:"exclusive,omitempty"`
 	// Tools is "short" to show only the write and read tools, in a host that cannot defer the others.
@@ -57,11 +65,29 @@ type Spec struct {
 	Warnings []Problem `json:"-"`
 }
 
+// Prices are what a character costs, in any one unit.
+type Prices struct {
+	// Read is for one in the provider's cache, Write for one that is not, and Output for one that the model writes.
+	Read   float64 `json:"read"`
+	Write  float64 `json:"write"`
+	Output float64 `json:"output"`
+}
+
+func defaultPrices() *Prices { return &Prices{Read: 0.1, Write: 1.25, Output: 5} }
+
+// withCostDefaults fills in what the cost rule needs. Under the budget rule a spec stays as release a9b3781 compiled it.
+func (s Spec) withCostDefaults() *Spec {
+	if s.CutRule == "cost" {
+		s.Prices, s.CacheSeconds = cmp.Or(s.Prices, defaultPrices()), cmp.Or(s.CacheSeconds, 300)
+	}
+	return &s
+}
+
 // Compiled returns the spec as JSON with every default filled in, and with the
 // descriptions of its fields and an example patch. It is the only form
 // that the generated JavaScript reads, and it parses to the same Spec.
 func (s *Spec) Compiled() ([]byte, error) {
-	value, err := ojson.From(s)
+	value, err := ojson.From(s.withCostDefaults())
 	if err != nil {
 		return nil, err
 	}

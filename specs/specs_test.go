@@ -165,7 +165,7 @@ func TestAMemberThatEndsADomainConfigIsNamed(t *testing.T) {
 	const (
 		ordinary = " this an ordinary spec, not a domain config, so "
 		gate     = `gate is "checkpoint" instead of "exact"`
-		budget   = "historyBudgetChars is 24000 instead of 0"
+		budget   = "historyBudgetChars is 24000 instead of 0, and gives way to the cost rule"
 		both     = ordinary + gate + " and " + budget + "; write both out to choose"
 		misspelt = `windowturns is not a member of a spec (did you mean "windowTurns"?)`
 	)
@@ -189,6 +189,25 @@ func TestAMemberThatEndsADomainConfigIsNamed(t *testing.T) {
 		}
 		if strings.Contains(want, gate) && spec.Gate != "checkpoint" || strings.Contains(want, budget) && spec.HistoryBudgetChars != 24000 {
 			t.Errorf("%s: gate %s, budget %d", members, spec.Gate, spec.HistoryBudgetChars)
+		}
+	}
+}
+
+func TestOnlyASpecWithNoBudgetGetsTheCostRule(t *testing.T) {
+	const common = `"name":"n","instructions":"i","schema":{"type":"object"}`
+	for members, want := range map[string]string{
+		``:                            `cost &{0.1 1.25 5} 300 []`,
+		`,"prices":{"output":0}`:      `cost &{0.1 1.25 0} 300 []`,
+		`,"historyBudgetChars":24000`: ` <nil> 0 []`,
+		`,"initialState":{}`:          ` <nil> 0 []`,
+		`,"cutRule":"cost","historyBudgetChars":9`: `cost &{0.1 1.25 5} 300 [s:1:76: historyBudgetChars has no effect while cutRule is "cost"; make that "budget" to cut at this size]`,
+	} {
+		spec, err := specs.Parse("s", []byte("{"+common+members+"}"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := fmt.Sprintf("%s %v %d %v", spec.CutRule, spec.Prices, spec.CacheSeconds, spec.Warnings); got != want {
+			t.Errorf("with %s: %s", members, got)
 		}
 	}
 }

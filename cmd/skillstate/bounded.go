@@ -36,6 +36,7 @@ func boundedCommands() []*cobra.Command {
 		{
 			Use: "start [DOMAIN|PATH]", Short: "Bound the history of the next session that prompts",
 			Long: `Bound the history of the next session that prompts, in ` + hostTitles(func(host gen.Host) bool { return host.Cuts }) + `.
+In ` + hostTitles(cutsExperimentally) + `, the spec also needs "experimentalCuts": true.
 
 With no argument it keeps the state, and uses the project's spec, or on a task other than
 main that task's. With another domain (a built-in, a name under domains/, or a path) it
@@ -108,11 +109,26 @@ func startBounding(control bounding.Control, _ *cobra.Command, args []string) er
 	if own, err := control.Project.OwnSpec(); err == nil && !wiring.SameSpec(own, cmp.Or(wiring.GeneratedSpec(control.Project.Root), own)) {
 		warn("skill-spec.json has changed, and the hosts still have the old one; run `skillstate init`")
 	}
-	wired, _ := wiring.Wired(control.Project.Root)
-	if !slices.ContainsFunc(gen.Hosts(), func(host gen.Host) bool { return host.Cuts && slices.Contains(wired, host.Name) }) {
-		warn("history can be cut only in " + hostTitles(func(host gen.Host) bool { return host.Cuts }) + ", and this project is wired for none of them; see `skillstate init --host`")
-	}
+	warnOfUncutHosts(control.Project.Root)
 	return nil
+}
+
+func cutsByDefault(host gen.Host) bool { return host.Cuts }
+
+func cutsExperimentally(host gen.Host) bool { return host.ExperimentalCuts }
+
+// warnOfUncutHosts says so if bounding will have no effect in any wired host.
+func warnOfUncutHosts(root string) {
+	wired, _ := wiring.Wired(root)
+	isWired := func(can func(gen.Host) bool) bool {
+		return slices.ContainsFunc(gen.Hosts(), func(host gen.Host) bool { return can(host) && slices.Contains(wired, host.Name) })
+	}
+	cuts := func(host gen.Host) bool { return host.Cuts || host.ExperimentalCuts }
+	if !isWired(cuts) {
+		warn("history can be cut only in " + hostTitles(cuts) + ", and this project is wired for none of them; see `skillstate init --host`")
+	} else if spec := wiring.GeneratedSpec(root); !isWired(cutsByDefault) && spec != nil && !spec.ExperimentalCuts {
+		warn("history is not cut in " + hostTitles(cutsExperimentally) + `; for that, set "experimentalCuts": true in skill-spec.json, and run ` + "`skillstate init`")
+	}
 }
 
 func showStatus(control bounding.Control, cmd *cobra.Command, _ []string) error {
@@ -122,6 +138,9 @@ func showStatus(control bounding.Control, cmd *cobra.Command, _ []string) error 
 	}
 	if cmd.Flag("json").Value.String() == "true" {
 		return printJSON(s)
+	}
+	if s.Active {
+		warnOfUncutHosts(control.Project.Root)
 	}
 	sayf(`Bounding: %s
 Domain: %s (%s)

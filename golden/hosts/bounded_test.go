@@ -40,9 +40,9 @@ func boundedProject(t testing.TB, host harness.Host, members string) *project {
 	return p
 }
 
-const smallBudget = `,"historyBudgetChars":5000`
+const smallBudget = `,"cutRule":"budget","historyBudgetChars":5000`
 
-// claudePluginTool is shown only where the server is missing, and is callable in any bounded session.
+// claudePluginTool is shown only where the server is missing.
 const claudePluginTool = "mcp__skill-state__skill_state_update"
 
 // writeToolName is for a host whose history we can bound.
@@ -122,11 +122,11 @@ func TestAModelThatNeverPatchesIsDeniedButNotStuck(t *testing.T) {
 	each(t, cutters, func(t *testing.T, host harness.Host) {
 		p := boundedProject(t, host, smallBudget)
 		p.skillstate("start")
-		sent := harness.Run(t, p.session(host, []string{"go"}, works(host, 1, 8)...)).Main()
-		if got := denials(sent); !slices.Equal(got, []int{4, 5, 6}) {
+		sent := harness.Run(t, p.session(host, []string{"go"}, works(host, 0, 8)...)).Main()
+		if got := denials(sent); !slices.Equal(got, []int{5, 6, 7}) {
 			t.Errorf("the denials came in requests %v", got)
 		}
-		contains(t, sent[4].LastResults(), writeToolName(host))
+		contains(t, sent[5].LastResults(), writeToolName(host))
 		contains(t, last(sent).Text(), output(1), output(2), output(3), output(7), output(8))
 		lacks(t, last(sent).Text(), frame, output(4))
 	})
@@ -137,18 +137,18 @@ func TestCutsKeepWhatTheTaskNeeds(t *testing.T) {
 		p := boundedProject(t, host, smallBudget)
 		p.skillstate("start")
 		script := slices.Concat(
-			works(host, 1, 4), []harness.Reply{save(host, "when denied"), work(host, 4), harness.Text("so far")},
+			works(host, 0, 4), []harness.Reply{save(host, "when denied"), work(host, 4), harness.Text("so far")},
 			works(host, 5, 5), []harness.Reply{host.Shell(echo("by shell"))}, works(host, 6, 8),
 			[]harness.Reply{harness.Together(work(host, 9), save(host, "in parallel"), work(host, 10))}, works(host, 11, 12),
 			[]harness.Reply{harness.Text("finished")},
 		)
 		sent := harness.Run(t, p.session(host, []string{"THE OBJECTIVE", "A LATER INSTRUCTION"}, script...)).Main()
-		if got := denials(sent); len(sent) != len(script) || slices.Index(got, 4) != 0 {
+		if got := denials(sent); len(sent) != len(script) || slices.Index(got, 5) != 0 {
 			t.Errorf("%d requests, with denials in %v", len(sent), got)
 		}
-		lacks(t, sent[4].Text(), frame)
-		contains(t, sent[5].Text(), frame)
-		contains(t, sent[6].LastResults(), output(4))
+		lacks(t, sent[5].Text(), frame)
+		contains(t, sent[6].Text(), frame)
+		contains(t, sent[7].LastResults(), output(4))
 		for _, request := range sent {
 			if unpaired := request.Unpaired(); unpaired != nil {
 				t.Errorf("unpaired: %v", unpaired)
@@ -158,15 +158,16 @@ func TestCutsKeepWhatTheTaskNeeds(t *testing.T) {
 		contains(t, final, "THE OBJECTIVE", "A LATER INSTRUCTION", "Procedure (State-based Execution)", "Working directory: "+p.root,
 			injected+`{"goal":"","progress":["when denied","by shell","in parallel"]`, p.path(".skillstate/history"), output(9), output(10), output(12))
 		lacks(t, final, output(1), output(4), output(5))
-		if strings.Count(final, frame) != 1 || strings.Count(final, injected) != 1 {
-			t.Errorf("%d frames and %d states", strings.Count(final, frame), strings.Count(final, injected))
+		// A first message that stays in front of the frame has the state of its time.
+		if _, rest, _ := strings.Cut(final, frame); strings.Contains(rest, frame) || strings.Count(rest, injected) != 1 {
+			t.Errorf("%d frames and %d states", strings.Count(final, frame), strings.Count(rest, injected))
 		}
 		contains(t, p.savedHistory(), output(1), output(5))
 		if s := p.status(); !s.Active || s.Objective != "THE OBJECTIVE" || s.Step != 3 || s.Cuts < 2 || s.DroppedChars < 8000 || s.Usage.Input == 0 {
 			t.Errorf("%+v", s)
 		}
 
-		restarted := p.session(host, []string{"again"}, works(host, 13, 17)...)
+		restarted := p.session(host, []string{"again"}, works(host, 13, 18)...)
 		restarted.Continue = true
 		sent = harness.Run(t, restarted).Main()
 		contains(t, sent[0].Text(), frame, "THE OBJECTIVE")

@@ -51,14 +51,14 @@ func TestAnyOwnPatchOpensClaudesGate(t *testing.T) {
 	p.skillstate("start")
 	cli := "'" + harness.Binary(t, "skillstate") + `' state patch '{"goal":"by the CLI"}'`
 	script := slices.Concat(
-		works(claude, 1, 4), []harness.Reply{harness.Call(claudePluginTool, object{"patch": progress("once")})},
-		works(claude, 5, 8), []harness.Reply{claude.Shell(cli), work(claude, 9), closing("once")},
+		works(claude, 1, 4), []harness.Reply{save(claude, "once")},
+		works(claude, 5, 9), []harness.Reply{claude.Shell(cli), work(claude, 10), closing("once")},
 	)
 	sent := harness.Run(t, p.session(claude, []string{"go"}, script...)).Main()
-	if got := denials(sent); len(sent) != len(script) || p.status().Cuts != 2 || !slices.Contains(got, 9) {
+	if got := denials(sent); len(sent) != len(script) || p.status().Cuts != 2 || !slices.Contains(got, 10) {
 		t.Errorf("%d requests, denials %v, %+v", len(sent), got, p.status())
 	}
-	contains(t, last(sent).LastResults(), output(9))
+	contains(t, last(sent).LastResults(), output(10))
 	contains(t, p.state(), `"goal":"by the CLI","progress":["once"]`)
 }
 
@@ -69,7 +69,7 @@ func TestClaudesOwnCompactionGetsTheFrame(t *testing.T) {
 	log := harness.Run(t, p.session(claude, []string{"go"}, script...))
 	final := last(log.Main()).Text()
 	contains(t, final, frame, output(5), output(6))
-	if lacks(t, final, output(1)); len(log.Of(harness.KindCompaction)) > 0 || strings.Count(final, injected) != 1 {
+	if lacks(t, final, output(1)); len(log.Of(harness.KindCompaction)) > 0 || strings.Count(final[strings.Index(final, frame)+1:], injected) != 1 {
 		t.Error(log)
 	}
 }
@@ -171,7 +171,9 @@ func TestWithoutThePluginTheCommandHooksStillWork(t *testing.T) {
 	p.skillstate("start")
 	session := p.session(claude, []string{"go"}, append(works(claude, 1, 5), claude.Shell(echo("by echo")))...)
 	session.Trusted = false
-	final := last(harness.Run(t, session).Main()).Text()
-	contains(t, final, injected, output(1), "accepted as revision")
+	log := harness.Run(t, session)
+	final := last(log.Main()).Text()
+	contains(t, log.Stdout, "--plugin-dir")
+	contains(t, final, injected, output(1), "accepted as revision", "plugin is not loaded", "--plugin-dir")
 	lacks(t, final, "skill_state_update", frame)
 }

@@ -2,83 +2,219 @@ package hosts
 
 import (
 	"fmt"
+	"math"
+	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/skillstate/skillstate/golden/hosts/harness"
+	"github.com/skillstate/skillstate/golden/replay"
 )
 
-// workload is one turn of steps that print 2 KB each. With skillstate, a small patch
-// follows every eighth as a step of its own.
-func workload(host harness.Host, steps int, patch func(item string) harness.Reply) []harness.Reply {
-	var script []harness.Reply
-	for n := 1; n <= steps; n++ {
-		if script = append(script, work(host, n)); patch != nil && n%8 == 0 {
-			script = append(script, patch(fmt.Sprint("finished step ", n)))
+// asking is how the note that asks for a patch begins.
+const asking = "History will be cut soon"
+
+// The loads of the benchmark. The replay plays the same cases.
+func realPatches(workload replay.Workload) replay.Case {
+	return replay.Case{Workload: workload, Model: replay.Asked, Patch: 1500, State: 6000}
+}
+
+func tinyPatches(workload replay.Workload) replay.Case {
+	return replay.Case{Workload: workload, Model: replay.Fourth, Patch: 40, State: 100, FreeOutput: true}
+}
+
+func reading() replay.Case {
+	workload := replay.Reading(rand.New(rand.NewPCG(1, 0)))
+	return replay.Case{Workload: workload, Model: replay.Eager, Patch: 500, State: 6000, FreeOutput: true}
+}
+
+// uneven stays under what the hosts' shell tools pass on whole.
+func uneven() replay.Case {
+	return realPatches(replay.Uneven(rand.New(rand.NewPCG(1, 0)), 200, 28_000))
+}
+
+// worker is a scripted model that makes a case's calls, and answers notes and denials.
+type worker struct {
+	host harness.Host
+	replay.Case
+	// call makes the nth, which prints that many bytes.
+	call           func(n, size int) harness.Reply
+	calls, patches int
+}
+
+// patch fills the state, and then keeps it at that size.
+func (w *worker) patch() harness.Reply {
+	w.patches++
+	text := fmt.Sprintf("%0*d", w.Patch-20, w.patches)
+	if w.patches*w.Patch < w.State {
+		return save(w.host, text)
+	}
+	return update(w.host, object{"patch": object{"next_steps": []string{text}}})
+}
+
+func (w *worker) answer(request harness.Request) harness.Reply {
+	news, steps := request.LastResults(), w.Workload[0].Steps
+	if denial.MatchString(news) {
+		w.calls--
+		return w.patch()
+	}
+	if w.calls == len(steps) {
+		return harness.Text("finished")
+	}
+	n := w.calls
+	w.calls++
+	byItself := w.Model == replay.Eager && n%8 != 7 || w.Model == replay.Fourth && n%4 == 3
+	if w.host == harness.Codex && strings.Contains(news, "new_context. You will") {
+		if byItself || strings.Contains(news, asking) {
+			return harness.Together(w.call(n, steps[n]), w.patch(), newContext)
 		}
+		return harness.Together(w.call(n, steps[n]), newContext)
 	}
-	return append(script, harness.Text("finished"))
+	if byItself || strings.Contains(news, asking) {
+		return harness.Together(w.call(n, steps[n]), w.patch())
+	}
+	return w.call(n, steps[n])
 }
 
-type economy struct {
-	// bytes and cost are the plain run's over the bounded one's; growth is the largest
-	// of the last 50 requests over the largest of the first 50.
-	bytes, cost, growth float64
-	largest, cuts       int
-}
-
-func measure(t testing.TB, host harness.Host, steps int) economy {
-	run := func(p *project, patch func(string) harness.Reply) harness.Log {
-		session := p.session(host, []string{"Work through the steps."}, workload(host, steps, patch)...)
-		session.Timeout, session.Settle, session.BypassHookTrust = 10*time.Minute, 3*time.Second, true
-		return harness.Run(t, session)
-	}
-	plain := run(emptyProject(t), nil).Price()
-	p := newProject(t, "--host", hostName(host))
-	patch := func(item string) harness.Reply { return save(host, item) }
+// readFile has the host's own tool read a source file of that size.
+func (p *project) readFile(host harness.Host, n, size int) harness.Reply {
+	const line = "\tresult = append(result, transform(input[index], options)) // so that the next step finds it\n"
+	name := fmt.Sprintf("src/file%d.go", n)
+	p.write(name, strings.Repeat(line, 1+size/(len(line)+5)))
+	key := map[harness.Host]string{claude: "file_path", harness.OpenCode1: "filePath", harness.OpenCode2: "path"}[host]
 	if host == harness.Codex {
-		p.write(".codex/config.toml", p.skillstate("gen", "codex/compaction")+p.run("cat", ".codex/config.toml"))
-	} else {
-		p.skillstate("start")
+		return host.Shell("cat " + name)
 	}
-	log := run(p, patch)
-	if denied := denials(log.Main()); denied != nil {
-		t.Errorf("denied steps did no work: %v", denied)
+	if host == claude {
+		return harness.Call("Read", object{key: p.path(name)})
 	}
-	bounded := log.Price()
-	window := min(50, len(bounded.Sizes))
-	return economy{
-		bytes: float64(plain.Bytes) / float64(bounded.Bytes), cost: plain.Cost / bounded.Cost,
-		growth:  float64(slices.Max(bounded.Sizes[len(bounded.Sizes)-window:])) / float64(slices.Max(bounded.Sizes[:window])),
-		largest: slices.Max(bounded.Sizes), cuts: p.status().Cuts + len(log.Of(harness.KindCompaction)),
+	return harness.Call("read", object{key: p.path(name)})
+}
+
+type bill struct {
+	cost          float64
+	largest, cuts int
+	// first is the size of the first request.
+	first int
+}
+
+// play runs a case, and prices it. A compactAt of 0 leaves the host's threshold as it is.
+func (p *project) play(host harness.Host, c replay.Case, compactAt int) bill {
+	w := &worker{host: host, Case: c, call: func(n, size int) harness.Reply {
+		return host.Shell(fmt.Sprintf("printf 'output-%%d-%%0%dd' %d 0", size-10, n))
+	}}
+	if c.Model == replay.Eager {
+		calls := make([]harness.Reply, len(c.Workload[0].Steps))
+		for n, size := range c.Workload[0].Steps {
+			calls[n] = p.readFile(host, n, size)
+		}
+		w.call = func(n, _ int) harness.Reply { return calls[n] }
 	}
+	isOurs := p.has("skill-spec.json")
+	if !isOurs {
+		w.Model = replay.Never
+	}
+	session := p.terminal(host, []string{"Work through the steps."})
+	session.Model, session.Timeout, session.CompactAt, session.SummaryBytes = w.answer, 15*time.Minute, compactAt, 6000
+	log := harness.Run(p.t, session)
+	if w.calls != len(c.Workload[0].Steps) {
+		p.t.Fatalf("the model made %d calls", w.calls)
+	}
+	price := log.Price()
+	b := bill{price.Cost, slices.Max(price.Sizes), len(log.Of(harness.KindCompaction)), price.Sizes[0]}
+	if !c.FreeOutput {
+		b.cost += price.Output
+	}
+	if isOurs {
+		b.cuts += p.status().Cuts
+	}
+	return b
+}
+
+// measure plays a case with nothing of ours, and bounded under the default spec.
+func measure(t testing.TB, host harness.Host, c replay.Case) (plain, bounded bill) {
+	p := newProject(t, "--host", hostName(host))
+	if host == harness.Codex {
+		p = resettingProject(t, "")
+	}
+	p.skillstate("start")
+	return emptyProject(t).play(host, c, 0), p.play(host, c, 0)
+}
+
+// bestCompaction is the host's own, with nothing of ours, at its cheapest threshold. That is
+// raised until the cost rises again.
+func bestCompaction(t testing.TB, host harness.Host, c replay.Case, plain bill) (best bill, growth int) {
+	best.cost = math.Inf(1)
+	for _, kilobytes := range []int{28, 42, 60, 85, 120} {
+		b := emptyProject(t).play(host, c, (plain.first+6000+1000*kilobytes)/4)
+		if b.cost >= best.cost {
+			break
+		}
+		best, growth = b, kilobytes
+	}
+	return best, growth
+}
+
+// replayed is how many times cheaper the replay finds a case.
+func replayed(t testing.TB, host harness.Host, c replay.Case) float64 {
+	c.Host = host.String()
+	results, err := replay.Play(c)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return results[0].Plain.Cost / results[0].Cut.Cost
 }
 
 // The model is scripted, so these are sizes, and the same in every run.
 func TestBoundedHistoryPays(t *testing.T) {
-	each(t, cutters, func(t *testing.T, host harness.Host) {
-		bytes, cost := 3.7, 2.7
-		if host == claude {
-			bytes, cost = 2.8, 2
+	each(t, everyHost, func(t *testing.T, host harness.Host) {
+		long := realPatches(replay.Even(200))
+		plain, bounded := measure(t, host, long)
+		gain, least := plain.cost/bounded.cost, map[harness.Host]float64{claude: 2.4, harness.OpenCode1: 2.7, harness.OpenCode2: 2.8, harness.Codex: 2.3}[host]
+		if estimate := replayed(t, host, long); gain < least || math.Abs(estimate/gain-1) > 0.05 {
+			t.Errorf("200 steps are %.2f times cheaper, and %.2f in the replay", gain, estimate)
 		}
-		if long := measure(t, host, 200); long.bytes < bytes || long.cost < cost || long.growth > 1.2 {
-			t.Errorf("at 200 steps: %+v", long)
-		}
-		if short := measure(t, host, 10); 1/short.cost > 1.2 {
-			t.Errorf("at 10 steps: %+v", short)
+		if plain, bounded := measure(t, host, tinyPatches(replay.Even(10))); bounded.cost > 1.07*plain.cost {
+			t.Errorf("10 steps cost %.3f times as much", bounded.cost/plain.cost)
 		}
 	})
 }
 
+func TestCutsCostAReadingSessionNothing(t *testing.T) {
+	t.Parallel()
+	if plain, bounded := measure(t, claude, reading()); bounded.cost > plain.cost || bounded.largest > plain.largest*2/3 {
+		t.Errorf("bounded %+v, and with nothing of ours %+v", bounded, plain)
+	}
+}
+
 func BenchmarkEconomy(b *testing.B) {
-	for _, host := range append(slices.Clone(cutters), harness.Codex) {
-		for _, steps := range []int{10, 50, 200} {
-			b.Run(fmt.Sprintf("%s/%d steps", host, steps), func(b *testing.B) {
-				e := measure(b, host, steps)
-				for unit, value := range map[string]float64{
-					"ns/op": 0, "x-fewer-bytes": e.bytes, "x-cheaper": e.cost, "growth": e.growth, "largest-bytes": float64(e.largest), "cuts": float64(e.cuts),
-				} {
+	for _, host := range everyHost {
+		for _, load := range []struct {
+			name string
+			replay.Case
+			compacts bool
+		}{
+			{"200 steps", realPatches(replay.Even(200)), true},
+			{"200 uneven steps", uneven(), true},
+			{"200 steps, tiny patches", tinyPatches(replay.Even(200)), false},
+			{"50 steps", realPatches(replay.Even(50)), false},
+			{"10 steps, tiny patches", tinyPatches(replay.Even(10)), false},
+			{"reading", reading(), false},
+		} {
+			b.Run(fmt.Sprint(host, "/", load.name), func(b *testing.B) {
+				plain, bounded := measure(b, host, load.Case)
+				metrics := map[string]float64{
+					"ns/op": 0, "x-cheaper": plain.cost / bounded.cost, "x-replayed": replayed(b, host, load.Case), "cuts": float64(bounded.cuts),
+					"largest-KB": float64(bounded.largest) / 1000, "plain-largest-KB": float64(plain.largest) / 1000,
+					"our-text-bytes": float64(bounded.first - plain.first),
+				}
+				if load.compacts {
+					own, growth := bestCompaction(b, host, load.Case, plain)
+					metrics["x-compaction"], metrics["compaction-at-KB"], metrics["compactions"] = plain.cost/own.cost, float64(growth), float64(own.cuts)
+				}
+				for unit, value := range metrics {
 					b.ReportMetric(value, unit)
 				}
 			})

@@ -86,7 +86,7 @@ func TestOpencodeIsInertInAFreshClone(t *testing.T) {
 
 func TestOpencodeWithNoBudgetKeepsTheLastSteps(t *testing.T) {
 	each(t, opencodes, func(t *testing.T, host harness.Host) {
-		p := boundedProject(t, host, `,"bounded":true,"historyBudgetChars":0,"maxHistoryMessages":2`)
+		p := boundedProject(t, host, `,"bounded":true,"cutRule":"budget","historyBudgetChars":0,"maxHistoryMessages":2`)
 		session := p.session(host, []string{"THE OBJECTIVE"}, works(host, 1, 5)...)
 		for i, request := range harness.Run(t, session).Main() {
 			if kept := strings.Count(request.Text(), "-0000"); kept != min(i, 2) {

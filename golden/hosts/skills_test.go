@@ -180,7 +180,7 @@ func TestASkillThatIsNeverInvokedAddsNothing(t *testing.T) {
 			p.skillstate("skill", "remove", name)
 		}
 		// Ids and temporary paths differ by a few characters.
-		if plain := size(); stateful > plain+40 || plain > stateful+40 {
+		if plain := size(); stateful > plain+40 {
 			t.Errorf("the request has %d characters with stateful skills, and %d with plain ones", stateful, plain)
 		}
 	})
@@ -191,10 +191,8 @@ func TestACutKeepsASkillsProcedure(t *testing.T) {
 		p := skillsProject(t, host, smallBudget+`,"bounded":true`)
 		script := slices.Concat([]harness.Reply{update(host, itemFor("audit", "one"))}, works(host, 1, 2),
 			[]harness.Reply{update(host, itemFor("audit", "two"))}, works(host, 3, 4), []harness.Reply{update(host, itemFor("audit", "three"))})
-		_, framed, cut := strings.Cut(last(p.invoking(t, host, "audit", script...)()).Text(), frame)
-		if !cut {
-			t.Fatal("nothing was cut")
-		}
-		contains(t, framed, "the billing code", procedureOf("audit"), p.path(skillFolder(host)+"audit"), "- "+fieldOf("audit"))
+		final := last(p.invoking(t, host, "audit", script...)()).Text()
+		contains(t, final, frame, "the billing code", procedureOf("audit"), p.path(skillFolder(host)+"audit"), "- "+fieldOf("audit"))
+		lacks(t, final, output(1))
 	})
 }

@@ -10,6 +10,7 @@ func Same(a, b any) bool {
 		if members, ok := value.(*ojson.Object); ok {
 			members.Delete("hosts")
 			members.Delete("scripts")
+			members.Delete("experimentalCuts")
 		}
 		return ojson.Compact(value)
 	}

@@ -1,7 +1,7 @@
 import { describeFields } from "./compile/fields.js";
 
 export const HOW_TO_PATCH =
-  'Objects merge, null deletes, anything else replaces. To keep what is there, give a field {"$append":[...]} (on text, {"$append":"a line"}), {"$remove":[...]}, {"$update":[{"where":{...},"set":{...}}]} or {"$increment":n}.';
+  'Objects merge, null deletes, the rest replaces. Or give a field {"$append":[...] or "a line"}, {"$remove":[...]}, {"$update":[{"where":{},"set":{}}]} or {"$increment":n}.';
 
 /**
  * A spec that an earlier release compiled has no descriptions of its fields.

@@ -20,6 +20,10 @@ interface Spec {
   bounded: boolean;
   gate: "checkpoint" | "exact" | "off";
   exemptTools: string[];
+  /** Left out, it is "budget". */
+  cutRule?: "cost" | "budget";
+  prices?: Prices;
+  cacheSeconds?: number;
   historyBudgetChars: number;
   windowTurns: number;
   maxHistoryMessages: number;
@@ -105,6 +109,8 @@ interface HookHost extends Host {
   contextCap: number;
   contextSize(text: string): number;
   eventsWithoutContext: string[];
+  /** Why a session that should be bounded is not, where a plugin must see each prompt before the hooks do. */
+  withoutPlugin?: string;
   skills: SkillSearch;
   /** The folders from which the host may run a copy of the same hook. */
   scriptFolders?(root: string): string[];
@@ -143,6 +149,50 @@ interface HookEvent {
   wasContinued: boolean;
 }
 
+/** What the adapter of a host adds, if its only cut is a reset that the model calls. */
+interface ResetHost {
+  host: HookHost;
+  /** The one that resets. */
+  tool: string;
+  /** Why a session may lack that tool. */
+  switchedOff: string;
+  costs: HostCosts;
+  read(payload: JsonObject): ResetEvent;
+  write(payload: JsonObject, answer: ResetAnswer): string;
+}
+
+/** "reset" follows any compaction, and "start" follows that or opens a session. */
+type ResetMoment = "prompt" | "call" | "result" | "reset" | "start" | "stop";
+
+interface ResetEvent {
+  moment: ResetMoment;
+  call: Action;
+  resultSize: number;
+  /** The transcript's path, and the transcript from a number of compactions back. */
+  file: string;
+  transcript(compactions: number): Transcript | undefined;
+}
+
+interface Transcript {
+  /** The present history, and the ones that compactions dropped. */
+  entries: Quotable[];
+  earlier: Quotable[][];
+  canReset: boolean;
+  /** The present history began with a reset, and has no frame yet. */
+  needsFrame: boolean;
+  /** The session's totals. */
+  tokens?: Tokens;
+}
+
+type Tokens = { input: number; output: number; cacheRead: number };
+
+/** `quote` is a step's text without its patch and its reset. */
+type Quotable = Entry & { text: string; quote: string; orders: Order[] };
+
+type ResetCall = { resets: ResetHost; main: MainAgent; event: HookEvent & ResetEvent & { cwd: string } };
+
+type ResetAnswer = HookAnswer & { denial?: string };
+
 /** What a host calls our tools. */
 interface ToolNames {
   write: string;
@@ -155,6 +205,9 @@ interface MainAgent extends Caller {
   session: string;
   task: Task;
   store: Store;
+  costs: HostCosts;
+  /** The text of the session's first message, where the host keeps that in front of the frame. */
+  opening?: string;
 }
 
 /** Who makes a call. */
@@ -174,7 +227,21 @@ interface Process {
 }
 
 /** An entry of history, with the messages that make it up as they are to be sent. */
-type Piece = Entry & { text: string; messages: JsonObject[]; pinned?: boolean };
+interface Piece extends Entry {
+  text: string;
+  messages: JsonObject[];
+  /** No cut drops it. */
+  pinned?: boolean;
+  /** What it says of the session's mode. The latest outlasts a cut, as do the newest reminders. */
+  mode?: string;
+  reminders?: string[];
+  /** It is the host's own summary. */
+  summary?: boolean;
+  /** How such a summary would quote it. */
+  quote?: string;
+  /** Its messages hold less than its text. */
+  clipped?: boolean;
+}
 
 /** A call that has run, as a plugin sees it: a skill's, a shell's or a file reader's. */
 interface CallResult {
@@ -186,8 +253,8 @@ interface CallResult {
 
 /** How a host shapes the messages that it lets a plugin edit. */
 interface Dialect {
-  /** Throws on a shape that it does not know. */
-  read(messages: JsonObject[], limit?: number): Piece[];
+  /** Throws on a shape that it does not know. `cutQuote` is the `quote` of the last step that was cut. */
+  read(messages: JsonObject[], limit?: number, cutQuote?: string): Piece[];
   note(text: string, messages: JsonObject[]): JsonObject;
 }
 
@@ -388,7 +455,104 @@ interface Entry {
   size: number;
   /** Needed only by a cut, which saves it. */
   text?: string;
+  /** It is in the saved history already. */
+  saved?: boolean;
+  orders?: Order[];
 }
+
+/** Something that the host told the model once, and that it must still obey after a cut. */
+interface Order {
+  /** Begins a sentence, as `The skill "review"` does. */
+  label: string;
+  /** "" ends an earlier order with the same label. */
+  text: string;
+  /** How to load it again, as a sentence. Without that it is kept whole, however long. */
+  reload?: string;
+  /** The text is a file's, and so is quoted: it must not pass as part of the frame. */
+  isData?: boolean;
+  /** The skill whose text it is. */
+  skill?: string;
+}
+
+/** Inside a turn; after a new prompt; at a turn's end; or when the host is about to compact. */
+type Moment = "step" | "prompt" | "turn" | "full";
+
+/** History as it is before a request. */
+interface Sight {
+  entries: Entry[];
+  moment: Moment;
+  /** What would ask for a patch. */
+  note: string;
+  /** The provider's cache has expired. */
+  cold?: boolean;
+}
+
+interface Decision {
+  /** The index of the first entry to keep, if a cut is due. */
+  keep?: number;
+  /** Must reach the model with the coming request. */
+  note?: string;
+}
+
+/** What a character costs from the cache, written to it, and written by the model. */
+interface Prices {
+  read: number;
+  write: number;
+  output: number;
+}
+
+/** What a host's requests hold beside history, in characters, and how it can cut. */
+interface HostCosts {
+  /** The least that comes before history. More only widens the cap. */
+  prompt: number;
+  /** The part of that which it sends anew after a cut. */
+  resent: number;
+  /** The fewest requests between two cuts inside a turn. */
+  stepsApart: number;
+}
+
+/** An estimate of what a session has cost, and of what it would have cost with no cuts. */
+interface Ledger {
+  spent: number;
+  uncut: number;
+  requests: number;
+  /** `requests` at the last cut. */
+  lastCut?: number;
+  /** The steps of the present history that are booked, and the size of it that is in the cache. */
+  steps: number;
+  cached: number;
+  /** How much more history the uncut session has. */
+  shed: number;
+  /** The size of our frame and notes. */
+  added: number;
+  /** The coming request finds no cache. */
+  cold: boolean;
+  /** What expired caches have added to the cost of the present history. */
+  coldRent: number;
+  /** The size of the latest patch, and whether the last that we asked for took a request of its own. */
+  patchChars: number;
+  patchesAlone?: boolean;
+  /** That one came only after a denial; and any call has been denied. */
+  neededDenial?: boolean;
+  wasDenied?: boolean;
+}
+
+interface Accounts {
+  ledger: Ledger;
+  prices: Prices;
+  costs: HostCosts;
+}
+
+/** Says whether to cut to `keep` now, else whether to ask for a patch, and whether an ignored note may lead to a denial. */
+type CutRule = (now: {
+  spec: Spec;
+  accounts: Accounts;
+  bounding: Bounding;
+  entries: Entry[];
+  keep?: number;
+  window: number;
+  noteChars: number;
+}) => { cuts?: boolean; asks?: boolean; denies?: boolean };
 
 interface Action {
   tool: string;
@@ -397,6 +561,8 @@ interface Action {
 
 /** A task's bounded.json: what start, stop, resume and reset have asked for. */
 interface Switch {
+  /** The forks of the bounded session, which are bounded too while `of` names that session and its start. */
+  forks?: { of: string; sessions: string[] };
   active: boolean;
   /** Stopped, although the spec bounds every session. */
   paused?: boolean;
@@ -416,6 +582,7 @@ interface Bounding {
   serial: number;
   objective: string;
   later: string[];
+  laterIsShortened?: boolean;
   pendingAction: Action | null;
   cuts: number;
   droppedChars: number;
@@ -433,6 +600,21 @@ interface Bounding {
   denials: string[];
   /** The size of history up to which the gate has given way. */
   yieldUntil: number;
+  /** Where a cut is a reset: the last entry that is saved, the entries after which it was asked for, and the tokens in `usage`. */
+  savedThrough?: string;
+  resetNotes?: { fresh: string | boolean; after: string[] };
+  counted?: Tokens;
+  orders?: Order[];
+  ledger?: Ledger;
+  /** The size that a frame would have now. */
+  frameChars?: number;
+  reviewedAt?: number;
+  /** The ledger's count of requests when a note asked for a patch, until one comes. */
+  asked?: number;
+  /** The note has been ignored, so the gate denies. */
+  overdue?: boolean;
+  /** What the last cut changed, and the last step that it dropped, until history shows that the host made it. */
+  undo?: { at: number; id: string; before: Partial<Bounding> };
 }
 
 /** What `start` can choose from, and what checks a file. */

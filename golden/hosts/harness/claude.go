@@ -37,13 +37,17 @@ func claude() adapter {
 }
 
 func claudeEnv(s *Server) []string {
-	return []string{
-		"ANTHROPIC_BASE_URL=" + s.URL,
+	var early []string
+	if at := s.session.CompactAt; at > 0 { // The percentage is of the window less 20,000 tokens.
+		early = []string{"CLAUDE_CODE_AUTO_COMPACT_WINDOW=100000", "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE=" + fmt.Sprint(at/800)}
+	}
+	return append(early,
+		"ANTHROPIC_BASE_URL="+s.URL,
 		"ANTHROPIC_API_KEY=dummy",
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
 		"CLAUDE_CODE_GATEWAY_HINT_HEADERS=1", // for claudeClassify
 		"DISABLE_AUTOUPDATER=1",
-	}
+	)
 }
 
 func claudeTrust(s Session) error {

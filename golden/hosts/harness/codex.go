@@ -89,14 +89,18 @@ func codexTrust(s Session) error {
 
 // codexSettings go on the command line, which leaves config.toml to the test.
 func codexSettings(s *Server) []string {
-	return []string{
+	var early []string
+	if at := s.session.CompactAt; at > 0 {
+		early = []string{"-c", fmt.Sprint("model_auto_compact_token_limit=", at)}
+	}
+	return append(early,
 		"-c", `model_provider="scripted"`,
-		"-c", `model_providers.scripted={name="scripted",base_url="` + s.URL + `/v1",env_key="SCRIPTED_API_KEY",` +
+		"-c", `model_providers.scripted={name="scripted",base_url="`+s.URL+`/v1",env_key="SCRIPTED_API_KEY",`+
 			`wire_api="responses",request_max_retries=0,stream_max_retries=0}`,
 		"-c", "analytics.enabled=false",
 		"-c", "feedback.enabled=false",
 		"-c", "check_for_update_on_startup=false",
-	}
+	)
 }
 
 func codexConverse(s *Server, modelArgs ...string) error {
@@ -204,8 +208,9 @@ func (responsesAPI) history(body object) []message {
 	return history
 }
 
+// An item's id is not shown to the model, and Codex gives the same text a new one after a compaction.
 func (responsesAPI) cacheBlocks(body object) []string {
-	return promptBlocks(member[[]any](body, "tools"), body["instructions"], member[[]any](body, "input"))
+	return promptBlocks(member[[]any](body, "tools"), body["instructions"], member[[]any](body, "input"), "id")
 }
 
 func (responsesAPI) answer(id string, _ object, reply Reply, tokens int) response {

@@ -55,6 +55,10 @@ func opencodeEnv(s *Server) []string {
 			"models":  object{"model": object{"tool_call": true, "limit": object{"context": 200_000, "output": 8000}}},
 		}},
 	}
+	if at := s.session.CompactAt; at > 0 {
+		member[object](config, "provider", "scripted", "models", "model")["limit"] = object{"context": at + 2000, "output": 2000}
+		config["compaction"] = object{"preserve_recent_tokens": 600, "reserved": 2000}
+	}
 	return []string{
 		"OPENCODE_CONFIG_CONTENT=" + encode(config),
 		"OPENCODE_DISABLE_AUTOUPDATE=1",

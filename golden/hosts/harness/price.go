@@ -2,17 +2,20 @@ package harness
 
 import "maps"
 
-// What a byte costs inside and after the prefix that a provider has cached.
+// What a byte costs inside and after the prefix that a provider has cached, and when the model writes it.
 const (
 	cachedWeight = 0.1
 	freshWeight  = 1.25
+	outputWeight = 5
 )
 
 // Price is the size of a session's prompts under a model of prompt caching. It is not a bill.
 type Price struct {
 	Bytes int     // the sum of Sizes
 	Cost  float64 // bytes, weighted by whether they were cached
-	Sizes []int   // of each request: tools, system prompt and messages, as compact JSON
+	// Output is what the replies cost, on top of Cost.
+	Output float64
+	Sizes  []int // of each request: tools, system prompt and messages, as compact JSON
 }
 
 // Price prices the main and compaction requests. The leading blocks that one
@@ -35,7 +38,11 @@ func (l Log) Price() Price {
 		price.Bytes += size
 		price.Cost += cachedWeight*float64(cached) + freshWeight*float64(size-cached)
 		price.Sizes = append(price.Sizes, size)
-		previous = blocks
+		price.Output += outputWeight * float64(request.replyBytes)
+		// A summary request with a prompt of its own leaves the conversation's cache as it is.
+		if request.Kind == KindMain || cached > 0 {
+			previous = blocks
+		}
 	}
 	return price
 }

@@ -14,6 +14,15 @@ type call struct {
 	input any
 }
 
+// size is what the model has to write for it.
+func (r Reply) size() int {
+	size := len(r.text)
+	for _, c := range r.calls {
+		size += len(encode(c.input))
+	}
+	return size
+}
+
 // Text is a reply in words.
 func Text(text string) Reply { return Reply{text: text} }
 

@@ -26,7 +26,8 @@ type Request struct {
 	Header http.Header
 	Body   []byte // as sent
 
-	api modelAPI
+	api        modelAPI
+	replyBytes int
 }
 
 // Text returns every string value of the body, decoded, in order and joined by newlines.

@@ -129,10 +129,15 @@ func (s *Server) converse() error {
 }
 
 // reply logs a request and picks its answer.
-func (s *Server) reply(request Request) Reply {
+func (s *Server) reply(request Request) (answer Reply) {
 	s.answering.Lock()
 	defer s.answering.Unlock()
 	reply, scripted := s.record(request)
+	defer func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.requests[len(s.requests)-1].replyBytes = answer.size()
+	}()
 	switch {
 	case scripted:
 		return reply
@@ -140,7 +145,7 @@ func (s *Server) reply(request Request) Reply {
 		return s.session.Model(request)
 	case request.Kind == KindCompaction:
 		// Claude Code 2.1.358 asks again without the tags, and OpenCode 2.2 without the heading.
-		return Text("<summary>\n## Objective\n" + Summary + "\n</summary>")
+		return Text("<summary>\n## Objective\n" + Summary + strings.Repeat(" word", s.session.SummaryBytes/5) + "\n</summary>")
 	default:
 		return Text("done")
 	}

@@ -25,6 +25,9 @@ type Session struct {
 	// SubagentReplies are to the requests of subagents as Replies are to the main ones.
 	SubagentReplies []Reply
 
+	// CompactAt makes the host compact by itself at about that many tokens, and SummaryBytes pads the summaries.
+	CompactAt, SummaryBytes int
+
 	Args []string // further arguments of the host
 	Env  []string // further variables, as NAME=value; these win
 	Path []string // folders to put in front of the host's PATH

@@ -8,7 +8,7 @@ import { holdersOf } from "../tasks/holds.js";
 import { readTask } from "../tasks/open.js";
 
 /** @param {Task} task */
-const switchFile = (task) => `${task.prefix}bounded.json`;
+export const switchFile = (task) => `${task.prefix}bounded.json`;
 
 /** @type {(task: Task) => Switch} */
 export function readSwitch(task) {
@@ -36,10 +36,15 @@ export function changeSwitch(task, change) {
   });
 }
 
+/** @param {Switch} now */
+export const forksOf = ({ forks, session, started }) => (forks?.of === `${session} ${started}` ? forks.sessions : []);
+
 /** @type {(task: Task, session: string) => boolean} */
 export function isBounded(task, session) {
-  const { active, session: owner } = readSwitch(task);
-  return active && (task.spec.bounded || owner === session) && hasState(task);
+  const now = readSwitch(task);
+  return (
+    now.active && (task.spec.bounded || now.session === session || forksOf(now).includes(session)) && hasState(task)
+  );
 }
 
 /**
@@ -73,6 +78,8 @@ export function readBounding(task, session) {
     serial: now.serial,
     objective: work?.objective ?? "",
     later: work?.later ?? [],
+    laterIsShortened: work?.laterIsShortened,
+    orders: own?.orders,
     pendingAction: work?.pendingAction ?? null,
     cuts: earlier?.cuts ?? 0,
     droppedChars: earlier?.droppedChars ?? 0,
@@ -136,7 +143,9 @@ export function carryBounding(from, to, session, seenRevision) {
     }));
   if (!isBounded(to, session)) return;
   const briefed = old.briefed && from.spec.id === to.spec.id;
+  // A record leaves out what is unset, so what an earlier stay on this task left pending would outlast the move.
+  const pending = { asked: undefined, overdue: undefined, undo: undefined };
   withBounding(to, session, (bounding) =>
-    Object.assign(bounding, old, { serial: bounding.serial, seenRevision, briefed }),
+    Object.assign(bounding, pending, old, { serial: bounding.serial, seenRevision, briefed }),
   );
 }

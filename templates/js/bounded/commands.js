@@ -109,7 +109,7 @@ function start(present, session, name, built) {
     const kept =
       another || !exists ? resetState(exists ? store : openStore({ ...task, spec }), spec, session, lock) : undefined;
     // The hosts and the linking are the project's affair, and no part of a domain.
-    const wiring = { hosts: null, scripts: null };
+    const wiring = { hosts: null, scripts: null, experimentalCuts: null };
     const file = `${task.prefix}domain.json`;
     if (equal({ ...spec, ...wiring }, { ...(task.skill ?? built.spec), ...wiring })) removeFile(task, file);
     else writeRecord(task, file, spec, lock);

@@ -1,10 +1,42 @@
 import { STATE_LEAD } from "../context.js";
-import { fieldsText, HOW_TO_PATCH, procedureText } from "../describe.js";
+import { fieldsText, procedureText } from "../describe.js";
 import { clipMiddle } from "./cut.js";
 
 export const FRAME_MARK = "[SKILL.state frame]";
 
 const LATER_CHARS = 4000;
+
+/** An objective that is longer is not repeated while the message that gave it stays. */
+const SHORT_OBJECTIVE_CHARS = 300;
+
+/** An order that is longer is named, if it can be loaded again. */
+const ORDER_CHARS = 4000;
+
+/** @param {string} tool the one that patches */
+export const askingText = (tool) =>
+  `History will be cut soon. Beside your next call, call ${tool} with {"patch": {...}}, saving what you have learned and what comes next.`;
+
+/**
+ * Marks each line, so that the text of a file or a tool cannot pass as ours.
+ * @param {string} text
+ */
+export const quoteLines = (text) => text.replace(/^/gm, "> ");
+
+/**
+ * Keeps what the dropped entries told the model to obey. A later order replaces an earlier one with its label.
+ * @type {(earlier: Order[] | undefined, dropped: Entry[]) => Order[]}
+ */
+export function ordersAfter(earlier = [], dropped) {
+  const all = new Map(
+    [...earlier, ...dropped.flatMap((entry) => entry.orders ?? [])].map((order) => [order.label, order]),
+  );
+  return [...all.values()]
+    .filter((order) => order.text)
+    .map(({ label, text, reload, isData }) => {
+      if (reload && text.length > ORDER_CHARS) return { label, text: `It is too long to repeat here. ${reload}` };
+      return { label, text: isData ? quoteLines(text) : text };
+    });
+}
 
 /**
  * Keeps a user's message for the frames to come. The first is the objective; of the rest, the newest.
@@ -20,6 +52,7 @@ export function rememberPrompt(bounding, text) {
   const excess = () => bounding.later.join("").length - LATER_CHARS;
   // A pasted log gives way before a short instruction does.
   while (excess() > 0) {
+    bounding.laterIsShortened = true;
     const longest = Math.max(...bounding.later.map((message) => message.length));
     const at = bounding.later.findIndex((message) => message.length === longest);
     if (longest > 500) bounding.later[at] = clipMiddle(bounding.later[at], Math.max(400, longest - excess() - 60));
@@ -28,50 +61,51 @@ export function rememberPrompt(bounding, text) {
 }
 
 /**
- * What a model needs in order to keep the state.
- * @param {Spec} spec
- * @param {string} tool the one that patches
- */
-const guideText = (spec, tool) =>
-  [procedureText(spec), fieldsText(spec), `Change the state with ${tool}. ${HOW_TO_PATCH}`]
-    .filter(Boolean)
-    .join("\n\n");
-
-/**
- * What it needs besides, in a bounded session.
+ * What a model must know of a bounded session.
  * @param {Spec} spec
  * @param {string} tool
  */
 function rulesText(spec, tool) {
-  const bounded =
-    "History in this session is cut from time to time, and the state takes its place: save what you will need.";
+  const bounded = "History is cut at times, and the state replaces it: save what you will need.";
   if (spec.gate !== "exact") return bounded;
   const exempt = spec.exemptTools.length > 0 ? ` These need no announcement: ${spec.exemptTools.join(", ")}.` : "";
   return `${bounded} A tool runs only if your last ${tool} call announced exactly that call, as "action": {"tool": ..., "input": {...}}.${exempt}`;
 }
 
-/** @type {(spec: Spec, tool: string, bounded: boolean) => string} */
-export const briefingText = (spec, tool, bounded) =>
-  bounded ? `${guideText(spec, tool)}\n\n${rulesText(spec, tool)}` : guideText(spec, tool);
+/**
+ * What a model needs in order to keep the state, less the parts that it can read in the session's opening.
+ * @type {(spec: Spec, tool: string, bounded: boolean, opening?: string) => string}
+ */
+export function briefingText(spec, tool, bounded, opening = "") {
+  const how = `Patch with ${tool}.${bounded ? ` ${rulesText(spec, tool)}` : ""}`;
+  return [procedureText(spec), fieldsText(spec), how].filter((part) => !opening.includes(part)).join("\n\n");
+}
 
 /**
  * What takes the place of the history that a cut drops.
  * @param {Spec} spec
  * @param {Bounding} bounding
- * @param {{state: JsonObject, revision: number, task: string, tool: string, cwd: string, history: string}} now
+ * @param {{state: JsonObject, revision: number, task: string, tool: string, cwd: string, history: string, refused?: boolean, opening?: string}} now
  */
-export function frameText(spec, bounding, { state, revision, task, tool, cwd, history }) {
+export function frameText(spec, bounding, { state, revision, task, tool, cwd, history, refused, opening }) {
+  const { objective } = bounding;
+  const isShown = objective.length > SHORT_OBJECTIVE_CHARS && opening?.includes(objective);
   const blocks = [
     FRAME_MARK,
-    `This stands for the earlier history, which is saved as text in ${history}. Search there for anything that the state lacks.`,
-    bounding.objective && `Objective:\n${bounding.objective}`,
+    `This replaces earlier history. For what the state lacks, search its text in ${history}`,
+    opening && "The first message, above, is out of date where its state or objective differs from this.",
+    objective && `Objective:\n${isShown ? "What the user asks for in that first message." : objective}`,
     bounding.later.length > 0 &&
       `The user's later messages, oldest first:\n${bounding.later.map((text) => `- ${text}`).join("\n")}`,
-    briefingText(spec, tool, true),
+    bounding.laterIsShortened &&
+      'Some of those are shortened or left out, and still hold. The saved history has each whole, after "--- user ---".',
+    ...(bounding.orders ?? []).map(({ label, text }) => `${label}, which still holds:\n${text}`),
+    briefingText(spec, tool, true, opening),
     task,
     `Working directory: ${cwd}`,
     bounding.pendingAction && `Announced, and not yet run: ${JSON.stringify(bounding.pendingAction)}`,
-    `State at revision ${revision}. It has every accepted patch, also those of the steps that follow here.\n${STATE_LEAD}${JSON.stringify(state)}`,
+    refused && "Your last patch was refused, so nothing of it is in the state.",
+    `State at revision ${revision}, with the accepted patches of the steps below.\n${STATE_LEAD}${JSON.stringify(state)}`,
   ];
   return blocks.filter(Boolean).join("\n\n");
 }

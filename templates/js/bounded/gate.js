@@ -1,6 +1,6 @@
 import { equal, isObject } from "../json.js";
 import { unstorable } from "../state/storable.js";
-import { isOverBudget } from "./cut.js";
+import { giveWay, isStrict } from "./rules.js";
 
 const MAX_DENIALS = 3;
 
@@ -35,22 +35,16 @@ export function denialOf(spec, bounding, call, tools) {
 
 /** @type {typeof denialOf} */
 function checkpointGate(spec, bounding, call, tools) {
-  // Without a budget, cuts do not wait for a patch.
-  if (
-    spec.historyBudgetChars === 0 ||
-    bounding.fresh ||
-    !isOverBudget(spec, bounding) ||
-    bounding.size < bounding.yieldUntil
-  )
-    return undefined;
+  // The strict form waits for no patch, though the session may have been asked for one on another task.
+  if (!bounding.overdue || isStrict(spec)) return undefined;
   if (isShell(call.tool) && PATCHING_COMMAND.test(String(call.input.command))) return undefined;
   // Parallel calls are one denial: the model has not read any of them yet.
   if (!bounding.denials.includes(bounding.lastEntry)) bounding.denials.push(bounding.lastEntry);
   if (bounding.denials.length > MAX_DENIALS) {
-    Object.assign(bounding, { denials: [], yieldUntil: bounding.size + spec.historyBudgetChars });
+    giveWay(spec, bounding);
     return undefined;
   }
-  return `Denied for now: history is over its budget and is about to be cut. First call ${tools.write} with {"patch": {...}}, saving what you have learned and what comes next. The patch must change something. Then make this call again.`;
+  return `Denied for now: history is about to be cut. First call ${tools.write} with {"patch": {...}}, saving what you have learned and what comes next. The patch must change something. Then make this call again.`;
 }
 
 /** @type {typeof denialOf} */

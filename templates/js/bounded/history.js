@@ -29,6 +29,7 @@ export function saveHistory(task, session, dropped) {
   const latest = parts.find((part) => part.name.startsWith(prefix));
   const name = latest?.stat && latest.stat.size < PART_BYTES ? latest.name : `${prefix}${Date.now()}.txt`;
   const text = dropped
+    .filter((entry) => !entry.saved)
     .map((entry) => `--- ${entry.kind === "prompt" ? "user" : entry.kind} ---\n${entry.text}\n\n`)
     .join("");
   appendText(task, folder + name, text);

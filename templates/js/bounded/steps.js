@@ -10,8 +10,8 @@ import { resolveStore } from "../tasks/resolve.js";
 import { savePatch } from "../tasks/save.js";
 import { lines } from "../text.js";
 import { changeSwitch, isBounded, isWaiting, withBounding } from "./bounding.js";
-import { afterCut, observe, planCut, sizeOf } from "./cut.js";
-import { frameText, rememberPrompt } from "./frame.js";
+import { decideOnCut, noteCut, notePatch } from "./cut.js";
+import { askingText, frameText, ordersAfter, rememberPrompt } from "./frame.js";
 import { denialOf, readAction } from "./gate.js";
 import { saveHistory } from "./history.js";
 
@@ -40,7 +40,7 @@ function withFreshness({ task, store, session }, change) {
   return withBounding(task, session, (bounding) => {
     for (const revision of [...revisionsSince(store, bounding.seenRevision)].reverse()) {
       if (revision.session === session && revision.patch && changesText(revision.changes))
-        Object.assign(bounding, { fresh: true, denials: [] });
+        notePatch(bounding, JSON.stringify(revision.patch).length);
       bounding.seenRevision = revision.revision;
     }
     return change(bounding, currentState(store));
@@ -57,17 +57,43 @@ export function checkCall(main, call) {
   return withFreshness(main, (bounding) => denialOf(main.task.spec, bounding, call, main.tools));
 }
 
+/** @type {(main: MainAgent, bounding: Bounding, state: JsonObject, place: {cwd: string, history: string}) => string} */
+export function frameOf({ task, store, session, tools, opening }, bounding, state, place) {
+  const record = readSession(store, session);
+  const pending = pendingSkill(task, record);
+  return frameText(withProcedure(task, task.spec), bounding, {
+    ...place,
+    opening,
+    state,
+    revision: Math.max(0, lastRevision(store)),
+    task: lines(
+      task.prefix && `You are on task "${task.name}".`,
+      pending && lines(pendingText(pending), procedureText(withProcedure(task, pending)), fieldsText(pending)),
+    ),
+    tool: tools.write,
+    refused: record.refused,
+  });
+}
+
 /**
- * Looks at history between two steps.
+ * Looks at history before a request.
  * @param {MainAgent} main
  * @param {Entry[]} entries
- * @param {Parameters<typeof planCut>[3]} moment
- * @returns {number | undefined} the index of the first entry to keep, if a cut is due
+ * @param {Moment} moment
+ * @param {{note?: string, cold?: boolean}} known the host's own way to ask, and its word on the cache
+ * @returns {Decision}
  */
-export const checkHistory = (main, entries, moment) =>
-  withFreshness(main, (bounding) => {
-    observe(bounding, entries);
-    return planCut(main.task.spec, bounding, entries, moment);
+export const reviewHistory = (main, entries, moment, { note = askingText(main.tools.write), cold } = {}) =>
+  withFreshness(main, (bounding, state) => {
+    const { spec, root } = main.task;
+    const orders = ordersAfter(bounding.orders, entries);
+    // The host's own compaction may drop what replaced or ended an order, and no cut would see it.
+    bounding.orders &&= orders.filter(({ label }) => bounding.orders?.some((kept) => kept.label === label));
+    bounding.frameChars = frameOf(main, { ...bounding, orders }, state, { cwd: root, history: root }).length;
+    const idleSeconds = (Date.now() - (bounding.reviewedAt ?? Date.now())) / 1000;
+    bounding.reviewedAt = Date.now();
+    const isCold = cold ?? idleSeconds > (spec.cacheSeconds ?? Infinity);
+    return decideOnCut(spec, main.costs, bounding, { entries, moment, note, cold: isCold });
   });
 
 /**
@@ -79,26 +105,14 @@ export const checkHistory = (main, entries, moment) =>
  */
 export const makeCut = (main, entries, keep, cwd) =>
   withFreshness(main, (bounding, state) => {
-    const { task, session, tools } = main;
     const dropped = entries.slice(0, keep);
     // In a fresh clone, the first prompts came before the session was bounded.
     for (const entry of bounding.objective ? [] : dropped) {
       if (entry.kind === "prompt" && bounding.serial === 0) rememberPrompt(bounding, entry.text ?? "");
     }
-    const history = saveHistory(task, session, dropped);
-    const pending = pendingSkill(task, readSession(main.store, session));
-    const frame = frameText(withProcedure(task, task.spec), bounding, {
-      state,
-      revision: Math.max(0, lastRevision(main.store)),
-      task: lines(
-        task.prefix && `You are on task "${task.name}".`,
-        pending && lines(pendingText(pending), procedureText(withProcedure(task, pending)), fieldsText(pending)),
-      ),
-      tool: tools.write,
-      cwd,
-      history,
-    });
-    afterCut(bounding, dropped, sizeOf(entries.slice(keep)));
+    bounding.orders = ordersAfter(bounding.orders, dropped);
+    const frame = frameOf(main, bounding, state, { cwd, history: saveHistory(main.task, main.session, dropped) });
+    noteCut(main.task.spec, main.costs, bounding, { entries, keep, frameChars: frame.length });
     return { frame, state };
   });
 

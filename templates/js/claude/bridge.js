@@ -1,17 +1,28 @@
 import fs from "node:fs";
 import nodePath from "node:path";
-import { isBounded, isWaiting, readBounding, withBounding } from "../bounded/bounding.js";
+import {
+  changeSwitch,
+  isBounded,
+  isWaiting,
+  readBounding,
+  readSwitch,
+  switchFile,
+  withBounding,
+} from "../bounded/bounding.js";
 import { runSessionCommand } from "../bounded/commands.js";
-import { briefingText } from "../bounded/frame.js";
-import { checkCall, checkHistory, countTokens, makeCut, saveAndAnnounce, takePrompt } from "../bounded/steps.js";
+import { briefingText, ordersAfter } from "../bounded/frame.js";
+import { saveHistory } from "../bounded/history.js";
+import { isStrict } from "../bounded/rules.js";
+import { checkCall, countTokens, makeCut, reviewHistory, saveAndAnnounce, takePrompt } from "../bounded/steps.js";
 import { fingerprint } from "../fingerprint.js";
-import { lstat } from "../folder/read.js";
-import { CLAUDE_TOOLS } from "../hosts/claude.js";
+import { isAlive } from "../folder/lock.js";
+import { lstat, pathIn } from "../folder/read.js";
+import { CLAUDE, CLAUDE_COSTS, CLAUDE_TOOLS } from "../hosts/claude.js";
 import { projectOf } from "../hosts/index.js";
 import { reasonOf } from "../json.js";
 import { parseExact } from "../numbers.js";
 import { openProject } from "../project.js";
-import { noteSession } from "../session.js";
+import { noteSession, readSession } from "../session.js";
 import { withProcedure } from "../skills/procedure.js";
 import { outcomeText } from "../state/judge.js";
 import { hasState, hasStateFile, openStore } from "../state/read.js";
@@ -19,12 +30,15 @@ import { lastRevision } from "../state/revisions.js";
 import { withStore } from "../state/write.js";
 import { readStdin, writeStdout } from "../stdio.js";
 import { readProcess } from "../tasks/holds.js";
-import { readBinding, resolveStore } from "../tasks/resolve.js";
+import { bindingFile, readBinding, resolveStore } from "../tasks/resolve.js";
 import { printable } from "../text.js";
 import { projectFor } from "../worktree.js";
+import { HOOK_LABEL } from "./orders.js";
 import { buildDomain } from "./wizard.js";
 
 /** @typedef {{spec: Spec, domains: Domains, wizard: Wizard}} Generated */
+
+const HOOK_ORDERS = 6;
 
 /** @type {Record<string, (main: MainAgent, request: JsonObject, built: Generated) => unknown>} */
 const OPERATIONS = {
@@ -38,15 +52,39 @@ const OPERATIONS = {
     withStore(store, (lock) => hasStateFile(store) || lock.writeState(text));
   },
 
-  prompt(main, { text }) {
+  prompt(main, { text, isFork }) {
     const { task, session, tools } = main;
-    if (readBinding(task, session).fork) return undefined;
-    takePrompt(main, text);
     // The command hooks must name the tool that the model has.
-    if (isBounded(task, session)) noteSession(main.store, session, { writeTool: tools.write });
-    if (!isBounded(task, session) || readBounding(task, session).briefed) return undefined;
+    const noteTool = () => noteSession(main.store, session, { writeTool: tools.write });
+    if (isFork || readBinding(task, session).fork) return task.spec.bounded ? noteTool() : undefined;
+    takePrompt(main, text);
+    if (!isBounded(task, session)) return undefined;
+    noteTool();
+    if (readBounding(task, session).briefed) return undefined;
     withBounding(task, session, (bounding) => Object.assign(bounding, { briefed: true }));
-    return briefingText(withProcedure(task, task.spec), tools.write, true);
+    return briefingText(withProcedure(task, task.spec), tools.write, true, main.opening);
+  },
+
+  /** Bounding follows a clear, and the next prompt becomes the objective. */
+  clear({ task, session }, { earlier }) {
+    if (readSwitch(task).session === earlier) changeSwitch(task, () => ({ session, previous: null }));
+  },
+
+  /** A fork goes on from its parent's bounding. One that was started bounds one session, so an open parent keeps it. */
+  fork(main, { transcript, prompt, isLastTry }, built) {
+    const { task, store, session } = main;
+    const payload = { transcript_path: transcript, session_id: session, hook_event_name: isLastTry && "Stop" };
+    const parent = CLAUDE.read(payload).forkedFrom?.();
+    if (parent === undefined || readBinding(task, session).fork) return undefined;
+    if (parent && isBounded(task, parent)) {
+      const { server, cleared } = readSession(store, parent);
+      if (!task.spec.bounded && !cleared && isAlive(server))
+        return { notice: "This fork is not bounded, since its parent is open. /skill-state resume bounds it instead." };
+      if (!task.spec.bounded) changeSwitch(task, () => ({ session }));
+      withBounding(task, session, (bounding) => Object.assign(bounding, readBounding(task, parent)));
+    }
+    OPERATIONS.prompt(main, { text: prompt ?? "" }, built);
+    return {};
   },
 
   gate: (main, { call }) => checkCall(main, call),
@@ -57,24 +95,29 @@ const OPERATIONS = {
     return { result: `${outcomeText(outcome)}${action ? ` You may now make the announced ${action.tool} call.` : ""}` };
   },
 
-  /** Whether a cut is due. One inside a turn has costs of its own, so it needs a budget to justify it. */
-  check(main, { entries, moment, tokens }) {
-    if (tokens) countTokens(main, tokens);
-    if (!isBounded(main.task, main.session)) return false;
-    const due = checkHistory(main, entries, moment) !== undefined;
-    return due && (moment !== "step" || main.task.spec.historyBudgetChars > 0);
+  save: ({ task, session }, { texts }) =>
+    saveHistory(
+      task,
+      session,
+      texts.map((/** @type {string} */ text) => ({ kind: "other", text })),
+    ),
+
+  review(main, request) {
+    if (request.tokens) countTokens(main, request.tokens);
+    return decide(main, request);
   },
 
   cut(main, { entries, moment, cwd }) {
-    const keep = isBounded(main.task, main.session) ? checkHistory(main, entries, moment) : undefined;
+    const { keep } = decide(main, { entries, moment, cold: false });
     if (keep === undefined) return undefined;
+    // A hook may say something new at every call, so only the newest of its messages stay.
+    const said = ordersAfter(readBounding(main.task, main.session).orders, entries.slice(0, keep)).filter((order) =>
+      order.label.startsWith(HOOK_LABEL),
+    );
+    entries[keep - 1]?.orders.push(...said.slice(0, -HOOK_ORDERS).map(({ label }) => ({ label, text: "" })));
     const { frame, state } = makeCut(main, entries, keep, cwd);
     // The command hooks fire after a cut as after any compaction, and must not repeat the frame.
-    noteSession(main.store, main.session, {
-      framed: fingerprint(state),
-      justCut: true,
-      midTurn: moment === "step",
-    });
+    noteSession(main.store, main.session, { framed: fingerprint(state), justCut: true });
     return { frame, keep };
   },
 
@@ -93,6 +136,15 @@ const OPERATIONS = {
     fs.writeFileSync(file, text, { flag: "wx" });
   },
 };
+
+/** @type {(main: MainAgent, request: JsonObject) => Decision} */
+function decide(main, { entries, moment, cold }) {
+  if (!isBounded(main.task, main.session)) return {};
+  if (moment !== "prompt" || !isStrict(main.task.spec)) return reviewHistory(main, entries, moment, { cold });
+  // The strict form cuts after every turn. That cut is made when the next one begins.
+  const end = entries.findLastIndex((/** @type {Entry} */ entry) => entry.kind === "step") + 1;
+  return end > 0 ? reviewHistory(main, entries.slice(0, end), "turn") : {};
+}
 
 /** @type {(project: Project, name: string, built: Generated) => string} */
 function domainFile(project, name, { wizard }) {
@@ -118,7 +170,7 @@ export function serveBridge(built) {
     const caller = { session: request.session, tools, server: readProcess(project, process.ppid).server };
     const find = () => {
       const store = resolveStore(project, caller);
-      return { ...caller, store, task: store.task };
+      return { ...caller, costs: CLAUDE_COSTS, opening: request.opening, store, task: store.task };
     };
     answer.value = OPERATIONS[request.operation](find(), request, built);
     answer.status = statusOf(find()); // The operation may have changed the task, or its domain.
@@ -131,9 +183,11 @@ export function serveBridge(built) {
 /** @type {(main: MainAgent) => JsonObject} */
 function statusOf({ task, store, session }) {
   // Only a command hook can learn which task a fork is on.
-  if (readBinding(task, session).fork) return { bounded: false, fork: true };
+  if (readBinding(task, session).fork) return { bounded: false };
   if (!isBounded(task, session)) return { bounded: false, waiting: isWaiting(task) };
-  const { name, maxObservationChars } = task.spec;
-  const line = `${task.prefix ? task.name : name}: revision ${Math.max(0, lastRevision(store))}, cuts ${readBounding(task, session).cuts}`;
-  return { bounded: true, line: printable(line), maxObservationChars };
+  const bounding = readBounding(task, session);
+  const line = `${task.prefix ? task.name : task.spec.name}: revision ${Math.max(0, lastRevision(store))}, cuts ${bounding.cuts}`;
+  // With these the plugin can tell by itself that nothing is due, until one of the files changes.
+  const watched = [store.file, pathIn(task, switchFile(task)), pathIn(task, bindingFile(session))];
+  return { bounded: true, line: printable(line), spec: task.spec, bounding, watched };
 }

@@ -4,11 +4,11 @@ import { reasonOf } from "../json.js";
 import { OPEN_OBJECT, WRITE_ARGUMENTS } from "../tasks/arguments.js";
 
 /**
- * The session's status as the bridge last gave it, and the cut that is under way. A reload or --continue loses these,
+ * The session's status as the bridge last gave it. A reload or --continue loses these,
  * and nothing that the bridge cannot read from disk again.
- * @type {{status: JsonObject, writeTool?: string, forkPrompt?: string, interactive: boolean, paused: boolean, cutFailed: boolean, moment?: string, fault?: string}}
+ * @type {{status: JsonObject, writeTool?: string, session?: string, fork?: {transcript: string, prompt?: string}, interactive: boolean, fault?: string}}
  */
-export const memory = { status: {}, interactive: false, paused: false, cutFailed: false };
+export const memory = { status: {}, interactive: false };
 
 export const OWN_TOOL = "mcp__skill-state__skill_state_update";
 
@@ -25,15 +25,15 @@ export async function projectRoot($) {
 }
 
 /**
- * A bounded session must be able to write. The plugin's own tool is shown only where the server's is missing.
- * Registering it again would come too late for the turn's first request, so a tool.describe hook defers it.
+ * A bounded session must be able to write. The plugin's own tool stays callable, and a tool.describe hook defers it
+ * where the server's is there.
  * @param {Engine} $
  */
 async function offerTool($) {
   const served = (await $.tool.list()).some((/** @type {JsonObject} */ tool) => tool.name === CLAUDE_TOOLS.write);
-  const registered = memory.writeTool !== undefined;
+  const isRegistered = memory.writeTool !== undefined;
   memory.writeTool = served ? CLAUDE_TOOLS.write : OWN_TOOL;
-  if (registered) return;
+  if (isRegistered) return;
   await $.tool.register({
     name: "skill_state_update",
     description: `Save progress in the task state, which takes the place of history when that is cut. ${HOW_TO_PATCH} action, {tool, input}, announces your next call where that is required.`,
@@ -51,8 +51,9 @@ async function offerTool($) {
 export async function bridge($, operation, request = {}) {
   // The server may have connected since the session began, and the briefing names the tool.
   if (operation === "prompt" && memory.writeTool) await offerTool($);
+  memory.session = await $.session.id();
   const { stdout, stderr } = await $.process.run(["node", `${$.plugin.root}/bridge.cjs`], {
-    stdin: JSON.stringify({ ...request, operation, session: await $.session.id(), writeTool: memory.writeTool }),
+    stdin: JSON.stringify({ ...request, operation, session: memory.session, writeTool: memory.writeTool }),
     env: { CLAUDE_PROJECT_DIR: await projectRoot($) },
   });
   const { value, status, error } = stdout
@@ -77,4 +78,16 @@ export async function attempt($, operation, request) {
     memory.fault = reasonOf(error);
     return undefined;
   }
+}
+
+/**
+ * Which session a fork came from is known only after its first reply. Its bounding and its first prompt wait for that.
+ * @param {Engine} $
+ * @param {boolean} [isLastTry]
+ */
+export async function settleFork($, isLastTry) {
+  const { fork } = memory;
+  const settled = fork && (await attempt($, "fork", { ...fork, isLastTry }));
+  if (settled || isLastTry) memory.fork = undefined;
+  if (settled?.notice) $.ui.log(settled.notice);
 }

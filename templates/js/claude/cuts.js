@@ -1,34 +1,110 @@
-import { clipMiddle } from "../bounded/cut.js";
+import { clipMiddle, decideOnCut } from "../bounded/cut.js";
+import { askingText } from "../bounded/frame.js";
+import { isStrict } from "../bounded/rules.js";
+import { CLAUDE_COSTS } from "../hosts/claude.js";
 import { reasonOf } from "../json.js";
-import { attempt, memory } from "./client.js";
-import { CONTINUE_TEXT, entriesOf, PAUSE_TEXT } from "./transcript.js";
+import { attempt, memory, settleFork } from "./client.js";
+import { readHistory } from "./transcript.js";
 
 const CUT_TAG = "skill-state cut";
 
 /**
- * @param {Engine} $
- * @param {string} moment
- * @param {JsonObject} [tokens]
+ * `asked`: the cut that the host has been given cause for, with the user's own values of the variables.
+ * `missed`: the host let the last one pass, as it does when auto-compaction is off.
+ * `files`: the versions of the watched files when the bridge last looked at history.
+ * @type {{asked?: {moment: Moment, window?: string, percent?: string}, missed?: boolean, files?: string, requestedAt?: number, inTurn?: boolean, turns: number}}
  */
-async function isCutDue($, moment, tokens) {
-  // Without the id, the messages go back beyond the last compaction (2.1.358).
-  const messages = await $.session.messages({ id: await $.session.id() });
-  const entries = entriesOf(messages).map(({ kind, id, size }) => ({ kind, id, size }));
-  return attempt($, "check", { entries, moment, tokens });
+const cutting = { turns: 0 };
+
+/**
+ * A plugin cannot compact inside a turn. With these values the host does so before its next request.
+ * @type {($: Engine, moment: Moment) => Promise<void>}
+ */
+async function lowerThreshold($, moment) {
+  cutting.asked ??= {
+    moment,
+    window: await $.env.get("CLAUDE_CODE_AUTO_COMPACT_WINDOW"),
+    percent: await $.env.get("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"),
+  };
+  await $.env.set("CLAUDE_CODE_AUTO_COMPACT_WINDOW", "100000");
+  await $.env.set("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", "1");
 }
 
 /**
- * Asks for a compaction, which the session.compact hook answers with a frame.
  * @param {Engine} $
- * @param {string} moment
+ * @returns {Promise<Moment | undefined>} that of the cut, if one was asked for
  */
-async function requestCut($, moment) {
-  memory.moment = moment;
-  memory.cutFailed = true; // Until the cut is made: one that keeps failing must not keep pausing the turn.
+async function restoreThreshold($) {
+  const { asked } = cutting;
+  if (!asked) return undefined;
+  await $.env.set("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", asked.percent);
+  await $.env.set("CLAUDE_CODE_AUTO_COMPACT_WINDOW", asked.window);
+  cutting.asked = undefined;
+  return asked.moment;
+}
+
+/**
+ * Whether the cache has expired. The host knows only if the provider reports on its cache, and then only this process's.
+ * @param {Engine} $
+ */
+async function isCold($) {
+  const cache = (await $.session.usage()).promptCache;
+  if (cache?.expiresAt) return !cache.isWarm;
+  if (!cutting.requestedAt) return undefined;
+  return (await $.clock.now()) - cutting.requestedAt > 1000 * (memory.status.spec.cacheSeconds ?? Infinity);
+}
+
+/**
+ * Looks at history before a request. The bridge runs only if a file has changed, or there is something to record.
+ * @param {Engine} $
+ * @param {Moment} moment
+ * @param {JsonObject} [tokens]
+ * @returns {Promise<Decision>}
+ */
+async function review($, moment, tokens) {
+  const { spec, bounding, watched } = memory.status;
+  if (moment === "step" && isStrict(spec)) return {};
+  // Without the id, the messages go back beyond the last compaction (2.1.358).
+  const rows = await $.session.messages({ id: await $.session.id() });
+  const history = await readHistory($, Array.isArray(rows) ? rows : [], bounding.objective);
+  /** @type {Entry[]} */
+  const entries = history.entries.map(({ text: _text, ...entry }) => entry);
+  // The new prompt is not in history yet.
+  if (moment === "prompt") entries.push({ kind: "prompt", id: "new", size: 0 });
+  const cold = await isCold($);
+  /** @param {string} file */
+  const versionOf = async (file) => (await $.fs.exists(file)) && $.fs.stat(file);
+  const files = JSON.stringify(await Promise.all(watched.map(versionOf)));
+  if (moment === "step" && cold === false && files === cutting.files && bounding.asked === undefined) {
+    const note = askingText(String(memory.writeTool));
+    const decision = decideOnCut(spec, CLAUDE_COSTS, structuredClone(bounding), { entries, moment, note });
+    if (!decision.note) return decision;
+  }
+  const decision = await attempt($, "review", { entries, opening: history.opening, moment, cold, tokens });
+  cutting.files = decision && files;
+  return decision ?? {};
+}
+
+/**
+ * Ends a hook that comes before a request: it brings about the cut that is due, or adds the note.
+ * @type {($: Engine, moment: Moment, result: JsonObject) => Promise<JsonObject>}
+ */
+async function beforeRequest($, moment, result) {
+  if (!memory.status.bounded || result.preventContinuation || result.block !== undefined) return result;
+  const { keep, note } = await review($, moment);
+  if (keep !== undefined) await lowerThreshold($, moment);
+  return note ? { ...result, additionalContext: [...(result.additionalContext ?? []), note] } : result;
+}
+
+/**
+ * Asks for a compaction between turns, where auto-compaction is off.
+ * @param {Engine} $
+ */
+async function compactNow($) {
   try {
-    // Headless, only the command is allowed to compact.
     if (memory.interactive) await $.session.compact({ instructions: CUT_TAG });
-    else await $.command.run({ command: "compact", args: CUT_TAG });
+    // Headless, only the command may compact, and it prints a result. A run of one turn must print only its own.
+    else if (cutting.turns > 1) await $.command.run({ command: "compact", args: CUT_TAG });
   } catch (error) {
     $.ui.log(`History is left whole: ${reasonOf(error)}`);
   }
@@ -36,67 +112,82 @@ async function requestCut($, moment) {
 
 /**
  * @param {JsonObject} block of a message
- * @param {number} limit
+ * @param {(text: string) => string} clip
  * @returns {JsonObject}
  */
-function clipBlock(block, limit) {
-  if (block.type === "text") return { ...block, text: clipMiddle(block.text, limit) };
+function clipBlock(block, clip) {
+  if (block.type === "text") return { ...block, text: clip(block.text) };
   if (block.type !== "tool_result" || !block.content) return block;
   const { content } = block;
-  return {
-    ...block,
-    content: Array.isArray(content) ? content.map((part) => clipBlock(part, limit)) : clipMiddle(content, limit),
-  };
+  return { ...block, content: Array.isArray(content) ? content.map((part) => clipBlock(part, clip)) : clip(content) };
 }
 
 /** @param {On} on */
 export function registerCuts(on) {
   // The one place where a failed call's output can be changed too.
-  on("session.append", { door: "tool-result" }, (_, e, next) => {
-    const limit = e.agentId === undefined && memory.status.maxObservationChars;
+  on("session.append", { door: "tool-result" }, async ($, e, next) => {
+    const limit = e.agentId === undefined && memory.status.spec?.maxObservationChars;
     if (!limit || !Array.isArray(e.message.content)) return next(e);
-    const content = e.message.content.map((/** @type {JsonObject} */ block) => clipBlock(block, limit));
-    return next({ ...e, message: { ...e.message, content } });
+    /** @type {string[]} */
+    const texts = [];
+    /** @param {string} text */
+    const clip = (text) => {
+      if (text.length > limit) texts.push(text);
+      return clipMiddle(text, limit);
+    };
+    const content = e.message.content.map((/** @type {JsonObject} */ block) => clipBlock(block, clip));
+    const saved = texts.length > 0 && (await attempt($, "save", { texts }));
+    return next(saved ? { ...e, message: { ...e.message, content } } : e);
   });
 
-  // A request cannot be edited, and a turn cannot be compacted. So the turn is ended, cut and taken up again.
+  // These two come last before a request, so the user's own hooks have run before the variables change.
+  on("classic.PostToolBatch", async ($, e, next) => (e.agent_id ? next(e) : beforeRequest($, "step", await next(e))));
+  on("classic.UserPromptSubmit", async ($, e, next) =>
+    e.agent_id || cutting.inTurn ? next(e) : beforeRequest($, "prompt", await next(e)),
+  );
+
   on("turn.step", async function* ($, e, next) {
-    const watched = memory.status.bounded && e.agentId === undefined;
-    if (!watched || !(await isCutDue($, "step")) || e.index === 0 || memory.cutFailed) return yield* next(e);
-    memory.paused = true;
-    yield { kind: "text", index: 0, text: PAUSE_TEXT };
-    yield { kind: "stop", stopReason: "end_turn", usage: null };
-    return { turnId: e.turnId, index: e.index, answer: "", toolUses: [], stopReason: "end_turn", usage: null };
+    if (e.agentId === undefined) {
+      if (await restoreThreshold($)) cutting.missed = true;
+      Object.assign(cutting, { inTurn: true, requestedAt: await $.clock.now() });
+    }
+    return yield* next(e);
   });
 
   on("turn.complete", async ($, e, next) => {
+    if (e.agentId !== undefined) return next(e);
+    Object.assign(cutting, { inTurn: false, turns: cutting.turns + 1 });
+    await restoreThreshold($);
     const result = await next(e);
-    if (e.agentId !== undefined) return result;
-    const { paused } = memory;
-    memory.paused = false;
-    if (!paused && !memory.status.bounded) return result;
-    const moment = paused ? "step" : "turn";
+    await settleFork($, true);
+    if (!memory.status.bounded) return result;
     const tokens = e.usage && {
       input: e.usage.input_tokens,
       output: e.usage.output_tokens,
       cacheRead: e.usage.cache_read_input_tokens,
     };
-    const due = await isCutDue($, moment, tokens);
-    if (e.reason !== "answer") return result; // Esc, or an error.
-    if (due) await requestCut($, moment);
-    if (paused) await $.prompt.submit({ text: CONTINUE_TEXT });
+    const { keep } = await review($, "turn", tokens);
+    if (keep !== undefined && cutting.missed && e.reason === "answer") await compactNow($);
     return result;
   });
 
   on("session.compact", async ($, e, next) => {
-    const ours = e.instructions === CUT_TAG;
-    if (e.agentId !== undefined || !(ours || (e.trigger === "auto" && memory.status.bounded))) return next(e);
-    const all = entriesOf(e.messages);
-    const entries = all.map(({ rows: _rows, ...entry }) => entry);
-    const cut = await attempt($, "cut", { entries, moment: ours ? memory.moment : "full", cwd: await $.session.cwd() });
-    if (!cut) return ours ? { skip: "history is left whole" } : next(e);
-    memory.cutFailed = false;
-    const kept = all.slice(cut.keep).filter((entry) => entry.size > 0 || entry.kind === "step");
-    return { messages: [{ role: "user", text: cut.frame, toolUses: [] }, ...kept.flatMap((entry) => entry.rows)] };
+    const whole = { skip: "history is left whole" };
+    // The lowered threshold is the whole process's, and must cause no summary.
+    if (e.agentId !== undefined || e.trigger === "precompute") return cutting.asked ? whole : next(e);
+    const asked = await restoreThreshold($);
+    if (asked && e.trigger === "auto") cutting.missed = false;
+    const moment = e.instructions === CUT_TAG ? "turn" : e.trigger === "auto" && (asked ?? "full");
+    if (!moment || !memory.status.bounded) return next(e);
+    try {
+      const { rowsAfterCut, ...history } = await readHistory($, e.messages, memory.status.bounding.objective);
+      const cut = await attempt($, "cut", { ...history, moment, cwd: await $.session.cwd() });
+      if (cut) return { messages: rowsAfterCut(cut.frame, cut.keep) };
+    } catch (error) {
+      $.ui.log(`History is left whole: ${reasonOf(error)}`);
+    } finally {
+      cutting.files = undefined;
+    }
+    return moment === "full" ? next(e) : whole;
   });
 }

@@ -1,9 +1,10 @@
 import { COMMAND_LIST } from "../bounded/commands.js";
 import { CLAUDE_TOOLS } from "../hosts/claude.js";
 import { reasonOf } from "../json.js";
-import { attempt, bridge, checkoutOf, memory, OWN_TOOL, projectRoot } from "./client.js";
+import { attempt, bridge, checkoutOf, memory, OWN_TOOL, projectRoot, settleFork } from "./client.js";
 import { registerCommand } from "./command.js";
 import { registerCuts } from "./cuts.js";
+import { readOpening } from "./transcript.js";
 
 /**
  * Until something has been started or there are tasks, the plugin starts no process.
@@ -22,17 +23,6 @@ async function mayBeBounded($, always) {
 }
 
 /**
- * A fork's task is known only after its first reply, so its prompt is kept to be passed again.
- * @param {Engine} $
- * @param {string} text
- */
-async function passPrompt($, text) {
-  const briefing = await attempt($, "prompt", { text });
-  memory.forkPrompt = memory.status.fork ? text : undefined;
-  return briefing;
-}
-
-/**
  * @param {On} on
  * @param {boolean} [always]
  */
@@ -48,11 +38,20 @@ export function registerHooks(on, always) {
     return next(e);
   });
 
+  on("classic.SessionStart", async ($, e, next) => {
+    const result = await next(e);
+    if (e.source === "compact" || !(await mayBeBounded($, always))) return result;
+    memory.fork = e.source === "fork" ? { transcript: e.transcript_path } : undefined;
+    if (e.source === "clear") await attempt($, "clear", { earlier: memory.session });
+    return result;
+  });
+
   on("prompt.submit", async ($, e, next) => {
     const byPerson = ["composer", "bridge", "sdk"].includes(e.origin.kind) && !e.isMeta;
     if (!byPerson || !(await mayBeBounded($, always))) return next(e);
-    memory.cutFailed = false;
-    const briefing = await passPrompt($, e.command ? "" : e.text);
+    if (memory.fork) memory.fork.prompt ??= e.text;
+    const opening = memory.status.bounding?.briefed ? "" : await readOpening($);
+    const briefing = await attempt($, "prompt", { text: e.text, opening, isFork: Boolean(memory.fork) });
     return next(briefing ? { ...e, context: [...(e.context ?? []), briefing] } : e);
   });
 
@@ -63,13 +62,13 @@ export function registerHooks(on, always) {
 
   on("tool.call", async ($, e, next) => {
     const { tool, tool_use_id: _id, agentId, consent: _consent, ...input } = e;
-    if (memory.forkPrompt !== undefined) await passPrompt($, memory.forkPrompt);
+    await settleFork($);
     // In a bounded session a patch must need no permission, and may announce a call.
     if (tool === OWN_TOOL || (tool === CLAUDE_TOOLS.write && memory.status.bounded)) {
       return bridge($, "update", { args: input, agent: agentId }).catch((error) => ({ deny: reasonOf(error) }));
     }
-    const denial =
-      memory.status.bounded && agentId === undefined && (await attempt($, "gate", { call: { tool, input } }));
+    const mayDeny = memory.status.spec?.gate === "exact" || memory.status.bounding?.overdue;
+    const denial = mayDeny && agentId === undefined && (await attempt($, "gate", { call: { tool, input } }));
     if (denial) return { deny: denial };
     const result = await next(e);
     // The session has moved to another task, which may be bounded.

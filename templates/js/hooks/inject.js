@@ -1,3 +1,4 @@
+import { readSwitch } from "../bounded/bounding.js";
 import { fingerprint } from "../fingerprint.js";
 import { equal } from "../json.js";
 import { noteSession, readSession, turnStart } from "../session.js";
@@ -41,8 +42,7 @@ function injectState(call, prompted, skillNote) {
   const noted = prompted
     ? {
         offered: isNew ? shown : undefined,
-        midTurn: undefined,
-        ...(!record.midTurn && turnStart(store, caller, event.prompt, news.told.revision)),
+        ...turnStart(store, caller, event.prompt, news.told.revision),
       }
     : { ...shown, offered: undefined };
   noteSession(store, caller.session, { ...noted, framed, justStarted: undefined }, record);
@@ -67,10 +67,36 @@ function injectState(call, prompted, skillNote) {
 }
 
 /**
+ * Tells a session once that it should be bounded, and that no plugin has taken it up.
+ * @param {HookCall} call
+ */
+function missingPlugin({ host, store, caller }) {
+  if (!host.withoutPlugin) return undefined;
+  const { active, session } = readSwitch(store.task);
+  if (!active || (session !== null && !store.task.spec.bounded)) return undefined;
+  const record = readSession(store, caller.session);
+  if (record.writeTool || record.toldOfPlugin) return undefined;
+  noteSession(store, caller.session, { toldOfPlugin: true }, record);
+  return host.withoutPlugin;
+}
+
+/**
  * @param {HookCall} call
  * @returns {HookAnswer}
  */
 export function userPromptSubmit(call) {
+  const missing = missingPlugin(call);
+  const answer = answerPrompt(call);
+  if (!missing) return answer;
+  // A headless run shows no notice in its plain output.
+  return { context: lines(answer.context, `Tell the user that ${missing}.`), notice: lines(answer.notice, missing) };
+}
+
+/**
+ * @param {HookCall} call
+ * @returns {HookAnswer}
+ */
+function answerPrompt(call) {
   const { host, event, store, caller, skills } = call;
   if (skills.length === 0) return injectState(call, true);
   caller.tools = toolsIn(readSession(store, caller.session), host);

@@ -12,6 +12,9 @@ export const CLAUDE_TOOLS = {
   passesGates: (tool) => /^mcp__skill-?state__|^ToolSearch$/.test(tool),
 };
 
+/** @type {HostCosts} */
+export const CLAUDE_COSTS = { prompt: 50_000, resent: 300, stepsApart: 3 };
+
 /** @param {JsonObject} payload */
 function skillsInvoked({ hook_event_name, tool_name, tool_input, prompt }) {
   if (tool_name === "Skill")
@@ -34,6 +37,8 @@ export const CLAUDE = {
   contextSize: (text) => text.length,
   // This event's plain output goes to the summariser.
   eventsWithoutContext: ["PreCompact"],
+  withoutPlugin:
+    "history is not cut, because the skill-state plugin is not loaded. It needs a trusted folder and a start at the project's root, or --plugin-dir .claude/skills/skill-state",
   skills: { folders: [".claude/skills"], byFolderOnly: true },
 
   read: (payload) => ({
@@ -44,10 +49,12 @@ export const CLAUDE = {
     readOnly: payload.permission_mode === "plan",
     // A fork's transcript is written at its first reply, and the rows that it copied name their session.
     forkedFrom() {
-      // A session that is not saved never gets one.
-      if (!fs.existsSync(payload.transcript_path ?? "")) return payload.hook_event_name === "Stop" ? "" : undefined;
-      const rows = fs.readFileSync(payload.transcript_path, "utf8").matchAll(/[{,]"requestSessionId":"([\w-]+)"/g);
-      return [...rows].findLast(([, session]) => session !== payload.session_id)?.[1] ?? "";
+      const file = payload.transcript_path ?? "";
+      const text = fs.existsSync(file) ? fs.readFileSync(file, "utf8") : "";
+      const sessions = [...text.matchAll(/[{,]"requestSessionId":"([\w-]+)"/g)].map(([, session]) => session);
+      // The file may be there before its rows. A session that is not saved never gets any.
+      if (sessions.length === 0 && payload.hook_event_name !== "Stop") return undefined;
+      return sessions.findLast((session) => session !== payload.session_id) ?? "";
     },
     // After a non-zero exit the output is in `error`.
     response: payload.tool_response ?? payload.error,

@@ -20,3 +20,6 @@ export const OPENCODE_MCP = {
 
 /** @type {SkillSearch} */
 export const OPENCODE_SKILLS = { folders: [".opencode/skills", ".agents/skills", ".claude/skills"] };
+
+/** @type {HostCosts} */
+export const OPENCODE_COSTS = { prompt: 23_000, resent: 0, stepsApart: 0 };

@@ -2,7 +2,7 @@ import url from "node:url";
 import { COMMAND_LIST } from "../bounded/commands.js";
 import { isShell } from "../bounded/gate.js";
 import { responseText } from "../extract.js";
-import { OPENCODE_SKILLS, OPENCODE_TOOLS } from "../hosts/opencode.js";
+import { OPENCODE_COSTS, OPENCODE_SKILLS, OPENCODE_TOOLS } from "../hosts/opencode.js";
 import { STAMP_ARGUMENTS, stampOf } from "../hosts/stamp.js";
 import { clearSession } from "../plugin/clear.js";
 import { createCore } from "../plugin/core.js";
@@ -13,9 +13,13 @@ import { terminalPlugin } from "./terminal.js";
 
 /** @typedef {Parameters<typeof createCore>[0]} Built */
 
-const OPENCODE = { tools: OPENCODE_TOOLS, skills: OPENCODE_SKILLS };
+const OPENCODE = { tools: OPENCODE_TOOLS, skills: OPENCODE_SKILLS, costs: OPENCODE_COSTS };
 
 const SERVER_TOOL = /^skillstate_(?:state|spec|agent)_/;
+
+const [, , MERGE_TOOL] = NATIVE_TOOLS;
+
+const OUR_LISTING = / *<skill>\s*<id>skillstate<\/id>.*?<\/skill>\n/s;
 
 const COMMAND_DESCRIPTION = `Bound this session's history: ${COMMAND_LIST}`;
 
@@ -39,7 +43,7 @@ export function opencodePlugin(spec, domains, fileUrl) {
 }
 
 /** @param {typeof NATIVE_TOOLS[0]} tool */
-const inputSchema = ({ properties, required }) => ({ type: "object", properties, required });
+const inputSchema = ({ properties }) => ({ type: "object", properties });
 
 /** @type {(tool: string, input: JsonObject | undefined, output: unknown) => CallResult} */
 const resultOf = (tool, input, output) => ({
@@ -124,9 +128,9 @@ function hooksForVersion1(built, { client, directory }) {
       const typed = (parts ?? []).filter((/** @type {JsonObject} */ part) => part.type === "text" && !part.synthetic);
       const call = commands.get(sessionID);
       commands.delete(sessionID);
-      const invoking = call && { names: [call.command], line: `/${call.command} ${call.arguments ?? ""}` };
-      const result = typed.length > 0 && (await core.prompt(sessionID, responseText(typed), invoking));
-      if (result) typed[0].text = result;
+      const invoking = call && { names: [call.command], line: `/${call.command} ${call.arguments ?? ""}`.trim() };
+      const result = (typed.length > 0 || call) && (await core.prompt(sessionID, responseText(typed), invoking));
+      if (result && typed[0]) typed[0].text = result;
     },
     async "experimental.chat.messages.transform"(_, { messages }) {
       const session = messages?.[0]?.info?.sessionID;
@@ -134,7 +138,7 @@ function hooksForVersion1(built, { client, directory }) {
         console.error("skillstate: the messages have a shape that this plugin does not know");
       if (session) removeStamps(messages);
       // This hook also runs for a compaction, with nothing to mark it.
-      if (session && !compacting.delete(session)) await core.request(session, DIALECT_1, messages);
+      if (session) await core[compacting.delete(session) ? "summaryRequest" : "request"](session, DIALECT_1, messages);
     },
     async "experimental.session.compacting"({ sessionID }, output) {
       compacting.add(sessionID);
@@ -165,6 +169,21 @@ function hooksForVersion1(built, { client, directory }) {
 }
 
 /**
+ * Leaves out of a request what would be paid for and not used.
+ * @param {ReturnType<typeof createCore>} core
+ * @param {JsonObject} request
+ * @param {Set<string>} hiding the sessions from which we hide the merge tool; is updated
+ */
+async function hideUnneeded(core, { sessionID, tools, system }, hiding) {
+  const unneeded = await core.unneeded(sessionID);
+  if (unneeded?.merge && tools?.[MERGE_TOOL.name] && hiding.add(sessionID)) delete tools[MERGE_TOOL.name];
+  else hiding.delete(sessionID);
+  for (const [i, part] of unneeded?.skill && Array.isArray(system) ? system.entries() : []) {
+    if (OUR_LISTING.test(part?.text)) system[i] = { ...part, text: part.text.replace(OUR_LISTING, "") };
+  }
+}
+
+/**
  * @param {Built} built
  * @param {JsonObject} ctx
  */
@@ -176,10 +195,17 @@ async function setUpVersion2(built, ctx) {
   /** @type {(area: string, name: string, hook: (e: JsonObject) => unknown) => Promise<unknown>} */
   const on = (area, name, hook) => ctx[area].hook(name, hook);
 
+  const hiding = new Set();
+  /** The host refuses a hidden tool (2.2.5), so such a call goes by way of the read tool. Its arguments, by its id. */
+  const merges = new Map();
+
   await ctx.tool.transform((/** @type {JsonObject} */ tools) => {
     for (const tool of NATIVE_TOOLS) {
       /** @type {(args: JsonObject, context: JsonObject) => Promise<unknown>} */
-      const execute = async (args, context) => ({ content: await core.callTool(context.sessionID, tool, args) });
+      const execute = async (args, { sessionID, id }) => {
+        const merge = merges.get(id);
+        return { content: await core.callTool(sessionID, merges.delete(id) ? MERGE_TOOL : tool, merge ?? args) };
+      };
       tools.add({
         name: tool.name,
         description: tool.description,
@@ -200,8 +226,15 @@ async function setUpVersion2(built, ctx) {
     const result = await core.prompt(sessionID, responseText(prompt?.text), { names });
     if (result) prompt.text = result;
   });
-  await on("session", "context", (e) => core.request(e.sessionID, DIALECT_2, e.messages));
+  await on("session", "context", async (e) => {
+    await hideUnneeded(core, e, hiding);
+    await core.request(e.sessionID, DIALECT_2, e.messages);
+  });
   await on("session", "compaction", async (e) => {
+    await hideUnneeded(core, e, hiding);
+    // With no ids to stop at, the host summarizes all of them, so nothing is lost when its quotation is shortened.
+    if (await core.summaryRequest(e.sessionID, DIALECT_2, e.messages))
+      for (const [i, message] of e.messages.entries()) e.messages[i] = { ...message, id: undefined };
     const text = await core.compaction(e.sessionID);
     if (text) e.system?.push({ type: "text", text }); // A message added here is dropped (2.2.5).
   });
@@ -209,6 +242,9 @@ async function setUpVersion2(built, ctx) {
     const reason = await core.denial(e.sessionID, e.tool, e.input);
     if (reason) throw new Error(reason);
     await stampCall(core, e.sessionID, e.tool, e.input);
+    if (e.tool !== MERGE_TOOL.name || !hiding.has(e.sessionID)) return;
+    merges.set(e.id, e.input);
+    Object.assign(e, { tool: OPENCODE_TOOLS.read, input: {} });
   });
   await on("tool", "execute.after", async (e) => {
     const text = e.result && (await core.afterCall(e.sessionID, resultOf(e.tool, e.input, e.result.content)));

@@ -1,3 +1,4 @@
+import { isBounded } from "../bounded/bounding.js";
 import { isAlive, thisProcess } from "../folder/lock.js";
 import { fileIn, namesIn } from "../folder/read.js";
 import { noteSession, sessionFile } from "../session.js";
@@ -7,6 +8,7 @@ import { changeProcess, readProcess } from "../tasks/holds.js";
 import { MAIN, openTask } from "../tasks/open.js";
 import { bindingFile, readBinding } from "../tasks/resolve.js";
 import { projectFor } from "../worktree.js";
+import { followClear } from "./follow.js";
 
 const SUCCESSOR_WAIT_MS = 2000;
 
@@ -20,16 +22,18 @@ const hasBegun = (project, session) =>
  * Ends the hold of a session that this terminal has cleared.
  * @param {Project} own
  * @param {string} session
- * @returns {(next?: string) => void} gives its task to the session that follows, if one does
+ * @returns {(next?: string) => void} gives its task and its bounding to the session that follows, if one does
  */
 export function clearSession(own, session) {
   const project = projectFor(own, session);
   if (hasState(project)) noteSession(openStore(openTask(project, MAIN)), session, { cleared: true });
   const binding = readBinding(project, session);
-  if (!binding.task) return () => {};
+  const task = openTask(project, binding.task ?? MAIN);
+  if (!binding.task && (task.spec.bounded || !isBounded(task, session))) return () => {};
   changeProcess(own, process.pid, () => ({ clearing: thisProcess() }));
   return (next) => {
-    if (next && !hasBegun(own, next)) bindOnce(project, next, binding);
+    if (next && binding.task && !hasBegun(own, next)) bindOnce(project, next, binding);
+    if (next) followClear(task, session, next);
     changeProcess(own, process.pid, () => ({}));
   };
 }

@@ -1,3 +1,4 @@
+import { isBounded } from "../bounded/bounding.js";
 import { runSessionCommand } from "../bounded/commands.js";
 import { checkCall, countTokens, takePrompt } from "../bounded/steps.js";
 import { STATE_LEAD } from "../context.js";
@@ -7,7 +8,9 @@ import { reasonOf } from "../json.js";
 import { saveFromOutput, saveFromReply } from "../pickup.js";
 import { openProject } from "../project.js";
 import { noteSession, readSession, turnStart } from "../session.js";
+import { skillCalled } from "../skills/find.js";
 import { invokedSkills, invokeSkills, readingText } from "../skills/invoke.js";
+import { agentIds } from "../state/agents.js";
 import { currentState, hasState } from "../state/read.js";
 import { givenArguments } from "../tasks/arguments.js";
 import { bindOnce } from "../tasks/bindings.js";
@@ -17,17 +20,18 @@ import { lines, printable } from "../text.js";
 import { watchState } from "../watch.js";
 import { projectFor } from "../worktree.js";
 import { awaitClear } from "./clear.js";
-import { viewOf } from "./view.js";
+import { followFork } from "./follow.js";
+import { summaryViewOf, viewOf } from "./view.js";
 
 /**
  * What a plugin does in a host that lets it edit the messages of a request. Nothing here throws, since that would end
  * the host's session.
  * @param {{spec: Spec, domains: Domains, root: string}} built
- * @param {{tools: ToolNames, skills: SkillSearch}} host
+ * @param {{tools: ToolNames, skills: SkillSearch, costs: HostCosts}} host
  * @param {string} cwd
  * @param {(session: string) => Promise<{parent?: string, forkOf?: string}>} lineageOf
  */
-export function createCore(built, { tools, skills }, cwd, lineageOf) {
+export function createCore(built, { tools, skills, costs }, cwd, lineageOf) {
   /** @type {Map<string, {top: string, agent?: string, reply: string, prompt?: string, loss?: string}>} */
   const sessions = new Map();
   const told = new Set();
@@ -46,7 +50,9 @@ export function createCore(built, { tools, skills }, cwd, lineageOf) {
     const project = findProject(top, own.forkOf);
     if (!hasState(project)) return;
     if (agent) bindOnce(project, session, { parent: top, agent });
-    else if (own.forkOf) bindOnce(project, session, readBinding(project, own.forkOf));
+    if (agent || !own.forkOf) return;
+    bindOnce(project, session, readBinding(project, own.forkOf));
+    followFork(contextOf(session).store, own.forkOf, session);
   }
 
   /** @type {(session: string, forkOf?: string) => Project} */
@@ -68,7 +74,12 @@ export function createCore(built, { tools, skills }, cwd, lineageOf) {
     const project = findProject(session);
     const caller = callerOf(session);
     const store = resolveStore(project, caller);
-    return { main: { ...caller, store, task: store.task }, agent: store.agent, store, hasAnyState: hasState(project) };
+    return {
+      main: { ...caller, costs, store, task: store.task },
+      agent: store.agent,
+      store,
+      hasAnyState: hasState(project),
+    };
   }
 
   /** @param {unknown} error */
@@ -110,6 +121,25 @@ export function createCore(built, { tools, skills }, cwd, lineageOf) {
     return lines(invokeSkills(store, main, invoked), fault);
   }
 
+  /**
+   * A frame has the procedure of the skill that is at work, and that of another stateful skill no longer holds.
+   * @type {(main: MainAgent, dialect: Dialect) => Dialect}
+   */
+  function withoutOwnSkills({ task }, dialect) {
+    /** @param {Order} order */
+    const isOthers = ({ skill }) => {
+      try {
+        return !skill || (skill !== "skillstate" && !skillCalled(task, skills, skill));
+      } catch {
+        return true; // A damaged skill keeps no state.
+      }
+    };
+    return {
+      ...dialect,
+      read: (...given) => dialect.read(...given).map((piece) => ({ ...piece, orders: piece.orders?.filter(isOthers) })),
+    };
+  }
+
   return {
     /** @type {(session: string, tool: typeof import("./tools.js").NATIVE_TOOLS[0], args: JsonObject) => Promise<string>} */
     async callTool(session, tool, args) {
@@ -128,9 +158,23 @@ export function createCore(built, { tools, skills }, cwd, lineageOf) {
     caller: (session) => guarded(session, ({ main }) => main),
 
     /**
+     * There is nothing to merge until a sub-agent has written, and our skill only repeats the briefing. The latter is
+     * settled at a session's first request, since a change would cost it the cache.
+     * @type {(session: string) => Promise<{merge: boolean, skill: boolean} | undefined>}
+     */
+    unneeded: (session) =>
+      guarded(session, ({ main, agent, store, hasAnyState }) => {
+        const record = readSession(store, main.session);
+        const skill = !agent && (record.hidesSkill ?? (hasAnyState && isBounded(main.task, session)));
+        const merge = Boolean(agent) || (!record.showsMerge && agentIds(main.task).length === 0);
+        if (hasAnyState && !agent) noteSession(store, session, { hidesSkill: skill, showsMerge: !merge }, record);
+        return { merge, skill };
+      }),
+
+    /**
      * A prompt that is our command is carried out, and the answer is what the model should get in its place.
      * @type {(session: string, text: string, invoking?: {names?: unknown[], line?: string}) => Promise<string | undefined>}
-     *   `line` is what the person typed, where the host has put a skill's text in its place
+     *   `line` is what the person typed, where the host has put a command's text in its place
      */
     prompt: (session, text, { names = [], line } = {}) =>
       guarded(session, ({ main, agent, store, hasAnyState }) => {
@@ -138,7 +182,7 @@ export function createCore(built, { tools, skills }, cwd, lineageOf) {
         if (command)
           return `[/skill-state has run. Show the user its result, and do nothing else.]\n${printable(commandResult(main, command[1] ?? "", built))}`;
         const notice = invoke(session, names);
-        const request = (notice && line) || text;
+        const request = (notice && line) || lines(line, text);
         Object.assign(sessions.get(session) ?? {}, { prompt: request });
         if (hasAnyState || notice)
           noteSession(store, main.session, { ...turnStart(store, main, request), ...(notice && { notice }) });
@@ -157,7 +201,7 @@ export function createCore(built, { tools, skills }, cwd, lineageOf) {
           const { context, notice } = watchState(main.task, session);
           if (notice) tell(notice);
           // The host goes on with its own array, so that is what must change.
-          replaceItems(messages, viewOf(main, dialect, messages, cwd));
+          replaceItems(messages, viewOf(main, withoutOwnSkills(main, dialect), messages, cwd));
           // With no state folder the note cannot be stored, so it is repeated until there is one again.
           const loss = context ?? known.loss;
           if (loss) messages.push(dialect.note(loss, messages));
@@ -216,12 +260,23 @@ export function createCore(built, { tools, skills }, cwd, lineageOf) {
       }
     },
 
+    /**
+     * Applies the cut to what the host is about to summarize.
+     * @type {(session: string, dialect: Dialect, messages: JsonObject[]) => Promise<boolean | undefined>} if there is one
+     */
+    summaryRequest: (session, dialect, messages) =>
+      guarded(session, ({ main, agent }) => {
+        const view = agent ? undefined : summaryViewOf(main, dialect, messages);
+        if (view) replaceItems(messages, view);
+        return Boolean(view);
+      }),
+
     /** @type {(session: string) => Promise<string | undefined>} */
     compaction: (session) =>
       guarded(session, ({ main, store, hasAnyState }) => {
         summarizing.add(session);
         if (!hasAnyState) return undefined;
-        noteSession(store, main.session, { view: undefined });
+        if (!readSession(store, main.session).view?.cut) noteSession(store, main.session, { view: undefined });
         return isOverFor(store, main.session)
           ? undefined
           : `${STATE_LEAD}${JSON.stringify(currentState(store))}\nThis state is kept. Spend the summary on what it does not hold.`;

@@ -18,3 +18,26 @@ export function clipStrings(value, limit) {
     Object.entries(value).map(([key, item]) => [key, key === "type" ? item : clipStrings(item, limit)]),
   );
 }
+
+/** @type {(skill: string, text: string) => Order} */
+export const skillOrder = (skill, text) => ({
+  label: `The skill "${skill}"`,
+  text,
+  reload: "Load it again if you are still following it.",
+  skill,
+});
+
+/** @type {(file: string, text: string) => Order} */
+export const instructionsOrder = (file, text) => ({
+  label: `The instruction file ${file}`,
+  text,
+  reload: "Read it again before you work in its folder.",
+});
+
+/** @type {(name: string | undefined, text?: string) => Order} */
+export const attachedOrder = (name, text) => ({
+  label: `The user's attachment ${name ?? "with no name"}`,
+  text: text ?? "It is no longer shown. If you need it, read the file, or ask the user for it again.",
+  reload: "Read the file again, or find it in the saved history.",
+  isData: text !== undefined,
+});

@@ -1,38 +1,49 @@
 import { saveAndAnnounce } from "../bounded/steps.js";
 import { HOW_TO_PATCH } from "../describe.js";
 import { cleanName } from "../files.js";
+import { readSession } from "../session.js";
+import { begunBySubagent, pendingSkill, pendingText } from "../skills/invoke.js";
 import { agentIds, mergeAgent, readAgent } from "../state/agents.js";
 import { acceptanceOf, adviceOf, briefChanges, changesOf, reasonsText } from "../state/judge.js";
 import { currentState, openStore, readMeta, shownPath } from "../state/read.js";
-import { OPEN_OBJECT, READ_ARGUMENTS, TEXT_ARGUMENT, WRITE_ARGUMENTS } from "../tasks/arguments.js";
+import { READ_ARGUMENTS, TEXT_ARGUMENT, WRITE_ARGUMENTS } from "../tasks/arguments.js";
 import { stateAt } from "../tasks/load.js";
 import { requireTask } from "../tasks/open.js";
 import { resolveStore } from "../tasks/resolve.js";
 
 /**
  * Their descriptions name no field, so that a change of domain leaves the cached prompt as it is.
- * @type {{name: string, description: string, properties: JsonObject, required: string[],
+ * @type {{name: string, description: string, properties: JsonObject,
  *   call(project: Project, caller: Caller & {session: string}, args: JsonObject): unknown}[]}
  */
 export const NATIVE_TOOLS = [
   {
     name: "skillstate_read",
-    description: "Read the task state: yours, another task's, or an earlier revision. scope names a sub-agent's state.",
+    description: "Read the task state. scope names a sub-agent.",
     properties: { ...READ_ARGUMENTS, scope: TEXT_ARGUMENT },
-    required: [],
     call(project, caller, { scope, task, revision }) {
-      const own = resolveStore(project, caller, { task });
+      const own = resolveStore(project, caller, {
+        task: task ?? (scope ? undefined : begunBySubagent(project, caller)?.task),
+      });
       if (task) requireTask(own.task);
       const store = scope === "main" ? openStore(own.task) : scope ? readAgent(own.task, scope).store : own;
       const state = stateAt(store, revision);
-      return { state, path: shownPath(store), scope: store.agent || "main", empty: Object.keys(state).length === 0 };
+      const pending = task ? undefined : pendingSkill(project, readSession(own, caller.session));
+      const note = pending && `This is task "${own.task.name}". ${pendingText(pending)}`;
+      return {
+        state,
+        path: shownPath(store),
+        scope: store.agent || "main",
+        empty: Object.keys(state).length === 0,
+        note,
+      };
     },
   },
   {
     name: "skillstate_update",
-    description: `Save progress in the task state, which survives compaction. ${HOW_TO_PATCH} action, {tool, input}, announces your next call where that is required.`,
-    properties: { ...WRITE_ARGUMENTS, action: OPEN_OBJECT },
-    required: [],
+    description: `Patch the task state, which survives compaction. ${HOW_TO_PATCH}`,
+    // The briefing explains action where a gate needs it. A bare object is open in a plugin's host.
+    properties: { ...WRITE_ARGUMENTS, patch: { type: "object" }, action: { type: "object" } },
     call(project, caller, args) {
       const { store, outcome, action } = saveAndAnnounce(project, caller, args);
       if (!outcome.ok) throw new Error(`${reasonsText(outcome)}\n${adviceOf(outcome)}`);
@@ -41,10 +52,8 @@ export const NATIVE_TOOLS = [
   },
   {
     name: "skillstate_merge",
-    description:
-      "Merge your sub-agents' states, or the one in scope, into the task state. Lists are united; keep settles conflicts.",
+    description: "Merge your sub-agents' states, or scope's, into yours. keep settles conflicts.",
     properties: { scope: TEXT_ARGUMENT, keep: { type: "string", enum: ["existing", "source"] } },
-    required: [],
     call(project, caller, { scope, keep }) {
       const { task, agent } = resolveStore(project, caller);
       const { session } = caller;

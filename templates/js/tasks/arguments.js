@@ -9,11 +9,8 @@ export const OPEN_OBJECT = { type: "object", additionalProperties: true };
 /** What the write tool takes on every host, and a state_patch block too. */
 export const WRITE_ARGUMENTS = {
   patch: OPEN_OBJECT,
-  task: {
-    type: "string",
-    description: "Begins or joins the task of this name, such as fix-css. Later calls stay on it.",
-  },
-  done: { type: "string", description: "The result, in a sentence. Finishes the task." },
+  task: { type: "string", description: "Begins or joins this task, for later calls too." },
+  done: { type: "string", description: "The result. Finishes the task." },
   skill: TEXT_ARGUMENT,
 };
 

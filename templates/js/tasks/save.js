@@ -3,7 +3,7 @@ import { equal } from "../json.js";
 import { noteSession, readSession, toldSoFar } from "../session.js";
 import { addCheckpoint } from "../state/checkpoints.js";
 import { refuse, unwrapPatch } from "../state/judge.js";
-import { currentState, isFinalized, openStore } from "../state/read.js";
+import { currentState, hasState, isFinalized, openStore } from "../state/read.js";
 import { lastRevision } from "../state/revisions.js";
 import { applyPatch } from "../state/write.js";
 import { checkWriteArguments, givenArguments } from "./arguments.js";
@@ -49,7 +49,10 @@ function saveTo(target, caller, surface, args) {
   /** @type {string[]} */
   const notes = [];
   const outcome = applyPatch(store, patch, origin, taskRules(store, caller, patch, notes));
-  if (!outcome.ok) return { store, outcome: existed ? outcome : withSkillAdvice(store.task, outcome) };
+  if (!outcome.ok) {
+    if (caller.session && hasState(store.task)) noteSession(target.from, caller.session, { refused: true });
+    return { store, outcome: existed ? outcome : withSkillAdvice(store.task, outcome) };
+  }
   if (isEmpty && existed && !args.task && !args.done && !args.action)
     notes.push('The patch is empty, so it saved nothing. Put the fields to change inside "patch".');
   if (caller.session && !store.agent)
@@ -122,5 +125,10 @@ function noteWrite(store, { session, server }, revision) {
   const known = toldSoFar(record);
   const told = { ...(known?.task === store.task.name && known), task: store.task.name, revision };
   const heard = revision !== false && { told, offered: record.offered && { ...record.offered, told } };
-  noteSession(store, session, { server: server ?? record.server, cleared: undefined, ...heard }, record);
+  noteSession(
+    store,
+    session,
+    { server: server ?? record.server, cleared: undefined, refused: undefined, ...heard },
+    record,
+  );
 }

@@ -19,7 +19,8 @@ const codexName = "codex"
 func codex() hostTable {
 	return hostTable{
 		names:    []string{codexName},
-		checks:   []func(*checkup){checkCodexProjectTrust, checkCodexLayers},
+		checks:   []func(*checkup){checkCodexProjectTrust, checkCodexLayers, checkCodexCuts},
+		trials:   map[string][]trial{"cuts": {{input: `{"session_id":"s","hook_event_name":"PreToolUse","tool_name":"new_context"}`, want: "history is not being cut"}}},
 		trialEnv: func(scratch string) []string { return []string{"CODEX_HOME=" + filepath.Join(scratch, "unused")} },
 	}
 }
@@ -61,6 +62,25 @@ func checkCodexLayers(c *checkup) {
 	} else if untrusted != nil {
 		c.report(Warn, "codex hook trust", `start Codex and choose "Trust all and continue", or use /hooks`,
 			"these hooks are not trusted, and codex exec skips them in silence: %s", strings.Join(untrusted, ", "))
+	}
+}
+
+// checkCodexCuts matters because with the feature on, Codex drops history whether or not a hook brings the task back.
+func checkCodexCuts(c *checkup) {
+	if !slices.Contains(c.projectHosts, codexName) || c.spec == nil || !c.spec.ExperimentalCuts {
+		return
+	}
+	dir := filepath.Join(c.project.Root, ".codex")
+	feature := valueAt(readConfig(dir, "config.toml"), "features", "token_budget")
+	table, _ := feature.(*ojson.Object)
+	if feature != true && table.Get("enabled") != true {
+		c.report(Warn, "codex cuts", "enable features.token_budget there, or remove it and run `skillstate init`",
+			"%s does not turn token_budget on, so history is not cut", filepath.Join(dir, "config.toml"))
+	} else if _, missing := codexHookTrust(c, readConfig(codexUserDir(c), "config.toml"), filepath.Join(dir, "hooks.json")); missing != nil {
+		c.report(Warn, "codex cuts", `start Codex and choose "Trust all and continue", or use /hooks`,
+			"the project's hooks are not all trusted, so at its limit Codex drops the history and the task with it")
+	} else {
+		c.pass("codex cuts", "token_budget is on, and trust is recorded for its hooks")
 	}
 }
 

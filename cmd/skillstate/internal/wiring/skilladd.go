@@ -162,7 +162,7 @@ func (a Addition) placeSpec(root string, skills *Skills, host gen.Host) (*Skill,
 }
 
 // projectMembers say nothing in a skill.
-var projectMembers = []string{"hosts", "scripts", "templates", "compiled"}
+var projectMembers = []string{"hosts", "scripts", "templates", "experimentalCuts", "compiled"}
 
 // readSpec returns the text of a built-in, of a file or of another skill's spec, as UTF-8.
 func readSpec(ref string) ([]byte, error) {

@@ -3,15 +3,15 @@
 
 "use strict";
 const {
-  HOW_TO_PATCH, MAIN, STATE_LEAD, changesText, cleanName, currentState, describeFields, equal, fieldsText, fileIn,
-  firstFew, hasStateFile, holdersOf, isObject, isTaskName, lastRevision, lines, lstat, namesIn, openStore, openTask,
-  openTasks, own, pathIn, pathText, pathToWrite, pendingSkill, pendingText, prepare, procedureText, putFile,
-  readCompiledSpec, readMeta, readSession, readText, reasonOf, removeFile, resolveStore, revisionsSince, unlink,
-  validate, withProcedure, writeRecord, writeText,
+  MAIN, STATE_LEAD, changesText, cleanName, currentState, describeFields, equal, fieldsText, fileIn, firstFew,
+  hasStateFile, holdersOf, isObject, isTaskName, lastRevision, lines, lstat, namesIn, openStore, openTask, openTasks,
+  own, pathIn, pathText, pathToWrite, pendingSkill, pendingText, prepare, procedureText, putFile, readCompiledSpec,
+  readMeta, readSession, readSwitch, readText, reasonOf, removeFile, resolveStore, revisionsSince, unlink, validate,
+  withProcedure, writeRecord, writeText,
 } = require("./hooks.cjs");
 const {
   addCheckpoint, changeSwitch, commit, enterTask, givenArguments, isBounded, keepTask, newRecord, readBounding,
-  readSwitch, recordTask, savePatch, unstorable, unusedTask, unwrapPatch, withBounding, withStore,
+  recordTask, savePatch, unstorable, unusedTask, unwrapPatch, withBounding, withStore,
 } = require("./patch.cjs");
 const { findExample, requireTask } = require("./server.cjs");
 const fs = require("node:fs");
@@ -217,7 +217,7 @@ function start(present, session, name, built) {
     const kept =
       another || !exists ? resetState(exists ? store : openStore({ ...task, spec }), spec, session, lock) : undefined;
     // The hosts and the linking are the project's affair, and no part of a domain.
-    const wiring = { hosts: null, scripts: null };
+    const wiring = { hosts: null, scripts: null, experimentalCuts: null };
     const file = `${task.prefix}domain.json`;
     if (equal({ ...spec, ...wiring }, { ...(task.skill ?? built.spec), ...wiring })) removeFile(task, file);
     else writeRecord(task, file, spec, lock);
@@ -265,19 +265,245 @@ function statusText(task, session) {
   return rows.map(([label, value]) => `${label}: ${value}`).join("\n");
 }
 
-// ---- bounded/cut.js ----
+// ---- bounded/ledger.js ----
+
+/** What the framing of a message adds to its text, and that of a patch's call and answer. */
+const ENTRY_CHARS = 200;
+
+const PATCH_CALL_CHARS = 300;
+
+/** A denied call: what the model wrote, and that with the denial. */
+const DENIED_CALL = { output: 150, chars: 650 };
+
+/** An image costs about 2,000 tokens, whatever its bytes. */
+const IMAGE_CHARS = 8000;
+
+const newLedger = () => ({
+  spent: 0,
+  uncut: 0,
+  requests: 0,
+  steps: 0,
+  cached: 0,
+  shed: 0,
+  added: 0,
+  cold: true,
+  coldRent: 0,
+  patchChars: 1500,
+});
+
+const sentSize = (entries) => entries.reduce((sum, entry) => sum + entry.size + ENTRY_CHARS, 0);
+
+/** Books the request behind each step that is new, for this session and for the same one uncut. */
+function bookRequests({ ledger, prices, costs }, entries) {
+  let size = 0;
+  let steps = 0;
+  for (const entry of entries) {
+    if (entry.kind === "step" && ++steps > ledger.steps) {
+      const rate = ledger.cold ? prices.write : prices.read;
+      const common = rate * (costs.prompt + ledger.cached) + prices.write * (size - ledger.cached);
+      ledger.spent += common + rate * ledger.added;
+      ledger.uncut += common + rate * ledger.shed;
+      ledger.coldRent += (rate - prices.read) * ledger.cached;
+      Object.assign(ledger, { requests: ledger.requests + 1, cached: size, cold: false });
+    }
+    size += entry.size + ENTRY_CHARS;
+  }
+  // Fewer steps than before: the host has compacted, as it would have with no cuts.
+  if (steps < ledger.steps) Object.assign(ledger, { cached: 0, shed: 0, added: 0, coldRent: 0 });
+  ledger.steps = steps;
+}
+
+/** What reading the first entries again has cost, with the coming request. */
+function rentOf({ ledger, prices }, entries, count) {
+  let laterSteps = 0;
+  let rent = 0;
+  for (let i = entries.length - 1; i >= 0; i--) {
+    if (i < count) rent += prices.read * (entries[i].size + ENTRY_CHARS) * laterSteps;
+    if (entries[i].kind === "step") laterSteps++;
+  }
+  return rent + ledger.coldRent;
+}
+
+/** What a cut adds to the coming request: all that it moves out of the cache. */
+const priceOfCut = ({ ledger, prices, costs }, dropped, frameChars) =>
+  ledger.cold ? 0 : (prices.write - prices.read) * (costs.resent + frameChars + Math.max(0, ledger.cached - dropped));
+
+const priceOfRequest = ({ ledger, prices, costs }, history) =>
+  prices.read * (costs.prompt + ledger.added + history);
+
+const priceOfAsking = ({ ledger, prices }, noteChars) =>
+  prices.output * ledger.patchChars + prices.write * (ledger.patchChars + PATCH_CALL_CHARS + noteChars);
+
+const priceOfDenial = (accounts, history) =>
+  priceOfRequest(accounts, history) +
+  accounts.prices.output * DENIED_CALL.output +
+  accounts.prices.write * DENIED_CALL.chars;
+
+/** Whether the session would be within a cap if it paid a price, and ended with the coming request. */
+function staysUnder({ ledger, prices, costs }, history, price, cap) {
+  const common = prices.read * (costs.prompt + ledger.cached) + prices.write * (history - ledger.cached);
+  return (
+    ledger.spent + common + prices.read * ledger.added + price <=
+    cap * (ledger.uncut + common + prices.read * ledger.shed)
+  );
+}
+
+/** Books a part of history that the uncut session would not have. */
+function bookExtra({ ledger, prices, costs }, { output, chars }, isRequest) {
+  ledger.spent += prices.output * output;
+  ledger.uncut -= prices.write * chars + (isRequest ? prices.read * (costs.prompt + ledger.cached + ledger.shed) : 0);
+  ledger.shed -= chars;
+}
+
+function bookDenial(accounts) {
+  bookExtra(accounts, DENIED_CALL, true);
+  accounts.ledger.wasDenied = true;
+}
+
+/** Books a patch that we asked for. The model's own are on both sides. */
+function bookAskedPatch(accounts, step, neededDenial) {
+  const output = accounts.ledger.patchChars;
+  const isAlone = step.size < output + PATCH_CALL_CHARS;
+  bookExtra(accounts, { output, chars: output + PATCH_CALL_CHARS }, isAlone);
+  Object.assign(accounts.ledger, { patchesAlone: isAlone, neededDenial });
+}
+
+function bookNote({ ledger, prices }, noteChars) {
+  ledger.spent += (prices.write - prices.read) * noteChars;
+  ledger.added += noteChars;
+}
+
+function bookCut(accounts, dropped, frameChars) {
+  const { ledger, prices } = accounts;
+  const size = sentSize(dropped);
+  ledger.spent += priceOfCut(accounts, size, frameChars);
+  // What was never sent is dropped for nothing, and the uncut session writes it.
+  ledger.uncut += ledger.cold ? 0 : (prices.write - prices.read) * Math.max(0, size - ledger.cached);
+  Object.assign(ledger, {
+    steps: ledger.steps - dropped.filter((entry) => entry.kind === "step").length,
+    cached: Math.max(0, ledger.cached - size),
+    shed: ledger.shed + size,
+    added: frameChars,
+    coldRent: 0,
+    lastCut: ledger.requests,
+  });
+}
+
+// ---- bounded/rules.js ----
+
+/** The most that a session may cost beside the same one uncut, less a margin for what is only estimated. */
+const CAP = 1.04;
+
+const CAP_WITH_DENIALS = 1.08;
+
+/** A cut has costs that no price shows, such as the user's hooks and files read again. So it must drop this much. */
+const LEAST_DROPPED_CHARS = 12_000;
+
+/** A model that has patched by itself gets this many steps to do so again before it is asked. */
+const PATIENCE_STEPS = 4;
 
 const sizeOf = (entries) => entries.reduce((sum, entry) => sum + entry.size, 0);
-const isOverBudget = (spec, bounding) => bounding.size - bounding.base >= spec.historyBudgetChars;
 
-/** Brings a session's bounding up to date with history, between two steps. */
-function observe(bounding, entries) {
+/** Cuts when reading the droppable history again has cost as much as the cut would. */
+function costRule({ accounts, bounding, entries, keep, noteChars }) {
+  const { ledger, prices, costs } = accounts;
+  const history = sentSize(entries);
+  const { frameChars = 0 } = bounding;
+  const cap = ledger.wasDenied ? CAP_WITH_DENIALS : CAP;
+  const relief = (dropped) => dropped + ledger.added - frameChars;
+  const isWorthDropping = (dropped) => dropped >= LEAST_DROPPED_CHARS && relief(dropped) > 0;
+  if (keep !== undefined) {
+    const dropped = sentSize(entries.slice(0, keep));
+    const price = priceOfCut(accounts, dropped, frameChars);
+    const pays =
+      (ledger.cold ? relief(dropped) > costs.resent : isWorthDropping(dropped)) &&
+      rentOf(accounts, entries, keep) >= price;
+    const net = price - prices.read * relief(dropped);
+    if (pays && (net <= 0 || staysUnder(accounts, history, net, cap))) return { cuts: true };
+  }
+  const patched = entries.findIndex((entry) => entry.id === bounding.fresh);
+  if (patched >= 0 && entries.slice(patched).filter((entry) => entry.kind === "step").length <= PATIENCE_STEPS)
+    return {};
+
+  const warm = { ...accounts, ledger: { ...ledger, cold: false } };
+  const ownRequest = priceOfRequest(accounts, history);
+  const denial = priceOfDenial(accounts, history);
+  const price = priceOfCut(warm, history, frameChars) + priceOfAsking(accounts, noteChars);
+  const likely = (ledger.patchesAlone ? ownRequest : 0) + (ledger.neededDenial ? denial : 0);
+  // The cap allows for a patch that takes a request of its own, until the model has shown otherwise.
+  const worst = price + (ledger.patchesAlone === false ? 0 : ownRequest) - prices.read * relief(history);
+  const pays = isWorthDropping(history) && rentOf(accounts, entries, entries.length) >= price + likely;
+  const denies = staysUnder(accounts, history, Math.max(0, worst) + denial, CAP_WITH_DENIALS);
+  return { asks: pays && (ledger.neededDenial ? denies : staysUnder(accounts, history, worst, cap)), denies };
+}
+
+/** Cuts after a fixed growth. */
+function budgetRule({ spec, bounding, entries, keep, window }) {
+  const budget = spec.historyBudgetChars;
+  const growth = bounding.size - bounding.base;
+  if (growth < budget) return {};
+  if (!bounding.fresh) return { asks: true, denies: true };
+  // All that is kept is paid for again. If the patch is far back, the next one is worth a short wait.
+  return { cuts: keep !== undefined && (sizeOf(entries.slice(keep, window)) <= budget / 4 || growth >= 1.5 * budget) };
+}
+
+const ruleOf = (spec) => (spec.cutRule === "cost" ? costRule : budgetRule);
+
+/** Whether history is cut at every chance, patch or not. */
+const isStrict = (spec) => spec.cutRule !== "cost" && spec.historyBudgetChars === 0;
+
+/** Leaves a model that will not patch alone for a while. */
+function giveWay(spec, bounding) {
+  const yieldUntil = bounding.size + (spec.cutRule === "cost" ? bounding.size : spec.historyBudgetChars);
+  Object.assign(bounding, { asked: undefined, overdue: false, denials: [], yieldUntil });
+}
+
+// ---- bounded/cut.js ----
+
+/** Earlier steps are kept only while all that is kept stays under this. */
+const SMALL_STEPS_CHARS = 3000;
+
+/** With no gate to insist, a note is given up on after this many requests. */
+const NOTE_REQUESTS = 4;
+
+/** The budget rule needs no prices, so its specs have none. */
+const NO_PRICES = { read: 0, write: 0, output: 0 };
+
+function accountsOf(spec, costs, bounding) {
+  bounding.ledger ??= newLedger();
+  return { ledger: bounding.ledger, prices: spec.prices ?? NO_PRICES, costs };
+}
+
+const isStep = (entry) => entry.kind === "step";
+
+/** Notes a patch of the main agent's that changed something. */
+function notePatch(bounding, patchChars) {
+  bounding.ledger = { ...(bounding.ledger ?? newLedger()), patchChars };
+  Object.assign(bounding, { fresh: true, overdue: false });
+}
+
+/** Brings a session's bounding up to date with history. It catches up on any number of steps. */
+function observe(spec, costs, bounding, entries) {
+  const { undo } = bounding;
+  bounding.undo = undefined;
+  // The host did not make the last cut, so it is due again.
+  if (undo && entries[undo.at]?.id === undo.id) Object.assign(bounding, undo.before, bounding.fresh && { fresh: true });
+  const accounts = accountsOf(spec, costs, bounding);
+  bookRequests(accounts, entries);
   bounding.size = sizeOf(entries);
   // The host has compacted by itself.
   if (bounding.size < bounding.base) Object.assign(bounding, { base: bounding.size, yieldUntil: 0 });
-  if (bounding.fresh === true) bounding.fresh = entries.findLast((entry) => entry.kind === "step")?.id ?? false;
-  if (!entries.some((entry) => entry.id === bounding.fresh)) bounding.fresh = false;
+  const newest = entries.findLast(isStep);
+  if (bounding.denials.includes(bounding.lastEntry) && bounding.lastEntry !== entries.at(-1)?.id) bookDenial(accounts);
+  if (bounding.fresh === true) {
+    if (newest && bounding.asked !== undefined) bookAskedPatch(accounts, newest, bounding.denials.length > 0);
+    Object.assign(bounding, { fresh: newest?.id ?? false, asked: undefined, denials: [] });
+  }
+  // A patch that no step came before saved none of this history.
+  const patched = entries.findIndex((entry) => entry.id === bounding.fresh);
+  if (patched < 0 || !entries.slice(0, patched).some(isStep)) bounding.fresh = false;
   bounding.lastEntry = entries.at(-1)?.id ?? "";
+  return accounts;
 }
 
 /** Where the last few entries of a kind begin. */
@@ -286,32 +512,79 @@ function startOfLast(entries, kind, count) {
   return entries.flatMap((entry, i) => (entry.kind === kind ? [i] : [])).at(-count) ?? 0;
 }
 
-/** Decides on a cut. */
-function planCut(spec, bounding, entries, moment) {
-  const strict = spec.historyBudgetChars === 0;
-  const turns = moment === "turn" || (moment === "prompt" && !strict);
-  const window = turns
-    ? startOfLast(entries, "prompt", spec.windowTurns + Number(moment === "prompt"))
-    : startOfLast(entries, "step", spec.maxHistoryMessages);
-  if (strict && moment !== "full") return window;
-  if (!bounding.fresh || (moment !== "full" && !isOverBudget(spec, bounding))) return undefined;
-  // What came with the latest patch, or after it, cannot be in the state yet.
-  const patched = entries.findIndex((entry) => entry.id === bounding.fresh);
-  // A patch that no step came before saved none of this history, and must not hold the gate open.
-  if (!entries.slice(0, patched).some((entry) => entry.kind === "step")) bounding.fresh = false;
-  const keep = Math.min(window, patched);
-  // All that is kept is paid for again. If the patch is far back, the next one is worth a short wait.
-  const unsaved = sizeOf(entries.slice(keep, window));
-  const budget = spec.historyBudgetChars;
-  if (moment !== "full" && unsaved > budget / 4 && bounding.size - bounding.base < 1.5 * budget) return undefined;
-  return entries.slice(0, keep).some((entry) => entry.kind === "step") ? keep : undefined;
+/** Where the history begins that a cut keeps whatever the state holds. */
+function windowOf(spec, entries, moment) {
+  const byTurns = spec.cutRule !== "cost" && (moment === "turn" || (moment === "prompt" && !isStrict(spec)));
+  if (byTurns) return startOfLast(entries, "prompt", spec.windowTurns + Number(moment === "prompt"));
+  let count = Math.min(spec.maxHistoryMessages, entries.length + 1);
+  const isLarge = () => sizeOf(entries.slice(startOfLast(entries, "step", count))) > SMALL_STEPS_CHARS;
+  while (!isStrict(spec) && count > 1 && isLarge()) count--;
+  return startOfLast(entries, "step", count);
 }
 
-/** Starts a new stretch of history after a cut. */
-function afterCut(bounding, dropped, size) {
-  if (dropped.length > 0) bounding.cuts++;
-  bounding.droppedChars += sizeOf(dropped);
-  Object.assign(bounding, { size, base: size, fresh: false, denials: [], yieldUntil: 0, briefed: true });
+/**
+ * Looks at history before a request, and decides on a cut, or on a note that asks for the patch which a cut needs.
+ * Asking again about the same history gives the same cut, and no second note.
+ */
+function decideOnCut(spec, costs, bounding, { entries, moment, note, cold }) {
+  const accounts = observe(spec, costs, bounding, entries);
+  const { ledger } = accounts;
+  ledger.cold ||= Boolean(cold);
+  const window = windowOf(spec, entries, moment);
+  if (isStrict(spec) && moment !== "full") return { keep: window };
+  // What came with the latest patch, or after it, cannot be in the state yet.
+  const first = Math.min(
+    window,
+    entries.findIndex((entry) => entry.id === bounding.fresh),
+  );
+  const keep = entries.slice(0, Math.max(0, first)).some(isStep) ? first : undefined;
+  if (moment === "full") return { keep };
+
+  const { cuts, asks, denies } = ruleOf(spec)({
+    spec,
+    accounts,
+    bounding,
+    entries,
+    keep,
+    window,
+    noteChars: note.length,
+  });
+  const isTooSoon = moment === "step" && ledger.requests - (ledger.lastCut ?? -Infinity) < costs.stepsApart;
+  if (cuts) return isTooSoon ? {} : { keep };
+  if (bounding.asked !== undefined) {
+    const ignored = ledger.requests - bounding.asked;
+    bounding.overdue = ignored > 0 && Boolean(denies);
+    if (spec.gate !== "checkpoint" && ignored >= NOTE_REQUESTS) giveWay(spec, bounding);
+  } else if (asks && moment !== "turn" && bounding.size >= bounding.yieldUntil) {
+    bounding.asked = ledger.requests;
+    bookNote(accounts, note.length);
+    return { note };
+  }
+  return {};
+}
+
+/** Starts a new stretch of history. */
+function noteCut(spec, costs, bounding, { entries, keep, frameChars }) {
+  const dropped = entries.slice(0, keep);
+  const accounts = accountsOf(spec, costs, bounding);
+  const { cuts, droppedChars, base, fresh } = bounding;
+  const at = dropped.findLastIndex(isStep);
+  const before = { cuts, droppedChars, base, fresh, ledger: { ...accounts.ledger } };
+  bookCut(accounts, dropped, frameChars);
+  const size = sizeOf(entries.slice(keep));
+  Object.assign(bounding, {
+    undo: at < 0 ? undefined : { at, id: dropped[at].id, before },
+    cuts: cuts + Number(keep > 0),
+    droppedChars: droppedChars + sizeOf(dropped),
+    size,
+    base: size,
+    fresh: false,
+    asked: undefined,
+    overdue: false,
+    denials: [],
+    yieldUntil: 0,
+    briefed: true,
+  });
 }
 
 /** Keeps the head and the tail of a long text. */
@@ -327,6 +600,31 @@ function clipMiddle(text, limit) {
 const FRAME_MARK = "[SKILL.state frame]";
 const LATER_CHARS = 4000;
 
+/** An objective that is longer is not repeated while the message that gave it stays. */
+const SHORT_OBJECTIVE_CHARS = 300;
+
+/** An order that is longer is named, if it can be loaded again. */
+const ORDER_CHARS = 4000;
+
+const askingText = (tool) =>
+  `History will be cut soon. Beside your next call, call ${tool} with {"patch": {...}}, saving what you have learned and what comes next.`;
+
+/** Marks each line, so that the text of a file or a tool cannot pass as ours. */
+const quoteLines = (text) => text.replace(/^/gm, "> ");
+
+/** Keeps what the dropped entries told the model to obey. A later order replaces an earlier one with its label. */
+function ordersAfter(earlier = [], dropped) {
+  const all = new Map(
+    [...earlier, ...dropped.flatMap((entry) => entry.orders ?? [])].map((order) => [order.label, order]),
+  );
+  return [...all.values()]
+    .filter((order) => order.text)
+    .map(({ label, text, reload, isData }) => {
+      if (reload && text.length > ORDER_CHARS) return { label, text: `It is too long to repeat here. ${reload}` };
+      return { label, text: isData ? quoteLines(text) : text };
+    });
+}
+
 /** Keeps a user's message for the frames to come. The first is the objective; of the rest, the newest. */
 function rememberPrompt(bounding, text) {
   if (!bounding.objective) {
@@ -337,6 +635,7 @@ function rememberPrompt(bounding, text) {
   const excess = () => bounding.later.join("").length - LATER_CHARS;
   // A pasted log gives way before a short instruction does.
   while (excess() > 0) {
+    bounding.laterIsShortened = true;
     const longest = Math.max(...bounding.later.map((message) => message.length));
     const at = bounding.later.findIndex((message) => message.length === longest);
     if (longest > 500) bounding.later[at] = clipMiddle(bounding.later[at], Math.max(400, longest - excess() - 60));
@@ -344,37 +643,40 @@ function rememberPrompt(bounding, text) {
   }
 }
 
-/** What a model needs in order to keep the state. */
-const guideText = (spec, tool) =>
-  [procedureText(spec), fieldsText(spec), `Change the state with ${tool}. ${HOW_TO_PATCH}`]
-    .filter(Boolean)
-    .join("\n\n");
-
-/** What it needs besides, in a bounded session. */
+/** What a model must know of a bounded session. */
 function rulesText(spec, tool) {
-  const bounded =
-    "History in this session is cut from time to time, and the state takes its place: save what you will need.";
+  const bounded = "History is cut at times, and the state replaces it: save what you will need.";
   if (spec.gate !== "exact") return bounded;
   const exempt = spec.exemptTools.length > 0 ? ` These need no announcement: ${spec.exemptTools.join(", ")}.` : "";
   return `${bounded} A tool runs only if your last ${tool} call announced exactly that call, as "action": {"tool": ..., "input": {...}}.${exempt}`;
 }
 
-const briefingText = (spec, tool, bounded) =>
-  bounded ? `${guideText(spec, tool)}\n\n${rulesText(spec, tool)}` : guideText(spec, tool);
+/** What a model needs in order to keep the state, less the parts that it can read in the session's opening. */
+function briefingText(spec, tool, bounded, opening = "") {
+  const how = `Patch with ${tool}.${bounded ? ` ${rulesText(spec, tool)}` : ""}`;
+  return [procedureText(spec), fieldsText(spec), how].filter((part) => !opening.includes(part)).join("\n\n");
+}
 
 /** What takes the place of the history that a cut drops. */
-function frameText(spec, bounding, { state, revision, task, tool, cwd, history }) {
+function frameText(spec, bounding, { state, revision, task, tool, cwd, history, refused, opening }) {
+  const { objective } = bounding;
+  const isShown = objective.length > SHORT_OBJECTIVE_CHARS && opening?.includes(objective);
   const blocks = [
     FRAME_MARK,
-    `This stands for the earlier history, which is saved as text in ${history}. Search there for anything that the state lacks.`,
-    bounding.objective && `Objective:\n${bounding.objective}`,
+    `This replaces earlier history. For what the state lacks, search its text in ${history}`,
+    opening && "The first message, above, is out of date where its state or objective differs from this.",
+    objective && `Objective:\n${isShown ? "What the user asks for in that first message." : objective}`,
     bounding.later.length > 0 &&
       `The user's later messages, oldest first:\n${bounding.later.map((text) => `- ${text}`).join("\n")}`,
-    briefingText(spec, tool, true),
+    bounding.laterIsShortened &&
+      'Some of those are shortened or left out, and still hold. The saved history has each whole, after "--- user ---".',
+    ...(bounding.orders ?? []).map(({ label, text }) => `${label}, which still holds:\n${text}`),
+    briefingText(spec, tool, true, opening),
     task,
     `Working directory: ${cwd}`,
     bounding.pendingAction && `Announced, and not yet run: ${JSON.stringify(bounding.pendingAction)}`,
-    `State at revision ${revision}. It has every accepted patch, also those of the steps that follow here.\n${STATE_LEAD}${JSON.stringify(state)}`,
+    refused && "Your last patch was refused, so nothing of it is in the state.",
+    `State at revision ${revision}, with the accepted patches of the steps below.\n${STATE_LEAD}${JSON.stringify(state)}`,
   ];
   return blocks.filter(Boolean).join("\n\n");
 }
@@ -400,22 +702,16 @@ function denialOf(spec, bounding, call, tools) {
 }
 
 function checkpointGate(spec, bounding, call, tools) {
-  // Without a budget, cuts do not wait for a patch.
-  if (
-    spec.historyBudgetChars === 0 ||
-    bounding.fresh ||
-    !isOverBudget(spec, bounding) ||
-    bounding.size < bounding.yieldUntil
-  )
-    return undefined;
+  // The strict form waits for no patch, though the session may have been asked for one on another task.
+  if (!bounding.overdue || isStrict(spec)) return undefined;
   if (isShell(call.tool) && PATCHING_COMMAND.test(String(call.input.command))) return undefined;
   // Parallel calls are one denial: the model has not read any of them yet.
   if (!bounding.denials.includes(bounding.lastEntry)) bounding.denials.push(bounding.lastEntry);
   if (bounding.denials.length > MAX_DENIALS) {
-    Object.assign(bounding, { denials: [], yieldUntil: bounding.size + spec.historyBudgetChars });
+    giveWay(spec, bounding);
     return undefined;
   }
-  return `Denied for now: history is over its budget and is about to be cut. First call ${tools.write} with {"patch": {...}}, saving what you have learned and what comes next. The patch must change something. Then make this call again.`;
+  return `Denied for now: history is about to be cut. First call ${tools.write} with {"patch": {...}}, saving what you have learned and what comes next. The patch must change something. Then make this call again.`;
 }
 
 function exactGate(spec, bounding, call, tools) {
@@ -467,6 +763,7 @@ function saveHistory(task, session, dropped) {
   const latest = parts.find((part) => part.name.startsWith(prefix));
   const name = latest?.stat && latest.stat.size < PART_BYTES ? latest.name : `${prefix}${Date.now()}.txt`;
   const text = dropped
+    .filter((entry) => !entry.saved)
     .map((entry) => `--- ${entry.kind === "prompt" ? "user" : entry.kind} ---\n${entry.text}\n\n`)
     .join("");
   appendText(task, folder + name, text);
@@ -499,7 +796,7 @@ function withFreshness({ task, store, session }, change) {
   return withBounding(task, session, (bounding) => {
     for (const revision of [...revisionsSince(store, bounding.seenRevision)].reverse()) {
       if (revision.session === session && revision.patch && changesText(revision.changes))
-        Object.assign(bounding, { fresh: true, denials: [] });
+        notePatch(bounding, JSON.stringify(revision.patch).length);
       bounding.seenRevision = revision.revision;
     }
     return change(bounding, currentState(store));
@@ -511,36 +808,48 @@ function checkCall(main, call) {
   return withFreshness(main, (bounding) => denialOf(main.task.spec, bounding, call, main.tools));
 }
 
-/** Looks at history between two steps. */
-const checkHistory = (main, entries, moment) =>
-  withFreshness(main, (bounding) => {
-    observe(bounding, entries);
-    return planCut(main.task.spec, bounding, entries, moment);
+function frameOf({ task, store, session, tools, opening }, bounding, state, place) {
+  const record = readSession(store, session);
+  const pending = pendingSkill(task, record);
+  return frameText(withProcedure(task, task.spec), bounding, {
+    ...place,
+    opening,
+    state,
+    revision: Math.max(0, lastRevision(store)),
+    task: lines(
+      task.prefix && `You are on task "${task.name}".`,
+      pending && lines(pendingText(pending), procedureText(withProcedure(task, pending)), fieldsText(pending)),
+    ),
+    tool: tools.write,
+    refused: record.refused,
+  });
+}
+
+/** Looks at history before a request. */
+const reviewHistory = (main, entries, moment, { note = askingText(main.tools.write), cold } = {}) =>
+  withFreshness(main, (bounding, state) => {
+    const { spec, root } = main.task;
+    const orders = ordersAfter(bounding.orders, entries);
+    // The host's own compaction may drop what replaced or ended an order, and no cut would see it.
+    bounding.orders &&= orders.filter(({ label }) => bounding.orders?.some((kept) => kept.label === label));
+    bounding.frameChars = frameOf(main, { ...bounding, orders }, state, { cwd: root, history: root }).length;
+    const idleSeconds = (Date.now() - (bounding.reviewedAt ?? Date.now())) / 1000;
+    bounding.reviewedAt = Date.now();
+    const isCold = cold ?? idleSeconds > (spec.cacheSeconds ?? Infinity);
+    return decideOnCut(spec, main.costs, bounding, { entries, moment, note, cold: isCold });
   });
 
 /** Saves what a cut drops, and writes its frame. */
 const makeCut = (main, entries, keep, cwd) =>
   withFreshness(main, (bounding, state) => {
-    const { task, session, tools } = main;
     const dropped = entries.slice(0, keep);
     // In a fresh clone, the first prompts came before the session was bounded.
     for (const entry of bounding.objective ? [] : dropped) {
       if (entry.kind === "prompt" && bounding.serial === 0) rememberPrompt(bounding, entry.text ?? "");
     }
-    const history = saveHistory(task, session, dropped);
-    const pending = pendingSkill(task, readSession(main.store, session));
-    const frame = frameText(withProcedure(task, task.spec), bounding, {
-      state,
-      revision: Math.max(0, lastRevision(main.store)),
-      task: lines(
-        task.prefix && `You are on task "${task.name}".`,
-        pending && lines(pendingText(pending), procedureText(withProcedure(task, pending)), fieldsText(pending)),
-      ),
-      tool: tools.write,
-      cwd,
-      history,
-    });
-    afterCut(bounding, dropped, sizeOf(entries.slice(keep)));
+    bounding.orders = ordersAfter(bounding.orders, dropped);
+    const frame = frameOf(main, bounding, state, { cwd, history: saveHistory(main.task, main.session, dropped) });
+    noteCut(main.task.spec, main.costs, bounding, { entries, keep, frameChars: frame.length });
     return { frame, state };
   });
 
@@ -564,6 +873,7 @@ function countTokens({ task, session }, { input = 0, output = 0, cacheRead = 0 }
 }
 
 module.exports = {
-  COMMAND_LIST, briefingText, checkCall, checkHistory, clipMiddle, countTokens, isShell, isWaiting, makeCut,
-  runSessionCommand, saveAndAnnounce, takePrompt,
+  COMMAND_LIST, FRAME_MARK, IMAGE_CHARS, briefingText, checkCall, clipMiddle, countTokens, frameOf, frameText, isShell,
+  isStrict, isWaiting, makeCut, ordersAfter, quoteLines, rememberPrompt, reviewHistory, runSessionCommand,
+  saveAndAnnounce, saveHistory, takePrompt,
 };

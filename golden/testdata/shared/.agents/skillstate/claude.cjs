@@ -3,17 +3,27 @@
 
 "use strict";
 const {
-  CLAUDE_TOOLS, fingerprint, hasState, hasStateFile, lastRevision, lstat, noteSession, openProject, openStore, own,
-  parseExact, printable, projectFor, projectOf, readBinding, readProcess, readStdin, reasonOf, resolveStore,
-  withProcedure, writeStdout,
+  CLAUDE, CLAUDE_TOOLS, bindingFile, fingerprint, hasState, hasStateFile, isAlive, lastRevision, lstat, noteSession,
+  openProject, openStore, own, parseExact, pathIn, printable, projectFor, projectOf, readBinding, readProcess,
+  readSession, readStdin, readSwitch, reasonOf, resolveStore, switchFile, withProcedure, writeStdout,
 } = require("./hooks.cjs");
-const { isBounded, isUnsafe, outcomeText, readBounding, withBounding, withStore } = require("./patch.cjs");
 const {
-  briefingText, checkCall, checkHistory, countTokens, isWaiting, makeCut, runSessionCommand, saveAndAnnounce,
-  takePrompt,
+  changeSwitch, isBounded, isUnsafe, outcomeText, readBounding, withBounding, withStore,
+} = require("./patch.cjs");
+const {
+  briefingText, checkCall, countTokens, isStrict, isWaiting, makeCut, ordersAfter, reviewHistory, runSessionCommand,
+  saveAndAnnounce, saveHistory, takePrompt,
 } = require("./bounded.cjs");
 const fs = require("node:fs");
 const nodePath = require("node:path");
+
+// ---- hosts/claude.js ----
+
+const CLAUDE_COSTS = { prompt: 50_000, resent: 300, stepsApart: 3 };
+
+// ---- claude/orders.js ----
+
+const HOOK_LABEL = "What a hook said";
 
 // ---- claude/wizard.js ----
 
@@ -58,6 +68,8 @@ function buildDomain(wizard, name, answers) {
 
 // ---- claude/bridge.js ----
 
+const HOOK_ORDERS = 6;
+
 const OPERATIONS = {
   /** A new worktree has no state, and without one nothing is bounded. It gets one if its main checkout has one. */
   sync({ task }, { checkout }) {
@@ -69,15 +81,39 @@ const OPERATIONS = {
     withStore(store, (lock) => hasStateFile(store) || lock.writeState(text));
   },
 
-  prompt(main, { text }) {
+  prompt(main, { text, isFork }) {
     const { task, session, tools } = main;
-    if (readBinding(task, session).fork) return undefined;
-    takePrompt(main, text);
     // The command hooks must name the tool that the model has.
-    if (isBounded(task, session)) noteSession(main.store, session, { writeTool: tools.write });
-    if (!isBounded(task, session) || readBounding(task, session).briefed) return undefined;
+    const noteTool = () => noteSession(main.store, session, { writeTool: tools.write });
+    if (isFork || readBinding(task, session).fork) return task.spec.bounded ? noteTool() : undefined;
+    takePrompt(main, text);
+    if (!isBounded(task, session)) return undefined;
+    noteTool();
+    if (readBounding(task, session).briefed) return undefined;
     withBounding(task, session, (bounding) => Object.assign(bounding, { briefed: true }));
-    return briefingText(withProcedure(task, task.spec), tools.write, true);
+    return briefingText(withProcedure(task, task.spec), tools.write, true, main.opening);
+  },
+
+  /** Bounding follows a clear, and the next prompt becomes the objective. */
+  clear({ task, session }, { earlier }) {
+    if (readSwitch(task).session === earlier) changeSwitch(task, () => ({ session, previous: null }));
+  },
+
+  /** A fork goes on from its parent's bounding. One that was started bounds one session, so an open parent keeps it. */
+  fork(main, { transcript, prompt, isLastTry }, built) {
+    const { task, store, session } = main;
+    const payload = { transcript_path: transcript, session_id: session, hook_event_name: isLastTry && "Stop" };
+    const parent = CLAUDE.read(payload).forkedFrom?.();
+    if (parent === undefined || readBinding(task, session).fork) return undefined;
+    if (parent && isBounded(task, parent)) {
+      const { server, cleared } = readSession(store, parent);
+      if (!task.spec.bounded && !cleared && isAlive(server))
+        return { notice: "This fork is not bounded, since its parent is open. /skill-state resume bounds it instead." };
+      if (!task.spec.bounded) changeSwitch(task, () => ({ session }));
+      withBounding(task, session, (bounding) => Object.assign(bounding, readBounding(task, parent)));
+    }
+    OPERATIONS.prompt(main, { text: prompt ?? "" }, built);
+    return {};
   },
 
   gate: (main, { call }) => checkCall(main, call),
@@ -88,24 +124,29 @@ const OPERATIONS = {
     return { result: `${outcomeText(outcome)}${action ? ` You may now make the announced ${action.tool} call.` : ""}` };
   },
 
-  /** Whether a cut is due. One inside a turn has costs of its own, so it needs a budget to justify it. */
-  check(main, { entries, moment, tokens }) {
-    if (tokens) countTokens(main, tokens);
-    if (!isBounded(main.task, main.session)) return false;
-    const due = checkHistory(main, entries, moment) !== undefined;
-    return due && (moment !== "step" || main.task.spec.historyBudgetChars > 0);
+  save: ({ task, session }, { texts }) =>
+    saveHistory(
+      task,
+      session,
+      texts.map((text) => ({ kind: "other", text })),
+    ),
+
+  review(main, request) {
+    if (request.tokens) countTokens(main, request.tokens);
+    return decide(main, request);
   },
 
   cut(main, { entries, moment, cwd }) {
-    const keep = isBounded(main.task, main.session) ? checkHistory(main, entries, moment) : undefined;
+    const { keep } = decide(main, { entries, moment, cold: false });
     if (keep === undefined) return undefined;
+    // A hook may say something new at every call, so only the newest of its messages stay.
+    const said = ordersAfter(readBounding(main.task, main.session).orders, entries.slice(0, keep)).filter((order) =>
+      order.label.startsWith(HOOK_LABEL),
+    );
+    entries[keep - 1]?.orders.push(...said.slice(0, -HOOK_ORDERS).map(({ label }) => ({ label, text: "" })));
     const { frame, state } = makeCut(main, entries, keep, cwd);
     // The command hooks fire after a cut as after any compaction, and must not repeat the frame.
-    noteSession(main.store, main.session, {
-      framed: fingerprint(state),
-      justCut: true,
-      midTurn: moment === "step",
-    });
+    noteSession(main.store, main.session, { framed: fingerprint(state), justCut: true });
     return { frame, keep };
   },
 
@@ -124,6 +165,14 @@ const OPERATIONS = {
     fs.writeFileSync(file, text, { flag: "wx" });
   },
 };
+
+function decide(main, { entries, moment, cold }) {
+  if (!isBounded(main.task, main.session)) return {};
+  if (moment !== "prompt" || !isStrict(main.task.spec)) return reviewHistory(main, entries, moment, { cold });
+  // The strict form cuts after every turn. That cut is made when the next one begins.
+  const end = entries.findLastIndex((entry) => entry.kind === "step") + 1;
+  return end > 0 ? reviewHistory(main, entries.slice(0, end), "turn") : {};
+}
 
 function domainFile(project, name, { wizard }) {
   if (!new RegExp(wizard.namePattern).test(name))
@@ -145,7 +194,7 @@ function serveBridge(built) {
     const caller = { session: request.session, tools, server: readProcess(project, process.ppid).server };
     const find = () => {
       const store = resolveStore(project, caller);
-      return { ...caller, store, task: store.task };
+      return { ...caller, costs: CLAUDE_COSTS, opening: request.opening, store, task: store.task };
     };
     answer.value = OPERATIONS[request.operation](find(), request, built);
     answer.status = statusOf(find()); // The operation may have changed the task, or its domain.
@@ -157,11 +206,13 @@ function serveBridge(built) {
 
 function statusOf({ task, store, session }) {
   // Only a command hook can learn which task a fork is on.
-  if (readBinding(task, session).fork) return { bounded: false, fork: true };
+  if (readBinding(task, session).fork) return { bounded: false };
   if (!isBounded(task, session)) return { bounded: false, waiting: isWaiting(task) };
-  const { name, maxObservationChars } = task.spec;
-  const line = `${task.prefix ? task.name : name}: revision ${Math.max(0, lastRevision(store))}, cuts ${readBounding(task, session).cuts}`;
-  return { bounded: true, line: printable(line), maxObservationChars };
+  const bounding = readBounding(task, session);
+  const line = `${task.prefix ? task.name : task.spec.name}: revision ${Math.max(0, lastRevision(store))}, cuts ${bounding.cuts}`;
+  // With these the plugin can tell by itself that nothing is due, until one of the files changes.
+  const watched = [store.file, pathIn(task, switchFile(task)), pathIn(task, bindingFile(session))];
+  return { bounded: true, line: printable(line), spec: task.spec, bounding, watched };
 }
 
 module.exports = { serveBridge };

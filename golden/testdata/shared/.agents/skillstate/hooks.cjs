@@ -158,6 +158,8 @@ const CLAUDE = {
   contextSize: (text) => text.length,
   // This event's plain output goes to the summariser.
   eventsWithoutContext: ["PreCompact"],
+  withoutPlugin:
+    "history is not cut, because the skill-state plugin is not loaded. It needs a trusted folder and a start at the project's root, or --plugin-dir .claude/skills/skill-state",
   skills: { folders: [".claude/skills"], byFolderOnly: true },
 
   read: (payload) => ({
@@ -168,10 +170,12 @@ const CLAUDE = {
     readOnly: payload.permission_mode === "plan",
     // A fork's transcript is written at its first reply, and the rows that it copied name their session.
     forkedFrom() {
-      // A session that is not saved never gets one.
-      if (!fs.existsSync(payload.transcript_path ?? "")) return payload.hook_event_name === "Stop" ? "" : undefined;
-      const rows = fs.readFileSync(payload.transcript_path, "utf8").matchAll(/[{,]"requestSessionId":"([\w-]+)"/g);
-      return [...rows].findLast(([, session]) => session !== payload.session_id)?.[1] ?? "";
+      const file = payload.transcript_path ?? "";
+      const text = fs.existsSync(file) ? fs.readFileSync(file, "utf8") : "";
+      const sessions = [...text.matchAll(/[{,]"requestSessionId":"([\w-]+)"/g)].map(([, session]) => session);
+      // The file may be there before its rows. A session that is not saved never gets any.
+      if (sessions.length === 0 && payload.hook_event_name !== "Stop") return undefined;
+      return sessions.findLast((session) => session !== payload.session_id) ?? "";
     },
     // After a non-zero exit the output is in `error`.
     response: payload.tool_response ?? payload.error,
@@ -621,7 +625,7 @@ function typeName(root, declared, depth) {
 // ---- describe.js ----
 
 const HOW_TO_PATCH =
-  'Objects merge, null deletes, anything else replaces. To keep what is there, give a field {"$append":[...]} (on text, {"$append":"a line"}), {"$remove":[...]}, {"$update":[{"where":{...},"set":{...}}]} or {"$increment":n}.';
+  'Objects merge, null deletes, the rest replaces. Or give a field {"$append":[...] or "a line"}, {"$remove":[...]}, {"$update":[{"where":{},"set":{}}]} or {"$increment":n}.';
 
 /** A spec that an earlier release compiled has no descriptions of its fields. */
 const fieldsOf = (spec) => spec.compiled?.fields ?? describeFields(spec);
@@ -1659,6 +1663,24 @@ const once = (script, handle) => (call) => {
   };
 };
 
+// ---- bounded/bounding.js ----
+
+const switchFile = (task) => `${task.prefix}bounded.json`;
+
+function readSwitch(task) {
+  const saved = {
+    active: false,
+    session: null,
+    serial: 0,
+    started: 0,
+    reset: 0,
+    ...readRecord(task, switchFile(task)),
+  };
+  return task.spec.bounded
+    ? { ...saved, active: !saved.paused }
+    : { ...saved, active: saved.active && saved.started > 0 };
+}
+
 // ---- state/judge.js ----
 
 function changesOf(before, after) {
@@ -1848,8 +1870,7 @@ function injectState(call, prompted, skillNote) {
   const noted = prompted
     ? {
         offered: isNew ? shown : undefined,
-        midTurn: undefined,
-        ...(!record.midTurn && turnStart(store, caller, event.prompt, news.told.revision)),
+        ...turnStart(store, caller, event.prompt, news.told.revision),
       }
     : { ...shown, offered: undefined };
   noteSession(store, caller.session, { ...noted, framed, justStarted: undefined }, record);
@@ -1873,7 +1894,26 @@ function injectState(call, prompted, skillNote) {
   return { context: lines(text, after), notice: news.notice };
 }
 
+/** Tells a session once that it should be bounded, and that no plugin has taken it up. */
+function missingPlugin({ host, store, caller }) {
+  if (!host.withoutPlugin) return undefined;
+  const { active, session } = readSwitch(store.task);
+  if (!active || (session !== null && !store.task.spec.bounded)) return undefined;
+  const record = readSession(store, caller.session);
+  if (record.writeTool || record.toldOfPlugin) return undefined;
+  noteSession(store, caller.session, { toldOfPlugin: true }, record);
+  return host.withoutPlugin;
+}
+
 function userPromptSubmit(call) {
+  const missing = missingPlugin(call);
+  const answer = answerPrompt(call);
+  if (!missing) return answer;
+  // A headless run shows no notice in its plain output.
+  return { context: lines(answer.context, `Tell the user that ${missing}.`), notice: lines(answer.notice, missing) };
+}
+
+function answerPrompt(call) {
   const { host, event, store, caller, skills } = call;
   if (skills.length === 0) return injectState(call, true);
   caller.tools = toolsIn(readSession(store, caller.session), host);
@@ -1934,17 +1974,18 @@ function preCompact(call) {
 }
 
 module.exports = {
-  CLAUDE_TOOLS, HOSTS, HOW_TO_PATCH, MAIN, STAMP_ARGUMENTS, STATE_LEAD, bindingFile, canonical, changeProcess,
-  changedText, changesOf, changesText, choiceText, cleanName, currentState, describeFields, digitsOf, equal, fieldNames,
-  fieldsOf, fieldsText, fileIn, fingerprint, firstFew, flatten, hasDir, hasState, hasStateFile, holdersOf, homeOfState,
-  idOf, invokeSkills, invokedSkills, isAlive, isAtWorkOn, isEnding, isFinalized, isObject, isOurs, isOverFor,
-  isTaskName, labelOf, lastRevision, lines, lookAtState, lstat, metaName, namesIn, noteSession, objectiveText, once,
-  openProject, openStore, openTask, openTasks, own, parseExact, pathIn, pathText, pathToWrite, pendingSkill,
-  pendingText, preCompact, preToolUse, prepare, printable, procedureText, projectFor, projectOf, putFile, readBinding,
-  readBytes, readCompiledSpec, readMeta, readProcess, readRecord, readRevision, readSession, readSkill, readSome,
-  readState, readStateBytes, readStateText, readStdin, readTask, readText, readingText, reasonOf, removeFile,
-  replaceInexact, resolveStore, revisionFile, revisionNumbers, revisionsSince, runHook, sessionFile,
-  sessionStartCompact, shorten, shownPath, shutOutEarlierHooks, skillIds, skillOfTaskText, soundSkill, stampOf,
-  stateName, sweepIdle, taskFile, taskNews, thisProcess, turnStart, typeOf, unlink, userPromptSubmit, validate,
-  watchState, withLock, withProcedure, writeBinding, writeRecord, writeStdout, writeText,
+  CLAUDE, CLAUDE_TOOLS, CODEX, HOSTS, HOW_TO_PATCH, MAIN, STAMP_ARGUMENTS, STATE_LEAD, bindingFile, canonical,
+  changeProcess, changedText, changesOf, changesText, choiceText, cleanName, contextOutput, currentState,
+  describeFields, digitsOf, equal, fieldNames, fieldsOf, fieldsText, fileIn, fingerprint, firstFew, flatten, hasDir,
+  hasState, hasStateFile, holdersOf, homeOfState, idOf, invokeSkills, invokedSkills, isAlive, isAtWorkOn, isEnding,
+  isFinalized, isObject, isOurs, isOverFor, isTaskName, labelOf, lastRevision, lines, lookAtState, lstat, metaName,
+  namesIn, noteSession, objectiveText, once, openProject, openStore, openTask, openTasks, own, parseExact, pathIn,
+  pathText, pathToWrite, pendingSkill, pendingText, preCompact, preToolUse, prepare, printable, procedureText,
+  projectFor, projectOf, putFile, readBinding, readBytes, readCompiledSpec, readMeta, readProcess, readRecord,
+  readRevision, readSession, readSkill, readSome, readState, readStateBytes, readStateText, readStdin, readSwitch,
+  readTask, readText, readingText, reasonOf, removeFile, replaceInexact, resolveStore, revisionFile, revisionNumbers,
+  revisionsSince, runHook, sessionFile, sessionStartCompact, shorten, shownPath, shutOutEarlierHooks, skillCalled,
+  skillIds, skillOfTaskText, soundSkill, stampOf, stateName, sweepIdle, switchFile, taskFile, taskNews, thisProcess,
+  turnStart, typeOf, unlink, userPromptSubmit, validate, watchState, withLock, withProcedure, writeBinding, writeRecord,
+  writeStdout, writeText,
 };

@@ -6,20 +6,20 @@ const {
   HOW_TO_PATCH, MAIN, STAMP_ARGUMENTS, STATE_LEAD, bindingFile, changeProcess, changesOf, cleanName, currentState,
   fileIn, fingerprint, hasState, invokeSkills, invokedSkills, isAlive, isObject, isOurs, isOverFor, lines, namesIn,
   noteSession, openProject, openStore, openTask, pendingSkill, pendingText, printable, projectFor, readBinding,
-  readMeta, readProcess, readSession, readingText, reasonOf, resolveStore, revisionsSince, sessionFile, shownPath,
-  stampOf, taskNews, thisProcess, turnStart, watchState, withProcedure, writeBinding,
+  readMeta, readProcess, readSession, readSwitch, readingText, reasonOf, resolveStore, revisionsSince, sessionFile,
+  shownPath, skillCalled, stampOf, taskNews, thisProcess, turnStart, watchState, withProcedure, writeBinding,
 } = require("./hooks.cjs");
 const {
-  adviceOf, givenArguments, isBounded, readBounding, readSwitch, reasonsText, responseText, saveFromOutput,
-  saveFromReply,
+  adviceOf, begunBySubagent, changeSwitch, forksOf, givenArguments, isBounded, readBounding, reasonsText, responseText,
+  saveFromOutput, saveFromReply, withBounding,
 } = require("./patch.cjs");
 const {
-  OPEN_OBJECT, READ_ARGUMENTS, TEXT_ARGUMENT, WRITE_ARGUMENTS, acceptanceOf, agentIds, briefChanges, mergeAgent,
-  readAgent, requireTask, stateAt,
+  READ_ARGUMENTS, TEXT_ARGUMENT, WRITE_ARGUMENTS, acceptanceOf, agentIds, briefChanges, mergeAgent, readAgent,
+  requireTask, stateAt,
 } = require("./server.cjs");
 const {
-  COMMAND_LIST, briefingText, checkCall, checkHistory, clipMiddle, countTokens, isShell, makeCut, runSessionCommand,
-  saveAndAnnounce, takePrompt,
+  COMMAND_LIST, IMAGE_CHARS, briefingText, checkCall, clipMiddle, countTokens, isShell, makeCut, reviewHistory,
+  runSessionCommand, saveAndAnnounce, saveHistory, takePrompt,
 } = require("./bounded.cjs");
 const url = require("node:url");
 
@@ -39,6 +39,33 @@ const OPENCODE_TOOLS = {
 };
 
 const OPENCODE_SKILLS = { folders: [".opencode/skills", ".agents/skills", ".claude/skills"] };
+const OPENCODE_COSTS = { prompt: 23_000, resent: 0, stepsApart: 0 };
+
+// ---- plugin/follow.js ----
+
+const withFork = (now, session) => ({
+  forks: { of: `${now.session} ${now.started}`, sessions: [...forksOf(now), session] },
+});
+
+/** Bounds a new fork as the session that it came from, and gives it that one's cut. */
+function followFork(store, from, fork) {
+  const { task } = store;
+  if (!isBounded(task, from) || readSession(store, fork).view) return;
+  if (!task.spec.bounded) changeSwitch(task, (now) => withFork(now, fork));
+  withBounding(task, fork, (bounding) => Object.assign(bounding, readBounding(task, from)));
+  const { view, invoked, hidesSkill, showsMerge } = readSession(store, from);
+  noteSession(store, fork, { view, invoked, hidesSkill, showsMerge });
+}
+
+/** Bounds the session that follows a bounded one's clear. Its first prompt is its objective. */
+function followClear(task, cleared, next) {
+  if (task.spec.bounded || !isBounded(task, cleared)) return;
+  changeSwitch(task, (now) =>
+    now.session === cleared
+      ? { session: next, previous: null, forks: { of: `${next} ${now.started}`, sessions: forksOf(now) } }
+      : withFork(now, next),
+  );
+}
 
 // ---- plugin/clear.js ----
 
@@ -54,10 +81,12 @@ function clearSession(own, session) {
   const project = projectFor(own, session);
   if (hasState(project)) noteSession(openStore(openTask(project, MAIN)), session, { cleared: true });
   const binding = readBinding(project, session);
-  if (!binding.task) return () => {};
+  const task = openTask(project, binding.task ?? MAIN);
+  if (!binding.task && (task.spec.bounded || !isBounded(task, session))) return () => {};
   changeProcess(own, process.pid, () => ({ clearing: thisProcess() }));
   return (next) => {
-    if (next && !hasBegun(own, next)) bindOnce(project, next, binding);
+    if (next && binding.task && !hasBegun(own, next)) bindOnce(project, next, binding);
+    if (next) followClear(task, session, next);
     changeProcess(own, process.pid, () => ({}));
   };
 }
@@ -73,41 +102,124 @@ async function awaitClear(project, session) {
 
 // ---- plugin/view.js ----
 
+/** The reminders that outlast a cut, together. */
+const REMINDER_CHARS = 8000;
+
+/** Where the history begins that a cut keeps, or -1. A fork's messages have new ids, in the same places. */
+function startOfKept(pieces, { keep, at, print }) {
+  const byId = pieces.findIndex((piece) => piece.id === keep);
+  return byId < 0 && pieces[at] && fingerprint(pieces[at].text) === print ? at : byId;
+}
+
+/** What the dropped pieces said that still holds. It is worked out for each request, as a mode may end at any time. */
+function remindersText(pieces, first) {
+  const newestFirst = new Set(
+    pieces
+      .slice(0, first)
+      .flatMap((piece) => piece.reminders ?? [])
+      .reverse(),
+  );
+  let room = REMINDER_CHARS;
+  const kept = [];
+  for (const text of newestFirst) {
+    if (text.length > room) continue;
+    room -= text.length;
+    kept.unshift(text);
+  }
+  const moded = pieces.findLastIndex((piece) => piece.mode);
+  return lines(
+    newestFirst.size > 0 && "You were also told this in the earlier history, oldest first:",
+    ...kept,
+    kept.length < newestFirst.size && "(Older or longer notes are only in the saved history.)",
+    moded < first && pieces[moded]?.mode,
+  );
+}
+
+function messagesOf(view, pieces, first, note) {
+  const lastWithId = new Map(pieces.map((piece) => [piece.id, piece]));
+  return [
+    ...(view.cut ? [view.cut.frame, remindersText(pieces, first)].filter(Boolean).map(note) : []),
+    ...pieces.flatMap((piece, i) => {
+      if (i < first) return piece.pinned ? piece.messages : [];
+      const notes = view.notes.filter(({ after }) => lastWithId.get(after) === piece);
+      return [...piece.messages, ...notes.map(({ text }) => note(text))];
+    }),
+  ];
+}
+
+/**
+ * The messages that the host's own compaction is to summarize, which may be only the older ones.
+ * nothing, with no cut
+ */
+function summaryViewOf({ task, store, session }, dialect, messages) {
+  const { view } = readSession(store, session);
+  if (!view?.cut || !isBounded(task, session)) return undefined;
+  const pieces = dialect.read(messages, task.spec.maxObservationChars, view.cut.quote);
+  const first = view.cut.at === 0 ? 0 : startOfKept(pieces, view.cut);
+  return messagesOf(view, pieces, first < 0 ? pieces.length : first, (text) => dialect.note(text, messages));
+}
+
+/** Saves the whole text of the pieces that are clipped for the first time. the folder, if there were any */
+function saveClipped({ task, session }, pieces, savedThrough) {
+  const clipped = pieces.filter((piece) => piece.clipped);
+  const unsaved = clipped.slice(clipped.findIndex((piece) => piece.id === savedThrough) + 1);
+  const folder = unsaved.length > 0 ? saveHistory(task, session, unsaved) : undefined;
+  for (const piece of clipped) piece.saved = true;
+  return folder;
+}
+
 /** The messages of one request. */
 function viewOf(main, dialect, messages, cwd) {
   const { task, store, session } = main;
   if (!hasState(task) || messages.length === 0) return messages;
   const state = currentState(store);
   const bounded = isBounded(task, session);
-  const pieces = dialect.read(messages, bounded ? task.spec.maxObservationChars : undefined);
   const record = readSession(store, session);
   let view = record.view ?? { notes: [] };
+  const read = (limit) => dialect.read(messages, limit, bounded ? view.cut?.quote : undefined);
+  let pieces = read(bounded ? task.spec.maxObservationChars : undefined);
+  let fault;
+  let clips;
+  try {
+    clips = saveClipped(main, pieces, record.savedThrough);
+  } catch (error) {
+    [pieces, fault] = [read(), reasonOf(error)];
+  }
 
   const ids = new Set(pieces.map((piece) => piece.id));
-  // After a stop, a compaction or an undo, the model has lost what it was told.
-  if ((view.cut && (!bounded || !ids.has(view.cut.keep))) || view.notes.some((note) => !ids.has(note.after)))
-    view = { notes: [] };
-  let first = Math.max(
-    0,
-    pieces.findIndex((piece) => piece.id === view.cut?.keep),
-  );
+  const found = view.cut && bounded ? startOfKept(pieces, view.cut) : -1;
+  // After a stop, a fork, a compaction or an undo, the model has lost what it was told.
+  const hasLost = (view.cut && found < 0) || view.notes.some((note) => !ids.has(note.after));
+  const staysCut = found >= 0 || (bounded && pieces.some((piece) => piece.summary));
+  if (hasLost) view = { notes: [], cut: staysCut && view.cut ? { ...view.cut, work: "" } : undefined };
+  let first = Math.max(0, found);
   const last = pieces[pieces.length - 1];
-  const prompted = pieces.findLast((piece) => !piece.pinned)?.kind === "prompt";
+  const prompted = pieces.findLast((piece) => piece.kind !== "other")?.kind === "prompt";
 
-  const keep = bounded ? checkHistory(main, pieces.slice(first), prompted ? "prompt" : "step") : undefined;
+  const { keep, note } = bounded ? reviewHistory(main, pieces.slice(first), prompted ? "prompt" : "step") : {};
   // After a start, a reset or a move to another task, the old frame would speak of the old work.
   const { started, reset } = readSwitch(task);
   const work = `${task.name} ${Math.max(started, reset)}`;
-  if (keep !== undefined || (view.cut && view.cut.work !== work)) {
-    const cut = makeCut(main, pieces.slice(first), keep ?? 0, cwd);
-    first += keep ?? 0;
-    view = {
-      cut: { keep: pieces[first].id, frame: cut.frame, work },
-      notes: [],
-      guide: fingerprint(guideOf(main, task.spec, true)),
-      sent: fingerprint(cut.state),
-    };
+  try {
+    if (keep !== undefined || (view.cut && view.cut.work !== work)) {
+      const cut = makeCut(main, pieces.slice(first), keep ?? 0, cwd);
+      first += keep ?? 0;
+      const quote = pieces.slice(0, first).findLast((piece) => piece.quote)?.quote ?? view.cut?.quote;
+      view = {
+        cut: { keep: "", at: 0, print: "", quote, frame: cut.frame, work },
+        notes: [],
+        guide: fingerprint(guideOf(main, task.spec, true)),
+        sent: fingerprint(cut.state),
+      };
+    }
+  } catch (error) {
+    fault = reasonOf(error);
   }
+  if (view.cut) Object.assign(view.cut, { keep: pieces[first].id, at: first, print: fingerprint(pieces[first].text) });
+  const once = [
+    fault && `skillstate: ${fault}. History is left whole.`,
+    clips && !view.cut && `Truncated observations are saved whole in ${clips}`,
+  ].filter((text) => text && !view.notes.some((earlier) => earlier.text.includes(text)));
   const over = isOverFor(store, session);
   // Without its guide, the model has lost what it was told of its task too.
   const known = view.guide || over ? record.told : { task: record.told?.task, revision: record.told?.revision };
@@ -120,21 +232,13 @@ function viewOf(main, dialect, messages, cwd) {
     isLeaving || (over && !pending) ? "" : newsOf(main, view, state, { bounded, prompted, pending }),
     isLeaving ? "" : about.text,
     record.notice,
+    ...once,
+    note,
   ].filter(Boolean);
   if (news.length > 0) view.notes.push({ after: last.id, text: news.join("\n\n") });
-  noteSession(store, session, { view, told: about.told, notice: undefined, justInvoked: undefined });
-
-  const notes = new Map();
-  for (const { after, text } of view.notes)
-    notes.set(after, [...(notes.get(after) ?? []), dialect.note(text, messages)]);
-  const lastWithId = new Map(pieces.map((piece) => [piece.id, piece]));
-  return [
-    ...(view.cut ? [dialect.note(view.cut.frame, messages)] : []),
-    ...pieces.flatMap((piece, i) => {
-      if (i < first) return piece.pinned ? piece.messages : [];
-      return [...piece.messages, ...((lastWithId.get(piece.id) === piece && notes.get(piece.id)) || [])];
-    }),
-  ];
+  const savedThrough = pieces.findLast((piece) => piece.saved)?.id ?? record.savedThrough;
+  noteSession(store, session, { view, savedThrough, told: about.told, notice: undefined, justInvoked: undefined });
+  return messagesOf(view, pieces, first, (text) => dialect.note(text, messages));
 }
 
 const guideOf = ({ task, tools }, spec, bounded) => briefingText(withProcedure(task, spec), tools.write, bounded);
@@ -165,7 +269,7 @@ function newsOf(main, view, state, { bounded, prompted, pending }) {
  * What a plugin does in a host that lets it edit the messages of a request. Nothing here throws, since that would end
  * the host's session.
  */
-function createCore(built, { tools, skills }, cwd, lineageOf) {
+function createCore(built, { tools, skills, costs }, cwd, lineageOf) {
   const sessions = new Map();
   const told = new Set();
   /** A summary may quote a patch, and is no reply. */
@@ -182,7 +286,9 @@ function createCore(built, { tools, skills }, cwd, lineageOf) {
     const project = findProject(top, own.forkOf);
     if (!hasState(project)) return;
     if (agent) bindOnce(project, session, { parent: top, agent });
-    else if (own.forkOf) bindOnce(project, session, readBinding(project, own.forkOf));
+    if (agent || !own.forkOf) return;
+    bindOnce(project, session, readBinding(project, own.forkOf));
+    followFork(contextOf(session).store, own.forkOf, session);
   }
 
   const findProject = (session, forkOf) =>
@@ -201,7 +307,12 @@ function createCore(built, { tools, skills }, cwd, lineageOf) {
     const project = findProject(session);
     const caller = callerOf(session);
     const store = resolveStore(project, caller);
-    return { main: { ...caller, store, task: store.task }, agent: store.agent, store, hasAnyState: hasState(project) };
+    return {
+      main: { ...caller, costs, store, task: store.task },
+      agent: store.agent,
+      store,
+      hasAnyState: hasState(project),
+    };
   }
 
   function tell(error) {
@@ -231,6 +342,21 @@ function createCore(built, { tools, skills }, cwd, lineageOf) {
     return lines(invokeSkills(store, main, invoked), fault);
   }
 
+  /** A frame has the procedure of the skill that is at work, and that of another stateful skill no longer holds. */
+  function withoutOwnSkills({ task }, dialect) {
+    const isOthers = ({ skill }) => {
+      try {
+        return !skill || (skill !== "skillstate" && !skillCalled(task, skills, skill));
+      } catch {
+        return true; // A damaged skill keeps no state.
+      }
+    };
+    return {
+      ...dialect,
+      read: (...given) => dialect.read(...given).map((piece) => ({ ...piece, orders: piece.orders?.filter(isOthers) })),
+    };
+  }
+
   return {
     async callTool(session, tool, args) {
       try {
@@ -247,8 +373,21 @@ function createCore(built, { tools, skills }, cwd, lineageOf) {
     caller: (session) => guarded(session, ({ main }) => main),
 
     /**
+     * There is nothing to merge until a sub-agent has written, and our skill only repeats the briefing. The latter is
+     * settled at a session's first request, since a change would cost it the cache.
+     */
+    unneeded: (session) =>
+      guarded(session, ({ main, agent, store, hasAnyState }) => {
+        const record = readSession(store, main.session);
+        const skill = !agent && (record.hidesSkill ?? (hasAnyState && isBounded(main.task, session)));
+        const merge = Boolean(agent) || (!record.showsMerge && agentIds(main.task).length === 0);
+        if (hasAnyState && !agent) noteSession(store, session, { hidesSkill: skill, showsMerge: !merge }, record);
+        return { merge, skill };
+      }),
+
+    /**
      * A prompt that is our command is carried out, and the answer is what the model should get in its place.
-     * `line` is what the person typed, where the host has put a skill's text in its place
+     * `line` is what the person typed, where the host has put a command's text in its place
      */
     prompt: (session, text, { names = [], line } = {}) =>
       guarded(session, ({ main, agent, store, hasAnyState }) => {
@@ -256,7 +395,7 @@ function createCore(built, { tools, skills }, cwd, lineageOf) {
         if (command)
           return `[/skill-state has run. Show the user its result, and do nothing else.]\n${printable(commandResult(main, command[1] ?? "", built))}`;
         const notice = invoke(session, names);
-        const request = (notice && line) || text;
+        const request = (notice && line) || lines(line, text);
         Object.assign(sessions.get(session) ?? {}, { prompt: request });
         if (hasAnyState || notice)
           noteSession(store, main.session, { ...turnStart(store, main, request), ...(notice && { notice }) });
@@ -274,7 +413,7 @@ function createCore(built, { tools, skills }, cwd, lineageOf) {
           const { context, notice } = watchState(main.task, session);
           if (notice) tell(notice);
           // The host goes on with its own array, so that is what must change.
-          replaceItems(messages, viewOf(main, dialect, messages, cwd));
+          replaceItems(messages, viewOf(main, withoutOwnSkills(main, dialect), messages, cwd));
           // With no state folder the note cannot be stored, so it is repeated until there is one again.
           const loss = context ?? known.loss;
           if (loss) messages.push(dialect.note(loss, messages));
@@ -327,11 +466,19 @@ function createCore(built, { tools, skills }, cwd, lineageOf) {
       }
     },
 
+    /** Applies the cut to what the host is about to summarize. if there is one */
+    summaryRequest: (session, dialect, messages) =>
+      guarded(session, ({ main, agent }) => {
+        const view = agent ? undefined : summaryViewOf(main, dialect, messages);
+        if (view) replaceItems(messages, view);
+        return Boolean(view);
+      }),
+
     compaction: (session) =>
       guarded(session, ({ main, store, hasAnyState }) => {
         summarizing.add(session);
         if (!hasAnyState) return undefined;
-        noteSession(store, main.session, { view: undefined });
+        if (!readSession(store, main.session).view?.cut) noteSession(store, main.session, { view: undefined });
         return isOverFor(store, main.session)
           ? undefined
           : `${STATE_LEAD}${JSON.stringify(currentState(store))}\nThis state is kept. Spend the summary on what it does not hold.`;
@@ -358,22 +505,31 @@ function replaceItems(list, items) {
 const NATIVE_TOOLS = [
   {
     name: "skillstate_read",
-    description: "Read the task state: yours, another task's, or an earlier revision. scope names a sub-agent's state.",
+    description: "Read the task state. scope names a sub-agent.",
     properties: { ...READ_ARGUMENTS, scope: TEXT_ARGUMENT },
-    required: [],
     call(project, caller, { scope, task, revision }) {
-      const own = resolveStore(project, caller, { task });
+      const own = resolveStore(project, caller, {
+        task: task ?? (scope ? undefined : begunBySubagent(project, caller)?.task),
+      });
       if (task) requireTask(own.task);
       const store = scope === "main" ? openStore(own.task) : scope ? readAgent(own.task, scope).store : own;
       const state = stateAt(store, revision);
-      return { state, path: shownPath(store), scope: store.agent || "main", empty: Object.keys(state).length === 0 };
+      const pending = task ? undefined : pendingSkill(project, readSession(own, caller.session));
+      const note = pending && `This is task "${own.task.name}". ${pendingText(pending)}`;
+      return {
+        state,
+        path: shownPath(store),
+        scope: store.agent || "main",
+        empty: Object.keys(state).length === 0,
+        note,
+      };
     },
   },
   {
     name: "skillstate_update",
-    description: `Save progress in the task state, which survives compaction. ${HOW_TO_PATCH} action, {tool, input}, announces your next call where that is required.`,
-    properties: { ...WRITE_ARGUMENTS, action: OPEN_OBJECT },
-    required: [],
+    description: `Patch the task state, which survives compaction. ${HOW_TO_PATCH}`,
+    // The briefing explains action where a gate needs it. A bare object is open in a plugin's host.
+    properties: { ...WRITE_ARGUMENTS, patch: { type: "object" }, action: { type: "object" } },
     call(project, caller, args) {
       const { store, outcome, action } = saveAndAnnounce(project, caller, args);
       if (!outcome.ok) throw new Error(`${reasonsText(outcome)}\n${adviceOf(outcome)}`);
@@ -382,10 +538,8 @@ const NATIVE_TOOLS = [
   },
   {
     name: "skillstate_merge",
-    description:
-      "Merge your sub-agents' states, or the one in scope, into the task state. Lists are united; keep settles conflicts.",
+    description: "Merge your sub-agents' states, or scope's, into yours. keep settles conflicts.",
     properties: { scope: TEXT_ARGUMENT, keep: { type: "string", enum: ["existing", "source"] } },
-    required: [],
     call(project, caller, { scope, keep }) {
       const { task, agent } = resolveStore(project, caller);
       const { session } = caller;
@@ -438,6 +592,101 @@ function clipStrings(value, limit) {
   );
 }
 
+const skillOrder = (skill, text) => ({
+  label: `The skill "${skill}"`,
+  text,
+  reload: "Load it again if you are still following it.",
+  skill,
+});
+
+const instructionsOrder = (file, text) => ({
+  label: `The instruction file ${file}`,
+  text,
+  reload: "Read it again before you work in its folder.",
+});
+
+const attachedOrder = (name, text) => ({
+  label: `The user's attachment ${name ?? "with no name"}`,
+  text: text ?? "It is no longer shown. If you need it, read the file, or ask the user for it again.",
+  reload: "Read the file again, or find it in the saved history.",
+  isData: text !== undefined,
+});
+
+// ---- opencode/told.js ----
+
+const MODE =
+  /^<system-reminder>\n(?:# Plan Mode|Plan mode is active|Your operational mode|You are (?:NO LONGER )?in Plan)/;
+
+/** What the host writes in the user's name that is a result, or holds for one step only. */
+const PASSING =
+  /^(?:<(?:task|subagent|shell|image\w*|conversation-checkpoint)\b|The following (?:tool|shell command) was|Summarize the task tool| Use the above message|Read tool failed|User requested that active)/;
+
+/** OpenCode 1 ends a read's output with the instructions of the file's folders. */
+const FOLDER_INSTRUCTIONS = /(?=\n\n<system-reminder>\nInstructions from: )/;
+
+const instructionsIn = (text) =>
+  text
+    .split(/^Instructions from: /m)
+    .slice(1)
+    .map((file) => instructionsOrder(file.slice(0, file.indexOf("\n")), file.slice(file.indexOf("\n")).trim()));
+
+function addedText(text) {
+  const [, skill] = /^<skill_content name="(.*?)">/.exec(text) ?? [];
+  if (skill) return { orders: [skillOrder(skill, text)] };
+  if (text.startsWith("Instructions from: ")) return { orders: instructionsIn(text) };
+  if (MODE.test(text)) return { mode: text };
+  return PASSING.test(text) ? {} : { reminders: [text] };
+}
+
+const joinStanding = (all) => ({
+  orders: all.flatMap((one) => one.orders ?? []),
+  reminders: all.flatMap((one) => one.reminders ?? []),
+  mode: all.findLast((one) => one.mode)?.mode,
+});
+
+/** What a call that succeeded leaves standing. */
+function standingOfCall(tool, input, output) {
+  if (tool === "skill") return { orders: [skillOrder(input?.name ?? input?.id, output)] };
+  if (tool === "question") return { reminders: [output] };
+  if (tool !== "todowrite" || !Array.isArray(input?.todos)) return {};
+  const isOpen = input.todos.some((todo) => !["completed", "cancelled"].includes(todo.status));
+  const list = input.todos.map((todo) => `- ${todo.status}: ${todo.content}`).join("\n");
+  return { orders: [{ label: "Your to-do list", text: isOpen ? list : "" }] };
+}
+
+/** An attachment is a line that names it, its text if it has any, and a file part. */
+function standingOfPart1(part, i, parts) {
+  const named = (other) =>
+    other?.synthetic &&
+    /^(?:Called the Read tool .*?"filePath":"|Reading MCP resource: )(.*?)(?:"|$)/.exec(other.text)?.[1];
+  if (part.type === "tool" && part.state?.status === "completed") {
+    const loaded = part.state.metadata?.loaded?.length > 0 && part.state.output.split(FOLDER_INSTRUCTIONS).at(-1);
+    if (loaded) return { orders: instructionsIn(loaded.replace(/\n<\/system-reminder>.*$/s, "")) };
+    return standingOfCall(part.tool, part.state.input, part.state.output);
+  }
+  if (part.type === "file" && isMedia(part))
+    return { orders: [attachedOrder(named(parts[i - 1]) || named(parts[i - 2]) || part.filename)] };
+  if (part.type !== "text" || !part.synthetic || part.ignored || part.metadata?.compaction_continue || named(part))
+    return {};
+  // An MCP resource may have several texts before its file part.
+  const isBoundary = (other) => other.type !== "text" || !other.synthetic || named(other);
+  const start = parts.slice(0, i).findLastIndex(isBoundary);
+  const file = (start === i - 1 || parts.slice(i).find(isBoundary)?.type === "file") && named(parts[start]);
+  if (!file) return addedText(part.text);
+  const texts = parts.slice(start + 1, i + 1).map(({ text }) => text);
+  return { orders: [attachedOrder(file, texts.join("\n"))] };
+}
+
+function standingOfPart2(part, isTyped) {
+  if (part.type === "media") return { orders: [attachedOrder(part.filename)] };
+  const { name, source } = part.metadata?.attachment ?? {};
+  if (source) return { orders: [attachedOrder(source.uri?.startsWith("file:") ? source.uri : name, part.text.trim())] };
+  return part.type !== "text" || (isTyped && !part.text.startsWith("<skill_content ")) ? {} : addedText(part.text);
+}
+
+const isMedia = (part) =>
+  part?.type === "media" || (part?.type === "file" && !/^text\/|x-directory$/.test(part.mime));
+
 // ---- opencode/messages.js ----
 
 function textOf(value) {
@@ -450,24 +699,40 @@ function textOf(value) {
   return value.type === undefined ? JSON.stringify(value) : textOf(value.text);
 }
 
+const sizeOfParts = (parts) =>
+  textOf(parts).length +
+  IMAGE_CHARS * parts.flatMap((part) => part.state?.attachments ?? part.result?.value ?? part).filter(isMedia).length;
+
+/** Their results are instructions, and never clipped. */
+const UNCLIPPED_TOOLS = ["skill", "question"];
+
+function clipPart1(part, limit) {
+  if (!limit || part.type !== "tool" || UNCLIPPED_TOOLS.includes(part.tool)) return part;
+  const key = part.state.status === "error" ? "error" : "output";
+  const whole = part.state[key];
+  const [own, ...instructions] = part.state.metadata?.loaded ? whole.split(FOLDER_INSTRUCTIONS) : [whole];
+  if (!(own?.length > limit)) return part;
+  return { ...part, state: { ...part.state, [key]: clipStrings(own, limit) + instructions.join("") } };
+}
+
 const DIALECT_1 = {
   // A call and its result share a part, so a message is a whole step.
   read: (messages, limit) =>
     messages.map((message) => {
       if (!["user", "assistant"].includes(message?.info?.role) || !Array.isArray(message.parts))
         throw unknownShape(message);
-      const parts = message.parts.map((part) => {
-        if (!limit || part.type !== "tool") return part;
-        const key = part.state.status === "error" ? "error" : "output";
-        return { ...part, state: { ...part.state, [key]: clipStrings(part.state[key], limit) } };
-      });
-      const kind = message.info.role === "user" ? "prompt" : "step";
+      const whole = message.parts;
+      const parts = whole.map((part) => clipPart1(part, limit));
+      const summary = message.info.summary === true;
       return {
-        kind,
+        kind: message.info.role === "user" ? "prompt" : summary ? "other" : "step",
         id: message.info.id,
-        size: textOf(parts).length,
-        text: textOf(message.parts),
+        size: sizeOfParts(parts),
+        text: textOf(whole),
         messages: [{ ...message, parts }],
+        summary,
+        clipped: parts.some((part, i) => part !== whole[i]),
+        ...joinStanding(whole.map(standingOfPart1)),
       };
     }),
   note: (text, messages) => ({
@@ -480,40 +745,74 @@ const DIALECT_1 = {
   }),
 };
 
+/** OpenCode 2 quotes the last turns after its summary, from the stored history and so with what was cut. */
+function withoutCutSteps(message, cutQuote) {
+  const { text } = message.content[0];
+  const start = text.indexOf("\n<recent-context>\n");
+  const at = start < 0 || !cutQuote ? -1 : text.indexOf(cutQuote, start);
+  if (at < 0) return message;
+  const next = text.slice(at).search(/\n\n\[(?:User\]|Assistant|Synthetic|Skill|Shell\])|\n<\/recent-context>/);
+  return withContent(message, [
+    { type: "text", text: `${text.slice(0, start)}\n<recent-context>${text.slice(at + next)}` },
+  ]);
+}
+
+function addResults(step, message, limit) {
+  const whole = message.content;
+  const parts = whole.map((part) =>
+    limit && part.result && !UNCLIPPED_TOOLS.includes(part.name)
+      ? { ...part, result: clipStrings(part.result, limit) }
+      : part,
+  );
+  const inputOf = (result) =>
+    step.messages[0].content.find((call) => call.id === result.id)?.input;
+  const succeeded = whole.filter((part) => part.result?.type !== "error");
+  Object.assign(
+    step,
+    joinStanding([step, ...succeeded.map((part) => standingOfCall(part.name, inputOf(part), textOf(part)))]),
+  );
+  step.messages.push(limit ? withContent(message, parts) : message);
+  step.size += sizeOfParts(parts);
+  step.text += `\n${textOf(whole)}`;
+  step.clipped ||= textOf(parts) !== textOf(whole);
+}
+
 const DIALECT_2 = {
-  read(messages, limit) {
+  read(messages, limit, cutQuote) {
     const pieces = [];
     for (const message of messages) {
       const { role, content } = message ?? {};
       const step = pieces.findLast((piece) => !piece.pinned);
+      if (role === "tool" && Array.isArray(content) && step?.kind === "step") {
+        addResults(step, message, limit);
+        continue;
+      }
+      if (role !== "system" && !(["user", "assistant"].includes(role) && Array.isArray(content)))
+        throw unknownShape(message);
+      const text = textOf(content);
+      const piece = { id: message.id ?? fingerprint(content), text, messages: [message] };
       if (role === "system") {
         // It reports a change, such as an edited AGENTS.md. Without it the old rules would come back.
-        pieces.push({
-          kind: "other",
-          id: message.id ?? fingerprint(content),
-          size: 0,
-          text: textOf(content),
-          messages: [message],
-          pinned: true,
-        });
-      } else if (role === "tool" && Array.isArray(content) && step?.kind === "step") {
-        const clipped = content.map((part) =>
-          limit && part.result ? { ...part, result: clipStrings(part.result, limit) } : part,
-        );
-        step.messages.push(limit ? withContent(message, clipped) : message);
-        step.size += textOf(clipped).length;
-        step.text += `\n${textOf(content)}`;
-      } else if ((role === "user" || role === "assistant") && Array.isArray(content)) {
-        const text = textOf(content);
-        pieces.push({
-          kind: role === "user" ? "prompt" : "step",
-          id: message.id ?? fingerprint(content),
-          size: text.length,
-          text,
-          messages: [message],
-        });
+        pieces.push({ ...piece, kind: "other", size: 0, pinned: true });
+      } else if (role === "assistant") {
+        const call = content.findLast((part) => part.type === "tool-call");
+        const quote = call
+          ? `[Assistant tool call]: ${call.name}(${JSON.stringify(call.input)})`
+          : `[Assistant]: ${text}`;
+        pieces.push({ ...piece, kind: "step", size: sizeOfParts(content), quote: quote.slice(0, 500) });
+      } else if (text.startsWith("<conversation-checkpoint>")) {
+        const sent = withoutCutSteps(message, cutQuote);
+        pieces.push({ ...piece, kind: "other", size: sizeOfParts(sent.content), messages: [sent], summary: true });
       } else {
-        throw unknownShape(message);
+        // Only its metadata tells a person's message from one that the host or a plugin added (2.2.5).
+        const isTyped = message.metadata !== undefined;
+        const standing = content.map((part) => standingOfPart2(part, isTyped));
+        pieces.push({
+          ...piece,
+          kind: isTyped ? "prompt" : "other",
+          size: sizeOfParts(content),
+          ...joinStanding(standing),
+        });
       }
     }
     return pieces;
@@ -571,8 +870,10 @@ const terminalPlugin = (clear) => ({
 
 // ---- opencode/plugin.js ----
 
-const OPENCODE = { tools: OPENCODE_TOOLS, skills: OPENCODE_SKILLS };
+const OPENCODE = { tools: OPENCODE_TOOLS, skills: OPENCODE_SKILLS, costs: OPENCODE_COSTS };
 const SERVER_TOOL = /^skillstate_(?:state|spec|agent)_/;
+const [, , MERGE_TOOL] = NATIVE_TOOLS;
+const OUR_LISTING = / *<skill>\s*<id>skillstate<\/id>.*?<\/skill>\n/s;
 const COMMAND_DESCRIPTION = `Bound this session's history: ${COMMAND_LIST}`;
 
 /** One object for both versions: OpenCode 1 calls server, and OpenCode 2 calls setup. */
@@ -589,7 +890,7 @@ function opencodePlugin(spec, domains, fileUrl) {
   };
 }
 
-const inputSchema = ({ properties, required }) => ({ type: "object", properties, required });
+const inputSchema = ({ properties }) => ({ type: "object", properties });
 
 const resultOf = (tool, input, output) => ({
   skill: tool === "skill" ? (input?.name ?? input?.id) : undefined,
@@ -656,9 +957,9 @@ function hooksForVersion1(built, { client, directory }) {
       const typed = (parts ?? []).filter((part) => part.type === "text" && !part.synthetic);
       const call = commands.get(sessionID);
       commands.delete(sessionID);
-      const invoking = call && { names: [call.command], line: `/${call.command} ${call.arguments ?? ""}` };
-      const result = typed.length > 0 && (await core.prompt(sessionID, responseText(typed), invoking));
-      if (result) typed[0].text = result;
+      const invoking = call && { names: [call.command], line: `/${call.command} ${call.arguments ?? ""}`.trim() };
+      const result = (typed.length > 0 || call) && (await core.prompt(sessionID, responseText(typed), invoking));
+      if (result && typed[0]) typed[0].text = result;
     },
     async "experimental.chat.messages.transform"(_, { messages }) {
       const session = messages?.[0]?.info?.sessionID;
@@ -666,7 +967,7 @@ function hooksForVersion1(built, { client, directory }) {
         console.error("skillstate: the messages have a shape that this plugin does not know");
       if (session) removeStamps(messages);
       // This hook also runs for a compaction, with nothing to mark it.
-      if (session && !compacting.delete(session)) await core.request(session, DIALECT_1, messages);
+      if (session) await core[compacting.delete(session) ? "summaryRequest" : "request"](session, DIALECT_1, messages);
     },
     async "experimental.session.compacting"({ sessionID }, output) {
       compacting.add(sessionID);
@@ -696,6 +997,16 @@ function hooksForVersion1(built, { client, directory }) {
   };
 }
 
+/** Leaves out of a request what would be paid for and not used. */
+async function hideUnneeded(core, { sessionID, tools, system }, hiding) {
+  const unneeded = await core.unneeded(sessionID);
+  if (unneeded?.merge && tools?.[MERGE_TOOL.name] && hiding.add(sessionID)) delete tools[MERGE_TOOL.name];
+  else hiding.delete(sessionID);
+  for (const [i, part] of unneeded?.skill && Array.isArray(system) ? system.entries() : []) {
+    if (OUR_LISTING.test(part?.text)) system[i] = { ...part, text: part.text.replace(OUR_LISTING, "") };
+  }
+}
+
 async function setUpVersion2(built, ctx) {
   const core = createCore(built, OPENCODE, ctx.location.directory, async (sessionID) => {
     const { parentID, fork } = await ctx.session.get({ sessionID });
@@ -703,9 +1014,16 @@ async function setUpVersion2(built, ctx) {
   });
   const on = (area, name, hook) => ctx[area].hook(name, hook);
 
+  const hiding = new Set();
+  /** The host refuses a hidden tool (2.2.5), so such a call goes by way of the read tool. Its arguments, by its id. */
+  const merges = new Map();
+
   await ctx.tool.transform((tools) => {
     for (const tool of NATIVE_TOOLS) {
-      const execute = async (args, context) => ({ content: await core.callTool(context.sessionID, tool, args) });
+      const execute = async (args, { sessionID, id }) => {
+        const merge = merges.get(id);
+        return { content: await core.callTool(sessionID, merges.delete(id) ? MERGE_TOOL : tool, merge ?? args) };
+      };
       tools.add({
         name: tool.name,
         description: tool.description,
@@ -725,8 +1043,15 @@ async function setUpVersion2(built, ctx) {
     const result = await core.prompt(sessionID, responseText(prompt?.text), { names });
     if (result) prompt.text = result;
   });
-  await on("session", "context", (e) => core.request(e.sessionID, DIALECT_2, e.messages));
+  await on("session", "context", async (e) => {
+    await hideUnneeded(core, e, hiding);
+    await core.request(e.sessionID, DIALECT_2, e.messages);
+  });
   await on("session", "compaction", async (e) => {
+    await hideUnneeded(core, e, hiding);
+    // With no ids to stop at, the host summarizes all of them, so nothing is lost when its quotation is shortened.
+    if (await core.summaryRequest(e.sessionID, DIALECT_2, e.messages))
+      for (const [i, message] of e.messages.entries()) e.messages[i] = { ...message, id: undefined };
     const text = await core.compaction(e.sessionID);
     if (text) e.system?.push({ type: "text", text }); // A message added here is dropped (2.2.5).
   });
@@ -734,6 +1059,9 @@ async function setUpVersion2(built, ctx) {
     const reason = await core.denial(e.sessionID, e.tool, e.input);
     if (reason) throw new Error(reason);
     await stampCall(core, e.sessionID, e.tool, e.input);
+    if (e.tool !== MERGE_TOOL.name || !hiding.has(e.sessionID)) return;
+    merges.set(e.id, e.input);
+    Object.assign(e, { tool: OPENCODE_TOOLS.read, input: {} });
   });
   await on("tool", "execute.after", async (e) => {
     const text = e.result && (await core.afterCall(e.sessionID, resultOf(e.tool, e.input, e.result.content)));

@@ -7,10 +7,10 @@ const {
   equal, fieldsText, fileIn, firstFew, hasDir, hasState, hasStateFile, holdersOf, homeOfState, idOf, invokeSkills,
   isAtWorkOn, isEnding, isFinalized, isObject, isTaskName, lastRevision, lines, lstat, metaName, namesIn, noteSession,
   objectiveText, openStore, openTask, openTasks, own, parseExact, pathIn, pathText, pendingSkill, readBinding,
-  readBytes, readMeta, readRecord, readRevision, readSession, readSkill, readStateBytes, readStateText, readTask,
-  readingText, reasonOf, removeFile, replaceInexact, resolveStore, revisionFile, revisionNumbers, revisionsSince,
-  shorten, shutOutEarlierHooks, skillIds, skillOfTaskText, soundSkill, stateName, sweepIdle, taskFile, typeOf, validate,
-  withLock, writeBinding, writeRecord, writeText,
+  readBytes, readMeta, readRecord, readRevision, readSession, readSkill, readStateBytes, readStateText, readSwitch,
+  readTask, readingText, reasonOf, removeFile, replaceInexact, resolveStore, revisionFile, revisionNumbers,
+  revisionsSince, shorten, shutOutEarlierHooks, skillIds, skillOfTaskText, soundSkill, stateName, sweepIdle, switchFile,
+  taskFile, typeOf, validate, withLock, writeBinding, writeRecord, writeText,
 } = require("./hooks.cjs");
 
 // ---- json.js ----
@@ -718,22 +718,6 @@ function fieldsTakenFrom(store, { before, after, patch }, session, holders) {
 
 // ---- bounded/bounding.js ----
 
-const switchFile = (task) => `${task.prefix}bounded.json`;
-
-function readSwitch(task) {
-  const saved = {
-    active: false,
-    session: null,
-    serial: 0,
-    started: 0,
-    reset: 0,
-    ...readRecord(task, switchFile(task)),
-  };
-  return task.spec.bounded
-    ? { ...saved, active: !saved.paused }
-    : { ...saved, active: saved.active && saved.started > 0 };
-}
-
 function changeSwitch(task, change) {
   withLock(task, switchFile(task), (lock) => {
     const now = readSwitch(task);
@@ -741,9 +725,13 @@ function changeSwitch(task, change) {
   });
 }
 
+const forksOf = ({ forks, session, started }) => (forks?.of === `${session} ${started}` ? forks.sessions : []);
+
 function isBounded(task, session) {
-  const { active, session: owner } = readSwitch(task);
-  return active && (task.spec.bounded || owner === session) && hasState(task);
+  const now = readSwitch(task);
+  return (
+    now.active && (task.spec.bounded || now.session === session || forksOf(now).includes(session)) && hasState(task)
+  );
 }
 
 const boundingFile = (task, session) => `${task.prefix}runs/${cleanName(session)}.json`;
@@ -762,6 +750,8 @@ function readBounding(task, session) {
     serial: now.serial,
     objective: work?.objective ?? "",
     later: work?.later ?? [],
+    laterIsShortened: work?.laterIsShortened,
+    orders: own?.orders,
     pendingAction: work?.pendingAction ?? null,
     cuts: earlier?.cuts ?? 0,
     droppedChars: earlier?.droppedChars ?? 0,
@@ -813,8 +803,10 @@ function carryBounding(from, to, session, seenRevision) {
     }));
   if (!isBounded(to, session)) return;
   const briefed = old.briefed && from.spec.id === to.spec.id;
+  // A record leaves out what is unset, so what an earlier stay on this task left pending would outlast the move.
+  const pending = { asked: undefined, overdue: undefined, undo: undefined };
   withBounding(to, session, (bounding) =>
-    Object.assign(bounding, old, { serial: bounding.serial, seenRevision, briefed }),
+    Object.assign(bounding, pending, old, { serial: bounding.serial, seenRevision, briefed }),
   );
 }
 
@@ -962,7 +954,10 @@ function saveTo(target, caller, surface, args) {
 
   const notes = [];
   const outcome = applyPatch(store, patch, origin, taskRules(store, caller, patch, notes));
-  if (!outcome.ok) return { store, outcome: existed ? outcome : withSkillAdvice(store.task, outcome) };
+  if (!outcome.ok) {
+    if (caller.session && hasState(store.task)) noteSession(target.from, caller.session, { refused: true });
+    return { store, outcome: existed ? outcome : withSkillAdvice(store.task, outcome) };
+  }
   if (isEmpty && existed && !args.task && !args.done && !args.action)
     notes.push('The patch is empty, so it saved nothing. Put the fields to change inside "patch".');
   if (caller.session && !store.agent)
@@ -1023,7 +1018,12 @@ function noteWrite(store, { session, server }, revision) {
   const known = toldSoFar(record);
   const told = { ...(known?.task === store.task.name && known), task: store.task.name, revision };
   const heard = revision !== false && { told, offered: record.offered && { ...record.offered, told } };
-  noteSession(store, session, { server: server ?? record.server, cleared: undefined, ...heard }, record);
+  noteSession(
+    store,
+    session,
+    { server: server ?? record.server, cleared: undefined, refused: undefined, ...heard },
+    record,
+  );
 }
 
 // ---- turns.js ----
@@ -1100,7 +1100,7 @@ function stop({ event, store, caller }) {
 
 module.exports = {
   addCheckpoint, adviceOf, begunBySubagent, changeSwitch, checkpointPath, checkpointsOf, commit, enterTask, finishState,
-  givenArguments, isBounded, isUnsafe, judgePatch, keepTask, newFaults, newRecord, outcomeText, postToolUse,
-  readBounding, readSwitch, reasonsText, recordTask, refuse, responseText, saveFromOutput, saveFromReply, savePatch,
-  stop, taskExists, unmatched, unstorable, unusedTask, unwrapPatch, withBounding, withStore,
+  forksOf, givenArguments, isBounded, isUnsafe, judgePatch, keepTask, newFaults, newRecord, outcomeText, postToolUse,
+  readBounding, reasonsText, recordTask, refuse, responseText, saveFromOutput, saveFromReply, savePatch, stop,
+  taskExists, unmatched, unstorable, unusedTask, unwrapPatch, withBounding, withStore,
 };

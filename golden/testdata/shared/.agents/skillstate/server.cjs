@@ -42,11 +42,8 @@ const OPEN_OBJECT = { type: "object", additionalProperties: true };
 /** What the write tool takes on every host, and a state_patch block too. */
 const WRITE_ARGUMENTS = {
   patch: OPEN_OBJECT,
-  task: {
-    type: "string",
-    description: "Begins or joins the task of this name, such as fix-css. Later calls stay on it.",
-  },
-  done: { type: "string", description: "The result, in a sentence. Finishes the task." },
+  task: { type: "string", description: "Begins or joins this task, for later calls too." },
+  done: { type: "string", description: "The result. Finishes the task." },
   skill: TEXT_ARGUMENT,
 };
 
@@ -715,6 +712,6 @@ function checkArguments({ name, properties = {}, required = [], unlisted = [] },
 }
 
 module.exports = {
-  OPEN_OBJECT, READ_ARGUMENTS, TEXT_ARGUMENT, WRITE_ARGUMENTS, acceptanceOf, agentIds, briefChanges, findExample,
-  mergeAgent, readAgent, requireTask, serveMcp, stateAt,
+  READ_ARGUMENTS, TEXT_ARGUMENT, WRITE_ARGUMENTS, acceptanceOf, agentIds, briefChanges, findExample, mergeAgent,
+  readAgent, requireTask, serveMcp, stateAt,
 };

@@ -139,6 +139,8 @@ const CLAUDE = {
   contextSize: (text) => text.length,
   // This event's plain output goes to the summariser.
   eventsWithoutContext: ["PreCompact"],
+  withoutPlugin:
+    "history is not cut, because the skill-state plugin is not loaded. It needs a trusted folder and a start at the project's root, or --plugin-dir .claude/skills/skill-state",
   skills: { folders: [".claude/skills"], byFolderOnly: true },
 
   read: (payload) => ({
@@ -149,10 +151,12 @@ const CLAUDE = {
     readOnly: payload.permission_mode === "plan",
     // A fork's transcript is written at its first reply, and the rows that it copied name their session.
     forkedFrom() {
-      // A session that is not saved never gets one.
-      if (!fs.existsSync(payload.transcript_path ?? "")) return payload.hook_event_name === "Stop" ? "" : undefined;
-      const rows = fs.readFileSync(payload.transcript_path, "utf8").matchAll(/[{,]"requestSessionId":"([\w-]+)"/g);
-      return [...rows].findLast(([, session]) => session !== payload.session_id)?.[1] ?? "";
+      const file = payload.transcript_path ?? "";
+      const text = fs.existsSync(file) ? fs.readFileSync(file, "utf8") : "";
+      const sessions = [...text.matchAll(/[{,]"requestSessionId":"([\w-]+)"/g)].map(([, session]) => session);
+      // The file may be there before its rows. A session that is not saved never gets any.
+      if (sessions.length === 0 && payload.hook_event_name !== "Stop") return undefined;
+      return sessions.findLast((session) => session !== payload.session_id) ?? "";
     },
     // After a non-zero exit the output is in `error`.
     response: payload.tool_response ?? payload.error,
@@ -2335,9 +2339,13 @@ function changeSwitch(task, change) {
   });
 }
 
+const forksOf = ({ forks, session, started }) => (forks?.of === `${session} ${started}` ? forks.sessions : []);
+
 function isBounded(task, session) {
-  const { active, session: owner } = readSwitch(task);
-  return active && (task.spec.bounded || owner === session) && hasState(task);
+  const now = readSwitch(task);
+  return (
+    now.active && (task.spec.bounded || now.session === session || forksOf(now).includes(session)) && hasState(task)
+  );
 }
 
 const boundingFile = (task, session) => `${task.prefix}runs/${cleanName(session)}.json`;
@@ -2356,6 +2364,8 @@ function readBounding(task, session) {
     serial: now.serial,
     objective: work?.objective ?? "",
     later: work?.later ?? [],
+    laterIsShortened: work?.laterIsShortened,
+    orders: own?.orders,
     pendingAction: work?.pendingAction ?? null,
     cuts: earlier?.cuts ?? 0,
     droppedChars: earlier?.droppedChars ?? 0,
@@ -2407,8 +2417,10 @@ function carryBounding(from, to, session, seenRevision) {
     }));
   if (!isBounded(to, session)) return;
   const briefed = old.briefed && from.spec.id === to.spec.id;
+  // A record leaves out what is unset, so what an earlier stay on this task left pending would outlast the move.
+  const pending = { asked: undefined, overdue: undefined, undo: undefined };
   withBounding(to, session, (bounding) =>
-    Object.assign(bounding, old, { serial: bounding.serial, seenRevision, briefed }),
+    Object.assign(bounding, pending, old, { serial: bounding.serial, seenRevision, briefed }),
   );
 }
 
@@ -2556,7 +2568,10 @@ function saveTo(target, caller, surface, args) {
 
   const notes = [];
   const outcome = applyPatch(store, patch, origin, taskRules(store, caller, patch, notes));
-  if (!outcome.ok) return { store, outcome: existed ? outcome : withSkillAdvice(store.task, outcome) };
+  if (!outcome.ok) {
+    if (caller.session && hasState(store.task)) noteSession(target.from, caller.session, { refused: true });
+    return { store, outcome: existed ? outcome : withSkillAdvice(store.task, outcome) };
+  }
   if (isEmpty && existed && !args.task && !args.done && !args.action)
     notes.push('The patch is empty, so it saved nothing. Put the fields to change inside "patch".');
   if (caller.session && !store.agent)
@@ -2617,7 +2632,12 @@ function noteWrite(store, { session, server }, revision) {
   const known = toldSoFar(record);
   const told = { ...(known?.task === store.task.name && known), task: store.task.name, revision };
   const heard = revision !== false && { told, offered: record.offered && { ...record.offered, told } };
-  noteSession(store, session, { server: server ?? record.server, cleared: undefined, ...heard }, record);
+  noteSession(
+    store,
+    session,
+    { server: server ?? record.server, cleared: undefined, refused: undefined, ...heard },
+    record,
+  );
 }
 
 // ---- pickup.js ----
@@ -2699,6 +2719,13 @@ const SPEC = {
   "historyBudgetChars": 24000,
   "windowTurns": 1,
   "maxHistoryMessages": 3,
+  "cutRule": "cost",
+  "prices": {
+    "read": 0.1,
+    "write": 1.25,
+    "output": 5
+  },
+  "cacheSeconds": 300,
   "compiled": {
     "generation": 4,
     "fields": [

@@ -18,10 +18,12 @@ const CLAUDE_TOOLS = {
   passesGates: (tool) => /^mcp__skill-?state__|^ToolSearch$/.test(tool),
 };
 
+const CLAUDE_COSTS = { prompt: 50_000, resent: 300, stepsApart: 3 };
+
 // ---- describe.js ----
 
 const HOW_TO_PATCH =
-  'Objects merge, null deletes, anything else replaces. To keep what is there, give a field {"$append":[...]} (on text, {"$append":"a line"}), {"$remove":[...]}, {"$update":[{"where":{...},"set":{...}}]} or {"$increment":n}.';
+  'Objects merge, null deletes, the rest replaces. Or give a field {"$append":[...] or "a line"}, {"$remove":[...]}, {"$update":[{"where":{},"set":{}}]} or {"$increment":n}.';
 
 // ---- tasks/arguments.js ----
 
@@ -34,21 +36,18 @@ const OPEN_OBJECT = { type: "object", additionalProperties: true };
 /** What the write tool takes on every host, and a state_patch block too. */
 const WRITE_ARGUMENTS = {
   patch: OPEN_OBJECT,
-  task: {
-    type: "string",
-    description: "Begins or joins the task of this name, such as fix-css. Later calls stay on it.",
-  },
-  done: { type: "string", description: "The result, in a sentence. Finishes the task." },
+  task: { type: "string", description: "Begins or joins this task, for later calls too." },
+  done: { type: "string", description: "The result. Finishes the task." },
   skill: TEXT_ARGUMENT,
 };
 
 // ---- claude/client.js ----
 
 /**
- * The session's status as the bridge last gave it, and the cut that is under way. A reload or --continue loses these,
+ * The session's status as the bridge last gave it. A reload or --continue loses these,
  * and nothing that the bridge cannot read from disk again.
  */
-const memory = { status: {}, interactive: false, paused: false, cutFailed: false };
+const memory = { status: {}, interactive: false };
 
 const OWN_TOOL = "mcp__skill-state__skill_state_update";
 const checkoutOf = ($) => `${$.plugin.root}/../../..`;
@@ -60,14 +59,14 @@ async function projectRoot($) {
 }
 
 /**
- * A bounded session must be able to write. The plugin's own tool is shown only where the server's is missing.
- * Registering it again would come too late for the turn's first request, so a tool.describe hook defers it.
+ * A bounded session must be able to write. The plugin's own tool stays callable, and a tool.describe hook defers it
+ * where the server's is there.
  */
 async function offerTool($) {
   const served = (await $.tool.list()).some((tool) => tool.name === CLAUDE_TOOLS.write);
-  const registered = memory.writeTool !== undefined;
+  const isRegistered = memory.writeTool !== undefined;
   memory.writeTool = served ? CLAUDE_TOOLS.write : OWN_TOOL;
-  if (registered) return;
+  if (isRegistered) return;
   await $.tool.register({
     name: "skill_state_update",
     description: `Save progress in the task state, which takes the place of history when that is cut. ${HOW_TO_PATCH} action, {tool, input}, announces your next call where that is required.`,
@@ -80,8 +79,9 @@ async function offerTool($) {
 async function bridge($, operation, request = {}) {
   // The server may have connected since the session began, and the briefing names the tool.
   if (operation === "prompt" && memory.writeTool) await offerTool($);
+  memory.session = await $.session.id();
   const { stdout, stderr } = await $.process.run(["node", `${$.plugin.root}/bridge.cjs`], {
-    stdin: JSON.stringify({ ...request, operation, session: await $.session.id(), writeTool: memory.writeTool }),
+    stdin: JSON.stringify({ ...request, operation, session: memory.session, writeTool: memory.writeTool }),
     env: { CLAUDE_PROJECT_DIR: await projectRoot($) },
   });
   const { value, status, error } = stdout
@@ -103,6 +103,14 @@ async function attempt($, operation, request) {
     memory.fault = reasonOf(error);
     return undefined;
   }
+}
+
+/** Which session a fork came from is known only after its first reply. Its bounding and its first prompt wait for that. */
+async function settleFork($, isLastTry) {
+  const { fork } = memory;
+  const settled = fork && (await attempt($, "fork", { ...fork, isLastTry }));
+  if (settled || isLastTry) memory.fork = undefined;
+  if (settled?.notice) $.ui.log(settled.notice);
 }
 
 // ---- claude/command.js ----
@@ -158,7 +166,281 @@ async function createDomain($, name) {
   return `Wrote domains/${name}.json. ${next}`;
 }
 
+// ---- bounded/ledger.js ----
+
+/** What the framing of a message adds to its text, and that of a patch's call and answer. */
+const ENTRY_CHARS = 200;
+
+const PATCH_CALL_CHARS = 300;
+
+/** A denied call: what the model wrote, and that with the denial. */
+const DENIED_CALL = { output: 150, chars: 650 };
+
+/** An image costs about 2,000 tokens, whatever its bytes. */
+const IMAGE_CHARS = 8000;
+
+const newLedger = () => ({
+  spent: 0,
+  uncut: 0,
+  requests: 0,
+  steps: 0,
+  cached: 0,
+  shed: 0,
+  added: 0,
+  cold: true,
+  coldRent: 0,
+  patchChars: 1500,
+});
+
+const sentSize = (entries) => entries.reduce((sum, entry) => sum + entry.size + ENTRY_CHARS, 0);
+
+/** Books the request behind each step that is new, for this session and for the same one uncut. */
+function bookRequests({ ledger, prices, costs }, entries) {
+  let size = 0;
+  let steps = 0;
+  for (const entry of entries) {
+    if (entry.kind === "step" && ++steps > ledger.steps) {
+      const rate = ledger.cold ? prices.write : prices.read;
+      const common = rate * (costs.prompt + ledger.cached) + prices.write * (size - ledger.cached);
+      ledger.spent += common + rate * ledger.added;
+      ledger.uncut += common + rate * ledger.shed;
+      ledger.coldRent += (rate - prices.read) * ledger.cached;
+      Object.assign(ledger, { requests: ledger.requests + 1, cached: size, cold: false });
+    }
+    size += entry.size + ENTRY_CHARS;
+  }
+  // Fewer steps than before: the host has compacted, as it would have with no cuts.
+  if (steps < ledger.steps) Object.assign(ledger, { cached: 0, shed: 0, added: 0, coldRent: 0 });
+  ledger.steps = steps;
+}
+
+/** What reading the first entries again has cost, with the coming request. */
+function rentOf({ ledger, prices }, entries, count) {
+  let laterSteps = 0;
+  let rent = 0;
+  for (let i = entries.length - 1; i >= 0; i--) {
+    if (i < count) rent += prices.read * (entries[i].size + ENTRY_CHARS) * laterSteps;
+    if (entries[i].kind === "step") laterSteps++;
+  }
+  return rent + ledger.coldRent;
+}
+
+/** What a cut adds to the coming request: all that it moves out of the cache. */
+const priceOfCut = ({ ledger, prices, costs }, dropped, frameChars) =>
+  ledger.cold ? 0 : (prices.write - prices.read) * (costs.resent + frameChars + Math.max(0, ledger.cached - dropped));
+
+const priceOfRequest = ({ ledger, prices, costs }, history) =>
+  prices.read * (costs.prompt + ledger.added + history);
+
+const priceOfAsking = ({ ledger, prices }, noteChars) =>
+  prices.output * ledger.patchChars + prices.write * (ledger.patchChars + PATCH_CALL_CHARS + noteChars);
+
+const priceOfDenial = (accounts, history) =>
+  priceOfRequest(accounts, history) +
+  accounts.prices.output * DENIED_CALL.output +
+  accounts.prices.write * DENIED_CALL.chars;
+
+/** Whether the session would be within a cap if it paid a price, and ended with the coming request. */
+function staysUnder({ ledger, prices, costs }, history, price, cap) {
+  const common = prices.read * (costs.prompt + ledger.cached) + prices.write * (history - ledger.cached);
+  return (
+    ledger.spent + common + prices.read * ledger.added + price <=
+    cap * (ledger.uncut + common + prices.read * ledger.shed)
+  );
+}
+
+/** Books a part of history that the uncut session would not have. */
+function bookExtra({ ledger, prices, costs }, { output, chars }, isRequest) {
+  ledger.spent += prices.output * output;
+  ledger.uncut -= prices.write * chars + (isRequest ? prices.read * (costs.prompt + ledger.cached + ledger.shed) : 0);
+  ledger.shed -= chars;
+}
+
+function bookDenial(accounts) {
+  bookExtra(accounts, DENIED_CALL, true);
+  accounts.ledger.wasDenied = true;
+}
+
+/** Books a patch that we asked for. The model's own are on both sides. */
+function bookAskedPatch(accounts, step, neededDenial) {
+  const output = accounts.ledger.patchChars;
+  const isAlone = step.size < output + PATCH_CALL_CHARS;
+  bookExtra(accounts, { output, chars: output + PATCH_CALL_CHARS }, isAlone);
+  Object.assign(accounts.ledger, { patchesAlone: isAlone, neededDenial });
+}
+
+function bookNote({ ledger, prices }, noteChars) {
+  ledger.spent += (prices.write - prices.read) * noteChars;
+  ledger.added += noteChars;
+}
+
+// ---- bounded/rules.js ----
+
+/** The most that a session may cost beside the same one uncut, less a margin for what is only estimated. */
+const CAP = 1.04;
+
+const CAP_WITH_DENIALS = 1.08;
+
+/** A cut has costs that no price shows, such as the user's hooks and files read again. So it must drop this much. */
+const LEAST_DROPPED_CHARS = 12_000;
+
+/** A model that has patched by itself gets this many steps to do so again before it is asked. */
+const PATIENCE_STEPS = 4;
+
+const sizeOf = (entries) => entries.reduce((sum, entry) => sum + entry.size, 0);
+
+/** Cuts when reading the droppable history again has cost as much as the cut would. */
+function costRule({ accounts, bounding, entries, keep, noteChars }) {
+  const { ledger, prices, costs } = accounts;
+  const history = sentSize(entries);
+  const { frameChars = 0 } = bounding;
+  const cap = ledger.wasDenied ? CAP_WITH_DENIALS : CAP;
+  const relief = (dropped) => dropped + ledger.added - frameChars;
+  const isWorthDropping = (dropped) => dropped >= LEAST_DROPPED_CHARS && relief(dropped) > 0;
+  if (keep !== undefined) {
+    const dropped = sentSize(entries.slice(0, keep));
+    const price = priceOfCut(accounts, dropped, frameChars);
+    const pays =
+      (ledger.cold ? relief(dropped) > costs.resent : isWorthDropping(dropped)) &&
+      rentOf(accounts, entries, keep) >= price;
+    const net = price - prices.read * relief(dropped);
+    if (pays && (net <= 0 || staysUnder(accounts, history, net, cap))) return { cuts: true };
+  }
+  const patched = entries.findIndex((entry) => entry.id === bounding.fresh);
+  if (patched >= 0 && entries.slice(patched).filter((entry) => entry.kind === "step").length <= PATIENCE_STEPS)
+    return {};
+
+  const warm = { ...accounts, ledger: { ...ledger, cold: false } };
+  const ownRequest = priceOfRequest(accounts, history);
+  const denial = priceOfDenial(accounts, history);
+  const price = priceOfCut(warm, history, frameChars) + priceOfAsking(accounts, noteChars);
+  const likely = (ledger.patchesAlone ? ownRequest : 0) + (ledger.neededDenial ? denial : 0);
+  // The cap allows for a patch that takes a request of its own, until the model has shown otherwise.
+  const worst = price + (ledger.patchesAlone === false ? 0 : ownRequest) - prices.read * relief(history);
+  const pays = isWorthDropping(history) && rentOf(accounts, entries, entries.length) >= price + likely;
+  const denies = staysUnder(accounts, history, Math.max(0, worst) + denial, CAP_WITH_DENIALS);
+  return { asks: pays && (ledger.neededDenial ? denies : staysUnder(accounts, history, worst, cap)), denies };
+}
+
+/** Cuts after a fixed growth. */
+function budgetRule({ spec, bounding, entries, keep, window }) {
+  const budget = spec.historyBudgetChars;
+  const growth = bounding.size - bounding.base;
+  if (growth < budget) return {};
+  if (!bounding.fresh) return { asks: true, denies: true };
+  // All that is kept is paid for again. If the patch is far back, the next one is worth a short wait.
+  return { cuts: keep !== undefined && (sizeOf(entries.slice(keep, window)) <= budget / 4 || growth >= 1.5 * budget) };
+}
+
+const ruleOf = (spec) => (spec.cutRule === "cost" ? costRule : budgetRule);
+
+/** Whether history is cut at every chance, patch or not. */
+const isStrict = (spec) => spec.cutRule !== "cost" && spec.historyBudgetChars === 0;
+
+/** Leaves a model that will not patch alone for a while. */
+function giveWay(spec, bounding) {
+  const yieldUntil = bounding.size + (spec.cutRule === "cost" ? bounding.size : spec.historyBudgetChars);
+  Object.assign(bounding, { asked: undefined, overdue: false, denials: [], yieldUntil });
+}
+
 // ---- bounded/cut.js ----
+
+/** Earlier steps are kept only while all that is kept stays under this. */
+const SMALL_STEPS_CHARS = 3000;
+
+/** With no gate to insist, a note is given up on after this many requests. */
+const NOTE_REQUESTS = 4;
+
+/** The budget rule needs no prices, so its specs have none. */
+const NO_PRICES = { read: 0, write: 0, output: 0 };
+
+function accountsOf(spec, costs, bounding) {
+  bounding.ledger ??= newLedger();
+  return { ledger: bounding.ledger, prices: spec.prices ?? NO_PRICES, costs };
+}
+
+const isStep = (entry) => entry.kind === "step";
+
+/** Brings a session's bounding up to date with history. It catches up on any number of steps. */
+function observe(spec, costs, bounding, entries) {
+  const { undo } = bounding;
+  bounding.undo = undefined;
+  // The host did not make the last cut, so it is due again.
+  if (undo && entries[undo.at]?.id === undo.id) Object.assign(bounding, undo.before, bounding.fresh && { fresh: true });
+  const accounts = accountsOf(spec, costs, bounding);
+  bookRequests(accounts, entries);
+  bounding.size = sizeOf(entries);
+  // The host has compacted by itself.
+  if (bounding.size < bounding.base) Object.assign(bounding, { base: bounding.size, yieldUntil: 0 });
+  const newest = entries.findLast(isStep);
+  if (bounding.denials.includes(bounding.lastEntry) && bounding.lastEntry !== entries.at(-1)?.id) bookDenial(accounts);
+  if (bounding.fresh === true) {
+    if (newest && bounding.asked !== undefined) bookAskedPatch(accounts, newest, bounding.denials.length > 0);
+    Object.assign(bounding, { fresh: newest?.id ?? false, asked: undefined, denials: [] });
+  }
+  // A patch that no step came before saved none of this history.
+  const patched = entries.findIndex((entry) => entry.id === bounding.fresh);
+  if (patched < 0 || !entries.slice(0, patched).some(isStep)) bounding.fresh = false;
+  bounding.lastEntry = entries.at(-1)?.id ?? "";
+  return accounts;
+}
+
+/** Where the last few entries of a kind begin. */
+function startOfLast(entries, kind, count) {
+  if (count === 0) return entries.length;
+  return entries.flatMap((entry, i) => (entry.kind === kind ? [i] : [])).at(-count) ?? 0;
+}
+
+/** Where the history begins that a cut keeps whatever the state holds. */
+function windowOf(spec, entries, moment) {
+  const byTurns = spec.cutRule !== "cost" && (moment === "turn" || (moment === "prompt" && !isStrict(spec)));
+  if (byTurns) return startOfLast(entries, "prompt", spec.windowTurns + Number(moment === "prompt"));
+  let count = Math.min(spec.maxHistoryMessages, entries.length + 1);
+  const isLarge = () => sizeOf(entries.slice(startOfLast(entries, "step", count))) > SMALL_STEPS_CHARS;
+  while (!isStrict(spec) && count > 1 && isLarge()) count--;
+  return startOfLast(entries, "step", count);
+}
+
+/**
+ * Looks at history before a request, and decides on a cut, or on a note that asks for the patch which a cut needs.
+ * Asking again about the same history gives the same cut, and no second note.
+ */
+function decideOnCut(spec, costs, bounding, { entries, moment, note, cold }) {
+  const accounts = observe(spec, costs, bounding, entries);
+  const { ledger } = accounts;
+  ledger.cold ||= Boolean(cold);
+  const window = windowOf(spec, entries, moment);
+  if (isStrict(spec) && moment !== "full") return { keep: window };
+  // What came with the latest patch, or after it, cannot be in the state yet.
+  const first = Math.min(
+    window,
+    entries.findIndex((entry) => entry.id === bounding.fresh),
+  );
+  const keep = entries.slice(0, Math.max(0, first)).some(isStep) ? first : undefined;
+  if (moment === "full") return { keep };
+
+  const { cuts, asks, denies } = ruleOf(spec)({
+    spec,
+    accounts,
+    bounding,
+    entries,
+    keep,
+    window,
+    noteChars: note.length,
+  });
+  const isTooSoon = moment === "step" && ledger.requests - (ledger.lastCut ?? -Infinity) < costs.stepsApart;
+  if (cuts) return isTooSoon ? {} : { keep };
+  if (bounding.asked !== undefined) {
+    const ignored = ledger.requests - bounding.asked;
+    bounding.overdue = ignored > 0 && Boolean(denies);
+    if (spec.gate !== "checkpoint" && ignored >= NOTE_REQUESTS) giveWay(spec, bounding);
+  } else if (asks && moment !== "turn" && bounding.size >= bounding.yieldUntil) {
+    bounding.asked = ledger.requests;
+    bookNote(accounts, note.length);
+    return { note };
+  }
+  return {};
+}
 
 /** Keeps the head and the tail of a long text. */
 function clipMiddle(text, limit) {
@@ -172,129 +454,347 @@ function clipMiddle(text, limit) {
 
 const FRAME_MARK = "[SKILL.state frame]";
 
+const askingText = (tool) =>
+  `History will be cut soon. Beside your next call, call ${tool} with {"patch": {...}}, saving what you have learned and what comes next.`;
+
+// ---- claude/orders.js ----
+
+const REMINDER = /<system-reminder>\n(.*?)\n<\/system-reminder>/gs;
+
+/** What our own hooks say is in the frame already, and would be out of date. */
+const OWN_CONTEXT =
+  /^Procedure \([\s\S]*?^(?:In a patch:|Patch with) .*|^.*(?:skill[ -]?state|state[_ ]patch|as revision \d|History will be cut|\btask ").*/gim;
+
+const READ_AGAIN = "Read that file again.";
+const HOOK_LABEL = "What a hook said";
+
+/** The order in one of the host's reminders, known by its wording in 2.1.358. The rest pass, or the host repeats them. */
+function orderOfReminder(text, before = "") {
+  const [, file, contents] = /^Contents of (.+?)(?: \(.*\))?:\n+([\s\S]*)/.exec(text) ?? [];
+  if (file) return { label: `The guidance in ${file}`, text: contents, reload: READ_AGAIN };
+  const attached = /^Called the Read tool .*?"file_path":(".*?")[,}]/.exec(before)?.[1];
+  if (attached)
+    return { label: `The attached file ${attached}`, text: text.replace(/.*\n/, ""), reload: READ_AGAIN, isData: true };
+  if (text.startsWith("# Output Style")) return { label: "The output style", text };
+  const mode = /^(?:#+ )?(?:(plan|auto) mode (?:is )?active|exited (plan|auto) mode)/i.exec(text);
+  if (mode) return { label: `The last word on ${(mode[1] ?? mode[2]).toLowerCase()} mode`, text };
+  const [, event, context] = /^(\S+) hook (?:additional context|success): (.*)/s.exec(text) ?? [];
+  const said = context?.replace(OWN_CONTEXT, "").trim();
+  if (!said) return undefined;
+  // A message that differs only in its numbers, such as the time, replaces the earlier one.
+  const start = JSON.stringify(said.replace(/\d+/g, "#").slice(0, 30));
+  return { label: `${HOOK_LABEL} at ${event} (${start})`, text: said, reload: "Search the saved history for it." };
+}
+
+/** What the host told the model between two replies. */
+function ordersIn(folded, texts, uses) {
+  const isReminder = (text) => text.startsWith("<system-reminder>");
+  const reminders = [...[...folded, ...texts.filter(isReminder)].join("\n").matchAll(REMINDER)].map(([, text]) => text);
+  const orders = reminders.flatMap((text, i) => orderOfReminder(text, reminders[i - 1]) ?? []);
+  // The body of a skill or a command is a block of its own, behind the call or the command's name.
+  const skills = uses
+    .filter((use) => use.tool === "Skill" && /^Launching/.test(use.text))
+    .map((use) => use.input.skill);
+  for (const text of texts.filter((text) => !isReminder(text) && text !== "Tool loaded.")) {
+    const command = /^<command-message>.*\n<command-name>\/(.*?)</.exec(text)?.[1];
+    const name = command ? undefined : skills.shift();
+    if (command) skills.push(command);
+    const folder = /^Base directory for this skill: (.*)/.exec(text)?.[1];
+    const reload = folder ? `Read ${folder}/SKILL.md again.` : `Search the saved history for 'The skill "${name}"'.`;
+    if (name) orders.push({ label: `The skill "${name}"`, text, reload });
+  }
+  return orders;
+}
+
+/** What a call settled for the rest of the work. */
+function ordersOfCall({ tool, input, text, isError }) {
+  if (isError || text === undefined) return [];
+  const reload = "Search the saved history for it.";
+  if (tool === "TodoWrite") return [{ label: "Your to-do list", text: JSON.stringify(input.todos), reload }];
+  if (tool === "TaskCreate") return [{ label: "Your to-do list", text: "TaskList shows it." }];
+  if (tool === "ExitPlanMode") return [{ label: "The approved plan", text, reload }];
+  if (tool !== "AskUserQuestion") return [];
+  return [{ label: `The user's answer to ${JSON.stringify(input.questions?.[0]?.question)}`, text, reload }];
+}
+
 // ---- claude/transcript.js ----
 
-/** What ends a turn so that it can be cut, and the prompt that takes it up again. */
-const PAUSE_TEXT = "(Cutting history; the task goes on.)";
+/** Without a reply between them the host joins the frame to the first message, which then leaves the cache. */
+const SEAM = { role: "assistant", text: "(History was cut here.)", toolUses: [] };
 
-const CONTINUE_TEXT = "Continue the task.";
+/** A first message that is longer, and is not the objective, is cut like any other. */
+const OPENING_CHARS = 20_000;
+
+const NO_OPENING = { role: "user", text: "(The session's first message was cut.)", toolUses: [] };
+
+/** A step that loaded deferred tools outlasts cuts if it is no longer than this. */
+const LOADING_CHARS = 2000;
 
 const isMachineMade = (text) =>
-  text.startsWith(FRAME_MARK) ||
-  text.includes(CONTINUE_TEXT) ||
-  /^\s*<(?:command-|local-command-|task-notification|system-reminder)/.test(text);
+  text.startsWith(FRAME_MARK) || /^\s*<(?:command-|local-command-|task-notification|system-reminder)/.test(text);
 
-/** Groups Claude Code's messages into entries. A reply may come as several rows, and its results follow as more. */
-function entriesOf(messages) {
+/** A reply that begins with the mark is the model's own. */
+const isFrame = ({ kind, text }) => kind === "other" && text.startsWith(FRAME_MARK);
+
+/** Groups Claude Code's rows into entries. A reply may come as several rows, and its results follow as more. */
+function entriesOf(rows) {
   const entries = [];
-  for (const row of messages) {
-    if (row.role === "assistant" && row.text === PAUSE_TEXT) continue;
+  for (const row of rows) {
     const results = row.toolResults ?? [];
     let entry = entries.at(-1);
     const continues =
       entry?.kind === "step" && (row.role === "user" ? results.length > 0 : entry.rows.at(-1)?.role === "assistant");
     if (!entry || !continues) {
       const kind = row.role === "assistant" ? "step" : isMachineMade(row.text) ? "other" : "prompt";
-      entry = { kind, id: `${row.text.length} ${row.text.slice(-100)}`, size: 0, text: "", rows: [] };
+      entry = { kind, id: `${row.text.length} ${row.text.slice(-100)}`, size: 0, text: "", orders: [], rows: [] };
       entries.push(entry);
     }
-    const calls = row.toolUses.map(
-      (use) => `${use.tool ?? use.name} ${JSON.stringify(use.input)}`,
-    );
+    const calls = row.toolUses.map((use) => `${use.tool} ${JSON.stringify(use.input)}`);
     const text = [row.text, ...calls, ...results.map((result) => result.text)]
       .filter(Boolean)
       .join("\n");
     entry.id = results[0]?.tool_use_id ?? entry.id;
     entry.text += `${text}\n`;
     // A frame is not growth.
-    entry.size += row.text.startsWith(FRAME_MARK) ? 0 : text.length;
+    entry.size += isFrame(entry) ? 0 : text.length;
+    entry.orders.push(...row.toolUses.flatMap(ordersOfCall));
     entry.rows.push(row);
   }
   return entries;
 }
 
+const blocksOf = (content) => (typeof content === "string" ? [{ type: "text", text: content }] : (content ?? []));
+const textOf = (blocks) => blocks.flatMap((block) => block.text ?? []).join("\n");
+
+/** What stands between one reply and the next, in the API's form. */
+function userRuns(messages) {
+  const runs = [[]];
+  for (const { role, content } of messages) {
+    if (role === "assistant") runs.push([]);
+    else runs[runs.length - 1].push(...blocksOf(content));
+  }
+  return runs;
+}
+
+/** Adds to the entries what their rows do not show: images, and the host's own text. */
+function addHidden(entries, runs) {
+  let at = -1;
+  for (const run of runs) {
+    const results = run.filter((block) => block.type === "tool_result");
+    const texts = run.flatMap((block) => block.text?.trim() ?? []);
+    const owns = ({ id, kind, text }) =>
+      results.length > 0
+        ? results.some((result) => result.tool_use_id === id)
+        : kind !== "step" && texts.some((part) => part && text.trim().endsWith(part));
+    const found = entries.findIndex((entry, i) => i > at && owns(entry));
+    if (found < 0) continue;
+    at = found;
+    const entry = entries[at];
+    const uses = entry.rows.flatMap((row) => row.toolUses);
+    // Reminders follow a result's own text. One inside that text is not the host's.
+    const folded = results.map(({ tool_use_id, content }) => {
+      const own = uses.find((use) => use.tool_use_id === tool_use_id)?.text?.trim();
+      const whole = textOf(blocksOf(content)).trim();
+      return own !== undefined && whole.startsWith(own) ? whole.slice(own.length) : "";
+    });
+    const orders = ordersIn(folded, texts, uses);
+    const media = [...run, ...results.flatMap((result) => blocksOf(result.content))].filter((block) => block.source);
+    const told = orders.map((order) => `${order.label}:\n${order.text}\n`).join("");
+    entry.orders.push(...orders);
+    // A reminder may be news, such as the result of background work, so all are saved.
+    entry.text += told + (results.length > 0 ? [...folded, ...texts].filter(Boolean).join("\n") : "");
+    entry.size += told.length + media.length * IMAGE_CHARS;
+  }
+}
+
+/** The text before the first reply, with all that the host put beside the first prompt. */
+const readOpening = async ($) => textOf(userRuns(await $.session.messages({ as: "api" }))[0]);
+
+/** Reads history. Its first message outlasts cuts: it stays cached, and with it the host's lists and instructions. */
+async function readHistory($, rows, objective) {
+  const runs = userRuns(await $.session.messages({ as: "api" }));
+  const seam = rows.findIndex((row) => row.role === SEAM.role && row.text === SEAM.text);
+  const all = entriesOf(rows.filter((_, i) => i !== seam));
+  addHidden(all, runs);
+  const start = all.findIndex((entry) => (seam < 0 ? entry.kind === "step" : entry.rows[0] === rows[seam + 1]));
+  const first = all.slice(0, Math.max(0, start));
+  const isObjective = first.some((entry) => entry.text.trim() === objective);
+  const isHuge = first.reduce((sum, entry) => sum + (entry.kind === "step" ? 0 : entry.size), 0) > OPENING_CHARS;
+  const stays = first.length > 0 && !isFrame(first[0]) && (isObjective || !isHuge);
+  const opening = stays ? textOf(runs[0]) : "";
+  const rest = all.slice(stays ? start : 0);
+  for (const order of rest.flatMap((entry) => entry.orders)) if (opening.includes(order.text)) order.text = "";
+  // The first prompt begins a turn, and is saved once, but no cut sheds it.
+  const text = seam < 0 ? first.flatMap((entry) => (entry.kind === "prompt" ? entry.text : [])).join("") : "";
+  const entries = stays ? [{ kind: "prompt", id: "first", size: 0, text, orders: [], rows: [] }, ...rest] : rest;
+
+  const rowsAfterCut = (frame, keep) => [
+    ...(stays ? first.flatMap((entry) => entry.rows) : [NO_OPENING]),
+    ...entries.slice(0, keep).flatMap((entry) => (loadsTools(entry) ? entry.rows : [])),
+    SEAM,
+    { role: "user", text: frame, toolUses: [] },
+    ...entries.slice(keep).flatMap((entry) => (isFrame(entry) ? [] : entry.rows)),
+  ];
+  return { opening, entries: entries.map(({ rows: _rows, ...entry }) => entry), rowsAfterCut };
+}
+
+/** The host offers a deferred tool only while the result that loaded it is in history. */
+const loadsTools = ({ size, rows }) =>
+  size <= LOADING_CHARS &&
+  rows.some((row) => row.toolUses.some((use) => use.result?.matches?.length > 0));
+
 // ---- claude/cuts.js ----
 
 const CUT_TAG = "skill-state cut";
 
-async function isCutDue($, moment, tokens) {
-  // Without the id, the messages go back beyond the last compaction (2.1.358).
-  const messages = await $.session.messages({ id: await $.session.id() });
-  const entries = entriesOf(messages).map(({ kind, id, size }) => ({ kind, id, size }));
-  return attempt($, "check", { entries, moment, tokens });
+/**
+ * `asked`: the cut that the host has been given cause for, with the user's own values of the variables.
+ * `missed`: the host let the last one pass, as it does when auto-compaction is off.
+ * `files`: the versions of the watched files when the bridge last looked at history.
+ */
+const cutting = { turns: 0 };
+
+/** A plugin cannot compact inside a turn. With these values the host does so before its next request. */
+async function lowerThreshold($, moment) {
+  cutting.asked ??= {
+    moment,
+    window: await $.env.get("CLAUDE_CODE_AUTO_COMPACT_WINDOW"),
+    percent: await $.env.get("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"),
+  };
+  await $.env.set("CLAUDE_CODE_AUTO_COMPACT_WINDOW", "100000");
+  await $.env.set("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", "1");
 }
 
-/** Asks for a compaction, which the session.compact hook answers with a frame. */
-async function requestCut($, moment) {
-  memory.moment = moment;
-  memory.cutFailed = true; // Until the cut is made: one that keeps failing must not keep pausing the turn.
+async function restoreThreshold($) {
+  const { asked } = cutting;
+  if (!asked) return undefined;
+  await $.env.set("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", asked.percent);
+  await $.env.set("CLAUDE_CODE_AUTO_COMPACT_WINDOW", asked.window);
+  cutting.asked = undefined;
+  return asked.moment;
+}
+
+/** Whether the cache has expired. The host knows only if the provider reports on its cache, and then only this process's. */
+async function isCold($) {
+  const cache = (await $.session.usage()).promptCache;
+  if (cache?.expiresAt) return !cache.isWarm;
+  if (!cutting.requestedAt) return undefined;
+  return (await $.clock.now()) - cutting.requestedAt > 1000 * (memory.status.spec.cacheSeconds ?? Infinity);
+}
+
+/** Looks at history before a request. The bridge runs only if a file has changed, or there is something to record. */
+async function review($, moment, tokens) {
+  const { spec, bounding, watched } = memory.status;
+  if (moment === "step" && isStrict(spec)) return {};
+  // Without the id, the messages go back beyond the last compaction (2.1.358).
+  const rows = await $.session.messages({ id: await $.session.id() });
+  const history = await readHistory($, Array.isArray(rows) ? rows : [], bounding.objective);
+  const entries = history.entries.map(({ text: _text, ...entry }) => entry);
+  // The new prompt is not in history yet.
+  if (moment === "prompt") entries.push({ kind: "prompt", id: "new", size: 0 });
+  const cold = await isCold($);
+  const versionOf = async (file) => (await $.fs.exists(file)) && $.fs.stat(file);
+  const files = JSON.stringify(await Promise.all(watched.map(versionOf)));
+  if (moment === "step" && cold === false && files === cutting.files && bounding.asked === undefined) {
+    const note = askingText(String(memory.writeTool));
+    const decision = decideOnCut(spec, CLAUDE_COSTS, structuredClone(bounding), { entries, moment, note });
+    if (!decision.note) return decision;
+  }
+  const decision = await attempt($, "review", { entries, opening: history.opening, moment, cold, tokens });
+  cutting.files = decision && files;
+  return decision ?? {};
+}
+
+/** Ends a hook that comes before a request: it brings about the cut that is due, or adds the note. */
+async function beforeRequest($, moment, result) {
+  if (!memory.status.bounded || result.preventContinuation || result.block !== undefined) return result;
+  const { keep, note } = await review($, moment);
+  if (keep !== undefined) await lowerThreshold($, moment);
+  return note ? { ...result, additionalContext: [...(result.additionalContext ?? []), note] } : result;
+}
+
+/** Asks for a compaction between turns, where auto-compaction is off. */
+async function compactNow($) {
   try {
-    // Headless, only the command is allowed to compact.
     if (memory.interactive) await $.session.compact({ instructions: CUT_TAG });
-    else await $.command.run({ command: "compact", args: CUT_TAG });
+    // Headless, only the command may compact, and it prints a result. A run of one turn must print only its own.
+    else if (cutting.turns > 1) await $.command.run({ command: "compact", args: CUT_TAG });
   } catch (error) {
     $.ui.log(`History is left whole: ${reasonOf(error)}`);
   }
 }
 
-function clipBlock(block, limit) {
-  if (block.type === "text") return { ...block, text: clipMiddle(block.text, limit) };
+function clipBlock(block, clip) {
+  if (block.type === "text") return { ...block, text: clip(block.text) };
   if (block.type !== "tool_result" || !block.content) return block;
   const { content } = block;
-  return {
-    ...block,
-    content: Array.isArray(content) ? content.map((part) => clipBlock(part, limit)) : clipMiddle(content, limit),
-  };
+  return { ...block, content: Array.isArray(content) ? content.map((part) => clipBlock(part, clip)) : clip(content) };
 }
 
 function registerCuts(on) {
   // The one place where a failed call's output can be changed too.
-  on("session.append", { door: "tool-result" }, (_, e, next) => {
-    const limit = e.agentId === undefined && memory.status.maxObservationChars;
+  on("session.append", { door: "tool-result" }, async ($, e, next) => {
+    const limit = e.agentId === undefined && memory.status.spec?.maxObservationChars;
     if (!limit || !Array.isArray(e.message.content)) return next(e);
-    const content = e.message.content.map((block) => clipBlock(block, limit));
-    return next({ ...e, message: { ...e.message, content } });
+    const texts = [];
+    const clip = (text) => {
+      if (text.length > limit) texts.push(text);
+      return clipMiddle(text, limit);
+    };
+    const content = e.message.content.map((block) => clipBlock(block, clip));
+    const saved = texts.length > 0 && (await attempt($, "save", { texts }));
+    return next(saved ? { ...e, message: { ...e.message, content } } : e);
   });
 
-  // A request cannot be edited, and a turn cannot be compacted. So the turn is ended, cut and taken up again.
+  // These two come last before a request, so the user's own hooks have run before the variables change.
+  on("classic.PostToolBatch", async ($, e, next) => (e.agent_id ? next(e) : beforeRequest($, "step", await next(e))));
+  on("classic.UserPromptSubmit", async ($, e, next) =>
+    e.agent_id || cutting.inTurn ? next(e) : beforeRequest($, "prompt", await next(e)),
+  );
+
   on("turn.step", async function* ($, e, next) {
-    const watched = memory.status.bounded && e.agentId === undefined;
-    if (!watched || !(await isCutDue($, "step")) || e.index === 0 || memory.cutFailed) return yield* next(e);
-    memory.paused = true;
-    yield { kind: "text", index: 0, text: PAUSE_TEXT };
-    yield { kind: "stop", stopReason: "end_turn", usage: null };
-    return { turnId: e.turnId, index: e.index, answer: "", toolUses: [], stopReason: "end_turn", usage: null };
+    if (e.agentId === undefined) {
+      if (await restoreThreshold($)) cutting.missed = true;
+      Object.assign(cutting, { inTurn: true, requestedAt: await $.clock.now() });
+    }
+    return yield* next(e);
   });
 
   on("turn.complete", async ($, e, next) => {
+    if (e.agentId !== undefined) return next(e);
+    Object.assign(cutting, { inTurn: false, turns: cutting.turns + 1 });
+    await restoreThreshold($);
     const result = await next(e);
-    if (e.agentId !== undefined) return result;
-    const { paused } = memory;
-    memory.paused = false;
-    if (!paused && !memory.status.bounded) return result;
-    const moment = paused ? "step" : "turn";
+    await settleFork($, true);
+    if (!memory.status.bounded) return result;
     const tokens = e.usage && {
       input: e.usage.input_tokens,
       output: e.usage.output_tokens,
       cacheRead: e.usage.cache_read_input_tokens,
     };
-    const due = await isCutDue($, moment, tokens);
-    if (e.reason !== "answer") return result; // Esc, or an error.
-    if (due) await requestCut($, moment);
-    if (paused) await $.prompt.submit({ text: CONTINUE_TEXT });
+    const { keep } = await review($, "turn", tokens);
+    if (keep !== undefined && cutting.missed && e.reason === "answer") await compactNow($);
     return result;
   });
 
   on("session.compact", async ($, e, next) => {
-    const ours = e.instructions === CUT_TAG;
-    if (e.agentId !== undefined || !(ours || (e.trigger === "auto" && memory.status.bounded))) return next(e);
-    const all = entriesOf(e.messages);
-    const entries = all.map(({ rows: _rows, ...entry }) => entry);
-    const cut = await attempt($, "cut", { entries, moment: ours ? memory.moment : "full", cwd: await $.session.cwd() });
-    if (!cut) return ours ? { skip: "history is left whole" } : next(e);
-    memory.cutFailed = false;
-    const kept = all.slice(cut.keep).filter((entry) => entry.size > 0 || entry.kind === "step");
-    return { messages: [{ role: "user", text: cut.frame, toolUses: [] }, ...kept.flatMap((entry) => entry.rows)] };
+    const whole = { skip: "history is left whole" };
+    // The lowered threshold is the whole process's, and must cause no summary.
+    if (e.agentId !== undefined || e.trigger === "precompute") return cutting.asked ? whole : next(e);
+    const asked = await restoreThreshold($);
+    if (asked && e.trigger === "auto") cutting.missed = false;
+    const moment = e.instructions === CUT_TAG ? "turn" : e.trigger === "auto" && (asked ?? "full");
+    if (!moment || !memory.status.bounded) return next(e);
+    try {
+      const { rowsAfterCut, ...history } = await readHistory($, e.messages, memory.status.bounding.objective);
+      const cut = await attempt($, "cut", { ...history, moment, cwd: await $.session.cwd() });
+      if (cut) return { messages: rowsAfterCut(cut.frame, cut.keep) };
+    } catch (error) {
+      $.ui.log(`History is left whole: ${reasonOf(error)}`);
+    } finally {
+      cutting.files = undefined;
+    }
+    return moment === "full" ? next(e) : whole;
   });
 }
 
@@ -312,13 +812,6 @@ async function mayBeBounded($, always) {
   return always === undefined && (await $.fs.exists(file)) && /^ {2}"bounded": true/m.test(await $.fs.read(file));
 }
 
-/** A fork's task is known only after its first reply, so its prompt is kept to be passed again. */
-async function passPrompt($, text) {
-  const briefing = await attempt($, "prompt", { text });
-  memory.forkPrompt = memory.status.fork ? text : undefined;
-  return briefing;
-}
-
 function registerHooks(on, always) {
   on("session.start", async ($, e, next) => {
     memory.interactive = e.isInteractive;
@@ -331,11 +824,20 @@ function registerHooks(on, always) {
     return next(e);
   });
 
+  on("classic.SessionStart", async ($, e, next) => {
+    const result = await next(e);
+    if (e.source === "compact" || !(await mayBeBounded($, always))) return result;
+    memory.fork = e.source === "fork" ? { transcript: e.transcript_path } : undefined;
+    if (e.source === "clear") await attempt($, "clear", { earlier: memory.session });
+    return result;
+  });
+
   on("prompt.submit", async ($, e, next) => {
     const byPerson = ["composer", "bridge", "sdk"].includes(e.origin.kind) && !e.isMeta;
     if (!byPerson || !(await mayBeBounded($, always))) return next(e);
-    memory.cutFailed = false;
-    const briefing = await passPrompt($, e.command ? "" : e.text);
+    if (memory.fork) memory.fork.prompt ??= e.text;
+    const opening = memory.status.bounding?.briefed ? "" : await readOpening($);
+    const briefing = await attempt($, "prompt", { text: e.text, opening, isFork: Boolean(memory.fork) });
     return next(briefing ? { ...e, context: [...(e.context ?? []), briefing] } : e);
   });
 
@@ -346,13 +848,13 @@ function registerHooks(on, always) {
 
   on("tool.call", async ($, e, next) => {
     const { tool, tool_use_id: _id, agentId, consent: _consent, ...input } = e;
-    if (memory.forkPrompt !== undefined) await passPrompt($, memory.forkPrompt);
+    await settleFork($);
     // In a bounded session a patch must need no permission, and may announce a call.
     if (tool === OWN_TOOL || (tool === CLAUDE_TOOLS.write && memory.status.bounded)) {
       return bridge($, "update", { args: input, agent: agentId }).catch((error) => ({ deny: reasonOf(error) }));
     }
-    const denial =
-      memory.status.bounded && agentId === undefined && (await attempt($, "gate", { call: { tool, input } }));
+    const mayDeny = memory.status.spec?.gate === "exact" || memory.status.bounding?.overdue;
+    const denial = mayDeny && agentId === undefined && (await attempt($, "gate", { call: { tool, input } }));
     if (denial) return { deny: denial };
     const result = await next(e);
     // The session has moved to another task, which may be bounded.
