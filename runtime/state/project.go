@@ -36,9 +36,9 @@ type Project struct {
 // skill-spec.json, stopping at a git root or below home. If there is none, it
 // returns start as the project, and false. Home itself uses .skillstate/global.
 func Find(start, home string) (Project, bool) {
-	start = realDir(start)
+	start = disk.RealPath(start)
 	if home != "" {
-		home = realDir(home)
+		home = disk.RealPath(home)
 	}
 	if start == home {
 		return Project{home, filepath.Join(home, DirName, "global")}, true
@@ -52,16 +52,6 @@ func Find(start, home string) (Project, bool) {
 		}
 	}
 	return Project{start, filepath.Join(start, DirName)}, false
-}
-
-func realDir(dir string) string {
-	if absolute, err := filepath.Abs(dir); err == nil {
-		dir = absolute
-	}
-	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-		return resolved
-	}
-	return dir
 }
 
 func exists(path string) bool {

@@ -3,7 +3,7 @@ import { readSession } from "./session.js";
 import { pendingSkill } from "./skills/invoke.js";
 import { outcomeText } from "./state/judge.js";
 import { savePatch } from "./tasks/save.js";
-import { firstFew } from "./text.js";
+import { firstFew, lines } from "./text.js";
 import { withoutRepeats } from "./turns.js";
 
 /**
@@ -22,8 +22,8 @@ export function saveFromOutput(store, caller, command, output) {
   const outcomes = calls.map((args) => savePatch(task, caller, "shell", args).outcome);
   const refusals = outcomes.filter((outcome) => !outcome.ok).map(outcomeText);
   return {
-    context: [...firstFew(outcomes.map(outcomeText), 6000), complaint].filter(Boolean).join("\n"),
-    notice: [...firstFew(refusals), complaint?.split(/[.:]/)[0]].filter(Boolean).join("\n"),
+    context: lines(...firstFew(outcomes.map(outcomeText), 6000), complaint),
+    notice: lines(...firstFew(refusals), complaint?.split(/[.:]/)[0]),
   };
 }
 

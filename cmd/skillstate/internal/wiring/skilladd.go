@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/skillstate/skillstate/gen"
+	"github.com/skillstate/skillstate/internal/disk"
 	"github.com/skillstate/skillstate/internal/ojson"
 	"github.com/skillstate/skillstate/internal/skilldir"
 	"github.com/skillstate/skillstate/merge/jsonc"
@@ -40,7 +41,7 @@ func RootOfSkill(ref string) string {
 	absolute, _ := filepath.Abs(folder)
 	for _, parent := range skillFolders() {
 		if root, ok := strings.CutSuffix(filepath.Dir(absolute), filepath.FromSlash("/"+parent)); ok && NamesAFolder(ref) {
-			return realPath(root)
+			return disk.RealPath(root)
 		}
 	}
 	return ""
@@ -75,7 +76,7 @@ func (a Addition) findFolder(root string, skills Skills, hosts []gen.Host) (*Ski
 		return nil, fmt.Errorf("cannot read the skill: %w", err)
 	}
 	folder, _ := skilldir.Named(a.Path)
-	resolved := realPath(folder)
+	resolved := disk.RealPath(folder)
 	at := slices.IndexFunc(skills, func(skill *Skill) bool { return skill.real == resolved })
 	isSkill := exists(filepath.Join(folder, skilldir.ProcedureName)) || exists(filepath.Join(folder, skilldir.SpecName))
 	switch {
@@ -150,7 +151,7 @@ func (a Addition) placeSpec(root string, skills *Skills, host gen.Host) (*Skill,
 		skill = (*skills)[at]
 	}
 	if skill == nil {
-		resolved := filepath.Join(realPath(filepath.Join(root, host.SkillFolders[0])), spec.ID)
+		resolved := filepath.Join(disk.RealPath(filepath.Join(root, host.SkillFolders[0])), spec.ID)
 		skill = &Skill{Source: Source{File: folder + "/" + skilldir.SpecName}, Folder: folder, real: resolved}
 		*skills = append(*skills, skill)
 	} else if skill.hasAuthor() {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skillstate/skillstate/internal/disk"
 	"github.com/skillstate/skillstate/internal/skilldir"
 	"github.com/skillstate/skillstate/merge"
 	"github.com/skillstate/skillstate/runtime/state"
@@ -28,7 +29,7 @@ func (skills Skills) named(name string) (*Skill, error) {
 		known = append(known, skill.Name())
 		if strings.EqualFold(skill.Name(), name) {
 			byID = append(byID, skill)
-		} else if path.Base(skill.Folder) == name || skill.real == realPath(folder) {
+		} else if path.Base(skill.Folder) == name || skill.real == disk.RealPath(folder) {
 			byFolder = append(byFolder, skill)
 		}
 	}

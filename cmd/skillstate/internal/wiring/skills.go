@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/skillstate/skillstate/gen"
+	"github.com/skillstate/skillstate/internal/disk"
 	"github.com/skillstate/skillstate/internal/skilldir"
 	"github.com/skillstate/skillstate/specs"
 )
@@ -53,14 +54,14 @@ func findSkills(root string) (skills Skills) {
 		if len(entries) == 0 {
 			continue
 		}
-		realParent := realPath(filepath.Join(root, parent))
+		realParent := disk.RealPath(filepath.Join(root, parent))
 		for _, entry := range entries {
 			folder, resolved := parent+"/"+entry.Name(), filepath.Join(realParent, entry.Name())
 			if !entry.IsDir() {
 				if info, err := os.Stat(resolved); err != nil || !info.IsDir() {
 					continue
 				}
-				resolved = realPath(resolved)
+				resolved = disk.RealPath(resolved)
 			}
 			switch twin := byReal[resolved]; {
 			case twin == nil:
@@ -89,19 +90,9 @@ func findSkills(root string) (skills Skills) {
 // listedAs is the path by which findSkills names a folder of skills that several lead to:
 // the one without a link, else the first.
 func listedAs(root, parent string) string {
-	resolved := realPath(filepath.Join(root, parent))
-	same := slices.DeleteFunc(skillFolders(), func(other string) bool { return realPath(filepath.Join(root, other)) != resolved })
+	resolved := disk.RealPath(filepath.Join(root, parent))
+	same := slices.DeleteFunc(skillFolders(), func(other string) bool { return disk.RealPath(filepath.Join(root, other)) != resolved })
 	return same[max(0, slices.IndexFunc(same, func(other string) bool { return filepath.Join(root, other) == resolved }))]
-}
-
-func realPath(path string) string {
-	if absolute, err := filepath.Abs(path); err == nil {
-		path = absolute
-	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return path
 }
 
 // skillMD is nil if the folder has none.

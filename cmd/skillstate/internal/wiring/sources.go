@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/skillstate/skillstate/gen"
+	"github.com/skillstate/skillstate/internal/disk"
 	"github.com/skillstate/skillstate/internal/skilldir"
 	"github.com/skillstate/skillstate/specs"
 )
@@ -113,6 +114,6 @@ func LayoutIn(root string) []gen.Artifact {
 // outside the project may serve other projects too, so only the named artifacts count there.
 func generatedIn(root string, hosts []gen.Host, names []string) []gen.Artifact {
 	return slices.DeleteFunc(gen.LayoutIn(os.DirFS(root), hosts), func(a gen.Artifact) bool {
-		return !slices.Contains(names, a.Name) && !isInside(root, realPath(filepath.Join(root, a.Path)))
+		return !slices.Contains(names, a.Name) && !isInside(root, disk.RealPath(filepath.Join(root, a.Path)))
 	})
 }

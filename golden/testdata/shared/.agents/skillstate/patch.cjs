@@ -1063,8 +1063,8 @@ function saveFromOutput(store, caller, command, output) {
   const outcomes = calls.map((args) => savePatch(task, caller, "shell", args).outcome);
   const refusals = outcomes.filter((outcome) => !outcome.ok).map(outcomeText);
   return {
-    context: [...firstFew(outcomes.map(outcomeText), 6000), complaint].filter(Boolean).join("\n"),
-    notice: [...firstFew(refusals), complaint?.split(/[.:]/)[0]].filter(Boolean).join("\n"),
+    context: lines(...firstFew(outcomes.map(outcomeText), 6000), complaint),
+    notice: lines(...firstFew(refusals), complaint?.split(/[.:]/)[0]),
   };
 }
 
