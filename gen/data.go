@@ -3,6 +3,7 @@ package gen
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/skillstate/skillstate/internal/compiled"
@@ -26,6 +27,9 @@ type data struct {
 	RunsTwice  bool
 	Groups     []group
 	ServerArgs []string
+	// Adapter and Hooks are set for a script that serves a whole host.
+	Adapter string
+	Hooks   []hook
 
 	Shared bool
 	// RuntimeDir and SpecFile are relative to a stub's folder. A stateful skill's SpecFile is relative to the project.
@@ -37,6 +41,16 @@ type data struct {
 // RuntimeMissing is what a stub says when it cannot load the shared runtime.
 func (data) RuntimeMissing() string {
 	return "skillstate: " + runtimeDir + "/ or spec.json is missing or damaged, so no state is kept; restore it from git, or run `skillstate init`"
+}
+
+// Handlers are those of Hooks, each once.
+func (d data) Handlers() (handlers []string) {
+	for _, h := range d.Hooks {
+		if !slices.Contains(handlers, h.Handler) {
+			handlers = append(handlers, h.Handler)
+		}
+	}
+	return handlers
 }
 
 // Description is the spec's, within the 1,024 characters that a SKILL.md may have.

@@ -27,7 +27,7 @@ func functions(parts *bundle.Bundler) template.FuncMap {
 	for _, name := range unrepeatable {
 		delete(all, name)
 	}
-	all["require"] = parts.CommonJS
+	all["require"] = func(entries ...any) (string, error) { return parts.CommonJS(flatten(entries)...) }
 	all["import"] = parts.Module
 	shared := sync.OnceValues(func() (*bundle.Runtime, error) { return parts.Split(allChunks()) })
 	all["chunk"] = func(file string) (string, error) {
@@ -37,12 +37,12 @@ func functions(parts *bundle.Bundler) template.FuncMap {
 		}
 		return runtime.Code(file), nil
 	}
-	all["link"] = func(dir string, entries ...string) (string, error) {
+	all["link"] = func(dir string, entries ...any) (string, error) {
 		runtime, err := shared()
 		if err != nil {
 			return "", err
 		}
-		return runtime.Link(dir, entries...)
+		return runtime.Link(dir, flatten(entries)...)
 	}
 	all["json"] = jsonText
 	all["yaml"] = yamlString
@@ -58,9 +58,21 @@ func functions(parts *bundle.Bundler) template.FuncMap {
 // it gets those of [functions].
 func writingInPlace(parts *bundle.Bundler, out *bundle.Output) template.FuncMap {
 	return template.FuncMap{
-		"require": func(entries ...string) (string, error) { return "", parts.WriteCommonJS(out, entries...) },
+		"require": func(entries ...any) (string, error) { return "", parts.WriteCommonJS(out, flatten(entries)...) },
 		"import":  func(entries ...string) (string, error) { return "", parts.WriteModule(out, entries...) },
 	}
+}
+
+// flatten takes entry points one by one or in lists, since a template cannot spread a list.
+func flatten(entries []any) (all []string) {
+	for _, entry := range entries {
+		if list, ok := entry.([]string); ok {
+			all = append(all, list...)
+		} else {
+			all = append(all, fmt.Sprint(entry))
+		}
+	}
+	return all
 }
 
 // identifiers yields every word of a template that could name a function.

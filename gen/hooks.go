@@ -51,6 +51,9 @@ type hookSetup struct {
 	ourTools string
 	// runsTwice is true if a machine's install and a project may both have the hook.
 	runsTwice bool
+	// oneScript is the host's adapter, as "part:name", if [hostScript] serves all its events and its
+	// server. An event then has one binding. Without it each hook has a script.
+	oneScript string
 	// resets is nil unless the host can cut by a reset.
 	resets *resetSetup
 }
@@ -65,7 +68,10 @@ type resetSetup struct {
 }
 
 const (
-	cutsHook = "cuts"
+	// hostScript is told its role by its last argument: an event's name, or serverRole.
+	hostScript = "skillstate"
+	serverRole = "mcp-server"
+	cutsHook   = "cuts"
 	// briefSessionStart takes the place of the session-start hook's handler beside it.
 	briefSessionStart = "hooks/reset.js:briefSessionStart"
 )
@@ -94,14 +100,26 @@ func (b *builder) hooks(setup hookSetup) {
 				continue
 			}
 		}
-		script := path.Join(setup.dir, bound.hook.Name+".cjs")
-		command := runner + " " + setup.scriptWords(script) + " " + bound.hook.Name
+		name, role := bound.hook.Name, bound.hook.Name
+		if setup.oneScript != "" {
+			name, role = hostScript, bound.event
+		}
+		script := path.Join(setup.dir, name+".cjs")
+		command := runner + " " + setup.scriptWords(script) + " " + role
 		data.Groups = append(data.Groups, group{Event: bound.event, Matcher: bound.matcher, Command: command, Timeout: timeout})
 		data.Hook = hook{bound.hook.Name, bound.event, bound.hook.Handler}
 		if cuts && bound.hook == sessionStartHook {
 			data.Hook.Handler = briefSessionStart
 		}
-		b.script(Artifact{Name: data.Host + "/" + bound.hook.Name, Path: script, Former: formerScript}, "shared/hook.cjs.tmpl", data)
+		if setup.oneScript != "" {
+			data.Hooks = append(data.Hooks, data.Hook)
+			continue
+		}
+		b.script(Artifact{Name: data.Host + "/" + name, Path: script, Former: formerScript}, "shared/hook.cjs.tmpl", data)
+	}
+	if data.Adapter = setup.oneScript; data.Adapter != "" {
+		names = []string{hostScript}
+		b.script(Artifact{Name: data.Host + "/script", Path: path.Join(setup.dir, hostScript+".cjs")}, "shared/host.cjs.tmpl", data)
 	}
 	if setup.resets != nil {
 		names = append(names, cutsHook)
@@ -145,5 +163,5 @@ func ourCommand(runner, dir string, names []string) *regexp.Regexp {
 	node := `(?:(?:\S*/env )?(?:\S*[/\\])?node(?:\.exe)?|` + regexp.QuoteMeta(runner) + `)(?: -e "[^"]*")?`
 	anyFolder := `(?:"(?:(?:[^"\\]|\\.)*[/\\])?|(?:\S*/)?)`
 	ourFolder := strings.ReplaceAll(regexp.QuoteMeta(shellEscapes.Replace(dir)+"/"), "/", `[/\\]+`)
-	return regexp.MustCompile(`^` + node + ` ` + anyFolder + ourFolder + `(` + strings.Join(names, "|") + `)\.cjs"?(?: [a-z-]+)?$`)
+	return regexp.MustCompile(`^` + node + ` ` + anyFolder + ourFolder + `(` + strings.Join(names, "|") + `)\.cjs"?(?: [A-Za-z-]+)?$`)
 }

@@ -8,13 +8,29 @@ import (
 // server adds the MCP server, and the config entry that starts it. base is what
 // dir is relative to, if that is not the project.
 func (b *builder) server(base, dir, template string, entry Artifact) {
-	script := path.Join(dir, "mcp-server.cjs")
+	script := path.Join(dir, serverRole+".cjs")
 	data := b.data
-	data.ServerArgs = []string{"-e", launcher, script}
+	data.ServerArgs = nodeArgs(base, script)
+	b.script(Artifact{Name: data.Host + "/" + serverRole, Path: script}, "shared/mcp-server.cjs.tmpl", data)
+	b.serverEntry(script, template, entry, data)
+}
+
+// serverInOneScript adds the config entry for a host whose [hookSetup] has oneScript.
+func (b *builder) serverInOneScript(dir, template string, entry Artifact) {
+	script := path.Join(dir, hostScript+".cjs")
+	data := b.data
+	data.ServerArgs = append(nodeArgs("", script), serverRole)
+	b.serverEntry(script, template, entry, data)
+}
+
+func nodeArgs(base, script string) []string {
 	if full := path.Join(base, script); isAbsolute(full) {
-		data.ServerArgs = []string{full}
+		return []string{full}
 	}
-	b.script(Artifact{Name: data.Host + "/mcp-server", Path: script}, "shared/mcp-server.cjs.tmpl", data)
+	return []string{"-e", launcher, script}
+}
+
+func (b *builder) serverEntry(script, template string, entry Artifact, data data) {
 	entry.Ours = regexp.MustCompile(`(?:^|/)` + regexp.QuoteMeta(script) + `$`)
 	entry.Former = formerServer
 	b.add(entry, template, data)

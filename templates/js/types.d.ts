@@ -79,8 +79,9 @@ interface Field {
 
 /** What a template hands to a script. Those of a machine's install have no spec. */
 interface Script {
-  /** A key of HOSTS. */
   host: string;
+  /** A script that serves a whole host brings its adapter. The others' are in HOSTS. */
+  adapter?: Host;
   spec: Spec | null;
 }
 

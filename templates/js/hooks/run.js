@@ -1,5 +1,5 @@
 import { clip } from "../context.js";
-import { HOSTS, projectOf } from "../hosts/index.js";
+import { adapterOf, projectOf } from "../hosts/index.js";
 import { isObject, reasonOf } from "../json.js";
 import { parseExact } from "../numbers.js";
 import { invokedSkills, readingText } from "../skills/invoke.js";
@@ -19,7 +19,7 @@ import { predecessorOf } from "./succession.js";
  * @param {(call: HookCall) => HookAnswer} handle
  */
 export function runHook(script, eventName, handle) {
-  const host = /** @type {HookHost} */ (HOSTS[script.host]);
+  const host = /** @type {HookHost} */ (adapterOf(script));
   let reachesModel = !host.eventsWithoutContext.includes(eventName);
   /** @type {JsonObject} */
   let payload = {};

@@ -4,10 +4,13 @@ import { CODEX } from "./codex.js";
 import { OPENCODE_MCP } from "./opencode.js";
 
 /**
- * The hosts that run command hooks or the MCP server.
+ * The adapters of the hosts with a script for each hook, whose templates give only a name.
  * @type {Record<string, Host>}
  */
 export const HOSTS = { codex: CODEX, claude: CLAUDE, "opencode-mcp": OPENCODE_MCP };
+
+/** @param {Script} script */
+export const adapterOf = (script) => script.adapter ?? HOSTS[script.host];
 
 /**
  * The project that a script serves. A script of a machine's install has no spec, and takes the project's.
@@ -16,7 +19,7 @@ export const HOSTS = { codex: CODEX, claude: CLAUDE, "opencode-mcp": OPENCODE_MC
  * @returns {Project | undefined} nothing, for such a script outside an initialised project
  */
 export const projectOf = (script, cwd) =>
-  openProject(HOSTS[script.host].projectDir?.() || cwd || process.cwd(), (root) => script.spec ?? specUnder(root));
+  openProject(adapterOf(script).projectDir?.() || cwd || process.cwd(), (root) => script.spec ?? specUnder(root));
 
 /** @param {string} root */
 function specUnder(root) {

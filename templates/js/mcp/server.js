@@ -1,5 +1,5 @@
 import { thisProcess } from "../folder/lock.js";
-import { HOSTS, projectOf } from "../hosts/index.js";
+import { adapterOf, projectOf } from "../hosts/index.js";
 import { isObject, reasonOf } from "../json.js";
 import { readSession } from "../session.js";
 import { begunBySubagent, pendingSkill, pendingText } from "../skills/invoke.js";
@@ -27,7 +27,7 @@ const instructionsFor = ({ write, read }) =>
 export function serveMcp(script) {
   /** @type {ToolCall["server"]} */
   const server = { protocolVersion: PROTOCOLS[0], writes: 0 };
-  const host = HOSTS[script.host];
+  const host = adapterOf(script);
   serveRpc({
     initialize({ protocolVersion }) {
       if (PROTOCOLS.includes(protocolVersion)) server.protocolVersion = protocolVersion;

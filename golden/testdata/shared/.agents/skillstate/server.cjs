@@ -3,7 +3,7 @@
 
 "use strict";
 const {
-  HOSTS, HOW_TO_PATCH, MAIN, changeProcess, changesOf, cleanName, currentState, equal, fieldNames, fieldsOf, fileIn,
+  HOW_TO_PATCH, MAIN, adapterOf, changeProcess, changesOf, cleanName, currentState, equal, fieldNames, fieldsOf, fileIn,
   firstFew, flatten, hasDir, hasState, hasStateFile, isAlive, isObject, isTaskName, labelOf, lookAtState, lstat,
   metaName, namesIn, openStore, openTasks, own, parseExact, pathIn, pathText, pendingSkill, pendingText, projectFor,
   projectOf, readMeta, readProcess, readRecord, readRevision, readSession, readSome, readState, readStateBytes,
@@ -596,7 +596,7 @@ const instructionsFor = ({ write, read }) =>
 /** Serves MCP. The project is looked up for each request, because `skillstate start` can change its spec. */
 function serveMcp(script) {
   const server = { protocolVersion: PROTOCOLS[0], writes: 0 };
-  const host = HOSTS[script.host];
+  const host = adapterOf(script);
   serveRpc({
     initialize({ protocolVersion }) {
       if (PROTOCOLS.includes(protocolVersion)) server.protocolVersion = protocolVersion;

@@ -238,12 +238,14 @@ const OPENCODE_MCP = {
 
 // ---- hosts/index.js ----
 
-/** The hosts that run command hooks or the MCP server. */
+/** The adapters of the hosts with a script for each hook, whose templates give only a name. */
 const HOSTS = { codex: CODEX, claude: CLAUDE, "opencode-mcp": OPENCODE_MCP };
+
+const adapterOf = (script) => script.adapter ?? HOSTS[script.host];
 
 /** The project that a script serves. A script of a machine's install has no spec, and takes the project's. */
 const projectOf = (script, cwd) =>
-  openProject(HOSTS[script.host].projectDir?.() || cwd || process.cwd(), (root) => script.spec ?? specUnder(root));
+  openProject(adapterOf(script).projectDir?.() || cwd || process.cwd(), (root) => script.spec ?? specUnder(root));
 
 function specUnder(root) {
   for (const { skillFolder } of Object.values(HOSTS)) {
@@ -1588,7 +1590,7 @@ function followSession(project, event) {
 
 /** Runs a command hook: a payload on stdin, an answer on stdout. It never fails the session. */
 function runHook(script, eventName, handle) {
-  const host = (HOSTS[script.host]);
+  const host = (adapterOf(script));
   let reachesModel = !host.eventsWithoutContext.includes(eventName);
   let payload = {};
   const answers = [];
