@@ -30,12 +30,10 @@ func (s *session) addToConfig(a gen.Artifact) error {
 	if err := s.refuseLinkOut(file); err != nil && file.Before == nil {
 		return err
 	}
-	if a.Optional {
-		file.After, err = s.addOptionalEntry(a, file)
-		return inFile(path, err)
+	if !a.Optional {
+		s.manifest.describe(a, path)
 	}
-	s.manifest.describe(a, path)
-	record, edit := s.manifest.file(path), s.addEntry
+	record, edit := s.manifest.file(s.recordKey(a, path)), s.addEntry
 	if a.Kind == gen.Hooks {
 		edit = s.addHooks
 	}
@@ -43,9 +41,11 @@ func (s *session) addToConfig(a gen.Artifact) error {
 	if err != nil {
 		return inFile(path, err)
 	}
-	if wasThere {
+	switch {
+	case s.follows[a.Name]: // The entry before it has seen how the file was found.
+	case wasThere:
 		s.notePresent(path)
-	} else {
+	default:
 		record.Found = file.After != nil
 	}
 	file.After, file.backUp = after, file.Before != nil
@@ -70,9 +70,10 @@ func (s *session) removeFromConfig(a gen.Artifact, path string) error {
 	if err != nil {
 		return err
 	}
-	record, edit := s.manifest.file(path), s.removeEntry
-	if a.Kind != gen.Retirement && !a.Optional {
-		s.retire(path)
+	found := s.manifest.file(path).Found
+	record, edit := s.manifest.file(s.recordKey(a, path)), s.removeEntry
+	if a.Kind != gen.Retirement {
+		s.retire(s.recordKey(a, path))
 	}
 	// A file that cannot hold anything of ours need not even parse.
 	if !bytes.Contains(file.After, []byte("skillstate")) && !bytes.Contains(file.After, []byte(".cjs")) {
@@ -88,7 +89,7 @@ func (s *session) removeFromConfig(a gen.Artifact, path string) error {
 	s.notePresent(path)
 	file.After, file.backUp = append([]byte{}, after...), true
 	rest := strings.Join(strings.Fields(strings.TrimPrefix(string(after), place.BOM)), "")
-	if (rest == "" || rest == "{}") && !record.Found && !file.isLink {
+	if (rest == "" || rest == "{}") && !found && !file.isLink {
 		file.After = nil
 	}
 	return nil

@@ -113,6 +113,10 @@ func (s *session) addEntry(a gen.Artifact, file *Change, record *fileRecord) (af
 		after, _, err = e.set(file.After, key, wanted)
 		return after, true, err
 	case user:
+		if a.Optional {
+			s.notef("%s: left your own %s as it is", file.Path, name)
+			return file.After, true, nil
+		}
 		if !s.force {
 			return nil, false, fmt.Errorf("%s is not skillstate's; rename it, or replace it with --force", name)
 		}
@@ -121,27 +125,6 @@ func (s *session) addEntry(a gen.Artifact, file *Change, record *fileRecord) (af
 	}
 	after, record.Undo, err = e.set(file.After, key, wanted)
 	return after, false, err
-}
-
-// addOptionalEntry yields to an entry of the user's. The file's record is left to the entry that came first.
-func (s *session) addOptionalEntry(a gen.Artifact, file *Change) ([]byte, error) {
-	old, found, err := editorFor(a).value(file.After, a.Key)
-	if err != nil {
-		return nil, err
-	}
-	if s.ownerOfEntry(a, old, found) == user {
-		s.notef("%s: left your own %s as it is", file.Path, strings.Join(a.Key, "."))
-		return file.After, nil
-	}
-	after, _, err := s.addEntry(a, file, &fileRecord{})
-	return after, err
-}
-
-// optionalFirst orders a removal, so that the entry which has a file's record is the last to leave it.
-func optionalFirst(layout []gen.Artifact) []gen.Artifact {
-	isOther := func(a gen.Artifact) bool { return !a.Optional || a.Kind != gen.Table }
-	first := slices.DeleteFunc(slices.Clone(layout), isOther)
-	return append(first, slices.DeleteFunc(slices.Clone(layout), func(a gen.Artifact) bool { return !isOther(a) })...)
 }
 
 // updateEntry sets our members, and keeps those that the user added, such as env.

@@ -40,6 +40,8 @@ type session struct {
 	sawFormer bool
 	// present holds the folders in which something of ours already was.
 	present map[string]bool
+	// follows holds the names of the entries that come after another in their config.
+	follows map[string]bool
 	// retired holds the records that the plan takes out of the manifest.
 	retired map[string]*fileRecord
 	// stopped is what an earlier plan left in the manifest, if it did not come to its end.
@@ -48,7 +50,7 @@ type session struct {
 
 func newSession(root, stateDir string) (*session, error) {
 	plan, err := newPlan(root, stateDir)
-	return &session{Plan: plan, manifest: newManifest(), present: map[string]bool{}, retired: map[string]*fileRecord{}}, err
+	return &session{Plan: plan, manifest: newManifest(), present: map[string]bool{}, follows: map[string]bool{}, retired: map[string]*fileRecord{}}, err
 }
 
 // Install plans the changes that bring a folder in line with a request. Its error
@@ -59,12 +61,14 @@ func Install(request Request) (*Plan, error) {
 		return nil, err
 	}
 	s.force = request.Force
+	s.noteFollowers(request.Layout)
+	s.noteFollowers(request.Artifacts)
 	if err := s.beginManifest(); err != nil {
 		return nil, err
 	}
 
 	var errs []error
-	for _, a := range optionalFirst(request.Layout) {
+	for _, a := range s.followersFirst(request.Layout) {
 		wanted := func(b gen.Artifact) bool { return a.Name == b.Name && a.Path == b.Path }
 		if !slices.ContainsFunc(request.Artifacts, wanted) {
 			errs = append(errs, s.remove(a))

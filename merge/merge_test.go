@@ -202,3 +202,31 @@ func TestAFragmentLandsInAnEmptyFolderAsItIsPrinted(t *testing.T) {
 		}
 	}
 }
+
+func TestTwoEntriesInOneConfigAreUndoneExactly(t *testing.T) {
+	var both []gen.Artifact
+	for _, a := range artifacts {
+		if a.Name == "claude/settings" || a.Name == "claude/mcp" {
+			a.Path, a.Strict = "settings.json", false
+			both = append(both, a)
+		}
+	}
+	for _, text := range []string{
+		"absent", "", "{}", "{ }\n", "// mine\n", "{\n  // mine\n}\n", "\ufeff{\r\n\t\"a\": 1\r\n}\r\n",
+		`{"hooks": { }, "mcpServers": { /* none */ }}`, `{"mcpServers":{"skillstate":{"command":"mine"}},"hooks":{"Stop":[ ]}}`,
+	} {
+		root := folder(t, files{"settings.json": text})
+		if text == "absent" {
+			root = folder(t, nil)
+		}
+		before := tree(root, ".skillstate")
+		for range 2 {
+			must(0, must(Install(Request{Root: root, Artifacts: both, Layout: both, StateDir: ".skillstate", Force: true})).Apply())
+		}
+		if got := tree(root, ".skillstate")["/settings.json"]; !strings.Contains(got, "stop.cjs") || !strings.Contains(got, "mcp-server.cjs") {
+			t.Errorf("%q became %s", text, got)
+		}
+		must(0, must(Uninstall(Removal{Root: root, Layout: both, StateDir: ".skillstate"})).Apply())
+		sameTree(t, tree(root, ".skillstate"), before)
+	}
+}

@@ -39,7 +39,8 @@ func Uninstall(removal Removal) (*Plan, error) {
 	}
 
 	var errs []error
-	for _, a := range doubtfulLast(optionalFirst(removal.Layout)) {
+	s.noteFollowers(removal.Layout)
+	for _, a := range doubtfulLast(s.followersFirst(removal.Layout)) {
 		errs = append(errs, s.remove(a))
 	}
 	for _, name := range removal.StateFiles {
