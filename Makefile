@@ -23,7 +23,7 @@ test:
 
 # The tests that `make test` only samples.
 test-thorough:
-	go test -run 'NoLinkLeads|KilledAtAnyWrite' ./golden ./cmd/skillstate
+	go test -run 'NoLinkLeads|KilledAtAnyWrite|WritersLose|RandomPatches|OverTheCap' ./golden ./golden/replay ./cmd/skillstate
 
 test-hosts:
 	SKILLSTATE_HOSTS=1 go test -p 1 -parallel 2 -timeout 45m ./golden/hosts/...

@@ -162,7 +162,7 @@ func TestGoAndJavaScriptAgreeOnRandomPatches(t *testing.T) {
 	t.Parallel()
 	js, d := startTwin(t), dice{rand.New(rand.NewPCG(1, 2))}
 	accepted, refused := 0, 0
-	for range 400 {
+	for range sampled(400) {
 		fields := ojson.NewObject("a", d.schema(2), "b", d.schema(2), d.key(), d.schema(2))
 		schema := ojson.NewObject("type", "object", "properties", fields, "additionalProperties", d.IntN(4) > 0)
 		spec := must(specs.Parse("spec", []byte(specWith(ojson.Compact(schema), `"protectedFields":["b"],"maxStateChars":200`))))
@@ -181,7 +181,7 @@ func TestGoAndJavaScriptAgreeOnRandomPatches(t *testing.T) {
 			}
 		}
 	}
-	if accepted < 1000 || refused < 1000 {
+	if accepted < sampled(1000) || refused < sampled(1000) {
 		t.Errorf("%d accepted and %d refused: the dice are lopsided", accepted, refused)
 	}
 }

@@ -28,6 +28,14 @@ var builtCLI = sync.OnceValue(func() string {
 	return binary
 })
 
+// sampled is a fifth of a count under -short. `make test-thorough` has the whole.
+func sampled(count int) int {
+	if testing.Short() {
+		return count / 5
+	}
+	return count
+}
+
 func appending(item string) string { return `{"log":{"$append":["` + item + `"]}}` }
 
 func (p *project) items() []string {
@@ -48,17 +56,17 @@ func TestTwentyWritersLoseNothing(t *testing.T) {
 			write = func(patch string) { c.call("state.patch", `{"patch":`+patch+`}`) }
 		}
 		writers.Go(func() {
-			for i := range 50 {
+			for i := range sampled(50) {
 				write(appending(fmt.Sprint(writer, "-", i)))
 			}
 		})
 	}
 	writers.Wait()
 	items := p.items()
-	if distinct := len(slices.Compact(slices.Sorted(slices.Values(items)))); len(items) != 1000 || distinct != 1000 {
+	if distinct := len(slices.Compact(slices.Sorted(slices.Values(items)))); len(items) != sampled(1000) || distinct != len(items) {
 		t.Errorf("%d items, %d distinct", len(items), distinct)
 	}
-	if newest := p.store("").Revisions()[0].Number; newest != 1000 {
+	if newest := p.store("").Revisions()[0].Number; newest != sampled(1000) {
 		t.Errorf("the newest revision is %d", newest)
 	}
 }
@@ -81,7 +89,7 @@ func TestMain(m *testing.M) {
 func TestKilledWritersLoseNothingAcknowledged(t *testing.T) {
 	p, d := newProject(t, notes), rand.New(rand.NewPCG(3, 4))
 	lock, locksLeft, slowest := p.path(stateFile+".lock"), 0, time.Duration(0)
-	for round := range 200 {
+	for round := range sampled(200) {
 		cmd := p.serverCommand()
 		var requests strings.Builder
 		for i := range 100 {
@@ -122,7 +130,7 @@ func TestKilledWritersLoseNothingAcknowledged(t *testing.T) {
 		}
 	}
 	t.Logf("%d kills left a lock; the slowest next writer, start-up included, took %v", locksLeft, slowest)
-	if locksLeft < 20 {
+	if locksLeft < sampled(20) {
 		t.Errorf("only %d kills hit a writer that held the lock", locksLeft)
 	}
 }

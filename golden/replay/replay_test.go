@@ -25,6 +25,9 @@ func play(t testing.TB, cases ...Case) []Result {
 func TestNoWorkloadIsOverTheCap(t *testing.T) {
 	dice := rand.New(rand.NewPCG(1, 2))
 	cases := make([]Case, 1000)
+	if testing.Short() {
+		cases = cases[:200]
+	}
 	for i := range cases {
 		// A session is dearest just after its first cuts, so most of them are short.
 		length := 2 + dice.IntN(20+dice.IntN(3)*dice.IntN(60))
@@ -48,7 +51,7 @@ func TestNoWorkloadIsOverTheCap(t *testing.T) {
 		}
 		cut += min(1, result.Cut.Cuts)
 	}
-	if t.Logf("%d were cut; the worst are %v", cut, worst); cut < 400 {
+	if t.Logf("%d were cut; the worst are %v", cut, worst); cut < len(cases)*2/5 {
 		t.Error("the cap is kept by not cutting")
 	}
 }
