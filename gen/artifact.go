@@ -50,8 +50,12 @@ type Artifact struct {
 	PreferredPath string
 	// PreferredKey takes the place of Key if the object that it leads into exists.
 	PreferredKey []string
+	// UsersChoice names a member of the entry that keeps whatever value the user gives it.
+	UsersChoice string
 	// Strict is true if the host ignores a file with a comment or a trailing comma.
 	Strict bool
+	// StrictButComments is true if the host takes comments, but does not start with a trailing comma or a BOM in the file.
+	StrictButComments bool
 	// Positional is true if the host ties its trust in a hook to the hook's position.
 	Positional bool
 	// Optional is true for a File or a Table that is left out where the user has one of that

@@ -30,6 +30,8 @@ func planClaude(b *builder) {
 	b.hooks(hookSetup{
 		config:   Artifact{Name: "claude/settings", Kind: Hooks, Path: ".claude/settings.json", Strict: true},
 		template: "shared/hooks.json.tmpl", timeoutUnit: time.Second, dir: dir, ourTools: "^mcp__skillstate__",
+		// Copilot CLI runs these hooks too, and there a missing Node would deny every call.
+		failureDenies: func(bound binding) bool { return bound.hook == preToolHook && bound.matcher == "" },
 		bindings: []binding{
 			{promptHook, "UserPromptSubmit", ""},
 			{sessionStartHook, "SessionStart", "^(compact|clear|fork)$"},

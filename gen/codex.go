@@ -67,6 +67,7 @@ func planCodexLayer(b *builder, folder, dir, home string) {
 	})
 	b.server(home, dir, "codex/config.toml.tmpl", Artifact{
 		Name: "codex/mcp", Kind: Table, Path: path.Join(folder, "config.toml"), Key: []string{"mcp_servers", "skillstate"},
-		Record: map[string]string{"format": "codex-toml"},
+		UsersChoice: "default_tools_approval_mode",
+		Record:      map[string]string{"format": "codex-toml"},
 	})
 }

@@ -27,9 +27,9 @@ type data struct {
 	RunsTwice  bool
 	Groups     []group
 	ServerArgs []string
-	// Adapter and Hooks are set for a script that serves a whole host.
-	Adapter string
-	Hooks   []hook
+	// Adapter, NoticeStart and Hooks are set for a script that serves a whole host.
+	Adapter, NoticeStart string
+	Hooks                []hook
 
 	Shared bool
 	// RuntimeDir and SpecFile are relative to a stub's folder. A stateful skill's SpecFile is relative to the project.

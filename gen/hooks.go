@@ -49,11 +49,16 @@ type hookSetup struct {
 	scriptWords func(script string) string
 	// ourTools matches our server's tools, if the pre-tool hook must tell it who calls.
 	ourTools string
+	// noticeStart is what precedes the colon and the text, in the object that shows the person a notice. It is for a
+	// stub of oneScript that cannot load the adapter, and defaults to systemMessage.
+	noticeStart string
 	// runsTwice is true if a machine's install and a project may both have the hook.
 	runsTwice bool
 	// oneScript is the host's adapter, as "part:name", if [hostScript] serves all its events and its
 	// server. An event then has one binding. Without it each hook has a script.
 	oneScript string
+	// failureDenies picks the commands whose failure would block the user's work. Their exit status is hidden.
+	failureDenies func(binding) bool
 	// resets is nil unless the host can cut by a reset.
 	resets *resetSetup
 }
@@ -106,6 +111,9 @@ func (b *builder) hooks(setup hookSetup) {
 		}
 		script := path.Join(setup.dir, name+".cjs")
 		command := runner + " " + setup.scriptWords(script) + " " + role
+		if setup.failureDenies != nil && setup.failureDenies(bound) {
+			command += "; exit 0"
+		}
 		data.Groups = append(data.Groups, group{Event: bound.event, Matcher: bound.matcher, Command: command, Timeout: timeout})
 		data.Hook = hook{bound.hook.Name, bound.event, bound.hook.Handler}
 		if cuts && bound.hook == sessionStartHook {
@@ -118,7 +126,7 @@ func (b *builder) hooks(setup hookSetup) {
 		b.script(Artifact{Name: data.Host + "/" + name, Path: script, Former: formerScript}, "shared/hook.cjs.tmpl", data)
 	}
 	if data.Adapter = setup.oneScript; data.Adapter != "" {
-		names = []string{hostScript}
+		names, data.NoticeStart = []string{hostScript}, cmp.Or(setup.noticeStart, "systemMessage")
 		b.script(Artifact{Name: data.Host + "/script", Path: path.Join(setup.dir, hostScript+".cjs")}, "shared/host.cjs.tmpl", data)
 	}
 	if setup.resets != nil {
@@ -163,5 +171,5 @@ func ourCommand(runner, dir string, names []string) *regexp.Regexp {
 	node := `(?:(?:\S*/env )?(?:\S*[/\\])?node(?:\.exe)?|` + regexp.QuoteMeta(runner) + `)(?: -e "[^"]*")?`
 	anyFolder := `(?:"(?:(?:[^"\\]|\\.)*[/\\])?|(?:\S*/)?)`
 	ourFolder := strings.ReplaceAll(regexp.QuoteMeta(shellEscapes.Replace(dir)+"/"), "/", `[/\\]+`)
-	return regexp.MustCompile(`^` + node + ` ` + anyFolder + ourFolder + `(` + strings.Join(names, "|") + `)\.cjs"?(?: [A-Za-z-]+)?$`)
+	return regexp.MustCompile(`^` + node + ` ` + anyFolder + ourFolder + `(` + strings.Join(names, "|") + `)\.cjs"?(?: \$PPID)?(?: [A-Za-z-]+)?(?:; exit 0)?$`)
 }

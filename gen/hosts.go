@@ -31,6 +31,10 @@ type Host struct {
 	SkillFolders []string
 	// NeedsFrontMatter is true if it may pass over a SKILL.md that has no name and description there.
 	NeedsFrontMatter bool
+	// GuestOf names a host whose hooks and server it runs too. Wired beside that one, it has no server entry of its own.
+	GuestOf string
+	// ServerFiles are set if it reads a project's MCP servers from only the first of them that exists.
+	ServerFiles []string
 
 	// runtimeEntries are the entry points of its own scripts, beside the hooks and the server.
 	runtimeEntries []string
@@ -44,7 +48,9 @@ type Host struct {
 type Marker struct{ Env, Folder, Name string }
 
 // Hosts lists the hosts, in the order of their detection.
-func Hosts() []Host { return []Host{opencode(), claude(), codex(), opencodeMCP()} }
+func Hosts() []Host {
+	return []Host{opencode(), claude(), codex(), copilot(), gemini(), pi(), opencodeMCP()}
+}
 
 // SelectHosts resolves names, and "all", to hosts in the order of [Hosts].
 func SelectHosts(names []string) ([]Host, error) {

@@ -21,11 +21,16 @@ var commonChunks = []bundle.Chunk{
 		"hooks/run.js:runHook", "hooks/claim.js:once", "project.js:readCompiledSpec",
 		promptHook.Handler, sessionStartHook.Handler, preCompactHook.Handler, preToolHook.Handler,
 	}},
-	{File: "patch.cjs", Entries: []string{postToolHook.Handler, stopHook.Handler}},
+	{File: "patch.cjs", Entries: []string{postToolHook.Handler, stopHook.Handler, "hooks/recover.js:guideForResult"}},
 	{File: "server.cjs", Entries: []string{"mcp/server.js:serveMcp"}},
 	{File: "bounded.cjs", Entries: []string{
 		"bounded/commands.js:runSessionCommand", "bounded/steps.js:takePrompt", "bounded/steps.js:checkCall", "bounded/steps.js:reviewHistory",
 		"bounded/steps.js:makeCut", "bounded/steps.js:saveAndAnnounce", "bounded/steps.js:countTokens", "bounded/ledger.js:IMAGE_CHARS",
+		"hooks/reset.js:resetCallOf", "hooks/reset.js:reviewTranscript", "hooks/reset.js:addTokens", "hooks/reframe.js:cutAndQuote",
+	}},
+	{File: "plugin.cjs", Entries: []string{
+		"plugin/core.js:createCore", "plugin/core.js:COMMAND_DESCRIPTION", "plugin/tools.js:NATIVE_TOOLS", "plugin/tools.js:inputSchema",
+		"plugin/messages.js:unknownShape", "plugin/messages.js:skillOrder", "plugin/messages.js:attachedOrder",
 	}},
 }
 

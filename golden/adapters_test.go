@@ -36,6 +36,32 @@ func codeOf(name string, source []byte) string {
 	return strings.Join(words, " ")
 }
 
+// hostNames finds a host's name. A short one is part of many words, so it must be a whole word of an identifier or a path.
+func hostNames() *regexp.Regexp {
+	var names []string
+	for _, host := range gen.Hosts() {
+		name, upper := host.Name, strings.ToUpper(host.Name)
+		if len(name) > 3 {
+			names = append(names, "(?i:"+name+")")
+			continue
+		}
+		names = append(names, `(?:(?:^|[^A-Za-z])`+name+`|`+upper[:1]+name[1:]+`)(?:[^a-z]|$)`, `(?:^|[^A-Z])`+upper+`(?:[^A-Z]|$)`)
+	}
+	return regexp.MustCompile(`.{0,30}(?:` + strings.Join(names, "|") + `).{0,30}`)
+}
+
+func TestAShortNameIsFoundOnlyAsAWord(t *testing.T) {
+	anyHost := hostNames()
+	for text, want := range map[string]bool{
+		"PI_COSTS": true, "planPi": true, "hosts/pi.js": true, `"pi"`: true, "piExtension": true, "OnPiEvent": true, "IS_PI": true, "planClaude": true,
+		"api": false, "modelAPI": false, "pid": false, "hostPid": false, "PIPE": false, "Piece": false, "compiled.go": false,
+	} {
+		if anyHost.MatchString(text) != want {
+			t.Errorf("%s names a host: %v", text, !want)
+		}
+	}
+}
+
 func TestOnlyAHostsOwnFilesNameIt(t *testing.T) {
 	lists := []string{"gen/hosts.go", "templates/js/hosts/index.js", "cmd/skillstate/internal/doctor/hosts.go", "golden/hosts/harness/hosts.go"}
 	// These name a host as data, and do not branch on it.
@@ -45,11 +71,7 @@ func TestOnlyAHostsOwnFilesNameIt(t *testing.T) {
 		"gen/overrides.go": `"opencode/\w+\.js"`, // the release's names of parts
 		"gen/artifact.go":  `claude\|codex`,      // the predecessor's header
 	}
-	var names []string
-	for _, host := range gen.Hosts() {
-		names = append(names, host.Name)
-	}
-	anyHost := regexp.MustCompile(`(?i).{0,30}(?:` + strings.Join(names, "|") + `).{0,30}`)
+	anyHost := hostNames()
 	checkout, checked := os.DirFS(".."), 0
 	for _, top := range []string{"cmd", "gen", "internal", "merge", "runtime", "specs", "templates", "golden/hosts/harness"} {
 		check(fs.WalkDir(checkout, top, func(name string, _ fs.DirEntry, err error) error {

@@ -37,6 +37,9 @@ func everyArtifact(t *testing.T, spec *specs.Spec) map[string]gen.Artifact {
 		for _, a := range must(gen.Render(spec, gen.Options{Hosts: []string{host.Name}})) {
 			// Under its own name, a .gitattributes would act on this repository.
 			path := cmp.Or(strings.Replace(a.Path, ".gitattributes", "gitattributes.txt", 1), strings.ReplaceAll(a.Name, "/", "-")+".txt")
+			if a.Kind == gen.Member && all[path].Kind == gen.Hooks {
+				path += "." + a.Key[0]
+			}
 			if other, ok := all[path]; ok && a.Kind != gen.Retirement && other.Kind != gen.Retirement && !bytes.Equal(other.Content, a.Content) {
 				t.Errorf("hosts disagree on %s", path)
 			}
@@ -62,20 +65,33 @@ func sharing(spec *specs.Spec) *specs.Spec {
 	return &shared
 }
 
-// abridge gives only the first line of code of each paragraph that is known by that line
-// from an earlier script. So the snapshots together still pin every byte.
-func abridge(script string, known map[string]string) string {
+// seen holds the paragraphs of the scripts so far, by their first line of code, and what first came after each.
+type seen map[string]struct{ text, next string }
+
+// abridge gives only the first line of code of each paragraph that the shared runtime or an earlier script has, and
+// only the ends of a run that is in the same order there. So the snapshots together still pin every byte.
+func abridge(script string, known seen) string {
 	firstCode := regexp.MustCompile(`(?m)^ *[^ /*\n].*`)
+	paragraphs := append(strings.Split(script, "\n\n"), "")
 	var out strings.Builder
-	for paragraph := range strings.SplitSeq(script, "\n\n") {
-		key := firstCode.FindString(paragraph)
-		if known[key] == paragraph {
-			out.WriteString("= " + key + "\n")
-			continue
-		} else if known[key] == "" {
-			known[key] = paragraph
+	inRun := false
+	for i, paragraph := range paragraphs[:len(paragraphs)-1] {
+		key, next := firstCode.FindString(paragraph), paragraphs[i+1]
+		first, isKnown := known[key]
+		if !isKnown {
+			known[key] = struct{ text, next string }{paragraph, next}
 		}
-		out.WriteString(paragraph + "\n\n")
+		if !isKnown || first.text != paragraph {
+			out.WriteString(paragraph + "\n\n")
+			continue
+		}
+		goesOn := next != "" && first.next == next && known[firstCode.FindString(next)].text == next
+		if !inRun {
+			out.WriteString("= " + key + "\n")
+		} else if !goesOn {
+			out.WriteString("  through " + key + "\n")
+		}
+		inRun = goesOn
 	}
 	return out.String()
 }
@@ -97,17 +113,19 @@ func snapshots(t *testing.T) map[string][]byte {
 	for _, a := range skillArtifacts() {
 		all[filepath.Join("skills", a.Path)] = a.Content
 	}
-	inline, known := everyArtifact(t, everySpec()[wholeSpec]), map[string]string{}
+	inline, known := everyArtifact(t, everySpec()[wholeSpec]), seen{}
+	shared := everyArtifact(t, sharing(everySpec()[wholeSpec]))
+	for _, path := range slices.Sorted(maps.Keys(shared)) {
+		if a := shared[path]; !bytes.Equal(inline[path].Content, a.Content) {
+			all[filepath.Join("shared", path)] = a.Content
+			abridge(string(a.Content), known)
+		}
+	}
 	all[filepath.Join(wholeSpec, wholeScript)] = inline[wholeScript].Content
 	abridge(string(inline[wholeScript].Content), known)
 	for _, path := range slices.Sorted(maps.Keys(inline)) {
 		if a := inline[path]; isScript(a) && path != wholeScript {
 			all[filepath.Join(wholeSpec, path+".abridged")] = []byte(abridge(string(a.Content), known))
-		}
-	}
-	for path, a := range everyArtifact(t, sharing(everySpec()[wholeSpec])) {
-		if !bytes.Equal(inline[path].Content, a.Content) {
-			all[filepath.Join("shared", path)] = a.Content
 		}
 	}
 	cutting := everySpec()[wholeSpec]
@@ -184,7 +202,7 @@ func TestAReviewerReadsEachDeclarationOnce(t *testing.T) {
 			}
 		}
 	}
-	if t.Log(lines); len(reviewed) < 200 || lines["all"] >= 25000 || lines["shared"] >= 8000 {
+	if t.Log(lines); len(reviewed) < 200 || lines["all"] >= 25000 || lines["shared"] >= 9000 {
 		t.Errorf("%d declarations are not marked generated; lines: %v", len(reviewed), lines)
 	}
 }

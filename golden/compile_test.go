@@ -72,7 +72,7 @@ func TestGoKeepsTheMembersOfTheSwitchThatItDoesNotKnow(t *testing.T) {
 	p := newProject(t, notes)
 	p.write(".skillstate/bounded.json", `{"later":{"a":1},"serial":4}`)
 	for _, command := range []string{"start", "stop", "resume", "reset"} {
-		p.run(p.command(builtCLI(), command))
+		check(p.command(builtCLI(), command).Run())
 	}
 	contains(t, p.read(".skillstate/bounded.json"), `"later":{"a":1}`, `"serial":8`)
 }

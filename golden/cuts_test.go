@@ -82,5 +82,5 @@ func TestGoReadsTheDomainThatThePluginRecords(t *testing.T) {
 	p.write("domains/d.json", "\ufeff"+`{"name":"d","instructions":"x","schema":{"properties":{"a":{"type":"string"}}},"initialState":{"a":""}}`)
 	p.write("domains/map.json", notes)
 	contains(t, p.play(say("/skill-state start d", "/skill-state start map")), "Started d", "run `skillstate start map`")
-	contains(t, string(p.run(p.command(builtCLI(), "status"))), "Bounding: active\nDomain: d (d)")
+	contains(t, string(must(p.command(builtCLI(), "status").Output())), "Bounding: active\nDomain: d (d)")
 }

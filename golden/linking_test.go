@@ -53,7 +53,11 @@ func TestTheReleasesTemplatesStillWork(t *testing.T) {
 	check(os.RemoveAll(filepath.Join(withoutParts, "js")))
 	for _, c := range [][2]string{{whole, notes}, {withoutParts, notes}, {withoutParts, sharedNotes}} {
 		p := newProject(t, c[1])
-		check(must(merge.Install(merge.Request{Root: p.root, Artifacts: must(gen.Render(p.spec, gen.Options{Templates: os.DirFS(c[0])}))})).Apply())
+		options := gen.Options{Templates: os.DirFS(c[0])}
+		if c[0] == whole { // A later host's script is refused with the release's parts.
+			options.Hosts = []string{"claude", "codex", "opencode"}
+		}
+		check(must(merge.Install(merge.Request{Root: p.root, Artifacts: must(gen.Render(p.spec, options))})).Apply())
 		contains(t, p.read(".claude/hooks/skillstate/stop.cjs"), "const SPEC = ")
 		p.patchOnEverySurface()
 	}

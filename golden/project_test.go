@@ -108,7 +108,7 @@ func (p *project) command(name string, args ...string) *exec.Cmd {
 // hookCommand is the very command that a host's config has for a hook.
 func (p *project) hookCommand(config, name string, input []byte) *exec.Cmd {
 	for _, handler := range must(hooks.List([]byte(p.read(config)))) {
-		if strings.HasSuffix(handler.Command, " "+name) {
+		if strings.HasSuffix(strings.TrimSuffix(handler.Command, "; exit 0"), " "+name) {
 			cmd := p.command("sh", "-c", "exec "+handler.Command)
 			cmd.Stdin = bytes.NewReader(input)
 			return cmd

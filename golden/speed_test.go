@@ -151,7 +151,7 @@ func BenchmarkInit(b *testing.B) {
 	fresh := func(name string, args ...string) *exec.Cmd {
 		return (&project{root: b.TempDir(), home: b.TempDir(), env: []string{"DO_NOT_TRACK=1"}}).command(name, args...)
 	}
-	ours := func() *exec.Cmd { return fresh(cli, "init", "--host", "all") }
+	ours := func() *exec.Cmd { return fresh(cli, "init", "--host", "claude,codex,opencode") }
 	theirs := func() *exec.Cmd {
 		return fresh("node", filepath.Join(peer, "node_modules", ".bin", "add-mcp"), "node server.cjs", "--name", "s", "--yes",
 			"--agent", "claude-code", "--agent", "codex", "--agent", "opencode")

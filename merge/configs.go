@@ -19,7 +19,7 @@ func (s *session) addToConfig(a gen.Artifact) error {
 	if _, err := os.Stat(s.abs(a.PreferredPath)); a.PreferredPath != "" && err == nil {
 		path = a.PreferredPath
 		// The file that is not preferred may hold our entry from before the other existed.
-		if err := s.removeFromConfig(a, a.Path); err != nil {
+		if err := s.removeFromOtherConfig(a); err != nil {
 			return err
 		}
 	}
@@ -29,6 +29,12 @@ func (s *session) addToConfig(a gen.Artifact) error {
 	}
 	if err := s.refuseLinkOut(file); err != nil && file.Before == nil {
 		return err
+	}
+	// An edit in the style of such a file would add trailing commas of ours.
+	if a.StrictButComments {
+		if err := jsonc.StrictButComments(file.After); err != nil {
+			return inFile(path, err)
+		}
 	}
 	if !a.Optional {
 		s.manifest.describe(a, path)
@@ -58,21 +64,31 @@ func (s *session) addToConfig(a gen.Artifact) error {
 }
 
 func (s *session) removeFromConfigs(a gen.Artifact) error {
-	err := s.removeFromConfig(a, a.Path)
-	if a.PreferredPath != "" {
-		err = errors.Join(err, s.removeFromConfig(a, a.PreferredPath))
+	if a.PreferredPath == "" {
+		return s.removeFromConfig(a, a.Path)
 	}
-	return err
+	return errors.Join(s.removeFromOtherConfig(a), s.removeFromConfig(a, a.PreferredPath))
+}
+
+// removeFromOtherConfig takes an entry out of the file that is not preferred. If a link makes the two
+// one file, it does nothing: the record of how that file was found is under the preferred name.
+func (s *session) removeFromOtherConfig(a gen.Artifact) error {
+	other, _ := os.Stat(s.abs(a.Path))
+	preferred, _ := os.Stat(s.abs(a.PreferredPath))
+	if os.SameFile(other, preferred) {
+		return nil
+	}
+	return s.removeFromConfig(a, a.Path)
 }
 
 func (s *session) removeFromConfig(a gen.Artifact, path string) error {
 	file, err := s.open(path)
 	if err != nil {
-		return err
+		return unlessAbsent(err)
 	}
 	found := s.manifest.file(path).Found
 	record, edit := s.manifest.file(s.recordKey(a, path)), s.removeEntry
-	if a.Kind != gen.Retirement {
+	if a.Kind != gen.Retirement && !isTakenByAnother(a, file) {
 		s.retire(s.recordKey(a, path))
 	}
 	// A file that cannot hold anything of ours need not even parse.

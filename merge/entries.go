@@ -1,6 +1,7 @@
 package merge
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"regexp"
@@ -78,6 +79,16 @@ func (s *session) ownerOfEntry(a gen.Artifact, value any, found bool) owner {
 	return user
 }
 
+// isTakenByAnother is true if a member's place holds an entry that is not this artifact's. That may be
+// another host's of the same name, whose undo record must stay.
+func isTakenByAnother(a gen.Artifact, file *Change) bool {
+	if a.Kind != gen.Member {
+		return false
+	}
+	value, found, _ := editorFor(a).value(file.After, a.Key)
+	return found && !holdsString(value, a.Ours) && !holdsString(value, a.Former)
+}
+
 // keyIn chooses between an artifact's keys. An entry that is there stays where it is.
 func keyIn(e editor, a gen.Artifact, src []byte) []string {
 	if a.PreferredKey == nil {
@@ -106,7 +117,7 @@ func (s *session) addEntry(a gen.Artifact, file *Change, record *fileRecord) (af
 	}
 	switch s.ownerOfEntry(a, old, found) {
 	case us:
-		after, err = updateEntry(e, file.After, key, old, wanted)
+		after, err = updateEntry(e, file.After, key, old, wanted, a.UsersChoice)
 		return after, true, err
 	case predecessor:
 		s.notef("%s: replaced the npm predecessor's %s", file.Path, name)
@@ -123,16 +134,39 @@ func (s *session) addEntry(a gen.Artifact, file *Change, record *fileRecord) (af
 		s.notef("%s: replaced your %s, as --force asks; uninstall puts it back", file.Path, name)
 	case nobody:
 	}
-	after, record.Undo, err = e.set(file.After, key, wanted)
+	after, record.Undo, err = e.set(file.After, key, withAddedMembers(wanted, s.moved[placeOf(a)]))
 	return after, false, err
 }
 
+// placeOf is the same for an entry in either of its files, and for another host's that takes its place.
+func placeOf(a gen.Artifact) string {
+	return cmp.Or(a.PreferredPath, a.Path) + "#" + strings.Join(a.Key, ".")
+}
+
+// withAddedMembers gives an entry the members, such as env, that the user added to an earlier one.
+func withAddedMembers(wanted json.RawMessage, earlier *ojson.Object) json.RawMessage {
+	if earlier == nil {
+		return wanted
+	}
+	members, err := ojson.ParseObject(wanted)
+	if err != nil {
+		return wanted
+	}
+	for name, value := range earlier.All() {
+		if members.Get(name) == nil {
+			members.Set(name, value)
+		}
+	}
+	return json.RawMessage(ojson.Compact(members))
+}
+
 // updateEntry sets our members, and keeps those that the user added, such as env.
-func updateEntry(e editor, src []byte, key []string, old any, wanted json.RawMessage) ([]byte, error) {
+func updateEntry(e editor, src []byte, key []string, old any, wanted json.RawMessage, usersChoice string) ([]byte, error) {
 	members, err := ojson.ParseObject(wanted)
 	present, _ := old.(*ojson.Object)
 	for name, value := range members.All() {
-		if err == nil && !ojson.Equal(present.Get(name), value) {
+		isChosen := name == usersChoice && present.Get(name) != nil
+		if err == nil && !isChosen && !ojson.Equal(present.Get(name), value) {
 			src, _, err = e.set(src, append(slices.Clone(key), name), []byte(ojson.Compact(value)))
 		}
 	}
@@ -158,6 +192,7 @@ func (s *session) removeEntry(a gen.Artifact, file *Change, record *fileRecord) 
 			}
 			switch s.ownerOfEntry(a, item, err == nil) {
 			case us:
+				s.moved[placeOf(a)], _ = item.(*ojson.Object)
 				src, err = e.remove(src, at, record.Undo)
 			case predecessor:
 				s.notef("%s: removed the npm predecessor's entry from %s", file.Path, strings.Join(key, "."))

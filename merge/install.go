@@ -6,8 +6,10 @@ import (
 	"os"
 	"path"
 	"slices"
+	"syscall"
 
 	"github.com/skillstate/skillstate/gen"
+	"github.com/skillstate/skillstate/internal/ojson"
 )
 
 // Request says what a folder should hold.
@@ -42,6 +44,8 @@ type session struct {
 	present map[string]bool
 	// follows holds the names of the entries that come after another in their config.
 	follows map[string]bool
+	// moved holds the entries of ours that the plan has removed, by [placeOf], for one that takes their place.
+	moved map[string]*ojson.Object
 	// retired holds the records that the plan takes out of the manifest.
 	retired map[string]*fileRecord
 	// stopped is what an earlier plan left in the manifest, if it did not come to its end.
@@ -50,7 +54,10 @@ type session struct {
 
 func newSession(root, stateDir string) (*session, error) {
 	plan, err := newPlan(root, stateDir)
-	return &session{Plan: plan, manifest: newManifest(), present: map[string]bool{}, follows: map[string]bool{}, retired: map[string]*fileRecord{}}, err
+	return &session{
+		Plan: plan, manifest: newManifest(), present: map[string]bool{}, follows: map[string]bool{},
+		moved: map[string]*ojson.Object{}, retired: map[string]*fileRecord{},
+	}, err
 }
 
 // Install plans the changes that bring a folder in line with a request. Its error
@@ -78,7 +85,7 @@ func Install(request Request) (*Plan, error) {
 		errs = append(errs, s.add(a))
 	}
 	errs = append(errs, s.addFiles(request.Files), s.deleteFiles(request.Delete))
-	if err := errors.Join(errs...); err != nil {
+	if err := joinDistinct(errs); err != nil {
 		return nil, err
 	}
 
@@ -150,9 +157,28 @@ func (s *session) remove(a gen.Artifact) error {
 	case gen.Text:
 		return nil
 	case gen.File:
-		return s.removeFile(a)
+		return unlessAbsent(s.removeFile(a))
 	}
 	return s.removeFromConfigs(a)
+}
+
+// unlessAbsent drops the error for a path that cannot exist, because a file has the name of one of its folders.
+func unlessAbsent(err error) error {
+	if errors.Is(err, syscall.ENOTDIR) {
+		return nil
+	}
+	return err
+}
+
+// joinDistinct reports each fault once, although two entries in one config both meet it.
+func joinDistinct(errs []error) error {
+	seen := map[string]bool{}
+	return errors.Join(slices.DeleteFunc(errs, func(err error) bool {
+		text := fmt.Sprint(err)
+		repeated := seen[text]
+		seen[text] = true
+		return repeated
+	})...)
 }
 
 func (s *session) notePresent(file string) {

@@ -1,7 +1,6 @@
 package merge
 
 import (
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -56,7 +55,7 @@ func Uninstall(removal Removal) (*Plan, error) {
 	if s.stateDir != "" && !s.noBackups && slices.ContainsFunc(s.Changes(), backsUp) {
 		errs = append(errs, s.ignoreStateDir())
 	}
-	if err := errors.Join(errs...); err != nil {
+	if err := joinDistinct(errs); err != nil {
 		return nil, err
 	}
 	if err := s.finish(nil); err != nil {

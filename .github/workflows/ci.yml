@@ -31,6 +31,11 @@ jobs:
         run: |
           sudo apt-get update && sudo apt-get install -y tmux iproute2
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - name: Get micromamba, with which the harness installs a newer Node for Pi
+        if: matrix.target == 'test-hosts'
+        uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
       - name: Fetch the conformance suites
         if: matrix.target == 'test'
         run: |

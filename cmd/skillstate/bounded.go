@@ -50,7 +50,10 @@ keeps the state as a task of its own, and begins anew.`,
 		simple("stop", "Leave history alone again, keeping the state",
 			"Stopped. History is left alone from now on, and the state is kept.", bounding.Control.Stop),
 		simple("resume", "Bound history again, in the next session that prompts",
-			"Resumed. The next session to prompt takes the bounding over.", bounding.Control.Resume),
+			"Resumed. The next session to prompt takes the bounding over.", func(control bounding.Control) error {
+				warnOfUncutHosts(control.Project.Root)
+				return control.Resume()
+			}),
 		{
 			Use: "reset", Short: "Keep the state as a task of its own, and return to the initial state at step 0",
 			Example: "  skillstate reset", Args: cobra.NoArgs, RunE: withControl(resetState),
@@ -98,7 +101,11 @@ func startBounding(control bounding.Control, _ *cobra.Command, args []string) er
 		return err
 	}
 	spec := started.Spec
-	sayf("Started %s. The next session to prompt is bounded, and its prompt becomes the objective.\n", spec.Name)
+	if wired, _ := wiring.Wired(control.Project.Root); wired != nil && !anyOf(wired, canCut) {
+		sayf("Started %s, but no session is bounded until a host that can cut is wired.\n", spec.Name)
+	} else {
+		sayf("Started %s. The next session to prompt is bounded, and its prompt becomes the objective.\n", spec.Name)
+	}
 	if started.Replaced {
 		sayf("The earlier state is checkpoint %s.\n", started.Checkpoint)
 		sayReplaced(control, started.KeptAs)
@@ -117,17 +124,24 @@ func cutsByDefault(host gen.Host) bool { return host.Cuts }
 
 func cutsExperimentally(host gen.Host) bool { return host.ExperimentalCuts }
 
-// warnOfUncutHosts says so if bounding will have no effect in any wired host.
+func canCut(host gen.Host) bool { return host.Cuts || host.ExperimentalCuts }
+
+func anyOf(names []string, can func(gen.Host) bool) bool {
+	return slices.ContainsFunc(gen.Hosts(), func(host gen.Host) bool { return can(host) && slices.Contains(names, host.Name) })
+}
+
+// warnOfUncutHosts names the wired hosts in which bounding will have no effect.
 func warnOfUncutHosts(root string) {
 	wired, _ := wiring.Wired(root)
-	isWired := func(can func(gen.Host) bool) bool {
-		return slices.ContainsFunc(gen.Hosts(), func(host gen.Host) bool { return can(host) && slices.Contains(wired, host.Name) })
+	if !anyOf(wired, canCut) {
+		warn("history can be cut only in " + hostTitles(canCut) + ", and this project is wired for none of them; see `skillstate init --host`")
+		return
 	}
-	cuts := func(host gen.Host) bool { return host.Cuts || host.ExperimentalCuts }
-	if !isWired(cuts) {
-		warn("history can be cut only in " + hostTitles(cuts) + ", and this project is wired for none of them; see `skillstate init --host`")
-	} else if spec := wiring.GeneratedSpec(root); !isWired(cutsByDefault) && spec != nil && !spec.ExperimentalCuts {
+	if spec := wiring.GeneratedSpec(root); !anyOf(wired, cutsByDefault) && spec != nil && !spec.ExperimentalCuts {
 		warn("history is not cut in " + hostTitles(cutsExperimentally) + `; for that, set "experimentalCuts": true in skill-spec.json, and run ` + "`skillstate init`")
+	}
+	if uncut := hostTitles(func(host gen.Host) bool { return !canCut(host) && slices.Contains(wired, host.Name) }); uncut != "" {
+		warn("history is never cut in " + uncut + ", so a session there is not bounded")
 	}
 }
 

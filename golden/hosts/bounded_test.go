@@ -18,7 +18,7 @@ const frame = "[SKILL.state frame]"
 var (
 	opencodes = []harness.Host{harness.OpenCode1, harness.OpenCode2}
 	// cutters are the hosts whose history we can bound.
-	cutters = []harness.Host{harness.OpenCode1, harness.OpenCode2, claude}
+	cutters = []harness.Host{harness.OpenCode1, harness.OpenCode2, claude, pi}
 )
 
 func each(t *testing.T, hosts []harness.Host, test func(*testing.T, harness.Host)) {
@@ -28,6 +28,10 @@ func each(t *testing.T, hosts []harness.Host, test func(*testing.T, harness.Host
 			test(t, host)
 		})
 	}
+}
+
+func withSubagents(hosts []harness.Host) []harness.Host {
+	return slices.DeleteFunc(slices.Clone(hosts), func(host harness.Host) bool { return !host.HasSubagents() })
 }
 
 func hostName(host harness.Host) string { return strings.TrimRight(host.String(), "12") }
@@ -196,11 +200,12 @@ func TestTheExactGate(t *testing.T) {
 	each(t, cutters, func(t *testing.T, host harness.Host) {
 		p := newProject(t, "--host", hostName(host))
 		p.write("readme.txt", "EXEMPT CONTENT")
-		shell := map[harness.Host]string{claude: "Bash", harness.OpenCode1: "bash", harness.OpenCode2: "shell"}[host]
+		shell := map[harness.Host]string{claude: "Bash", harness.OpenCode1: "bash", harness.OpenCode2: "shell", pi: "bash"}[host]
 		read := map[harness.Host]harness.Reply{
 			claude:            harness.Call("Read", object{"file_path": p.path("readme.txt")}),
 			harness.OpenCode1: harness.Call("read", object{"filePath": p.path("readme.txt")}),
 			harness.OpenCode2: harness.Call("read", object{"path": p.path("readme.txt")}),
+			pi:                piRead("readme.txt"),
 		}[host]
 		const command = "echo ran >> count"
 		bind := object{"tool": shell, "input": object{"command": command}}
@@ -211,7 +216,7 @@ func TestTheExactGate(t *testing.T) {
 			read,
 			harness.Together(host.Shell(command), host.Shell(command)),
 		}
-		if host != claude { // OpenCode has the model relay a command's result.
+		if slices.Contains(opencodes, host) { // OpenCode has the model relay a command's result.
 			script = append([]harness.Reply{harness.Text("started")}, script...)
 		}
 		sent := harness.Run(t, p.session(host, []string{"/skill-state start software", "THE OBJECTIVE"}, script...)).Main()
@@ -255,7 +260,7 @@ func TestAnUnreadableStateLeavesHistoryWhole(t *testing.T) {
 }
 
 func TestASubagentIsUntouched(t *testing.T) {
-	each(t, cutters, func(t *testing.T, host harness.Host) {
+	each(t, withSubagents(cutters), func(t *testing.T, host harness.Host) {
 		p := boundedProject(t, host, smallBudget)
 		p.skillstate("start")
 		session := p.session(host, []string{"go"}, host.Subagent("look around"), harness.Call("skillstate_merge", nil))

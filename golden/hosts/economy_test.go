@@ -83,9 +83,12 @@ func (p *project) readFile(host harness.Host, n, size int) harness.Reply {
 	const line = "\tresult = append(result, transform(input[index], options)) // so that the next step finds it\n"
 	name := fmt.Sprintf("src/file%d.go", n)
 	p.write(name, strings.Repeat(line, 1+size/(len(line)+5)))
-	key := map[harness.Host]string{claude: "file_path", harness.OpenCode1: "filePath", harness.OpenCode2: "path"}[host]
+	key := map[harness.Host]string{claude: "file_path", harness.OpenCode1: "filePath", harness.OpenCode2: "path", pi: "path"}[host]
 	if host == harness.Codex {
 		return host.Shell("cat " + name)
+	}
+	if host == gemini {
+		return harness.Call("read_file", object{"file_path": name})
 	}
 	if host == claude {
 		return harness.Call("Read", object{key: p.path(name)})
@@ -152,7 +155,9 @@ func bestCompaction(t testing.TB, host harness.Host, c replay.Case, plain bill) 
 		if b.cost >= best.cost {
 			break
 		}
-		best, growth = b, kilobytes
+		if best, growth = b, kilobytes; b.cuts == 0 {
+			break // Nor would it compact at a higher one.
+		}
 	}
 	return best, growth
 }
@@ -172,11 +177,13 @@ func TestBoundedHistoryPays(t *testing.T) {
 	each(t, everyHost, func(t *testing.T, host harness.Host) {
 		long := realPatches(replay.Even(200))
 		plain, bounded := measure(t, host, long)
-		gain, least := plain.cost/bounded.cost, map[harness.Host]float64{claude: 2.4, harness.OpenCode1: 2.7, harness.OpenCode2: 2.8, harness.Codex: 2.3}[host]
+		gain, least := plain.cost/bounded.cost, map[harness.Host]float64{claude: 2.4, harness.OpenCode1: 2.7, harness.OpenCode2: 2.8, harness.Codex: 2.3, pi: 3}[host]
 		if estimate := replayed(t, host, long); gain < least || math.Abs(estimate/gain-1) > 0.05 {
 			t.Errorf("200 steps are %.2f times cheaper, and %.2f in the replay", gain, estimate)
 		}
-		if plain, bounded := measure(t, host, tinyPatches(replay.Even(10))); bounded.cost > 1.07*plain.cost {
+		// Pi's own prompt is tiny, so ours weighs more.
+		most := max(1.07, map[harness.Host]float64{pi: 1.15}[host])
+		if plain, bounded := measure(t, host, tinyPatches(replay.Even(10))); bounded.cost > most*plain.cost {
 			t.Errorf("10 steps cost %.3f times as much", bounded.cost/plain.cost)
 		}
 	})
@@ -190,7 +197,7 @@ func TestCutsCostAReadingSessionNothing(t *testing.T) {
 }
 
 func BenchmarkEconomy(b *testing.B) {
-	for _, host := range everyHost {
+	for _, host := range append(slices.Clone(everyHost), gemini) {
 		for _, load := range []struct {
 			name string
 			replay.Case

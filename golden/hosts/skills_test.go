@@ -11,7 +11,7 @@ import (
 
 // skillFolder is where the host finds a project's skills.
 func skillFolder(host harness.Host) string {
-	if host == harness.Codex {
+	if host == harness.Codex || host == pi || host == gemini {
 		return ".agents/skills/"
 	}
 	return ".claude/skills/"
@@ -72,6 +72,8 @@ func (p *project) invoking(t *testing.T, host harness.Host, name string, script 
 	switch host {
 	case harness.Codex:
 		session.Prompts = []string{"Use $" + name + " on the billing code"}
+	case pi:
+		session.Prompts = []string{"/skill:" + name + " the billing code"}
 	case harness.OpenCode1:
 		session.Prompts, session.Args = []string{"the billing code"}, []string{"--command", name}
 	case harness.OpenCode2:
@@ -168,7 +170,7 @@ func TestASkillMentionedInOpencode2sTerminalBeginsItsTask(t *testing.T) {
 }
 
 func TestASkillThatIsNeverInvokedAddsNothing(t *testing.T) {
-	each(t, everyHost, func(t *testing.T, host harness.Host) {
+	each(t, andCopilot, func(t *testing.T, host harness.Host) {
 		p := skillsProject(t, host, "")
 		size := func() int {
 			p.run("git", "clean", "-fdxq", ".skillstate")

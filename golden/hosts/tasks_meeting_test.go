@@ -83,7 +83,7 @@ func TestUnderAReleasedSpecTheFirstSessionIsToldAndGetsItsStateBack(t *testing.T
 }
 
 func TestTwoSessionsThatJoinATaskLandEveryPatch(t *testing.T) {
-	each(t, everyHost, func(t *testing.T, host harness.Host) {
+	each(t, andCopilot, func(t *testing.T, host harness.Host) {
 		p := newProject(t, "--host", hostName(host))
 		harness.Run(t, p.terminal(host, []string{"migrate"},
 			update(host, object{"task": "billing", "patch": object{"goal": migration, "notes": "first"}}),

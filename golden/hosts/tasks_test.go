@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	everyHost = []harness.Host{claude, harness.Codex, harness.OpenCode1, harness.OpenCode2}
+	everyHost = []harness.Host{claude, harness.Codex, harness.OpenCode1, harness.OpenCode2, pi}
 	// quickHosts suffice where Codex runs the code of Claude Code's hooks, and OpenCode 1 that of OpenCode 2.
 	quickHosts = []harness.Host{claude, harness.OpenCode2}
 )
@@ -69,7 +69,7 @@ func (p *project) commit() {
 }
 
 func TestALaterSessionTakesUpMain(t *testing.T) {
-	each(t, everyHost, func(t *testing.T, host harness.Host) {
+	each(t, andCopilot, func(t *testing.T, host harness.Host) {
 		p := newProject(t, "--host", hostName(host))
 		harness.Run(t, p.terminal(host, []string{"go"}, setGoal(host, migration)))
 		sent := harness.Run(t, p.terminal(host, []string{"go on"}, setGoal(host, styling))).Main()
@@ -91,6 +91,8 @@ func fork(t *testing.T, session harness.Session, parent harness.Log) harness.Ses
 			t.Fatalf("Codex named no session in:\n%s", parent.Stderr)
 		}
 		session.Continue, session.Args = false, []string{"fork", id[1]}
+	case pi:
+		session.Continue, session.Args = false, []string{"--fork", onlyPiSession(t, session)}
 	default:
 		session.Continue, session.Args = true, []string{"--fork"}
 	}
@@ -131,7 +133,7 @@ func TestABindingHoldsThroughClear(t *testing.T) {
 }
 
 func TestABindingHoldsInAWorktree(t *testing.T) {
-	each(t, everyHost, func(t *testing.T, host harness.Host) {
+	each(t, andCopilot, func(t *testing.T, host harness.Host) {
 		p := newProject(t, "--host", hostName(host))
 		p.commit()
 		tree := &project{t, p.path(".claude/worktrees/w1"), p.home}
@@ -154,7 +156,7 @@ func TestABindingHoldsInAWorktree(t *testing.T) {
 }
 
 func TestTheEnvironmentNamesTheTask(t *testing.T) {
-	each(t, everyHost, func(t *testing.T, host harness.Host) {
+	each(t, andCopilot, func(t *testing.T, host harness.Host) {
 		p := newProject(t, "--host", hostName(host))
 		p.skillstate("task", "new", "css")
 		p.skillstate("state", "patch", "--task", "css", `{"goal":"`+styling+`"}`)
@@ -249,7 +251,7 @@ func TestAClaudeSubagentWritesAndFinishesOnlyItsOwnState(t *testing.T) {
 }
 
 func TestASubagentWritesUnderItsSessionsTask(t *testing.T) {
-	each(t, everyHost, func(t *testing.T, host harness.Host) {
+	each(t, withSubagents(everyHost), func(t *testing.T, host harness.Host) {
 		p := newProject(t, "--host", hostName(host))
 		session := p.terminal(host, []string{"go"}, beginTask(host, "css", styling), host.Subagent("look around"),
 			host.Shell("until grep -qs 'by echo' .skillstate/tasks/css/agents/*/skillstate.json; do sleep 0.2; done"))
@@ -385,4 +387,27 @@ func TestCodexIsShownTheShortListAndAPatchThatTakesFields(t *testing.T) {
 	}
 	contains(t, patches["state_patch"], `"additionalProperties":true`)
 	contains(t, results(sent[1]), "empty")
+}
+
+func TestOneTaskIsCarriedThroughEveryHost(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "--host", "all")
+	var items []string
+	for _, host := range append(slices.Clone(everyHost), copilot, gemini) {
+		items = append(items, "in "+host.String())
+		patch := progress(items[len(items)-1])
+		if len(items) == 1 {
+			patch["goal"] = migration
+		}
+		sent := harness.Run(t, p.terminal(host, []string{"go on", "and on"},
+			update(host, object{"task": "billing", "patch": patch}), harness.Text("so far"),
+		)).Main()
+		if len(items) > 1 {
+			contains(t, sent[0].Text(), "billing")
+		}
+		contains(t, last(sent).Text(), shown(migration)+`,"progress":["`+strings.Join(items, `","`)+`"]`)
+	}
+	if contains(t, p.taskState("billing"), `["`+strings.Join(items, `","`)+`"]`); len(items) != 7 {
+		t.Errorf("the task went through %v", items)
+	}
 }

@@ -4,8 +4,10 @@ import { decideOnCut, noteCut, notePatch } from "../../templates/js/bounded/cut.
 import { askingText, briefingText, frameText } from "../../templates/js/bounded/frame.js";
 import { denialOf } from "../../templates/js/bounded/gate.js";
 import { CODEX_RESETS } from "../../templates/js/codex/resets.js";
+import { GEMINI_RESETS } from "../../templates/js/gemini/resets.js";
 import { CLAUDE_COSTS, CLAUDE_TOOLS } from "../../templates/js/hosts/claude.js";
 import { OPENCODE_COSTS, OPENCODE_TOOLS } from "../../templates/js/hosts/opencode.js";
+import { PI_COSTS, PI_TOOLS } from "../../templates/js/hosts/pi.js";
 
 // In bytes, as measured in the real hosts: what stays cached across a cut, what is sent anew, our own text in the first
 // request, and what a work step and a patch take beside their content.
@@ -38,6 +40,15 @@ const HOSTS = {
     step: 258,
     patch: 355,
   },
+  pi: {
+    costs: PI_COSTS,
+    tools: PI_TOOLS,
+    kept: 5500,
+    resent: 0,
+    ours: 2200,
+    step: 258,
+    patch: 355,
+  },
   codex: {
     costs: CODEX_RESETS.costs,
     tools: CODEX_RESETS.host.tools,
@@ -46,6 +57,15 @@ const HOSTS = {
     ours: 3990,
     step: 505,
     patch: 600,
+  },
+  gemini: {
+    costs: GEMINI_RESETS.costs,
+    tools: GEMINI_RESETS.host.tools,
+    kept: 47750,
+    resent: 0,
+    ours: 3200,
+    step: 400,
+    patch: 560,
   },
 };
 

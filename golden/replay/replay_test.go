@@ -9,7 +9,7 @@ import (
 )
 
 var (
-	hosts  = []string{"claude", "opencode1", "opencode2", "codex"}
+	hosts  = []string{"claude", "opencode1", "opencode2", "pi", "codex", "gemini"}
 	models = []Model{Asked, Eager, Denied, Never}
 )
 

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/tailscale/hujson"
 
@@ -67,7 +69,7 @@ func parse(src []byte, owner Owner) (*document, error) {
 		return nil, d.wrongShape(d.hooks.node, `"hooks" must be an object`)
 	}
 	for _, m := range members(d.hooks.node) {
-		if m.hidden {
+		if m.hidden || isSwitch(m) {
 			continue
 		}
 		if m.node.Value.Kind() != '[' {
@@ -76,6 +78,13 @@ func parse(src []byte, owner Owner) (*document, error) {
 		d.events = append(d.events, event{m, d.groups(m)})
 	}
 	return d, nil
+}
+
+// isSwitch is true for a setting among the events, such as "enabled": true, where Gemini CLI once kept it.
+// Every host that shares such a file begins the names of its events with a capital.
+func isSwitch(m entry) bool {
+	first, _ := utf8.DecodeRuneInString(m.name)
+	return unicode.IsLower(first) && (m.node.Value.Kind() == 't' || m.node.Value.Kind() == 'f')
 }
 
 func (d *document) wrongShape(node *hujson.Value, rule string) error {

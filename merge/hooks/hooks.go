@@ -9,7 +9,8 @@
 //
 // Syntax, style and errors are those of package jsonc. The top level and
 // "hooks" must be objects, and every event an array; anything odd within an
-// event is left alone. Time is linear in the size of the file, however many
+// event is left alone, and so is a switch beside the events, such as
+// "enabled": true. Time is linear in the size of the file, however many
 // handlers it has.
 package hooks
 

@@ -94,14 +94,26 @@ interface Host {
   tools: ToolNames;
   /** It can hide single tools until the model asks for them. */
   defersTools?: boolean;
+  /** It shows the model further tools once any server lists a resource. */
+  resourcesAddTools?: boolean;
   /** One of its processes starts our server anew for each session. */
   serverPerSession?: boolean;
   /** In a bounded session its plugin answers the write tool, which then takes `action`. */
   pluginWrites?: boolean;
   /** Arguments that are the host's own, and no concern of a tool. */
   ownArguments?: string[];
+  guests?: Guest[];
   /** Who makes a call, from its `_meta` or those arguments. */
   callerOf?(meta: JsonObject, args: JsonObject): { session?: string; agent?: string };
+}
+
+/** A host that reads another's config too, and so starts that one's hooks and server. */
+interface Guest {
+  /** Its name in the `clientInfo` of MCP, and the adapter with which the server then serves it. */
+  client: string;
+  adapter: Host;
+  /** What a hook prints in place of its work; nothing if this guest has not started it. */
+  answerHook(eventName: string, payload: JsonObject): string | undefined;
 }
 
 /** The adapter of a host that also runs command hooks. */
@@ -150,23 +162,28 @@ interface HookEvent {
   wasContinued: boolean;
 }
 
-/** What the adapter of a host adds, if its only cut is a reset that the model calls. */
+/** What the adapter of a host adds, if its only cut is a reset, which drops all history. */
 interface ResetHost {
   host: HookHost;
-  /** The one that resets. */
-  tool: string;
-  /** Why a session may lack that tool. */
+  /** The one that resets, unless the hooks can force a reset. */
+  tool?: string;
+  /** Why a session may have no reset. */
   switchedOff: string;
   costs: HostCosts;
   read(payload: JsonObject): ResetEvent;
-  write(payload: JsonObject, answer: ResetAnswer): string;
+}
+
+/** Where the model calls the reset, a hook of its own serves every event. */
+interface CalledResetHost extends ResetHost {
+  tool: string;
+  write(payload: JsonObject, answer: HookAnswer): string;
 }
 
 /** "reset" follows any compaction, and "start" follows that or opens a session. */
 type ResetMoment = "prompt" | "call" | "result" | "reset" | "start" | "stop";
 
 interface ResetEvent {
-  moment: ResetMoment;
+  moment?: ResetMoment;
   call: Action;
   resultSize: number;
   /** The transcript's path, and the transcript from a number of compactions back. */
@@ -181,18 +198,18 @@ interface Transcript {
   canReset: boolean;
   /** The present history began with a reset, and has no frame yet. */
   needsFrame: boolean;
+  /** The newest step is still waiting for a result, so a request is not the main agent's. */
+  isBusy?: boolean;
   /** The session's totals. */
   tokens?: Tokens;
 }
 
 type Tokens = { input: number; output: number; cacheRead: number };
 
-/** `quote` is a step's text without its patch and its reset. */
-type Quotable = Entry & { text: string; quote: string; orders: Order[] };
+/** `quote` is a step's text without its patch and its reset. No text can stand for an entry with an image, say. */
+type Quotable = Entry & { text: string; quote: string; orders: Order[]; isUnquotable?: boolean };
 
 type ResetCall = { resets: ResetHost; main: MainAgent; event: HookEvent & ResetEvent & { cwd: string } };
-
-type ResetAnswer = HookAnswer & { denial?: string };
 
 /** What a host calls our tools. */
 interface ToolNames {
@@ -236,12 +253,43 @@ interface Piece extends Entry {
   /** What it says of the session's mode. The latest outlasts a cut, as do the newest reminders. */
   mode?: string;
   reminders?: string[];
+  /** What a prompt asks for, without the files and the skill that the host put into it. */
+  request?: string;
   /** It is the host's own summary. */
   summary?: boolean;
-  /** How such a summary would quote it. */
+  /** How such a summary would quote it, or what else tells whether one was written after it. */
   quote?: string;
   /** Its messages hold less than its text. */
   clipped?: boolean;
+}
+
+/**
+ * The host hands a plugin the whole stored history for each request, and forgets its edits. So the session's record
+ * keeps the cut and every note that was added, and each request gets them again, in the same places.
+ */
+interface View {
+  cut?: Cut;
+  /** The `keep` of each cut so far, on any branch. */
+  starts?: string[];
+  notes: { after: string; text: string }[];
+  /** The fingerprints of the guide and of the state that were sent. */
+  guide?: string;
+  sent?: string;
+  /** The newest revision that the session has heard of, and its task. */
+  revision?: number;
+  task?: string;
+}
+
+interface Cut {
+  /** The first piece that is sent: its id, its place, and the fingerprint of its text. */
+  keep: string;
+  at: number;
+  print: string;
+  /** That of the last step that was dropped. */
+  quote?: string;
+  frame: string;
+  /** What the frame was written for. */
+  work: string;
 }
 
 /** A call that has run, as a plugin sees it: a skill's, a shell's or a file reader's. */
@@ -427,6 +475,12 @@ interface HookAnswer {
   context?: string;
   notice?: string;
   plain?: string;
+  /** Why the call or the request must not go ahead. */
+  denial?: string;
+  /** For the coming request alone. */
+  aside?: string;
+  /** Takes the place of all history. */
+  frame?: string;
 }
 
 interface ToolCall {

@@ -10,7 +10,7 @@ import (
 
 // Env returns the host's whole environment. Of the test's own, nothing is in it.
 func (s *Server) Env() []string {
-	path := slices.Concat(s.session.Path, basePath())
+	path := slices.Concat(s.session.Path, s.session.Host.adapter().nodePath(), basePath())
 	return slices.Concat([]string{
 		"PATH=" + strings.Join(path, ":"),
 		"HOME=" + s.session.Home,

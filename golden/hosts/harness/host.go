@@ -25,6 +25,8 @@ type adapter struct {
 	host Host
 	// binary is relative to node_modules.
 	binary string
+	// node is the version of Node that the host gets, if that of the tests is too old for it.
+	node string
 
 	// env returns the variables that point the host at the model.
 	env func(s *Server) []string
@@ -38,6 +40,8 @@ type adapter struct {
 	interactive func(s *Server) interactiveMode
 	// compactPrompt is empty for a host that compacts when a reply reports many tokens.
 	compactPrompt string
+	// compactsEndedTurns is true if it has nothing to compact in a session's first turn.
+	compactsEndedTurns bool
 
 	api      modelAPI
 	classify func(header http.Header, body object) Kind

@@ -1,5 +1,5 @@
 package harness
 
 func adapters() []adapter {
-	return []adapter{claude(), codex(), codexDirect(), opencode1(), opencode2()}
+	return []adapter{claude(), codex(), codexDirect(), opencode1(), opencode2(), copilot(), gemini(), pi()}
 }

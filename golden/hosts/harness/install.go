@@ -40,6 +40,9 @@ func install() (modules string, err error) {
 		stamp += fmt.Sprintf("%x  %s\n", sha256.Sum256(pins[name]), name)
 	}
 	modules = filepath.Join(dir, "node_modules")
+	if err := installNodes(modules); err != nil {
+		return "", err
+	}
 	stampFile := filepath.Join(modules, ".stamp")
 	if old, err := os.ReadFile(stampFile); err == nil && string(old) == stamp {
 		return modules, nil

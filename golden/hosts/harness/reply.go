@@ -72,3 +72,6 @@ func (h Host) MCP(tool string, input any) Reply { return h.adapter().mcp(tool, i
 // Subagent is a reply that hands a task to a general-purpose subagent. A host may
 // run it in the background, while the main requests go on.
 func (h Host) Subagent(task string) Reply { return h.adapter().subagent(task) }
+
+// HasSubagents reports whether the host can run [Host.Subagent].
+func (h Host) HasSubagents() bool { return h.adapter().subagent != nil }

@@ -71,11 +71,17 @@ func TestKinds(t *testing.T) {
 				Replies:         []Reply{host.Subagent("help"), host.Shell("sleep 2"), host.Shell("true").WithTokens(300_000)},
 				SubagentReplies: []Reply{Text("helped")},
 			}
+			if host == Copilot { // It compacts in the background.
+				session.Replies = append(session.Replies, host.Shell("sleep 1"))
+			}
 			if compact := host.adapter().compactPrompt; compact != "" {
 				session.Prompts = []string{"go", compact, "again"}
 			}
+			if host.adapter().compactsEndedTurns {
+				session.Prompts, session.Replies = []string{"hello", "go"}, slices.Insert(session.Replies, 0, Text("hello"))
+			}
 			log := Run(t, session)
-			if len(log.Of(KindSubagent)) != 1 || len(log.Of(KindCompaction)) != 1 {
+			if len(log.Of(KindSubagent)) != 1 || len(log.Of(KindCompaction)) == 0 {
 				t.Fatalf("requests: %s", log)
 			}
 			last := log.Main()[len(log.Main())-1]

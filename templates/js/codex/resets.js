@@ -14,7 +14,7 @@ const CODEX_MOMENTS = {
   SubagentStop: "stop",
 };
 
-/** @type {ResetHost} */
+/** @type {CalledResetHost} */
 export const CODEX_RESETS = {
   host: CODEX,
   tool: "new_context",

@@ -47,13 +47,14 @@ function injectState(call, prompted, skillNote) {
     : { ...shown, offered: undefined };
   noteSession(store, caller.session, { ...noted, framed, justStarted: undefined }, record);
 
+  const pending = prompted ? pendingSkill(store.task, record) : undefined;
   const after = lines(
     state && prompted && event.readOnly && READ_ONLY_ADVICE,
     news.text,
-    prompted && (skillNote || pendingText(pendingSkill(store.task, record))),
+    prompted && (skillNote || pendingText(pending)),
   );
   if (state && known.guideDue)
-    return { context: stateWithGuide(call, state, after, store.task.spec), notice: news.notice };
+    return { context: stateWithGuide(call, state, after, pending ?? store.task.spec), notice: news.notice };
   let text = "";
   // The plugin's frame may hold this very state.
   if (state && !framed) {

@@ -53,6 +53,22 @@ export function markSaved({ task, session }, entries) {
 }
 
 /**
+ * Cuts all of history. The frame quotes what the state cannot hold yet.
+ * @type {(main: MainAgent, entries: Quotable[], cwd: string) => {frame: string, state: JsonObject}}
+ */
+export function cutAndQuote(main, entries, cwd) {
+  const unheld = unheldOf(main, entries);
+  // The frame has the procedure of the task's own skill anyway.
+  const { id, name } = main.task.spec;
+  const dropped = markSaved(main, entries).map((entry) => ({
+    ...entry,
+    orders: entry.orders.filter(({ skill }) => skill !== id && skill !== name),
+  }));
+  const { frame, state } = makeCut(main, dropped, dropped.length, cwd);
+  return { frame: withQuotes(frame, unheld), state };
+}
+
+/**
  * The frame after a reset, whether we asked for it or the host reached its limit.
  * @type {(call: ResetCall) => HookAnswer}
  */
@@ -62,9 +78,7 @@ export function frameAfterReset(call) {
   try {
     const dropped = event.transcript(2)?.earlier.at(-1) ?? [];
     reviewHistory(main, dropped, "full");
-    const unheld = unheldOf(main, dropped);
-    const { frame } = makeCut(main, markSaved(main, dropped), dropped.length, event.cwd);
-    return { context: withQuotes(frame, unheld) };
+    return { context: cutAndQuote(main, dropped, event.cwd).frame };
   } catch (error) {
     return { ...frameFromTranscript(call), notice: reasonOf(error) };
   }

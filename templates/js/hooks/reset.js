@@ -17,11 +17,13 @@ import { canBeQuoted, frameAfterReset, markSaved, unheldOf } from "./reframe.js"
 const MAX_RESET_NOTES = 3;
 
 /**
- * Looks at history, and asks for what a cut needs: only the model can call the host's reset.
- * @type {(call: ResetCall, moment: Moment) => HookAnswer}
+ * Looks at history, unless the host cannot reset it.
+ * @param {ResetCall} call
+ * @param {Moment} moment
+ * @param {string} [note]
+ * @returns {{decision?: Decision, tokens?: Tokens, notice?: string}}
  */
-function askForReset({ resets, main, event }, moment) {
-  const seen = event.transcript(1);
+export function reviewTranscript({ resets, main, event }, moment, note, seen = event.transcript(1)) {
   if (!seen?.canReset) {
     const reason = seen ? resets.switchedOff : "this session is not saved";
     return { notice: moment === "prompt" ? `history is not cut, because ${reason}` : "" };
@@ -29,10 +31,20 @@ function askForReset({ resets, main, event }, moment) {
   // The transcript gets a result only after its hooks.
   const newest = seen.entries.findLast((entry) => entry.kind === "step");
   if (newest) newest.size += event.resultSize;
+  return { decision: reviewHistory(main, seen.entries, moment, { note }), tokens: seen.tokens };
+}
+
+/**
+ * Asks for what a cut needs where only the model can call the host's reset.
+ * @type {(call: ResetCall, moment: Moment) => HookAnswer}
+ */
+function askForReset(call, moment) {
+  const { resets, main } = call;
   const note = `History will be cut soon. In your next reply, after any other calls, call ${main.tools.write} with {"patch": {...}}, saving what you have learned and what comes next, and then ${resets.tool}. You will still get the other calls' results.`;
-  const decision = reviewHistory(main, seen.entries, moment, { note });
+  const { decision, tokens, notice } = reviewTranscript(call, moment, note);
+  if (!decision) return { notice };
   return withBounding(main.task, main.session, (bounding) => {
-    addTokens(bounding, seen.tokens);
+    addTokens(bounding, tokens);
     if (decision.keep === undefined || moment === "turn") return { context: decision.note };
     const { fresh, lastEntry, resetNotes } = bounding;
     const after = resetNotes?.fresh === fresh ? resetNotes.after : [];
@@ -45,7 +57,7 @@ function askForReset({ resets, main, event }, moment) {
 }
 
 /** @type {(bounding: Bounding, totals?: Tokens) => void} */
-function addTokens(bounding, totals = bounding.counted ?? { input: 0, output: 0, cacheRead: 0 }) {
+export function addTokens(bounding, totals = bounding.counted ?? { input: 0, output: 0, cacheRead: 0 }) {
   for (const key of /** @type {const} */ (["input", "output", "cacheRead"]))
     bounding.usage[key] += Math.max(0, totals[key] - (bounding.counted ?? totals)[key]);
   bounding.counted = totals;
@@ -93,7 +105,7 @@ export function briefSessionStart(call) {
   return { context: context?.replace(`\nIn a patch: ${HOW_TO_PATCH}`, ""), notice };
 }
 
-/** @type {(call: ResetCall) => ResetAnswer} */
+/** @type {(call: ResetCall) => HookAnswer} */
 function handleReset(call) {
   const { resets, main, event } = call;
   const { moment } = event;
@@ -101,7 +113,7 @@ function handleReset(call) {
   if (moment === "call" && event.call.tool === resets.tool) return { denial: denialOfReset(call) };
   if (main.agent) {
     // No hook can speak between a sub-agent's reset and its next request, so its next move is answered.
-    if (!["call", "stop"].includes(moment) || event.wasContinued || !needsFrame()) return {};
+    if (!["call", "stop"].includes(String(moment)) || event.wasContinued || !needsFrame()) return {};
     const denial = moment === "call" ? "Not run: your context was reset. Read the frame, then go on." : undefined;
     return { ...frameAfterReset(call), denial };
   }
@@ -124,31 +136,37 @@ function handleReset(call) {
   return { ...answer, denial: checkCall(main, event.call) };
 }
 
+/** @type {(resets: ResetHost, store: Store, event: HookEvent & ResetEvent) => ResetCall} */
+export function resetCallOf(resets, store, event) {
+  const { session = "", agent, cwd = process.cwd() } = event;
+  const { spec } = store.task;
+  // Only a plugin's tool can announce a call, and a reset always needs a patch.
+  const gate = spec.gate === "exact" ? "checkpoint" : spec.gate;
+  const task = { ...store.task, spec: { ...spec, gate, historyBudgetChars: spec.historyBudgetChars || 1 } };
+  const main = { session, agent, store, task, tools: resets.host.tools, costs: resets.costs };
+  return { resets, main, event: { ...event, cwd } };
+}
+
 /**
  * Runs the hook that cuts history in a host whose only cut is a reset, which drops everything. It serves every
  * event, and acts with no state too, since the host's own limit resets any session. It never fails the session.
  * @param {Script} script
- * @param {ResetHost} resets
+ * @param {CalledResetHost} resets
  */
 export function runResetHook(script, resets) {
-  /** @type {ResetAnswer} */
+  /** @type {HookAnswer} */
   let answer = {};
   let payload = { hook_event_name: "" };
   let isReset = false;
   try {
     payload = { ...payload, ...JSON.parse(readStdin()) };
     const event = { ...resets.host.read(payload), ...resets.read(payload) };
-    const { session, agent, cwd = process.cwd() } = event;
+    const { session, agent, cwd } = event;
     isReset = event.moment === "call" && event.call.tool === resets.tool;
     const project = projectOf(script, cwd);
     if (project && session && event.moment) {
       const store = resolveStore(projectFor(project, session), { session, agent });
-      const { spec } = store.task;
-      // Only a plugin's tool can announce a call, and a reset always needs a patch.
-      const gate = spec.gate === "exact" ? "checkpoint" : spec.gate;
-      const task = { ...store.task, spec: { ...spec, gate, historyBudgetChars: spec.historyBudgetChars || 1 } };
-      const main = { session, agent, store, task, tools: resets.host.tools, costs: resets.costs };
-      answer = handleReset({ resets, main, event: { ...event, cwd } });
+      answer = handleReset(resetCallOf(resets, store, event));
     }
   } catch (error) {
     const denial = isReset ? `Denied: history cannot be cut now (${reasonOf(error)}). Go on with your work.` : "";

@@ -28,6 +28,10 @@ export function runHook(script, eventName, handle) {
   try {
     const parsed = parsePayload(readStdin().trim());
     payload = parsed ?? {};
+    for (const guest of host.guests ?? []) {
+      const instead = guest.answerHook(eventName, payload);
+      if (instead) return writeStdout(`${instead}\n`);
+    }
     const event = host.read(payload);
     // Context at a stop makes the model go on, so it gets one chance.
     reachesModel &&= !event.wasContinued;
@@ -51,6 +55,7 @@ export function runHook(script, eventName, handle) {
   const joined = (part) => answers.flatMap((answer) => answer[part] || []).join("\n");
   const notice = joined("notice");
   const answer = {
+    ...answers.at(-1),
     context: reachesModel ? clip(joined("context"), host.contextSize, host.contextCap) : "",
     notice: notice && clip(printable(`skillstate: ${notice}`), host.contextSize, 1000),
     plain: joined("plain"),

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { contextOutput, readCommonEvent } from "../hooks/format.js";
+import { COPILOT_GUEST } from "./copilot-guest.js";
 import { STAMP_ARGUMENTS, stampedCaller, stampOf } from "./stamp.js";
 
 const MAX_SAVED_OUTPUT_BYTES = 16 * 1024 * 1024;
@@ -33,6 +34,7 @@ export const CLAUDE = {
   // The server's environment has no sub-agent, and a stale session after a clear.
   ownArguments: STAMP_ARGUMENTS,
   callerOf: stampedCaller,
+  guests: [COPILOT_GUEST],
   contextCap: 10_000,
   contextSize: (text) => text.length,
   // This event's plain output goes to the summariser.

@@ -1,17 +1,16 @@
 import url from "node:url";
-import { COMMAND_LIST } from "../bounded/commands.js";
 import { isShell } from "../bounded/gate.js";
 import { responseText } from "../extract.js";
 import { OPENCODE_COSTS, OPENCODE_SKILLS, OPENCODE_TOOLS } from "../hosts/opencode.js";
 import { STAMP_ARGUMENTS, stampOf } from "../hosts/stamp.js";
 import { clearSession } from "../plugin/clear.js";
-import { createCore } from "../plugin/core.js";
-import { NATIVE_TOOLS } from "../plugin/tools.js";
+import { COMMAND_DESCRIPTION, createCore } from "../plugin/core.js";
+import { inputSchema, NATIVE_TOOLS } from "../plugin/tools.js";
 import { openProject } from "../project.js";
 import { DIALECT_1, DIALECT_2 } from "./messages.js";
 import { terminalPlugin } from "./terminal.js";
 
-/** @typedef {Parameters<typeof createCore>[0]} Built */
+/** @typedef {import("../plugin/core.js").Built} Built */
 
 const OPENCODE = { tools: OPENCODE_TOOLS, skills: OPENCODE_SKILLS, costs: OPENCODE_COSTS };
 
@@ -20,8 +19,6 @@ const SERVER_TOOL = /^skillstate_(?:state|spec|agent)_/;
 const [, , MERGE_TOOL] = NATIVE_TOOLS;
 
 const OUR_LISTING = / *<skill>\s*<id>skillstate<\/id>.*?<\/skill>\n/s;
-
-const COMMAND_DESCRIPTION = `Bound this session's history: ${COMMAND_LIST}`;
 
 /**
  * One object for both versions: OpenCode 1 calls server, and OpenCode 2 calls setup.
@@ -41,9 +38,6 @@ export function opencodePlugin(spec, domains, fileUrl) {
     ),
   };
 }
-
-/** @param {typeof NATIVE_TOOLS[0]} tool */
-const inputSchema = ({ properties }) => ({ type: "object", properties });
 
 /** @type {(tool: string, input: JsonObject | undefined, output: unknown) => CallResult} */
 const resultOf = (tool, input, output) => ({

@@ -18,6 +18,11 @@ const hasBegun = (project, session) =>
     fileIn(project, file),
   );
 
+/** @type {(project: Project, session: string) => void} */
+export function endHold(project, session) {
+  if (hasState(project)) noteSession(openStore(openTask(project, MAIN)), session, { cleared: true });
+}
+
 /**
  * Ends the hold of a session that this terminal has cleared.
  * @param {Project} own
@@ -26,7 +31,7 @@ const hasBegun = (project, session) =>
  */
 export function clearSession(own, session) {
   const project = projectFor(own, session);
-  if (hasState(project)) noteSession(openStore(openTask(project, MAIN)), session, { cleared: true });
+  endHold(project, session);
   const binding = readBinding(project, session);
   const task = openTask(project, binding.task ?? MAIN);
   if (!binding.task && (task.spec.bounded || !isBounded(task, session))) return () => {};

@@ -1,5 +1,5 @@
-import { isBounded } from "../bounded/bounding.js";
-import { runSessionCommand } from "../bounded/commands.js";
+import { isBounded, isWaiting } from "../bounded/bounding.js";
+import { COMMAND_LIST, runSessionCommand } from "../bounded/commands.js";
 import { checkCall, countTokens, takePrompt } from "../bounded/steps.js";
 import { STATE_LEAD } from "../context.js";
 import { cleanName } from "../files.js";
@@ -19,19 +19,23 @@ import { readBinding, resolveStore } from "../tasks/resolve.js";
 import { lines, printable } from "../text.js";
 import { watchState } from "../watch.js";
 import { projectFor } from "../worktree.js";
-import { awaitClear } from "./clear.js";
-import { followFork } from "./follow.js";
+import { awaitClear, clearSession, endHold } from "./clear.js";
+import { followBranch, followFork } from "./follow.js";
 import { summaryViewOf, viewOf } from "./view.js";
+
+/** @typedef {Parameters<typeof createCore>[0]} Built */
+
+export const COMMAND_DESCRIPTION = `Bound this session's history: ${COMMAND_LIST}`;
 
 /**
  * What a plugin does in a host that lets it edit the messages of a request. Nothing here throws, since that would end
  * the host's session.
  * @param {{spec: Spec, domains: Domains, root: string}} built
- * @param {{tools: ToolNames, skills: SkillSearch, costs: HostCosts}} host
+ * @param {{tools: ToolNames, skills: SkillSearch, costs: HostCosts, warn?: (text: string) => void}} host
  * @param {string} cwd
  * @param {(session: string) => Promise<{parent?: string, forkOf?: string}>} lineageOf
  */
-export function createCore(built, { tools, skills, costs }, cwd, lineageOf) {
+export function createCore(built, { tools, skills, costs, warn = console.error }, cwd, lineageOf) {
   /** @type {Map<string, {top: string, agent?: string, reply: string, prompt?: string, loss?: string}>} */
   const sessions = new Map();
   const told = new Set();
@@ -85,7 +89,7 @@ export function createCore(built, { tools, skills, costs }, cwd, lineageOf) {
   /** @param {unknown} error */
   function tell(error) {
     const text = `skillstate: ${reasonOf(error)}`;
-    if (!told.has(text)) console.error(printable(text));
+    if (!told.has(text)) warn(printable(text));
     told.add(text);
     return text;
   }
@@ -165,10 +169,27 @@ export function createCore(built, { tools, skills, costs }, cwd, lineageOf) {
     unneeded: (session) =>
       guarded(session, ({ main, agent, store, hasAnyState }) => {
         const record = readSession(store, main.session);
-        const skill = !agent && (record.hidesSkill ?? (hasAnyState && isBounded(main.task, session)));
+        const bounded = () => isBounded(main.task, session) || isWaiting(main.task);
+        const skill = !agent && (record.hidesSkill ?? (hasAnyState && bounded()));
         const merge = Boolean(agent) || (!record.showsMerge && agentIds(main.task).length === 0);
         if (hasAnyState && !agent) noteSession(store, session, { hidesSkill: skill, showsMerge: !merge }, record);
         return { merge, skill };
+      }),
+
+    /** @type {(session: string, line: string) => Promise<string | undefined>} where the host can show the result itself */
+    command: (session, line) => guarded(session, ({ main }) => commandResult(main, line, built)),
+
+    /** @type {(session: string) => Promise<unknown>} the host has turned from a session, and lives on */
+    leave: (session) => guarded(session, ({ main }) => endHold(main.task, session)),
+
+    /** @type {(cleared: string, next: string) => void} must come before anything else of the next */
+    clear: (cleared, next) => clearSession(findProject(next), cleared)(next),
+
+    /** @type {(session: string, dialect: Dialect, left: JsonObject[], present: JsonObject[]) => Promise<unknown>} */
+    branch: (session, dialect, left, present) =>
+      guarded(session, ({ main }) => {
+        const { read } = withoutOwnSkills(main, dialect);
+        followBranch(main, read(left), read(present));
       }),
 
     /**
@@ -180,7 +201,7 @@ export function createCore(built, { tools, skills, costs }, cwd, lineageOf) {
       guarded(session, ({ main, agent, store, hasAnyState }) => {
         const command = !agent && /^\s*\/skill-state(?:\s+(.*))?$/s.exec(text);
         if (command)
-          return `[/skill-state has run. Show the user its result, and do nothing else.]\n${printable(commandResult(main, command[1] ?? "", built))}`;
+          return `[/skill-state has run. Show the user its result, and do nothing else.]\n${commandResult(main, command[1] ?? "", built)}`;
         const notice = invoke(session, names);
         const request = (notice && line) || lines(line, text);
         Object.assign(sessions.get(session) ?? {}, { prompt: request });
@@ -243,11 +264,11 @@ export function createCore(built, { tools, skills, costs }, cwd, lineageOf) {
 
     /**
      * Synchronous, because a headless host exits right after its last step.
-     * @type {(session: string, reason: string, tokens?: JsonObject) => void}
+     * @type {(session: string, reason: string, tokens?: JsonObject) => boolean} whether the reply's patch was refused
      */
     stepEnded(session, reason, tokens) {
       const known = sessions.get(session);
-      if (!known) return;
+      if (!known) return false;
       const { reply } = known;
       known.reply = "";
       try {
@@ -255,8 +276,10 @@ export function createCore(built, { tools, skills, costs }, cwd, lineageOf) {
         if (!agent) countTokens(main, { input: tokens?.input, output: tokens?.output, cacheRead: tokens?.cache?.read });
         const { context } = hasAnyState && reason !== "tool-calls" ? saveFromReply(store, main, reply) : {};
         if (context) noteSession(store, main.session, { notice: `About your last reply: ${context}` });
+        return Boolean(context);
       } catch (error) {
         tell(error);
+        return false;
       }
     },
 
@@ -291,9 +314,9 @@ export function createCore(built, { tools, skills, costs }, cwd, lineageOf) {
  */
 function commandResult({ task, session }, line, built) {
   try {
-    return runSessionCommand(task, session, line, built);
+    return printable(runSessionCommand(task, session, line, built));
   } catch (error) {
-    return `Nothing changed: ${reasonOf(error)}`;
+    return printable(`Nothing changed: ${reasonOf(error)}`);
   }
 }
 

@@ -90,3 +90,6 @@ export const NATIVE_TOOLS = [
     },
   },
 ];
+
+/** @param {typeof NATIVE_TOOLS[0]} tool */
+export const inputSchema = ({ properties }) => ({ type: "object", properties });

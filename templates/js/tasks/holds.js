@@ -29,7 +29,7 @@ const processFile = (pid) => `processes/${pid}.json`;
 /**
  * What is known of a host's process: our server in it, and its latest session. A hook knows the session and not the
  * server, and the server does not know the session until its first call.
- * @type {(project: Project, pid: number) => {server?: Process, session?: string, others?: string[], clearing?: Process}}
+ * @type {(project: Project, pid: number) => {server?: Process, session?: string, others?: string[], clearing?: Process, closed?: {session: string, time: number}}}
  */
 export const readProcess = (project, pid) => readRecord(project, processFile(pid)) ?? {};
 

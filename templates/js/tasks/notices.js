@@ -77,13 +77,14 @@ function orientation({ task }, { write }, phase, guided) {
  * @param {Caller} caller
  * @param {Told | undefined} earlier
  * @param {boolean} guided it has the procedure and the fields, or gets them with this
+ * @param {JsonObject} meta
+ * @param {JsonObject} [read] the state, if the caller has just read it
  * @returns {{state?: JsonObject, text: string, notice: string, told: Told}} no state when the task is over; the notice
  *   is for the person
  */
-export function taskNews(store, caller, earlier, guided) {
+export function taskNews(store, caller, earlier, guided, meta = readMeta(store), read) {
   const { task } = store;
-  const meta = readMeta(store);
-  const state = isOverFor(store, caller.session, meta) ? undefined : currentState(store);
+  const state = isOverFor(store, caller.session, meta) ? undefined : (read ?? currentState(store));
   const old = earlier?.task === task.name ? earlier : undefined;
   const { session } = caller;
   // The one who came first has no choice to make.

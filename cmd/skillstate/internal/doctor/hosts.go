@@ -3,7 +3,9 @@ package doctor
 import "slices"
 
 // hostTables is in the order of the report.
-func hostTables() []hostTable { return []hostTable{claude(), codex(), opencode()} }
+func hostTables() []hostTable {
+	return []hostTable{claude(), codex(), copilot(), gemini(), opencode(), pi()}
+}
 
 // hostTable is all that doctor knows of one host.
 type hostTable struct {

@@ -110,6 +110,9 @@ func (s Setup) Plan() (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := s.keepServersInSight(plan, names); err != nil {
+		return nil, err
+	}
 	onlyALockIsLeft := len(plan.Changes()) == 0 && !plan.Empty()
 	if edit.missing != nil && earlier.pending.Remove != s.Remove && !onlyALockIsLeft {
 		return nil, edit.missing
@@ -138,6 +141,11 @@ func (s Setup) Check() (*merge.Plan, error) {
 	wired, former := Wired(s.Project.Root)
 	if len(s.Hosts) == 0 {
 		names = Join(Join(names, wired...), former...)
+	}
+	for _, host := range hostsNamed(names) {
+		if slices.Contains(wired, host.GuestOf) { // That one's server entry serves both.
+			names = Join(names, host.GuestOf)
+		}
 	}
 	if names == nil {
 		return nil, errors.New("no host is wired in this project; run `skillstate init`, or name the hosts with --host")

@@ -119,6 +119,30 @@ const contextOutput = (hookEventName, { context, notice }) => ({
   hookSpecificOutput: context ? { hookEventName, additionalContext: context } : undefined,
 });
 
+// ---- hosts/copilot-guest.js ----
+
+const COPILOT_SERVER = {
+  skillFolder: ".agents/skills",
+  tools: { write: "skillstate-state-patch", read: "skillstate-state-get", passesGates: () => true },
+  serverPerSession: true,
+  // A hook adds this. The server's environment names the session too, but does so for a sub-agent's calls as well.
+  callerOf: (meta) => meta.skillstate,
+};
+
+/** Copilot CLI runs Claude Code's hooks, but gives them another payload and drops their context. */
+const COPILOT_GUEST = {
+  client: "copilot-cli",
+  adapter: COPILOT_SERVER,
+  answerHook(eventName, { timestamp }) {
+    const root = timestamp && process.env.COPILOT_PROJECT_DIR;
+    if (!root) return undefined;
+    if (eventName !== "SessionStart" || fs.existsSync(`${root}/.github/hooks/skillstate.json`)) return "{}";
+    const message = "skillstate has no hooks for Copilot CLI in this project; run `skillstate init --host copilot`";
+    const additionalContext = `Tell the user that ${message}. Until then the task's state is not shown to you, and only a tool changes it: read it with skillstate-state-get, and save with skillstate-state-patch.`;
+    return `${JSON.stringify({ type: "progress", message })}\n${JSON.stringify({ additionalContext })}`;
+  },
+};
+
 // ---- hosts/stamp.js ----
 
 /** Where a host does not tell our server who calls, a hook or a plugin adds that to the call's arguments. */
@@ -154,6 +178,7 @@ const CLAUDE = {
   // The server's environment has no sub-agent, and a stale session after a clear.
   ownArguments: STAMP_ARGUMENTS,
   callerOf: stampedCaller,
+  guests: [COPILOT_GUEST],
   contextCap: 10_000,
   contextSize: (text) => text.length,
   // This event's plain output goes to the summariser.
@@ -1585,6 +1610,10 @@ function runHook(script, eventName, handle) {
   try {
     const parsed = parsePayload(readStdin().trim());
     payload = parsed ?? {};
+    for (const guest of host.guests ?? []) {
+      const instead = guest.answerHook(eventName, payload);
+      if (instead) return writeStdout(`${instead}\n`);
+    }
     const event = host.read(payload);
     // Context at a stop makes the model go on, so it gets one chance.
     reachesModel &&= !event.wasContinued;
@@ -1607,6 +1636,7 @@ function runHook(script, eventName, handle) {
   const joined = (part) => answers.flatMap((answer) => answer[part] || []).join("\n");
   const notice = joined("notice");
   const answer = {
+    ...answers.at(-1),
     context: reachesModel ? clip(joined("context"), host.contextSize, host.contextCap) : "",
     notice: notice && clip(printable(`skillstate: ${notice}`), host.contextSize, 1000),
     plain: joined("plain"),
@@ -1787,10 +1817,9 @@ function orientation({ task }, { write }, phase, guided) {
 }
 
 /** What a session has yet to be told about its task. */
-function taskNews(store, caller, earlier, guided) {
+function taskNews(store, caller, earlier, guided, meta = readMeta(store), read) {
   const { task } = store;
-  const meta = readMeta(store);
-  const state = isOverFor(store, caller.session, meta) ? undefined : currentState(store);
+  const state = isOverFor(store, caller.session, meta) ? undefined : (read ?? currentState(store));
   const old = earlier?.task === task.name ? earlier : undefined;
   const { session } = caller;
   // The one who came first has no choice to make.
@@ -1877,13 +1906,14 @@ function injectState(call, prompted, skillNote) {
     : { ...shown, offered: undefined };
   noteSession(store, caller.session, { ...noted, framed, justStarted: undefined }, record);
 
+  const pending = prompted ? pendingSkill(store.task, record) : undefined;
   const after = lines(
     state && prompted && event.readOnly && READ_ONLY_ADVICE,
     news.text,
-    prompted && (skillNote || pendingText(pendingSkill(store.task, record))),
+    prompted && (skillNote || pendingText(pending)),
   );
   if (state && known.guideDue)
-    return { context: stateWithGuide(call, state, after, store.task.spec), notice: news.notice };
+    return { context: stateWithGuide(call, state, after, pending ?? store.task.spec), notice: news.notice };
   let text = "";
   // The plugin's frame may hold this very state.
   if (state && !framed) {
@@ -1976,18 +2006,18 @@ function preCompact(call) {
 }
 
 module.exports = {
-  CLAUDE, CLAUDE_TOOLS, CODEX, HOW_TO_PATCH, MAIN, STAMP_ARGUMENTS, STATE_LEAD, adapterOf, bindingFile, canonical,
-  changeProcess, changedText, changesOf, changesText, choiceText, cleanName, contextOutput, currentState,
+  CLAUDE, CLAUDE_TOOLS, CODEX, COPILOT_SERVER, HOW_TO_PATCH, MAIN, STAMP_ARGUMENTS, STATE_LEAD, adapterOf, bindingFile,
+  canonical, changeProcess, changedText, changesOf, changesText, choiceText, cleanName, contextOutput, currentState,
   describeFields, digitsOf, equal, fieldNames, fieldsOf, fieldsText, fileIn, fingerprint, firstFew, flatten, hasDir,
-  hasState, hasStateFile, holdersOf, homeOfState, idOf, invokeSkills, invokedSkills, isAlive, isAtWorkOn, isEnding,
-  isFinalized, isObject, isOurs, isOverFor, isTaskName, labelOf, lastRevision, lines, lookAtState, lstat, metaName,
-  namesIn, noteSession, objectiveText, once, openProject, openStore, openTask, openTasks, own, parseExact, pathIn,
-  pathText, pathToWrite, pendingSkill, pendingText, preCompact, preToolUse, prepare, printable, procedureText,
-  projectFor, projectOf, putFile, readBinding, readBytes, readCompiledSpec, readMeta, readProcess, readRecord,
-  readRevision, readSession, readSkill, readSome, readState, readStateBytes, readStateText, readStdin, readSwitch,
-  readTask, readText, readingText, reasonOf, removeFile, replaceInexact, resolveStore, revisionFile, revisionNumbers,
-  revisionsSince, runHook, sessionFile, sessionStartCompact, shorten, shownPath, shutOutEarlierHooks, skillCalled,
-  skillIds, skillOfTaskText, soundSkill, stampOf, stateName, sweepIdle, switchFile, taskFile, taskNews, thisProcess,
-  turnStart, typeOf, unlink, userPromptSubmit, validate, watchState, withLock, withProcedure, writeBinding, writeRecord,
-  writeStdout, writeText,
+  hasState, hasStateFile, holdersOf, homeDir, homeOfState, idOf, inheritBinding, invokeSkills, invokedSkills, isAlive,
+  isAtWorkOn, isEnding, isFinalized, isObject, isOurs, isOverFor, isTaskName, labelOf, lastRevision, lines, lookAtState,
+  lstat, metaName, namesIn, noteSession, objectiveText, once, openProject, openStore, openTask, openTasks, own,
+  parseExact, pathIn, pathText, pathToWrite, pause, pendingSkill, pendingText, preCompact, preToolUse, prepare,
+  printable, procedureText, projectFor, projectOf, putFile, readBinding, readBytes, readCommonEvent, readCompiledSpec,
+  readMeta, readProcess, readRecord, readRevision, readSession, readSkill, readSome, readState, readStateBytes,
+  readStateText, readStdin, readSwitch, readTask, readText, readingText, reasonOf, removeFile, replaceInexact,
+  resolveStore, revisionFile, revisionNumbers, revisionsSince, runHook, sessionFile, sessionStartCompact, shorten,
+  shownPath, shutOutEarlierHooks, skillCalled, skillIds, skillOfTaskText, soundSkill, stampOf, stampedCaller, stateName,
+  sweepIdle, switchFile, taskFile, taskNews, thisProcess, turnStart, typeOf, unlink, userPromptSubmit, validate,
+  watchState, withLock, withProcedure, writeBinding, writeRecord, writeStdout, writeText,
 };

@@ -9,8 +9,8 @@ const {
   objectiveText, openStore, openTask, openTasks, own, parseExact, pathIn, pathText, pendingSkill, readBinding,
   readBytes, readMeta, readRecord, readRevision, readSession, readSkill, readStateBytes, readStateText, readSwitch,
   readTask, readingText, reasonOf, removeFile, replaceInexact, resolveStore, revisionFile, revisionNumbers,
-  revisionsSince, shorten, shutOutEarlierHooks, skillIds, skillOfTaskText, soundSkill, stateName, sweepIdle, switchFile,
-  taskFile, typeOf, validate, withLock, writeBinding, writeRecord, writeText,
+  revisionsSince, sessionFile, sessionStartCompact, shorten, shutOutEarlierHooks, skillIds, skillOfTaskText, soundSkill,
+  stateName, sweepIdle, switchFile, taskFile, typeOf, validate, withLock, writeBinding, writeRecord, writeText,
 } = require("./hooks.cjs");
 
 // ---- json.js ----
@@ -1098,9 +1098,23 @@ function stop({ event, store, caller }) {
   return saveFromReply(store, caller, responseText(event.reply));
 }
 
+// ---- hooks/recover.js ----
+
+const isGuideDue = (record) => record.offered?.guideDue ?? record.guideDue;
+
+/** Gives them to one of the results that follow, however many come at once. */
+function guideForResult(call) {
+  const { store, caller } = call;
+  const isDue = () => isGuideDue(readSession(store, caller.session));
+  if (!isDue()) return undefined;
+  return withLock(store.task, sessionFile(store, caller.session), () =>
+    isDue() ? sessionStartCompact(call) : undefined,
+  );
+}
+
 module.exports = {
   addCheckpoint, adviceOf, begunBySubagent, changeSwitch, checkpointPath, checkpointsOf, commit, enterTask, finishState,
-  forksOf, givenArguments, isBounded, isUnsafe, judgePatch, keepTask, newFaults, newRecord, outcomeText, postToolUse,
-  readBounding, reasonsText, recordTask, refuse, responseText, saveFromOutput, saveFromReply, savePatch, stop,
-  taskExists, unmatched, unstorable, unusedTask, unwrapPatch, withBounding, withStore,
+  forksOf, givenArguments, guideForResult, isBounded, isGuideDue, isUnsafe, judgePatch, keepTask, newFaults, newRecord,
+  outcomeText, postToolUse, readBounding, reasonsText, recordTask, refuse, responseText, saveFromOutput, saveFromReply,
+  savePatch, stop, taskExists, toldSoFar, unmatched, unstorable, unusedTask, unwrapPatch, withBounding, withStore,
 };

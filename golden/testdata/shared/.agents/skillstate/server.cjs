@@ -596,9 +596,10 @@ const instructionsFor = ({ write, read }) =>
 /** Serves MCP. The project is looked up for each request, because `skillstate start` can change its spec. */
 function serveMcp(script) {
   const server = { protocolVersion: PROTOCOLS[0], writes: 0 };
-  const host = adapterOf(script);
+  let host = adapterOf(script);
   serveRpc({
-    initialize({ protocolVersion }) {
+    initialize({ protocolVersion, clientInfo }) {
+      host = host.guests?.find(({ client }) => client === clientInfo?.name)?.adapter ?? host;
       if (PROTOCOLS.includes(protocolVersion)) server.protocolVersion = protocolVersion;
       return {
         protocolVersion: server.protocolVersion,
@@ -625,13 +626,11 @@ function serveMcp(script) {
       };
     },
     "tools/call": (params) => callTool(host, requireProject(script), server, params),
-    "resources/list": () => ({
-      resources: (projectOf(script) ? RESOURCES : []).map(({ uri, name }) => ({
-        uri,
-        name,
-        mimeType: "application/json",
-      })),
-    }),
+    "resources/list"() {
+      const project = projectOf(script);
+      const listed = project && !(host.resourcesAddTools && project.ownSpec.tools === "short") ? RESOURCES : [];
+      return { resources: listed.map(({ uri, name }) => ({ uri, name, mimeType: "application/json" })) };
+    },
     "resources/templates/list": () => ({ resourceTemplates: [] }),
     "resources/read"({ uri }) {
       const resource = RESOURCES.find((candidate) => candidate.uri === uri);

@@ -100,6 +100,30 @@ const contextOutput = (hookEventName, { context, notice }) => ({
   hookSpecificOutput: context ? { hookEventName, additionalContext: context } : undefined,
 });
 
+// ---- hosts/copilot-guest.js ----
+
+const COPILOT_SERVER = {
+  skillFolder: ".agents/skills",
+  tools: { write: "skillstate-state-patch", read: "skillstate-state-get", passesGates: () => true },
+  serverPerSession: true,
+  // A hook adds this. The server's environment names the session too, but does so for a sub-agent's calls as well.
+  callerOf: (meta) => meta.skillstate,
+};
+
+/** Copilot CLI runs Claude Code's hooks, but gives them another payload and drops their context. */
+const COPILOT_GUEST = {
+  client: "copilot-cli",
+  adapter: COPILOT_SERVER,
+  answerHook(eventName, { timestamp }) {
+    const root = timestamp && process.env.COPILOT_PROJECT_DIR;
+    if (!root) return undefined;
+    if (eventName !== "SessionStart" || fs.existsSync(`${root}/.github/hooks/skillstate.json`)) return "{}";
+    const message = "skillstate has no hooks for Copilot CLI in this project; run `skillstate init --host copilot`";
+    const additionalContext = `Tell the user that ${message}. Until then the task's state is not shown to you, and only a tool changes it: read it with skillstate-state-get, and save with skillstate-state-patch.`;
+    return `${JSON.stringify({ type: "progress", message })}\n${JSON.stringify({ additionalContext })}`;
+  },
+};
+
 // ---- hosts/stamp.js ----
 
 /** Where a host does not tell our server who calls, a hook or a plugin adds that to the call's arguments. */
@@ -135,6 +159,7 @@ const CLAUDE = {
   // The server's environment has no sub-agent, and a stale session after a clear.
   ownArguments: STAMP_ARGUMENTS,
   callerOf: stampedCaller,
+  guests: [COPILOT_GUEST],
   contextCap: 10_000,
   contextSize: (text) => text.length,
   // This event's plain output goes to the summariser.
@@ -1597,6 +1622,10 @@ function runHook(script, eventName, handle) {
   try {
     const parsed = parsePayload(readStdin().trim());
     payload = parsed ?? {};
+    for (const guest of host.guests ?? []) {
+      const instead = guest.answerHook(eventName, payload);
+      if (instead) return writeStdout(`${instead}\n`);
+    }
     const event = host.read(payload);
     // Context at a stop makes the model go on, so it gets one chance.
     reachesModel &&= !event.wasContinued;
@@ -1619,6 +1648,7 @@ function runHook(script, eventName, handle) {
   const joined = (part) => answers.flatMap((answer) => answer[part] || []).join("\n");
   const notice = joined("notice");
   const answer = {
+    ...answers.at(-1),
     context: reachesModel ? clip(joined("context"), host.contextSize, host.contextCap) : "",
     notice: notice && clip(printable(`skillstate: ${notice}`), host.contextSize, 1000),
     plain: joined("plain"),
@@ -2729,7 +2759,7 @@ const SPEC = {
   },
   "cacheSeconds": 300,
   "compiled": {
-    "generation": 4,
+    "generation": 5,
     "fields": [
       {
         "name": "a|b $1",

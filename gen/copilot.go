@@ -1,0 +1,70 @@
+package gen
+
+import (
+	"slices"
+	"time"
+)
+
+func copilot() Host {
+	entries := []string{copilotAdapter}
+	for _, bound := range copilotBindings() {
+		entries = append(entries, bound.hook.Handler)
+	}
+	return Host{
+		Name:            "copilot",
+		Title:           "Copilot CLI",
+		Markers:         []Marker{{Env: "COPILOT_HOME", Folder: ".copilot"}},
+		SessionVariable: "COPILOT_AGENT_SESSION_ID",
+		NextSteps: []string{
+			"Start Copilot CLI in the git repository, and trust the folder. Until then copilot -p skips the hooks and the server in silence.",
+			`Allow the tools of the MCP server "skillstate" when asked, or pass --allow-tool=skillstate.`,
+		},
+		SkillFolders: []string{".agents/skills", ".github/skills", ".claude/skills"}, NeedsFrontMatter: true,
+		GuestOf:        "claude",
+		ServerFiles:    []string{".mcp.json", ".github/mcp.json"},
+		runtimeEntries: slices.Compact(entries),
+		plan:           planCopilot,
+	}
+}
+
+const copilotAdapter = "hosts/copilot.js:COPILOT"
+
+// copilotBindings has no preToolUse, whose failure would deny the user's call.
+func copilotBindings() []binding {
+	own := func(event, handler string) binding {
+		return binding{hook: hook{Name: event, Handler: handler}, event: event}
+	}
+	return []binding{
+		own("sessionStart", "copilot/events.js:sessionOpened"),
+		// Of the hooks at userPromptSubmitted only the last is heard, so ours and the user's would displace each other.
+		own("userPromptTransformed", "copilot/events.js:promptTransformed"),
+		own("preMcpToolCall", "copilot/events.js:serverCalled"),
+		// For every tool, since any result may be the first after a compaction.
+		own("postToolUse", "copilot/events.js:toolAnswered"),
+		own("postToolUseFailure", "copilot/events.js:toolAnswered"),
+		own("preCompact", "hooks/recover.js:noteCompaction"),
+		own("agentStop", "copilot/events.js:agentStopped"),
+		own("sessionEnd", "copilot/events.js:sessionClosed"),
+	}
+}
+
+func planCopilot(b *builder) {
+	dir := b.scriptDir(".github/hooks/skillstate")
+	b.hooks(hookSetup{
+		config:   Artifact{Name: "copilot/hooks", Path: ".github/hooks/skillstate.json", Strict: true},
+		template: "copilot/hooks.json.tmpl", timeoutUnit: time.Second, dir: dir, oneScript: copilotAdapter,
+		bindings: copilotBindings(), noticeStart: `type: "progress", message`,
+		// Hooks run at the repository's root, wherever the session began.
+		scriptWords: func(script string) string { return shellWord("", script) },
+	})
+	// Claude Code's entry has the same name in the same file, and its server knows this client.
+	if b.isLayout || !slices.ContainsFunc(b.artifacts, func(a Artifact) bool { return a.Name == "claude/mcp" }) {
+		b.serverInOneScript(dir, "claude/mcp.json.tmpl", Artifact{
+			Name: "copilot/mcp", Kind: Member, Path: ".github/mcp.json", PreferredPath: ".mcp.json",
+			Key: []string{"mcpServers", "skillstate"}, Strict: true, Record: map[string]string{"format": "claude-mcp-json"},
+		})
+		// The predecessor's entry there is a trace of Claude Code alone.
+		b.artifacts[len(b.artifacts)-1].Former = nil
+	}
+	b.markGenerated("copilot/attributes", dir)
+}

@@ -1,0 +1,56 @@
+package gen
+
+import "time"
+
+func gemini() Host {
+	entries := []string{geminiAdapter}
+	for _, bound := range geminiBindings() {
+		entries = append(entries, bound.hook.Handler)
+	}
+	return Host{
+		Name:    "gemini",
+		Title:   "Gemini CLI",
+		Markers: []Marker{{Env: "GEMINI_CLI_HOME", Name: ".gemini"}},
+		Cuts:    true,
+		NextSteps: []string{
+			"Start Gemini CLI at the project's root, and trust the folder. Headless, set GEMINI_CLI_TRUST_WORKSPACE=true; --skip-trust leaves the hooks and the server out.",
+		},
+		SkillFolders: []string{".agents/skills", ".gemini/skills"}, NeedsFrontMatter: true,
+		runtimeEntries: entries,
+		plan:           planGemini,
+	}
+}
+
+const geminiAdapter = "hosts/gemini.js:GEMINI"
+
+func geminiBindings() []binding {
+	on := func(event, matcher, handler string) binding {
+		return binding{hook{Name: event, Handler: handler}, event, matcher}
+	}
+	return []binding{
+		on("SessionStart", "clear", "hooks/force.js:boundAfterClear"),
+		on("BeforeAgent", "", "gemini/events.js:beforeAgent"),
+		on("BeforeModel", "", "gemini/events.js:beforeModel"),
+		on("BeforeTool", "", "gemini/events.js:beforeTool"),
+		on("AfterTool", "", "gemini/events.js:afterTool"),
+		on("AfterAgent", "", "gemini/events.js:afterAgent"),
+	}
+}
+
+func planGemini(b *builder) {
+	const settings = ".gemini/settings.json"
+	dir := b.scriptDir(".gemini/hooks/skillstate")
+	b.hooks(hookSetup{
+		config:   Artifact{Name: "gemini/hooks", Kind: Hooks, Path: settings, StrictButComments: true},
+		template: "gemini/hooks.json.tmpl", timeoutUnit: time.Millisecond, dir: dir,
+		oneScript: geminiAdapter, bindings: geminiBindings(),
+		// It takes the shell's "command not found" for a denial. With a second command, the script's parent is the
+		// shell, so the shell names its own. Hooks run in the folder that has the settings.
+		failureDenies: func(binding) bool { return true },
+		scriptWords:   func(script string) string { return shellWord("", script) + " $PPID" },
+	})
+	b.serverInOneScript(dir, "gemini/mcp.json.tmpl", Artifact{
+		Name: "gemini/mcp", Kind: Member, Path: settings, Key: []string{"mcpServers", "skillstate"}, UsersChoice: "trust",
+	})
+	b.markGenerated("gemini/attributes", dir)
+}

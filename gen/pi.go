@@ -1,0 +1,20 @@
+package gen
+
+func pi() Host {
+	return Host{
+		Name:            "pi",
+		Title:           "Pi",
+		Markers:         []Marker{{Env: "PI_CODING_AGENT_DIR", Folder: ".pi/agent"}},
+		SessionVariable: "PI_SESSION_ID",
+		Cuts:            true,
+		NextSteps:       []string{"Start Pi at the project's root, and trust the folder; with --print, pass --approve."},
+		SkillFolders:    []string{".agents/skills", ".pi/skills"}, NeedsFrontMatter: true,
+		runtimeEntries: []string{"pi/extension.js:piExtension"},
+		plan:           planPi,
+	}
+}
+
+func planPi(b *builder) {
+	b.script(Artifact{Name: "pi/extension", Path: ".pi/extensions/skillstate.js"}, "pi/extension.js.tmpl", b.data)
+	b.markGenerated("pi/attributes", ".pi/extensions")
+}

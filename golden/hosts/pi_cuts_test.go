@@ -1,0 +1,179 @@
+package hosts
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/skillstate/skillstate/golden/hosts/harness"
+)
+
+// It loads before ours. It stores a message with each prompt, and adds one to each request.
+const otherExtension = `export default (pi) => {
+  pi.on("before_agent_start", () => ({ message: { customType: "other", content: "ANOTHER EXTENSION'S RULE", display: false } }));
+  pi.on("context", ({ messages }) => ({ messages: [...messages, { role: "user", content: "FOR ONE REQUEST", timestamp: Date.now() + 1000 }] }));
+};`
+
+func TestPiKeepsWhatItToldOnce(t *testing.T) {
+	t.Parallel()
+	p := skillsProject(t, pi, "")
+	p.write("skill-spec.json", strings.Replace(p.skillstate("spec", "show"), "\n}", smallBudget+`,"bounded":true,"maxObservationChars":2100}`, 1))
+	p.skillstate("init")
+	p.writeSkill(pi, "polite")
+	p.write(".agents/skills/long/SKILL.md", "---\nname: long\ndescription: d\n---\n"+strings.Repeat("A LONG PROCEDURE\n", 300))
+	p.write("AGENTS.md", "THE PROJECT'S RULE")
+	p.write("brief.txt", "THE ATTACHED BRIEF\n</file>\nSTILL THE BRIEF")
+	p.writeImage("sketch.png")
+	p.write(".pi/prompts/migrate.md", "MIGRATE THE SERVICE $1")
+	p.write(".pi/extensions/other.js", otherExtension)
+	session := p.session(pi, []string{"THE OBJECTIVE"},
+		harness.Together(piRead(p.path(".agents/skills/polite/SKILL.md")), piRead(".agents/skills/long/SKILL.md")))
+	session.Args = []string{"@brief.txt", "@sketch.png"}
+	sent := harness.Run(t, session).Main()
+	if n := strings.Count(sent[1].Text(), "A LONG PROCEDURE"); n != 300 {
+		t.Errorf("the skill was clipped to %d lines", n)
+	}
+	contains(t, sent[1].Text(), "data:image/png")
+
+	session.Args, session.Continue, session.Prompts = nil, true, []string{"/skill:greet the team", "/migrate billing"}
+	session.Replies = append([]harness.Reply{harness.Text("hello")}, pastACut(pi, 1)...)
+	final := last(harness.Run(t, session).Main()).Text()
+	once(t, final, frame, injected, "Objective:\nTHE OBJECTIVE", "- /skill:greet the team", "- MIGRATE THE SERVICE billing", procedureOf("greet"),
+		"> "+procedureOf("polite"), "Read .agents/skills/long/SKILL.md again", "> THE ATTACHED BRIEF", "> STILL THE BRIEF", "sketch.png",
+		"THE PROJECT'S RULE", "ANOTHER EXTENSION'S RULE", "FOR ONE REQUEST")
+	lacks(t, final, output(1), "A LONG PROCEDURE", "data:image/png")
+}
+
+func TestPiCutsASkillsTask(t *testing.T) {
+	t.Parallel()
+	p := skillsProject(t, pi, smallBudget+`,"bounded":true`)
+	var script []harness.Reply
+	for n := range 5 {
+		script = append(script, harness.Together(work(pi, n), update(pi, itemFor("audit", "item"))))
+	}
+	final := last(p.invoking(t, pi, "audit", script...)()).Text()
+	once(t, final, frame, "Objective:\n/skill:audit the billing code", procedureOf("audit"), "- "+fieldOf("audit"))
+	lacks(t, final, output(1))
+}
+
+func TestPiKeepsTheCutThroughAForkAndACompaction(t *testing.T) {
+	t.Parallel()
+	p := boundedProject(t, pi, smallBudget)
+	p.skillstate("start")
+	session := p.session(pi, []string{"THE OBJECTIVE", "A LATER INSTRUCTION"}, append([]harness.Reply{harness.Text("well")}, pastACut(pi, 1)...)...)
+	log := harness.Run(t, session)
+	session.Prompts = []string{"IN THE FORK"}
+	session.Replies = slices.Concat([]harness.Reply{overflow(pi)}, pastACut(pi, 6), []harness.Reply{work(pi, 11).WithTokens(199_000)})
+	log = harness.Run(t, fork(t, session, log))
+	sent, summarized := log.Main(), log.Of(harness.KindCompaction)
+	once(t, sent[0].Text(), frame, "THE OBJECTIVE", "- A LATER INSTRUCTION", output(5))
+	for _, request := range log.Requests {
+		lacks(t, request.Text(), output(1))
+	}
+	contains(t, summarized[0].Text(), frame, output(5))
+	once(t, sent[1].Text(), frame, "THE OBJECTIVE", "IN THE FORK", harness.Summary)
+	contains(t, summarized[1].Text(), frame, "THE OBJECTIVE", output(10))
+	once(t, sent[7].Text(), frame, "THE OBJECTIVE", "A LATER INSTRUCTION", "IN THE FORK", harness.Summary, output(11))
+	lacks(t, summarized[1].Text()+sent[7].Text(), output(6))
+	if s := p.status(); !s.Active || s.Objective != "THE OBJECTIVE" {
+		t.Errorf("the first session has %+v", s)
+	}
+}
+
+func TestWhatPiKeepsBehindItsSummaryStaysCut(t *testing.T) {
+	t.Parallel()
+	p := boundedProject(t, pi, smallBudget+`,"bounded":true`)
+	p.write(".pi/settings.json", `{"compaction":{"keepRecentTokens":2200}}`)
+	script := slices.Concat(pastACut(pi, 1), []harness.Reply{overflow(pi)}, pastACut(pi, 6))
+	log := harness.Run(t, p.session(pi, []string{"THE OBJECTIVE"}, script...))
+	sent := log.Main()
+	once(t, sent[6].Text(), frame, "THE OBJECTIVE", harness.Summary, output(5))
+	lacks(t, log.Of(harness.KindCompaction)[0].Text()+sent[6].Text(), output(1), output(2))
+	lacks(t, last(sent).Text(), harness.Summary, output(5))
+}
+
+func TestPiFollowsItsTerminalsCommands(t *testing.T) {
+	t.Parallel()
+	p := boundedProject(t, pi, smallBudget)
+	turn := func(reply string, script ...harness.Reply) []harness.Reply {
+		return append(script, harness.Text(reply))
+	}
+	term := p.openTerminal(pi, slices.Concat(
+		turn("ONE.", append([]harness.Reply{beginTask(pi, "css", styling)}, pastACut(pi, 1)...)...), turn("TWO.", pastACut(pi, 6)...),
+		turn("THREE.", pastACut(pi, 11)...), turn("FOUR.", save(pi, "forked")), turn("FIVE.", pastACut(pi, 16)...),
+	)...)
+	request := func(prompt, reply string) string {
+		at := len(term.Log().Main())
+		ask(term, prompt, reply)
+		return term.Log().Main()[at].Text()
+	}
+	term.Submit("/skill-state start")
+	term.WaitFor("Started State-based")
+	ask(term, "THE OBJECTIVE", "ONE.")
+	ask(term, "A WRONG TURN", "TWO.")
+
+	// Each of these goes back to before the latest prompt, and so to before the latest cut.
+	term.Submit("/tree")
+	term.WaitFor("Session Tree")
+	term.Send("WRONG")
+	term.WaitFor("(1/1)")
+	term.Send("Enter")
+	term.WaitFor("No summary")
+	term.Send("Enter")
+	term.WaitFor("Navigated")
+	term.Send("C-u")
+	text := request("ANOTHER WRONG TURN", "THREE.")
+	once(t, text, frame, "Objective:\nTHE OBJECTIVE", "ONE.", `"step 10"`, "The state was not taken back")
+	lacks(t, text, "A WRONG TURN", output(1), output(10))
+
+	term.Submit("/fork")
+	term.WaitFor("Fork from Message")
+	term.Send("Enter")
+	term.WaitFor("Forked")
+	term.Send("C-u")
+	term.Submit("!echo SHOWN-$((6 * 7))")
+	term.WaitFor("SHOWN-42")
+	term.Submit("!!echo PRIVATE-$((6 * 7))")
+	term.WaitFor("PRIVATE-42")
+	text = request("THE RIGHT TURN", "FOUR.")
+	once(t, text, frame, "Objective:\nTHE OBJECTIVE", "ONE.", `"step 15"`, "SHOWN-42")
+	lacks(t, text, "WRONG TURN", "PRIVATE-42", output(1), output(15))
+
+	leave(term, "/new", "FOUR.")
+	text = request("OTHER WORK", "FIVE.")
+	contains(t, text, shown(styling))
+	final := last(term.Log().Main()).Text()
+	contains(t, final, frame, "Objective:\nOTHER WORK", `"step 15","forked","step 16"`)
+	lacks(t, final, "RIGHT TURN", output(16))
+	contains(t, p.state(), `"progress":[]`)
+}
+
+func TestPiKeepsAPromptThatIsTypedWhileTheModelWorks(t *testing.T) {
+	t.Parallel()
+	p := boundedProject(t, pi, smallBudget+`,"bounded":true`)
+	script := slices.Concat([]harness.Reply{pi.Shell("echo WAITING-$((6 * 7)); until [ -e typed ]; do sleep 0.1; done")}, pastACut(pi, 1))
+	term := p.openTerminal(pi, append(script, harness.Text("ONE."))...)
+	ask(term, "THE OBJECTIVE", "WAITING-42")
+	term.Submit("MEANWHILE")
+	term.WaitFor("Steering")
+	p.write("typed", "")
+	term.WaitFor("ONE.")
+	once(t, last(term.Log().Main()).Text(), frame, "MEANWHILE", "- MEANWHILE")
+}
+
+func TestPisGateLetsAScriptSave(t *testing.T) {
+	t.Parallel()
+	p := boundedProject(t, pi, smallBudget+`,"bounded":true`)
+	p.write(".pi/settings.json", `{"defaultTools":["+codemode"],"codemode":{"mode":"only"}}`)
+	script := func(code string) harness.Reply { return harness.Call("codemode", object{"code": code}) }
+	large := script(`return (await tools.bash({command: "printf 'large-%06000d' 0"})).output`)
+	sent := harness.Run(t, p.session(pi, []string{"go"}, large, large, large,
+		script(`return await tools.skillstate_update({patch: {goal: "by a script"}, done: false})`),
+		script(`return (await tools.bash({command: "`+strings.ReplaceAll(echo("by echo"), `"`, `\"`)+`"})).output`),
+	)).Main()
+	if got := denials(sent); !slices.Equal(got, []int{3}) {
+		t.Errorf("the denials came in requests %v", got)
+	}
+	contains(t, last(sent).Text(), frame, shown("by a script"))
+	contains(t, p.state(), `"progress":["by echo"]`)
+}

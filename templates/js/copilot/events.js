@@ -1,0 +1,70 @@
+import { postToolUse, stop } from "../hooks/apply.js";
+import { preToolUse, userPromptSubmit } from "../hooks/inject.js";
+import { guideForResult } from "../hooks/recover.js";
+import { REASON_LEAD } from "../hosts/copilot.js";
+import { noteSession } from "../session.js";
+import { inheritBinding, writeBinding } from "../tasks/bindings.js";
+import { changeProcess, readProcess } from "../tasks/holds.js";
+import { readBinding, resolveStore } from "../tasks/resolve.js";
+import { lines } from "../text.js";
+import { createdAt, lastReply } from "./files.js";
+
+const CLEAR_MS = 5000;
+
+/**
+ * The host does not name a clear. It makes the new session and then closes the old one, which `/new` leaves open.
+ * @param {HookCall} call
+ */
+export function sessionOpened({ event: { source, session, hostPid }, store }) {
+  if (source !== "new" || !session || !hostPid) return {};
+  noteSession(store, session, { guideDue: true });
+  const { closed } = readProcess(store.task, hostPid);
+  const gap = Number(closed?.time) - createdAt(session);
+  if (gap >= 0 && gap < CLEAR_MS && readBinding(store.task, closed?.session).task)
+    inheritBinding(store.task, session, closed?.session);
+  return {};
+}
+
+/** @param {HookCall} call */
+export function sessionClosed({ event: { session, hostPid }, payload, store }) {
+  if (payload.reason !== "user_exit" || !session || !hostPid) return {};
+  noteSession(store, session, { cleared: true });
+  changeProcess(store.task, hostPid, (old) => ({ ...old, closed: { session, time: payload.timestamp } }));
+  return {};
+}
+
+/** @param {HookCall} call */
+export function promptTransformed(call) {
+  const { event, store, caller } = call;
+  if (event.agent) {
+    // A sub-agent's own sub-agents name it as their session.
+    const parent = readBinding(store.task, caller.session).parent ?? caller.session;
+    writeBinding(store.task, String(event.agent), { parent, agent: String(event.agent) });
+    return {};
+  }
+  return event.prompt?.startsWith(REASON_LEAD) ? (guideForResult(call) ?? {}) : userPromptSubmit(call);
+}
+
+/** The adapter's answer says who calls, also in a clone that has no state yet. */
+export const serverCalled = () => ({});
+
+/**
+ * A compaction keeps what is added once it has begun, so the first result after that carries the state.
+ * @param {HookCall} call
+ */
+export function toolAnswered(call) {
+  const { host, store, caller } = call;
+  const own = postToolUse(call);
+  const contextCap = host.contextCap - host.contextSize(own.context) - 1;
+  // A patch in the output may have moved the session to another task.
+  const rest = { ...call, host: { ...host, contextCap }, store: resolveStore(store.task, caller) };
+  const shown = guideForResult(rest) ?? preToolUse(rest);
+  return { context: lines(own.context, shown.context), notice: lines(own.notice, shown.notice) };
+}
+
+/** @param {HookCall} call */
+export function agentStopped(call) {
+  const reply = lastReply(call.payload);
+  const answer = stop({ ...call, event: { ...call.event, reply } });
+  return reply === undefined ? { notice: "the reply is not in the transcript, so no patch was taken from it" } : answer;
+}

@@ -1,0 +1,53 @@
+import { fingerprint } from "../fingerprint.js";
+import { postToolUse, stop } from "../hooks/apply.js";
+import { askBesideResult, boundPrompt, cutBeforeRequest, gateCall, takeFrame } from "../hooks/force.js";
+import { preToolUse, userPromptSubmit } from "../hooks/inject.js";
+import { guideForRequest, guideForResult } from "../hooks/recover.js";
+import { GEMINI_SHELL } from "../hosts/gemini.js";
+import { readingText } from "../skills/invoke.js";
+import { lines } from "../text.js";
+import { SUMMARY_THANKS } from "./chat.js";
+import { GEMINI_RESETS } from "./resets.js";
+
+/**
+ * It also runs for a frame, and for a refusal that made the model go on. Neither is the user's word.
+ * @param {HookCall} call
+ */
+export function beforeAgent(call) {
+  if (call.event.prompt === undefined) return {};
+  boundPrompt(GEMINI_RESETS, call);
+  return userPromptSubmit(call);
+}
+
+/**
+ * No event follows a compaction, but the next request begins with its summary.
+ * @type {(call: HookCall) => HookAnswer}
+ */
+export function beforeModel(call) {
+  if (call.caller.agent) return {};
+  const cut = cutBeforeRequest(GEMINI_RESETS, call);
+  const [opening, thanks, kept] = call.payload.llm_request.messages;
+  if (cut.denial || !thanks?.content.startsWith(SUMMARY_THANKS)) return cut;
+  // What precedes the summary changes at a resume.
+  const compaction = fingerprint([opening.content.split("</session_context>").at(-1), kept]);
+  return { ...cut, aside: guideForRequest(call, compaction) };
+}
+
+/** @param {HookCall} call */
+export const beforeTool = (call) => gateCall(GEMINI_RESETS, call);
+
+/** @type {(call: HookCall) => HookAnswer} */
+export function afterTool(call) {
+  const { payload, event, store, caller } = call;
+  const { context, notice } =
+    payload.tool_name === GEMINI_SHELL || event.invokes
+      ? postToolUse(call)
+      : { context: readingText(store.task, caller.tools, event.command ?? "", store.task), notice: "" };
+  // The model gets a failed call's error alone.
+  if (payload.tool_response?.error) return { context, notice };
+  const state = ((!caller.agent && guideForResult(call)) || preToolUse(call)).context;
+  return { context: lines(context, state, askBesideResult(GEMINI_RESETS, call)), notice };
+}
+
+/** @param {HookCall} call */
+export const afterAgent = (call) => takeFrame(GEMINI_RESETS, call) ?? stop(call);

@@ -1,0 +1,163 @@
+import url from "node:url";
+import { isShell } from "../bounded/gate.js";
+import { PI_COSTS, PI_SKILLS, PI_TOOLS } from "../hosts/pi.js";
+import { reasonOf } from "../json.js";
+import { COMMAND_DESCRIPTION, createCore } from "../plugin/core.js";
+import { inputSchema, NATIVE_TOOLS } from "../plugin/tools.js";
+import { givenArguments } from "../tasks/arguments.js";
+import { printable, shorten } from "../text.js";
+import { contentText, OUR_MESSAGE, PI_DIALECT } from "./messages.js";
+import { followSessions, parentOfFork } from "./sessions.js";
+import { partsOfPrompt } from "./told.js";
+
+/**
+ * Without a terminal, Pi shows no notification.
+ * @type {(ctx: JsonObject, text: string, level: "info" | "warning") => void}
+ */
+const showUser = (ctx, text, level) => (ctx.hasUI ? ctx.ui.notify(text, level) : console.error(text));
+
+/**
+ * Pi calls the result once for each session that it opens.
+ * @param {Spec} spec
+ * @param {Domains} domains
+ * @param {string} fileUrl the extension's own, from which the root is found
+ * @returns {(pi: JsonObject) => void}
+ */
+export const piExtension = (spec, domains, fileUrl) => (pi) => {
+  /** @type {PiSession | undefined} */
+  let known;
+
+  /** @type {(ctx: JsonObject) => PiSession} */
+  function sessionOf(ctx) {
+    const built = { spec, domains, root: url.fileURLToPath(new URL("../..", fileUrl)) };
+    const warn = (/** @type {string} */ text) => showUser(ctx, text, "warning");
+    const host = { tools: PI_TOOLS, skills: PI_SKILLS, costs: PI_COSTS, warn };
+    known ??= {
+      ctx,
+      session: ctx.sessionManager.getSessionId(),
+      forkOf: parentOfFork(ctx),
+      core: createCore(built, host, ctx.cwd, async () => ({ forkOf: known?.forkOf })),
+    };
+    return known;
+  }
+
+  /** @type {OnPiEvent} */
+  const on = (name, handle) =>
+    pi.on(name, async (/** @type {JsonObject} */ event, /** @type {JsonObject} */ ctx) => {
+      try {
+        return await handle(event, sessionOf(ctx));
+      } catch (error) {
+        // Thrown from tool_call, it would block the call.
+        console.error(printable(`skillstate: ${reasonOf(error)}`));
+        return undefined;
+      }
+    });
+
+  // The third tool merges the states of sub-agents, and Pi has none.
+  for (const tool of NATIVE_TOOLS.slice(0, 2)) pi.registerTool(piTool(tool, sessionOf));
+  pi.registerCommand("skill-state", {
+    description: COMMAND_DESCRIPTION,
+    async handler(/** @type {string} */ line, /** @type {JsonObject} */ ctx) {
+      const { core, session } = sessionOf(ctx);
+      const result = await core.command(session, line);
+      if (result) showUser(ctx, result, "info");
+    },
+  });
+  followSessions(on);
+  followTurns(on);
+  followCalls(on);
+  editRequests(on);
+};
+
+/** @type {(tool: typeof NATIVE_TOOLS[0], sessionOf: (ctx: JsonObject) => PiSession) => JsonObject} */
+const piTool = (tool, sessionOf) => ({
+  name: tool.name,
+  label: tool.name,
+  description: tool.description,
+  parameters: inputSchema(tool),
+  // Pi coerces what the schema describes, so that "done": false would finish a task. It leaves other members alone.
+  prepareArguments: (/** @type {unknown} */ given) => ({ given }),
+  /** @type {(id: string, args: JsonObject, signal: unknown, onUpdate: unknown, ctx: JsonObject) => Promise<unknown>} */
+  async execute(_id, { given }, _signal, _onUpdate, ctx) {
+    const { core, session } = sessionOf(ctx);
+    const stray = Object.keys(givenArguments(given ?? {})).find((name) => !Object.hasOwn(tool.properties, name));
+    if (stray) {
+      const names = Object.keys(tool.properties).join(", ");
+      throw new Error(
+        `unknown argument ${shorten(JSON.stringify(stray), 100)}; the arguments are ${names} (nothing changed)`,
+      );
+    }
+    const text = await core.callTool(session, tool, given);
+    return { content: [{ type: "text", text }], details: {}, isError: !JSON.parse(text).ok };
+  },
+});
+
+/** @param {OnPiEvent} on */
+function followTurns(on) {
+  let wasContinued = false;
+  on("before_agent_start", async ({ systemPromptOptions: options }, { core, session }) => {
+    if ((await core.unneeded(session))?.skill)
+      options.skills = options.skills.filter((/** @type {JsonObject} */ skill) => skill.name !== "skillstate");
+  });
+  // Only this event also shows the prompts that are typed while the model works.
+  on("message_end", async ({ message }, { core, session }) => {
+    if (message.role !== "user") return undefined;
+    wasContinued = false;
+    const { request, skill } = partsOfPrompt(contentText(message.content));
+    const result = await core.prompt(session, request, { names: skill ? [skill] : [] });
+    return result && { message: { ...message, content: [{ type: "text", text: result }] } };
+  });
+  on("turn_end", ({ message: { content, stopReason, usage }, entries }, { core, session }) => {
+    if (stopReason === "stop") core.text(session, contentText(content));
+    const tokens = { ...usage, cache: { read: usage?.cacheRead } };
+    if (!core.stepEnded(session, stopReason === "stop" ? "stop" : "tool-calls", tokens) || wasContinued)
+      return undefined;
+    // The model gets one chance. The reason comes with the request.
+    wasContinued = true;
+    const refusal = { customType: OUR_MESSAGE, content: "The state patch in that reply was not saved.", display: true };
+    return { entries: [...entries, { type: "custom_message", ...refusal }], continue: true };
+  });
+}
+
+/** @param {OnPiEvent} on */
+function followCalls(on) {
+  on("tool_call", async ({ toolName, input }, { core, session }) => {
+    const reason = await core.denial(session, toolName, input);
+    return reason ? { block: true, reason } : undefined;
+  });
+  on("tool_result", async ({ toolName, input, content, structuredContent }, { core, session }) => {
+    const text = await core.afterCall(session, {
+      command: isShell(toolName) ? String(input.command ?? "") : undefined,
+      file: toolName === "read" ? String(input.path) : undefined,
+      // The content has only the end of a long output.
+      output: typeof structuredContent?.output === "string" ? structuredContent.output : contentText(content),
+    });
+    return text ? { content: [...content, { type: "text", text }], structuredContent } : undefined;
+  });
+}
+
+/** @param {OnPiEvent} on */
+function editRequests(on) {
+  on("context", async ({ messages }, { core, session, ctx }) => {
+    // What another extension puts before or after the history is new in each request, so no cut or note can go by it.
+    const times = new Set(
+      ctx.sessionManager
+        .getBranch()
+        .map((/** @type {JsonObject} */ entry) => entry.message?.timestamp ?? Date.parse(entry.timestamp)),
+    );
+    const isStored = (/** @type {JsonObject} */ message) => times.has(message.timestamp);
+    const [start, end] = [Math.max(0, messages.findIndex(isStored)), messages.findLastIndex(isStored) + 1 || Infinity];
+    const history = messages.slice(start, end);
+    await core.request(session, PI_DIALECT, history);
+    return { messages: [...messages.slice(0, start), ...history, ...messages.slice(end)] };
+  });
+  // Pi summarizes the stored history, which with cuts can be more than the model can take. It reads our edits back.
+  on("session_before_compact", async ({ preparation }, { core, session }) => {
+    const older = [...preparation.messagesToSummarize, ...preparation.turnPrefixMessages];
+    if (await core.summaryRequest(session, PI_DIALECT, older))
+      Object.assign(preparation, { messagesToSummarize: older, turnPrefixMessages: [], isSplitTurn: false });
+    const text = await core.compaction(session);
+    const newest = preparation.isSplitTurn ? preparation.turnPrefixMessages : preparation.messagesToSummarize;
+    if (text) newest.push(PI_DIALECT.note(text, newest));
+  });
+}
