@@ -11,19 +11,21 @@ JS_TOOLS := .tools/node_modules/.bin
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 DIST ?= dist
+COMMIT := $(shell git rev-parse --short HEAD 2>/dev/null)
+STAMP := -X main.version=$(VERSION) $(if $(COMMIT),-X main.commit=$(COMMIT))
 SHA256 := $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 
 .PHONY: build test test-thorough test-hosts bench-hosts bench dist vet-all apidiff golden lint format
 
 build:
-	go build -o skillstate ./cmd/skillstate
+	go build -ldflags '$(STAMP)' -o skillstate ./cmd/skillstate
 
 test:
 	go test -short ./...
 
-# The tests that `make test` only samples.
+# The tests that `make test` only samples, or leaves out.
 test-thorough:
-	go test -run 'NoLinkLeads|KilledAtAnyWrite|WritersLose|RandomPatches|OverTheCap' ./golden ./golden/replay ./cmd/skillstate
+	go test -run 'NoLinkLeads|KilledAtAnyWrite|WritersLose|RandomPatches|OverTheCap|FromAGitURL' ./golden ./golden/replay ./cmd/skillstate
 
 test-hosts:
 	SKILLSTATE_HOSTS=1 go test -p 1 -parallel 2 -timeout 45m ./golden/hosts/...
@@ -39,13 +41,13 @@ dist:
 	rm -rf $(DIST) && mkdir -p $(DIST)
 	set -e; for platform in $(PLATFORMS); do \
 		export GOOS=$${platform%/*} GOARCH=$${platform#*/} CGO_ENABLED=0; \
-		name=skillstate_$(VERSION)_$${GOOS}_$${GOARCH}; \
-		go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o $(DIST)/$$name/ ./cmd/skillstate; \
-		cp -R LICENSE README.md docs $(DIST)/$$name; \
-		tar -C $(DIST)/$$name -czf $(DIST)/$$name.tar.gz $$(ls $(DIST)/$$name); \
-		rm -r $(DIST)/$$name; \
+		folder=$(DIST)/$${GOOS}_$${GOARCH}; \
+		go build -trimpath -ldflags '-s -w $(STAMP)' -o $$folder/ ./cmd/skillstate; \
+		cp -R LICENSE README.md docs $$folder; \
+		tar -C $$folder -czf $(DIST)/skillstate_$(VERSION)_$${GOOS}_$${GOARCH}.tar.gz $$(ls $$folder); \
 	done
-	cd $(DIST) && $(SHA256) *.tar.gz > checksums.txt
+	node cmd/skillstate/npm/pack.cjs $(DIST) $(VERSION) $(PLATFORMS)
+	cd $(DIST) && rm -r $(subst /,_,$(PLATFORMS)) && $(SHA256) *.tar.gz *.tgz > checksums.txt
 
 vet-all:
 	set -e; for platform in $(PLATFORMS); do \
@@ -63,7 +65,7 @@ apidiff: $(APIDIFF)
 
 golden:
 	go test ./gen -run Snapshot -update
-	go test ./golden -run Snapshot -update
+	go test ./golden ./cmd/skillstate -run Snapshot -update
 	UPDATE_SCRIPTS=1 go test ./cmd/skillstate -run TestScripts
 	git status --short gen golden cmd
 

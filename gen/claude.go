@@ -25,6 +25,17 @@ func claude() Host {
 // plain one, and sh's set changes nothing outside its subshell.
 const claudeProjectDir = "$(set CLAUDE_PROJECT_DIR $env:CLAUDE_PROJECT_DIR)$CLAUDE_PROJECT_DIR/"
 
+var claudeBindings = []binding{
+	{promptHook, "UserPromptSubmit", ""},
+	{sessionStartHook, "SessionStart", "^(compact|clear|fork)$"},
+	{preCompactHook, "PreCompact", ""},
+	{postToolHook, "PostToolUse", "^(Bash|PowerShell|Skill)$"},
+	// A command that exits non-zero fires this event in place of PostToolUse.
+	{postToolHook, "PostToolUseFailure", "^(Bash|PowerShell)$"},
+	{stopHook, "Stop", ""},
+	{preToolHook, "PreToolUse", ""},
+}
+
 func planClaude(b *builder) {
 	dir := b.scriptDir(".claude/hooks/skillstate")
 	b.hooks(hookSetup{
@@ -32,16 +43,7 @@ func planClaude(b *builder) {
 		template: "shared/hooks.json.tmpl", timeoutUnit: time.Second, dir: dir, ourTools: "^mcp__skillstate__",
 		// Copilot CLI runs these hooks too, and there a missing Node would deny every call.
 		failureDenies: func(bound binding) bool { return bound.hook == preToolHook && bound.matcher == "" },
-		bindings: []binding{
-			{promptHook, "UserPromptSubmit", ""},
-			{sessionStartHook, "SessionStart", "^(compact|clear|fork)$"},
-			{preCompactHook, "PreCompact", ""},
-			{postToolHook, "PostToolUse", "^(Bash|PowerShell|Skill)$"},
-			// A command that exits non-zero fires this event in place of PostToolUse.
-			{postToolHook, "PostToolUseFailure", "^(Bash|PowerShell)$"},
-			{stopHook, "Stop", ""},
-			{preToolHook, "PreToolUse", ""},
-		},
+		bindings:      claudeBindings,
 		scriptWords: func(script string) string {
 			if isAbsolute(script) {
 				return shellWord("", script)

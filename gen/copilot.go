@@ -35,7 +35,6 @@ func copilotBindings() []binding {
 		return binding{hook: hook{Name: event, Handler: handler}, event: event}
 	}
 	return []binding{
-		own("sessionStart", "copilot/events.js:sessionOpened"),
 		// Of the hooks at userPromptSubmitted only the last is heard, so ours and the user's would displace each other.
 		own("userPromptTransformed", "copilot/events.js:promptTransformed"),
 		own("preMcpToolCall", "copilot/events.js:serverCalled"),

@@ -36,6 +36,17 @@ type data struct {
 	RuntimeDir, SpecFile string
 	Chunk                string
 	Generated            []string
+
+	// Pack is set for the files of a pack.
+	Pack *Pack
+}
+
+// SkillName is what a host calls a stateful skill. In a pack, the id begins with the pack's name.
+func (d data) SkillName() string {
+	if d.Pack != nil {
+		return strings.TrimPrefix(d.Spec.ID, d.Pack.Name+"-")
+	}
+	return d.Spec.ID
 }
 
 // RuntimeMissing is what a stub says when it cannot load the shared runtime.

@@ -21,12 +21,13 @@ var commonChunks = []bundle.Chunk{
 		"hooks/run.js:runHook", "hooks/claim.js:once", "project.js:readCompiledSpec",
 		promptHook.Handler, sessionStartHook.Handler, preCompactHook.Handler, preToolHook.Handler,
 	}},
-	{File: "patch.cjs", Entries: []string{postToolHook.Handler, stopHook.Handler, "hooks/recover.js:guideForResult"}},
+	{File: "patch.cjs", Entries: []string{postToolHook.Handler, "hooks/apply.js:saveClosingPatch", "hooks/recover.js:guideForResult"}},
+	{File: "usage.cjs", Entries: []string{stopHook.Handler, "usage/tokens.js:splitInput"}},
 	{File: "server.cjs", Entries: []string{"mcp/server.js:serveMcp"}},
 	{File: "bounded.cjs", Entries: []string{
 		"bounded/commands.js:runSessionCommand", "bounded/steps.js:takePrompt", "bounded/steps.js:checkCall", "bounded/steps.js:reviewHistory",
-		"bounded/steps.js:makeCut", "bounded/steps.js:saveAndAnnounce", "bounded/steps.js:countTokens", "bounded/ledger.js:IMAGE_CHARS",
-		"hooks/reset.js:resetCallOf", "hooks/reset.js:reviewTranscript", "hooks/reset.js:addTokens", "hooks/reframe.js:cutAndQuote",
+		"bounded/steps.js:makeCut", "bounded/steps.js:saveAndAnnounce", "bounded/ledger.js:IMAGE_CHARS",
+		"hooks/reset.js:resetCallOf", "hooks/reset.js:reviewTranscript", "hooks/reframe.js:cutAndQuote",
 	}},
 	{File: "plugin.cjs", Entries: []string{
 		"plugin/core.js:createCore", "plugin/core.js:COMMAND_DESCRIPTION", "plugin/tools.js:NATIVE_TOOLS", "plugin/tools.js:inputSchema",
@@ -42,7 +43,7 @@ func allChunks() []bundle.Chunk {
 			chunks = append(chunks, bundle.Chunk{File: host.Name + ".cjs", Entries: host.runtimeEntries, Leaf: true})
 		}
 	}
-	return chunks
+	return append(chunks, packChunk)
 }
 
 // sharedRuntime adds the files of runtimeDir that a host needs.

@@ -128,6 +128,7 @@ func snapshots(t *testing.T) map[string][]byte {
 			all[filepath.Join(wholeSpec, path+".abridged")] = []byte(abridge(string(a.Content), known))
 		}
 	}
+	maps.Copy(all, packSnapshots(t, shared, known))
 	cutting := everySpec()[wholeSpec]
 	cutting.ExperimentalCuts = true
 	for folder, spec := range map[string]*specs.Spec{wholeSpec: cutting, "shared": sharing(cutting)} {
@@ -187,10 +188,10 @@ func TestAReviewerReadsEachDeclarationOnce(t *testing.T) {
 		lines["all"] += strings.Count(content, "\n")
 		if !strings.HasSuffix(strings.TrimSuffix(path, ".abridged"), "js") {
 			continue
-		} else if !strings.HasPrefix(path, "shared/") {
-			same(t, path+" "+mark, path+" set")
-		} else {
+		} else if strings.HasPrefix(path, "shared/") {
 			lines["shared"] += strings.Count(content, "\n")
+		} else if path != "pack/scripts/pack.cjs" {
+			same(t, path+" "+mark, path+" set")
 		}
 		for _, match := range declaration.FindAllStringSubmatch(content, -1) {
 			if name := match[1]; mark == "unspecified" && !strings.Contains(content, "const "+name+" = require(") {
@@ -202,7 +203,7 @@ func TestAReviewerReadsEachDeclarationOnce(t *testing.T) {
 			}
 		}
 	}
-	if t.Log(lines); len(reviewed) < 200 || lines["all"] >= 25000 || lines["shared"] >= 9000 {
+	if t.Log(lines); len(reviewed) < 200 || lines["all"] >= 25000 || lines["shared"] >= 10000 {
 		t.Errorf("%d declarations are not marked generated; lines: %v", len(reviewed), lines)
 	}
 }

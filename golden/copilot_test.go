@@ -17,8 +17,7 @@ func TestCopilotsHooksTakeBadInput(t *testing.T) {
 			"{", `{"toolName":"bash","toolArgs":null,` + result, `{"toolName":"bash","toolArgs":{"command":""},` + result,
 			`{"toolName":"view","toolArgs":{"path":""},` + result, `{"toolName":"web_fetch","toolArgs":{"command":"./report"},` + result,
 		},
-		"userPromptTransformed": {`{"prompt":1,"sessionId":{}}`, `{"prompt":"go"}`},
-		"sessionStart":          {`{"source":"resume","sessionId":"../none"}`},
+		"userPromptTransformed": {`{"prompt":1,"sessionId":{}}`, `{"prompt":"go"}`, `{"prompt":"go","sessionId":"../none"}`},
 		"agentStop":             {`{"sessionId":"s"}`, `{"sessionId":"s","transcriptPath":"events.jsonl","timestamp":1}`},
 	} {
 		for _, input := range inputs {
@@ -32,4 +31,17 @@ func TestCopilotsHooksTakeBadInput(t *testing.T) {
 		}
 	}
 	same(t, p.state(), untouched)
+}
+
+func TestACopilotForkIsFollowedAtItsFirstPrompt(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, notes)
+	p.hook("post-tool-use", object{
+		"session_id": "parent", "tool_name": "Bash", "tool_input": object{"command": `echo '{"state_patch":{"goal":"inherited"},"task":"css"}'`},
+		"tool_response": object{"stdout": `{"state_patch":{"goal":"inherited"},"task":"css"}`},
+	})
+	p.write("host/session-state/fork/events.jsonl", `{"type":"session.info","data":{"infoType":"fork","message":"Forked from \"a\" (parent) as \"b\" (fork)."}}`)
+	cmd := p.command("node", ".github/hooks/skillstate/skillstate.cjs", "userPromptTransformed")
+	cmd.Env, cmd.Stdin = append(cmd.Env, "COPILOT_HOME="+p.path("host")), strings.NewReader(`{"sessionId":"fork","prompt":"go","transformedPrompt":"go"}`)
+	contains(t, string(p.run(cmd)), `{\"goal\":\"inherited\"`)
 }

@@ -42,11 +42,12 @@ func (p *project) outsider() string {
 
 // everything is every hook, tool and command that touches the state folder. Those
 // that take the project apart come last, and are not shuffled.
-func (p *project) everything() (anyOrder, last []*exec.Cmd) {
+func (p *project) everything(pack string) (anyOrder, last []*exec.Cmd) {
 	cli := func(line string) *exec.Cmd { return p.command(builtCLI(), strings.Fields(line)...) }
 	for _, line := range []string{
 		"init --host all", "skill add @review", "task new of-a-skill --skill review", "state show", `state patch {"goal":"cli"}`, `state patch --agent sub {"goal":"cli"}`, "state log", "state rollback",
 		"task list --all", "state rollback 1", "start software", "start", "stop", "resume", "reset", "status", "run --steps 1", "run --steps 1 --resume", "report",
+		"report --task main", "task export",
 	} {
 		anyOrder = append(anyOrder, cli(line))
 	}
@@ -55,22 +56,25 @@ func (p *project) everything() (anyOrder, last []*exec.Cmd) {
 	for _, what := range []string{"hooks", "tools", "bridge"} {
 		anyOrder = append(anyOrder, p.command("node", must(filepath.Abs("everything.cjs")), what))
 	}
-	anyOrder = append(anyOrder, p.playCommand(say("/skill-state start", "go"), working(24), say(`{"goal":"g"}`, "work", "/skill-state reset")))
+	invocation := p.command("node", filepath.Join(pack, "scripts", "hook.cjs"), "UserPromptExpansion")
+	invocation.Stdin = strings.NewReader(`{"session_id":"s3","hook_event_name":"UserPromptExpansion","command_name":"acme:review"}`)
+	anyOrder = append(anyOrder, invocation, p.playCommand(say("/skill-state start", "go"), working(24), say(`{"goal":"g"}`, "work", "/skill-state reset")))
 	return anyOrder, []*exec.Cmd{cli("task rm t"), cli("skill remove review"), cli("uninstall"), cli("init --host claude"), cli("uninstall --remove-state")}
 }
 
 // kindOfPath leaves out the numbers and ids by which files of one kind differ. One file
 // stands for those of a task, which the same code reaches as main's.
-var kindOfPath = regexp.MustCompile(`(revisions/|checkpoints/|history/s|sessions/|bindings/|processes/|tasks/)[^/]+$|(agents/)[^/]+|tasks/[^/]+(/).+`)
+var kindOfPath = regexp.MustCompile(`sessions/[^/]+(-usage)\.json$|(revisions/|checkpoints/|history/s|sessions/|bindings/|packed/|processes/|tasks/)[^/]+$|(agents/)[^/]+|tasks/[^/]+(/).+`)
 
 func TestNoLinkLeadsOutOfTheStateFolder(t *testing.T) {
 	t.Parallel()
 	// The paths are those that a run of everything leaves, so a new one is tried too.
 	model := newProject(t, notes)
 	model.write("../../home/.codex/hooks/skillstate/stop.cjs", "")
-	commands, _ := model.everything()
+	pack := installedPack(t, "acme", "review")
+	commands, _ := model.everything(pack)
 	paths := map[string]bool{"skillstate-report.json": true}
-	for _, name := range []string{"skillstate.json.lock", "skillstate.json.lock.break", "bounded.json.lock", "claims.json.lock", "runs/s1.json.lock", "backups", "backups/.claude"} {
+	for _, name := range []string{"skillstate.json.lock", "skillstate.json.lock.break", "bounded.json.lock", "claims.json.lock", "runs/s1.json.lock", "usage.json.lock", "backups", "backups/.claude"} {
 		paths[".skillstate/"+name] = true
 	}
 	for _, cmd := range commands {
@@ -84,9 +88,9 @@ func TestNoLinkLeadsOutOfTheStateFolder(t *testing.T) {
 	}
 	kinds := map[string]string{}
 	for _, path := range slices.Backward(slices.Sorted(maps.Keys(paths))) {
-		kinds[kindOfPath.ReplaceAllString(path, "$1$2$3")] = path
+		kinds[kindOfPath.ReplaceAllString(path, "$1$2$3$4")] = path
 	}
-	if t.Logf("%d paths", len(kinds)); len(kinds) < 30 {
+	if t.Logf("%d paths", len(kinds)); len(kinds) < 30 || kinds[".skillstate/usage.json"] == "" || kinds[".skillstate/-usage"] == "" || kinds[".skillstate/packed/"] == "" {
 		t.Errorf("only %v were found", kinds)
 	}
 	for i, path := range slices.Sorted(maps.Values(kinds)) {
@@ -105,7 +109,7 @@ func TestNoLinkLeadsOutOfTheStateFolder(t *testing.T) {
 			p.write(".claude/settings.json", strings.Replace(p.read(".claude/settings.json"), `"timeout": 30`, `"timeout": 9`, 1))
 			outside := p.outsider()
 			before := listing(outside)
-			commands, last := p.everything()
+			commands, last := p.everything(pack)
 			d.Shuffle(len(commands), func(i, j int) { commands[i], commands[j] = commands[j], commands[i] })
 			for _, cmd := range append(commands, last...) {
 				// A write may replace the link, so each command gets a new one.

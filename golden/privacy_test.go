@@ -11,7 +11,7 @@ import (
 )
 
 func (p *project) runEverything() {
-	commands, _ := p.everything()
+	commands, _ := p.everything(installedPack(p.t, "acme", "review"))
 	for _, cmd := range commands {
 		if out, err := cmd.CombinedOutput(); err != nil {
 			p.t.Fatalf("%v: %v\n%s", cmd.Args, err, out)

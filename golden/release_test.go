@@ -1,13 +1,13 @@
 package golden
 
 import (
-	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/skillstate/skillstate/golden/manual"
 )
 
 const module = "github.com/skillstate/skillstate"
@@ -39,13 +39,36 @@ func (p *project) checkInstalled() {
 
 func TestInstallFromTheArchive(t *testing.T) {
 	p := outside(t)
-	contains(t, p.sh(`make -s -C "$CHECKOUT" dist DIST="$PWD/dist" VERSION=v9.9.9 PLATFORMS=`+runtime.GOOS+"/"+runtime.GOARCH+`
+	contains(t, p.sh(`make -s -C "$CHECKOUT" dist DIST="$PWD/dist" VERSION=v1.0.0 PLATFORMS=`+runtime.GOOS+"/"+runtime.GOARCH+`
 		(cd dist && { sha256sum -c checksums.txt || shasum -a 256 -c checksums.txt; })
-		mkdir bin && tar -C bin -xzf dist/*.tar.gz && bin/skillstate --version`), "v9.9.9")
+		mkdir bin && tar -C bin -xzf dist/*.tar.gz && bin/skillstate --version`), "v1.0.0 (commit "+commit()+")")
 	p.checkInstalled()
+
+	// A team has Node and no Go, and npm may ask no registry.
+	p.write("team/package.json", "{}")
+	p.write("team/.gitignore", "node_modules\n")
+	p.sh(`mkdir node team/tools && cp dist/*.tgz team/tools && git init -q team
+		git config --global user.name test && git config --global user.email test@example.com
+		ln -s "$(node -p process.execPath)" $(for name in npm npx git sh ls; do command -v $name; done) node`)
+	const onlyNode = `export PATH="$PWD/team/node_modules/.bin:$PWD/node" npm_config_offline=true; cd team; `
+	manual.Follow(t, "../docs/team.md", p.path("team"), func(command string) (string, error) {
+		out, err := p.command("sh", "-ec", onlyNode+command).CombinedOutput()
+		return string(out), err
+	})
+	contains(t, p.sh(onlyNode+`skillstate init; npx skillstate init --check; skillstate --version
+		skillstate nonsense || echo "status $?"
+		npm ci --omit=optional; skillstate --version || echo "status $?"`),
+		"v1.0.0 (commit "+commit()+")", "status 2", "is not installed; put skillstate-"+runtime.GOOS, "status 1")
+}
+
+func commit() string {
+	return strings.TrimSpace(string(must(exec.Command("git", "rev-parse", "--short", "HEAD").Output())))
 }
 
 func TestGoInstallFromAGitURL(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it compiles every dependency again; make test-thorough runs it")
+	}
 	p := outside(t)
 	// The dependencies come from the usual cache, but this made-up version must not go into it.
 	p.sh(`mkdir origin && (cd "$CHECKOUT" && go mod download && tar -c go.* LICENSE cmd gen internal merge runtime specs templates) | tar -C origin -x
@@ -53,43 +76,33 @@ func TestGoInstallFromAGitURL(t *testing.T) {
 		git config --global "url.file://$PWD/origin.insteadOf" https://` + module + `
 		git config --global protocol.file.allow always
 		(cd origin && git init -q && git add . && git commit -qm release && git tag v0.0.1)
-		GOPROXY="file://$GOMODCACHE/cache/download,$GOPROXY" GOMODCACHE="$PWD/cache" GOPRIVATE=` + module + ` GONOSUMDB='*' CGO_ENABLED=0 \
-			GOBIN="$PWD/bin" go install -trimpath -modcacherw ` + module + `/cmd/skillstate@v0.0.1`)
+		export GOPROXY="file://$GOMODCACHE/cache/download,$GOPROXY" GOMODCACHE="$PWD/cache" GOPRIVATE=` + module + ` GONOSUMDB='*'
+		export CGO_ENABLED=0 GOFLAGS="-trimpath -modcacherw"
+		GOBIN="$PWD/bin" go install ` + module + `/cmd/skillstate@v0.0.1
+		mkdir team && cd team && go mod init example.com/team
+		git -C ../origin commit -qm later --allow-empty
+		go get -tool ` + module + `/cmd/skillstate@$(git -C ../origin rev-parse HEAD)
+		go tool skillstate --version > version`)
 	contains(t, p.sh("bin/skillstate --version"), "v0.0.1")
+	contains(t, p.read("team/version"), strings.TrimSpace(p.sh("git -C origin rev-parse --short=12 HEAD")))
 	p.checkInstalled()
-}
-
-func fenced(file, language string) (blocks []string) {
-	text := string(must(os.ReadFile(file)))
-	for _, match := range regexp.MustCompile("(?ms)^```"+language+"\n(.*?)^```$").FindAllStringSubmatch(text, -1) {
-		blocks = append(blocks, match[1])
-	}
-	return blocks
 }
 
 func TestTheManualsProgramBuildsOutside(t *testing.T) {
 	p := outside(t)
-	p.write("main.go", fenced("../docs/go-api.md", "go")[0])
+	p.write("main.go", manual.Blocks(t, "../docs/go-api.md", "go")[0].Text)
 	out := p.sh(`sed 's|^module .*|module example.com/outside|' "$CHECKOUT/go.mod" > go.mod && cp "$CHECKOUT/go.sum" .
 		go mod edit -require ` + module + `@v0.0.0 -replace "` + module + `=$CHECKOUT" && go run .`)
 	contains(t, out, "revision 1: updated facts", "max_steps after 3 steps")
 	contains(t, p.hook("user-prompt-submit", object{}).context(), "written from Go")
 }
 
-func TestTheReadmesCommands(t *testing.T) {
+// The real-host tests follow the rest of the README.
+func TestTheReadmeInstalls(t *testing.T) {
 	p := outside(t)
-	p.env = append(p.env, "TMPDIR="+t.TempDir(), "GOBIN="+p.path("bin"), "PATH="+p.path("bin")+string(os.PathListSeparator)+os.Getenv("PATH"))
-	for _, script := range fenced("../README.md", "sh") {
-		p.sh(`cd "$CHECKOUT"` + "\n" + strings.Replace(script, "make test", "make -n test", 1)) // That one is running.
+	p.env = append(p.env, "TMPDIR="+t.TempDir(), "GOBIN="+p.path("bin"))
+	for _, block := range manual.Blocks(t, "../README.md", "sh") {
+		p.sh(`cd "$CHECKOUT"` + "\n" + strings.Replace(block.Text, "make test", "make -n test", 1)) // That one is running.
 	}
-	p.write("example/.git/HEAD", "")
-	p.write("example/review.json", fenced("../README.md", "json")[0])
-	p.cwd = "example"
-	for _, exchange := range strings.Split("\n"+strings.Join(fenced("../README.md", "console"), ""), "\n$ ")[1:] {
-		command, want, _ := strings.Cut(exchange, "\n")
-		got := p.sh(command + " || true")
-		for part := range strings.SplitSeq(want, "...") {
-			contains(t, got, strings.TrimSpace(part))
-		}
-	}
+	p.checkInstalled()
 }

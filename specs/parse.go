@@ -133,7 +133,7 @@ func (r *reader) build(names []string) (*Spec, error) {
 		spec.CutRule = "cost"
 	}
 	if r.doc.Has("prices") {
-		spec.Prices = defaultPrices()
+		spec.Prices = DefaultPrices()
 	}
 	if err := json.Unmarshal([]byte(ojson.Compact(members)), spec); err != nil {
 		return nil, err

@@ -29,7 +29,7 @@ jobs:
       - name: Allow the network namespace that isolates the hosts
         if: matrix.target == 'test-hosts'
         run: |
-          sudo apt-get update && sudo apt-get install -y tmux iproute2
+          sudo apt-get update && sudo apt-get install -y tmux iproute2 chromium
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - name: Get micromamba, with which the harness installs a newer Node for Pi
         if: matrix.target == 'test-hosts'

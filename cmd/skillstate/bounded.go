@@ -2,15 +2,19 @@ package main
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/bounding"
+	"github.com/skillstate/skillstate/cmd/skillstate/internal/usage"
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/wiring"
 	"github.com/skillstate/skillstate/gen"
+	"github.com/skillstate/skillstate/internal/disk"
 	"github.com/skillstate/skillstate/internal/plain"
+	"github.com/skillstate/skillstate/runtime/task"
 )
 
 // boundedCommands are start, stop, resume, reset and status.
@@ -133,6 +137,9 @@ func anyOf(names []string, can func(gen.Host) bool) bool {
 // warnOfUncutHosts names the wired hosts in which bounding will have no effect.
 func warnOfUncutHosts(root string) {
 	wired, _ := wiring.Wired(root)
+	if packed, _ := disk.State(filepath.Join(root, disk.DirName)).Names("packed/"); len(packed) > 0 {
+		return // An installed pack cuts, whatever the project is wired for.
+	}
 	if !anyOf(wired, canCut) {
 		warn("history can be cut only in " + hostTitles(canCut) + ", and this project is wired for none of them; see `skillstate init --host`")
 		return
@@ -150,8 +157,12 @@ func showStatus(control bounding.Control, cmd *cobra.Command, _ []string) error 
 	if err != nil {
 		return err
 	}
+	used, isReadable := target{Target: task.Target{Task: control.Task}, project: control.Project, spec: control.Spec}.totals()
 	if cmd.Flag("json").Value.String() == "true" {
-		return printJSON(s)
+		return printJSON(struct {
+			bounding.Status
+			Tokens *usage.Usage `json:"tokens"`
+		}{s, used})
 	}
 	if s.Active {
 		warnOfUncutHosts(control.Project.Root)
@@ -163,9 +174,13 @@ Step: %d
 Pending action: %s
 State: %d of %d characters
 Cuts: %d, dropping %d characters
-Tokens: %d in, %d out, %d from cache, over %d turns
 `, s.Mode, plain.Line(s.Domain, 200), plain.Line(s.Source, 200), cmp.Or(plain.Line(s.Objective, 200), "none yet"), s.Step,
 		cmp.Or(plain.Line(strings.TrimPrefix(string(s.PendingAction), "null"), 200), "none"), s.StateChars, s.MaxStateChars,
-		s.Cuts, s.DroppedChars, s.Usage.Input, s.Usage.Output, s.Usage.CacheRead, s.Usage.Turns)
+		s.Cuts, s.DroppedChars)
+	// Only a bounded session has a count of its own, which is a part of what the task has spent.
+	if own := s.Usage; own.Turns+own.Input+own.Output > 0 {
+		sayf("Tokens: %d in, %d out, %d from cache, over %d turns of the bounded session\n", own.Input, own.Output, own.CacheRead, own.Turns)
+	}
+	sayUsage(used, isReadable)
 	return nil
 }

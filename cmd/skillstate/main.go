@@ -11,9 +11,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// version is set when a release is built.
-var version string
-
 // failure is an error of a command that was used correctly. Any other is bad usage.
 type failure struct{ error }
 
@@ -51,16 +48,13 @@ func group(cmd *cobra.Command, children ...*cobra.Command) *cobra.Command {
 }
 
 func newRoot() *cobra.Command {
-	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
-		version = info.Main.Version
-	}
 	var dir string
 	root := &cobra.Command{
 		Use:   "skillstate",
 		Short: "Give a coding agent a validated state that survives compaction",
 		Example: `  skillstate init --spec @software --host claude
   skillstate state show`,
-		Version:       version,
+		Version:       describeBuild(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 		PersistentPreRunE: action(func(*cobra.Command, []string) error {
@@ -74,7 +68,7 @@ func newRoot() *cobra.Command {
 	root.PersistentFlags().StringVarP(&dir, "directory", "C", "", "run as if started in `DIR`")
 	_ = root.MarkPersistentFlagDirname("directory")
 	root.AddCommand(boundedCommands()...)
-	group(root, initCommand(), genCommand(), installCommand(), uninstallCommand(), doctorCommand(), specCommand(), skillCommand(), stateCommand(), taskCommand(), runCommand(), reportCommand())
+	group(root, initCommand(), genCommand(), installCommand(), uninstallCommand(), doctorCommand(), specCommand(), skillCommand(), packCommand(), stateCommand(), taskCommand(), runCommand(), reportCommand())
 	finishCobraCommands(root)
 	return root
 }

@@ -5,6 +5,8 @@ import (
 	"io"
 	"os"
 
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/colorprofile"
 	"golang.org/x/term"
 
 	"github.com/skillstate/skillstate/internal/ojson"
@@ -69,4 +71,12 @@ func printJSON(v any) error {
 		_, err = stdout.Write(ojson.Pretty(value))
 	}
 	return err
+}
+
+// colourOptions honours any NO_COLOR. Bubble Tea by itself heeds only a value such as 1 or true.
+func colourOptions() []tea.ProgramOption {
+	if os.Getenv("NO_COLOR") == "" {
+		return nil
+	}
+	return []tea.ProgramOption{tea.WithColorProfile(colorprofile.ASCII)}
 }

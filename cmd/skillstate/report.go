@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,41 +10,99 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/runconfig"
+	"github.com/skillstate/skillstate/cmd/skillstate/internal/taskreport"
 )
 
 func reportCommand() *cobra.Command {
-	var configFile, format string
-	formats := []string{"json", "md", "text"}
+	var configFile, format, name string
+	formats := []string{"text", "md", "json", "html"}
 	cmd := &cobra.Command{
-		Use:     "report",
-		Short:   "Show the report of the last run",
-		Example: "  skillstate report --format text\n  skillstate report --format md > report.md",
-		Args:    cobra.NoArgs,
-		RunE: action(func(*cobra.Command, []string) error {
-			if !slices.Contains(formats, format) {
-				return usagef("--format is %q; use json, md or text", format)
-			}
-			config, err := runconfig.Load(configFile)
-			if err != nil {
-				return err
-			}
-			r, text, err := readReport(config.ReportPath)
+		Use:   "report",
+		Short: "Show what a task did and cost, or the report of the last run",
+		Example: `  skillstate report --task fix-css
+  skillstate report --task fix-css --format html > report.html
+  skillstate report --format md > report.md`,
+		Args: cobra.NoArgs, ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: action(func(cmd *cobra.Command, _ []string) error {
+			given := cmd.Flags().Changed
 			switch {
-			case errors.Is(err, fs.ErrNotExist):
-				return fmt.Errorf("there is no report at %s; `skillstate run` writes one", config.ReportPath)
-			case err != nil:
-				return err
-			case format == "md":
-				text = []byte(r.Markdown())
-			case format == "text":
-				text = []byte(r.Dashboard())
+			case given("format") && !slices.Contains(formats, format):
+				return usagef("--format is %q; use text, md or json, or with --task also html", format)
+			case given("task") && given("config"):
+				return usagef("--config is for the report of a run; leave it out with --task")
+			case given("task"):
+				return reportTask(name, cmp.Or(format, "text"))
+			case format == "html":
+				return usagef("--format html needs --task NAME; the report of a run is json, md or text")
 			}
-			_, err = stdout.Write(text)
-			return err
+			return reportRun(configFile, format)
 		}),
 	}
 	addConfigFlag(cmd, &configFile)
-	cmd.Flags().StringVar(&format, "format", "json", "`FORMAT`: json, md or text")
+	cmd.Flags().StringVar(&name, "task", "", "report on the task `NAME`, and not on the last run")
+	cmd.Flags().StringVar(&format, "format", "", "`FORMAT`: text, md, json, or for a task html (default: text for a task, json for a run)")
+	_ = cmd.RegisterFlagCompletionFunc("task", completeTask)
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
+}
+
+func reportRun(configFile, format string) error {
+	config, err := runconfig.Load(configFile)
+	if err != nil {
+		return err
+	}
+	r, text, err := readReport(config.ReportPath)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("there is no report at %s; `skillstate run` writes one, and `skillstate report --task NAME` reports on a task", config.ReportPath)
+	case err != nil:
+		return err
+	case format == "md":
+		text = []byte(r.Markdown())
+	case format == "text":
+		text = []byte(r.Dashboard())
+	}
+	_, err = stdout.Write(text)
+	return err
+}
+
+func reportTask(name, format string) error {
+	at, err := resolveTarget(name, "")
+	if err == nil {
+		err = at.Task.Check()
+	}
+	if err != nil {
+		return err
+	}
+	source, err := at.source()
+	if err != nil {
+		return err
+	}
+	r := source.Read(taskreport.Every)
+	warn(r.Warnings...)
+	var text string
+	switch format {
+	case "json":
+		return printJSON(r)
+	case "html":
+		text, err = r.HTML()
+	case "md":
+		text = r.Markdown()
+	default:
+		text = r.Text()
+	}
+	if err == nil {
+		_, err = fmt.Fprint(stdout, text)
+	}
+	return err
+}
+
+// source is the task under the spec that is in force now.
+func (at target) source() (taskreport.Source, error) {
+	spec, warnings, err := at.specInForce()
+	if err != nil {
+		return taskreport.Source{}, err
+	}
+	store, err := at.Task.Store(spec, "")
+	return taskreport.Source{Task: at.Task, Dir: at.dir(), Spec: spec, Store: store, Warnings: warnings}, err
 }

@@ -126,7 +126,7 @@ func (f *specForm) run() ([]byte, error) {
 }
 
 func (f *specForm) askOnScreen() error {
-	_, err := tea.NewProgram(f, tea.WithOutput(os.Stderr)).Run()
+	_, err := tea.NewProgram(f, append(colourOptions(), tea.WithOutput(os.Stderr))...).Run()
 	if errors.Is(err, tea.ErrInterrupted) || (err == nil && f.form.State != huh.StateCompleted) {
 		return errCancelled
 	}

@@ -27,7 +27,7 @@ const (
 	ctrlC    = "\x03"
 )
 
-// terminal runs `skillstate spec new demo` on a pseudo-terminal, with stdout apart.
+// terminal is a command on a pseudo-terminal.
 type terminal struct {
 	t        *testing.T
 	ctx      context.Context
@@ -39,8 +39,18 @@ type terminal struct {
 	screen []byte
 }
 
-// openTerminal types early before the command starts.
+// openTerminal runs `skillstate spec new demo` with stdout apart, and types early before it starts.
 func openTerminal(t *testing.T, kind, early string, flags ...string) *terminal {
+	t.Helper()
+	return startOnTerminal(t, append([]string{"spec", "new", "demo"}, flags...), func(term *terminal) {
+		cmd := term.cmd
+		cmd.Dir, cmd.Stdout = t.TempDir(), &term.stdout
+		cmd.Env = append(os.Environ(), "HOME="+filepath.Dir(cmd.Dir), "TERM="+kind)
+		term.press(early)
+	})
+}
+
+func startOnTerminal(t *testing.T, args []string, prepare func(*terminal)) *terminal {
 	t.Helper()
 	keyboard, tty, err := pty.Open()
 	if err != nil {
@@ -53,11 +63,10 @@ func openTerminal(t *testing.T, kind, early string, flags ...string) *terminal {
 	if err := pty.Setsize(keyboard, &pty.Winsize{Rows: 24, Cols: 80}); err != nil {
 		t.Fatal(err)
 	}
-	cmd := exec.CommandContext(ctx, "skillstate", append([]string{"spec", "new", "demo"}, flags...)...)
+	cmd := exec.CommandContext(ctx, "skillstate", args...)
 	term := &terminal{t: t, ctx: ctx, cmd: cmd, keyboard: keyboard}
-	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = t.TempDir(), tty, &term.stdout, tty
-	cmd.Env = append(os.Environ(), "HOME="+filepath.Dir(cmd.Dir), "TERM="+kind)
-	term.press(early)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = tty, tty, tty
+	prepare(term)
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"github.com/skillstate/skillstate/cmd/skillstate/internal/taskreport"
 	"github.com/skillstate/skillstate/internal/ojson"
 	"github.com/skillstate/skillstate/internal/plain"
 	"github.com/skillstate/skillstate/runtime/state"
@@ -52,8 +53,6 @@ func diffState(store *state.Store, args []string) error {
 	return nil
 }
 
-const timeLayout = "2006-01-02 15:04:05 -0700"
-
 func logState(store *state.Store, asJSON bool) error {
 	revisions, checkpoints := task.Log(store), []string{}
 	for _, checkpoint := range store.Checkpoints() {
@@ -80,7 +79,7 @@ func logState(store *state.Store, asJSON bool) error {
 
 func sayRevision(revision task.Revision) {
 	sayColoured(yellow, fmt.Sprint("revision ", revision.Number))
-	sayf("\nDate:    %s\nSurface: %s\n", revision.Time.Local().Format(timeLayout), plain.Line(revision.Surface, 40))
+	sayf("\nDate:    %s\nSurface: %s\n", revision.Time.Local().Format(taskreport.TimeLayout), plain.Line(revision.Surface, 40))
 	if revision.Session != "" {
 		sayf("Session: %s\n", plain.Line(revision.Session, 100))
 	}

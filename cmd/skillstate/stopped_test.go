@@ -176,6 +176,7 @@ func TestACommandKilledAtAnyWriteEndsTheSameWhenRunAgain(t *testing.T) {
 		"skill remove":            {skillFiles, []string{"skill add @software --host claude,codex"}, "skill remove software", false},
 		"init with a skill gone":  {skillFiles, []string{"skill add @software --host claude,codex", "$ rm -r .claude/skills/software domains"}, "init", false},
 		"uninstall with skills":   {skillFiles, []string{"skill add @software --host claude,codex"}, "uninstall", false},
+		"pack again":              {skillFiles, []string{"$ echo {} > .claude/skills/review/state-spec.json", "pack --out ../out", "$ mv .claude/skills/review .claude/skills/audit"}, "pack --out ../out --name other", false},
 		"install":                 {usersFiles, nil, "install", false},
 		"uninstall a machine":     {usersFiles, []string{"install"}, "uninstall --machine", false},
 	} {

@@ -24,33 +24,43 @@ type target struct {
 
 // findTarget takes a command's task and agent, which may be "". A task that is named here
 // must exist, since it may be a typo; one from a binding or the environment need not.
-//
-// It falls back on the generated spec, which is what the scripts still obey, so that a
-// typo in skill-spec.json does not block stop or rollback. That spec is the project's, so
-// a task of a stateful skill never gets it.
-func findTarget(name, agent string) (at target, err error) {
-	if at.project, err = requireProject(); err != nil {
-		return at, err
-	}
-	call := shellCaller(at.project)
-	call.Task, call.Agent = name, agent
-	if at.Target, err = task.Resolve(at.project, call); err == nil && name != "" {
+func findTarget(name, agent string) (target, error) {
+	at, err := resolveTarget(name, agent)
+	if err == nil && name != "" {
 		err = at.Task.Check()
 	}
 	if err != nil {
 		return at, err
 	}
-	if at.spec, err = at.Task.Spec(); err == nil {
-		return at, nil
-	}
-	if (taskdir.Task{Folder: disk.State(at.project.Dir), Name: at.Task.Name()}).HasSkill() {
+	var warnings []string
+	at.spec, warnings, err = at.specInForce()
+	warn(warnings...)
+	return at, err
+}
+
+// resolveTarget gives a target with no spec, whose task need not exist.
+func resolveTarget(name, agent string) (at target, err error) {
+	if at.project, err = requireProject(); err != nil {
 		return at, err
 	}
-	if at.spec = wiring.GeneratedSpec(at.project.Root); at.spec != nil {
-		warn(err.Error(), "going by the spec that init last generated")
-		return at, nil
-	}
+	call := shellCaller(at.project)
+	call.Task, call.Agent = name, agent
+	at.Target, err = task.Resolve(at.project, call)
 	return at, err
+}
+
+// specInForce falls back on the generated spec, which is what the scripts still obey, so that
+// a typo in skill-spec.json does not block stop or rollback. That spec is the project's, so
+// a task of a stateful skill never gets it.
+func (at target) specInForce() (_ *specs.Spec, warnings []string, _ error) {
+	spec, err := at.Task.Spec()
+	if err == nil || at.dir().HasSkill() {
+		return spec, nil, err
+	}
+	if spec = wiring.GeneratedSpec(at.project.Root); spec != nil {
+		return spec, []string{err.Error(), "going by the spec that init last generated"}, nil
+	}
+	return nil, nil, err
 }
 
 // shellCaller is the session in whose shell we run. A host that another has started

@@ -13,7 +13,7 @@ import (
 func taskCommand() *cobra.Command {
 	return group(
 		&cobra.Command{Use: "task", Short: "List, begin, finish and hand over pieces of work", Example: "  skillstate task list"},
-		taskListCommand(), taskNewCommand(), taskShowCommand(), taskDoneCommand(), taskExportCommand(), taskImportCommand(),
+		taskListCommand(), taskNewCommand(), taskShowCommand(), taskWatchCommand(), taskDoneCommand(), taskExportCommand(), taskImportCommand(),
 		&cobra.Command{
 			Use: "rm NAME", Short: "Delete a task for good, with its revisions and sub-states", Example: "  skillstate task rm fix-css",
 			Args: cobra.ExactArgs(1), ValidArgsFunction: completeTask, RunE: withProject(removeTask),

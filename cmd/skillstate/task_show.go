@@ -11,6 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skillstate/skillstate/cmd/skillstate/internal/taskreport"
+	"github.com/skillstate/skillstate/cmd/skillstate/internal/usage"
 	"github.com/skillstate/skillstate/internal/plain"
 	"github.com/skillstate/skillstate/runtime/state"
 	"github.com/skillstate/skillstate/runtime/task"
@@ -86,36 +88,23 @@ func taskShowCommand() *cobra.Command {
 			return err
 		}
 		info := at.Task.Info()
+		used, isReadable := at.totals()
 		if asJSON {
 			return printJSON(struct {
 				task.Info
-				State json.RawMessage `json:"state"`
-			}{info, current})
+				State  json.RawMessage `json:"state"`
+				Tokens *usage.Usage    `json:"tokens"`
+			}{info, current, used})
 		}
 		sayTask(info)
+		sayUsage(used, isReadable)
+		say()
 		return printJSON(current)
 	})
 }
 
 func sayTask(info task.Info) {
-	lines := [][2]string{
-		{"Task", info.Name},
-		{"Skill", info.Skill},
-		{"Objective", info.Objective},
-		{"Status", info.Status},
-		{"Held by", strings.Join(info.Holders, ", ")},
-		{"Created", localTime(info.CreatedAt, timeLayout)},
-		{"Finished", localTime(info.FinishedAt, timeLayout)},
-		{"Result", info.Result},
-		{"Kept as", info.KeptAs},
+	for _, fact := range taskreport.Facts(info) {
+		sayf("%s: %s\n", fact.Name, fact.Value)
 	}
-	for _, ending := range info.EarlierResults {
-		lines = append(lines, [2]string{"Earlier result", cmp.Or(ending.Result, "none") + " (" + ending.Status + ")"})
-	}
-	for _, line := range lines {
-		if line[1] != "" {
-			sayf("%s: %s\n", line[0], plain.Line(line[1], 2000))
-		}
-	}
-	say()
 }

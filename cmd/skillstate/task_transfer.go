@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skillstate/skillstate/cmd/skillstate/internal/usage"
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/wiring"
 	"github.com/skillstate/skillstate/internal/plain"
 	"github.com/skillstate/skillstate/runtime/state"
@@ -18,7 +19,7 @@ import (
 
 func taskExportCommand() *cobra.Command {
 	return onNamedTask(&cobra.Command{
-		Use: "export [NAME]", Short: "Print a task as one JSON file, with its spec, state, objective, result and log",
+		Use: "export [NAME]", Short: "Print a task as one JSON file, with its spec, state, objective, result, log and usage",
 		Example: "  skillstate task export fix-css > fix-css.json",
 	}, exportTask)
 }
@@ -30,6 +31,9 @@ func exportTask(at target) error {
 	}
 	if misfits := misfitsOf(at.Task, at.spec); misfits != nil {
 		warn("the state does not fit its spec, so import will refuse this file; mend it with `skillstate state patch`:\n" + misfits.Error())
+	}
+	if _, err := usage.Read(at.dir(), at.spec); err != nil {
+		warn("the export has no usage: " + err.Error())
 	}
 	return printExact(file)
 }

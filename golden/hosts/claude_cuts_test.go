@@ -249,7 +249,9 @@ func TestClaudeCutsForFreeAfterAPause(t *testing.T) {
 	t.Parallel()
 	p := boundedProject(t, claude, `,"bounded":true,"cacheSeconds":6`)
 	script := []harness.Reply{work(claude, 1), harness.Together(work(claude, 2), save(claude, "x")), claude.Shell("sleep 7")}
-	sent := harness.Run(t, p.session(claude, []string{"go"}, script...)).Main()
+	session := p.session(claude, []string{"go"}, script...)
+	session.NoCache = true // Or the host would know the cache's real life.
+	sent := harness.Run(t, session).Main()
 	lacks(t, sent[2].Text(), frame)
 	contains(t, sent[3].Text(), frame, output(2))
 	lacks(t, sent[3].Text(), output(1))

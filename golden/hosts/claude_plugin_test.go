@@ -43,6 +43,10 @@ func TestClaudeStaysFlatOverTwentyTurns(t *testing.T) {
 	}
 	contains(t, last(sent).Text(), "Objective:\nturn 1", output(19), output(20))
 	lacks(t, last(sent).Text(), output(18))
+	// The frame after the first turn drops nothing.
+	if used := p.usage(); used.Cuts != 18 || used.Compactions != 0 {
+		t.Errorf("the task has %+v", used)
+	}
 }
 
 func TestAnyOwnPatchOpensClaudesGate(t *testing.T) {

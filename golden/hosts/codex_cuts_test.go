@@ -183,7 +183,7 @@ func TestCodexStaysInPlanModeThroughItsOwnCompactCommand(t *testing.T) {
 		return len(term.Log().Main()) > 1
 	})
 	term.WaitFor("first answer")
-	term.WaitUntil("the turn's end", func() bool { return p.status().Usage.Input > 20_000 })
+	term.WaitUntil("the turn's end", func() bool { return p.usage().Spent.Requests >= 3 })
 	time.Sleep(2 * time.Second) // Codex refuses the command until the last hook has ended.
 	term.Submit("/compact")
 	term.WaitFor("ompacted")

@@ -237,6 +237,10 @@ func TestCopilotsTerminalKeepsASkillsTaskThroughCompactForkAndClear(t *testing.T
 	contains(t, turn("/clear", "Started a fresh session", "go on", "cleared"), injected+`{"audit_items":["invoked","compacted","forked"]}`, procedureOf("audit"))
 	contains(t, turn("/new", "Started a new session", "other work", "anew"), shown(""), "audit-1")
 	contains(t, p.taskState("audit-1"), `["invoked","compacted","forked","cleared"]`)
+	// Four turns and a summary. A fork's transcript begins with a copy of its parent's.
+	if spent := p.usage("audit-1").Spent; spent.Requests != 4*2+1 {
+		t.Errorf("the task has spent %+v", spent)
+	}
 	contains(t, p.state(), `["anew"]`)
 }
 

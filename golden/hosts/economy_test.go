@@ -101,6 +101,9 @@ type bill struct {
 	largest, cuts int
 	// first is the size of the first request.
 	first int
+	// reported is the model's usage, and recorded the task's.
+	reported harness.Usage
+	recorded taskUsage
 }
 
 // play runs a case, and prices it. A compactAt of 0 leaves the host's threshold as it is.
@@ -126,12 +129,16 @@ func (p *project) play(host harness.Host, c replay.Case, compactAt int) bill {
 		p.t.Fatalf("the model made %d calls", w.calls)
 	}
 	price := log.Price()
-	b := bill{price.Cost, slices.Max(price.Sizes), len(log.Of(harness.KindCompaction)), price.Sizes[0]}
+	b := bill{
+		cost: price.Cost, largest: slices.Max(price.Sizes), cuts: len(log.Of(harness.KindCompaction)), first: price.Sizes[0],
+		reported: reported(host, log),
+	}
 	if !c.FreeOutput {
 		b.cost += price.Output
 	}
 	if isOurs {
 		b.cuts += p.status().Cuts
+		b.recorded = p.usage()
 	}
 	return b
 }
@@ -172,6 +179,18 @@ func replayed(t testing.TB, host harness.Host, c replay.Case) float64 {
 	return results[0].Plain.Cost / results[0].Cut.Cost
 }
 
+// savings are what bounding saved by the model's reports, and by the task's estimate.
+func savings(t testing.TB, plain, bounded bill) (measured, estimated float64) {
+	t.Helper()
+	recorded := bounded.recorded
+	if recorded.Spent != bounded.reported || recorded.Cuts != bounded.cuts || recorded.Estimate == nil {
+		t.Fatalf("recorded %+v, and reported %+v with %d cuts", recorded, bounded.reported, bounded.cuts)
+	}
+	measured, estimated = plain.reported.Cost()-bounded.reported.Cost(), recorded.Estimate.Saving
+	t.Logf("a saving of %.0f is estimated at %.0f, %+.1f%%", measured, estimated, 100*(estimated/measured-1))
+	return measured, estimated
+}
+
 // The model is scripted, so these are sizes, and the same in every run.
 func TestBoundedHistoryPays(t *testing.T) {
 	each(t, everyHost, func(t *testing.T, host harness.Host) {
@@ -181,10 +200,17 @@ func TestBoundedHistoryPays(t *testing.T) {
 		if estimate := replayed(t, host, long); gain < least || math.Abs(estimate/gain-1) > 0.05 {
 			t.Errorf("200 steps are %.2f times cheaper, and %.2f in the replay", gain, estimate)
 		}
+		if measured, estimated := savings(t, plain, bounded); math.Abs(estimated/measured-1) > 0.1 {
+			t.Error("the estimate is more than 10% off")
+		}
 		// Pi's own prompt is tiny, so ours weighs more.
 		most := max(1.07, map[harness.Host]float64{pi: 1.15}[host])
-		if plain, bounded := measure(t, host, tinyPatches(replay.Even(10))); bounded.cost > most*plain.cost {
+		plain, bounded = measure(t, host, tinyPatches(replay.Even(10)))
+		if bounded.cost > most*plain.cost {
 			t.Errorf("10 steps cost %.3f times as much", bounded.cost/plain.cost)
+		}
+		if _, estimated := savings(t, plain, bounded); estimated >= 0 {
+			t.Error("10 steps are not shown as a cost")
 		}
 	})
 }
@@ -217,6 +243,8 @@ func BenchmarkEconomy(b *testing.B) {
 					"largest-KB": float64(bounded.largest) / 1000, "plain-largest-KB": float64(plain.largest) / 1000,
 					"our-text-bytes": float64(bounded.first - plain.first),
 				}
+				measured, estimated := savings(b, plain, bounded)
+				metrics["estimate-error-%"] = 100 * (estimated/measured - 1)
 				if load.compacts {
 					own, growth := bestCompaction(b, host, load.Case, plain)
 					metrics["x-compaction"], metrics["compaction-at-KB"], metrics["compactions"] = plain.cost/own.cost, float64(growth), float64(own.cuts)

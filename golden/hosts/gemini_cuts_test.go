@@ -109,6 +109,7 @@ func TestGeminisCutsPay(t *testing.T) {
 	if min(plain.cost, estimate[0].Plain.Cost) < 2.3*bounded.cost || math.Abs(estimate[0].Cut.Cost/bounded.cost-1) > 0.05 {
 		t.Error("they are too dear, or unlike the replay")
 	}
+	savings(t, plain, bounded) // For the same reason, only the totals are held to the model's.
 	if plain, bounded := measure(t, gemini, tinyPatches(replay.Even(10))); bounded.cost > 1.07*plain.cost {
 		t.Errorf("10 steps cost %.3f times as much", bounded.cost/plain.cost)
 	}

@@ -114,6 +114,9 @@ func TestTwoSkillsRunAtOnceInAClone(t *testing.T) {
 			}
 			contains(t, p.taskState(own+"-1"), `{"`+fieldOf(own)+`":["one","two"]}`)
 			contains(t, p.run("cat", ".skillstate/tasks/"+own+"-1/task.json"), "the billing code")
+			if spent := p.usage(own + "-1").Spent; spent.Requests <= len(requests) {
+				t.Errorf("%s has spent %+v, in %d requests and a summary", own, spent, len(requests))
+			}
 		}
 		contains(t, sent["audit"][4].Text(), ", REVISED")
 		if p.has(".skillstate/skillstate.json") {

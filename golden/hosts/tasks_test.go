@@ -116,6 +116,9 @@ func TestABindingHoldsThroughResumeAndFork(t *testing.T) {
 		sent := harness.Run(t, fork(t, session, log)).Main()
 		lacks(t, sent[0].LastResults(), shown(migration))
 		contains(t, p.taskState("css"), `["resumed","forked","by echo"]`)
+		if spent := p.usage("css").Spent; spent.Requests != 2+len(log.Main())+len(sent) {
+			t.Errorf("the task has spent %+v", spent)
+		}
 		contains(t, p.state(), migration, `"progress":[]`)
 	})
 }

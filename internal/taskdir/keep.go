@@ -12,7 +12,7 @@ import (
 
 var errTaken = errors.New("another writer has taken the name")
 
-// Keep copies the task to the first free NAME-N, which it returns. The caller holds
+// Keep copies the task to the first free NAME-N, which it returns and which takes its usage. The caller holds
 // the task's lock, and gives the content of its state file, which may be a link.
 func (t Task) Keep(stateFile []byte, record, meta *ojson.Object) (string, error) {
 	record, meta = record.Copy(), meta.Copy()
@@ -51,6 +51,9 @@ func (t Task) Keep(stateFile []byte, record, meta *ojson.Object) (string, error)
 			}
 			return kept.Write(RecordName, record, lock) // Last, so that half a copy is no task.
 		})
+		if err == nil {
+			err = t.giveUsage(kept)
+		}
 		if !errors.Is(err, errTaken) {
 			return kept.Name, err
 		}

@@ -1,6 +1,10 @@
 package taskdir
 
-import "github.com/skillstate/skillstate/internal/ojson"
+import (
+	"iter"
+
+	"github.com/skillstate/skillstate/internal/ojson"
+)
 
 // Store is what package task needs of a state.Store beyond its public methods.
 type Store interface {
@@ -12,8 +16,8 @@ type Store interface {
 	Restart(initial *ojson.Object, surface string, between func() error) (keptAs string, err error)
 	// Saved returns the state of a revision or a checkpoint, as Rollback would choose it.
 	Saved(target string) (id string, state *ojson.Object, err error)
-	// Log returns the revisions that can be read, newest first.
-	Log() []*ojson.Object
+	// Log yields the revisions that can be read, newest first, and reads each only when it is asked for.
+	Log() iter.Seq[*ojson.Object]
 }
 
 // Internals returns that side of a *state.Store. Package state sets it, so that none of

@@ -26,6 +26,7 @@ const (
 	MetaName   = ".session-meta.json"
 	DomainName = "domain.json"
 	SkillName  = "skill.json"
+	UsageName  = "usage.json"
 	Parent     = "tasks/"
 )
 

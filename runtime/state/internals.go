@@ -2,6 +2,7 @@ package state
 
 import (
 	"cmp"
+	"iter"
 
 	"github.com/skillstate/skillstate/internal/ojson"
 	"github.com/skillstate/skillstate/internal/taskdir"
@@ -92,13 +93,13 @@ func (s internals) Saved(target string) (string, *ojson.Object, error) {
 	return s.findSaved(target, present)
 }
 
-func (s internals) Log() []*ojson.Object {
-	var log []*ojson.Object
-	for _, number := range s.revisionNumbers() {
-		text, _ := s.records.Read(s.revisionFile(number))
-		if entry, _ := ojson.ParseObject(text); ojson.As[*ojson.Object](entry, "state") != nil {
-			log = append(log, entry)
+func (s internals) Log() iter.Seq[*ojson.Object] {
+	return func(yield func(*ojson.Object) bool) {
+		for _, number := range s.revisionNumbers() {
+			text, _ := s.records.Read(s.revisionFile(number))
+			if entry, _ := ojson.ParseObject(text); ojson.As[*ojson.Object](entry, "state") != nil && !yield(entry) {
+				return
+			}
 		}
 	}
-	return log
 }

@@ -32,6 +32,7 @@ type checkedExport struct {
 	// skillFile is the task's skill.json, or nil if spec is not a stateful skill's.
 	skillFile []byte
 	log       []*ojson.Object
+	usage     *ojson.Object
 }
 
 func readExport(text []byte) (*checkedExport, error) {
@@ -73,6 +74,12 @@ func readExport(text []byte) (*checkedExport, error) {
 	}
 	if err := in.readLog(); err != nil {
 		return nil, err
+	}
+	if in.Usage != nil {
+		if err := taskdir.CheckUsage(in.Usage); err != nil {
+			return nil, fmt.Errorf("usage: %w", err)
+		}
+		in.usage = ojson.As[*ojson.Object](top, "usage")
 	}
 	return &in, nil
 }

@@ -28,10 +28,13 @@ type exported struct {
 	Spec           json.RawMessage `json:"spec"`
 	// Log has the revisions as they are stored, oldest first.
 	Log []json.RawMessage `json:"log"`
+	// Usage is the task's usage.json.
+	Usage json.RawMessage `json:"usage,omitempty"`
 }
 
 // Export returns the task as one JSON file, for [Import]: its spec, state, objective,
-// result and revisions. Sub-states, checkpoints and saved history are not in it.
+// result, revisions and usage. Sub-states, checkpoints and saved history are not in it, nor is
+// usage that cannot be read.
 func (t *Task) Export() ([]byte, error) {
 	if err := t.Check(); err != nil {
 		return nil, err
@@ -57,10 +60,13 @@ func (t *Task) Export() ([]byte, error) {
 	}
 	// Earlier revisions belong to other work, which the sender may not mean to share.
 	first := ojson.As[float64](t.dir.Read(taskdir.RecordName), "firstRevision")
-	for _, entry := range slices.Backward(taskdir.Internals(store).Log()) {
+	for _, entry := range slices.Backward(slices.Collect(taskdir.Internals(store).Log())) {
 		if ojson.As[float64](entry, "revision") >= first {
 			file.Log = append(file.Log, []byte(ojson.Compact(entry)))
 		}
+	}
+	if usage, err := t.dir.Folder.Read(t.dir.UsageFile()); err == nil && taskdir.CheckUsage(usage) == nil {
+		file.Usage = usage
 	}
 	value, err := ojson.From(file)
 	if err != nil {

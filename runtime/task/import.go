@@ -50,6 +50,11 @@ func Import(project state.Project, file []byte, name string) (*Task, error) {
 				return err
 			}
 		}
+		if in.usage != nil {
+			if err := t.dir.Write(taskdir.UsageName, in.usage, lock); err != nil {
+				return err
+			}
+		}
 		if err := t.setSkill(in.skillFile, lock); err != nil {
 			return err
 		}

@@ -17,7 +17,7 @@ type Revision struct {
 // Log returns the revisions of a store that can be restored, newest first.
 func Log(store *state.Store) []Revision {
 	var log []Revision
-	for _, entry := range taskdir.Internals(store).Log() {
+	for entry := range taskdir.Internals(store).Log() {
 		var revision Revision
 		if json.Unmarshal([]byte(ojson.Compact(entry)), &revision) == nil {
 			log = append(log, revision)

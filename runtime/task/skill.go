@@ -2,11 +2,13 @@ package task
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/skillstate/skillstate/internal/compiled"
@@ -24,12 +26,20 @@ const skillsDir = ".agents/skillstate/skills"
 // skillMember, in the compiled member of a stateful skill, says where the skill's folder is.
 const skillMember = "skill"
 
-// Skills lists the stateful skills that init has compiled in the project and that load, by name.
+// packedDir, in the state folder, is where an installed pack notes each of its skills, as NAME.json.
+const packedDir = "packed/"
+
+// Skills lists the stateful skills that load, by name: those of the packs that have been
+// used in the project, and those that init has compiled there.
 func Skills(project state.Project) []string {
+	files, _ := disk.State(project.Dir).Names(packedDir)
 	entries, _ := os.ReadDir(filepath.Join(project.Root, skillsDir))
-	var names []string
 	for _, entry := range entries {
-		if name, ok := strings.CutSuffix(entry.Name(), ".json"); ok {
+		files = append(files, entry.Name())
+	}
+	var names []string
+	for _, file := range slices.Compact(slices.Sorted(slices.Values(files))) {
+		if name, ok := strings.CutSuffix(file, ".json"); ok {
 			if _, err := loadSkill(project, name); err == nil {
 				names = append(names, name)
 			}
@@ -45,6 +55,11 @@ func loadSkill(project state.Project, name string) (*specs.Spec, error) {
 	}
 	file := filepath.Join(project.Root, skillsDir, name+".json")
 	spec, err := specs.Load(file)
+	var packed struct{ Spec json.RawMessage }
+	if folder := disk.State(project.Dir); errors.Is(err, fs.ErrNotExist) && folder.ReadRecord(packedDir+name+".json", &packed) {
+		file = folder.Path(packedDir + name + ".json")
+		spec, err = specs.Parse(file, packed.Spec)
+	}
 	if err == nil && (spec.ID != name || skillOf(spec) == nil) {
 		return nil, fmt.Errorf("%s is not the compiled skill %q", file, name)
 	}

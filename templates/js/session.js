@@ -33,7 +33,10 @@ export function noteSession(store, session, members, old = readSession(store, se
   const record = { ...old, ...members };
   if (JSON.stringify(record) === JSON.stringify(old)) return;
   try {
-    if (!fileIn(store.task, file)) sweepIdle(store.task, sessionFolder(store));
+    if (!fileIn(store.task, file)) {
+      sweepIdle(store.task, sessionFolder(store));
+      record.firstSeen = Date.now();
+    }
     writeRecord(store.task, file, record);
   } catch {}
 }

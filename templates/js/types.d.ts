@@ -42,6 +42,18 @@ interface SkillOrigin {
   folder: string;
   /** The procedure is the folder's SKILL.md. */
   authored: boolean;
+  /** The pack that holds it, to whose root `folder` is then relative, and the name by which the host loads it. */
+  pack?: string;
+  calledAs?: string;
+}
+
+/** An installed pack; docs/pack.md describes its files. */
+interface Pack {
+  name: string;
+  root: string;
+  skills: Skill[];
+  /** The spec of `main` where the project has none. */
+  spec: Spec;
 }
 
 /** Where a host finds a project's skills. */
@@ -103,6 +115,10 @@ interface Host {
   /** Arguments that are the host's own, and no concern of a tool. */
   ownArguments?: string[];
   guests?: Guest[];
+  /** Reads its transcripts, for an adapter that is derived from a host's own. */
+  meter?: Meter;
+  /** Changes the server's tools, for a server that is not the project's. Such a one gives the model no instructions. */
+  adaptTools?(tools: Tool[]): Tool[];
   /** Who makes a call, from its `_meta` or those arguments. */
   callerOf?(meta: JsonObject, args: JsonObject): { session?: string; agent?: string };
 }
@@ -127,6 +143,8 @@ interface HookHost extends Host {
   skills: SkillSearch;
   /** The folders from which the host may run a copy of the same hook. */
   scriptFolders?(root: string): string[];
+  /** Whether this copy of the hooks must leave the event alone. */
+  standsBy?(payload: JsonObject, event: HookEvent): boolean;
   read(payload: JsonObject): HookEvent;
   write(eventName: string, answer: HookAnswer, payload: JsonObject): string;
 }
@@ -137,6 +155,8 @@ interface HookEvent {
   session?: string;
   /** The sub-agent that acts. */
   agent?: unknown;
+  /** The skill of a pack that a prompt invokes. That pack's own hook briefs the model. */
+  packedSkill?: { id: string };
   /** The session has just been started or resumed, as opposed to compacted. */
   opensSession: boolean;
   /** How it began, if that is what the event is about. "clear" and "fork" continue another session. */
@@ -200,11 +220,7 @@ interface Transcript {
   needsFrame: boolean;
   /** The newest step is still waiting for a result, so a request is not the main agent's. */
   isBusy?: boolean;
-  /** The session's totals. */
-  tokens?: Tokens;
 }
-
-type Tokens = { input: number; output: number; cacheRead: number };
 
 /** `quote` is a step's text without its patch and its reset. No text can stand for an entry with an image, say. */
 type Quotable = Entry & { text: string; quote: string; orders: Order[]; isUnquotable?: boolean };
@@ -590,6 +606,8 @@ interface Ledger {
   /** That one came only after a denial; and any call has been denied. */
   neededDenial?: boolean;
   wasDenied?: boolean;
+  /** The sums that marks are made from. */
+  caused?: Partial<Mark>;
 }
 
 interface Accounts {
@@ -655,10 +673,12 @@ interface Bounding {
   denials: string[];
   /** The size of history up to which the gate has given way. */
   yieldUntil: number;
-  /** Where a cut is a reset: the last entry that is saved, the entries after which it was asked for, and the tokens in `usage`. */
+  /** Where a cut is a reset: the last entry that is saved, and the entries after which it was asked for. */
   savedThrough?: string;
   resetNotes?: { fresh: string | boolean; after: string[] };
-  counted?: Tokens;
+  /** For the estimate in usage/: what is not yet recorded, and how much larger the last request would be uncut. */
+  marks?: Mark[];
+  shedTokens?: number;
   orders?: Order[];
   ledger?: Ledger;
   /** The size that a frame would have now. */

@@ -44,7 +44,9 @@ func (chatCompletionsAPI) cacheBlocks(body object) []string {
 	return promptBlocks(member[[]any](body, "tools"), nil, member[[]any](body, "messages"))
 }
 
-func (chatCompletionsAPI) answer(id string, body object, reply Reply, tokens int) response {
+func (chatCompletionsAPI) reportsCacheWrites() bool { return false }
+
+func (chatCompletionsAPI) answer(id string, body object, reply Reply, usage Usage) response {
 	chunk := func(delta object, finish any) object {
 		return object{
 			"id": "chat_" + id, "object": "chat.completion.chunk", "created": 0, "model": body["model"],
@@ -60,7 +62,10 @@ func (chatCompletionsAPI) answer(id string, body object, reply Reply, tokens int
 		}}}, nil))
 	}
 	end := chunk(object{}, finish)
-	end["usage"] = object{"prompt_tokens": tokens, "completion_tokens": outputTokens, "total_tokens": tokens + outputTokens}
+	end["usage"] = object{
+		"prompt_tokens": usage.Context(), "prompt_tokens_details": object{"cached_tokens": usage.CacheRead},
+		"completion_tokens": usage.Output, "total_tokens": usage.Context() + usage.Output,
+	}
 	stream := eventStream(append(events, end))
 	stream.body += "data: [DONE]\n\n"
 	return stream

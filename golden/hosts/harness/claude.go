@@ -174,7 +174,9 @@ func (messagesAPI) cacheBlocks(body object) []string {
 	return promptBlocks(member[[]any](body, "tools"), body["system"], member[[]any](body, "messages"), "cache_control")
 }
 
-func (messagesAPI) answer(id string, body object, reply Reply, tokens int) response {
+func (messagesAPI) reportsCacheWrites() bool { return true }
+
+func (messagesAPI) answer(id string, body object, reply Reply, usage Usage) response {
 	content, stop := []object{}, "end_turn"
 	var blocks []object
 	add := func(whole, empty, delta object) {
@@ -195,18 +197,24 @@ func (messagesAPI) answer(id string, body object, reply Reply, tokens int) respo
 			object{"input": object{}},
 			object{"type": "input_json_delta", "partial_json": encode(call.input)})
 	}
-	envelope := func(content []object, stop any) object {
+	reported := func(output int) object {
+		return object{
+			"input_tokens": usage.Input, "cache_read_input_tokens": usage.CacheRead,
+			"cache_creation_input_tokens": usage.CacheWrite, "output_tokens": output,
+		}
+	}
+	envelope := func(content []object, stop any, output int) object {
 		return object{
 			"id": "msg_" + id, "type": "message", "role": "assistant", "model": body["model"],
 			"content": content, "stop_reason": stop, "stop_sequence": nil,
-			"usage": object{"input_tokens": tokens, "output_tokens": outputTokens},
+			"usage": reported(output),
 		}
 	}
 	if !member[bool](body, "stream") {
-		return document(envelope(content, stop))
+		return document(envelope(content, stop, usage.Output))
 	}
-	events := append([]object{{"type": "message_start", "message": envelope([]object{}, nil)}}, blocks...)
+	events := append([]object{{"type": "message_start", "message": envelope([]object{}, nil, 1)}}, blocks...)
 	return eventStream(append(events,
-		object{"type": "message_delta", "delta": object{"stop_reason": stop}, "usage": object{"output_tokens": outputTokens}},
+		object{"type": "message_delta", "delta": object{"stop_reason": stop}, "usage": reported(usage.Output)},
 		object{"type": "message_stop"}))
 }

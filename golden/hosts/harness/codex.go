@@ -30,7 +30,7 @@ func codex() adapter {
 	return adapter{
 		host:   Codex,
 		binary: "@openai/codex-linux-" + npmArch() + "/vendor/" + machine + "-unknown-linux-musl/bin/codex",
-		env:    codexEnv,
+		env:    codexEnv, modelArgs: codexSettings,
 		// Codex stops if its folder is missing.
 		prepareHome: func(s *Server) error { return os.MkdirAll(codexHome(s.session), 0o755) },
 		trust:       codexTrust,
@@ -213,7 +213,9 @@ func (responsesAPI) cacheBlocks(body object) []string {
 	return promptBlocks(member[[]any](body, "tools"), body["instructions"], member[[]any](body, "input"), "id")
 }
 
-func (responsesAPI) answer(id string, _ object, reply Reply, tokens int) response {
+func (responsesAPI) reportsCacheWrites() bool { return true }
+
+func (responsesAPI) answer(id string, _ object, reply Reply, usage Usage) response {
 	events := []object{{"type": "response.created", "response": object{"id": "resp_" + id}}}
 	add := func(item object) { events = append(events, object{"type": "response.output_item.done", "item": item}) }
 	if reply.text != "" {
@@ -231,8 +233,11 @@ func (responsesAPI) answer(id string, _ object, reply Reply, tokens int) respons
 		}
 		add(item)
 	}
-	usage := object{"input_tokens": tokens, "output_tokens": outputTokens, "total_tokens": tokens + outputTokens}
-	return eventStream(append(events, object{"type": "response.completed", "response": object{"id": "resp_" + id, "usage": usage}}))
+	reported := object{
+		"input_tokens": usage.Context(), "output_tokens": usage.Output, "total_tokens": usage.Context() + usage.Output,
+		"input_tokens_details": object{"cached_tokens": usage.CacheRead, "cache_write_tokens": usage.CacheWrite},
+	}
+	return eventStream(append(events, object{"type": "response.completed", "response": object{"id": "resp_" + id, "usage": reported}}))
 }
 
 // RipgrepFolder holds the rg that Codex ships, for a host that would download one.

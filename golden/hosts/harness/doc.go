@@ -17,9 +17,9 @@
 //
 // A [Session] is the script, a [Reply] is one answer of the model, and the
 // [Log] holds each [Request]. [StartTerminal] drives an interactive host,
-// and [StartModel] leaves starting the host to the test.
+// [StartModel] leaves starting the host to the test, and [StartBrowser] shows a page.
 //
-// The tests need Linux, npm, node, micromamba, tmux and SKILLSTATE_HOSTS=1. A host only
+// The tests need Linux, npm, node, micromamba, tmux, chromium and SKILLSTATE_HOSTS=1. A host only
 // ever runs in a network namespace that has nothing but loopback, with an
 // environment built from scratch, a temporary home and a dummy key.
 package harness

@@ -158,7 +158,9 @@ func (generateContentAPI) cacheBlocks(body object) []string {
 	return promptBlocks(member[[]any](body, "tools"), member[any](body, "systemInstruction", "parts"), messages)
 }
 
-func (api generateContentAPI) answer(id string, body object, reply Reply, tokens int) response {
+func (generateContentAPI) reportsCacheWrites() bool { return false }
+
+func (api generateContentAPI) answer(id string, body object, reply Reply, usage Usage) response {
 	tools := api.toolNames(body)
 	if member[string](body, "generationConfig", "responseMimeType") == "application/json" {
 		reply = Text(geminiVerdict)
@@ -173,8 +175,11 @@ func (api generateContentAPI) answer(id string, body object, reply Reply, tokens
 		parts = append(parts, object{"functionCall": object{"id": fmt.Sprintf("call_%s_%d", id, i), "name": call.tool, "args": call.input}})
 	}
 	answer := object{
-		"candidates":    []object{{"index": 0, "content": object{"role": "model", "parts": parts}, "finishReason": "STOP"}},
-		"usageMetadata": object{"promptTokenCount": tokens, "candidatesTokenCount": outputTokens, "totalTokenCount": tokens + outputTokens},
+		"candidates": []object{{"index": 0, "content": object{"role": "model", "parts": parts}, "finishReason": "STOP"}},
+		"usageMetadata": object{
+			"promptTokenCount": usage.Context(), "cachedContentTokenCount": usage.CacheRead,
+			"candidatesTokenCount": usage.Output, "totalTokenCount": usage.Context() + usage.Output,
+		},
 	}
 	// Only an agent's own requests are streamed.
 	if len(tools) == 0 {

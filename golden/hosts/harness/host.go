@@ -30,6 +30,8 @@ type adapter struct {
 
 	// env returns the variables that point the host at the model.
 	env func(s *Server) []string
+	// modelArgs do so for a host that has no such variables. It may be nil.
+	modelArgs func(s *Server) []string
 	// prepareHome makes the folders and files that the host needs. It may be nil.
 	prepareHome func(s *Server) error
 	// trust records in the home that the project folder is trusted. It may be nil.
@@ -65,8 +67,9 @@ func (h Host) adapter() *adapter {
 // A modelAPI is the format of a host's requests, and of the answers to them.
 type modelAPI interface {
 	route(path string) route
-	// answer renders the reply to a request whose input counts as so many tokens.
-	answer(id string, body object, reply Reply, tokens int) response
+	// answer renders the reply to a request, and reports its usage.
+	answer(id string, body object, reply Reply, usage Usage) response
+	reportsCacheWrites() bool
 
 	toolNames(body object) []string
 	history(body object) []message

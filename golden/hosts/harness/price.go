@@ -22,27 +22,15 @@ type Price struct {
 // shares with the one before it cost 0.1 a byte, and the rest 1.25.
 func (l Log) Price() Price {
 	var price Price
-	var previous []string
 	for _, request := range l.Requests {
 		if request.Kind != KindMain && request.Kind != KindCompaction {
 			continue
 		}
-		blocks := request.api.cacheBlocks(request.decode())
-		size, cached, shared := 0, 0, true
-		for i, block := range blocks {
-			size += len(block)
-			if shared = shared && i < len(previous) && previous[i] == block; shared {
-				cached = size
-			}
-		}
+		size, cached := request.promptBytes, request.cachedBytes
 		price.Bytes += size
 		price.Cost += cachedWeight*float64(cached) + freshWeight*float64(size-cached)
 		price.Sizes = append(price.Sizes, size)
 		price.Output += outputWeight * float64(request.replyBytes)
-		// A summary request with a prompt of its own leaves the conversation's cache as it is.
-		if request.Kind == KindMain || cached > 0 {
-			previous = blocks
-		}
 	}
 	return price
 }

@@ -27,12 +27,16 @@ func TestPrice(t *testing.T) {
 		{"Codex's names", `{"instructions":"s","input":[{"role":"user","content":"a"}]}`, `{"instructions":"s","input":[{"role":"user","content":"<"}]}`, first, first - text, responsesAPI{}},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
-			got := Log{Requests: []Request{
+			requests, cache := []Request{
 				{Kind: KindMain, Body: []byte(tc.before), api: tc.api},
-				{Kind: KindSide, Body: []byte(`{"system":"title"}`)},
-				{Kind: KindSubagent, Body: []byte(`{"system":"child"}`)},
+				{Kind: KindSide, Body: []byte(`{"system":"title"}`), api: tc.api},
+				{Kind: KindSubagent, Body: []byte(`{"system":"child"}`), api: tc.api},
 				{Kind: KindCompaction, Body: []byte(tc.after), api: tc.api},
-			}}.Price()
+			}, promptCache{}
+			for i, r := range requests {
+				requests[i].promptBytes, requests[i].cachedBytes = cache.read(r.Kind, tc.api.cacheBlocks(r.decode()))
+			}
+			got := Log{Requests: requests}.Price()
 			want := Price{
 				Bytes: first + tc.size,
 				Cost:  1.25*float64(first+tc.size-tc.cached) + 0.1*float64(tc.cached),

@@ -25,9 +25,10 @@ type Request struct {
 	Turn   int // the index of the prompt that was sent last
 	Header http.Header
 	Body   []byte // as sent
+	Usage  Usage  // as the answer reported it
 
-	api        modelAPI
-	replyBytes int
+	api                                  modelAPI
+	promptBytes, cachedBytes, replyBytes int
 }
 
 // Text returns every string value of the body, decoded, in order and joined by newlines.

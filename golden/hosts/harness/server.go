@@ -1,7 +1,6 @@
 package harness
 
 import (
-	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
@@ -34,6 +33,7 @@ type Server struct {
 	mu        sync.Mutex
 	requests  []Request
 	replies   map[Kind][]Reply
+	cache     promptCache
 }
 
 // StartModel readies the session's home and serves its replies until the test
@@ -45,6 +45,7 @@ func StartModel(t testing.TB, session Session) *Server {
 		t:       t,
 		session: session.prepare(t),
 		replies: map[Kind][]Reply{KindMain: session.Replies, KindSubagent: session.SubagentReplies},
+		cache:   promptCache{},
 
 		interludes: make(chan func()),
 	}
@@ -85,12 +86,13 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 			http.Error(w, err.Error(), http.StatusBadRequest)
 			return
 		}
-		reply := s.reply(Request{Kind: host.classify(r.Header, body), Turn: int(s.turn.Load()), Header: r.Header, Body: raw, api: host.api})
+		request := Request{Kind: host.classify(r.Header, body), Turn: int(s.turn.Load()), Header: r.Header, Body: raw, api: host.api}
+		reply, usage := s.reply(request, host.api.cacheBlocks(body))
 		if reply.first != nil {
 			s.awaitInterlude(reply.first)
 		}
 		// A counter would repeat the call ids of a session that this one continues.
-		answer = host.api.answer(rand.Text()[:12], body, reply, cmp.Or(reply.tokens, len(raw)/bytesPerToken))
+		answer = host.api.answer(rand.Text()[:12], body, reply, usage)
 	case routeCountTokens:
 		answer = document(object{"input_tokens": len(raw) / bytesPerToken})
 	default:
@@ -128,19 +130,27 @@ func (s *Server) converse() error {
 	}
 }
 
-// reply logs a request and picks its answer.
-func (s *Server) reply(request Request) (answer Reply) {
+// reply logs a request, and picks its answer and the usage that goes with it.
+func (s *Server) reply(request Request, blocks []string) (Reply, Usage) {
 	s.answering.Lock()
 	defer s.answering.Unlock()
+	request.promptBytes, request.cachedBytes = s.cache.read(request.Kind, blocks)
 	reply, scripted := s.record(request)
-	defer func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.requests[len(s.requests)-1].replyBytes = answer.size()
-	}()
+	if !scripted {
+		reply = s.unscripted(request)
+	}
+	request.replyBytes, request.Usage = reply.size(), usageOf(request, reply)
+	if s.session.NoCache {
+		request.Usage = Usage{Requests: 1, Input: request.Usage.Context(), Output: request.Usage.Output}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.requests[len(s.requests)-1] = request
+	return reply, request.Usage
+}
+
+func (s *Server) unscripted(request Request) Reply {
 	switch {
-	case scripted:
-		return reply
 	case request.Kind == KindMain && s.session.Model != nil:
 		return s.session.Model(request)
 	case request.Kind == KindCompaction:
@@ -162,12 +172,6 @@ func (s *Server) record(request Request) (next Reply, ok bool) {
 	s.replies[request.Kind] = queue[1:]
 	return queue[0], true
 }
-
-// The usage that the model reports.
-const (
-	bytesPerToken = 4
-	outputTokens  = 10
-)
 
 type response struct{ contentType, body string }
 

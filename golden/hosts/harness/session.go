@@ -28,6 +28,9 @@ type Session struct {
 	// CompactAt makes the host compact by itself at about that many tokens, and SummaryBytes pads the summaries.
 	CompactAt, SummaryBytes int
 
+	// NoCache makes the model report no use of a cache, as some providers do.
+	NoCache bool
+
 	Args []string // further arguments of the host
 	Env  []string // further variables, as NAME=value; these win
 	Path []string // folders to put in front of the host's PATH

@@ -34,8 +34,10 @@ func StartTerminal(t testing.TB, session Session) *Terminal {
 	}
 	s := StartModel(t, session)
 	mode := session.Host.adapter().interactive(s)
-	s.session.Env = append(mode.env, s.session.Env...)
 	term := &Terminal{server: s, socket: filepath.Join(NewHome(t), "tmux")}
+	mark := "HARNESS_TERMINAL=" + term.socket
+	s.session.Env = slices.Concat(mode.env, s.session.Env, []string{mark})
+	t.Cleanup(func() { endMarked(mark) })
 
 	// In the foreground, tmux dies with the tests, and its hangup ends the host.
 	tmux := s.command("tmux", "-D", "-u", "-f", os.DevNull, "-S", term.socket)
@@ -63,6 +65,25 @@ func StartTerminal(t testing.TB, session Session) *Terminal {
 		term.WaitFor(mode.ready)
 	}
 	return term
+}
+
+// endMarked kills the processes that have inherited a terminal's variable. A hook has a process group of its own, so it
+// outlives its host, and would write into a folder that the test is deleting.
+func endMarked(variable string) {
+	for found := true; found; time.Sleep(10 * time.Millisecond) {
+		found = false
+		files, _ := filepath.Glob("/proc/[0-9]*/environ")
+		for _, file := range files {
+			environment, _ := os.ReadFile(file)
+			if !slices.Contains(strings.Split(string(environment), "\x00"), variable) {
+				continue
+			}
+			pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(file)))
+			if process, err := os.FindProcess(pid); err == nil && process.Kill() == nil {
+				found = true
+			}
+		}
+	}
 }
 
 // Send presses keys by their tmux names, such as "Enter", "Escape" and "C-c".

@@ -156,7 +156,7 @@ function statusText(task, session) {
     ["Pending action", bounding.pendingAction ? JSON.stringify(bounding.pendingAction).slice(0, 200) : "none"],
     ["State", `${JSON.stringify(currentState(store)).length} of ${task.spec.maxStateChars} characters`],
     ["Cuts", `${bounding.cuts}, dropping ${bounding.droppedChars} characters`],
-    ["Tokens", `${input} in, ${output} out, ${cacheRead} from cache, over ${turns} turns`],
+    ["Tokens", `${input} in, ${output} out, ${cacheRead} from cache, over ${turns} turns of the bounded session`],
   ];
   return rows.map(([label, value]) => `${label}: ${value}`).join("\n");
 }

@@ -1,4 +1,13 @@
-import { bookAskedPatch, bookCut, bookDenial, bookNote, bookRequests, newLedger } from "./ledger.js";
+import {
+  bookAskedPatch,
+  bookCaused,
+  bookCut,
+  bookDenial,
+  bookNote,
+  bookRequests,
+  newLedger,
+  sentSize,
+} from "./ledger.js";
 import { giveWay, isStrict, ruleOf, sizeOf } from "./rules.js";
 
 /** Earlier steps are kept only while all that is kept stays under this. */
@@ -135,6 +144,7 @@ export function noteCut(spec, costs, bounding, { entries, keep, frameChars }) {
   const { cuts, droppedChars, base, fresh } = bounding;
   const at = dropped.findLastIndex(isStep);
   const before = { cuts, droppedChars, base, fresh, ledger: { ...accounts.ledger } };
+  if (keep > 0) bookCaused(accounts.ledger, { unsent: sentSize(entries.slice(startOfLast(entries, "step", 1))) });
   bookCut(accounts, dropped, frameChars);
   const size = sizeOf(entries.slice(keep));
   Object.assign(bounding, {

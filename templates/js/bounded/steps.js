@@ -9,6 +9,7 @@ import { givenArguments } from "../tasks/arguments.js";
 import { resolveStore } from "../tasks/resolve.js";
 import { savePatch } from "../tasks/save.js";
 import { lines } from "../text.js";
+import { withMark } from "../usage/marks.js";
 import { changeSwitch, isBounded, isWaiting, withBounding } from "./bounding.js";
 import { decideOnCut, noteCut, notePatch } from "./cut.js";
 import { askingText, frameText, ordersAfter, rememberPrompt } from "./frame.js";
@@ -43,7 +44,7 @@ function withFreshness({ task, store, session }, change) {
         notePatch(bounding, JSON.stringify(revision.patch).length);
       bounding.seenRevision = revision.revision;
     }
-    return change(bounding, currentState(store));
+    return withMark(bounding, () => change(bounding, currentState(store)));
   });
 }
 
@@ -129,17 +130,4 @@ export function saveAndAnnounce(project, caller, args) {
   if (!outcome.ok || caller.agent || !isBounded(task, caller.session)) return { store, outcome };
   withBounding(task, caller.session, (bounding) => Object.assign(bounding, { pendingAction: action }));
   return { store, outcome, action };
-}
-
-/**
- * @param {MainAgent} main
- * @param {{input?: number, output?: number, cacheRead?: number}} tokens
- */
-export function countTokens({ task, session }, { input = 0, output = 0, cacheRead = 0 }) {
-  if (!isBounded(task, session)) return;
-  withBounding(task, session, ({ usage }) => {
-    usage.input += input;
-    usage.output += output;
-    usage.cacheRead += cacheRead;
-  });
 }

@@ -13,7 +13,7 @@ import { runSessionCommand } from "../bounded/commands.js";
 import { briefingText, ordersAfter } from "../bounded/frame.js";
 import { saveHistory } from "../bounded/history.js";
 import { isStrict } from "../bounded/rules.js";
-import { checkCall, countTokens, makeCut, reviewHistory, saveAndAnnounce, takePrompt } from "../bounded/steps.js";
+import { checkCall, makeCut, reviewHistory, saveAndAnnounce, takePrompt } from "../bounded/steps.js";
 import { fingerprint } from "../fingerprint.js";
 import { isAlive } from "../folder/lock.js";
 import { lstat, pathIn } from "../folder/read.js";
@@ -32,11 +32,15 @@ import { readStdin, writeStdout } from "../stdio.js";
 import { readProcess } from "../tasks/holds.js";
 import { bindingFile, readBinding, resolveStore } from "../tasks/resolve.js";
 import { printable } from "../text.js";
+import { recordRequests } from "../usage/record.js";
+import { tokensOf } from "../usage/tokens.js";
+import { recordTranscripts } from "../usage/transcripts.js";
 import { projectFor } from "../worktree.js";
 import { HOOK_LABEL } from "./orders.js";
+import { CLAUDE_METER } from "./usage.js";
 import { buildDomain } from "./wizard.js";
 
-/** @typedef {{spec: Spec, domains: Domains, wizard: Wizard}} Generated */
+/** @typedef {{spec: Spec, domains: Domains, wizard: Wizard, adapter?: Host, toolsFor?: (project: Project, request: JsonObject) => ToolNames | undefined}} Generated */
 
 const HOOK_ORDERS = 6;
 
@@ -103,8 +107,14 @@ const OPERATIONS = {
     ),
 
   review(main, request) {
-    if (request.tokens) countTokens(main, request.tokens);
+    const { window, unsaved } = request;
+    recordTranscripts(main.task, main.session, CLAUDE_METER, { window, unsaved });
     return decide(main, request);
+  },
+
+  summary({ task, session }, { tokens }) {
+    const request = { ...tokensOf({ ...tokens, requests: 1 }), time: Date.now(), isAside: true };
+    recordRequests(task, session, { host: CLAUDE_METER }, () => [request]);
   },
 
   cut(main, { entries, moment, cwd }) {
@@ -164,9 +174,13 @@ export function serveBridge(built) {
   const answer = {};
   try {
     const request = parseExact(readStdin());
-    const own = /** @type {Project} */ (projectOf({ host: "claude", spec: built.spec }));
+    const own = /** @type {Project} */ (projectOf({ host: "claude", adapter: built.adapter, spec: built.spec }));
     const project = projectFor(own, request.session);
-    const tools = { ...CLAUDE_TOOLS, write: request.writeTool ?? CLAUDE_TOOLS.write };
+    // A pack has tools only for a session that uses one.
+    const served = built.toolsFor ? built.toolsFor(project, request) : CLAUDE_TOOLS;
+    if (!served) return writeStdout(JSON.stringify({ status: { bounded: false } }));
+    const isServed = (request.writeTool ?? CLAUDE_TOOLS.write) === CLAUDE_TOOLS.write;
+    const tools = isServed ? served : { ...served, write: request.writeTool };
     const caller = { session: request.session, tools, server: readProcess(project, process.ppid).server };
     const find = () => {
       const store = resolveStore(project, caller);

@@ -10,10 +10,22 @@ import { OPEN_OBJECT, WRITE_ARGUMENTS } from "../tasks/arguments.js";
  */
 export const memory = { status: {}, interactive: false };
 
-export const OWN_TOOL = "mcp__skill-state__skill_state_update";
+/**
+ * Which copy of the plugin this is: a project's, or a pack's. Of several in one process, all but one stand by.
+ * @type {{pack?: string, standsBy?: boolean}}
+ */
+export const copy = {};
+
+export const ownTool = () => `mcp__${copy.pack ?? "skill-state"}__skill_state_update`;
+
+/**
+ * The write tool of a project's server, or of any pack's.
+ * @param {string} tool
+ */
+export const isServedWrite = (tool) => /^mcp__(?:plugin_[\w-]+_)?skillstate__state_patch$/.test(tool);
 
 /** @param {Engine} $ */
-export const checkoutOf = ($) => `${$.plugin.root}/../../..`;
+export const checkoutOf = async ($) => (copy.pack ? $.session.root() : `${$.plugin.root}/../../..`);
 
 /**
  * In a worktree the plugin is loaded from the main checkout, and the hooks and the server from the session's own.
@@ -30,9 +42,9 @@ export async function projectRoot($) {
  * @param {Engine} $
  */
 async function offerTool($) {
-  const served = (await $.tool.list()).some((/** @type {JsonObject} */ tool) => tool.name === CLAUDE_TOOLS.write);
+  const served = (await $.tool.list()).some((/** @type {JsonObject} */ tool) => isServedWrite(tool.name));
   const isRegistered = memory.writeTool !== undefined;
-  memory.writeTool = served ? CLAUDE_TOOLS.write : OWN_TOOL;
+  memory.writeTool = served ? CLAUDE_TOOLS.write : ownTool();
   if (isRegistered) return;
   await $.tool.register({
     name: "skill_state_update",
@@ -49,6 +61,7 @@ async function offerTool($) {
  * @param {JsonObject} request
  */
 export async function bridge($, operation, request = {}) {
+  if (copy.standsBy) return undefined;
   // The server may have connected since the session began, and the briefing names the tool.
   if (operation === "prompt" && memory.writeTool) await offerTool($);
   memory.session = await $.session.id();

@@ -1,9 +1,10 @@
 import { reasonOf } from "../json.js";
-import { bridge, memory } from "./client.js";
+import { bridge, copy, memory } from "./client.js";
 
 /** @param {On} on */
 export function registerCommand(on) {
-  on("command.run", { command: "skill-state" }, async ($, e) => {
+  on("command.run", { command: "skill-state" }, async ($, e, next) => {
+    if (copy.standsBy) return next(e);
     try {
       const creation = /^\s*new(?:\s+(.*?))?\s*$/.exec(e.args);
       if (creation && !memory.interactive)

@@ -1,9 +1,9 @@
 import { clipMiddle, decideOnCut } from "../bounded/cut.js";
 import { askingText } from "../bounded/frame.js";
 import { isStrict } from "../bounded/rules.js";
-import { CLAUDE_COSTS } from "../hosts/claude.js";
+import { CLAUDE_COSTS, claudeTokens } from "../hosts/claude.js";
 import { reasonOf } from "../json.js";
-import { attempt, memory, settleFork } from "./client.js";
+import { attempt, bridge, memory, projectRoot, settleFork } from "./client.js";
 import { readHistory } from "./transcript.js";
 
 const CUT_TAG = "skill-state cut";
@@ -15,6 +15,12 @@ const CUT_TAG = "skill-state cut";
  * @type {{asked?: {moment: Moment, window?: string, percent?: string}, missed?: boolean, files?: string, requestedAt?: number, inTurn?: boolean, turns: number}}
  */
 const cutting = { turns: 0 };
+
+/**
+ * A bounded turn's requests, for a session that has no transcript.
+ * @type {Reported[]}
+ */
+const turnRequests = [];
 
 /**
  * A plugin cannot compact inside a turn. With these values the host does so before its next request.
@@ -58,10 +64,10 @@ async function isCold($) {
  * Looks at history before a request. The bridge runs only if a file has changed, or there is something to record.
  * @param {Engine} $
  * @param {Moment} moment
- * @param {JsonObject} [tokens]
+ * @param {Reported[]} [unsaved]
  * @returns {Promise<Decision>}
  */
-async function review($, moment, tokens) {
+async function review($, moment, unsaved) {
   const { spec, bounding, watched } = memory.status;
   if (moment === "step" && isStrict(spec)) return {};
   // Without the id, the messages go back beyond the last compaction (2.1.358).
@@ -80,7 +86,8 @@ async function review($, moment, tokens) {
     const decision = decideOnCut(spec, CLAUDE_COSTS, structuredClone(bounding), { entries, moment, note });
     if (!decision.note) return decision;
   }
-  const decision = await attempt($, "review", { entries, opening: history.opening, moment, cold, tokens });
+  const known = { unsaved, window: (await $.session.usage()).context?.window };
+  const decision = await attempt($, "review", { entries, opening: history.opening, moment, cold, ...known });
   cutting.files = decision && files;
   return decision ?? {};
 }
@@ -108,6 +115,17 @@ async function compactNow($) {
   } catch (error) {
     $.ui.log(`History is left whole: ${reasonOf(error)}`);
   }
+}
+
+/**
+ * Lets the host compact. No transcript has the usage of its summary.
+ * @type {(...hook: Parameters<EngineHook>) => Promise<unknown>}
+ */
+async function summarize($, e, next) {
+  const result = await next(e);
+  if (result?.usage && (await $.fs.exists(`${await projectRoot($)}/.skillstate`)))
+    await bridge($, "summary", { tokens: claudeTokens(result.usage) }).catch(() => {});
+  return result;
 }
 
 /**
@@ -151,7 +169,11 @@ export function registerCuts(on) {
       if (await restoreThreshold($)) cutting.missed = true;
       Object.assign(cutting, { inTurn: true, requestedAt: await $.clock.now() });
     }
-    return yield* next(e);
+    const time = await $.clock.now();
+    const result = yield* next(e);
+    if (memory.status.bounded && result?.usage)
+      turnRequests.push({ ...claudeTokens(result.usage), requests: 1, time, isAside: e.agentId !== undefined });
+    return result;
   });
 
   on("turn.complete", async ($, e, next) => {
@@ -160,13 +182,9 @@ export function registerCuts(on) {
     await restoreThreshold($);
     const result = await next(e);
     await settleFork($, true);
+    const requests = turnRequests.splice(0);
     if (!memory.status.bounded) return result;
-    const tokens = e.usage && {
-      input: e.usage.input_tokens,
-      output: e.usage.output_tokens,
-      cacheRead: e.usage.cache_read_input_tokens,
-    };
-    const { keep } = await review($, "turn", tokens);
+    const { keep } = await review($, "turn", requests);
     if (keep !== undefined && cutting.missed && e.reason === "answer") await compactNow($);
     return result;
   });
@@ -174,11 +192,11 @@ export function registerCuts(on) {
   on("session.compact", async ($, e, next) => {
     const whole = { skip: "history is left whole" };
     // The lowered threshold is the whole process's, and must cause no summary.
-    if (e.agentId !== undefined || e.trigger === "precompute") return cutting.asked ? whole : next(e);
+    if (e.agentId !== undefined || e.trigger === "precompute") return cutting.asked ? whole : summarize($, e, next);
     const asked = await restoreThreshold($);
     if (asked && e.trigger === "auto") cutting.missed = false;
     const moment = e.instructions === CUT_TAG ? "turn" : e.trigger === "auto" && (asked ?? "full");
-    if (!moment || !memory.status.bounded) return next(e);
+    if (!moment || !memory.status.bounded) return summarize($, e, next);
     try {
       const { rowsAfterCut, ...history } = await readHistory($, e.messages, memory.status.bounding.objective);
       const cut = await attempt($, "cut", { ...history, moment, cwd: await $.session.cwd() });
@@ -188,6 +206,6 @@ export function registerCuts(on) {
     } finally {
       cutting.files = undefined;
     }
-    return moment === "full" ? next(e) : whole;
+    return moment === "full" ? summarize($, e, next) : whole;
   });
 }

@@ -1,8 +1,17 @@
-import { COMMAND_LIST } from "../bounded/commands.js";
-import { CLAUDE_TOOLS } from "../hosts/claude.js";
 import { reasonOf } from "../json.js";
-import { attempt, bridge, checkoutOf, memory, OWN_TOOL, projectRoot, settleFork } from "./client.js";
+import {
+  attempt,
+  bridge,
+  checkoutOf,
+  copy,
+  isServedWrite,
+  memory,
+  ownTool,
+  projectRoot,
+  settleFork,
+} from "./client.js";
 import { registerCommand } from "./command.js";
+import { electCopy, hasStateAbove } from "./copies.js";
 import { registerCuts } from "./cuts.js";
 import { readOpening } from "./transcript.js";
 
@@ -13,11 +22,12 @@ import { readOpening } from "./transcript.js";
  */
 async function mayBeBounded($, always) {
   if (always || memory.status.bounded) return true;
+  if (copy.pack) return !copy.standsBy && hasStateAbove($);
   for (const name of ["bounded.json", "tasks"]) {
     if (await $.fs.exists(`${await projectRoot($)}/.skillstate/${name}`)) return true;
   }
   // In a worktree, the session may be on a task of the main checkout.
-  if (await $.fs.exists(`${checkoutOf($)}/.skillstate/tasks`)) return true;
+  if (await $.fs.exists(`${await checkoutOf($)}/.skillstate/tasks`)) return true;
   const file = `${$.plugin.root}/../skillstate/spec.json`;
   return always === undefined && (await $.fs.exists(file)) && /^ {2}"bounded": true/m.test(await $.fs.read(file));
 }
@@ -29,13 +39,11 @@ async function mayBeBounded($, always) {
 export function registerHooks(on, always) {
   on("session.start", async ($, e, next) => {
     memory.interactive = e.isInteractive;
-    await $.command.register({
-      name: "skill-state",
-      description: `Bound this session's history: ${COMMAND_LIST}, new <name>`,
-    });
+    const begun = copy.pack && (await next(e)); // A project's plugin may come later in the chain, and must be first.
+    await electCopy($);
     // A tool that is registered with the prompt would miss that turn's first request.
-    if (await mayBeBounded($, always)) await attempt($, "sync", { checkout: checkoutOf($) });
-    return next(e);
+    if (await mayBeBounded($, always)) await attempt($, "sync", { checkout: await checkoutOf($) });
+    return begun || next(e);
   });
 
   on("classic.SessionStart", async ($, e, next) => {
@@ -55,16 +63,16 @@ export function registerHooks(on, always) {
     return next(briefing ? { ...e, context: [...(e.context ?? []), briefing] } : e);
   });
 
-  on("tool.describe", { tool: OWN_TOOL }, async (_, e, next) => ({
+  on("tool.describe", { tool: ownTool() }, async (_, e, next) => ({
     ...(await next(e)),
-    isDeferred: memory.writeTool !== OWN_TOOL,
+    isDeferred: memory.writeTool !== ownTool(),
   }));
 
   on("tool.call", async ($, e, next) => {
     const { tool, tool_use_id: _id, agentId, consent: _consent, ...input } = e;
     await settleFork($);
     // In a bounded session a patch must need no permission, and may announce a call.
-    if (tool === OWN_TOOL || (tool === CLAUDE_TOOLS.write && memory.status.bounded)) {
+    if (tool === ownTool() || (isServedWrite(tool) && memory.status.bounded)) {
       return bridge($, "update", { args: input, agent: agentId }).catch((error) => ({ deny: reasonOf(error) }));
     }
     const mayDeny = memory.status.spec?.gate === "exact" || memory.status.bounding?.overdue;
@@ -72,8 +80,8 @@ export function registerHooks(on, always) {
     if (denial) return { deny: denial };
     const result = await next(e);
     // The session has moved to another task, which may be bounded.
-    if (tool === CLAUDE_TOOLS.write && /You are (?:now|back) on /.test(JSON.stringify(result)))
-      await attempt($, "sync", { checkout: checkoutOf($) });
+    if (isServedWrite(tool) && /You are (?:now|back) on /.test(JSON.stringify(result)))
+      await attempt($, "sync", { checkout: await checkoutOf($) });
     return result;
   });
 

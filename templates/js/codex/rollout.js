@@ -132,10 +132,6 @@ export function readRollout(file, compactions) {
       Object.assign(seen, { entries: [], canReset: row.includes(FEATURE_KIND), needsFrame: !summarised });
       hookPlace = "";
     } else if (item.type === "task_started") [hookPlace, hooks] = ["at the session's start", 0];
-    else if (item.type === "token_count" && item.info) {
-      const { input_tokens, cached_input_tokens: cacheRead, output_tokens: output } = item.info.total_token_usage;
-      seen.tokens = { input: input_tokens - cacheRead, output, cacheRead };
-    }
     if (type !== "response_item" || item.type === "additional_tools") {
       isReplying &&= type !== "token_usage_record" && type !== "compacted";
       continue;

@@ -1,32 +1,38 @@
-import { postToolUse, stop } from "../hooks/apply.js";
+import { postToolUse, saveClosingPatch } from "../hooks/apply.js";
 import { preToolUse, userPromptSubmit } from "../hooks/inject.js";
 import { guideForResult } from "../hooks/recover.js";
 import { REASON_LEAD } from "../hosts/copilot.js";
-import { noteSession } from "../session.js";
+import { noteSession, readSession } from "../session.js";
 import { inheritBinding, writeBinding } from "../tasks/bindings.js";
 import { changeProcess, readProcess } from "../tasks/holds.js";
 import { readBinding, resolveStore } from "../tasks/resolve.js";
 import { lines } from "../text.js";
+import { recordTranscripts } from "../usage/transcripts.js";
 import { createdAt, lastReply } from "./files.js";
+import { COPILOT_METER } from "./usage.js";
 
 const CLEAR_MS = 5000;
 
 /**
- * The host does not name a clear. It makes the new session and then closes the old one, which `/new` leaves open.
- * @param {HookCall} call
+ * A session's first prompt stands in for sessionStart, whose hooks it does not wait for. The host does not name a clear:
+ * it makes the new session and then closes the old one, which `/new` leaves open.
+ * @type {(call: HookCall) => HookCall}
  */
-export function sessionOpened({ event: { source, session, hostPid }, store }) {
-  if (source !== "new" || !session || !hostPid) return {};
+function withSessionOpened(call) {
+  const { event, store, caller } = call;
+  const { source, session, hostPid } = event;
+  if (source === "fork" || !session || !hostPid || readSession(store, session).turn) return call;
   noteSession(store, session, { guideDue: true });
   const { closed } = readProcess(store.task, hostPid);
   const gap = Number(closed?.time) - createdAt(session);
-  if (gap >= 0 && gap < CLEAR_MS && readBinding(store.task, closed?.session).task)
-    inheritBinding(store.task, session, closed?.session);
-  return {};
+  if (!(gap >= 0 && gap < CLEAR_MS && readBinding(store.task, closed?.session).task)) return call;
+  inheritBinding(store.task, session, closed?.session);
+  return { ...call, store: resolveStore(store.task, caller) };
 }
 
 /** @param {HookCall} call */
 export function sessionClosed({ event: { session, hostPid }, payload, store }) {
+  recordTranscripts(store.task, session, COPILOT_METER, { endsTurn: true });
   if (payload.reason !== "user_exit" || !session || !hostPid) return {};
   noteSession(store, session, { cleared: true });
   changeProcess(store.task, hostPid, (old) => ({ ...old, closed: { session, time: payload.timestamp } }));
@@ -42,7 +48,9 @@ export function promptTransformed(call) {
     writeBinding(store.task, String(event.agent), { parent, agent: String(event.agent) });
     return {};
   }
-  return event.prompt?.startsWith(REASON_LEAD) ? (guideForResult(call) ?? {}) : userPromptSubmit(call);
+  return event.prompt?.startsWith(REASON_LEAD)
+    ? (guideForResult(call) ?? {})
+    : userPromptSubmit(withSessionOpened(call));
 }
 
 /** The adapter's answer says who calls, also in a clone that has no state yet. */
@@ -55,6 +63,8 @@ export const serverCalled = () => ({});
 export function toolAnswered(call) {
   const { host, store, caller } = call;
   const own = postToolUse(call);
+  if (call.payload.toolName === host.tools.write && !caller.agent)
+    recordTranscripts(store.task, caller.session, COPILOT_METER);
   const contextCap = host.contextCap - host.contextSize(own.context) - 1;
   // A patch in the output may have moved the session to another task.
   const rest = { ...call, host: { ...host, contextCap }, store: resolveStore(store.task, caller) };
@@ -65,6 +75,7 @@ export function toolAnswered(call) {
 /** @param {HookCall} call */
 export function agentStopped(call) {
   const reply = lastReply(call.payload);
-  const answer = stop({ ...call, event: { ...call.event, reply } });
+  const answer = saveClosingPatch({ ...call, event: { ...call.event, reply } });
+  if (!call.caller.agent) recordTranscripts(call.store.task, call.caller.session, COPILOT_METER, { endsTurn: true });
   return reply === undefined ? { notice: "the reply is not in the transcript, so no patch was taken from it" } : answer;
 }

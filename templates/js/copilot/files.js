@@ -21,7 +21,7 @@ function hostFileTail(file, bytes = TRANSCRIPT_TAIL_BYTES) {
 }
 
 /** @type {(session: unknown, name: string) => string} */
-const hostSessionFile = (session, name) =>
+export const hostSessionFile = (session, name) =>
   `${process.env.COPILOT_HOME || `${homeDir()}/.copilot`}/session-state/${session}/${name}`;
 
 /**
@@ -45,7 +45,7 @@ export function lastReply({ transcriptPath, timestamp, agentId }) {
 }
 
 /**
- * The session that this one was forked from, until its first prompt. A fork begins as a resume.
+ * The session that this one was forked from, until its first prompt.
  * @param {unknown} session
  */
 export function forkParent(session) {

@@ -1,13 +1,15 @@
 import { fingerprint } from "../fingerprint.js";
-import { postToolUse, stop } from "../hooks/apply.js";
+import { postToolUse, saveClosingPatch } from "../hooks/apply.js";
 import { askBesideResult, boundPrompt, cutBeforeRequest, gateCall, takeFrame } from "../hooks/force.js";
 import { preToolUse, userPromptSubmit } from "../hooks/inject.js";
 import { guideForRequest, guideForResult } from "../hooks/recover.js";
 import { GEMINI_SHELL } from "../hosts/gemini.js";
 import { readingText } from "../skills/invoke.js";
 import { lines } from "../text.js";
+import { recordTranscripts } from "../usage/transcripts.js";
 import { SUMMARY_THANKS } from "./chat.js";
 import { GEMINI_RESETS } from "./resets.js";
+import { GEMINI_METER } from "./usage.js";
 
 /**
  * It also runs for a frame, and for a refusal that made the model go on. Neither is the user's word.
@@ -43,6 +45,8 @@ export function afterTool(call) {
     payload.tool_name === GEMINI_SHELL || event.invokes
       ? postToolUse(call)
       : { context: readingText(store.task, caller.tools, event.command ?? "", store.task), notice: "" };
+  if (payload.tool_name === caller.tools.write)
+    recordTranscripts(store.task, caller.session, GEMINI_METER, { file: payload.transcript_path });
   // The model gets a failed call's error alone.
   if (payload.tool_response?.error) return { context, notice };
   const state = ((!caller.agent && guideForResult(call)) || preToolUse(call)).context;
@@ -50,4 +54,12 @@ export function afterTool(call) {
 }
 
 /** @param {HookCall} call */
-export const afterAgent = (call) => takeFrame(GEMINI_RESETS, call) ?? stop(call);
+export function afterAgent(call) {
+  const { store, caller, payload } = call;
+  const cut = takeFrame(GEMINI_RESETS, call);
+  try {
+    return cut ?? saveClosingPatch(call);
+  } finally {
+    recordTranscripts(store.task, caller.session, GEMINI_METER, { file: payload.transcript_path, endsTurn: !cut });
+  }
+}

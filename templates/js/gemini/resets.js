@@ -79,7 +79,6 @@ function readUserMessage({ content }, isSummary) {
 function readHistory(chat) {
   /** @type {Quotable[]} */
   const entries = [];
-  const tokens = { input: 0, output: 0, cacheRead: 0 };
   const calls = new Map();
   for (const [i, message] of chat.entries()) {
     const parts = partsOf(message.content);
@@ -99,12 +98,8 @@ function readHistory(chat) {
       .filter((part) => part.inlineData);
     const newest = entries[entries.length - 1];
     if (media.length > 0) Object.assign(newest, { size: newest.size + media.length * IMAGE_CHARS, isUnquotable: true });
-    const { input = 0, output = 0, cached = 0 } = message.tokens ?? {};
-    tokens.input += input - cached;
-    tokens.output += output;
-    tokens.cacheRead += cached;
   }
-  return { entries, earlier: [], needsFrame: false, isBusy: chat.at(-1)?.type === "gemini", tokens };
+  return { entries, earlier: [], needsFrame: false, isBusy: chat.at(-1)?.type === "gemini" };
 }
 
 /** @param {string} dir */

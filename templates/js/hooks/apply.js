@@ -1,8 +1,10 @@
 import { isPatchCommand, responseText } from "../extract.js";
+import { meterOf } from "../hosts/index.js";
 import { saveFromOutput, saveFromReply } from "../pickup.js";
 import { noteSession, readSession } from "../session.js";
 import { invokeSkills, readingText } from "../skills/invoke.js";
 import { lines } from "../text.js";
+import { recordTranscripts } from "../usage/transcripts.js";
 
 /** @param {HookCall} call */
 export function postToolUse({ event, store, caller, skills }) {
@@ -16,9 +18,26 @@ export function postToolUse({ event, store, caller, skills }) {
 }
 
 /** @param {HookCall} call */
-export function stop({ event, store, caller }) {
+export function saveClosingPatch({ event, store, caller }) {
   // The turn has run, so what came with its prompt has reached the model.
   const record = readSession(store, caller.session);
   noteSession(store, caller.session, { ...record.offered, offered: undefined }, record);
   return saveFromReply(store, caller, responseText(event.reply));
+}
+
+/**
+ * The closing patch comes first, since it may begin the task that the turn's requests belong to.
+ * @param {HookCall} call
+ */
+export function stop(call) {
+  try {
+    return saveClosingPatch(call);
+  } finally {
+    recordTurn(call.store.task, call.caller.session, meterOf(call.host), call.payload);
+  }
+}
+
+/** @type {(project: Project, session: string | undefined, meter: Meter | undefined, payload: JsonObject) => void} */
+export function recordTurn(project, session, meter, { transcript_path: file, context_window }) {
+  recordTranscripts(project, session, meter, { file, window: context_window?.context_window_size, endsTurn: true });
 }

@@ -5,7 +5,7 @@ import { checkCall, takePrompt } from "../bounded/steps.js";
 import { fingerprint } from "../fingerprint.js";
 import { noteSession, readSession, toldSoFar } from "../session.js";
 import { canBeQuoted, cutAndQuote, unheldOf } from "./reframe.js";
-import { addTokens, resetCallOf, reviewTranscript } from "./reset.js";
+import { resetCallOf, reviewTranscript } from "./reset.js";
 
 /** @type {(resets: ResetHost, call: HookCall) => ResetCall} */
 const asResetCall = (resets, { store, event, payload }) =>
@@ -72,7 +72,6 @@ export function cutBeforeRequest(resets, call) {
   const isDue = decision.keep !== undefined;
   const needsPatch = isDue && !canBeQuoted(unheldOf(main, transcript.entries).slice(0, -1));
   withBounding(task, session, (bounding) => {
-    addTokens(bounding, transcript.tokens);
     if (decision.note) bounding.asked = undefined; // The next result asks.
     if (needsPatch) bounding.fresh = false;
   });

@@ -12,7 +12,7 @@ import { fittedState, stateWithGuide } from "./guide.js";
 
 const REPEATABLE_CHARS = 2000;
 
-const READ_ONLY_ADVICE =
+export const READ_ONLY_ADVICE =
   'In this mode the host refuses that tool. To save, end your reply with {"state_patch": {...}}, which takes "task" and "done" too.';
 
 /**
@@ -99,14 +99,15 @@ export function userPromptSubmit(call) {
  */
 function answerPrompt(call) {
   const { host, event, store, caller, skills } = call;
-  if (skills.length === 0) return injectState(call, true);
+  const [skill = event.packedSkill] = skills;
+  if (!skill) return injectState(call, true);
   caller.tools = toolsIn(readSession(store, caller.session), host);
-  const briefing = invokeSkills(store, caller, skills);
-  if (isAtWorkOn(store.task, skills[0])) return injectState(call, true, briefing);
+  const briefing = skills.length > 0 ? invokeSkills(store, caller, skills) : "";
+  if (isAtWorkOn(store.task, skill)) return injectState(call, true, briefing);
   // The state of the task that the session is about to leave would only mislead.
   const opening = { justStarted: undefined, guideDue: undefined };
   noteSession(store, caller.session, { ...turnStart(store, caller, event.prompt), ...opening });
-  return { context: lines(briefing, event.readOnly && READ_ONLY_ADVICE) };
+  return { context: lines(briefing, briefing && event.readOnly && READ_ONLY_ADVICE) };
 }
 
 /**

@@ -21,7 +21,7 @@ const MAX_RESET_NOTES = 3;
  * @param {ResetCall} call
  * @param {Moment} moment
  * @param {string} [note]
- * @returns {{decision?: Decision, tokens?: Tokens, notice?: string}}
+ * @returns {{decision?: Decision, notice?: string}}
  */
 export function reviewTranscript({ resets, main, event }, moment, note, seen = event.transcript(1)) {
   if (!seen?.canReset) {
@@ -31,7 +31,7 @@ export function reviewTranscript({ resets, main, event }, moment, note, seen = e
   // The transcript gets a result only after its hooks.
   const newest = seen.entries.findLast((entry) => entry.kind === "step");
   if (newest) newest.size += event.resultSize;
-  return { decision: reviewHistory(main, seen.entries, moment, { note }), tokens: seen.tokens };
+  return { decision: reviewHistory(main, seen.entries, moment, { note }) };
 }
 
 /**
@@ -41,10 +41,9 @@ export function reviewTranscript({ resets, main, event }, moment, note, seen = e
 function askForReset(call, moment) {
   const { resets, main } = call;
   const note = `History will be cut soon. In your next reply, after any other calls, call ${main.tools.write} with {"patch": {...}}, saving what you have learned and what comes next, and then ${resets.tool}. You will still get the other calls' results.`;
-  const { decision, tokens, notice } = reviewTranscript(call, moment, note);
+  const { decision, notice } = reviewTranscript(call, moment, note);
   if (!decision) return { notice };
   return withBounding(main.task, main.session, (bounding) => {
-    addTokens(bounding, tokens);
     if (decision.keep === undefined || moment === "turn") return { context: decision.note };
     const { fresh, lastEntry, resetNotes } = bounding;
     const after = resetNotes?.fresh === fresh ? resetNotes.after : [];
@@ -54,13 +53,6 @@ function askForReset(call, moment) {
       context: `The state is saved, so history can be cut. In your next reply, after any other calls, call ${resets.tool}. You will still get their results.`,
     };
   });
-}
-
-/** @type {(bounding: Bounding, totals?: Tokens) => void} */
-export function addTokens(bounding, totals = bounding.counted ?? { input: 0, output: 0, cacheRead: 0 }) {
-  for (const key of /** @type {const} */ (["input", "output", "cacheRead"]))
-    bounding.usage[key] += Math.max(0, totals[key] - (bounding.counted ?? totals)[key]);
-  bounding.counted = totals;
 }
 
 /**

@@ -33,6 +33,7 @@ export function runHook(script, eventName, handle) {
       if (instead) return writeStdout(`${instead}\n`);
     }
     const event = host.read(payload);
+    if (host.standsBy?.(payload, event)) return writeStdout(`${host.write(eventName, {}, payload)}\n`);
     // Context at a stop makes the model go on, so it gets one chance.
     reachesModel &&= !event.wasContinued;
     const own = projectOf(script, event.cwd);

@@ -16,6 +16,14 @@ export const CLAUDE_TOOLS = {
 /** @type {HostCosts} */
 export const CLAUDE_COSTS = { prompt: 50_000, resent: 300, stepsApart: 3 };
 
+/** @type {(usage: JsonObject) => Omit<Tokens, "requests">} */
+export const claudeTokens = (usage) => ({
+  input: usage.input_tokens,
+  cacheRead: usage.cache_read_input_tokens,
+  cacheWrite: usage.cache_creation_input_tokens,
+  output: usage.output_tokens,
+});
+
 /** @param {JsonObject} payload */
 function skillsInvoked({ hook_event_name, tool_name, tool_input, prompt }) {
   if (tool_name === "Skill")
@@ -48,6 +56,7 @@ export const CLAUDE = {
     hostPid: Number(process.env.CLAUDE_PID) || undefined,
     aloneInProcess: true,
     invokes: skillsInvoked(payload),
+    packedSkill: payload.skillstate,
     readOnly: payload.permission_mode === "plan",
     // A fork's transcript is written at its first reply, and the rows that it copied name their session.
     forkedFrom() {

@@ -35,20 +35,19 @@ export const COPILOT = {
   projectDir: () => process.env.COPILOT_PROJECT_DIR,
   contextCap: 10_000,
   contextSize: (text) => Buffer.byteLength(text),
-  // At a resume, sessionStart's context would go in front of the history, and so before older states.
-  eventsWithoutContext: ["sessionStart", "preMcpToolCall", "preCompact", "sessionEnd"],
+  eventsWithoutContext: ["preMcpToolCall", "preCompact", "sessionEnd"],
   skills: { folders: [".github/skills", ".agents/skills", ".claude/skills"] },
 
   read(payload) {
-    const { sessionId, agentId, source } = payload;
+    const { sessionId, agentId } = payload;
     const prompt = typeof payload.prompt === "string" ? payload.prompt : undefined;
-    const parent = source === "resume" ? forkParent(sessionId) : undefined;
+    const parent = prompt && !agentId ? forkParent(sessionId) : undefined;
     return {
       cwd: payload.cwd,
       ...whoActs(payload),
       hostPid: agentId ? undefined : process.ppid,
       opensSession: false,
-      source: parent ? "fork" : source,
+      source: parent ? "fork" : undefined,
       forkedFrom: () => parent ?? "",
       prompt: prompt?.replace(EXPANDED_SKILL, "/$1$2"),
       invokes: prompt && !agentId ? [...prompt.matchAll(EXPANDED_SKILL)].map(([, name]) => name) : undefined,

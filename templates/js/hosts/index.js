@@ -1,3 +1,5 @@
+import { CLAUDE_METER } from "../claude/usage.js";
+import { CODEX_METER } from "../codex/usage.js";
 import { openProject, readCompiledSpec } from "../project.js";
 import { CLAUDE } from "./claude.js";
 import { CODEX } from "./codex.js";
@@ -8,6 +10,12 @@ import { OPENCODE_MCP } from "./opencode.js";
  * @type {Record<string, Host>}
  */
 export const HOSTS = { codex: CODEX, claude: CLAUDE, "opencode-mcp": OPENCODE_MCP };
+
+/**
+ * These two are no part of their adapters, or every hook would carry them.
+ * @type {(host: Host) => Meter | undefined}
+ */
+export const meterOf = (host) => (host === CLAUDE ? CLAUDE_METER : host === CODEX ? CODEX_METER : host.meter);
 
 /** @param {Script} script */
 export const adapterOf = (script) => script.adapter ?? HOSTS[script.host];

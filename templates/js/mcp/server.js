@@ -1,5 +1,5 @@
 import { thisProcess } from "../folder/lock.js";
-import { adapterOf, projectOf } from "../hosts/index.js";
+import { adapterOf, meterOf, projectOf } from "../hosts/index.js";
 import { isObject, reasonOf } from "../json.js";
 import { readSession } from "../session.js";
 import { begunBySubagent, pendingSkill, pendingText } from "../skills/invoke.js";
@@ -8,6 +8,7 @@ import { givenArguments } from "../tasks/arguments.js";
 import { announceServer } from "../tasks/holds.js";
 import { resolveStore } from "../tasks/resolve.js";
 import { firstFew } from "../text.js";
+import { recordTranscripts } from "../usage/transcripts.js";
 import { lookAtState } from "../watch.js";
 import { projectFor } from "../worktree.js";
 import { RESOURCES } from "./resources.js";
@@ -36,7 +37,7 @@ export function serveMcp(script) {
         protocolVersion: server.protocolVersion,
         capabilities: { tools: {}, resources: {} },
         serverInfo: { name: "skillstate", version: "1.0.0" },
-        instructions: script.spec || projectOf(script) ? instructionsFor(host.tools) : undefined,
+        instructions: !host.adaptTools && (script.spec || projectOf(script)) ? instructionsFor(host.tools) : undefined,
       };
     },
     ping: () => ({}),
@@ -51,7 +52,7 @@ export function serveMcp(script) {
       } catch {} // The first call reports what is wrong with the state folder.
       const short = project.ownSpec.tools === "short" && !host.defersTools;
       return {
-        tools: toolsOf(spec, host)
+        tools: offeredTools(spec, host)
           .filter((tool) => tool.eager || !short)
           .map(listing),
       };
@@ -79,6 +80,9 @@ function requireProject(script) {
   return project;
 }
 
+/** @type {typeof toolsOf} */
+const offeredTools = (spec, host) => host.adaptTools?.(toolsOf(spec, host)) ?? toolsOf(spec, host);
+
 /** @param {Tool} tool */
 const listing = ({ name, description, properties = {}, required, annotations, eager }) => ({
   name,
@@ -96,7 +100,7 @@ const listing = ({ name, description, properties = {}, required, annotations, ea
  * @param {JsonObject} params
  */
 function callTool(host, own, server, params) {
-  const tool = toolsOf(own.ownSpec, host).find((candidate) => candidate.name === params.name);
+  const tool = offeredTools(own.ownSpec, host).find((candidate) => candidate.name === params.name);
   if (!tool) throw rpcError(-32602, `unknown tool ${params.name}`);
   const sent = isObject(params.arguments) ? params.arguments : {};
   const { session, agent } = host.callerOf?.(params._meta ?? {}, sent) ?? {};
@@ -119,6 +123,8 @@ function callTool(host, own, server, params) {
     const { loss } = lookAtState(own, server.sighting);
     const result = tool.call({ args, store, caller, origin: { surface: "mcp", session: caller.session }, server });
     server.sighting = lookAtState(own, undefined).now;
+    // After the answer, so that the model does not wait for it.
+    if (tool.name === "state.patch") setImmediate(() => recordTranscripts(project, caller.session, meterOf(host)));
     const pending = !args.task && caller.session && pendingSkill(project, readSession(store, caller.session));
     const note = pending ? [`This answer is about task "${store.task.name}". ${pendingText(pending)}`] : [];
     return { content: [...textsOf(result, loss), ...note].map((text) => ({ type: "text", text })) };

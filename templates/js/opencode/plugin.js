@@ -1,7 +1,7 @@
 import url from "node:url";
 import { isShell } from "../bounded/gate.js";
 import { responseText } from "../extract.js";
-import { OPENCODE_COSTS, OPENCODE_SKILLS, OPENCODE_TOOLS } from "../hosts/opencode.js";
+import { OPENCODE_COSTS, OPENCODE_SKILLS, OPENCODE_TOOLS, OPENCODE_UNCUT } from "../hosts/opencode.js";
 import { STAMP_ARGUMENTS, stampOf } from "../hosts/stamp.js";
 import { clearSession } from "../plugin/clear.js";
 import { COMMAND_DESCRIPTION, createCore } from "../plugin/core.js";
@@ -12,7 +12,7 @@ import { terminalPlugin } from "./terminal.js";
 
 /** @typedef {import("../plugin/core.js").Built} Built */
 
-const OPENCODE = { tools: OPENCODE_TOOLS, skills: OPENCODE_SKILLS, costs: OPENCODE_COSTS };
+const OPENCODE = { tools: OPENCODE_TOOLS, skills: OPENCODE_SKILLS, costs: OPENCODE_COSTS, uncut: OPENCODE_UNCUT };
 
 const SERVER_TOOL = /^skillstate_(?:state|spec|agent)_/;
 
@@ -45,6 +45,14 @@ const resultOf = (tool, input, output) => ({
   command: isShell(tool) ? String(input?.command ?? "") : undefined,
   file: tool === "read" ? String(input?.filePath ?? input?.path) : undefined,
   output: responseText(output),
+});
+
+/** @type {(tokens?: JsonObject) => Partial<Tokens>} */
+const opencodeTokens = ({ input, output = 0, reasoning = 0, cache } = {}) => ({
+  input,
+  cacheRead: cache?.read,
+  cacheWrite: cache?.write,
+  output: output + reasoning,
 });
 
 /**
@@ -134,6 +142,9 @@ function hooksForVersion1(built, { client, directory }) {
       // This hook also runs for a compaction, with nothing to mark it.
       if (session) await core[compacting.delete(session) ? "summaryRequest" : "request"](session, DIALECT_1, messages);
     },
+    async "chat.params"({ sessionID, model, agent }) {
+      if (agent !== "title") core.noteWindow(sessionID, windowIn(model));
+    },
     async "experimental.session.compacting"({ sessionID }, output) {
       compacting.add(sessionID);
       const text = await core.compaction(sessionID);
@@ -157,7 +168,7 @@ function hooksForVersion1(built, { client, directory }) {
     },
     async event({ event }) {
       const part = event?.properties?.part;
-      if (part?.type === "step-finish") core.stepEnded(part.sessionID, part.reason, part.tokens);
+      if (part?.type === "step-finish") core.finishStep(part.sessionID, part.reason, opencodeTokens(part.tokens));
     },
   };
 }
@@ -177,6 +188,28 @@ async function hideUnneeded(core, { sessionID, tools, system }, hiding) {
   }
 }
 
+/** @param {JsonObject | undefined} model */
+const windowIn = (model) => model?.limit?.input || model?.limit?.context;
+
+/**
+ * A request names its model, and only the list of all has their windows.
+ * @type {(ctx: JsonObject) => (model?: JsonObject) => Promise<number | undefined>}
+ */
+function windowFinder(ctx) {
+  const windows = new Map();
+  return async ({ id, providerID } = {}) => {
+    const name = `${providerID}/${id}`;
+    if (windows.has(name)) return windows.get(name);
+    windows.set(name, undefined);
+    try {
+      const { data } = await ctx.model.list();
+      const isIt = (/** @type {JsonObject} */ model) => model.id === id && model.providerID === providerID;
+      windows.set(name, windowIn(data.find(isIt)));
+    } catch {} // A window is then assumed.
+    return windows.get(name);
+  };
+}
+
 /**
  * @param {Built} built
  * @param {JsonObject} ctx
@@ -189,6 +222,7 @@ async function setUpVersion2(built, ctx) {
   /** @type {(area: string, name: string, hook: (e: JsonObject) => unknown) => Promise<unknown>} */
   const on = (area, name, hook) => ctx[area].hook(name, hook);
 
+  const windowOfModel = windowFinder(ctx);
   const hiding = new Set();
   /** The host refuses a hidden tool (2.2.5), so such a call goes by way of the read tool. Its arguments, by its id. */
   const merges = new Map();
@@ -223,6 +257,7 @@ async function setUpVersion2(built, ctx) {
   await on("session", "context", async (e) => {
     await hideUnneeded(core, e, hiding);
     await core.request(e.sessionID, DIALECT_2, e.messages);
+    core.noteWindow(e.sessionID, await windowOfModel(e.model));
   });
   await on("session", "compaction", async (e) => {
     await hideUnneeded(core, e, hiding);
@@ -257,8 +292,16 @@ async function setUpVersion2(built, ctx) {
  * @param {JsonObject} ctx
  */
 async function followEvents(core, ctx) {
+  /** When each step began. Its end may be told only after the next request has been edited. */
+  const starts = new Map();
   for await (const { type, data } of ctx.event.subscribe()) {
     if (type === "session.text.ended") core.text(data.sessionID, data.text);
-    if (type === "session.step.ended") core.stepEnded(data.sessionID, data.finish, data.tokens);
+    if (type === "session.step.started") starts.set(data.sessionID, data.started);
+    if (type === "session.step.ended")
+      core.finishStep(data.sessionID, data.finish, {
+        ...opencodeTokens(data.tokens),
+        time: starts.get(data.sessionID),
+      });
+    if (type === "session.compaction.ended") await core.summaryEnded(data.sessionID, opencodeTokens(data.tokens));
   }
 }

@@ -1,6 +1,6 @@
 import url from "node:url";
 import { isShell } from "../bounded/gate.js";
-import { PI_COSTS, PI_SKILLS, PI_TOOLS } from "../hosts/pi.js";
+import { PI_COSTS, PI_SKILLS, PI_TOOLS, PI_UNCUT } from "../hosts/pi.js";
 import { reasonOf } from "../json.js";
 import { COMMAND_DESCRIPTION, createCore } from "../plugin/core.js";
 import { inputSchema, NATIVE_TOOLS } from "../plugin/tools.js";
@@ -31,7 +31,7 @@ export const piExtension = (spec, domains, fileUrl) => (pi) => {
   function sessionOf(ctx) {
     const built = { spec, domains, root: url.fileURLToPath(new URL("../..", fileUrl)) };
     const warn = (/** @type {string} */ text) => showUser(ctx, text, "warning");
-    const host = { tools: PI_TOOLS, skills: PI_SKILLS, costs: PI_COSTS, warn };
+    const host = { tools: PI_TOOLS, skills: PI_SKILLS, costs: PI_COSTS, uncut: PI_UNCUT, warn };
     known ??= {
       ctx,
       session: ctx.sessionManager.getSessionId(),
@@ -107,10 +107,10 @@ function followTurns(on) {
     const result = await core.prompt(session, request, { names: skill ? [skill] : [] });
     return result && { message: { ...message, content: [{ type: "text", text: result }] } };
   });
-  on("turn_end", ({ message: { content, stopReason, usage }, entries }, { core, session }) => {
+  on("turn_end", ({ message: { content, stopReason, usage }, entries }, { core, session, ctx }) => {
     if (stopReason === "stop") core.text(session, contentText(content));
-    const tokens = { ...usage, cache: { read: usage?.cacheRead } };
-    if (!core.stepEnded(session, stopReason === "stop" ? "stop" : "tool-calls", tokens) || wasContinued)
+    core.noteWindow(session, ctx.model?.contextWindow);
+    if (!core.finishStep(session, stopReason === "stop" ? "stop" : "tool-calls", usage) || wasContinued)
       return undefined;
     // The model gets one chance. The reason comes with the request.
     wasContinued = true;
@@ -151,11 +151,17 @@ function editRequests(on) {
     await core.request(session, PI_DIALECT, history);
     return { messages: [...messages.slice(0, start), ...history, ...messages.slice(end)] };
   });
+  // A turn that is split gets a summary of its own, and Pi reports the sum.
+  let requests = 1;
+  on("session_compact", ({ compactionEntry }, { core, session }) =>
+    core.summaryEnded(session, { ...compactionEntry?.usage, requests }),
+  );
   // Pi summarizes the stored history, which with cuts can be more than the model can take. It reads our edits back.
   on("session_before_compact", async ({ preparation }, { core, session }) => {
     const older = [...preparation.messagesToSummarize, ...preparation.turnPrefixMessages];
     if (await core.summaryRequest(session, PI_DIALECT, older))
       Object.assign(preparation, { messagesToSummarize: older, turnPrefixMessages: [], isSplitTurn: false });
+    requests = preparation.isSplitTurn && preparation.messagesToSummarize.length > 0 ? 2 : 1;
     const text = await core.compaction(session);
     const newest = preparation.isSplitTurn ? preparation.turnPrefixMessages : preparation.messagesToSummarize;
     if (text) newest.push(PI_DIALECT.note(text, newest));

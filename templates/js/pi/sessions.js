@@ -44,7 +44,8 @@ export function followSessions(on) {
     here.forkOf = left.session; // A session that is not saved names no parent.
     await core.branch(session, PI_DIALECT, left.messages, messagesOfBranch(ctx));
   });
-  on("session_tree", ({ oldLeafId }, { core, session, ctx }) =>
-    core.branch(session, PI_DIALECT, messagesOfBranch(ctx, oldLeafId), messagesOfBranch(ctx)),
-  );
+  on("session_tree", async ({ oldLeafId, summaryEntry }, { core, session, ctx }) => {
+    if (summaryEntry) await core.summaryEnded(session, summaryEntry.usage);
+    await core.branch(session, PI_DIALECT, messagesOfBranch(ctx, oldLeafId), messagesOfBranch(ctx));
+  });
 }

@@ -1,6 +1,6 @@
 import { isBounded, isWaiting } from "../bounded/bounding.js";
 import { COMMAND_LIST, runSessionCommand } from "../bounded/commands.js";
-import { checkCall, countTokens, takePrompt } from "../bounded/steps.js";
+import { checkCall, takePrompt } from "../bounded/steps.js";
 import { STATE_LEAD } from "../context.js";
 import { cleanName } from "../files.js";
 import { thisProcess } from "../folder/lock.js";
@@ -21,6 +21,7 @@ import { watchState } from "../watch.js";
 import { projectFor } from "../worktree.js";
 import { awaitClear, clearSession, endHold } from "./clear.js";
 import { followBranch, followFork } from "./follow.js";
+import { recordStep } from "./usage.js";
 import { summaryViewOf, viewOf } from "./view.js";
 
 /** @typedef {Parameters<typeof createCore>[0]} Built */
@@ -31,12 +32,12 @@ export const COMMAND_DESCRIPTION = `Bound this session's history: ${COMMAND_LIST
  * What a plugin does in a host that lets it edit the messages of a request. Nothing here throws, since that would end
  * the host's session.
  * @param {{spec: Spec, domains: Domains, root: string}} built
- * @param {{tools: ToolNames, skills: SkillSearch, costs: HostCosts, warn?: (text: string) => void}} host
+ * @param {{tools: ToolNames, skills: SkillSearch, costs: HostCosts, uncut: UncutHost, warn?: (text: string) => void}} host
  * @param {string} cwd
  * @param {(session: string) => Promise<{parent?: string, forkOf?: string}>} lineageOf
  */
-export function createCore(built, { tools, skills, costs, warn = console.error }, cwd, lineageOf) {
-  /** @type {Map<string, {top: string, agent?: string, reply: string, prompt?: string, loss?: string}>} */
+export function createCore(built, { tools, skills, costs, uncut, warn = console.error }, cwd, lineageOf) {
+  /** @type {Map<string, {top: string, agent?: string, reply: string, prompt?: string, loss?: string} & RequestNotes>} */
   const sessions = new Map();
   const told = new Set();
   /** A summary may quote a patch, and is no reply. */
@@ -226,7 +227,7 @@ export function createCore(built, { tools, skills, costs, warn = console.error }
           // With no state folder the note cannot be stored, so it is repeated until there is one again.
           const loss = context ?? known.loss;
           if (loss) messages.push(dialect.note(loss, messages));
-          known.loss = hasAnyState ? undefined : loss;
+          Object.assign(known, { loss: hasAnyState ? undefined : loss, sentAt: Date.now() });
         },
         (reason) => {
           try {
@@ -262,21 +263,35 @@ export function createCore(built, { tools, skills, costs, warn = console.error }
       if (known && !summarizing.has(session)) known.reply += `\n${text}`;
     },
 
+    /** @type {(session: string, window: number | undefined) => void} the tokens that its model can take */
+    noteWindow(session, window) {
+      Object.assign(sessions.get(session) ?? {}, { window });
+    },
+
+    /** @type {(session: string, tokens: Partial<Tokens> | undefined) => Promise<unknown>} where that is no step */
+    summaryEnded: (session, tokens) =>
+      guarded(session, ({ main }) => recordStep(main, uncut, {}, { tokens, isAside: true, endsTurn: false })),
+
     /**
      * Synchronous, because a headless host exits right after its last step.
-     * @type {(session: string, reason: string, tokens?: JsonObject) => boolean} whether the reply's patch was refused
+     * @type {(session: string, reason: string, tokens?: Partial<Reported>) => boolean} whether the reply's patch was refused
      */
-    stepEnded(session, reason, tokens) {
+    finishStep(session, reason, tokens) {
       const known = sessions.get(session);
       if (!known) return false;
       const { reply } = known;
       known.reply = "";
       try {
         const { main, agent, store, hasAnyState } = contextOf(session);
-        if (!agent) countTokens(main, { input: tokens?.input, output: tokens?.output, cacheRead: tokens?.cache?.read });
-        const { context } = hasAnyState && reason !== "tool-calls" ? saveFromReply(store, main, reply) : {};
-        if (context) noteSession(store, main.session, { notice: `About your last reply: ${context}` });
-        return Boolean(context);
+        try {
+          const { context } = hasAnyState && reason !== "tool-calls" ? saveFromReply(store, main, reply) : {};
+          if (context) noteSession(store, main.session, { notice: `About your last reply: ${context}` });
+          return Boolean(context);
+        } finally {
+          // After the closing patch, which may begin the task that the turn's requests belong to.
+          const isAside = Boolean(agent) || summarizing.has(session);
+          recordStep(main, uncut, known, { tokens, isAside, endsTurn: !isAside && reason !== "tool-calls" });
+        }
       } catch (error) {
         tell(error);
         return false;
@@ -298,6 +313,7 @@ export function createCore(built, { tools, skills, costs, warn = console.error }
     compaction: (session) =>
       guarded(session, ({ main, store, hasAnyState }) => {
         summarizing.add(session);
+        Object.assign(sessions.get(session) ?? {}, { compacted: true });
         if (!hasAnyState) return undefined;
         if (!readSession(store, main.session).view?.cut) noteSession(store, main.session, { view: undefined });
         return isOverFor(store, main.session)

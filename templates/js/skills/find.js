@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { namesIn, readRecord } from "../folder/read.js";
 import { isObject } from "../json.js";
 import { readCompiledSpec } from "../project.js";
 import { firstFew } from "../text.js";
@@ -12,13 +13,20 @@ const COMPILED_SKILLS = ".agents/skillstate/skills";
  */
 export function readSkill(project, id) {
   const file = `${COMPILED_SKILLS}/${id}.json`;
-  if (!/^[\w-]+$/.test(id) || !fs.existsSync(`${project.root}/${file}`)) return undefined;
+  if (!/^[\w-]+$/.test(id)) return undefined;
+  if (!fs.existsSync(`${project.root}/${file}`)) return [readPacked(project, id)?.spec].find(isSkill);
   try {
     const spec = readCompiledSpec(`${project.root}/${file}`);
     if (spec.id === id && isSkill(spec)) return spec;
   } catch {} // Whatever is wrong with it, the way out is the same.
   throw new Error(`${file} is damaged or from a newer skillstate; restore it from git, or run \`skillstate init\``);
 }
+
+/**
+ * What an installed pack has noted of one of its skills: the compiled spec, and where the pack is.
+ * @type {(project: Project, id: string) => {root: string, spec: Spec} | undefined}
+ */
+export const readPacked = (project, id) => readRecord(project, `packed/${id}.json`);
 
 /** @type {(spec: Spec | undefined) => spec is Skill} */
 export const isSkill = (spec) =>
@@ -42,7 +50,7 @@ export const hasSkills = (project) => fs.existsSync(`${project.root}/${COMPILED_
 /** @param {Project} project */
 function skillIds(project) {
   const files = hasSkills(project) ? fs.readdirSync(`${project.root}/${COMPILED_SKILLS}`) : [];
-  return files.flatMap((file) => /^(.*)\.json$/.exec(file)?.[1] ?? []);
+  return [...files, ...namesIn(project, "packed/")].flatMap((file) => /^(.*)\.json$/.exec(file)?.[1] ?? []);
 }
 
 /** @param {string} name */

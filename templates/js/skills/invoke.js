@@ -43,7 +43,7 @@ export function invokedSkills(project, search, names) {
   return found;
 }
 
-/** @type {(task: Task, skill: Skill) => boolean} */
+/** @type {(task: Task, skill: {id: string}) => boolean} */
 export const isAtWorkOn = (task, skill) => task.skill?.id === skill.id && !isFinalized(openStore(task));
 
 /**
@@ -59,7 +59,7 @@ export const pendingSkill = (project, { invoked }) =>
  */
 const subagentRecord = (project, agent) => [openStore(openTask(project, MAIN)), `agent-${agent}`];
 
-/** @type {(project: Project, caller: Caller) => Invocation | undefined} */
+/** @type {(project: Project, caller: {agent?: unknown}) => Invocation | undefined} */
 export const begunBySubagent = (project, { agent }) =>
   agent ? readSession(...subagentRecord(project, agent)).invoked : undefined;
 

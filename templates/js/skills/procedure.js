@@ -1,12 +1,13 @@
 import fs from "node:fs";
 import nodePath from "node:path";
 import { fieldsText } from "../describe.js";
-import { isSkill } from "./find.js";
+import { isSkill, readPacked } from "./find.js";
 
 const MAX_PROCEDURE_BYTES = 60_000;
 
 /** @type {(project: Project, skill: Skill, file?: string) => string} */
-const pathInSkill = (project, { compiled }, file = "") => nodePath.join(project.root, compiled.skill.folder, file);
+const pathInSkill = (project, { id, compiled: { skill } }, file = "") =>
+  nodePath.join((skill.pack && readPacked(project, id)?.root) || project.root, skill.folder, file);
 
 /**
  * How the model gets a procedure that is not repeated for it.
@@ -16,7 +17,7 @@ export function procedurePlace(project, spec) {
   if (!isSkill(spec)) return "Read it in the skillstate skill.";
   return spec.compiled.skill.authored
     ? `Read it in ${pathInSkill(project, spec, "SKILL.md")}; its relative paths start from that folder.`
-    : `Load the skill "${spec.id}" to read it.`;
+    : `Load the skill "${spec.compiled.skill.calledAs ?? spec.id}" to read it.`;
 }
 
 /**

@@ -1,5 +1,6 @@
+import { withLock } from "../folder/lock.js";
 import { fileIn, hasDir, lstat, namesIn, pathIn, readBytes } from "../folder/read.js";
-import { writeRecord, writeText } from "../folder/write.js";
+import { removeFile, writeRecord, writeText } from "../folder/write.js";
 import { equal } from "../json.js";
 import {
   currentState,
@@ -12,7 +13,7 @@ import {
   stateName,
 } from "../state/read.js";
 import { withStore } from "../state/write.js";
-import { MAIN, openTask, readTask, taskExists } from "./open.js";
+import { MAIN, openTask, readTask, taskExists, usageFile } from "./open.js";
 import { newRecord, recordTask, withEnding, writeTask } from "./records.js";
 
 /**
@@ -56,7 +57,7 @@ export function unusedTask(project, stem) {
 }
 
 /**
- * Copies a task to a new one, before its state is replaced. The caller holds the state's lock.
+ * Copies a task to a new one, which takes its usage, before its state is replaced. The caller holds the state's lock.
  * @param {Store} store
  * @param {string} [objective] for work that an earlier release began, which has no record
  * @returns {string | undefined} the copy's name, unless there is nothing to keep
@@ -85,7 +86,19 @@ export function keepTask(store, objective) {
     ...ending,
     keptAs: undefined,
   });
+  giveUsage(task, copy.task);
   return copy.task.name;
+}
+
+/** @type {(from: Task, to: Task) => void} */
+function giveUsage(from, to) {
+  try {
+    if (!fileIn(from, usageFile(from))) return;
+    withLock(from, usageFile(from), () => {
+      copyTree(from, usageFile(from), usageFile(to));
+      removeFile(from, usageFile(from));
+    });
+  } catch {} // The copy is made, and figures are not worth a failed patch.
 }
 
 /** @type {(folder: Folder, from: string, to: string) => void} */

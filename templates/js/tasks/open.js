@@ -52,6 +52,9 @@ function skillOfTask(project, name) {
 export const taskFile = (task) => `${task.prefix}task.json`;
 
 /** @param {Task} task */
+export const usageFile = (task) => `${task.prefix}usage.json`;
+
+/** @param {Task} task */
 export const taskExists = (task) => task.name === MAIN || fileIn(task, taskFile(task)) !== undefined;
 
 /** @type {(task: Task) => TaskRecord} */

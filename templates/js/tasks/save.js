@@ -56,7 +56,7 @@ function saveTo(target, caller, surface, args) {
   if (isEmpty && existed && !args.task && !args.done && !args.action)
     notes.push('The patch is empty, so it saved nothing. Put the fields to change inside "patch".');
   if (caller.session && !store.agent)
-    noteWrite(store, caller, notes.length > 0 && surface !== "reply" && outcome.revision);
+    noteOwnWrite(store, caller, outcome.revision, notes.length > 0 && surface !== "reply");
   followInvocation(target, caller, Boolean(args.done));
   if (args.done) notes.push(finish(store, caller, origin, args.done === true ? undefined : args.done));
   else if (target.moves) notes.push(enter(target, caller, outcome, existed));
@@ -115,20 +115,22 @@ function taskRules(store, caller, patch, notes) {
 }
 
 /**
- * Notes where the session's hold can be tested.
+ * Notes where the session's hold can be tested, and that its turn has been to this task.
  * @param {Store} store
  * @param {Caller} caller
- * @param {number | false} revision the newest that it has now heard of
+ * @param {number} revision
+ * @param {boolean} isHeard the session has now heard of all revisions up to that one
  */
-function noteWrite(store, { session, server }, revision) {
+function noteOwnWrite(store, { session, server }, revision, isHeard) {
   const record = readSession(store, session);
   const known = toldSoFar(record);
   const told = { ...(known?.task === store.task.name && known), task: store.task.name, revision };
-  const heard = revision !== false && { told, offered: record.offered && { ...record.offered, told } };
+  const turn = { [store.task.name]: revision - 1, ...record.turn };
+  const heard = isHeard && { told, offered: record.offered && { ...record.offered, told } };
   noteSession(
     store,
     session,
-    { server: server ?? record.server, cleared: undefined, refused: undefined, ...heard },
+    { server: server ?? record.server, cleared: undefined, refused: undefined, turn, ...heard },
     record,
   );
 }

@@ -72,10 +72,11 @@ func describeUnseen(unseen Skills, host gen.Host) string {
 // linkCommand links a folder of the project into a host's folder of skills.
 func linkCommand(folder string, host gen.Host) string {
 	parent := host.SkillFolders[0]
-	return fmt.Sprintf("mkdir -p %s && ln -s %s %[1]s/", parent, shellWord(strings.Repeat("../", strings.Count(parent, "/")+1)+folder))
+	return fmt.Sprintf("mkdir -p %s && ln -s %s %[1]s/", parent, ShellWord(strings.Repeat("../", strings.Count(parent, "/")+1)+folder))
 }
 
-func shellWord(text string) string {
+// ShellWord quotes text for a command that a person is to type.
+func ShellWord(text string) string {
 	if !strings.ContainsAny(text, " \t\n'\"`$&|;<>()[]{}*?!#~\\") {
 		return text
 	}

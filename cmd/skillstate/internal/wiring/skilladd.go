@@ -86,12 +86,12 @@ func (a Addition) findFolder(root string, skills Skills, hosts []gen.Host) (*Ski
 		return skills[at], nil
 	}
 	parent := hosts[0].SkillFolders[0]
-	mend := fmt.Sprintf("copy it in with: mkdir -p %s && cp -R %s %[1]s/", parent, shellWord(resolved))
+	mend := fmt.Sprintf("copy it in with: mkdir -p %s && cp -R %s %[1]s/", parent, ShellWord(resolved))
 	if relative, _ := filepath.Rel(root, resolved); isInside(root, resolved) {
 		mend = "link it with: " + linkCommand(filepath.ToSlash(relative), hosts[0])
 	}
 	return nil, fmt.Errorf("%s: no host looks for this project's skills there; from %s, %s\nThen run: skillstate skill add %s",
-		folder, root, mend, shellWord(parent+"/"+filepath.Base(resolved)))
+		folder, root, mend, ShellWord(parent+"/"+filepath.Base(resolved)))
 }
 
 // textFor is the state-spec.json that is asked for in a folder, or nil for the one that it has.
@@ -138,7 +138,7 @@ func (a Addition) placeSpec(root string, skills *Skills, host gen.Host) (*Skill,
 		return nil, nil, err
 	}
 	if members := membersOf(text); members.Len() > 0 && !members.Has("instructions") {
-		return nil, nil, fmt.Errorf(`%s:1:1: instructions is missing, so there is no procedure; add it, or give these fields to a skill with: skillstate skill add FOLDER --spec %s`, a.Path, shellWord(a.Path))
+		return nil, nil, fmt.Errorf(`%s:1:1: instructions is missing, so there is no procedure; add it, or give these fields to a skill with: skillstate skill add FOLDER --spec %s`, a.Path, ShellWord(a.Path))
 	}
 	// The file's name stands in for the folder's, which is not chosen yet.
 	spec, err := specs.ParseSkill(a.Path, text, strings.TrimSuffix(filepath.Base(a.Path), ".json"), nil)
@@ -156,7 +156,7 @@ func (a Addition) placeSpec(root string, skills *Skills, host gen.Host) (*Skill,
 		*skills = append(*skills, skill)
 	} else if skill.hasAuthor() {
 		return nil, nil, fmt.Errorf("%s: the name %q is that of the skill in %s; set another \"id\", or give that skill these fields with: skillstate skill add %s --spec %s",
-			a.Path, spec.ID, skill.Folder, shellWord(skill.Folder), shellWord(a.Path))
+			a.Path, spec.ID, skill.Folder, ShellWord(skill.Folder), ShellWord(a.Path))
 	}
 	text, err = withoutMembers(text, projectMembers...)
 	return skill, text, err

@@ -40,7 +40,7 @@ func (skills Skills) named(name string) (*Skill, error) {
 	case len(byID) == 1:
 		return byID[0], nil
 	case len(byID) > 1:
-		return nil, fmt.Errorf("%q names the skills in %s and in %s; give the path of the one to remove", name, byID[0].Folder, byID[1].Folder)
+		return nil, fmt.Errorf("%q names the skills in %s and in %s; give the path of the one that you mean", name, byID[0].Folder, byID[1].Folder)
 	case known == nil:
 		return nil, noSuchSkillError(fmt.Sprintf("there is no stateful skill %q; this project has none", name))
 	}

@@ -47,7 +47,7 @@ func (s Setup) chooseSpecFile() (*specFile, error) {
 	if !s.ReplaceSpec {
 		diff := udiff.Unified(path.Join("a", specs.FileName), path.Join("b", specs.FileName), string(text), string(s.Spec.Source))
 		return nil, fmt.Errorf("%s%s holds a different spec; leave out --spec to use it, or replace it with --replace-spec\n"+
-			"To have both, add the new one as a skill: skillstate skill add %s", diff, specs.FileName, shellWord(s.SpecRef))
+			"To have both, add the new one as a skill: skillstate skill add %s", diff, specs.FileName, ShellWord(s.SpecRef))
 	}
 	if present != nil && s.Spec.Hosts == nil && present.Hosts != nil {
 		err = created.recordHosts(present.Hosts)

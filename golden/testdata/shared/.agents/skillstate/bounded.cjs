@@ -260,9 +260,27 @@ function statusText(task, session) {
     ["Pending action", bounding.pendingAction ? JSON.stringify(bounding.pendingAction).slice(0, 200) : "none"],
     ["State", `${JSON.stringify(currentState(store)).length} of ${task.spec.maxStateChars} characters`],
     ["Cuts", `${bounding.cuts}, dropping ${bounding.droppedChars} characters`],
-    ["Tokens", `${input} in, ${output} out, ${cacheRead} from cache, over ${turns} turns`],
+    ["Tokens", `${input} in, ${output} out, ${cacheRead} from cache, over ${turns} turns of the bounded session`],
   ];
   return rows.map(([label, value]) => `${label}: ${value}`).join("\n");
+}
+
+// ---- usage/marks.js ----
+
+const MAX_MARKS = 200;
+const countsOf = ({ cuts, ledger }) => ({ cuts, unsent: 0, chars: 0, output: 0, requests: 0, ...ledger?.caused });
+
+/** Notes when a change to a session's bounding cut history or added to it. The requests around it may be read much later. */
+function withMark(bounding, change) {
+  const before = countsOf(bounding);
+  const result = change();
+  const mark = countsOf(bounding);
+  // An undo takes no mark back: the request that followed has shown its real context.
+  for (const kind of (Object.keys(mark)))
+    mark[kind] = Math.max(0, mark[kind] - before[kind]);
+  if (Object.values(mark).some(Boolean))
+    bounding.marks = [...(bounding.marks ?? []), { time: Date.now(), ...mark }].slice(-MAX_MARKS);
+  return result;
 }
 
 // ---- bounded/ledger.js ----
@@ -348,11 +366,20 @@ function staysUnder({ ledger, prices, costs }, history, price, cap) {
   );
 }
 
+function bookCaused(ledger, more) {
+  // A new object, since the ledger is copied for an undo.
+  const caused = { ...ledger.caused };
+  for (const kind of (Object.keys(more)))
+    caused[kind] = (caused[kind] ?? 0) + Number(more[kind]);
+  ledger.caused = caused;
+}
+
 /** Books a part of history that the uncut session would not have. */
 function bookExtra({ ledger, prices, costs }, { output, chars }, isRequest) {
   ledger.spent += prices.output * output;
   ledger.uncut -= prices.write * chars + (isRequest ? prices.read * (costs.prompt + ledger.cached + ledger.shed) : 0);
   ledger.shed -= chars;
+  bookCaused(ledger, { chars, output, requests: Number(isRequest) });
 }
 
 function bookDenial(accounts) {
@@ -371,6 +398,7 @@ function bookAskedPatch(accounts, step, neededDenial) {
 function bookNote({ ledger, prices }, noteChars) {
   ledger.spent += (prices.write - prices.read) * noteChars;
   ledger.added += noteChars;
+  bookCaused(ledger, { chars: noteChars });
 }
 
 function bookCut(accounts, dropped, frameChars) {
@@ -570,6 +598,7 @@ function noteCut(spec, costs, bounding, { entries, keep, frameChars }) {
   const { cuts, droppedChars, base, fresh } = bounding;
   const at = dropped.findLastIndex(isStep);
   const before = { cuts, droppedChars, base, fresh, ledger: { ...accounts.ledger } };
+  if (keep > 0) bookCaused(accounts.ledger, { unsent: sentSize(entries.slice(startOfLast(entries, "step", 1))) });
   bookCut(accounts, dropped, frameChars);
   const size = sizeOf(entries.slice(keep));
   Object.assign(bounding, {
@@ -799,7 +828,7 @@ function withFreshness({ task, store, session }, change) {
         notePatch(bounding, JSON.stringify(revision.patch).length);
       bounding.seenRevision = revision.revision;
     }
-    return change(bounding, currentState(store));
+    return withMark(bounding, () => change(bounding, currentState(store)));
   });
 }
 
@@ -863,15 +892,6 @@ function saveAndAnnounce(project, caller, args) {
   return { store, outcome, action };
 }
 
-function countTokens({ task, session }, { input = 0, output = 0, cacheRead = 0 }) {
-  if (!isBounded(task, session)) return;
-  withBounding(task, session, ({ usage }) => {
-    usage.input += input;
-    usage.output += output;
-    usage.cacheRead += cacheRead;
-  });
-}
-
 // ---- hooks/reframe.js ----
 
 const QUOTE_LEAD =
@@ -933,13 +953,7 @@ function reviewTranscript({ resets, main, event }, moment, note, seen = event.tr
   // The transcript gets a result only after its hooks.
   const newest = seen.entries.findLast((entry) => entry.kind === "step");
   if (newest) newest.size += event.resultSize;
-  return { decision: reviewHistory(main, seen.entries, moment, { note }), tokens: seen.tokens };
-}
-
-function addTokens(bounding, totals = bounding.counted ?? { input: 0, output: 0, cacheRead: 0 }) {
-  for (const key of (["input", "output", "cacheRead"]))
-    bounding.usage[key] += Math.max(0, totals[key] - (bounding.counted ?? totals)[key]);
-  bounding.counted = totals;
+  return { decision: reviewHistory(main, seen.entries, moment, { note }) };
 }
 
 function resetCallOf(resets, store, event) {
@@ -953,8 +967,8 @@ function resetCallOf(resets, store, event) {
 }
 
 module.exports = {
-  COMMAND_LIST, FRAME_MARK, IMAGE_CHARS, QUOTE_LEAD, addTokens, askingText, briefingText, canBeQuoted, checkCall,
-  clipMiddle, countTokens, cutAndQuote, frameOf, frameText, isShell, isStrict, isWaiting, makeCut, markSaved,
-  ordersAfter, rememberPrompt, resetCallOf, reviewHistory, reviewTranscript, runSessionCommand, saveAndAnnounce,
-  saveHistory, takePrompt, unheldOf, withQuotes,
+  COMMAND_LIST, FRAME_MARK, IMAGE_CHARS, QUOTE_LEAD, askingText, briefingText, canBeQuoted, checkCall, clipMiddle,
+  cutAndQuote, frameOf, frameText, isShell, isStrict, isWaiting, makeCut, markSaved, ordersAfter, rememberPrompt,
+  resetCallOf, reviewHistory, reviewTranscript, runSessionCommand, saveAndAnnounce, saveHistory, takePrompt, unheldOf,
+  withQuotes,
 };

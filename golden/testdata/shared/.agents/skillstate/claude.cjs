@@ -10,9 +10,10 @@ const {
 const {
   changeSwitch, isBounded, isUnsafe, outcomeText, readBounding, withBounding, withStore,
 } = require("./patch.cjs");
+const { CLAUDE_METER, recordRequests, recordTranscripts, tokensOf } = require("./usage.cjs");
 const {
-  briefingText, checkCall, countTokens, isStrict, isWaiting, makeCut, ordersAfter, reviewHistory, runSessionCommand,
-  saveAndAnnounce, saveHistory, takePrompt,
+  briefingText, checkCall, isStrict, isWaiting, makeCut, ordersAfter, reviewHistory, runSessionCommand, saveAndAnnounce,
+  saveHistory, takePrompt,
 } = require("./bounded.cjs");
 const fs = require("node:fs");
 const nodePath = require("node:path");
@@ -132,8 +133,14 @@ const OPERATIONS = {
     ),
 
   review(main, request) {
-    if (request.tokens) countTokens(main, request.tokens);
+    const { window, unsaved } = request;
+    recordTranscripts(main.task, main.session, CLAUDE_METER, { window, unsaved });
     return decide(main, request);
+  },
+
+  summary({ task, session }, { tokens }) {
+    const request = { ...tokensOf({ ...tokens, requests: 1 }), time: Date.now(), isAside: true };
+    recordRequests(task, session, { host: CLAUDE_METER }, () => [request]);
   },
 
   cut(main, { entries, moment, cwd }) {
@@ -188,9 +195,13 @@ function serveBridge(built) {
   const answer = {};
   try {
     const request = parseExact(readStdin());
-    const own = (projectOf({ host: "claude", spec: built.spec }));
+    const own = (projectOf({ host: "claude", adapter: built.adapter, spec: built.spec }));
     const project = projectFor(own, request.session);
-    const tools = { ...CLAUDE_TOOLS, write: request.writeTool ?? CLAUDE_TOOLS.write };
+    // A pack has tools only for a session that uses one.
+    const served = built.toolsFor ? built.toolsFor(project, request) : CLAUDE_TOOLS;
+    if (!served) return writeStdout(JSON.stringify({ status: { bounded: false } }));
+    const isServed = (request.writeTool ?? CLAUDE_TOOLS.write) === CLAUDE_TOOLS.write;
+    const tools = isServed ? served : { ...served, write: request.writeTool };
     const caller = { session: request.session, tools, server: readProcess(project, process.ppid).server };
     const find = () => {
       const store = resolveStore(project, caller);

@@ -8,9 +8,8 @@ const {
 } = require("./hooks.cjs");
 const { changeSwitch, isBounded, readBounding, withBounding } = require("./patch.cjs");
 const {
-  FRAME_MARK, IMAGE_CHARS, QUOTE_LEAD, addTokens, canBeQuoted, checkCall, cutAndQuote, frameOf, frameText, markSaved,
-  ordersAfter, rememberPrompt, resetCallOf, reviewHistory, reviewTranscript, saveHistory, takePrompt, unheldOf,
-  withQuotes,
+  FRAME_MARK, IMAGE_CHARS, QUOTE_LEAD, canBeQuoted, checkCall, cutAndQuote, frameOf, frameText, markSaved, ordersAfter,
+  rememberPrompt, resetCallOf, reviewHistory, reviewTranscript, saveHistory, takePrompt, unheldOf, withQuotes,
 } = require("./bounded.cjs");
 const fs = require("node:fs");
 
@@ -61,10 +60,9 @@ const MAX_RESET_NOTES = 3;
 function askForReset(call, moment) {
   const { resets, main } = call;
   const note = `History will be cut soon. In your next reply, after any other calls, call ${main.tools.write} with {"patch": {...}}, saving what you have learned and what comes next, and then ${resets.tool}. You will still get the other calls' results.`;
-  const { decision, tokens, notice } = reviewTranscript(call, moment, note);
+  const { decision, notice } = reviewTranscript(call, moment, note);
   if (!decision) return { notice };
   return withBounding(main.task, main.session, (bounding) => {
-    addTokens(bounding, tokens);
     if (decision.keep === undefined || moment === "turn") return { context: decision.note };
     const { fresh, lastEntry, resetNotes } = bounding;
     const after = resetNotes?.fresh === fresh ? resetNotes.after : [];
@@ -279,10 +277,6 @@ function readRollout(file, compactions) {
       Object.assign(seen, { entries: [], canReset: row.includes(FEATURE_KIND), needsFrame: !summarised });
       hookPlace = "";
     } else if (item.type === "task_started") [hookPlace, hooks] = ["at the session's start", 0];
-    else if (item.type === "token_count" && item.info) {
-      const { input_tokens, cached_input_tokens: cacheRead, output_tokens: output } = item.info.total_token_usage;
-      seen.tokens = { input: input_tokens - cacheRead, output, cacheRead };
-    }
     if (type !== "response_item" || item.type === "additional_tools") {
       isReplying &&= type !== "token_usage_record" && type !== "compacted";
       continue;

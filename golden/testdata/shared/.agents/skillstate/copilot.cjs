@@ -6,7 +6,8 @@ const {
   COPILOT_SERVER, changeProcess, homeDir, inheritBinding, lines, noteSession, pause, preToolUse, readBinding,
   readProcess, readSession, resolveStore, userPromptSubmit, writeBinding,
 } = require("./hooks.cjs");
-const { guideForResult, postToolUse, stop, toldSoFar } = require("./patch.cjs");
+const { guideForResult, postToolUse, saveClosingPatch, toldSoFar } = require("./patch.cjs");
+const { recordTranscripts, splitInput } = require("./usage.cjs");
 const fs = require("node:fs");
 
 // ---- copilot/files.js ----
@@ -45,7 +46,7 @@ function lastReply({ transcriptPath, timestamp, agentId }) {
   return undefined;
 }
 
-/** The session that this one was forked from, until its first prompt. A fork begins as a resume. */
+/** The session that this one was forked from, until its first prompt. */
 function forkParent(session) {
   const transcript = hostFileTail(hostSessionFile(session, "events.jsonl"));
   const sinceLastPrompt = transcript.slice(transcript.lastIndexOf('{"type":"user.message"') + 1);
@@ -93,20 +94,19 @@ const COPILOT = {
   projectDir: () => process.env.COPILOT_PROJECT_DIR,
   contextCap: 10_000,
   contextSize: (text) => Buffer.byteLength(text),
-  // At a resume, sessionStart's context would go in front of the history, and so before older states.
-  eventsWithoutContext: ["sessionStart", "preMcpToolCall", "preCompact", "sessionEnd"],
+  eventsWithoutContext: ["preMcpToolCall", "preCompact", "sessionEnd"],
   skills: { folders: [".github/skills", ".agents/skills", ".claude/skills"] },
 
   read(payload) {
-    const { sessionId, agentId, source } = payload;
+    const { sessionId, agentId } = payload;
     const prompt = typeof payload.prompt === "string" ? payload.prompt : undefined;
-    const parent = source === "resume" ? forkParent(sessionId) : undefined;
+    const parent = prompt && !agentId ? forkParent(sessionId) : undefined;
     return {
       cwd: payload.cwd,
       ...whoActs(payload),
       hostPid: agentId ? undefined : process.ppid,
       opensSession: false,
-      source: parent ? "fork" : source,
+      source: parent ? "fork" : undefined,
       forkedFrom: () => parent ?? "",
       prompt: prompt?.replace(EXPANDED_SKILL, "/$1$2"),
       invokes: prompt && !agentId ? [...prompt.matchAll(EXPANDED_SKILL)].map(([, name]) => name) : undefined,
@@ -145,22 +145,52 @@ function noteCompaction({ store, caller }) {
   return {};
 }
 
+// ---- copilot/usage.js ----
+
+/** Its history is never cut, so nothing is estimated. */
+const COPILOT_METER = {
+  ownChars: 0,
+  compactsAt: () => Infinity,
+
+  find: (session) => hostSessionFile(session, "events.jsonl"),
+
+  read(row, notes) {
+    if (row.includes('"infoType":"fork"')) notes.opensTurn = true;
+    if (!/^\{"type":"(?:session\.usage_record|session\.compaction_complete|user\.message)"/.test(row)) return undefined;
+    const { id, type, timestamp, agentId, data } = JSON.parse(row);
+    const isSummary = type === "session.compaction_complete";
+    if (!agentId && type === "user.message") notes.opensTurn = true;
+    if (!agentId && isSummary && data.success) notes.compacted = true;
+    const usage = isSummary ? data.compactionTokensUsed : data.usage;
+    if (!usage) return undefined;
+    const prompt = splitInput(usage.inputTokens, usage.cacheReadTokens, usage.cacheWriteTokens);
+    const isAside = Boolean(agentId) || isSummary;
+    return { id, time: Date.parse(timestamp), isAside, ...prompt, output: usage.outputTokens };
+  },
+};
+
 // ---- copilot/events.js ----
 
 const CLEAR_MS = 5000;
 
-/** The host does not name a clear. It makes the new session and then closes the old one, which `/new` leaves open. */
-function sessionOpened({ event: { source, session, hostPid }, store }) {
-  if (source !== "new" || !session || !hostPid) return {};
+/**
+ * A session's first prompt stands in for sessionStart, whose hooks it does not wait for. The host does not name a clear:
+ * it makes the new session and then closes the old one, which `/new` leaves open.
+ */
+function withSessionOpened(call) {
+  const { event, store, caller } = call;
+  const { source, session, hostPid } = event;
+  if (source === "fork" || !session || !hostPid || readSession(store, session).turn) return call;
   noteSession(store, session, { guideDue: true });
   const { closed } = readProcess(store.task, hostPid);
   const gap = Number(closed?.time) - createdAt(session);
-  if (gap >= 0 && gap < CLEAR_MS && readBinding(store.task, closed?.session).task)
-    inheritBinding(store.task, session, closed?.session);
-  return {};
+  if (!(gap >= 0 && gap < CLEAR_MS && readBinding(store.task, closed?.session).task)) return call;
+  inheritBinding(store.task, session, closed?.session);
+  return { ...call, store: resolveStore(store.task, caller) };
 }
 
 function sessionClosed({ event: { session, hostPid }, payload, store }) {
+  recordTranscripts(store.task, session, COPILOT_METER, { endsTurn: true });
   if (payload.reason !== "user_exit" || !session || !hostPid) return {};
   noteSession(store, session, { cleared: true });
   changeProcess(store.task, hostPid, (old) => ({ ...old, closed: { session, time: payload.timestamp } }));
@@ -175,7 +205,9 @@ function promptTransformed(call) {
     writeBinding(store.task, String(event.agent), { parent, agent: String(event.agent) });
     return {};
   }
-  return event.prompt?.startsWith(REASON_LEAD) ? (guideForResult(call) ?? {}) : userPromptSubmit(call);
+  return event.prompt?.startsWith(REASON_LEAD)
+    ? (guideForResult(call) ?? {})
+    : userPromptSubmit(withSessionOpened(call));
 }
 
 /** The adapter's answer says who calls, also in a clone that has no state yet. */
@@ -185,6 +217,8 @@ const serverCalled = () => ({});
 function toolAnswered(call) {
   const { host, store, caller } = call;
   const own = postToolUse(call);
+  if (call.payload.toolName === host.tools.write && !caller.agent)
+    recordTranscripts(store.task, caller.session, COPILOT_METER);
   const contextCap = host.contextCap - host.contextSize(own.context) - 1;
   // A patch in the output may have moved the session to another task.
   const rest = { ...call, host: { ...host, contextCap }, store: resolveStore(store.task, caller) };
@@ -194,10 +228,11 @@ function toolAnswered(call) {
 
 function agentStopped(call) {
   const reply = lastReply(call.payload);
-  const answer = stop({ ...call, event: { ...call.event, reply } });
+  const answer = saveClosingPatch({ ...call, event: { ...call.event, reply } });
+  if (!call.caller.agent) recordTranscripts(call.store.task, call.caller.session, COPILOT_METER, { endsTurn: true });
   return reply === undefined ? { notice: "the reply is not in the transcript, so no patch was taken from it" } : answer;
 }
 
 module.exports = {
-  COPILOT, agentStopped, noteCompaction, promptTransformed, serverCalled, sessionClosed, sessionOpened, toolAnswered,
+  COPILOT, agentStopped, noteCompaction, promptTransformed, serverCalled, sessionClosed, toolAnswered,
 };

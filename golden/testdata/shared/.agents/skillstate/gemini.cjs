@@ -7,11 +7,13 @@ const {
   readCommonEvent, readSession, readSwitch, readingText, sessionStartCompact, stampOf, stampedCaller, userPromptSubmit,
 } = require("./hooks.cjs");
 const {
-  changeSwitch, guideForResult, isBounded, isGuideDue, postToolUse, readBounding, stop, toldSoFar, withBounding,
+  changeSwitch, guideForResult, isBounded, isGuideDue, postToolUse, readBounding, saveClosingPatch, toldSoFar,
+  withBounding,
 } = require("./patch.cjs");
+const { recordTranscripts, splitInput, transcriptsUnder } = require("./usage.cjs");
 const {
-  FRAME_MARK, IMAGE_CHARS, QUOTE_LEAD, addTokens, askingText, canBeQuoted, checkCall, cutAndQuote, resetCallOf,
-  reviewTranscript, takePrompt, unheldOf,
+  FRAME_MARK, IMAGE_CHARS, QUOTE_LEAD, askingText, canBeQuoted, checkCall, cutAndQuote, resetCallOf, reviewTranscript,
+  takePrompt, unheldOf,
 } = require("./bounded.cjs");
 const fs = require("node:fs");
 const nodePath = require("node:path");
@@ -233,7 +235,6 @@ function cutBeforeRequest(resets, call) {
   const isDue = decision.keep !== undefined;
   const needsPatch = isDue && !canBeQuoted(unheldOf(main, transcript.entries).slice(0, -1));
   withBounding(task, session, (bounding) => {
-    addTokens(bounding, transcript.tokens);
     if (decision.note) bounding.asked = undefined; // The next result asks.
     if (needsPatch) bounding.fresh = false;
   });
@@ -337,7 +338,6 @@ function readUserMessage({ content }, isSummary) {
 
 function readHistory(chat) {
   const entries = [];
-  const tokens = { input: 0, output: 0, cacheRead: 0 };
   const calls = new Map();
   for (const [i, message] of chat.entries()) {
     const parts = partsOf(message.content);
@@ -357,12 +357,8 @@ function readHistory(chat) {
       .filter((part) => part.inlineData);
     const newest = entries[entries.length - 1];
     if (media.length > 0) Object.assign(newest, { size: newest.size + media.length * IMAGE_CHARS, isUnquotable: true });
-    const { input = 0, output = 0, cached = 0 } = message.tokens ?? {};
-    tokens.input += input - cached;
-    tokens.output += output;
-    tokens.cacheRead += cached;
   }
-  return { entries, earlier: [], needsFrame: false, isBusy: chat.at(-1)?.type === "gemini", tokens };
+  return { entries, earlier: [], needsFrame: false, isBusy: chat.at(-1)?.type === "gemini" };
 }
 
 function limitsTurns(dir) {
@@ -386,6 +382,28 @@ const GEMINI_RESETS = {
       );
     },
   }),
+};
+
+// ---- gemini/usage.js ----
+
+const GEMINI_METER = {
+  ownChars: 3200,
+  // Its default: half of a window of a million tokens.
+  compactsAt: () => 1 << 19,
+
+  subagentFiles: (file, session) => transcriptsUnder(nodePath.join(file, "..", session)),
+
+  read(row, notes) {
+    if (row.startsWith('{"$')) return undefined;
+    const { id, type, timestamp, content, tokens } = JSON.parse(row);
+    const isResult = partsOf(content).some((part) => part.functionResponse);
+    if (type === "user" && !isResult && !notes.compacted && !splitPrompt(wordsIn(content)).isOurs)
+      notes.opensTurn = true;
+    if (type === "gemini" && wordsIn(content) === SUMMARY_THANKS) notes.compacted = true;
+    if (!tokens) return undefined;
+    const { input, cached, output = 0, thoughts = 0, tool = 0 } = tokens;
+    return { id, time: Date.parse(timestamp), ...splitInput(input + tool, cached), output: output + thoughts };
+  },
 };
 
 // ---- gemini/events.js ----
@@ -416,12 +434,22 @@ function afterTool(call) {
     payload.tool_name === GEMINI_SHELL || event.invokes
       ? postToolUse(call)
       : { context: readingText(store.task, caller.tools, event.command ?? "", store.task), notice: "" };
+  if (payload.tool_name === caller.tools.write)
+    recordTranscripts(store.task, caller.session, GEMINI_METER, { file: payload.transcript_path });
   // The model gets a failed call's error alone.
   if (payload.tool_response?.error) return { context, notice };
   const state = ((!caller.agent && guideForResult(call)) || preToolUse(call)).context;
   return { context: lines(context, state, askBesideResult(GEMINI_RESETS, call)), notice };
 }
 
-const afterAgent = (call) => takeFrame(GEMINI_RESETS, call) ?? stop(call);
+function afterAgent(call) {
+  const { store, caller, payload } = call;
+  const cut = takeFrame(GEMINI_RESETS, call);
+  try {
+    return cut ?? saveClosingPatch(call);
+  } finally {
+    recordTranscripts(store.task, caller.session, GEMINI_METER, { file: payload.transcript_path, endsTurn: !cut });
+  }
+}
 
 module.exports = { GEMINI, afterAgent, afterTool, beforeAgent, beforeModel, beforeTool, boundAfterClear };

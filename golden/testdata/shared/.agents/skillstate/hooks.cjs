@@ -59,38 +59,34 @@ function clip(text, size, room) {
   return head.toWellFormed() + mark;
 }
 
-// ---- project.js ----
+// ---- files.js ----
 
-/** Loading node:os would cost every hook more than this is worth. */
-const homeDir = () => process.env.HOME || process.env.USERPROFILE || "/";
+const codeOf = (error) => error?.code;
+const decodeText = (bytes) => new TextDecoder("utf-8", { fatal: true }).decode(bytes);
 
-const realDir = (dir) => (fs.existsSync(dir) ? fs.realpathSync.native(dir) : nodePath.resolve(dir));
+/** Reads a file of the project's. What lies in the state folder goes through folder.js. */
+const readText = (file) => decodeText(fs.readFileSync(file));
 
-/** Goes up to the nearest .skillstate/ or skill-spec.json, stopping at a git root or below home. */
-function locate(start) {
-  const home = realDir(homeDir());
-  const from = realDir(start);
-  if (from === home) return { root: home, dir: nodePath.join(home, ".skillstate", "global") };
-  for (let root = from; root !== home; root = nodePath.dirname(root)) {
-    const has = (name) => fs.existsSync(nodePath.join(root, name));
-    if (has(".skillstate") || has("skill-spec.json")) return { root, dir: nodePath.join(root, ".skillstate") };
-    if (has(".git") || root === nodePath.dirname(root)) break;
+const pause = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+
+/** On Windows a rename or a delete fails while a virus scanner or a reader has the file open. */
+function retryWhileBusy(action) {
+  for (let wait = 5; ; wait *= 2) {
+    try {
+      return action();
+    } catch (error) {
+      if (wait > 500 || !["EPERM", "EACCES", "EBUSY"].includes(codeOf(error))) throw error;
+      pause(wait);
+    }
   }
-  return { root: from, dir: nodePath.join(from, ".skillstate") };
 }
 
-/** Finds the project. */
-function openProject(start, ownSpec) {
-  const found = locate(start);
-  const spec = ownSpec(found.root);
-  return spec && { ...found, ownSpec: spec };
-}
-
-function readCompiledSpec(file) {
-  if (!fs.statSync(file).isFile()) throw new Error(`${file} is not a file`);
-  const { $comment: _, ...spec } = JSON.parse(fs.readFileSync(file, "utf8").trim());
-  return spec;
-}
+/** Makes a name that cannot leave its folder. */
+const cleanName = (name) =>
+  String(name ?? "")
+    .replace(/[^A-Za-z0-9_-]+/g, "-")
+    .replace(/^-+|(?<!-)-+$/g, "")
+    .slice(0, 64);
 
 // ---- hooks/format.js ----
 
@@ -192,6 +188,7 @@ const CLAUDE = {
     hostPid: Number(process.env.CLAUDE_PID) || undefined,
     aloneInProcess: true,
     invokes: skillsInvoked(payload),
+    packedSkill: payload.skillstate,
     readOnly: payload.permission_mode === "plan",
     // A fork's transcript is written at its first reply, and the rows that it copied name their session.
     forkedFrom() {
@@ -226,6 +223,39 @@ const CLAUDE = {
     });
   },
 };
+
+// ---- project.js ----
+
+/** Loading node:os would cost every hook more than this is worth. */
+const homeDir = () => process.env.HOME || process.env.USERPROFILE || "/";
+
+const realDir = (dir) => (fs.existsSync(dir) ? fs.realpathSync.native(dir) : nodePath.resolve(dir));
+
+/** Goes up to the nearest .skillstate/ or skill-spec.json, stopping at a git root or below home. */
+function locate(start) {
+  const home = realDir(homeDir());
+  const from = realDir(start);
+  if (from === home) return { root: home, dir: nodePath.join(home, ".skillstate", "global") };
+  for (let root = from; root !== home; root = nodePath.dirname(root)) {
+    const has = (name) => fs.existsSync(nodePath.join(root, name));
+    if (has(".skillstate") || has("skill-spec.json")) return { root, dir: nodePath.join(root, ".skillstate") };
+    if (has(".git") || root === nodePath.dirname(root)) break;
+  }
+  return { root: from, dir: nodePath.join(from, ".skillstate") };
+}
+
+/** Finds the project. */
+function openProject(start, ownSpec) {
+  const found = locate(start);
+  const spec = ownSpec(found.root);
+  return spec && { ...found, ownSpec: spec };
+}
+
+function readCompiledSpec(file) {
+  if (!fs.statSync(file).isFile()) throw new Error(`${file} is not a file`);
+  const { $comment: _, ...spec } = JSON.parse(fs.readFileSync(file, "utf8").trim());
+  return spec;
+}
 
 // ---- hosts/codex.js ----
 
@@ -668,39 +698,10 @@ function fieldsText(spec) {
 
 const procedureText = (spec) => `Procedure (${spec.name}):\n${spec.instructions}`;
 
-// ---- files.js ----
-
-const codeOf = (error) => error?.code;
-const decodeText = (bytes) => new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-
-/** Reads a file of the project's. What lies in the state folder goes through folder.js. */
-const readText = (file) => decodeText(fs.readFileSync(file));
-
-const pause = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
-
-/** On Windows a rename or a delete fails while a virus scanner or a reader has the file open. */
-function retryWhileBusy(action) {
-  for (let wait = 5; ; wait *= 2) {
-    try {
-      return action();
-    } catch (error) {
-      if (wait > 500 || !["EPERM", "EACCES", "EBUSY"].includes(codeOf(error))) throw error;
-      pause(wait);
-    }
-  }
-}
-
-/** Makes a name that cannot leave its folder. */
-const cleanName = (name) =>
-  String(name ?? "")
-    .replace(/[^A-Za-z0-9_-]+/g, "-")
-    .replace(/^-+|(?<!-)-+$/g, "")
-    .slice(0, 64);
-
 // ---- folder/read.js ----
 
 const TOP_NAMES =
-  /^(?:\.gitignore|agents|backups|bindings|checkpoints|global|history|processes|revisions|runs|sessions|tasks|(?:skillstate|tasks?|domain|bounded|claims|install-manifest|\.session-meta|\.diff-baseline)\.json)(?:\..+)?$/;
+  /^(?:\.gitignore|agents|backups|bindings|checkpoints|global|history|packed|processes|revisions|runs|sessions|tasks|(?:skillstate|tasks?|domain|bounded|claims|usage|install-manifest|\.session-meta|\.diff-baseline)\.json)(?:\..+)?$/;
 
 const lstat = (path) => fs.lstatSync(path, { throwIfNoEntry: false });
 const linkError = (path, why) => new Error(`${path} is a link ${why}; delete the link (nothing was changed)`);
@@ -1042,7 +1043,10 @@ function noteSession(store, session, members, old = readSession(store, session))
   const record = { ...old, ...members };
   if (JSON.stringify(record) === JSON.stringify(old)) return;
   try {
-    if (!fileIn(store.task, file)) sweepIdle(store.task, sessionFolder(store));
+    if (!fileIn(store.task, file)) {
+      sweepIdle(store.task, sessionFolder(store));
+      record.firstSeen = Date.now();
+    }
     writeRecord(store.task, file, record);
   } catch {}
 }
@@ -1061,13 +1065,17 @@ const COMPILED_SKILLS = ".agents/skillstate/skills";
 
 function readSkill(project, id) {
   const file = `${COMPILED_SKILLS}/${id}.json`;
-  if (!/^[\w-]+$/.test(id) || !fs.existsSync(`${project.root}/${file}`)) return undefined;
+  if (!/^[\w-]+$/.test(id)) return undefined;
+  if (!fs.existsSync(`${project.root}/${file}`)) return [readPacked(project, id)?.spec].find(isSkill);
   try {
     const spec = readCompiledSpec(`${project.root}/${file}`);
     if (spec.id === id && isSkill(spec)) return spec;
   } catch {} // Whatever is wrong with it, the way out is the same.
   throw new Error(`${file} is damaged or from a newer skillstate; restore it from git, or run \`skillstate init\``);
 }
+
+/** What an installed pack has noted of one of its skills: the compiled spec, and where the pack is. */
+const readPacked = (project, id) => readRecord(project, `packed/${id}.json`);
 
 const isSkill = (spec) =>
   spec?.compiled?.skill?.version === 1 && isObject(spec.schema) && isObject(spec.initialState);
@@ -1085,7 +1093,7 @@ const hasSkills = (project) => fs.existsSync(`${project.root}/${COMPILED_SKILLS}
 
 function skillIds(project) {
   const files = hasSkills(project) ? fs.readdirSync(`${project.root}/${COMPILED_SKILLS}`) : [];
-  return files.flatMap((file) => /^(.*)\.json$/.exec(file)?.[1] ?? []);
+  return [...files, ...namesIn(project, "packed/")].flatMap((file) => /^(.*)\.json$/.exec(file)?.[1] ?? []);
 }
 
 const idOf = (name) => (name.toLowerCase().match(/[a-z0-9_-]+/g) ?? []).join("-");
@@ -1615,6 +1623,7 @@ function runHook(script, eventName, handle) {
       if (instead) return writeStdout(`${instead}\n`);
     }
     const event = host.read(payload);
+    if (host.standsBy?.(payload, event)) return writeStdout(`${host.write(eventName, {}, payload)}\n`);
     // Context at a stop makes the model go on, so it gets one chance.
     reachesModel &&= !event.wasContinued;
     const own = projectOf(script, event.cwd);
@@ -1733,14 +1742,16 @@ const changesText = (changes) =>
 // ---- skills/procedure.js ----
 
 const MAX_PROCEDURE_BYTES = 60_000;
-const pathInSkill = (project, { compiled }, file = "") => nodePath.join(project.root, compiled.skill.folder, file);
+
+const pathInSkill = (project, { id, compiled: { skill } }, file = "") =>
+  nodePath.join((skill.pack && readPacked(project, id)?.root) || project.root, skill.folder, file);
 
 /** How the model gets a procedure that is not repeated for it. */
 function procedurePlace(project, spec) {
   if (!isSkill(spec)) return "Read it in the skillstate skill.";
   return spec.compiled.skill.authored
     ? `Read it in ${pathInSkill(project, spec, "SKILL.md")}; its relative paths start from that folder.`
-    : `Load the skill "${spec.id}" to read it.`;
+    : `Load the skill "${spec.compiled.skill.calledAs ?? spec.id}" to read it.`;
 }
 
 /** A spec as the model is shown it: a skill's has its folder, and the procedure as its file now stands. */
@@ -1947,14 +1958,15 @@ function userPromptSubmit(call) {
 
 function answerPrompt(call) {
   const { host, event, store, caller, skills } = call;
-  if (skills.length === 0) return injectState(call, true);
+  const [skill = event.packedSkill] = skills;
+  if (!skill) return injectState(call, true);
   caller.tools = toolsIn(readSession(store, caller.session), host);
-  const briefing = invokeSkills(store, caller, skills);
-  if (isAtWorkOn(store.task, skills[0])) return injectState(call, true, briefing);
+  const briefing = skills.length > 0 ? invokeSkills(store, caller, skills) : "";
+  if (isAtWorkOn(store.task, skill)) return injectState(call, true, briefing);
   // The state of the task that the session is about to leave would only mislead.
   const opening = { justStarted: undefined, guideDue: undefined };
   noteSession(store, caller.session, { ...turnStart(store, caller, event.prompt), ...opening });
-  return { context: lines(briefing, event.readOnly && READ_ONLY_ADVICE) };
+  return { context: lines(briefing, briefing && event.readOnly && READ_ONLY_ADVICE) };
 }
 
 /** A machine's install runs this hook in every project, whatever its spec. */
@@ -2006,18 +2018,19 @@ function preCompact(call) {
 }
 
 module.exports = {
-  CLAUDE, CLAUDE_TOOLS, CODEX, COPILOT_SERVER, HOW_TO_PATCH, MAIN, STAMP_ARGUMENTS, STATE_LEAD, adapterOf, bindingFile,
-  canonical, changeProcess, changedText, changesOf, changesText, choiceText, cleanName, contextOutput, currentState,
-  describeFields, digitsOf, equal, fieldNames, fieldsOf, fieldsText, fileIn, fingerprint, firstFew, flatten, hasDir,
-  hasState, hasStateFile, holdersOf, homeDir, homeOfState, idOf, inheritBinding, invokeSkills, invokedSkills, isAlive,
-  isAtWorkOn, isEnding, isFinalized, isObject, isOurs, isOverFor, isTaskName, labelOf, lastRevision, lines, lookAtState,
-  lstat, metaName, namesIn, noteSession, objectiveText, once, openProject, openStore, openTask, openTasks, own,
-  parseExact, pathIn, pathText, pathToWrite, pause, pendingSkill, pendingText, preCompact, preToolUse, prepare,
-  printable, procedureText, projectFor, projectOf, putFile, readBinding, readBytes, readCommonEvent, readCompiledSpec,
-  readMeta, readProcess, readRecord, readRevision, readSession, readSkill, readSome, readState, readStateBytes,
-  readStateText, readStdin, readSwitch, readTask, readText, readingText, reasonOf, removeFile, replaceInexact,
-  resolveStore, revisionFile, revisionNumbers, revisionsSince, runHook, sessionFile, sessionStartCompact, shorten,
-  shownPath, shutOutEarlierHooks, skillCalled, skillIds, skillOfTaskText, soundSkill, stampOf, stampedCaller, stateName,
-  sweepIdle, switchFile, taskFile, taskNews, thisProcess, turnStart, typeOf, unlink, userPromptSubmit, validate,
-  watchState, withLock, withProcedure, writeBinding, writeRecord, writeStdout, writeText,
+  CLAUDE, CLAUDE_TOOLS, CODEX, COPILOT_SERVER, HOW_TO_PATCH, MAIN, READ_ONLY_ADVICE, STAMP_ARGUMENTS, STATE_LEAD,
+  adapterOf, bindingFile, canonical, changeProcess, changedText, changesOf, changesText, choiceText, cleanName,
+  contextOutput, currentState, describeFields, digitsOf, equal, fieldNames, fieldsOf, fieldsText, fileIn, fingerprint,
+  firstFew, flatten, followSession, hasDir, hasState, hasStateFile, holdersOf, homeDir, homeOfState, idOf,
+  inheritBinding, invokeSkills, invokedSkills, isAlive, isAtWorkOn, isEnding, isFinalized, isObject, isOurs, isOverFor,
+  isTaskName, labelOf, lastRevision, lines, lookAtState, lstat, metaName, namesIn, noteSession, objectiveText, once,
+  openProject, openStore, openTask, openTasks, own, parseExact, pathIn, pathText, pathToWrite, pause, pendingSkill,
+  pendingText, preCompact, preToolUse, predecessorOf, prepare, printable, procedureText, projectFor, projectOf, putFile,
+  readBinding, readBytes, readCommonEvent, readCompiledSpec, readMeta, readPacked, readProcess, readRecord,
+  readRevision, readSession, readSkill, readSome, readState, readStateBytes, readStateText, readStdin, readSwitch,
+  readTask, readText, readingText, reasonOf, removeFile, replaceInexact, resolveStore, revisionFile, revisionNumbers,
+  revisionsSince, runHook, sessionFile, sessionStartCompact, shorten, shownPath, shutOutEarlierHooks, skillCalled,
+  skillIds, skillOfTaskText, soundSkill, stampOf, stampedCaller, stateName, sweepIdle, switchFile, taskFile, taskNews,
+  thisProcess, turnStart, typeOf, unlink, userPromptSubmit, validate, watchState, withLock, withProcedure, writeBinding,
+  writeRecord, writeStdout, writeText,
 };

@@ -21,6 +21,9 @@ const OPENCODE_TOOLS = {
 const OPENCODE_SKILLS = { folders: [".opencode/skills", ".agents/skills", ".claude/skills"] };
 const OPENCODE_COSTS = { prompt: 23_000, resent: 0, stepsApart: 0 };
 
+/** Version 1 compacts at about 95% of the window, and version 2 at 85%. */
+const OPENCODE_UNCUT = { ownChars: 2500, compactsAt: (window = 200_000) => 0.85 * window };
+
 // ---- plugin/messages.js ----
 
 /** Every string in a value, each shortened to a limit. Attachments stay as they are. */
@@ -297,7 +300,7 @@ const terminalPlugin = (clear) => ({
 
 // ---- opencode/plugin.js ----
 
-const OPENCODE = { tools: OPENCODE_TOOLS, skills: OPENCODE_SKILLS, costs: OPENCODE_COSTS };
+const OPENCODE = { tools: OPENCODE_TOOLS, skills: OPENCODE_SKILLS, costs: OPENCODE_COSTS, uncut: OPENCODE_UNCUT };
 const SERVER_TOOL = /^skillstate_(?:state|spec|agent)_/;
 const [, , MERGE_TOOL] = NATIVE_TOOLS;
 const OUR_LISTING = / *<skill>\s*<id>skillstate<\/id>.*?<\/skill>\n/s;
@@ -321,6 +324,13 @@ const resultOf = (tool, input, output) => ({
   command: isShell(tool) ? String(input?.command ?? "") : undefined,
   file: tool === "read" ? String(input?.filePath ?? input?.path) : undefined,
   output: responseText(output),
+});
+
+const opencodeTokens = ({ input, output = 0, reasoning = 0, cache } = {}) => ({
+  input,
+  cacheRead: cache?.read,
+  cacheWrite: cache?.write,
+  output: output + reasoning,
 });
 
 /** Nothing names the session that a fork came from. It has that one's title, numbered, and its messages' times. */
@@ -393,6 +403,9 @@ function hooksForVersion1(built, { client, directory }) {
       // This hook also runs for a compaction, with nothing to mark it.
       if (session) await core[compacting.delete(session) ? "summaryRequest" : "request"](session, DIALECT_1, messages);
     },
+    async "chat.params"({ sessionID, model, agent }) {
+      if (agent !== "title") core.noteWindow(sessionID, windowIn(model));
+    },
     async "experimental.session.compacting"({ sessionID }, output) {
       compacting.add(sessionID);
       const text = await core.compaction(sessionID);
@@ -416,7 +429,7 @@ function hooksForVersion1(built, { client, directory }) {
     },
     async event({ event }) {
       const part = event?.properties?.part;
-      if (part?.type === "step-finish") core.stepEnded(part.sessionID, part.reason, part.tokens);
+      if (part?.type === "step-finish") core.finishStep(part.sessionID, part.reason, opencodeTokens(part.tokens));
     },
   };
 }
@@ -431,6 +444,24 @@ async function hideUnneeded(core, { sessionID, tools, system }, hiding) {
   }
 }
 
+const windowIn = (model) => model?.limit?.input || model?.limit?.context;
+
+/** A request names its model, and only the list of all has their windows. */
+function windowFinder(ctx) {
+  const windows = new Map();
+  return async ({ id, providerID } = {}) => {
+    const name = `${providerID}/${id}`;
+    if (windows.has(name)) return windows.get(name);
+    windows.set(name, undefined);
+    try {
+      const { data } = await ctx.model.list();
+      const isIt = (model) => model.id === id && model.providerID === providerID;
+      windows.set(name, windowIn(data.find(isIt)));
+    } catch {} // A window is then assumed.
+    return windows.get(name);
+  };
+}
+
 async function setUpVersion2(built, ctx) {
   const core = createCore(built, OPENCODE, ctx.location.directory, async (sessionID) => {
     const { parentID, fork } = await ctx.session.get({ sessionID });
@@ -438,6 +469,7 @@ async function setUpVersion2(built, ctx) {
   });
   const on = (area, name, hook) => ctx[area].hook(name, hook);
 
+  const windowOfModel = windowFinder(ctx);
   const hiding = new Set();
   /** The host refuses a hidden tool (2.2.5), so such a call goes by way of the read tool. Its arguments, by its id. */
   const merges = new Map();
@@ -470,6 +502,7 @@ async function setUpVersion2(built, ctx) {
   await on("session", "context", async (e) => {
     await hideUnneeded(core, e, hiding);
     await core.request(e.sessionID, DIALECT_2, e.messages);
+    core.noteWindow(e.sessionID, await windowOfModel(e.model));
   });
   await on("session", "compaction", async (e) => {
     await hideUnneeded(core, e, hiding);
@@ -500,9 +533,17 @@ async function setUpVersion2(built, ctx) {
 }
 
 async function followEvents(core, ctx) {
+  /** When each step began. Its end may be told only after the next request has been edited. */
+  const starts = new Map();
   for await (const { type, data } of ctx.event.subscribe()) {
     if (type === "session.text.ended") core.text(data.sessionID, data.text);
-    if (type === "session.step.ended") core.stepEnded(data.sessionID, data.finish, data.tokens);
+    if (type === "session.step.started") starts.set(data.sessionID, data.started);
+    if (type === "session.step.ended")
+      core.finishStep(data.sessionID, data.finish, {
+        ...opencodeTokens(data.tokens),
+        time: starts.get(data.sessionID),
+      });
+    if (type === "session.compaction.ended") await core.summaryEnded(data.sessionID, opencodeTokens(data.tokens));
   }
 }
 

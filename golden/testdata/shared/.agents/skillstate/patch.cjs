@@ -183,6 +183,7 @@ function requireSkill(project, name) {
 
 // ---- tasks/open.js ----
 
+const usageFile = (task) => `${task.prefix}usage.json`;
 const taskExists = (task) => task.name === MAIN || fileIn(task, taskFile(task)) !== undefined;
 
 // ---- skills/invoke.js ----
@@ -645,7 +646,7 @@ function unusedTask(project, stem) {
   }
 }
 
-/** Copies a task to a new one, before its state is replaced. The caller holds the state's lock. */
+/** Copies a task to a new one, which takes its usage, before its state is replaced. The caller holds the state's lock. */
 function keepTask(store, objective) {
   const { task } = store;
   const record = { objective, ...readTask(task) };
@@ -670,7 +671,18 @@ function keepTask(store, objective) {
     ...ending,
     keptAs: undefined,
   });
+  giveUsage(task, copy.task);
   return copy.task.name;
+}
+
+function giveUsage(from, to) {
+  try {
+    if (!fileIn(from, usageFile(from))) return;
+    withLock(from, usageFile(from), () => {
+      copyTree(from, usageFile(from), usageFile(to));
+      removeFile(from, usageFile(from));
+    });
+  } catch {} // The copy is made, and figures are not worth a failed patch.
 }
 
 function copyTree(folder, from, to) {
@@ -961,7 +973,7 @@ function saveTo(target, caller, surface, args) {
   if (isEmpty && existed && !args.task && !args.done && !args.action)
     notes.push('The patch is empty, so it saved nothing. Put the fields to change inside "patch".');
   if (caller.session && !store.agent)
-    noteWrite(store, caller, notes.length > 0 && surface !== "reply" && outcome.revision);
+    noteOwnWrite(store, caller, outcome.revision, notes.length > 0 && surface !== "reply");
   followInvocation(target, caller, Boolean(args.done));
   if (args.done) notes.push(finish(store, caller, origin, args.done === true ? undefined : args.done));
   else if (target.moves) notes.push(enter(target, caller, outcome, existed));
@@ -1012,16 +1024,17 @@ function taskRules(store, caller, patch, notes) {
   };
 }
 
-/** Notes where the session's hold can be tested. */
-function noteWrite(store, { session, server }, revision) {
+/** Notes where the session's hold can be tested, and that its turn has been to this task. */
+function noteOwnWrite(store, { session, server }, revision, isHeard) {
   const record = readSession(store, session);
   const known = toldSoFar(record);
   const told = { ...(known?.task === store.task.name && known), task: store.task.name, revision };
-  const heard = revision !== false && { told, offered: record.offered && { ...record.offered, told } };
+  const turn = { [store.task.name]: revision - 1, ...record.turn };
+  const heard = isHeard && { told, offered: record.offered && { ...record.offered, told } };
   noteSession(
     store,
     session,
-    { server: server ?? record.server, cleared: undefined, refused: undefined, ...heard },
+    { server: server ?? record.server, cleared: undefined, refused: undefined, turn, ...heard },
     record,
   );
 }
@@ -1091,7 +1104,7 @@ function postToolUse({ event, store, caller, skills }) {
   return { context: lines(context, readingText(store.task, caller.tools, command ?? "", store.task)), notice };
 }
 
-function stop({ event, store, caller }) {
+function saveClosingPatch({ event, store, caller }) {
   // The turn has run, so what came with its prompt has reached the model.
   const record = readSession(store, caller.session);
   noteSession(store, caller.session, { ...record.offered, offered: undefined }, record);
@@ -1114,7 +1127,8 @@ function guideForResult(call) {
 
 module.exports = {
   addCheckpoint, adviceOf, begunBySubagent, changeSwitch, checkpointPath, checkpointsOf, commit, enterTask, finishState,
-  forksOf, givenArguments, guideForResult, isBounded, isGuideDue, isUnsafe, judgePatch, keepTask, newFaults, newRecord,
-  outcomeText, postToolUse, readBounding, reasonsText, recordTask, refuse, responseText, saveFromOutput, saveFromReply,
-  savePatch, stop, taskExists, toldSoFar, unmatched, unstorable, unusedTask, unwrapPatch, withBounding, withStore,
+  forksOf, givenArguments, guideForResult, isBounded, isGuideDue, isKept, isUnsafe, judgePatch, keepTask, newFaults,
+  newRecord, outcomeText, postToolUse, readBounding, reasonsText, recordTask, refuse, responseText, saveClosingPatch,
+  saveFromOutput, saveFromReply, savePatch, taskExists, toldSoFar, unmatched, unstorable, unusedTask, unwrapPatch,
+  usageFile, withBounding, withStore,
 };

@@ -22,6 +22,7 @@ const PI_TOOLS = {
 
 const PI_SKILLS = { folders: [".pi/skills", ".agents/skills"] };
 const PI_COSTS = { prompt: 5500, resent: 0, stepsApart: 0 };
+const PI_UNCUT = { ownChars: 2200, compactsAt: (window = 200_000) => window - 16_384 };
 
 // ---- pi/told.js ----
 
@@ -167,9 +168,10 @@ function followSessions(on) {
     here.forkOf = left.session; // A session that is not saved names no parent.
     await core.branch(session, PI_DIALECT, left.messages, messagesOfBranch(ctx));
   });
-  on("session_tree", ({ oldLeafId }, { core, session, ctx }) =>
-    core.branch(session, PI_DIALECT, messagesOfBranch(ctx, oldLeafId), messagesOfBranch(ctx)),
-  );
+  on("session_tree", async ({ oldLeafId, summaryEntry }, { core, session, ctx }) => {
+    if (summaryEntry) await core.summaryEnded(session, summaryEntry.usage);
+    await core.branch(session, PI_DIALECT, messagesOfBranch(ctx, oldLeafId), messagesOfBranch(ctx));
+  });
 }
 
 // ---- pi/extension.js ----
@@ -184,7 +186,7 @@ const piExtension = (spec, domains, fileUrl) => (pi) => {
   function sessionOf(ctx) {
     const built = { spec, domains, root: url.fileURLToPath(new URL("../..", fileUrl)) };
     const warn = (text) => showUser(ctx, text, "warning");
-    const host = { tools: PI_TOOLS, skills: PI_SKILLS, costs: PI_COSTS, warn };
+    const host = { tools: PI_TOOLS, skills: PI_SKILLS, costs: PI_COSTS, uncut: PI_UNCUT, warn };
     known ??= {
       ctx,
       session: ctx.sessionManager.getSessionId(),
@@ -256,10 +258,10 @@ function followTurns(on) {
     const result = await core.prompt(session, request, { names: skill ? [skill] : [] });
     return result && { message: { ...message, content: [{ type: "text", text: result }] } };
   });
-  on("turn_end", ({ message: { content, stopReason, usage }, entries }, { core, session }) => {
+  on("turn_end", ({ message: { content, stopReason, usage }, entries }, { core, session, ctx }) => {
     if (stopReason === "stop") core.text(session, contentText(content));
-    const tokens = { ...usage, cache: { read: usage?.cacheRead } };
-    if (!core.stepEnded(session, stopReason === "stop" ? "stop" : "tool-calls", tokens) || wasContinued)
+    core.noteWindow(session, ctx.model?.contextWindow);
+    if (!core.finishStep(session, stopReason === "stop" ? "stop" : "tool-calls", usage) || wasContinued)
       return undefined;
     // The model gets one chance. The reason comes with the request.
     wasContinued = true;
@@ -298,11 +300,17 @@ function editRequests(on) {
     await core.request(session, PI_DIALECT, history);
     return { messages: [...messages.slice(0, start), ...history, ...messages.slice(end)] };
   });
+  // A turn that is split gets a summary of its own, and Pi reports the sum.
+  let requests = 1;
+  on("session_compact", ({ compactionEntry }, { core, session }) =>
+    core.summaryEnded(session, { ...compactionEntry?.usage, requests }),
+  );
   // Pi summarizes the stored history, which with cuts can be more than the model can take. It reads our edits back.
   on("session_before_compact", async ({ preparation }, { core, session }) => {
     const older = [...preparation.messagesToSummarize, ...preparation.turnPrefixMessages];
     if (await core.summaryRequest(session, PI_DIALECT, older))
       Object.assign(preparation, { messagesToSummarize: older, turnPrefixMessages: [], isSplitTurn: false });
+    requests = preparation.isSplitTurn && preparation.messagesToSummarize.length > 0 ? 2 : 1;
     const text = await core.compaction(session);
     const newest = preparation.isSplitTurn ? preparation.turnPrefixMessages : preparation.messagesToSummarize;
     if (text) newest.push(PI_DIALECT.note(text, newest));

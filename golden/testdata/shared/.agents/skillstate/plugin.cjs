@@ -13,12 +13,13 @@ const {
   adviceOf, begunBySubagent, changeSwitch, forksOf, givenArguments, isBounded, readBounding, reasonsText,
   saveFromOutput, saveFromReply, withBounding,
 } = require("./patch.cjs");
+const { contextSizeOf, recordRequests, tokensOf } = require("./usage.cjs");
 const {
   READ_ARGUMENTS, TEXT_ARGUMENT, WRITE_ARGUMENTS, acceptanceOf, agentIds, briefChanges, mergeAgent, readAgent,
   requireTask, stateAt,
 } = require("./server.cjs");
 const {
-  COMMAND_LIST, briefingText, checkCall, countTokens, isWaiting, makeCut, ordersAfter, rememberPrompt, reviewHistory,
+  COMMAND_LIST, briefingText, checkCall, isWaiting, makeCut, ordersAfter, rememberPrompt, reviewHistory,
   runSessionCommand, saveAndAnnounce, saveHistory, takePrompt,
 } = require("./bounded.cjs");
 
@@ -119,6 +120,23 @@ async function awaitClear(project, session) {
   const pids = namesIn(project, "processes/").map(Number.parseFloat).filter(isClearing);
   for (const end = Date.now() + SUCCESSOR_WAIT_MS; pids.some(isClearing) && Date.now() < end; )
     await new Promise((resume) => setTimeout(resume, 20));
+}
+
+// ---- plugin/usage.js ----
+
+/** Records a request that has ended. */
+function recordStep({ task, session }, host, notes, { tokens, isAside, endsTurn }) {
+  const { compacted, window } = notes;
+  const time = tokens?.time ?? notes.sentAt ?? Date.now();
+  const spent = tokensOf({ requests: 1, ...tokens });
+  // A request that failed or was given up reports nothing.
+  const requests = contextSizeOf(spent) > 0 ? [{ ...spent, time, isAside, compacted }] : [];
+  notes.sentAt = undefined;
+  if (!isAside && requests.length > 0) notes.compacted = undefined;
+  const all = [...(notes.early ?? []), ...requests];
+  // In a fresh clone nothing may be written, until a patch of this turn makes a state.
+  notes.early = hasState(task) || endsTurn ? undefined : all;
+  recordRequests(task, session, { host, window: isAside ? undefined : window, endsTurn }, () => all);
 }
 
 // ---- plugin/clips.js ----
@@ -323,7 +341,7 @@ const COMMAND_DESCRIPTION = `Bound this session's history: ${COMMAND_LIST}`;
  * What a plugin does in a host that lets it edit the messages of a request. Nothing here throws, since that would end
  * the host's session.
  */
-function createCore(built, { tools, skills, costs, warn = console.error }, cwd, lineageOf) {
+function createCore(built, { tools, skills, costs, uncut, warn = console.error }, cwd, lineageOf) {
   const sessions = new Map();
   const told = new Set();
   /** A summary may quote a patch, and is no reply. */
@@ -487,7 +505,7 @@ function createCore(built, { tools, skills, costs, warn = console.error }, cwd, 
           // With no state folder the note cannot be stored, so it is repeated until there is one again.
           const loss = context ?? known.loss;
           if (loss) messages.push(dialect.note(loss, messages));
-          known.loss = hasAnyState ? undefined : loss;
+          Object.assign(known, { loss: hasAnyState ? undefined : loss, sentAt: Date.now() });
         },
         (reason) => {
           try {
@@ -520,18 +538,32 @@ function createCore(built, { tools, skills, costs, warn = console.error }, cwd, 
       if (known && !summarizing.has(session)) known.reply += `\n${text}`;
     },
 
+    /** the tokens that its model can take */
+    noteWindow(session, window) {
+      Object.assign(sessions.get(session) ?? {}, { window });
+    },
+
+    /** where that is no step */
+    summaryEnded: (session, tokens) =>
+      guarded(session, ({ main }) => recordStep(main, uncut, {}, { tokens, isAside: true, endsTurn: false })),
+
     /** Synchronous, because a headless host exits right after its last step. whether the reply's patch was refused */
-    stepEnded(session, reason, tokens) {
+    finishStep(session, reason, tokens) {
       const known = sessions.get(session);
       if (!known) return false;
       const { reply } = known;
       known.reply = "";
       try {
         const { main, agent, store, hasAnyState } = contextOf(session);
-        if (!agent) countTokens(main, { input: tokens?.input, output: tokens?.output, cacheRead: tokens?.cache?.read });
-        const { context } = hasAnyState && reason !== "tool-calls" ? saveFromReply(store, main, reply) : {};
-        if (context) noteSession(store, main.session, { notice: `About your last reply: ${context}` });
-        return Boolean(context);
+        try {
+          const { context } = hasAnyState && reason !== "tool-calls" ? saveFromReply(store, main, reply) : {};
+          if (context) noteSession(store, main.session, { notice: `About your last reply: ${context}` });
+          return Boolean(context);
+        } finally {
+          // After the closing patch, which may begin the task that the turn's requests belong to.
+          const isAside = Boolean(agent) || summarizing.has(session);
+          recordStep(main, uncut, known, { tokens, isAside, endsTurn: !isAside && reason !== "tool-calls" });
+        }
       } catch (error) {
         tell(error);
         return false;
@@ -549,6 +581,7 @@ function createCore(built, { tools, skills, costs, warn = console.error }, cwd, 
     compaction: (session) =>
       guarded(session, ({ main, store, hasAnyState }) => {
         summarizing.add(session);
+        Object.assign(sessions.get(session) ?? {}, { compacted: true });
         if (!hasAnyState) return undefined;
         if (!readSession(store, main.session).view?.cut) noteSession(store, main.session, { view: undefined });
         return isOverFor(store, main.session)

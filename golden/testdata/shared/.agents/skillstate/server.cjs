@@ -14,6 +14,7 @@ const {
   addCheckpoint, adviceOf, begunBySubagent, checkpointPath, checkpointsOf, commit, finishState, givenArguments,
   judgePatch, newFaults, reasonsText, refuse, savePatch, taskExists, unmatched, unstorable, unwrapPatch, withStore,
 } = require("./patch.cjs");
+const { meterOf, recordTranscripts } = require("./usage.cjs");
 const { StringDecoder } = require("node:string_decoder");
 
 // ---- describe.js ----
@@ -62,6 +63,28 @@ function announceServer(project, host) {
     server: thisProcess(),
   }));
 }
+
+// ---- state/judge.js ----
+
+/** Changes as a tool reports them. */
+const briefChanges = ({ added, updated, deleted }) => ({
+  added: fieldNames(added),
+  updated: fieldNames(updated),
+  deleted: fieldNames(deleted),
+});
+
+/** An accepted patch, as a tool reports it. */
+const acceptanceOf = ({ revision, changes, warnings, notes = [] }) => ({
+  revision,
+  changes: briefChanges(changes),
+  warnings,
+  note: notes.join("\n") || undefined,
+});
+
+// ---- state/write.js ----
+
+const updateMeta = (store, members) =>
+  withStore(store, (lock) => writeRecord(store.task, metaName(store), { ...readMeta(store), ...members }, lock));
 
 // ---- mcp/summary.js ----
 
@@ -223,28 +246,6 @@ function findExample({ schema, initialState, maxStateChars }) {
   }
   return patch;
 }
-
-// ---- state/judge.js ----
-
-/** Changes as a tool reports them. */
-const briefChanges = ({ added, updated, deleted }) => ({
-  added: fieldNames(added),
-  updated: fieldNames(updated),
-  deleted: fieldNames(deleted),
-});
-
-/** An accepted patch, as a tool reports it. */
-const acceptanceOf = ({ revision, changes, warnings, notes = [] }) => ({
-  revision,
-  changes: briefChanges(changes),
-  warnings,
-  note: notes.join("\n") || undefined,
-});
-
-// ---- state/write.js ----
-
-const updateMeta = (store, members) =>
-  withStore(store, (lock) => writeRecord(store.task, metaName(store), { ...readMeta(store), ...members }, lock));
 
 // ---- state/agents.js ----
 
@@ -605,7 +606,7 @@ function serveMcp(script) {
         protocolVersion: server.protocolVersion,
         capabilities: { tools: {}, resources: {} },
         serverInfo: { name: "skillstate", version: "1.0.0" },
-        instructions: script.spec || projectOf(script) ? instructionsFor(host.tools) : undefined,
+        instructions: !host.adaptTools && (script.spec || projectOf(script)) ? instructionsFor(host.tools) : undefined,
       };
     },
     ping: () => ({}),
@@ -620,7 +621,7 @@ function serveMcp(script) {
       } catch {} // The first call reports what is wrong with the state folder.
       const short = project.ownSpec.tools === "short" && !host.defersTools;
       return {
-        tools: toolsOf(spec, host)
+        tools: offeredTools(spec, host)
           .filter((tool) => tool.eager || !short)
           .map(listing),
       };
@@ -647,6 +648,8 @@ function requireProject(script) {
   return project;
 }
 
+const offeredTools = (spec, host) => host.adaptTools?.(toolsOf(spec, host)) ?? toolsOf(spec, host);
+
 const listing = ({ name, description, properties = {}, required, annotations, eager }) => ({
   name,
   description,
@@ -657,7 +660,7 @@ const listing = ({ name, description, properties = {}, required, annotations, ea
 
 /** Answers in text alone: given structuredContent, the hosts hide the text from the model. */
 function callTool(host, own, server, params) {
-  const tool = toolsOf(own.ownSpec, host).find((candidate) => candidate.name === params.name);
+  const tool = offeredTools(own.ownSpec, host).find((candidate) => candidate.name === params.name);
   if (!tool) throw rpcError(-32602, `unknown tool ${params.name}`);
   const sent = isObject(params.arguments) ? params.arguments : {};
   const { session, agent } = host.callerOf?.(params._meta ?? {}, sent) ?? {};
@@ -680,6 +683,8 @@ function callTool(host, own, server, params) {
     const { loss } = lookAtState(own, server.sighting);
     const result = tool.call({ args, store, caller, origin: { surface: "mcp", session: caller.session }, server });
     server.sighting = lookAtState(own, undefined).now;
+    // After the answer, so that the model does not wait for it.
+    if (tool.name === "state.patch") setImmediate(() => recordTranscripts(project, caller.session, meterOf(host)));
     const pending = !args.task && caller.session && pendingSkill(project, readSession(store, caller.session));
     const note = pending ? [`This answer is about task "${store.task.name}". ${pendingText(pending)}`] : [];
     return { content: [...textsOf(result, loss), ...note].map((text) => ({ type: "text", text })) };

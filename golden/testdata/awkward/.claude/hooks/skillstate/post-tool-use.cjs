@@ -40,38 +40,34 @@ function clip(text, size, room) {
   return head.toWellFormed() + mark;
 }
 
-// ---- project.js ----
+// ---- files.js ----
 
-/** Loading node:os would cost every hook more than this is worth. */
-const homeDir = () => process.env.HOME || process.env.USERPROFILE || "/";
+const codeOf = (error) => error?.code;
+const decodeText = (bytes) => new TextDecoder("utf-8", { fatal: true }).decode(bytes);
 
-const realDir = (dir) => (fs.existsSync(dir) ? fs.realpathSync.native(dir) : nodePath.resolve(dir));
+/** Reads a file of the project's. What lies in the state folder goes through folder.js. */
+const readText = (file) => decodeText(fs.readFileSync(file));
 
-/** Goes up to the nearest .skillstate/ or skill-spec.json, stopping at a git root or below home. */
-function locate(start) {
-  const home = realDir(homeDir());
-  const from = realDir(start);
-  if (from === home) return { root: home, dir: nodePath.join(home, ".skillstate", "global") };
-  for (let root = from; root !== home; root = nodePath.dirname(root)) {
-    const has = (name) => fs.existsSync(nodePath.join(root, name));
-    if (has(".skillstate") || has("skill-spec.json")) return { root, dir: nodePath.join(root, ".skillstate") };
-    if (has(".git") || root === nodePath.dirname(root)) break;
+const pause = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+
+/** On Windows a rename or a delete fails while a virus scanner or a reader has the file open. */
+function retryWhileBusy(action) {
+  for (let wait = 5; ; wait *= 2) {
+    try {
+      return action();
+    } catch (error) {
+      if (wait > 500 || !["EPERM", "EACCES", "EBUSY"].includes(codeOf(error))) throw error;
+      pause(wait);
+    }
   }
-  return { root: from, dir: nodePath.join(from, ".skillstate") };
 }
 
-/** Finds the project. */
-function openProject(start, ownSpec) {
-  const found = locate(start);
-  const spec = ownSpec(found.root);
-  return spec && { ...found, ownSpec: spec };
-}
-
-function readCompiledSpec(file) {
-  if (!fs.statSync(file).isFile()) throw new Error(`${file} is not a file`);
-  const { $comment: _, ...spec } = JSON.parse(fs.readFileSync(file, "utf8").trim());
-  return spec;
-}
+/** Makes a name that cannot leave its folder. */
+const cleanName = (name) =>
+  String(name ?? "")
+    .replace(/[^A-Za-z0-9_-]+/g, "-")
+    .replace(/^-+|(?<!-)-+$/g, "")
+    .slice(0, 64);
 
 // ---- hooks/format.js ----
 
@@ -173,6 +169,7 @@ const CLAUDE = {
     hostPid: Number(process.env.CLAUDE_PID) || undefined,
     aloneInProcess: true,
     invokes: skillsInvoked(payload),
+    packedSkill: payload.skillstate,
     readOnly: payload.permission_mode === "plan",
     // A fork's transcript is written at its first reply, and the rows that it copied name their session.
     forkedFrom() {
@@ -207,6 +204,39 @@ const CLAUDE = {
     });
   },
 };
+
+// ---- project.js ----
+
+/** Loading node:os would cost every hook more than this is worth. */
+const homeDir = () => process.env.HOME || process.env.USERPROFILE || "/";
+
+const realDir = (dir) => (fs.existsSync(dir) ? fs.realpathSync.native(dir) : nodePath.resolve(dir));
+
+/** Goes up to the nearest .skillstate/ or skill-spec.json, stopping at a git root or below home. */
+function locate(start) {
+  const home = realDir(homeDir());
+  const from = realDir(start);
+  if (from === home) return { root: home, dir: nodePath.join(home, ".skillstate", "global") };
+  for (let root = from; root !== home; root = nodePath.dirname(root)) {
+    const has = (name) => fs.existsSync(nodePath.join(root, name));
+    if (has(".skillstate") || has("skill-spec.json")) return { root, dir: nodePath.join(root, ".skillstate") };
+    if (has(".git") || root === nodePath.dirname(root)) break;
+  }
+  return { root: from, dir: nodePath.join(from, ".skillstate") };
+}
+
+/** Finds the project. */
+function openProject(start, ownSpec) {
+  const found = locate(start);
+  const spec = ownSpec(found.root);
+  return spec && { ...found, ownSpec: spec };
+}
+
+function readCompiledSpec(file) {
+  if (!fs.statSync(file).isFile()) throw new Error(`${file} is not a file`);
+  const { $comment: _, ...spec } = JSON.parse(fs.readFileSync(file, "utf8").trim());
+  return spec;
+}
 
 // ---- hosts/codex.js ----
 
@@ -666,39 +696,10 @@ function fieldsText(spec) {
   return lines.length > 0 ? `State fields:\n${lines.join("\n")}` : "";
 }
 
-// ---- files.js ----
-
-const codeOf = (error) => error?.code;
-const decodeText = (bytes) => new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-
-/** Reads a file of the project's. What lies in the state folder goes through folder.js. */
-const readText = (file) => decodeText(fs.readFileSync(file));
-
-const pause = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
-
-/** On Windows a rename or a delete fails while a virus scanner or a reader has the file open. */
-function retryWhileBusy(action) {
-  for (let wait = 5; ; wait *= 2) {
-    try {
-      return action();
-    } catch (error) {
-      if (wait > 500 || !["EPERM", "EACCES", "EBUSY"].includes(codeOf(error))) throw error;
-      pause(wait);
-    }
-  }
-}
-
-/** Makes a name that cannot leave its folder. */
-const cleanName = (name) =>
-  String(name ?? "")
-    .replace(/[^A-Za-z0-9_-]+/g, "-")
-    .replace(/^-+|(?<!-)-+$/g, "")
-    .slice(0, 64);
-
 // ---- folder/read.js ----
 
 const TOP_NAMES =
-  /^(?:\.gitignore|agents|backups|bindings|checkpoints|global|history|processes|revisions|runs|sessions|tasks|(?:skillstate|tasks?|domain|bounded|claims|install-manifest|\.session-meta|\.diff-baseline)\.json)(?:\..+)?$/;
+  /^(?:\.gitignore|agents|backups|bindings|checkpoints|global|history|packed|processes|revisions|runs|sessions|tasks|(?:skillstate|tasks?|domain|bounded|claims|usage|install-manifest|\.session-meta|\.diff-baseline)\.json)(?:\..+)?$/;
 
 const lstat = (path) => fs.lstatSync(path, { throwIfNoEntry: false });
 const linkError = (path, why) => new Error(`${path} is a link ${why}; delete the link (nothing was changed)`);
@@ -1042,7 +1043,10 @@ function noteSession(store, session, members, old = readSession(store, session))
   const record = { ...old, ...members };
   if (JSON.stringify(record) === JSON.stringify(old)) return;
   try {
-    if (!fileIn(store.task, file)) sweepIdle(store.task, sessionFolder(store));
+    if (!fileIn(store.task, file)) {
+      sweepIdle(store.task, sessionFolder(store));
+      record.firstSeen = Date.now();
+    }
     writeRecord(store.task, file, record);
   } catch {}
 }
@@ -1056,13 +1060,17 @@ const COMPILED_SKILLS = ".agents/skillstate/skills";
 
 function readSkill(project, id) {
   const file = `${COMPILED_SKILLS}/${id}.json`;
-  if (!/^[\w-]+$/.test(id) || !fs.existsSync(`${project.root}/${file}`)) return undefined;
+  if (!/^[\w-]+$/.test(id)) return undefined;
+  if (!fs.existsSync(`${project.root}/${file}`)) return [readPacked(project, id)?.spec].find(isSkill);
   try {
     const spec = readCompiledSpec(`${project.root}/${file}`);
     if (spec.id === id && isSkill(spec)) return spec;
   } catch {} // Whatever is wrong with it, the way out is the same.
   throw new Error(`${file} is damaged or from a newer skillstate; restore it from git, or run \`skillstate init\``);
 }
+
+/** What an installed pack has noted of one of its skills: the compiled spec, and where the pack is. */
+const readPacked = (project, id) => readRecord(project, `packed/${id}.json`);
 
 const isSkill = (spec) =>
   spec?.compiled?.skill?.version === 1 && isObject(spec.schema) && isObject(spec.initialState);
@@ -1080,7 +1088,7 @@ const hasSkills = (project) => fs.existsSync(`${project.root}/${COMPILED_SKILLS}
 
 function skillIds(project) {
   const files = hasSkills(project) ? fs.readdirSync(`${project.root}/${COMPILED_SKILLS}`) : [];
-  return files.flatMap((file) => /^(.*)\.json$/.exec(file)?.[1] ?? []);
+  return [...files, ...namesIn(project, "packed/")].flatMap((file) => /^(.*)\.json$/.exec(file)?.[1] ?? []);
 }
 
 const idOf = (name) => (name.toLowerCase().match(/[a-z0-9_-]+/g) ?? []).join("-");
@@ -1160,6 +1168,7 @@ function skillOfTask(project, name) {
 }
 
 const taskFile = (task) => `${task.prefix}task.json`;
+const usageFile = (task) => `${task.prefix}usage.json`;
 const taskExists = (task) => task.name === MAIN || fileIn(task, taskFile(task)) !== undefined;
 const readTask = (task) => readRecord(task, taskFile(task)) ?? {};
 
@@ -1627,6 +1636,7 @@ function runHook(script, eventName, handle) {
       if (instead) return writeStdout(`${instead}\n`);
     }
     const event = host.read(payload);
+    if (host.standsBy?.(payload, event)) return writeStdout(`${host.write(eventName, {}, payload)}\n`);
     // Context at a stop makes the model go on, so it gets one chance.
     reachesModel &&= !event.wasContinued;
     const own = projectOf(script, event.cwd);
@@ -2231,7 +2241,7 @@ function unusedTask(project, stem) {
   }
 }
 
-/** Copies a task to a new one, before its state is replaced. The caller holds the state's lock. */
+/** Copies a task to a new one, which takes its usage, before its state is replaced. The caller holds the state's lock. */
 function keepTask(store, objective) {
   const { task } = store;
   const record = { objective, ...readTask(task) };
@@ -2256,7 +2266,18 @@ function keepTask(store, objective) {
     ...ending,
     keptAs: undefined,
   });
+  giveUsage(task, copy.task);
   return copy.task.name;
+}
+
+function giveUsage(from, to) {
+  try {
+    if (!fileIn(from, usageFile(from))) return;
+    withLock(from, usageFile(from), () => {
+      copyTree(from, usageFile(from), usageFile(to));
+      removeFile(from, usageFile(from));
+    });
+  } catch {} // The copy is made, and figures are not worth a failed patch.
 }
 
 function copyTree(folder, from, to) {
@@ -2304,14 +2325,15 @@ function fieldsTakenFrom(store, { before, after, patch }, session, holders) {
 
 // ---- skills/procedure.js ----
 
-const pathInSkill = (project, { compiled }, file = "") => nodePath.join(project.root, compiled.skill.folder, file);
+const pathInSkill = (project, { id, compiled: { skill } }, file = "") =>
+  nodePath.join((skill.pack && readPacked(project, id)?.root) || project.root, skill.folder, file);
 
 /** How the model gets a procedure that is not repeated for it. */
 function procedurePlace(project, spec) {
   if (!isSkill(spec)) return "Read it in the skillstate skill.";
   return spec.compiled.skill.authored
     ? `Read it in ${pathInSkill(project, spec, "SKILL.md")}; its relative paths start from that folder.`
-    : `Load the skill "${spec.id}" to read it.`;
+    : `Load the skill "${spec.compiled.skill.calledAs ?? spec.id}" to read it.`;
 }
 
 /** What a session needs on a skill's task that it did not begin by invoking the skill. */
@@ -2607,7 +2629,7 @@ function saveTo(target, caller, surface, args) {
   if (isEmpty && existed && !args.task && !args.done && !args.action)
     notes.push('The patch is empty, so it saved nothing. Put the fields to change inside "patch".');
   if (caller.session && !store.agent)
-    noteWrite(store, caller, notes.length > 0 && surface !== "reply" && outcome.revision);
+    noteOwnWrite(store, caller, outcome.revision, notes.length > 0 && surface !== "reply");
   followInvocation(target, caller, Boolean(args.done));
   if (args.done) notes.push(finish(store, caller, origin, args.done === true ? undefined : args.done));
   else if (target.moves) notes.push(enter(target, caller, outcome, existed));
@@ -2658,16 +2680,17 @@ function taskRules(store, caller, patch, notes) {
   };
 }
 
-/** Notes where the session's hold can be tested. */
-function noteWrite(store, { session, server }, revision) {
+/** Notes where the session's hold can be tested, and that its turn has been to this task. */
+function noteOwnWrite(store, { session, server }, revision, isHeard) {
   const record = readSession(store, session);
   const known = toldSoFar(record);
   const told = { ...(known?.task === store.task.name && known), task: store.task.name, revision };
-  const heard = revision !== false && { told, offered: record.offered && { ...record.offered, told } };
+  const turn = { [store.task.name]: revision - 1, ...record.turn };
+  const heard = isHeard && { told, offered: record.offered && { ...record.offered, told } };
   noteSession(
     store,
     session,
-    { server: server ?? record.server, cleared: undefined, refused: undefined, ...heard },
+    { server: server ?? record.server, cleared: undefined, refused: undefined, turn, ...heard },
     record,
   );
 }
@@ -2759,7 +2782,7 @@ const SPEC = {
   },
   "cacheSeconds": 300,
   "compiled": {
-    "generation": 5,
+    "generation": 6,
     "fields": [
       {
         "name": "a|b $1",

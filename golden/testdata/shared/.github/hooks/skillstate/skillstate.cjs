@@ -3,7 +3,7 @@ const role = process.argv.at(-1);
 try {
   const { readCompiledSpec, runHook } = require("../../../.agents/skillstate/hooks.cjs");
   const {
-    COPILOT, agentStopped, noteCompaction, promptTransformed, serverCalled, sessionClosed, sessionOpened, toolAnswered,
+    COPILOT, agentStopped, noteCompaction, promptTransformed, serverCalled, sessionClosed, toolAnswered,
   } = require("../../../.agents/skillstate/copilot.cjs");
   const spec = readCompiledSpec(`${__dirname}/../../../.agents/skills/skillstate/spec.json`);
   const script = { host: "copilot", adapter: COPILOT, spec };
@@ -11,7 +11,6 @@ try {
     const { serveMcp } = require("../../../.agents/skillstate/server.cjs");
     serveMcp(script);
   } else {
-    if (role === "sessionStart") runHook(script, role, sessionOpened);
     if (role === "userPromptTransformed") runHook(script, role, promptTransformed);
     if (role === "preMcpToolCall") runHook(script, role, serverCalled);
     if (role === "postToolUse") runHook(script, role, toolAnswered);

@@ -5,9 +5,10 @@
 
 const reasonOf = (error) => (error instanceof Error ? error.message : String(error));
 
-// ---- bounded/commands.js ----
+// ---- describe.js ----
 
-const COMMAND_LIST = "start [domain|path], status, stop, resume, reset, task [name]";
+const HOW_TO_PATCH =
+  'Objects merge, null deletes, the rest replaces. Or give a field {"$append":[...] or "a line"}, {"$remove":[...]}, {"$update":[{"where":{},"set":{}}]} or {"$increment":n}.';
 
 // ---- hosts/claude.js ----
 
@@ -20,10 +21,12 @@ const CLAUDE_TOOLS = {
 
 const CLAUDE_COSTS = { prompt: 50_000, resent: 300, stepsApart: 3 };
 
-// ---- describe.js ----
-
-const HOW_TO_PATCH =
-  'Objects merge, null deletes, the rest replaces. Or give a field {"$append":[...] or "a line"}, {"$remove":[...]}, {"$update":[{"where":{},"set":{}}]} or {"$increment":n}.';
+const claudeTokens = (usage) => ({
+  input: usage.input_tokens,
+  cacheRead: usage.cache_read_input_tokens,
+  cacheWrite: usage.cache_creation_input_tokens,
+  output: usage.output_tokens,
+});
 
 // ---- tasks/arguments.js ----
 
@@ -49,8 +52,15 @@ const WRITE_ARGUMENTS = {
  */
 const memory = { status: {}, interactive: false };
 
-const OWN_TOOL = "mcp__skill-state__skill_state_update";
-const checkoutOf = ($) => `${$.plugin.root}/../../..`;
+/** Which copy of the plugin this is: a project's, or a pack's. Of several in one process, all but one stand by. */
+const copy = {};
+
+const ownTool = () => `mcp__${copy.pack ?? "skill-state"}__skill_state_update`;
+
+/** The write tool of a project's server, or of any pack's. */
+const isServedWrite = (tool) => /^mcp__(?:plugin_[\w-]+_)?skillstate__state_patch$/.test(tool);
+
+const checkoutOf = async ($) => (copy.pack ? $.session.root() : `${$.plugin.root}/../../..`);
 
 /** In a worktree the plugin is loaded from the main checkout, and the hooks and the server from the session's own. */
 async function projectRoot($) {
@@ -63,9 +73,9 @@ async function projectRoot($) {
  * where the server's is there.
  */
 async function offerTool($) {
-  const served = (await $.tool.list()).some((tool) => tool.name === CLAUDE_TOOLS.write);
+  const served = (await $.tool.list()).some((tool) => isServedWrite(tool.name));
   const isRegistered = memory.writeTool !== undefined;
-  memory.writeTool = served ? CLAUDE_TOOLS.write : OWN_TOOL;
+  memory.writeTool = served ? CLAUDE_TOOLS.write : ownTool();
   if (isRegistered) return;
   await $.tool.register({
     name: "skill_state_update",
@@ -77,6 +87,7 @@ async function offerTool($) {
 
 /** Runs one operation in bridge.cjs, and follows what it says of the session. */
 async function bridge($, operation, request = {}) {
+  if (copy.standsBy) return undefined;
   // The server may have connected since the session began, and the briefing names the tool.
   if (operation === "prompt" && memory.writeTool) await offerTool($);
   memory.session = await $.session.id();
@@ -116,7 +127,8 @@ async function settleFork($, isLastTry) {
 // ---- claude/command.js ----
 
 function registerCommand(on) {
-  on("command.run", { command: "skill-state" }, async ($, e) => {
+  on("command.run", { command: "skill-state" }, async ($, e, next) => {
+    if (copy.standsBy) return next(e);
     try {
       const creation = /^\s*new(?:\s+(.*?))?\s*$/.exec(e.args);
       if (creation && !memory.interactive)
@@ -164,6 +176,34 @@ async function createDomain($, name) {
       ? `Begin with /skill-state start ${name}`
       : await bridge($, "command", { line: `start ${name}` });
   return `Wrote domains/${name}.json. ${next}`;
+}
+
+// ---- bounded/commands.js ----
+
+const COMMAND_LIST = "start [domain|path], status, stop, resume, reset, task [name]";
+
+// ---- claude/copies.js ----
+
+/** The host gives a command to the first plugin that asks. That copy bounds the process's sessions, whatever their skills. */
+async function electCopy($) {
+  try {
+    await $.command.register({
+      name: "skill-state",
+      description: `Bound this session's history: ${COMMAND_LIST}, new <name>`,
+    });
+    copy.standsBy = false;
+  } catch (error) {
+    if (!/registered it already/.test(reasonOf(error))) throw error; // Its words in 2.1.358.
+    copy.standsBy = true;
+  }
+}
+
+/** A pack is loaded wherever a session begins, which may be below the project's root. */
+async function hasStateAbove($) {
+  for (let dir = await $.session.root(); dir; dir = dir.replace(/[/\\]?[^/\\]*$/, "")) {
+    if (await $.fs.exists(`${dir}/.skillstate`)) return true;
+  }
+  return false;
 }
 
 // ---- bounded/ledger.js ----
@@ -249,11 +289,20 @@ function staysUnder({ ledger, prices, costs }, history, price, cap) {
   );
 }
 
+function bookCaused(ledger, more) {
+  // A new object, since the ledger is copied for an undo.
+  const caused = { ...ledger.caused };
+  for (const kind of (Object.keys(more)))
+    caused[kind] = (caused[kind] ?? 0) + Number(more[kind]);
+  ledger.caused = caused;
+}
+
 /** Books a part of history that the uncut session would not have. */
 function bookExtra({ ledger, prices, costs }, { output, chars }, isRequest) {
   ledger.spent += prices.output * output;
   ledger.uncut -= prices.write * chars + (isRequest ? prices.read * (costs.prompt + ledger.cached + ledger.shed) : 0);
   ledger.shed -= chars;
+  bookCaused(ledger, { chars, output, requests: Number(isRequest) });
 }
 
 function bookDenial(accounts) {
@@ -272,6 +321,7 @@ function bookAskedPatch(accounts, step, neededDenial) {
 function bookNote({ ledger, prices }, noteChars) {
   ledger.spent += (prices.write - prices.read) * noteChars;
   ledger.added += noteChars;
+  bookCaused(ledger, { chars: noteChars });
 }
 
 // ---- bounded/rules.js ----
@@ -654,6 +704,9 @@ const CUT_TAG = "skill-state cut";
  */
 const cutting = { turns: 0 };
 
+/** A bounded turn's requests, for a session that has no transcript. */
+const turnRequests = [];
+
 /** A plugin cannot compact inside a turn. With these values the host does so before its next request. */
 async function lowerThreshold($, moment) {
   cutting.asked ??= {
@@ -683,7 +736,7 @@ async function isCold($) {
 }
 
 /** Looks at history before a request. The bridge runs only if a file has changed, or there is something to record. */
-async function review($, moment, tokens) {
+async function review($, moment, unsaved) {
   const { spec, bounding, watched } = memory.status;
   if (moment === "step" && isStrict(spec)) return {};
   // Without the id, the messages go back beyond the last compaction (2.1.358).
@@ -700,7 +753,8 @@ async function review($, moment, tokens) {
     const decision = decideOnCut(spec, CLAUDE_COSTS, structuredClone(bounding), { entries, moment, note });
     if (!decision.note) return decision;
   }
-  const decision = await attempt($, "review", { entries, opening: history.opening, moment, cold, tokens });
+  const known = { unsaved, window: (await $.session.usage()).context?.window };
+  const decision = await attempt($, "review", { entries, opening: history.opening, moment, cold, ...known });
   cutting.files = decision && files;
   return decision ?? {};
 }
@@ -722,6 +776,14 @@ async function compactNow($) {
   } catch (error) {
     $.ui.log(`History is left whole: ${reasonOf(error)}`);
   }
+}
+
+/** Lets the host compact. No transcript has the usage of its summary. */
+async function summarize($, e, next) {
+  const result = await next(e);
+  if (result?.usage && (await $.fs.exists(`${await projectRoot($)}/.skillstate`)))
+    await bridge($, "summary", { tokens: claudeTokens(result.usage) }).catch(() => {});
+  return result;
 }
 
 function clipBlock(block, clip) {
@@ -757,7 +819,11 @@ function registerCuts(on) {
       if (await restoreThreshold($)) cutting.missed = true;
       Object.assign(cutting, { inTurn: true, requestedAt: await $.clock.now() });
     }
-    return yield* next(e);
+    const time = await $.clock.now();
+    const result = yield* next(e);
+    if (memory.status.bounded && result?.usage)
+      turnRequests.push({ ...claudeTokens(result.usage), requests: 1, time, isAside: e.agentId !== undefined });
+    return result;
   });
 
   on("turn.complete", async ($, e, next) => {
@@ -766,13 +832,9 @@ function registerCuts(on) {
     await restoreThreshold($);
     const result = await next(e);
     await settleFork($, true);
+    const requests = turnRequests.splice(0);
     if (!memory.status.bounded) return result;
-    const tokens = e.usage && {
-      input: e.usage.input_tokens,
-      output: e.usage.output_tokens,
-      cacheRead: e.usage.cache_read_input_tokens,
-    };
-    const { keep } = await review($, "turn", tokens);
+    const { keep } = await review($, "turn", requests);
     if (keep !== undefined && cutting.missed && e.reason === "answer") await compactNow($);
     return result;
   });
@@ -780,11 +842,11 @@ function registerCuts(on) {
   on("session.compact", async ($, e, next) => {
     const whole = { skip: "history is left whole" };
     // The lowered threshold is the whole process's, and must cause no summary.
-    if (e.agentId !== undefined || e.trigger === "precompute") return cutting.asked ? whole : next(e);
+    if (e.agentId !== undefined || e.trigger === "precompute") return cutting.asked ? whole : summarize($, e, next);
     const asked = await restoreThreshold($);
     if (asked && e.trigger === "auto") cutting.missed = false;
     const moment = e.instructions === CUT_TAG ? "turn" : e.trigger === "auto" && (asked ?? "full");
-    if (!moment || !memory.status.bounded) return next(e);
+    if (!moment || !memory.status.bounded) return summarize($, e, next);
     try {
       const { rowsAfterCut, ...history } = await readHistory($, e.messages, memory.status.bounding.objective);
       const cut = await attempt($, "cut", { ...history, moment, cwd: await $.session.cwd() });
@@ -794,7 +856,7 @@ function registerCuts(on) {
     } finally {
       cutting.files = undefined;
     }
-    return moment === "full" ? next(e) : whole;
+    return moment === "full" ? summarize($, e, next) : whole;
   });
 }
 
@@ -803,11 +865,12 @@ function registerCuts(on) {
 /** Until something has been started or there are tasks, the plugin starts no process. */
 async function mayBeBounded($, always) {
   if (always || memory.status.bounded) return true;
+  if (copy.pack) return !copy.standsBy && hasStateAbove($);
   for (const name of ["bounded.json", "tasks"]) {
     if (await $.fs.exists(`${await projectRoot($)}/.skillstate/${name}`)) return true;
   }
   // In a worktree, the session may be on a task of the main checkout.
-  if (await $.fs.exists(`${checkoutOf($)}/.skillstate/tasks`)) return true;
+  if (await $.fs.exists(`${await checkoutOf($)}/.skillstate/tasks`)) return true;
   const file = `${$.plugin.root}/../skillstate/spec.json`;
   return always === undefined && (await $.fs.exists(file)) && /^ {2}"bounded": true/m.test(await $.fs.read(file));
 }
@@ -815,13 +878,11 @@ async function mayBeBounded($, always) {
 function registerHooks(on, always) {
   on("session.start", async ($, e, next) => {
     memory.interactive = e.isInteractive;
-    await $.command.register({
-      name: "skill-state",
-      description: `Bound this session's history: ${COMMAND_LIST}, new <name>`,
-    });
+    const begun = copy.pack && (await next(e)); // A project's plugin may come later in the chain, and must be first.
+    await electCopy($);
     // A tool that is registered with the prompt would miss that turn's first request.
-    if (await mayBeBounded($, always)) await attempt($, "sync", { checkout: checkoutOf($) });
-    return next(e);
+    if (await mayBeBounded($, always)) await attempt($, "sync", { checkout: await checkoutOf($) });
+    return begun || next(e);
   });
 
   on("classic.SessionStart", async ($, e, next) => {
@@ -841,16 +902,16 @@ function registerHooks(on, always) {
     return next(briefing ? { ...e, context: [...(e.context ?? []), briefing] } : e);
   });
 
-  on("tool.describe", { tool: OWN_TOOL }, async (_, e, next) => ({
+  on("tool.describe", { tool: ownTool() }, async (_, e, next) => ({
     ...(await next(e)),
-    isDeferred: memory.writeTool !== OWN_TOOL,
+    isDeferred: memory.writeTool !== ownTool(),
   }));
 
   on("tool.call", async ($, e, next) => {
     const { tool, tool_use_id: _id, agentId, consent: _consent, ...input } = e;
     await settleFork($);
     // In a bounded session a patch must need no permission, and may announce a call.
-    if (tool === OWN_TOOL || (tool === CLAUDE_TOOLS.write && memory.status.bounded)) {
+    if (tool === ownTool() || (isServedWrite(tool) && memory.status.bounded)) {
       return bridge($, "update", { args: input, agent: agentId }).catch((error) => ({ deny: reasonOf(error) }));
     }
     const mayDeny = memory.status.spec?.gate === "exact" || memory.status.bounding?.overdue;
@@ -858,8 +919,8 @@ function registerHooks(on, always) {
     if (denial) return { deny: denial };
     const result = await next(e);
     // The session has moved to another task, which may be bounded.
-    if (tool === CLAUDE_TOOLS.write && /You are (?:now|back) on /.test(JSON.stringify(result)))
-      await attempt($, "sync", { checkout: checkoutOf($) });
+    if (isServedWrite(tool) && /You are (?:now|back) on /.test(JSON.stringify(result)))
+      await attempt($, "sync", { checkout: await checkoutOf($) });
     return result;
   });
 

@@ -1,0 +1,89 @@
+package taskreport
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/skillstate/skillstate/cmd/skillstate/internal/outline"
+	"github.com/skillstate/skillstate/internal/plain"
+)
+
+// Markdown is the report for a pull request or an issue. All text that is not ours is set as code,
+// since escapes do not keep a forge from linking an address or notifying an @name.
+func (r *Report) Markdown() string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "# Task %s\n\n", codeSpan(r.Name))
+	for _, fact := range Facts(r.Info)[1:] {
+		fmt.Fprintf(&out, "- %s: %s\n", fact.Name, codeSpan(fact.Value))
+	}
+	for _, warning := range r.Warnings {
+		fmt.Fprintf(&out, "- Warning: %s\n", codeSpan(plain.Line(warning, 2000)))
+	}
+	r.markdownUsage(&out)
+	if r.State == nil {
+		fmt.Fprintf(&out, "\n## State\n\n%s\n", unreadableState)
+	} else {
+		fmt.Fprintf(&out, "\n## State\n\n%s", codeBlock("text", asText(outline.Of(r.State))))
+	}
+	out.WriteString("\n## History\n")
+	if len(r.Revisions) == 0 {
+		fmt.Fprintf(&out, "\n%s\n", noRevisions)
+	}
+	for _, s := range r.history() {
+		fmt.Fprintf(&out, "\n### Revision %d\n\n%s, %s: %s\n", s.Number, When(s.Time), codeSpan(s.Writer()), codeSpan(s.Summary()))
+		if len(s.Lines) > 0 {
+			fmt.Fprintf(&out, "\n%s", codeBlock("diff", asText(s.Lines)))
+		}
+		if s.Rest != "" {
+			fmt.Fprintf(&out, "\nShortened; %s shows it all.\n", codeSpan(s.Rest))
+		}
+		if s.Before != "" {
+			fmt.Fprintf(&out, "\n%s\n", s.Before)
+		}
+	}
+	return out.String()
+}
+
+func (r *Report) markdownUsage(out *strings.Builder) {
+	out.WriteString("\n## Usage\n\n")
+	for _, fact := range r.Costs() {
+		fmt.Fprintf(out, "- %s: %s\n", fact.Name, fact.Value)
+	}
+	if r.hasEstimate() {
+		out.WriteString("\n| | Spent, exact | With no cuts, an estimate |\n|---|--:|--:|\n")
+		for _, t := range r.totals() {
+			fmt.Fprintf(out, "| %s | %s | %s |\n", t.Name, t.Spent, t.Uncut)
+		}
+	}
+	if len(r.Points) > 0 {
+		fmt.Fprintf(out, "\n## Context size by request, in tokens\n\n%s\n%s\n", codeBlock("text", r.chartText()), r.plotNote())
+	}
+}
+
+var backticks = regexp.MustCompile("`+")
+
+// fence is a run of at least that many backticks, and longer than any in text.
+func fence(text string, least int) string {
+	for _, run := range backticks.FindAllString(text, -1) {
+		least = max(least, len(run)+1)
+	}
+	return strings.Repeat("`", least)
+}
+
+// codeSpan takes one line.
+func codeSpan(text string) string {
+	if text == "" {
+		return ""
+	}
+	ticks := fence(text, 1)
+	if len(ticks) > 1 {
+		text = " " + text + " "
+	}
+	return ticks + text + ticks
+}
+
+func codeBlock(language, text string) string {
+	ticks := fence(text, 3)
+	return ticks + language + "\n" + text + ticks + "\n"
+}

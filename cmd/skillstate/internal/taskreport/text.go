@@ -1,0 +1,58 @@
+package taskreport
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/skillstate/skillstate/cmd/skillstate/internal/outline"
+)
+
+// The size of the chart in text and in Markdown.
+const (
+	chartWidth = 78
+	chartRows  = 8
+)
+
+const unreadableState = "The state cannot be read."
+
+// Text is the report for a terminal.
+func (r *Report) Text() string {
+	var out strings.Builder
+	for _, fact := range append(Facts(r.Info), r.Costs()...) {
+		fmt.Fprintf(&out, "%s: %s\n", fact.Name, fact.Value)
+	}
+	if len(r.Points) > 0 {
+		fmt.Fprintf(&out, "\nContext size by request, in tokens\n%s%s\n", r.chartText(), r.plotNote())
+	}
+	if r.State == nil {
+		fmt.Fprintf(&out, "\nState\n%s\n", unreadableState)
+	} else {
+		fmt.Fprintf(&out, "\nState\n%s", asText(outline.Of(r.State)))
+	}
+	out.WriteString("\nHistory, newest first\n")
+	if len(r.Revisions) == 0 {
+		out.WriteString(noRevisions + "\n")
+	}
+	for _, s := range r.history() {
+		fmt.Fprintf(&out, "\nRevision %d: %s\n%s, %s\n%s", s.Number, s.Summary(), When(s.Time), s.Writer(), asText(s.Lines))
+		if s.Rest != "" {
+			fmt.Fprintf(&out, "Shortened; `%s` shows it all.\n", s.Rest)
+		}
+		if s.Before != "" {
+			fmt.Fprintf(&out, "\n%s\n", s.Before)
+		}
+	}
+	return out.String()
+}
+
+func (r *Report) chartText() string {
+	return strings.Join(append(r.Chart(chartWidth, chartRows), r.Legend()), "\n") + "\n"
+}
+
+func asText(lines []outline.Line) string {
+	var out strings.Builder
+	for _, line := range lines {
+		out.WriteString(line.String() + "\n")
+	}
+	return out.String()
+}

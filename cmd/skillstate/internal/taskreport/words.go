@@ -1,0 +1,127 @@
+package taskreport
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/skillstate/skillstate/cmd/skillstate/internal/usage"
+	"github.com/skillstate/skillstate/internal/plain"
+	"github.com/skillstate/skillstate/runtime/task"
+)
+
+// TimeLayout is how the command line spells a moment.
+const TimeLayout = "2006-01-02 15:04:05 -0700"
+
+// Fact is one line of plain text under a name.
+type Fact struct{ Name, Value string }
+
+// Facts lists what is known of a task, beginning with its name.
+func Facts(info task.Info) []Fact {
+	facts := []Fact{
+		{"Task", info.Name},
+		{"Skill", info.Skill},
+		{"Objective", info.Objective},
+		{"Status", info.Status},
+		{"Held by", strings.Join(info.Holders, ", ")},
+		{"Created", When(info.CreatedAt)},
+		{"Finished", When(info.FinishedAt)},
+		{"Result", info.Result},
+		{"Kept as", info.KeptAs},
+	}
+	for _, ending := range info.EarlierResults {
+		facts = append(facts, Fact{"Earlier result", cmp.Or(ending.Result, "none") + " (" + ending.Status + ")"})
+	}
+	for i, fact := range facts {
+		facts[i].Value = plain.Line(fact.Value, 2000)
+	}
+	return slices.DeleteFunc(facts, func(fact Fact) bool { return fact.Value == "" })
+}
+
+// When spells a moment in the local zone. It is "" for one that is not known.
+func When(at time.Time) string {
+	if at.IsZero() {
+		return ""
+	}
+	return at.Local().Format(TimeLayout)
+}
+
+// Costs says what was spent and saved, or why that is not known.
+func (r *Report) Costs() []Fact {
+	switch {
+	case r.isUsageUnreadable:
+		return []Fact{{"Spent", usage.Unreadable}}
+	case r.Tokens == nil:
+		return []Fact{{"Spent", usage.None}}
+	}
+	return []Fact{{"Spent", r.Tokens.SpentText()}, {"Saving", r.Tokens.SavingText()}}
+}
+
+// Verdict is the estimated saving in a few words, or "".
+func (r *Report) Verdict() string {
+	if !r.hasEstimate() || r.Tokens.Estimate.Cost <= 0 {
+		return ""
+	}
+	share := math.Round(100 * r.Tokens.Estimate.Saving / r.Tokens.Estimate.Cost)
+	switch {
+	case share > 0:
+		return fmt.Sprintf("About %.0f%% saved", share)
+	case share < 0:
+		return fmt.Sprintf("About %.0f%% more spent", -share)
+	}
+	return "About the same cost"
+}
+
+// hasEstimate reports whether there is anything to set beside what was spent.
+func (r *Report) hasEstimate() bool { return r.Tokens != nil && r.Tokens.Estimate != nil }
+
+// total is one kind of thing that was spent, and its estimate with no cuts, which may be "".
+type total struct{ Name, Spent, Uncut string }
+
+func (r *Report) totals() []total {
+	if r.Tokens == nil {
+		return nil
+	}
+	counts := func(t usage.Tokens) []int { return []int{t.Requests, t.Input, t.CacheRead, t.CacheWrite, t.Output} }
+	var totals []total
+	for i, name := range []string{"Requests", "Input tokens", "Cache reads", "Cache writes", "Output tokens"} {
+		totals = append(totals, total{Name: name, Spent: usage.Count(counts(r.Tokens.Spent)[i])})
+		if r.hasEstimate() {
+			totals[i].Uncut = usage.Count(counts(r.Tokens.Estimate.Tokens)[i])
+		}
+	}
+	return totals
+}
+
+// Summary says in a line what the revision changed.
+func (r Revision) Summary() string {
+	switch {
+	case r.Surface == "initial":
+		return "the initial state"
+	case r.Note != "":
+		return plain.Line(r.Note+"; "+r.Changes.String(), 200)
+	}
+	return plain.Line(r.Changes.String(), 200)
+}
+
+// Writer says in a line where the revision came from.
+func (r Revision) Writer() string {
+	if r.Session == "" {
+		return plain.Line(r.Surface, 40)
+	}
+	return plain.Line(r.Surface, 40) + ", session " + plain.Line(r.Session, 64)
+}
+
+// Gone says that the revisions from first to last are missing. It is "" if there are none between them.
+func Gone(first, last int) string {
+	switch {
+	case first > last:
+		return ""
+	case first == last:
+		return fmt.Sprintf("Revision %d is no longer kept.", first)
+	}
+	return fmt.Sprintf("Revisions %d to %d are no longer kept.", first, last)
+}

@@ -1,0 +1,133 @@
+package watch
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/skillstate/skillstate/cmd/skillstate/internal/taskreport"
+	"github.com/skillstate/skillstate/internal/disk"
+	"github.com/skillstate/skillstate/internal/taskdir"
+	"github.com/skillstate/skillstate/runtime/state"
+	"github.com/skillstate/skillstate/runtime/task"
+	"github.com/skillstate/skillstate/specs"
+)
+
+// watched is a screen of 80 by 24 on the task "work", which does not exist yet.
+type watched struct {
+	*screen
+	taskreport.Source
+	t *testing.T
+}
+
+func newWatched(t *testing.T) watched {
+	root := t.TempDir()
+	project := state.Project{Root: root, Dir: filepath.Join(root, disk.DirName)}
+	w := watched{t: t}
+	w.Dir = taskdir.Task{Folder: disk.State(project.Dir), Name: "work"}
+	w.Task, _ = task.Open(project, "work")
+	w.Spec, _ = specs.Load("@software")
+	w.Store, _ = w.Task.Store(w.Spec, "")
+	w.screen = newScreen(Task{project, w.Dir, func() (taskreport.Source, error) { return w.Source, nil }})
+	w.Update(tea.WindowSizeMsg{Width: 80, Height: 24})
+	return w
+}
+
+func (w watched) check(_ any, err error) {
+	w.t.Helper()
+	if err != nil {
+		w.t.Fatal(err)
+	}
+}
+
+func (w watched) patch(text string) { w.check(w.Store.Patch([]byte(text), "test")) }
+
+func (w watched) write(name, text string) {
+	w.check(nil, os.WriteFile(w.Dir.Folder.Path(w.Dir.File(name)), []byte(text), 0o600))
+}
+
+// shows reads the task again, and expects the texts on the screen; one that begins with "!" must not be there.
+func (w watched) shows(texts ...string) {
+	w.t.Helper()
+	w.refresh()
+	shown := ansi.Strip(w.View().Content)
+	for _, text := range texts {
+		if text, isAbsent := strings.CutPrefix(text, "!"); strings.Contains(shown, text) == isAbsent {
+			w.t.Fatalf("%q is shown: %v\n%s", text, isAbsent, shown)
+		}
+	}
+}
+
+const someUsage = `{"version":1,"cuts":1,"spent":{"requests":90,"input":500},"estimate":{"requests":90,"input":1000},"points":[
+	{"request":90,"context":2500,"uncut":9000},{"request":1,"context":1000,"uncut":1000},{"request":40,"context":900,"uncut":5000,"cuts":1}]}`
+
+func manyFacts() string {
+	var facts []string
+	for i := range 100 {
+		facts = append(facts, fmt.Sprintf(`"fact %d."`, i))
+	}
+	return `{"facts":[` + strings.Join(facts, ",") + `]}`
+}
+
+func TestTheScreenFollowsATasksLife(t *testing.T) {
+	w := newWatched(t)
+	w.shows(`There is no task "work" yet`)
+	w.patch(`{"plan":["read","fix"]}`)
+	w.shows("work · open", "revision 1", "+   • read", "no usage is recorded", "!waiting")
+	w.patch(`{"plan":["fix","test"]}`)
+	w.shows("-   • read", "    • fix", "+   • test")
+	w.write(taskdir.UsageName, someUsage)
+	w.shows("2,500 tokens at request 90", "─▲─", "░", "Estimate, against no cuts: about 50% saved")
+	w.write(taskdir.UsageName, "{")
+	w.shows("usage.json is damaged", "+   • test")
+	w.write(state.FileName, `{"version":1,"state":{"plan":["fix","test","by hand"]}}`)
+	w.shows("Changed since revision 2", "+   • by hand", "    • test")
+	w.check(w.Task.Restart(w.Spec, nil, "test"))
+	w.shows("reset", "plan: []", "!by hand")
+	w.check(w.Task.Finish(w.Spec, "", "It \x1b[2Jworks."))
+	w.shows("work · completed", "Result: It \uFFFD[2Jworks.")
+	w.check(nil, w.Task.Remove())
+	w.shows("The task was removed", "!plan")
+}
+
+func TestATallStateScrollsToItsLastChange(t *testing.T) {
+	w := newWatched(t)
+	w.patch(manyFacts())
+	w.patch(`{"dead_ends":["the change"]}`)
+	w.shows("+   • the change", "!fact 0.")
+	w.Update(tea.KeyPressMsg{Code: tea.KeyHome})
+	w.write(taskdir.UsageName, someUsage) // A request alone leaves the reader in their place.
+	w.shows("fact 0.", "!the change")
+	w.Update(tea.KeyPressMsg{Code: tea.KeyPgDown})
+	w.shows("!fact 0.", "fact 9.")
+	w.Update(tea.KeyPressMsg{Code: 'c', Text: "c"})
+	w.shows("+   • the change")
+}
+
+func TestTheScreenFitsAnyTerminal(t *testing.T) {
+	w := newWatched(t)
+	w.patch(manyFacts())
+	w.patch(`{"dead_ends":["` + strings.Repeat(`漢字\t`, 30) + strings.Repeat("W", 200) + `"]}`)
+	w.write(taskdir.UsageName, someUsage)
+	w.refresh()
+	for _, width := range []int{0, 1, 2, 8, 9, 20, 80, 300} {
+		for _, height := range []int{0, 1, 2, 3, 4, 6, 9, 12, 24, 200} {
+			w.Update(tea.WindowSizeMsg{Width: width, Height: height})
+			shown := ansi.Strip(w.View().Content)
+			rows := strings.Split(shown, "\n")
+			for _, row := range rows {
+				if len(rows) > max(height, 1) || ansi.StringWidth(row) > width {
+					t.Fatalf("at %d by %d:\n%s", width, height, shown)
+				}
+			}
+			if width >= 20 && height >= 2 && !strings.Contains(shown, "+   • 漢字") {
+				t.Errorf("at %d by %d the change is not shown:\n%s", width, height, shown)
+			}
+		}
+	}
+}

@@ -1,0 +1,59 @@
+package wiring
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/skillstate/skillstate/internal/disk"
+	"github.com/skillstate/skillstate/internal/skilldir"
+)
+
+// PickSkills returns the stateful skills with these ids or folders, or with no names all, in
+// the order of their folders. One that is broken is an error.
+func PickSkills(root string, names []string) (Skills, error) {
+	all := findSkills(root)
+	all.checkNames(nil, nil)
+	var wanted Skills
+	for _, name := range names {
+		skill, err := all.named(name)
+		if err != nil {
+			return nil, all.orPlain(name, err)
+		}
+		wanted = append(wanted, skill)
+	}
+	picked := slices.DeleteFunc(all.stateful(), func(skill *Skill) bool { return wanted != nil && !slices.Contains(wanted, skill) })
+	if len(picked) == 0 {
+		return nil, errors.New("this project has no stateful skill; `skillstate skill add FOLDER` makes one")
+	}
+	return picked, picked.Err()
+}
+
+// orPlain explains a name that is of a skill without a state, and else returns err.
+func (skills Skills) orPlain(name string, err error) error {
+	folder, _ := skilldir.Named(name)
+	for _, skill := range skills {
+		if !skill.Stateful() && skill.hasAuthor() && (path.Base(skill.Folder) == name || skill.real == disk.RealPath(folder)) {
+			return fmt.Errorf("the skill in %s keeps no state; give it one with `skillstate skill add %s`", skill.Folder, ShellWord(skill.Folder))
+		}
+	}
+	return err
+}
+
+// SkillAround returns the folder of the project's skill, stateful or not, that dir is or lies in, or "".
+func SkillAround(root, dir string) string {
+	// A link may lead there, though dir itself does not exist yet.
+	dir, _ = filepath.Abs(dir)
+	for _, err := os.Stat(dir); err != nil && dir != filepath.Dir(dir); _, err = os.Stat(dir) {
+		dir = filepath.Dir(dir)
+	}
+	for _, skill := range findSkills(root) {
+		if text, _ := skill.skillMD(); (skill.Stateful() || text != nil) && isInside(skill.real, disk.RealPath(dir)) {
+			return skill.Folder
+		}
+	}
+	return ""
+}

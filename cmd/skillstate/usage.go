@@ -1,0 +1,33 @@
+package main
+
+import (
+	"github.com/skillstate/skillstate/cmd/skillstate/internal/usage"
+	"github.com/skillstate/skillstate/internal/disk"
+	"github.com/skillstate/skillstate/internal/taskdir"
+)
+
+func (at target) dir() taskdir.Task {
+	return taskdir.Task{Folder: disk.State(at.project.Dir), Name: at.Task.Name()}
+}
+
+// totals is the task's usage without its points, or nil. A record that cannot be read must not hide the rest of the task.
+func (at target) totals() (_ *usage.Usage, isReadable bool) {
+	used, err := usage.Read(at.dir(), at.spec)
+	if err != nil {
+		warn(err.Error())
+	} else if used != nil {
+		used.Points = nil
+	}
+	return used, err == nil
+}
+
+func sayUsage(used *usage.Usage, isReadable bool) {
+	switch {
+	case !isReadable:
+		sayf("Spent: %s\n", usage.Unreadable)
+	case used == nil:
+		sayf("Spent: %s\n", usage.None)
+	default:
+		sayf("Spent: %s\nSaving: %s\n", used.SpentText(), used.SavingText())
+	}
+}

@@ -1,0 +1,75 @@
+package hosts
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/skillstate/skillstate/golden/hosts/harness"
+	"github.com/skillstate/skillstate/golden/manual"
+)
+
+const headlessPage = "../../docs/headless.md"
+
+// runHeadlessJob puts a command between the page's first and last, in a clone that nobody has trusted.
+func runHeadlessJob(t *testing.T, p *project, host harness.Host, command string, script ...harness.Reply) []harness.Request {
+	p.commit()
+	p.run("git", "clean", "-fdxq")
+	blocks := manual.Blocks(t, headlessPage, "sh")
+	server := harness.StartModel(t, harness.Session{
+		Host: host, Dir: p.root, Path: []string{filepath.Dir(harness.Binary(t, "skillstate"))},
+		Replies: append(script, update(host, object{"patch": progress("updated"), "done": "All are current"})),
+	})
+	if out, err := server.Script(hostName(host), blocks[0].Text+command+blocks[len(blocks)-1].Text); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	contains(t, p.run("cat", "result.json"), `"status": "completed"`, `"result": "All are current"`, `"updated"`)
+	contains(t, p.run("cat", "nightly.json"), "All are current")
+	sent := server.Log().Main()
+	contains(t, sent[0].Text(), injected)
+	return sent
+}
+
+// A cut needs the plugin, so it shows that the command has loaded that too.
+func cutInClaude(t *testing.T, p *project, command string) {
+	script := slices.Concat(works(claude, 1, 4), []harness.Reply{save(claude, "half")}, works(claude, 5, 6))
+	text := last(runHeadlessJob(t, p, claude, command, script...)).Text()
+	contains(t, text, output(6))
+	lacks(t, text, output(1))
+}
+
+func TestTheHeadlessCommandsKeepAState(t *testing.T) {
+	each(t, []harness.Host{claude, harness.Codex, copilot, gemini, harness.OpenCode1, pi}, func(t *testing.T, host harness.Host) {
+		blocks := manual.Blocks(t, headlessPage, "sh")
+		command := blocks[slices.IndexFunc(blocks, func(b manual.Block) bool { return b.Name == hostName(host) })].Text
+		if host == claude {
+			cutInClaude(t, boundedProject(t, host, smallBudget), strings.Replace(command, "--allowedTools", "--allowedTools Bash", 1))
+		} else {
+			runHeadlessJob(t, newProject(t, "--host", hostName(host)), host, command)
+		}
+	})
+}
+
+func TestTheAgentSDKKeepsAStateAndIsCut(t *testing.T) {
+	t.Parallel()
+	p := boundedProject(t, claude, smallBudget)
+	p.write("agent.mjs", manual.Blocks(t, headlessPage, "js")[0].Text)
+	if err := os.Symlink(harness.Modules(), p.path("../node_modules")); err != nil {
+		t.Fatal(err)
+	}
+	cutInClaude(t, p, "node agent.mjs\n")
+}
+
+func TestTheReadmesSkillIsAddedUsedAndSeen(t *testing.T) {
+	t.Parallel()
+	p := emptyProject(t)
+	server := harness.StartModel(t, harness.Session{
+		Host: claude, Dir: p.root, Path: []string{filepath.Dir(harness.Binary(t, "skillstate"))},
+		Replies: []harness.Reply{save(claude, "db.go: unchecked error")},
+	})
+	manual.Follow(t, "../../README.md", p.root, func(command string) (string, error) { return server.Script("claude", command) })
+	contains(t, server.Log().Main()[0].Text(), "Review one file at a time")
+	contains(t, p.run("cat", "report.html"), "<svg", "db.go: unchecked error")
+}
