@@ -41,6 +41,7 @@ func (b *builder) planHosts() error {
 	}
 	b.data.Host = ""
 	b.add(Artifact{Name: "append-prompt", Kind: Text}, "shared/append-prompt.txt.tmpl", b.data)
+	b.add(Artifact{Name: "reply-schema", Kind: Text}, "shared/reply-schema.json.tmpl", b.data)
 	return cmp.Or(err, b.planSkills(hosts), b.planDomains())
 }
 

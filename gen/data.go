@@ -9,6 +9,7 @@ import (
 	"github.com/skillstate/skillstate/internal/compiled"
 	"github.com/skillstate/skillstate/internal/ojson"
 	"github.com/skillstate/skillstate/internal/plain"
+	"github.com/skillstate/skillstate/internal/schema"
 	"github.com/skillstate/skillstate/specs"
 )
 
@@ -40,6 +41,9 @@ type data struct {
 	// Pack is set for the files of a pack.
 	Pack *Pack
 }
+
+// ReplySchema is the JSON Schema of a reply in the paper's loop.
+func (d data) ReplySchema() (string, error) { return schema.Reply(d.Spec.Schema) }
 
 // SkillName is what a host calls a stateful skill. In a pack, the id begins with the pack's name.
 func (d data) SkillName() string {

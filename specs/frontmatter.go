@@ -5,7 +5,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/skillstate/skillstate/internal/place"
+	"github.com/skillstate/skillstate/internal/skilldir"
 )
 
 // skillText is what we take from a SKILL.md.
@@ -16,16 +16,8 @@ type skillText struct {
 }
 
 func parseSkillText(src []byte) skillText {
-	text := strings.ToValidUTF8(strings.TrimPrefix(string(src), place.BOM), "\uFFFD")
-	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n")
-	isFence := func(line string) bool { return strings.TrimRight(line, " \t") == "---" }
-	for end := 1; isFence(lines[0]) && end < len(lines); end++ {
-		if isFence(lines[end]) {
-			front := lines[1:end]
-			return skillText{frontValue(front, "name"), frontValue(front, "description"), strings.Join(lines[end+1:], "\n"), end + 2}
-		}
-	}
-	return skillText{body: text, bodyLine: 1}
+	front, body, bodyLine := skilldir.Split(src)
+	return skillText{frontValue(front, "name"), frontValue(front, "description"), body, bodyLine}
 }
 
 // frontValue returns the text of a key in front matter. Hosts take much that is not

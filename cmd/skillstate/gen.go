@@ -31,6 +31,7 @@ func genCommand() *cobra.Command {
 		Short: "Print what a spec generates, without a project or a host",
 		Example: `  skillstate gen --list
   skillstate gen skill --spec @software
+  skillstate gen reply-schema --spec @review
   skillstate gen --host claude --out preview
   skillstate gen --eject skill > my-templates/shared/skill.md.tmpl`,
 		Args: cobra.MaximumNArgs(1),
@@ -121,7 +122,7 @@ func (f genFlags) run(name string) error {
 func (f genFlags) render(spec *specs.Spec, name string) ([]gen.Artifact, error) {
 	isStandard := slices.Contains(artifactNames(), name)
 	var contents wiring.Contents
-	if spec.Skill != nil {
+	if spec.Skill != nil && name != "reply-schema" {
 		return nil, usagef("%s is a skill, which is generated with its project; leave out --spec, as in: skillstate gen skills/%s", f.spec, spec.ID)
 	} else if f.spec == "" && !isStandard {
 		var err error

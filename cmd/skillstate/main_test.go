@@ -27,7 +27,9 @@ func TestScripts(t *testing.T) {
 			env.Setenv("HOME", env.WorkDir+"-home")
 			return os.Mkdir(env.Getenv("HOME"), 0o777)
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "snapshot": snapshot, "unchanged": unchanged, "opensession": openSession},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": exits, "snapshot": snapshot, "unchanged": unchanged, "opensession": openSession, "serve": serve,
+		},
 	})
 }
 

@@ -19,8 +19,9 @@ import (
 
 type runFlags struct {
 	config, spec, task, model, baseURL, modelCmd, exec string
+	taskName, skill                                    string
 	steps                                              int
-	resume                                             bool
+	resume, constrain                                  bool
 }
 
 func runCommand() *cobra.Command {
@@ -34,6 +35,7 @@ The model is an offline stub unless --model or --model-cmd names one. The key fo
 $SKILLSTATE_API_KEY, else $OPENAI_API_KEY. Actions are not carried out without --exec shell.`,
 		Example: `  skillstate run --steps 5
   skillstate run --model qwen3 --base-url http://localhost:11434/v1 --exec shell --task "Count the Go files"
+  skillstate run --skill review --task-name pr-42 --task "Review the change" --model-cmd ./ask.sh
   skillstate run --resume --model-cmd ./ask.sh`,
 		Args: cobra.NoArgs,
 		RunE: action(f.run),
@@ -43,8 +45,13 @@ $SKILLSTATE_API_KEY, else $OPENAI_API_KEY. Actions are not carried out without -
 	cmd.Flags().BoolVar(&f.resume, "resume", false, "go on from the last run's state")
 	cmd.Flags().IntVar(&f.steps, "steps", 100, "stop after `N` steps")
 	cmd.Flags().StringVar(&f.task, "task", "", "the task, as `TEXT` that every prompt shows")
+	cmd.Flags().StringVar(&f.taskName, "task-name", "", "work on the task `NAME`, which a host can take up; a new one is created")
+	cmd.Flags().StringVar(&f.skill, "skill", "", "begin a task of the stateful `SKILL`")
+	_ = cmd.RegisterFlagCompletionFunc("task-name", completeTask)
+	_ = cmd.RegisterFlagCompletionFunc("skill", completeSkill)
 	cmd.Flags().StringVar(&f.model, "model", "", "the `NAME` of a model at an OpenAI-compatible endpoint")
 	cmd.Flags().StringVar(&f.baseURL, "base-url", "", "that endpoint's `URL` (default: OpenAI's)")
+	cmd.Flags().BoolVar(&f.constrain, "constrain", false, "have the endpoint hold each reply to the schema of gen reply-schema")
 	cmd.Flags().StringVar(&f.modelCmd, "model-cmd", "", "a shell `COMMAND` that takes the prompt on stdin and replies on stdout")
 	cmd.Flags().StringVar(&f.exec, "exec", "", "`shell` runs the model's actions as commands, with your rights")
 	cmd.MarkFlagsMutuallyExclusive("model", "model-cmd")
@@ -60,8 +67,12 @@ func (f *runFlags) run(cmd *cobra.Command, _ []string) error {
 		return usagef("--exec is %q; the only executor is shell", f.exec)
 	case (cmd.Flag("model").Changed || cmd.Flag("model-cmd").Changed) && f.model+f.modelCmd == "":
 		return usagef("the model is empty; leave the flag out to use the stub")
+	case (cmd.Flag("task-name").Changed && f.taskName == "") || (cmd.Flag("skill").Changed && f.skill == ""):
+		return usagef("--task-name or --skill is empty; give a name, or leave the flag out")
 	case f.baseURL != "" && f.model == "":
 		return usagef("--base-url needs --model")
+	case f.constrain && f.model == "":
+		return usagef("--constrain needs --model; a --model-cmd can use `skillstate gen reply-schema` itself")
 	case f.model != "" && f.baseURL == "" && model.KeyFromEnv() == "":
 		return usagef("--model needs a key in %s, or a --base-url", strings.Join(model.KeyVariables(), " or "))
 	}
@@ -73,21 +84,26 @@ func (f *runFlags) run(cmd *cobra.Command, _ []string) error {
 	if config.SpecPath = cmp.Or(f.spec, config.SpecPath); cmd.Flag("steps").Changed {
 		config.MaxSteps = f.steps
 	}
-	s, err := beginRun(config, f.resume)
+	s, err := beginRun(config, f.resume, taskChoice{f.taskName, f.skill, f.task})
 	if err != nil {
 		return err
 	}
 	s.session.Task = cmp.Or(f.task, s.session.Task)
 	timeout := time.Duration(config.TimeoutMs) * time.Millisecond
-	answer, name := f.chooseModel(timeout)
+	if f.constrain {
+		if s.replySchema, err = loop.ReplySchema(s.spec); err != nil {
+			return err
+		}
+	}
+	answer, name := f.chooseModel(timeout, s.replySchema)
 	s.useModel(name)
 	return s.run(cmd.Context(), answer, f.chooseExecutor(timeout, s.spec.MaxObservationChars))
 }
 
-func (f *runFlags) chooseModel(timeout time.Duration) (answer loop.Model, name string) {
+func (f *runFlags) chooseModel(timeout time.Duration, replySchema string) (answer loop.Model, name string) {
 	switch {
 	case f.model != "":
-		return model.OpenAI(model.Endpoint{Model: f.model, BaseURL: f.baseURL, Key: model.KeyFromEnv(), Timeout: timeout}), f.model
+		return model.OpenAI(model.Endpoint{Model: f.model, BaseURL: f.baseURL, Key: model.KeyFromEnv(), Timeout: timeout, ReplySchema: replySchema}), f.model
 	case f.modelCmd != "": // The command line may hold a key, so it is not recorded.
 		return model.Command(f.modelCmd, timeout), "a model command"
 	}

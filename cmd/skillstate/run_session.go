@@ -30,30 +30,40 @@ type runSession struct {
 	session report.Session
 	earlier []loop.Step
 	model   string
+	// replySchema is set under --constrain.
+	replySchema string
+	// onTask is nil for a run with a state of its own.
+	onTask *target
 }
 
 // formerRunState is where the npm predecessor's `run` kept its state.
 const formerRunState = ".skillstate.json"
 
-func beginRun(config runconfig.Config, resume bool) (s *runSession, err error) {
+func beginRun(config runconfig.Config, resume bool, choice taskChoice) (s *runSession, err error) {
 	last, err := lastReport(config.ReportPath, resume)
 	if err != nil {
 		return nil, err
 	}
-	if resume && last != nil {
+	if !resume {
+		last = nil
+	}
+	isOnTask := choice.name+choice.skill != "" || (last != nil && last.Session.TaskName != "")
+	if last != nil && !isOnTask {
 		config.SpecPath = cmp.Or(config.SpecPath, last.Session.SpecPath)
 	}
 	s = &runSession{config: config, session: report.Session{
 		Name: config.SessionName, Platform: config.Platform, StartedAt: time.Now().UnixMilli(),
 		SpecPath: config.SpecPath, Next: &loop.Observation{Content: "cli start", Source: "cli"},
 	}}
+	if isOnTask {
+		return s, s.beginOnTask(choice, resume, last)
+	}
 	if err := s.open(resume); err != nil {
 		return nil, err
 	}
 	switch {
 	case resume && s.store.Exists() && last != nil && last.Session.StatePath == s.session.StatePath && last.Session.Next != nil:
-		was := last.Session
-		s.earlier, s.session.StartedAt, s.session.Task, s.session.Next, s.session.Model = last.Steps, was.StartedAt, was.Task, was.Next, was.Model
+		s.resume(last)
 	case resume && s.store.Exists():
 		warn(config.ReportPath + " is not this state's report, so the task and the last observation are not known")
 	case resume && config.StatePath == "" && fileExists(formerRunState) && (!disk.IsLink(formerRunState) || disk.IsStateFile(formerRunState)):
@@ -65,6 +75,11 @@ func beginRun(config runconfig.Config, resume bool) (s *runSession, err error) {
 		_, err = s.store.Reset("run")
 	}
 	return s, err
+}
+
+func (s *runSession) resume(last *report.Report) {
+	was := last.Session
+	s.earlier, s.session.StartedAt, s.session.Task, s.session.Next, s.session.Model = last.Steps, was.StartedAt, was.Task, was.Next, was.Model
 }
 
 func (s *runSession) open(resume bool) (err error) {
@@ -91,9 +106,13 @@ func (s *runSession) open(resume bool) (err error) {
 	if s.config.StatePath != "" && s.store.Exists() && !s.isStateFile(resume) {
 		return fmt.Errorf("%s is not a state file, and is not overwritten; choose another statePath", s.config.StatePath)
 	}
+	s.noteStatePath(project)
+	return nil
+}
+
+func (s *runSession) noteStatePath(project state.Project) {
 	statePath, _ := filepath.Rel(project.Root, s.store.Path())
 	s.session.StatePath = filepath.ToSlash(statePath)
-	return nil
 }
 
 // isStateFile tells a state from a file of the user's, since any JSON object opens
@@ -123,6 +142,7 @@ func (s *runSession) run(ctx context.Context, answer loop.Model, execute loop.Ex
 	config := loop.Config{
 		Spec: s.spec, Model: answer, Executor: execute, Store: s.store, Task: s.session.Task, Observation: *s.session.Next,
 		StepsBefore: len(s.earlier), MaxSteps: s.config.MaxSteps, MaxRetries: s.config.MaxValidationRetries, MaxChars: s.config.MaxChars,
+		Constrained: s.replySchema != "",
 	}
 	if isTerminal(os.Stderr) {
 		config.OnStep = func(step loop.Step) {
@@ -130,7 +150,13 @@ func (s *runSession) run(ctx context.Context, answer loop.Model, execute loop.Ex
 			showProgress(fmt.Sprintf("%s step %d of %d, prompt %d characters", plain.Bar(done, config.MaxSteps), done, config.MaxSteps, step.PromptChars))
 		}
 	}
-	for _, file := range []string{s.config.ReportPath, s.store.Path()} {
+	private := []string{s.config.ReportPath}
+	if s.onTask == nil {
+		private = append(private, s.store.Path())
+	} else {
+		config.Model = s.onTask.counting(answer)
+	}
+	for _, file := range private {
 		if err := hideFromGit(file); err != nil {
 			warn(fmt.Sprintf("%s may hold secrets, and git could not be told to ignore it: %v", file, err))
 		}
@@ -159,7 +185,14 @@ func (s *runSession) run(ctx context.Context, answer loop.Model, execute loop.Ex
 	}
 	sayf("Ran %d steps with %s; stopped: %s.\nThe report is %s; `skillstate report --format text` shows it.\n",
 		len(result.Steps), s.model, result.Stop, s.config.ReportPath)
-	if runErr != nil {
+	if s.onTask != nil {
+		if err := s.leaveTask(result.Stop); err != nil {
+			return err
+		}
+	}
+	if errors.Is(runErr, model.ErrSchemaRefused) {
+		return fmt.Errorf("%s; go on with --resume, and without --constrain", s.session.Error)
+	} else if runErr != nil {
 		return fmt.Errorf("%s; go on with the same command and --resume", s.session.Error)
 	}
 	return nil

@@ -65,15 +65,17 @@ func taskNewCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&options.Skill, "skill", "", "the task's stateful `SKILL` (default: the project's spec)")
 	cmd.Flags().StringVar(&options.Objective, "objective", "", "what the task must achieve, as `TEXT`")
-	_ = cmd.RegisterFlagCompletionFunc("skill", func(*cobra.Command, []string, string) (skills []string, _ cobra.ShellCompDirective) {
-		project := findProject()
-		skills = task.Skills(project)
-		if spec, err := project.OwnSpec(); err == nil && !slices.Contains(skills, spec.ID) {
-			skills = append(skills, spec.ID)
-		}
-		return skills, cobra.ShellCompDirectiveNoFileComp
-	})
+	_ = cmd.RegisterFlagCompletionFunc("skill", completeSkill)
 	return cmd
+}
+
+func completeSkill(*cobra.Command, []string, string) (skills []string, _ cobra.ShellCompDirective) {
+	project := findProject()
+	skills = task.Skills(project)
+	if spec, err := project.OwnSpec(); err == nil && !slices.Contains(skills, spec.ID) {
+		skills = append(skills, spec.ID)
+	}
+	return skills, cobra.ShellCompDirectiveNoFileComp
 }
 
 func sayHowToJoin(t *task.Task) {
@@ -89,19 +91,21 @@ func taskDoneCommand() *cobra.Command {
 		Example: `  skillstate task done fix-css --result "The header no longer wraps."`,
 	}
 	cmd.Flags().StringVar(&result, "result", "", "what came of the task, as `TEXT`")
-	return onNamedTask(cmd, func(at target) error {
-		keptAs, err := at.Task.Finish(at.spec, at.Agent, result)
-		switch {
-		case err != nil:
-		case at.Agent != "":
-			sayf("Finished the sub-state %s of the task %s.\n", at.Agent, at.Task.Name())
-		case keptAs != "":
-			sayf("Finished the task %s, and kept it as %s.\n", at.Task.Name(), keptAs)
-		default:
-			sayf("Finished the task %s.\n", at.Task.Name())
-		}
-		return err
-	})
+	return onNamedTask(cmd, func(at target) error { return at.finish(result) })
+}
+
+func (at target) finish(result string) error {
+	keptAs, err := at.Task.Finish(at.spec, at.Agent, result)
+	switch {
+	case err != nil:
+	case at.Agent != "":
+		sayf("Finished the sub-state %s of the task %s.\n", at.Agent, at.Task.Name())
+	case keptAs != "":
+		sayf("Finished the task %s, and kept it as %s.\n", at.Task.Name(), keptAs)
+	default:
+		sayf("Finished the task %s.\n", at.Task.Name())
+	}
+	return err
 }
 
 func removeTask(project state.Project, args []string) error {

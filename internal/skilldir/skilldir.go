@@ -7,6 +7,9 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
+
+	"github.com/skillstate/skillstate/internal/place"
 )
 
 // The names in a skill's folder.
@@ -47,6 +50,19 @@ func Read(path string) ([]byte, error) {
 	}
 	defer file.Close()
 	return io.ReadAll(io.LimitReader(file, MaxBytes+1))
+}
+
+// Split returns the lines of a SKILL.md's front matter, its body, and the number of the body's first line.
+func Split(skillMD []byte) (front []string, body string, bodyLine int) {
+	text := strings.ToValidUTF8(strings.TrimPrefix(string(skillMD), place.BOM), "\uFFFD")
+	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n")
+	isFence := func(line string) bool { return strings.TrimRight(line, " \t") == "---" }
+	for end := 1; isFence(lines[0]) && end < len(lines); end++ {
+		if isFence(lines[end]) {
+			return lines[1:end], strings.Join(lines[end+1:], "\n"), end + 2
+		}
+	}
+	return nil, text, 1
 }
 
 // IsGenerated reports whether a SKILL.md has our header, in one of its first two lines.

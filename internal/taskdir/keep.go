@@ -2,7 +2,6 @@ package taskdir
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"strings"
 
@@ -27,8 +26,7 @@ func (t Task) Keep(stateFile []byte, record, meta *ojson.Object) (string, error)
 		copied = append(copied, SkillName)
 	}
 	for n := 1; ; n++ {
-		suffix := fmt.Sprint("-", n)
-		kept := Task{t.Folder, t.Name[:min(len(t.Name), maxName-len(suffix))] + suffix}
+		kept := Task{t.Folder, numbered(t.Name, n)}
 		if free, err := kept.IsFree(); err != nil {
 			return "", err
 		} else if !free {

@@ -79,6 +79,21 @@ func (t Task) Ensure(skill string) error {
 	return t.Index("")
 }
 
+// GiveObjective records the objective of a task that has none.
+func (t Task) GiveObjective(skill, objective string) error {
+	return t.WithLock(func(lock disk.Lock) error {
+		record := t.Record(skill)
+		if ojson.As[string](record, "objective") != "" {
+			return nil
+		}
+		record.Set("objective", objective)
+		if err := t.Write(RecordName, record, lock); err != nil || IsFinished(record) {
+			return err
+		}
+		return t.Index(objective)
+	})
+}
+
 // boundedObjective finds the objective where release a9b3781 kept it: with the bounded session.
 func (t Task) boundedObjective() string {
 	run, setting := t.Read(t.LatestRun()), t.Read("bounded.json")

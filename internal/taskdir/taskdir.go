@@ -75,6 +75,21 @@ func (t Task) IsFree() (bool, error) {
 	return false, err
 }
 
+// FreeName is the first of stem-1, stem-2 and so on that is free in a state folder.
+func FreeName(folder disk.Folder, stem string) (string, error) {
+	for n := 1; ; n++ {
+		name := numbered(stem, n)
+		if free, err := (Task{folder, name}).IsFree(); free || err != nil {
+			return name, err
+		}
+	}
+}
+
+func numbered(stem string, n int) string {
+	suffix := fmt.Sprint("-", n)
+	return stem[:min(len(stem), maxName-len(suffix))] + suffix
+}
+
 // WithLock holds the lock of the task's state, which guards its record too.
 func (t Task) WithLock(action func(disk.Lock) error) error {
 	return t.Folder.WithLock(t.File(disk.StateName), action)

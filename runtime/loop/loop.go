@@ -85,7 +85,11 @@ func (r *runner) step(ctx context.Context) error {
 
 // decide asks until a reply's patch is accepted, and fills in the step.
 func (r *runner) decide(ctx context.Context, step *Step) (warnings []string, err error) {
-	base := FormatPrompt(r.procedure, r.result.State, step.Observation.Content)
+	format := fencedFormat
+	if r.Constrained {
+		format = bareFormat
+	}
+	base := layOut(r.procedure, r.result.State, step.Observation.Content, format)
 	for attempt, prompt := 0, base; ; attempt++ {
 		size := ojson.Chars(prompt)
 		if r.MaxChars > 0 && r.spent+size > r.MaxChars {
@@ -100,7 +104,7 @@ func (r *runner) decide(ctx context.Context, step *Step) (warnings []string, err
 		}
 		r.count(step, attempt, size, reply)
 
-		decision, refusal := Extract(reply.Text)
+		decision, refusal := extractFrom(reply)
 		if refusal == nil {
 			var result state.Result
 			if result, refusal = r.Store.Patch(decision.Patch, "run"); refusal == nil {

@@ -110,6 +110,68 @@ func TestExtract(t *testing.T) {
 	}
 }
 
+func TestExtractTellsTheAnswerFromTheThinking(t *testing.T) {
+	const answer = `{"state_patch":{},"action":"answer"}`
+	draft, bareDraft := block(`{}`, "draft"), `{"state_patch":{},"action":"draft"}`
+	for reply, want := range map[string]error{
+		"<think>\n" + draft + "\n</think>\n" + answer:                                     nil,
+		draft + "</think>" + answer:                                                       nil,
+		"<thinking>" + bareDraft + "</thinking>So: " + answer:                             nil,
+		"[THINK]" + draft + "[/THINK]" + answer:                                           nil,
+		"<think>```json\n{\"state_patch\": ...</think>" + answer:                          nil,
+		`<think>Like {"state_patch": "so</think>` + "\n" + answer:                         nil,
+		`<think>{"state_patch": </think>` + answer:                                        nil,
+		"<|channel|>analysis<|message|>" + draft + "<|channel|>final<|message|>" + answer: nil,
+		`{"state_patch":{"notes":"</think> <think>"},"action":"answer"}`:                  nil,
+		"<think>a</think>" + block(`{"notes":"</think>"}`, "answer"):                      nil,
+		"The file has a <think> tag.\n" + block(`{}`, "answer") + "\nAnd `</think>`.":     nil,
+		"Prose.\n" + answer + "\nMore prose.":                                             nil,
+		"The state is\n{\"goal\": ...}\nso I reply: " + answer:                            nil,
+		draft + "\nNo, rather:\n" + answer:                                                nil,
+		block(`{}`, "answer") + "\nLater I send " + bareDraft:                             nil,
+		"<think>" + draft:                                      loop.ErrOnlyThinking,
+		"<think>" + draft + "</think>\n":                       loop.ErrOnlyThinking,
+		"<think>a</think>\n<think>\n" + bareDraft:              loop.ErrOnlyThinking,
+		"<think>" + draft + "</think>I am not sure.":           loop.ErrNoBlock,
+		"I must not send " + bareDraft + " yet.":               loop.ErrNoBlock,
+		draft + "</think>{\"state_patch\":{":                   loop.ErrMalformed,
+		draft + "\nRather:\n{'state_patch': {}}":               loop.ErrMalformed,
+		"Prose.\n{\"state_patch\":{\"a\":x,\"b\":" + bareDraft: loop.ErrMalformed,
+		`{"other":1}`: loop.ErrMissingPatch,
+	} {
+		if decision, err := loop.Extract(reply); !errors.Is(err, want) || (decision.Action == "answer") != (want == nil) {
+			t.Errorf("%q: %+v, %v", reply, decision, err)
+		}
+	}
+}
+
+func TestTheModelIsToldWhyItsReplyWasOfNoUse(t *testing.T) {
+	for want, first := range map[string]loop.Reply{
+		"truncated: ":     {Text: block(`{}`, "draft") + "\nBut wait", Truncated: true},
+		"only_thinking: ": {Reasoning: block(`{}`, "draft")},
+	} {
+		config := scripted(nil)
+		config.Model = func(_ context.Context, prompt string) (loop.Reply, error) {
+			if strings.Contains(prompt, want) { // A grammar may allow spaces up to the limit.
+				return loop.Reply{Text: `{"state_patch":{},"action":"done"}   `, Reasoning: "why", Truncated: true}, nil
+			}
+			return first, nil
+		}
+		if result, err := loop.Run(t.Context(), config); err != nil || result.Stop != loop.Done || result.Steps[0].Retries != 1 || result.Steps[0].Reasoning != "why" {
+			t.Errorf("%s%v, %+v", want, err, result)
+		}
+	}
+}
+
+func FuzzExtract(f *testing.F) {
+	f.Add("<think>{'a</think> \n" + block(`{}`, "a") + `{"action"`)
+	f.Fuzz(func(t *testing.T, reply string) {
+		if decision, err := loop.Extract(reply); err == nil && (decision.Action == "" || !json.Valid(decision.Patch)) {
+			t.Errorf("%+v", decision)
+		}
+	})
+}
+
 func BenchmarkRun(b *testing.B) {
 	for _, where := range []string{"memory", "disk"} {
 		for _, steps := range []int{1000, 10000} {

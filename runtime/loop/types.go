@@ -22,6 +22,12 @@ type Model func(ctx context.Context, prompt string) (Reply, error)
 type Reply struct {
 	Text                           string
 	PromptTokens, CompletionTokens int
+	// CachedTokens are those of PromptTokens that were read from a cache.
+	CachedTokens int
+	// Reasoning is what came apart from Text. It is recorded, and never read for an answer.
+	Reasoning string
+	// Truncated says that the reply was cut off at a token limit.
+	Truncated bool
 }
 
 // Executor carries out an action; state already has the step's patch. An action
@@ -51,6 +57,8 @@ type Config struct {
 	Store Store
 	// Task is shown with the procedure at every step.
 	Task string
+	// Constrained asks for the bare JSON object, with no reasoning. Set it if Model is held to [ReplySchema].
+	Constrained bool
 	// Observation is the first step's.
 	Observation Observation
 	// StepsBefore is the number of steps that a resumed run has behind it.

@@ -6,15 +6,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"os"
-	"slices"
+	"regexp"
 	"strings"
-	"syscall"
+	"sync/atomic"
 	"time"
-
-	"github.com/sashabaranov/go-openai"
 
 	"github.com/skillstate/skillstate/runtime/loop"
 )
@@ -33,75 +30,136 @@ func KeyFromEnv() (key string) {
 // Endpoint is a chat-completions API.
 type Endpoint struct {
 	Model string
-	// BaseURL ends before /chat/completions. The default is OpenAI's.
+	// BaseURL may lack /v1, end in /chat/completions, or have a query. The default is OpenAI's.
 	BaseURL string
 	Key     string
 	// Timeout limits each request. The default is five minutes.
 	Timeout time.Duration
 	// Backoff is the wait before the second of five attempts, and then doubles.
-	// The default is half a second.
+	// The default is half a second. A server's Retry-After may lengthen it.
 	Backoff time.Duration
+	// ReplySchema is a JSON Schema that the server is asked to hold each reply to, as
+	// response_format. Its keys keep their order, which a grammar follows.
+	ReplySchema string
+	// MaxTokens limits each reply. Zero leaves that to the server.
+	MaxTokens int
 }
 
-const attempts = 5
+// ErrSchemaRefused wraps the answer of a server that does not take [Endpoint.ReplySchema].
+var ErrSchemaRefused = errors.New("the server refused the reply schema")
 
-// OpenAI asks an endpoint, and tries again after 429, 5xx or a broken answer. An
+const (
+	attempts    = 5
+	longestWait = 2 * time.Minute
+)
+
+// OpenAI asks an endpoint, and tries again after 408, 429, 5xx or a broken answer. An
 // answer with no choices is an empty reply, which the loop refuses and asks for again.
 func OpenAI(endpoint Endpoint) loop.Model {
-	config := openai.DefaultConfig(endpoint.Key)
-	config.BaseURL = strings.TrimSuffix(cmp.Or(endpoint.BaseURL, config.BaseURL), "/")
-	client, timeout := openai.NewClientWithConfig(config), cmp.Or(endpoint.Timeout, defaultTimeout)
-
-	ask := func(ctx context.Context, prompt string) (loop.Reply, error) {
-		ctx, cancel := context.WithTimeout(ctx, timeout)
-		defer cancel()
-		answer, err := client.CreateChatCompletion(ctx, openai.ChatCompletionRequest{
-			Model: endpoint.Model, Messages: []openai.ChatCompletionMessage{{Role: openai.ChatMessageRoleUser, Content: prompt}},
-		})
-		if err != nil && ctx.Err() != nil {
-			return loop.Reply{}, cutShort(ctx, timeout)
-		}
-		if notJSON := (*json.SyntaxError)(nil); errors.As(err, &notJSON) && statusOf(err) == 0 {
-			return loop.Reply{}, fmt.Errorf("%w: %w", errNoCompletion, err)
-		}
-		reply := loop.Reply{PromptTokens: answer.Usage.PromptTokens, CompletionTokens: answer.Usage.CompletionTokens}
-		if len(answer.Choices) > 0 {
-			reply.Text = answer.Choices[0].Message.Content
-		}
-		return reply, err
-	}
+	c := &client{Endpoint: endpoint}
+	var badURL error
+	c.address, badURL = parseAddress(endpoint.BaseURL, endpoint.Model)
 	return func(ctx context.Context, prompt string) (loop.Reply, error) {
-		for attempt, wait := 1, cmp.Or(endpoint.Backoff, time.Second/2); ; attempt, wait = attempt+1, wait*2 {
-			reply, err := ask(ctx, prompt)
+		if badURL != nil {
+			return loop.Reply{}, badURL
+		}
+		for attempt, backoff := 1, cmp.Or(endpoint.Backoff, time.Second/2); ; attempt, backoff = attempt+1, backoff*2 {
+			reply, err := c.ask(ctx, prompt)
 			if err == nil || !mayPass(err) {
 				return reply, err
 			} else if attempt == attempts {
 				return reply, fmt.Errorf("%d attempts failed: %w", attempts, err)
 			}
+			asked := failureIn(err).retryAfter
+			if asked > longestWait {
+				return reply, fmt.Errorf("%w; it asks for a wait of %v, so try again then", err, asked.Round(time.Second))
+			}
 			select {
 			case <-ctx.Done():
 				return loop.Reply{}, fmt.Errorf("%w, while waiting after: %w", ctx.Err(), err)
-			case <-time.After(wait):
+			case <-time.After(max(backoff, asked)):
 			}
 		}
 	}
 }
 
-var errNoCompletion = errors.New("the answer is not a chat completion; check the base URL")
-
-// statusOf is the HTTP status behind an error, or 0.
-func statusOf(err error) int {
-	if refused := (*openai.APIError)(nil); errors.As(err, &refused) {
-		return refused.HTTPStatusCode
-	} else if failed := (*openai.RequestError)(nil); errors.As(err, &failed) {
-		return failed.HTTPStatusCode
-	}
-	return 0
+// client remembers what its server has turned out to need.
+type client struct {
+	Endpoint
+	address                        address
+	needsV1, needsCompletionTokens atomic.Bool
 }
 
-func mayPass(err error) bool {
-	broken := slices.ContainsFunc([]error{errNoCompletion, io.ErrUnexpectedEOF, io.EOF, syscall.ECONNRESET}, func(cause error) bool {
-		return errors.Is(err, cause)
-	})
-	return broken || statusOf(err) == http.StatusTooManyRequests || statusOf(err) >= 500
+// ask is one attempt. It takes more than one request only to learn what the server needs.
+func (c *client) ask(ctx context.Context, prompt string) (loop.Reply, error) {
+	reply, err := c.send(ctx, prompt, c.ReplySchema, c.MaxTokens)
+	if c.ReplySchema == "" {
+		return reply, err
+	}
+	f := failureIn(err)
+	isInvalid := f.status == http.StatusBadRequest || f.status == http.StatusUnprocessableEntity
+	// A server that cannot make the schema into a grammar may take that for its own fault.
+	isFault := f.status == http.StatusInternalServerError || f.status == http.StatusNotImplemented
+	isRefused := (isInvalid || isFault) && namesSchema.MatchString(f.message)
+	if isInvalid && !isRefused { // The message does not say, but a short request without the schema does.
+		_, without := c.send(ctx, prompt, "", probeTokens)
+		isRefused = without == nil
+	}
+	if isRefused {
+		return reply, fmt.Errorf("%w: %w", ErrSchemaRefused, err)
+	}
+	return reply, err
+}
+
+const probeTokens = 16
+
+var namesSchema = regexp.MustCompile(`(?i)schema|response.format|grammar|structured.output|guided`)
+
+// send finds the name of the token limit: OpenAI's reasoning models refuse max_tokens, and Ollama knows no other.
+func (c *client) send(ctx context.Context, prompt, schema string, maxTokens int) (loop.Reply, error) {
+	body, err := c.request(prompt, schema, maxTokens)
+	if err != nil {
+		return loop.Reply{}, err
+	}
+	reply, err := c.findAndPost(ctx, body)
+	if f := failureIn(err); f.status == http.StatusBadRequest && maxTokens > 0 &&
+		strings.Contains(f.message, "max_completion_tokens") && !c.needsCompletionTokens.Swap(true) {
+		return c.send(ctx, prompt, schema, maxTokens)
+	}
+	return reply, err
+}
+
+// findAndPost tries the URL as it was given before it adds /v1, which some servers do not have.
+func (c *client) findAndPost(ctx context.Context, body []byte) (loop.Reply, error) {
+	if c.needsV1.Load() {
+		return c.post(ctx, c.address.withV1, body)
+	}
+	reply, err := c.post(ctx, c.address.given, body)
+	if c.address.withV1 == nil || !isWrongPlace(err) {
+		return reply, err
+	}
+	reply, withV1 := c.post(ctx, c.address.withV1, body)
+	if isWrongPlace(withV1) { // Either may hold the cause, such as a model that is not known.
+		return reply, fmt.Errorf("%w. And %w", err, withV1)
+	}
+	c.needsV1.Store(withV1 == nil)
+	return reply, withV1
+}
+
+func (c *client) request(prompt, schema string, maxTokens int) ([]byte, error) {
+	type object = map[string]any
+	request := object{"model": c.Model, "messages": []object{{"role": "user", "content": prompt}}}
+	if maxTokens > 0 && c.needsCompletionTokens.Load() {
+		request["max_completion_tokens"] = maxTokens
+	} else if maxTokens > 0 {
+		request["max_tokens"] = maxTokens
+	}
+	if schema != "" { // Not strict, which would make every member of a patch required.
+		request["response_format"] = object{"type": "json_schema", "json_schema": object{"name": "reply", "schema": json.RawMessage(schema)}}
+	}
+	body, err := json.Marshal(request)
+	if err != nil {
+		return nil, fmt.Errorf("the reply schema is not JSON: %w", err)
+	}
+	return body, nil
 }

@@ -37,7 +37,8 @@ type Session struct {
 	Score    *float64 `json:"score,omitempty"`
 	MaxSteps int      `json:"maxSteps,omitempty"`
 	MaxChars int      `json:"maxChars,omitempty"`
-	// These three are what resuming needs.
+	// These four are what resuming needs. TaskName is empty for a run on no task.
+	TaskName  string            `json:"taskName,omitempty"`
 	SpecPath  string            `json:"specPath,omitempty"`
 	StatePath string            `json:"statePath,omitempty"`
 	Next      *loop.Observation `json:"nextObservation,omitempty"`

@@ -1,4 +1,4 @@
-// Package usage reads what the generated scripts have recorded of a task's requests.
+// Package usage reads what the generated scripts have recorded of a task's requests, and adds those of `run`.
 // docs/usage.md has the format. Start with [Read].
 package usage
 
@@ -69,23 +69,29 @@ func Read(task taskdir.Task, spec *specs.Spec) (*Usage, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	var file struct {
-		Version int `json:"version"`
-		Usage
-	}
-	err = json.Unmarshal(text, &file)
-	switch damage := cmp.Or(taskdir.CheckUsage(text), err); {
-	case file.Version > taskdir.UsageVersion:
-		return nil, fmt.Errorf("%s has version %d; upgrade skillstate to read it", name, file.Version)
-	case damage != nil:
-		return nil, fmt.Errorf("%s is damaged: %w; the next recording sets it aside", name, damage)
-	case file.Spent.Requests == 0:
-		return nil, nil
+	file, err := parse(name, text)
+	if err != nil || file.Spent.Requests == 0 {
+		return nil, err
 	}
 	if e := file.Estimate; e != nil {
 		prices := *cmp.Or(spec.Prices, specs.DefaultPrices())
 		e.SpentCost, e.Cost = file.Spent.cost(prices), e.cost(prices)
 		e.Saving = e.Cost - e.SpentCost
+	}
+	return file, nil
+}
+
+func parse(name string, text []byte) (*Usage, error) {
+	var file struct {
+		Version int `json:"version"`
+		Usage
+	}
+	err := json.Unmarshal(text, &file)
+	switch damage := cmp.Or(taskdir.CheckUsage(text), err); {
+	case file.Version > taskdir.UsageVersion:
+		return nil, fmt.Errorf("%s has version %d; upgrade skillstate to read it", name, file.Version)
+	case damage != nil:
+		return nil, fmt.Errorf("%s is damaged: %w; the next recording sets it aside", name, damage)
 	}
 	return &file.Usage, nil
 }

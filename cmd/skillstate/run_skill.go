@@ -1,0 +1,50 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/skillstate/skillstate/internal/disk"
+	"github.com/skillstate/skillstate/internal/skilldir"
+	"github.com/skillstate/skillstate/runtime/state"
+	"github.com/skillstate/skillstate/specs"
+)
+
+// withProcedure is a spec as the model is shown it: a skill's has its folder, and the procedure as its file now stands.
+func withProcedure(project state.Project, spec *specs.Spec) (*specs.Spec, error) {
+	var file struct {
+		Compiled struct {
+			Skill *struct {
+				Folder   string
+				Authored bool
+				Pack     any
+			}
+		}
+	}
+	_ = json.Unmarshal(spec.Source, &file) // Only a compiled skill matters, and that is plain JSON.
+	skill := file.Compiled.Skill
+	if skill == nil {
+		return spec, nil
+	}
+	var pack struct{ Root string }
+	if skill.Pack != nil {
+		disk.State(project.Dir).ReadRecord("packed/"+spec.ID+".json", &pack)
+	}
+	shown, folder := *spec, filepath.Join(cmp.Or(pack.Root, project.Root), skill.Folder)
+	if skill.Authored {
+		path := filepath.Join(folder, skilldir.ProcedureName)
+		text, err := skilldir.Read(path)
+		if err != nil {
+			return nil, fmt.Errorf("the skill %s has no procedure: %w; put the file back", spec.ID, err)
+		}
+		_, body, _ := skilldir.Split(text)
+		if shown.Instructions = strings.TrimSpace(body); shown.Instructions == "" || len(text) > skilldir.MaxBytes {
+			return nil, fmt.Errorf("%s is empty or over 1 MiB; write the skill's procedure there", path)
+		}
+	}
+	shown.Instructions += "\nIts relative paths start from " + folder
+	return &shown, nil
+}
