@@ -15,7 +15,7 @@ COMMIT := $(shell git rev-parse --short HEAD 2>/dev/null)
 STAMP := -X main.version=$(VERSION) $(if $(COMMIT),-X main.commit=$(COMMIT))
 SHA256 := $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 
-.PHONY: build test test-thorough test-hosts bench-hosts bench dist vet-all apidiff golden lint format
+.PHONY: build test test-thorough test-hosts bench-hosts bench eval dist vet-all apidiff golden lint format
 
 build:
 	go build -ldflags '$(STAMP)' -o skillstate ./cmd/skillstate
@@ -36,6 +36,15 @@ bench-hosts:
 bench:
 	go test -run '^$$' -bench . -benchtime 1x -timeout 30m ./golden
 	go test -p 1 -run '^$$' -bench . ./runtime/...
+
+# With MODEL and BASE_URL it plays at that endpoint, and otherwise starts a small model here.
+EVAL ?= -steps 50 -compare 4
+eval:
+ifdef MODEL
+	go run ./cmd/warehouse $(EVAL) -model '$(MODEL)' -base-url '$(BASE_URL)'
+else
+	cmd/warehouse/serve.sh '$(CACHE)' go run ./cmd/warehouse $(EVAL) -max-tokens 300
+endif
 
 dist:
 	rm -rf $(DIST) && mkdir -p $(DIST)

@@ -3,6 +3,7 @@
 //
 //	go run ./cmd/warehouse -steps 200
 //	go run ./cmd/warehouse -model NAME -base-url URL
+//	go run ./cmd/warehouse -model NAME -base-url URL -steps 50 -compare 4
 package main
 
 import (
@@ -46,14 +47,29 @@ func main() {
 	name := flag.String("model", "", "a model at an OpenAI-compatible endpoint (default: the rule-based player)")
 	baseURL := flag.String("base-url", "", "that endpoint")
 	command := flag.String("model-cmd", "", "a command that takes the prompt on stdin and replies on stdout")
-	if flag.Parse(); *steps < 1 || flag.NArg() > 0 || (*baseURL != "" && *name == "") {
-		fmt.Fprintln(os.Stderr, "warehouse takes only flags; -steps must be at least 1, and -base-url needs -model")
+	compare := flag.Int("compare", 0, "play this many seeds with a transcript, a state, and a state with constrained replies")
+	maxTokens := flag.Int("max-tokens", 0, "the limit on a reply (default: the endpoint's)")
+	if flag.Parse(); *steps < 1 || *compare < 0 || flag.NArg() > 0 || ((*baseURL != "" || *compare > 0) && *name == "") {
+		fmt.Fprintln(os.Stderr, "warehouse takes only flags; -steps must be at least 1, and -base-url and -compare need -model")
 		os.Exit(2)
+	}
+	atEndpoint := func(replySchema string) loop.Model {
+		return model.OpenAI(model.Endpoint{Model: *name, BaseURL: *baseURL, Key: model.KeyFromEnv(), MaxTokens: *maxTokens, ReplySchema: replySchema})
+	}
+	if *compare > 0 {
+		spec, err := specs.Parse("spec.json", specSource)
+		exitOn(err)
+		e := evaluation{spec: spec, steps: *steps, player: atEndpoint}
+		for n := range uint64(*compare) {
+			e.seeds = append(e.seeds, *seed+n)
+		}
+		exitOn(e.report(context.Background(), os.Stdout))
+		return
 	}
 
 	player, label := loop.Model(play), "the rule-based player (no language model)"
 	if *name != "" {
-		player, label = model.OpenAI(model.Endpoint{Model: *name, BaseURL: *baseURL, Key: model.KeyFromEnv()}), *name
+		player, label = atEndpoint(""), *name
 	} else if *command != "" {
 		player, label = model.Command(*command, 0), "a model command"
 	}
@@ -65,6 +81,10 @@ func main() {
 		r.Session.Model = label
 		fmt.Print(r.Dashboard())
 	}
+	exitOn(err)
+}
+
+func exitOn(err error) {
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)

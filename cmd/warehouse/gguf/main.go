@@ -1,4 +1,4 @@
-// Command gguf converts SmolLM3, as its makers publish it, to the file that llama.cpp reads.
+// Command gguf converts SmolLM2, as its makers publish it, to the file that llama.cpp reads.
 // `make eval` needs it because conda-forge's llama.cpp comes without its converter.
 //
 //	go run ./cmd/warehouse/gguf FOLDER OUT.gguf
@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 )
 
 type config struct {
@@ -31,7 +30,7 @@ type config struct {
 type tokenizer struct {
 	Model struct {
 		Vocab  map[string]int
-		Merges [][]string
+		Merges []string
 	}
 	Added []struct {
 		ID      int
@@ -47,8 +46,8 @@ const (
 	addedToken   = 4
 )
 
-func readJSON(file string, into any) error {
-	text, err := os.ReadFile(file)
+func readJSON(folder, file string, into any) error {
+	text, err := os.ReadFile(filepath.Join(folder, file))
 	if err != nil {
 		return err
 	}
@@ -58,14 +57,16 @@ func readJSON(file string, into any) error {
 func convert(folder, out string) error {
 	var c config
 	var t tokenizer
-	template, err := os.ReadFile(filepath.Join(folder, "chat_template.jinja"))
-	err = errors.Join(err, readJSON(filepath.Join(folder, "config.json"), &c), readJSON(filepath.Join(folder, "tokenizer.json"), &t))
+	var chat struct {
+		Template string `json:"chat_template"`
+	}
+	err := errors.Join(readJSON(folder, "config.json", &c), readJSON(folder, "tokenizer.json", &t), readJSON(folder, "tokenizer_config.json", &chat))
 	if err != nil {
 		return err
-	} else if c.Type != "smollm3" {
-		return fmt.Errorf("%s holds a model of type %q, and only smollm3 is known", folder, c.Type)
+	} else if c.Type != "llama" {
+		return fmt.Errorf("%s holds a model of type %q, and only llama is known", folder, c.Type)
 	}
-	tokens, kinds, merges := make([]string, c.Words), make([]int32, c.Words), make([]string, len(t.Model.Merges))
+	tokens, kinds := make([]string, c.Words), make([]int32, c.Words)
 	for token, id := range t.Model.Vocab {
 		tokens[id], kinds[id] = token, normalToken
 	}
@@ -74,32 +75,29 @@ func convert(folder, out string) error {
 			kinds[added.ID] = controlToken
 		}
 	}
-	for i, pair := range t.Model.Merges {
-		merges[i] = strings.Join(pair, " ")
-	}
 	tensors, err := readTensors(folder, c)
 	if err != nil {
 		return err
 	}
 	return write(out, tensors, map[string]any{
-		"general.architecture":                     c.Type,
-		"smollm3.block_count":                      c.Layers,
-		"smollm3.context_length":                   c.Context,
-		"smollm3.embedding_length":                 c.Width,
-		"smollm3.feed_forward_length":              c.Inner,
-		"smollm3.attention.head_count":             c.Heads,
-		"smollm3.attention.head_count_kv":          c.KeyHeads,
-		"smollm3.attention.layer_norm_rms_epsilon": c.Epsilon,
-		"smollm3.rope.freq_base":                   c.Theta,
-		"tokenizer.chat_template":                  string(template),
-		"tokenizer.ggml.model":                     "gpt2",
-		"tokenizer.ggml.pre":                       "llama-bpe",
-		"tokenizer.ggml.tokens":                    tokens,
-		"tokenizer.ggml.token_type":                kinds,
-		"tokenizer.ggml.merges":                    merges,
-		"tokenizer.ggml.bos_token_id":              c.Begin,
-		"tokenizer.ggml.eos_token_id":              c.End,
-		"tokenizer.ggml.add_bos_token":             false,
+		"general.architecture":                   c.Type,
+		"llama.block_count":                      c.Layers,
+		"llama.context_length":                   c.Context,
+		"llama.embedding_length":                 c.Width,
+		"llama.feed_forward_length":              c.Inner,
+		"llama.attention.head_count":             c.Heads,
+		"llama.attention.head_count_kv":          c.KeyHeads,
+		"llama.attention.layer_norm_rms_epsilon": c.Epsilon,
+		"llama.rope.freq_base":                   c.Theta,
+		"tokenizer.chat_template":                chat.Template,
+		"tokenizer.ggml.model":                   "gpt2",
+		"tokenizer.ggml.pre":                     "smollm",
+		"tokenizer.ggml.tokens":                  tokens,
+		"tokenizer.ggml.token_type":              kinds,
+		"tokenizer.ggml.merges":                  t.Model.Merges,
+		"tokenizer.ggml.bos_token_id":            c.Begin,
+		"tokenizer.ggml.eos_token_id":            c.End,
+		"tokenizer.ggml.add_bos_token":           false,
 	})
 }
 
