@@ -106,8 +106,11 @@ func RenderPack(pack Pack) ([]Artifact, error) {
 	add("scripts/mcp-server.cjs", "claude/pack-server.cjs.tmpl")
 	add("scripts/spec.json", "shared/spec.json.tmpl")
 	add("scripts/constants.cjs", "shared/constants.cjs.tmpl")
-	for _, d.Chunk = range []string{"hooks.cjs", "patch.cjs", "usage.cjs", "server.cjs", "bounded.cjs", "claude.cjs", packChunk.File} {
-		add("scripts/"+d.Chunk, "shared/runtime.cjs.tmpl")
+	for _, chunk := range allChunks() {
+		// The plugin core and the other hosts' own code are never loaded here.
+		if d.Chunk = chunk.File; d.Chunk != "plugin.cjs" && (!chunk.Leaf || d.Chunk == "claude.cjs" || d.Chunk == packChunk.File) {
+			add("scripts/"+d.Chunk, "shared/runtime.cjs.tmpl")
+		}
 	}
 	for _, skill := range pack.Skills {
 		if err := pack.planSkill(b, skill); err != nil {

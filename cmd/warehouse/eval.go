@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"slices"
 	"sync"
 	"time"
@@ -69,7 +68,7 @@ func (e evaluation) counting(player loop.Model, hasState bool, t *tally) loop.Mo
 // game returns the tally after each step. An event that gets no action is missed.
 func (e evaluation) game(ctx context.Context, seed uint64, player loop.Model, hasState bool, begin func(loop.Model) way) (tallies []tally, err error) {
 	var t tally
-	w := &warehouse{dice: rand.New(rand.NewPCG(seed, 0)), stock: map[string]string{}}
+	w := newWarehouse(seed)
 	answer, observation, start := begin(e.counting(player, hasState, &t)), w.nextEvent(), time.Now()
 	for range e.steps {
 		action, refused, err := answer(ctx, observation)

@@ -11,7 +11,6 @@ import (
 	_ "embed"
 	"flag"
 	"fmt"
-	"math/rand/v2"
 	"os"
 	"time"
 
@@ -30,10 +29,10 @@ func simulate(player loop.Model, steps int, seed uint64) (*report.Report, error)
 	if err != nil {
 		return nil, err
 	}
-	w := &warehouse{dice: rand.New(rand.NewPCG(seed, 0)), stock: map[string]string{}}
+	w := newWarehouse(seed)
 	session := report.Session{Name: "warehouse", Platform: "generic", StartedAt: time.Now().UnixMilli(), MaxSteps: steps}
 	result, err := loop.Run(context.Background(), loop.Config{
-		Spec: spec, Model: player, Executor: w.execute, MaxSteps: steps, MaxRetries: 2,
+		Spec: spec, Model: player, Executor: w.execute, MaxSteps: steps, MaxRetries: retries,
 		Observation: loop.Observation{Content: w.nextEvent(), Source: "warehouse"},
 	})
 	session.Stop, session.Score = result.Stop, new(float64(w.correct)/float64(steps))

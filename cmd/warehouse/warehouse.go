@@ -26,6 +26,10 @@ type warehouse struct {
 	correct           int
 }
 
+func newWarehouse(seed uint64) *warehouse {
+	return &warehouse{dice: rand.New(rand.NewPCG(seed, 0)), stock: map[string]string{}}
+}
+
 // nextEvent draws one of the events that are possible now.
 func (w *warehouse) nextEvent() string {
 	var possible []string
