@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -15,12 +16,14 @@ import (
 	"github.com/skillstate/skillstate/runtime/loop"
 	"github.com/skillstate/skillstate/runtime/model"
 	"github.com/skillstate/skillstate/runtime/shell"
+	"github.com/skillstate/skillstate/specs"
 )
 
 type runFlags struct {
 	config, spec, task, model, baseURL, modelCmd, exec string
 	taskName, skill                                    string
 	steps                                              int
+	temperature                                        float64
 	resume, constrain                                  bool
 }
 
@@ -52,6 +55,7 @@ $SKILLSTATE_API_KEY, else $OPENAI_API_KEY. Actions are not carried out without -
 	cmd.Flags().StringVar(&f.model, "model", "", "the `NAME` of a model at an OpenAI-compatible endpoint")
 	cmd.Flags().StringVar(&f.baseURL, "base-url", "", "that endpoint's `URL` (default: OpenAI's)")
 	cmd.Flags().BoolVar(&f.constrain, "constrain", false, "have the endpoint hold each reply to the schema of gen reply-schema")
+	cmd.Flags().Float64Var(&f.temperature, "temperature", 0, "sample at the temperature `T`, from 0 to 2 (default: the endpoint's)")
 	cmd.Flags().StringVar(&f.modelCmd, "model-cmd", "", "a shell `COMMAND` that takes the prompt on stdin and replies on stdout")
 	cmd.Flags().StringVar(&f.exec, "exec", "", "`shell` runs the model's actions as commands, with your rights")
 	cmd.MarkFlagsMutuallyExclusive("model", "model-cmd")
@@ -71,10 +75,17 @@ func (f *runFlags) run(cmd *cobra.Command, _ []string) error {
 		return usagef("--task-name or --skill is empty; give a name, or leave the flag out")
 	case f.baseURL != "" && f.model == "":
 		return usagef("--base-url needs --model")
+	case cmd.Flag("temperature").Changed && f.model == "":
+		return usagef("--temperature needs --model")
+	case math.IsNaN(f.temperature) || f.temperature < 0 || f.temperature > 2:
+		return usagef("--temperature is %v; it goes from 0 to 2", f.temperature)
 	case f.constrain && f.model == "":
 		return usagef("--constrain needs --model; a --model-cmd can use `skillstate gen reply-schema` itself")
 	case f.model != "" && f.baseURL == "" && model.KeyFromEnv() == "":
 		return usagef("--model needs a key in %s, or a --base-url", strings.Join(model.KeyVariables(), " or "))
+	}
+	if err := (model.Endpoint{BaseURL: f.baseURL}).Check(); err != nil {
+		return err
 	}
 	config, err := runconfig.Load(f.config)
 	if err != nil {
@@ -95,15 +106,30 @@ func (f *runFlags) run(cmd *cobra.Command, _ []string) error {
 			return err
 		}
 	}
-	answer, name := f.chooseModel(timeout, s.replySchema)
+	s.spec = f.withActions(*s.spec)
+	answer, name := f.chooseModel(cmd, timeout, s.replySchema)
 	s.useModel(name)
 	return s.run(cmd.Context(), answer, f.chooseExecutor(timeout, s.spec.MaxObservationChars))
 }
 
-func (f *runFlags) chooseModel(timeout time.Duration, replySchema string) (answer loop.Model, name string) {
+// withActions says what an action is here. A procedure is written for a host, which has tools, and takes `done` beside a patch.
+func (f *runFlags) withActions(spec specs.Spec) *specs.Spec {
+	spec.Instructions += "\n\nTo finish, make your action \"done: \" and the result, in a sentence."
+	if f.exec != "" {
+		dir, _ := os.Getwd()
+		spec.Instructions += " Any other action is a shell command. Each runs in a new shell, which starts in " + dir
+	}
+	return &spec
+}
+
+func (f *runFlags) chooseModel(cmd *cobra.Command, timeout time.Duration, replySchema string) (answer loop.Model, name string) {
 	switch {
 	case f.model != "":
-		return model.OpenAI(model.Endpoint{Model: f.model, BaseURL: f.baseURL, Key: model.KeyFromEnv(), Timeout: timeout, ReplySchema: replySchema}), f.model
+		endpoint := model.Endpoint{Model: f.model, BaseURL: f.baseURL, Key: model.KeyFromEnv(), Timeout: timeout, ReplySchema: replySchema}
+		if cmd.Flag("temperature").Changed {
+			endpoint.Temperature = &f.temperature
+		}
+		return model.OpenAI(endpoint), f.model
 	case f.modelCmd != "": // The command line may hold a key, so it is not recorded.
 		return model.Command(f.modelCmd, timeout), "a model command"
 	}

@@ -186,7 +186,7 @@ func (s *runSession) run(ctx context.Context, answer loop.Model, execute loop.Ex
 	sayf("Ran %d steps with %s; stopped: %s.\nThe report is %s; `skillstate report --format text` shows it.\n",
 		len(result.Steps), s.model, result.Stop, s.config.ReportPath)
 	if s.onTask != nil {
-		if err := s.leaveTask(result.Stop); err != nil {
+		if err := s.leaveTask(result); err != nil {
 			return err
 		}
 	}
@@ -200,6 +200,9 @@ func (s *runSession) run(ctx context.Context, answer loop.Model, execute loop.Ex
 
 func (s *runSession) writeReport(result loop.Result) error {
 	s.session.Stop, s.session.Next, s.session.MaxSteps = result.Stop, &result.Next, len(s.earlier)+s.config.MaxSteps
+	if s.onTask != nil {
+		s.session.StateHash = hashOf(result.State)
+	}
 	if before := report.New(s.session, s.earlier).Metrics; s.config.MaxChars > 0 {
 		s.session.MaxChars = before.TotalChars + before.RetryPromptChars + s.config.MaxChars
 	}

@@ -45,6 +45,6 @@ func withProcedure(project state.Project, spec *specs.Spec) (*specs.Spec, error)
 			return nil, fmt.Errorf("%s is empty or over 1 MiB; write the skill's procedure there", path)
 		}
 	}
-	shown.Instructions += "\nIts relative paths start from " + folder
+	shown.Instructions += "\nThe skill's own files are in " + folder
 	return &shown, nil
 }

@@ -3,11 +3,14 @@ package main
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
 
+	"github.com/skillstate/skillstate/cmd/skillstate/internal/taskreport"
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/usage"
 	"github.com/skillstate/skillstate/internal/disk"
 	"github.com/skillstate/skillstate/internal/plain"
@@ -59,8 +62,13 @@ func (s *runSession) beginOnTask(choice taskChoice, resume bool, last *report.Re
 	case !info.IsOpen():
 		warn("task " + name + " is finished, and the run's first patch reopens it")
 	}
-	if isResumed {
+	knownHash := hashOf(s.spec.InitialState)
+	if s.markWork(info); isResumed {
+		if !isSameWork(last.Session, s.session) {
+			return fmt.Errorf("the task %s has begun other work since that run; to take that up, leave out --resume and give --task-name %[1]s", name)
+		}
 		s.resume(last)
+		knownHash = last.Session.StateHash
 	} else if resume {
 		warn(s.config.ReportPath + " is not this task's report, so the last observation is not known")
 	}
@@ -69,7 +77,7 @@ func (s *runSession) beginOnTask(choice taskChoice, resume bool, last *report.Re
 			return err
 		}
 	}
-	return s.takeUp(isResumed)
+	return s.takeUp(knownHash)
 }
 
 // chooseTask finds or creates the task. The target has no spec yet.
@@ -124,12 +132,31 @@ func (s *runSession) openTask(at *target) (err error) {
 	return err
 }
 
-// takeUp tells the model of work that it has not seen, and keeps what another wrote
-// in a checkpoint, since a long run outlasts the revisions.
-func (s *runSession) takeUp(isResumed bool) (err error) {
-	log := task.Log(s.store)
-	isOthers := len(log) > 0 && log[0].Surface != "run"
-	if isOthers || (s.store.Step() > 0 && !isResumed) {
+// markWork records which work the task holds, since a reset or a removal puts other work under the same name.
+func (s *runSession) markWork(info task.Info) {
+	if !info.CreatedAt.IsZero() { // An unused main has no date yet.
+		s.session.TaskCreatedAt = info.CreatedAt.UnixMilli()
+	}
+	s.session.FirstRevision = taskreport.Source{Dir: s.onTask.dir()}.FirstRevision()
+}
+
+func isSameWork(was, now report.Session) bool {
+	return was.FirstRevision == now.FirstRevision && (was.TaskCreatedAt == 0 || was.TaskCreatedAt == now.TaskCreatedAt)
+}
+
+// hashOf does not depend on a state's spacing, or on the order of its keys.
+func hashOf(state []byte) string {
+	var value any
+	_ = json.Unmarshal(state, &value) // No state has the hash of null.
+	text, _ := json.Marshal(value)
+	return fmt.Sprintf("%x", sha256.Sum256(text))
+}
+
+// takeUp tells the model of a state other than the one that it knows, and keeps
+// that in a checkpoint, since a long run outlasts the revisions.
+func (s *runSession) takeUp(knownHash string) error {
+	current, err := s.store.Read()
+	if err == nil && hashOf(current) != knownHash {
 		s.session.Next = &loop.Observation{Content: underWay, Source: "skillstate"}
 		_, err = s.store.Checkpoint("before-run")
 	}
@@ -154,13 +181,13 @@ func (at target) counting(answer loop.Model) loop.Model {
 }
 
 // leaveTask finishes the task if the model has said so, and says what has become of it.
-func (s *runSession) leaveTask(stop loop.Stop) error {
-	if stop != loop.Done {
+func (s *runSession) leaveTask(result loop.Result) error {
+	if result.Stop != loop.Done {
 		if s.onTask.Task.Info().IsOpen() {
 			sayf("The task %s is still open.\n", s.session.TaskName)
 			sayHowToJoin(s.onTask.Task)
 		}
 		return nil
 	}
-	return s.onTask.finish("Finished by skillstate run, with " + s.model + ".")
+	return s.onTask.finish(cmp.Or(withoutKey(result.Answer), "Finished by skillstate run, with "+s.model+"."))
 }

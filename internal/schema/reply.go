@@ -24,8 +24,9 @@ func Reply(stateSchema []byte) (string, error) {
 	}
 	d := deriving{root: root, uses: map[*ojson.Object]int{}}
 	patch := d.members([]*ojson.Object{Flatten(root, root)}, 0)
-	members := ojson.NewObject("state_patch", patch, "action", ojson.NewObject("type", "string", "minLength", 1.0))
-	return ojson.Compact(closed(members, "state_patch", "action")), nil
+	// A grammar keeps this order, in which a small model decides before it records.
+	members := ojson.NewObject("action", ojson.NewObject("type", "string", "minLength", 1.0), "state_patch", patch)
+	return ojson.Compact(closed(members, "action", "state_patch")), nil
 }
 
 // deriving works on lists of schemas, of which a value must fit one.
@@ -98,7 +99,7 @@ func (d *deriving) addChoices(c *choices, node any, depth int) {
 func (d *deriving) value(nodes []any, depth int) any {
 	c := d.choicesOf(nodes, depth)
 	if c.isAny {
-		return ojson.NewObject()
+		return anyValue()
 	}
 	forms := d.plainForms(c, depth)
 	for _, object := range c.objects {
@@ -132,7 +133,7 @@ func (d *deriving) plainForms(c choices, depth int) (forms []any) {
 func (d *deriving) change(nodes []any, isRequired bool, depth int) any {
 	c := d.choicesOf(nodes, depth)
 	if c.isAny {
-		return ojson.NewObject()
+		return anyValue()
 	}
 	c.scalars = slices.DeleteFunc(c.scalars, func(name string) bool { return name == "null" })
 	forms := d.plainForms(c, depth)
@@ -211,6 +212,11 @@ func itemsOf(arrays []*ojson.Object) (items []any) {
 		items = append(append(items, ojson.As[[]any](array, "prefixItems")...), array.Get("items"))
 	}
 	return items
+}
+
+// anyValue names every type, since llama.cpp takes the empty schema for "an object".
+func anyValue() *ojson.Object {
+	return ojson.NewObject("type", []any{"string", "number", "boolean", "null", "array", "object"})
 }
 
 func listOf(item any) *ojson.Object {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"regexp"
 	"strings"
 )
@@ -14,6 +15,8 @@ type Decision struct {
 	Reasoning string
 	Patch     json.RawMessage
 	Action    string
+	// Done is the result in words, if the reply gives it beside the patch, as a host's write tool takes it.
+	Done string
 }
 
 // The ways in which a reply can be unusable. Each text starts with its code.
@@ -22,6 +25,7 @@ var (
 	ErrMalformed     = errors.New("malformed_json: the block is not complete, valid JSON")
 	ErrMissingPatch  = errors.New(`missing_state_patch: the block needs an object "state_patch"`)
 	ErrMissingAction = errors.New(`missing_action: the block needs a string "action"`)
+	ErrTwoAnswers    = errors.New("two_answers: another object follows the block; send only the one that you mean")
 	ErrOnlyThinking  = errors.New("only_thinking: the reply has no answer after its thinking")
 	ErrTruncated     = errors.New("truncated: the reply was cut off at the token limit; reason more briefly, and send a smaller patch")
 )
@@ -29,8 +33,8 @@ var (
 // The tags around a model's thinking. A chat template may put the opening one in the
 // prompt, so that the reply has only the closing one.
 const (
-	thinkingStart = `<(?:think|thinking|thought|seed:think)>|\[THINK\]|<\|channel\|>analysis`
-	thinkingEnd   = `</(?:think|thinking|thought|seed:think)>|\[/THINK\]|<\|channel\|>final<\|message\|>`
+	thinkingStart = `<(?:think|thinking|thought|reasoning|seed:think)>|\[THINK\]|<\|channel\|>analysis`
+	thinkingEnd   = `</(?:think|thinking|thought|reasoning|seed:think)>|\[/THINK\]|<\|channel\|>final<\|message\|>`
 )
 
 var (
@@ -43,7 +47,8 @@ var (
 // Extract reads the last block of a reply that attempts {state_patch, action}. If
 // that one is broken, an earlier one does not stand in: it may be a draft or an example.
 // Nor does one in the model's thinking. A block is fenced or begins a line; failing
-// that, it is an object that ends the reply.
+// that, it is an object that ends the reply. A different answer in the prose after a block
+// may be a correction or an aside, so neither is taken.
 func Extract(reply string) (Decision, error) {
 	s := scanAnswer(reply, 0)
 	for {
@@ -111,6 +116,9 @@ func (s *scanner) readObject(from, start int, isFenced bool) {
 	}
 	switch {
 	case !counts:
+		if later, broken := decide("", members); broken == nil && s.failure == nil && !later.asksTheSame(s.decision) {
+			s.decision, s.failure = Decision{}, ErrTwoAnswers
+		}
 	case err != nil:
 		s.decision, s.failure, s.attempted = Decision{}, fmt.Errorf("%w (%w)", ErrMalformed, err), true
 	default:
@@ -152,5 +160,12 @@ func decide(reasoning string, members map[string]json.RawMessage) (Decision, err
 	if json.Unmarshal(members["action"], &d.Action) != nil || strings.TrimSpace(d.Action) == "" {
 		return Decision{}, ErrMissingAction
 	}
+	_ = json.Unmarshal(members["done"], &d.Done) // It is optional, and only text is a result.
 	return d, nil
+}
+
+func (d Decision) asksTheSame(other Decision) bool {
+	var patch, otherPatch any
+	_, _ = json.Unmarshal(d.Patch, &patch), json.Unmarshal(other.Patch, &otherPatch) // Both have been parsed.
+	return d.Action == other.Action && reflect.DeepEqual(patch, otherPatch)
 }

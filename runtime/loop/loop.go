@@ -85,11 +85,10 @@ func (r *runner) step(ctx context.Context) error {
 
 // decide asks until a reply's patch is accepted, and fills in the step.
 func (r *runner) decide(ctx context.Context, step *Step) (warnings []string, err error) {
-	format := fencedFormat
+	base := FormatPrompt(r.procedure, r.result.State, step.Observation.Content)
 	if r.Constrained {
-		format = bareFormat
+		base = layOut(r.procedure, bareFormat, r.result.State, step.Observation.Content)
 	}
-	base := layOut(r.procedure, r.result.State, step.Observation.Content, format)
 	for attempt, prompt := 0, base; ; attempt++ {
 		size := ojson.Chars(prompt)
 		if r.MaxChars > 0 && r.spent+size > r.MaxChars {
@@ -110,6 +109,9 @@ func (r *runner) decide(ctx context.Context, step *Step) (warnings []string, err
 			if result, refusal = r.Store.Patch(decision.Patch, "run"); refusal == nil {
 				step.Reasoning, step.StatePatch, step.Action, step.Success = decision.Reasoning, decision.Patch, decision.Action, true
 				r.result.State = result.State
+				if said, isDone := resultIn(step.Action); isDone && said == "" && decision.Done != "" {
+					step.Action = "done: " + decision.Done
+				}
 				return result.Warnings, nil
 			} else if !errors.As(refusal, &state.Refusal{}) {
 				return nil, fmt.Errorf("step %d: %w", step.Step, refusal)
@@ -140,10 +142,17 @@ func (r *runner) count(step *Step, attempt, promptChars int, reply Reply) {
 	r.spent += promptChars + ojson.Chars(reply.Text)
 }
 
+// resultIn reads the action "done", or "done: RESULT".
+func resultIn(action string) (result string, isDone bool) {
+	word, result, _ := strings.Cut(action, ":")
+	return strings.TrimSpace(result), strings.EqualFold(strings.TrimSpace(word), "done")
+}
+
 // execute names the action and its exit status in the observation. Without them,
 // models repeat a command for ever.
 func (r *runner) execute(ctx context.Context, action string, warnings []string) error {
-	if strings.EqualFold(strings.TrimSpace(action), "done") {
+	if result, isDone := resultIn(action); isDone {
+		r.result.Answer = result
 		r.observe("skillstate", "Your last action was done. Go on only if something remains.")
 		r.result.Stop = Done
 		return nil

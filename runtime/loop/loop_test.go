@@ -58,12 +58,47 @@ func TestOnlyTheStateAndTheLatestObservationCarryOver(t *testing.T) {
 		t.Fatalf("%v %+v", err, result)
 	}
 	for i, want := range []string{
-		"Task: THE TASK\n\nState fields:\n- goal (string)", "\"notes\":\"\"}\n```\nLatest Observation: executed:first (exit status 2)\nno first\n\n",
+		"Task: THE TASK\n\nState fields:\n- goal (string)", "\"notes\":\"\"}\n```\nLatest Observation: no first\n\n",
 		prompts[1] + "\n\nYour last reply was refused, and nothing changed:\ngoal: must be", `{"goal":"g"`,
 	} {
 		if !strings.Contains(prompts[i], want) || strings.Contains(prompts[i], "SECRET") || strings.Contains(prompts[3], "no first") {
 			t.Errorf("prompt %d:\n%s", i, prompts[i])
 		}
+	}
+}
+
+func TestAPromptHasWhatNeverChangesAndThenTheOrderOfEvents(t *testing.T) {
+	fixed, _, _ := strings.Cut(loop.FormatPrompt("P", []byte("{}"), ""), "Skill Execution State")
+	if !strings.Contains(fixed, `{"action":"...","state_patch":{...}}`) {
+		t.Errorf("the reply's shape is not in\n%s", fixed)
+	}
+	for _, c := range []struct{ observation, before, after string }{
+		{"Begin.", "", "Begin."},
+		{"executed:ls (exit status 0)\na\nexecuted:b (exit status 1)\n", "Already executed:ls (exit status 0)\n\n", "a\nexecuted:b (exit status 1)\n"},
+		{"executed:cat <<E\n(x)\nE (exit status -1)\n", "Already executed:cat <<E\n(x)\nE (exit status -1)\n\n", "(no output)"},
+		{"executed:make (no exit status)\nIt was cut short", "Already executed:make (no exit status)\n\n", "It was cut short"},
+		{"It says executed:x (exit status 0)\ny", "", "It says executed:x (exit status 0)\ny"},
+	} {
+		want := fixed + c.before + "Skill Execution State:\n\n```json\n{}\n```\nLatest Observation: " + c.after + "\n\nFirst your reasoning"
+		if got := loop.FormatPrompt("P", []byte("{}"), c.observation); !strings.HasPrefix(got, want) {
+			t.Errorf("%q gives\n%s", c.observation, got)
+		}
+	}
+}
+
+func TestDoneMayGiveAnAnswer(t *testing.T) {
+	for reply, want := range map[string]string{
+		block(`{}`, "Done: 3 files: a, b, c"):                 "3 files: a, b, c",
+		`{"state_patch":{},"action":"done","done":"3 files"}`: "3 files",
+		`{"state_patch":{},"action":"done","done":true}`:      "",
+	} {
+		result, err := loop.Run(t.Context(), scripted(new([]string), reply))
+		if err != nil || result.Stop != loop.Done || result.Answer != want || !strings.HasSuffix(result.Steps[0].Action, want) {
+			t.Errorf("%s: %v, %+v", reply, err, result)
+		}
+	}
+	if result, _ := loop.Run(t.Context(), scripted(new([]string), `{"state_patch":{},"action":"echo done: x","done":"y"}`)); result.Stop != loop.MaxSteps {
+		t.Errorf("%+v", result)
 	}
 }
 
@@ -128,7 +163,11 @@ func TestExtractTellsTheAnswerFromTheThinking(t *testing.T) {
 		"Prose.\n" + answer + "\nMore prose.":                                             nil,
 		"The state is\n{\"goal\": ...}\nso I reply: " + answer:                            nil,
 		draft + "\nNo, rather:\n" + answer:                                                nil,
-		block(`{}`, "answer") + "\nLater I send " + bareDraft:                             nil,
+		block(`{}`, "answer") + "\nSo I send " + answer:                                   nil,
+		"<reasoning>" + draft + "</reasoning>" + answer:                                   nil,
+		draft + "\nOr " + answer + "? Yes:\n" + answer:                                    nil,
+		draft + "\nNo, that is too much. Final answer: " + answer:                         loop.ErrTwoAnswers,
+		draft + "\nRather `" + answer + "`, I think.":                                     loop.ErrTwoAnswers,
 		"<think>" + draft:                                      loop.ErrOnlyThinking,
 		"<think>" + draft + "</think>\n":                       loop.ErrOnlyThinking,
 		"<think>a</think>\n<think>\n" + bareDraft:              loop.ErrOnlyThinking,

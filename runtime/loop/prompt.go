@@ -1,6 +1,8 @@
 package loop
 
 import (
+	"cmp"
+	"regexp"
 	"strings"
 
 	"github.com/skillstate/skillstate/internal/schema"
@@ -34,24 +36,36 @@ func InjectState(prompt string, state []byte) string {
 }
 
 const (
-	twoKeys = `"state_patch" is an object: objects merge, null deletes, anything else replaces, and {"$append": [...]} adds to a list. "action" is a string: what to do next, or "done".`
+	replyShape = `
+{"action":"...","state_patch":{...}}
+"action" is carried out now, in answer to the latest observation; the action "done" ends the task. ` +
+		`"state_patch" holds only the fields that change: objects merge, null deletes, anything else replaces, and {"$append":[...]} adds to a list. ` +
+		`Only the state is kept, so put there what you will need later. It already has your earlier patches, even if their actions failed.`
 
-	fencedFormat = `Reply in two parts:
+	fencedFormat = "Reply with brief reasoning, and then this JSON object in a fenced json block:" + replyShape
+	bareFormat   = "Reply with this JSON object, on one line:" + replyShape
 
-1. Your reasoning. It is thrown away, so put what you will need later in the state.
-
-2. One fenced json block with just two keys. ` + twoKeys
-
-	bareFormat = `Reply with one JSON object, which has just two keys. ` + twoKeys + ` Only the state is kept, so put there what you will need later.`
+	// Unless this is the last thing that it reads, a small model leaves its reasoning out.
+	reasonFirst = "\n\nFirst your reasoning, in a few words. Then the JSON."
 )
 
-// FormatPrompt lays out one step's prompt, as appendix A.4 of arXiv:2608.26263 does.
+// lastAction is how an observation of [Run] begins.
+var lastAction = regexp.MustCompile(`\Aexecuted:(?s:.*?) \((?:exit status -?\d+|no exit status)\)\n`)
+
+// FormatPrompt lays out one step's prompt, with the parts of appendix A.4 of arXiv:2608.26263.
 func FormatPrompt(procedure string, state []byte, observation string) string {
-	return layOut(procedure, state, observation, fencedFormat)
+	return layOut(procedure, fencedFormat, state, observation) + reasonFirst
 }
 
-func layOut(procedure string, state []byte, observation, format string) string {
-	return InjectState("Instructions:\n\n"+procedure, state) + "\nLatest Observation: " + observation + "\n\n" + format
+// layOut begins with all that never changes, which a server can cache. The rest is in the order of events:
+// a small model that reads its last action after the state takes that action again.
+func layOut(procedure, format string, state []byte, observation string) string {
+	prompt := "Instructions:\n\n" + procedure + "\n\n" + format
+	if executed := lastAction.FindString(observation); executed != "" {
+		prompt += "\n\nAlready " + strings.TrimSpace(executed)
+		observation = cmp.Or(observation[len(executed):], "(no output)")
+	}
+	return InjectState(prompt, state) + "\nLatest Observation: " + observation
 }
 
 // ReplySchema is a JSON Schema for {state_patch, action} under the spec, operators included, for a server that

@@ -123,6 +123,8 @@ const (
 type Result struct {
 	Steps []Step
 	Stop  Stop
+	// Answer is what followed the colon, if the last action was "done: ANSWER".
+	Answer string
 	// Next is the observation with which to resume.
 	Next  Observation
 	State json.RawMessage

@@ -43,6 +43,14 @@ type Endpoint struct {
 	ReplySchema string
 	// MaxTokens limits each reply. Zero leaves that to the server.
 	MaxTokens int
+	// Temperature is left to the server if it is nil.
+	Temperature *float64
+}
+
+// Check finds a base URL that no request could go to, without sending one.
+func (e Endpoint) Check() error {
+	_, err := parseAddress(e.BaseURL, e.Model)
+	return err
 }
 
 // ErrSchemaRefused wraps the answer of a server that does not take [Endpoint.ReplySchema].
@@ -55,16 +63,27 @@ const (
 
 // OpenAI asks an endpoint, and tries again after 408, 429, 5xx or a broken answer. An
 // answer with no choices is an empty reply, which the loop refuses and asks for again.
-func OpenAI(endpoint Endpoint) loop.Model {
+func OpenAI(endpoint Endpoint) loop.Model { return OpenAIChat(endpoint).Model() }
+
+// A Chat answers a conversation, in which the user and the model take turns. The first and the last are the user's.
+type Chat func(ctx context.Context, turns []string) (loop.Reply, error)
+
+// Model sends each prompt as a conversation of its own.
+func (chat Chat) Model() loop.Model {
+	return func(ctx context.Context, prompt string) (loop.Reply, error) { return chat(ctx, []string{prompt}) }
+}
+
+// OpenAIChat is [OpenAI] for a whole conversation, which is what a state is measured against.
+func OpenAIChat(endpoint Endpoint) Chat {
 	c := &client{Endpoint: endpoint}
 	var badURL error
 	c.address, badURL = parseAddress(endpoint.BaseURL, endpoint.Model)
-	return func(ctx context.Context, prompt string) (loop.Reply, error) {
+	return func(ctx context.Context, turns []string) (loop.Reply, error) {
 		if badURL != nil {
 			return loop.Reply{}, badURL
 		}
 		for attempt, backoff := 1, cmp.Or(endpoint.Backoff, time.Second/2); ; attempt, backoff = attempt+1, backoff*2 {
-			reply, err := c.ask(ctx, prompt)
+			reply, err := c.ask(ctx, turns)
 			if err == nil || !mayPass(err) {
 				return reply, err
 			} else if attempt == attempts {
@@ -91,8 +110,8 @@ type client struct {
 }
 
 // ask is one attempt. It takes more than one request only to learn what the server needs.
-func (c *client) ask(ctx context.Context, prompt string) (loop.Reply, error) {
-	reply, err := c.send(ctx, prompt, c.ReplySchema, c.MaxTokens)
+func (c *client) ask(ctx context.Context, turns []string) (loop.Reply, error) {
+	reply, err := c.send(ctx, turns, c.ReplySchema, c.MaxTokens)
 	if c.ReplySchema == "" {
 		return reply, err
 	}
@@ -102,7 +121,7 @@ func (c *client) ask(ctx context.Context, prompt string) (loop.Reply, error) {
 	isFault := f.status == http.StatusInternalServerError || f.status == http.StatusNotImplemented
 	isRefused := (isInvalid || isFault) && namesSchema.MatchString(f.message)
 	if isInvalid && !isRefused { // The message does not say, but a short request without the schema does.
-		_, without := c.send(ctx, prompt, "", probeTokens)
+		_, without := c.send(ctx, turns, "", probeTokens)
 		isRefused = without == nil
 	}
 	if isRefused {
@@ -113,18 +132,18 @@ func (c *client) ask(ctx context.Context, prompt string) (loop.Reply, error) {
 
 const probeTokens = 16
 
-var namesSchema = regexp.MustCompile(`(?i)schema|response.format|grammar|structured.output|guided`)
+var namesSchema = regexp.MustCompile(`(?i)schema|response.format|grammar|structured.output|guided|required for format`)
 
 // send finds the name of the token limit: OpenAI's reasoning models refuse max_tokens, and Ollama knows no other.
-func (c *client) send(ctx context.Context, prompt, schema string, maxTokens int) (loop.Reply, error) {
-	body, err := c.request(prompt, schema, maxTokens)
+func (c *client) send(ctx context.Context, turns []string, schema string, maxTokens int) (loop.Reply, error) {
+	body, err := c.request(turns, schema, maxTokens)
 	if err != nil {
 		return loop.Reply{}, err
 	}
 	reply, err := c.findAndPost(ctx, body)
 	if f := failureIn(err); f.status == http.StatusBadRequest && maxTokens > 0 &&
 		strings.Contains(f.message, "max_completion_tokens") && !c.needsCompletionTokens.Swap(true) {
-		return c.send(ctx, prompt, schema, maxTokens)
+		return c.send(ctx, turns, schema, maxTokens)
 	}
 	return reply, err
 }
@@ -146,20 +165,27 @@ func (c *client) findAndPost(ctx context.Context, body []byte) (loop.Reply, erro
 	return reply, withV1
 }
 
-func (c *client) request(prompt, schema string, maxTokens int) ([]byte, error) {
+func (c *client) request(turns []string, schema string, maxTokens int) ([]byte, error) {
 	type object = map[string]any
-	request := object{"model": c.Model, "messages": []object{{"role": "user", "content": prompt}}}
+	messages := make([]object, len(turns))
+	for i, turn := range turns {
+		messages[i] = object{"role": []string{"user", "assistant"}[i%2], "content": turn}
+	}
+	request := object{"model": c.Model, "messages": messages}
 	if maxTokens > 0 && c.needsCompletionTokens.Load() {
 		request["max_completion_tokens"] = maxTokens
 	} else if maxTokens > 0 {
 		request["max_tokens"] = maxTokens
+	}
+	if c.Temperature != nil {
+		request["temperature"] = *c.Temperature
 	}
 	if schema != "" { // Not strict, which would make every member of a patch required.
 		request["response_format"] = object{"type": "json_schema", "json_schema": object{"name": "reply", "schema": json.RawMessage(schema)}}
 	}
 	body, err := json.Marshal(request)
 	if err != nil {
-		return nil, fmt.Errorf("the reply schema is not JSON: %w", err)
+		return nil, fmt.Errorf("the reply schema or the temperature is not JSON: %w", err)
 	}
 	return body, nil
 }

@@ -230,6 +230,15 @@ func TestABodyThatNeverEnds(t *testing.T) {
 	}
 }
 
+func TestAChatSendsItsTurnsAndItsTemperature(t *testing.T) {
+	server := serve(t, func(http.ResponseWriter, request, int) string { return good })
+	_, err := model.OpenAIChat(model.Endpoint{Model: "m", BaseURL: server.URL, Temperature: new(0.0)})(t.Context(), []string{"a", "b", "c"})
+	const want = `{"messages":[{"content":"a","role":"user"},{"content":"b","role":"assistant"},{"content":"c","role":"user"}],"model":"m","temperature":0}`
+	if seen := server.requests(); err != nil || len(seen) != 1 || seen[0].body != want {
+		t.Errorf("%v, %v", err, seen)
+	}
+}
+
 func TestTheReplySchemaAndTheTokenLimit(t *testing.T) {
 	const schema = `{"properties":{"z":{},"a":{}}}`
 	server := serve(t, func(_ http.ResponseWriter, r request, _ int) string {
@@ -252,6 +261,7 @@ func TestTheReplySchemaAndTheTokenLimit(t *testing.T) {
 	}{
 		{`400 {"error":{"message":"'response_format' is not supported"}}`, good, true, 1},
 		{`500 {"error":{"message":"JSON schema conversion failed"}}`, good, true, 1},
+		{`500 {"error":{"message":"failed to load model vocabulary required for format"}}`, good, true, 1},
 		{`400 {"error":{"message":"Invalid request"}}`, good, true, 2},
 		{"400 the prompt is too long", "400 the prompt is too long", false, 2},
 		{"429 too many schemas", good, false, 5},

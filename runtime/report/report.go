@@ -42,6 +42,10 @@ type Session struct {
 	SpecPath  string            `json:"specPath,omitempty"`
 	StatePath string            `json:"statePath,omitempty"`
 	Next      *loop.Observation `json:"nextObservation,omitempty"`
+	// On a task, these tell a resumed run whether it still has the same work, and the state that it left.
+	TaskCreatedAt int64  `json:"taskCreatedAt,omitempty"`
+	FirstRevision int    `json:"firstRevision,omitempty"`
+	StateHash     string `json:"stateHash,omitempty"`
 }
 
 // Metrics sums up the steps.
