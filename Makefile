@@ -39,11 +39,12 @@ bench:
 
 # With MODEL and BASE_URL it plays at that endpoint, and otherwise starts a small model here.
 EVAL ?= -steps 50 -compare 4
+SERVER ?= ollama
 eval:
 ifdef MODEL
 	go run ./cmd/warehouse $(EVAL) -model '$(MODEL)' -base-url '$(BASE_URL)'
 else
-	cmd/warehouse/serve.sh '$(CACHE)' go run ./cmd/warehouse $(EVAL) -max-tokens 300
+	cmd/warehouse/serve.sh '$(CACHE)' '$(SERVER)' go run ./cmd/warehouse -small -temperature 0 -max-tokens 200 $(EVAL)
 endif
 
 dist:

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/skillstate/skillstate/runtime/loop"
+	"github.com/skillstate/skillstate/runtime/model"
 	"github.com/skillstate/skillstate/specs"
 )
 
@@ -19,11 +20,12 @@ const shortGame = 10
 
 // evaluation plays the same seeds in each of the three ways. The games of one way run side by side.
 type evaluation struct {
-	spec  *specs.Spec
-	steps int
-	seeds []uint64
+	layout layout
+	spec   *specs.Spec
+	steps  int
+	seeds  []uint64
 	// player gives the model, held to a reply schema unless that is "".
-	player func(replySchema string) loop.Model
+	player func(replySchema string) model.Chat
 }
 
 // tally is a game up to some step.
@@ -39,9 +41,9 @@ func doNothing(context.Context, string, json.RawMessage) (loop.Outcome, error) {
 }
 
 // counting adds a model's replies to t.
-func (e evaluation) counting(player loop.Model, hasState bool, t *tally) loop.Model {
-	return func(ctx context.Context, prompt string) (loop.Reply, error) {
-		reply, err := player(ctx, prompt)
+func (e evaluation) counting(player model.Chat, hasState bool, t *tally) model.Chat {
+	return func(ctx context.Context, turns []string) (loop.Reply, error) {
+		reply, err := player(ctx, turns)
 		t.replies, t.promptTokens = t.replies+1, t.promptTokens+reply.PromptTokens
 		var fields map[string]any
 		decision, unusable := loop.Extract(reply.Text)
@@ -66,17 +68,16 @@ func (e evaluation) counting(player loop.Model, hasState bool, t *tally) loop.Mo
 }
 
 // game returns the tally after each step. An event that gets no action is missed.
-func (e evaluation) game(ctx context.Context, seed uint64, player loop.Model, hasState bool, begin func(loop.Model) way) (tallies []tally, err error) {
+func (e evaluation) game(ctx context.Context, seed uint64, player model.Chat, hasState bool, begin func(model.Chat) way) (tallies []tally, err error) {
 	var t tally
-	w := newWarehouse(seed)
-	answer, observation, start := begin(e.counting(player, hasState, &t)), w.nextEvent(), time.Now()
+	w := newWarehouse(e.layout, seed)
+	answer, outcome, start := begin(e.counting(player, hasState, &t)), loop.Outcome{Output: w.nextEvent()}, time.Now()
 	for range e.steps {
-		action, refused, err := answer(ctx, observation)
+		action, refused, err := answer(ctx, outcome)
 		if err != nil {
 			return nil, fmt.Errorf("seed %d: %w", seed, err)
 		}
-		outcome, _ := w.execute(ctx, action, nil)
-		observation = fmt.Sprintf("executed:%s (exit status %d)\n%s", action, outcome.ExitStatus, outcome.Output)
+		outcome, _ = w.execute(ctx, action, nil)
 		t.correct, t.refused, t.time = w.correct, t.refused+refused, time.Since(start)
 		tallies = append(tallies, t)
 	}
@@ -93,11 +94,11 @@ func (e evaluation) report(ctx context.Context, out io.Writer) error {
 	for _, way := range []struct {
 		name, replySchema string
 		hasState          bool
-		begin             func(loop.Model) way
+		begin             func(model.Chat) way
 	}{
-		{"state, constrained", replySchema, true, func(m loop.Model) way { return withState(*e.spec, m, true) }},
-		{"state", "", true, func(m loop.Model) way { return withState(*e.spec, m, false) }},
-		{"transcript", "", false, func(m loop.Model) way { return withTranscript(*e.spec, m) }},
+		{"state, constrained", replySchema, true, func(m model.Chat) way { return withState(*e.spec, m.Model(), true) }},
+		{"state", "", true, func(m model.Chat) way { return withState(*e.spec, m.Model(), false) }},
+		{"transcript", "", false, func(m model.Chat) way { return withTranscript(*e.spec, m) }},
 	} {
 		games, errs := make([][]tally, len(e.seeds)), make([]error, len(e.seeds))
 		var playing sync.WaitGroup

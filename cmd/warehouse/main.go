@@ -8,28 +8,24 @@ package main
 
 import (
 	"context"
-	_ "embed"
 	"flag"
 	"fmt"
 	"os"
+	"strconv"
 	"time"
 
 	"github.com/skillstate/skillstate/runtime/loop"
 	"github.com/skillstate/skillstate/runtime/model"
 	"github.com/skillstate/skillstate/runtime/report"
-	"github.com/skillstate/skillstate/specs"
 )
 
-//go:embed spec.json
-var specSource []byte
-
 // simulate scores correct actions over events. Those that a run did not reach count as missed.
-func simulate(player loop.Model, steps int, seed uint64) (*report.Report, error) {
-	spec, err := specs.Parse("spec.json", specSource)
+func simulate(l layout, player loop.Model, steps int, seed uint64) (*report.Report, error) {
+	spec, err := l.spec()
 	if err != nil {
 		return nil, err
 	}
-	w := newWarehouse(seed)
+	w := newWarehouse(l, seed)
 	session := report.Session{Name: "warehouse", Platform: "generic", StartedAt: time.Now().UnixMilli(), MaxSteps: steps}
 	result, err := loop.Run(context.Background(), loop.Config{
 		Spec: spec, Model: player, Executor: w.execute, MaxSteps: steps, MaxRetries: retries,
@@ -48,17 +44,32 @@ func main() {
 	command := flag.String("model-cmd", "", "a command that takes the prompt on stdin and replies on stdout")
 	compare := flag.Int("compare", 0, "play this many seeds with a transcript, a state, and a state with constrained replies")
 	maxTokens := flag.Int("max-tokens", 0, "the limit on a reply (default: the endpoint's)")
-	if flag.Parse(); *steps < 1 || *compare < 0 || flag.NArg() > 0 || ((*baseURL != "" || *compare > 0) && *name == "") {
-		fmt.Fprintln(os.Stderr, "warehouse takes only flags; -steps must be at least 1, and -base-url and -compare need -model")
+	isSmall := flag.Bool("small", false, "4 shelves, plain names and worked examples, for a small model")
+	var temperature *float64
+	flag.Func("temperature", "for sampling (default: the endpoint's)", func(text string) error {
+		value, err := strconv.ParseFloat(text, 64)
+		temperature = &value
+		return err
+	})
+	flag.Parse()
+	lacksModel := *name == "" && (*baseURL != "" || *compare > 0 || (*isSmall && *command == ""))
+	if *steps < 1 || *compare < 0 || flag.NArg() > 0 || lacksModel {
+		fmt.Fprintln(os.Stderr, "warehouse takes only flags; -steps must be at least 1, -base-url and -compare need -model, and -small needs that or -model-cmd")
 		os.Exit(2)
 	}
-	atEndpoint := func(replySchema string) loop.Model {
-		return model.OpenAI(model.Endpoint{Model: *name, BaseURL: *baseURL, Key: model.KeyFromEnv(), MaxTokens: *maxTokens, ReplySchema: replySchema})
+	l := paperLayout()
+	if *isSmall {
+		l = smallLayout()
+	}
+	atEndpoint := func(replySchema string) model.Chat {
+		return model.OpenAIChat(model.Endpoint{
+			Model: *name, BaseURL: *baseURL, Key: model.KeyFromEnv(), MaxTokens: *maxTokens, Temperature: temperature, ReplySchema: replySchema,
+		})
 	}
 	if *compare > 0 {
-		spec, err := specs.Parse("spec.json", specSource)
+		spec, err := l.spec()
 		exitOn(err)
-		e := evaluation{spec: spec, steps: *steps, player: atEndpoint}
+		e := evaluation{layout: l, spec: spec, steps: *steps, player: atEndpoint}
 		for n := range uint64(*compare) {
 			e.seeds = append(e.seeds, *seed+n)
 		}
@@ -68,14 +79,14 @@ func main() {
 
 	player, label := loop.Model(play), "the rule-based player (no language model)"
 	if *name != "" {
-		player, label = atEndpoint(""), *name
+		player, label = atEndpoint("").Model(), *name
 	} else if *command != "" {
 		player, label = model.Command(*command, 0), "a model command"
 	}
 	if *forget {
 		player, label = forgetful(player), label+", with its patches thrown away"
 	}
-	r, err := simulate(player, *steps, *seed)
+	r, err := simulate(l, player, *steps, *seed)
 	if r != nil {
 		r.Session.Model = label
 		fmt.Print(r.Dashboard())

@@ -12,12 +12,9 @@ import (
 	"github.com/skillstate/skillstate/runtime/loop"
 )
 
-const shelves = 500
-
-func shelfName(n int) string { return fmt.Sprint("shelf_", n) }
-
 // warehouse is the truth, which the player never sees.
 type warehouse struct {
+	layout
 	dice  *rand.Rand
 	stock map[string]string
 	items int
@@ -26,14 +23,14 @@ type warehouse struct {
 	correct           int
 }
 
-func newWarehouse(seed uint64) *warehouse {
-	return &warehouse{dice: rand.New(rand.NewPCG(seed, 0)), stock: map[string]string{}}
+func newWarehouse(l layout, seed uint64) *warehouse {
+	return &warehouse{layout: l, dice: rand.New(rand.NewPCG(seed, 0)), stock: map[string]string{}}
 }
 
 // nextEvent draws one of the events that are possible now.
 func (w *warehouse) nextEvent() string {
 	var possible []string
-	if len(w.stock) < shelves {
+	if len(w.stock) < len(w.shelves) {
 		possible = append(possible, "Store")
 	}
 	if len(w.stock) > 0 {
@@ -43,21 +40,30 @@ func (w *warehouse) nextEvent() string {
 		possible = append(possible, "Move")
 	}
 	if w.verb = possible[w.dice.IntN(len(possible))]; w.verb == "Store" {
-		w.items++
-		w.item = fmt.Sprint("item_", w.items)
-		return "Event: a shipment arrived with " + w.item + "."
+		w.item = w.newItem()
+		return event(w.arrival, w.item)
 	}
 	w.shelf = slices.Sorted(maps.Keys(w.stock))[w.dice.IntN(len(w.stock))]
 	if w.item = w.stock[w.shelf]; w.verb == "Ship" {
-		return "Event: a customer ordered " + w.item + "."
+		return event(w.order, w.item)
 	}
-	return "Event: " + w.shelf + " needs maintenance."
+	return event(w.maintenance, w.shelf)
+}
+
+func event(format, subject string) string { return "Event: " + fmt.Sprintf(format, subject) + "." }
+
+// newItem passes over a name that is still in stock.
+func (w *warehouse) newItem() string {
+	for {
+		w.items++
+		if item := w.itemName(w.items); !slices.Contains(slices.Collect(maps.Values(w.stock)), item) {
+			return item
+		}
+	}
 }
 
 func (w *warehouse) isEmpty(shelf string) bool {
-	var n int
-	_, err := fmt.Sscanf(shelf, "shelf_%d", &n)
-	return err == nil && n >= 0 && n < shelves && shelf == shelfName(n) && w.stock[shelf] == ""
+	return slices.Contains(w.shelves, shelf) && w.stock[shelf] == ""
 }
 
 // act carries out an action only if it is a right answer to the pending event.
@@ -80,7 +86,8 @@ func (w *warehouse) act(words []string) bool {
 }
 
 func (w *warehouse) execute(_ context.Context, action string, _ json.RawMessage) (loop.Outcome, error) {
-	if !w.act(strings.Fields(action)) {
+	words := slices.DeleteFunc(strings.Fields(action), func(word string) bool { return word == "from" || word == "to" || word == "on" })
+	if !w.act(words) {
 		return loop.Outcome{Output: "Refused.\n" + w.nextEvent(), ExitStatus: 1, Source: "warehouse"}, nil
 	}
 	w.correct++

@@ -1,4 +1,4 @@
-// Command gguf converts SmolLM2, as its makers publish it, to the file that llama.cpp reads.
+// Command gguf converts Granite 3, as its makers publish it, to the file that llama.cpp reads.
 // `make eval` needs it because conda-forge's llama.cpp comes without its converter.
 //
 //	go run ./cmd/warehouse/gguf FOLDER OUT.gguf
@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 type config struct {
@@ -25,12 +26,17 @@ type config struct {
 	End      uint32  `json:"eos_token_id"`
 	Theta    float32 `json:"rope_theta"`
 	Epsilon  float32 `json:"rms_norm_eps"`
+
+	AttentionScale float32 `json:"attention_multiplier"`
+	EmbeddingScale float32 `json:"embedding_multiplier"`
+	ResidualScale  float32 `json:"residual_multiplier"`
+	LogitScale     float32 `json:"logits_scaling"`
 }
 
 type tokenizer struct {
 	Model struct {
 		Vocab  map[string]int
-		Merges []string
+		Merges [][]string
 	}
 	Added []struct {
 		ID      int
@@ -63,8 +69,8 @@ func convert(folder, out string) error {
 	err := errors.Join(readJSON(folder, "config.json", &c), readJSON(folder, "tokenizer.json", &t), readJSON(folder, "tokenizer_config.json", &chat))
 	if err != nil {
 		return err
-	} else if c.Type != "llama" {
-		return fmt.Errorf("%s holds a model of type %q, and only llama is known", folder, c.Type)
+	} else if c.Type != "granite" {
+		return fmt.Errorf("%s holds a model of type %q, and only granite is known", folder, c.Type)
 	}
 	tokens, kinds := make([]string, c.Words), make([]int32, c.Words)
 	for token, id := range t.Model.Vocab {
@@ -75,29 +81,37 @@ func convert(folder, out string) error {
 			kinds[added.ID] = controlToken
 		}
 	}
+	var merges []string
+	for _, pair := range t.Model.Merges {
+		merges = append(merges, strings.Join(pair, " "))
+	}
 	tensors, err := readTensors(folder, c)
 	if err != nil {
 		return err
 	}
 	return write(out, tensors, map[string]any{
-		"general.architecture":                   c.Type,
-		"llama.block_count":                      c.Layers,
-		"llama.context_length":                   c.Context,
-		"llama.embedding_length":                 c.Width,
-		"llama.feed_forward_length":              c.Inner,
-		"llama.attention.head_count":             c.Heads,
-		"llama.attention.head_count_kv":          c.KeyHeads,
-		"llama.attention.layer_norm_rms_epsilon": c.Epsilon,
-		"llama.rope.freq_base":                   c.Theta,
-		"tokenizer.chat_template":                chat.Template,
-		"tokenizer.ggml.model":                   "gpt2",
-		"tokenizer.ggml.pre":                     "smollm",
-		"tokenizer.ggml.tokens":                  tokens,
-		"tokenizer.ggml.token_type":              kinds,
-		"tokenizer.ggml.merges":                  t.Model.Merges,
-		"tokenizer.ggml.bos_token_id":            c.Begin,
-		"tokenizer.ggml.eos_token_id":            c.End,
-		"tokenizer.ggml.add_bos_token":           false,
+		"general.architecture":                     c.Type,
+		"granite.block_count":                      c.Layers,
+		"granite.context_length":                   c.Context,
+		"granite.embedding_length":                 c.Width,
+		"granite.feed_forward_length":              c.Inner,
+		"granite.attention.head_count":             c.Heads,
+		"granite.attention.head_count_kv":          c.KeyHeads,
+		"granite.attention.layer_norm_rms_epsilon": c.Epsilon,
+		"granite.rope.freq_base":                   c.Theta,
+		"granite.attention.scale":                  c.AttentionScale,
+		"granite.embedding_scale":                  c.EmbeddingScale,
+		"granite.residual_scale":                   c.ResidualScale,
+		"granite.logit_scale":                      c.LogitScale,
+		"tokenizer.chat_template":                  chat.Template,
+		"tokenizer.ggml.model":                     "gpt2",
+		"tokenizer.ggml.pre":                       "refact",
+		"tokenizer.ggml.tokens":                    tokens,
+		"tokenizer.ggml.token_type":                kinds,
+		"tokenizer.ggml.merges":                    merges,
+		"tokenizer.ggml.bos_token_id":              c.Begin,
+		"tokenizer.ggml.eos_token_id":              c.End,
+		"tokenizer.ggml.add_bos_token":             false,
 	})
 }
 
