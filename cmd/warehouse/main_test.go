@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
+	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -107,6 +109,29 @@ func TestTheSmallWarehouseTakesItsExamples(t *testing.T) {
 		maps.DeleteFunc(state, func(_, item string) bool { return item == "empty" })
 		if err != nil || w.correct != 1 || !maps.Equal(state, w.stock) {
 			t.Errorf("%s: %v; the state has %v, and the shelves %v", examples[i], err, state, w.stock)
+		}
+	}
+}
+
+// The docs set a model's scores beside these. The guesser remembers nothing, so it misses every move, whose event names no item.
+func TestWhatGuessingScoresInTheSmallWarehouse(t *testing.T) {
+	const games = 2000
+	dice := rand.New(rand.NewPCG(1, 1))
+	for _, want := range []struct {
+		steps int
+		score float64
+	}{{10, 0.37}, {50, 0.25}} {
+		correct := 0
+		for seed := range uint64(games) {
+			w := newWarehouse(smallLayout(), seed)
+			w.nextEvent()
+			for range want.steps {
+				_, _ = w.execute(t.Context(), strings.Join([]string{w.verb, w.item, w.shelves[dice.IntN(len(w.shelves))]}, " "), nil)
+			}
+			correct += w.correct
+		}
+		if score := float64(correct) / float64(games*want.steps); math.Abs(score-want.score) > 0.005 {
+			t.Errorf("%d steps: %.4f", want.steps, score)
 		}
 	}
 }
