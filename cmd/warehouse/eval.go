@@ -18,12 +18,20 @@ import (
 // shortGame is reported beside the whole game, whose beginning it is.
 const shortGame = 10
 
-// evaluation plays the same seeds in each of the three ways. The games of one way run side by side.
+// The ways, as -way and the table name them.
+const (
+	constrainedWay = "constrained"
+	stateWay       = "state"
+	transcriptWay  = "transcript"
+)
+
+// evaluation plays the same seeds in each of its ways. The games of one way run side by side.
 type evaluation struct {
 	layout layout
 	spec   *specs.Spec
 	steps  int
 	seeds  []uint64
+	ways   []string
 	// player gives the model, held to a reply schema unless that is "".
 	player func(replySchema string) model.Chat
 }
@@ -67,11 +75,23 @@ func (e evaluation) counting(player model.Chat, hasState bool, t *tally) model.C
 	}
 }
 
+// begin starts a game in the named way, whose replies are added to t.
+func (e evaluation) begin(name, replySchema string, t *tally) way {
+	switch name {
+	case constrainedWay:
+		return withState(*e.spec, e.counting(e.player(replySchema), true, t).Model(), true)
+	case stateWay:
+		return withState(*e.spec, e.counting(e.player(""), true, t).Model(), false)
+	default:
+		return withTranscript(*e.spec, e.counting(e.player(""), false, t))
+	}
+}
+
 // game returns the tally after each step. An event that gets no action is missed.
-func (e evaluation) game(ctx context.Context, seed uint64, player model.Chat, hasState bool, begin func(model.Chat) way) (tallies []tally, err error) {
+func (e evaluation) game(ctx context.Context, seed uint64, name, replySchema string) (tallies []tally, err error) {
 	var t tally
 	w := newWarehouse(e.layout, seed)
-	answer, outcome, start := begin(e.counting(player, hasState, &t)), loop.Outcome{Output: w.nextEvent()}, time.Now()
+	answer, outcome, start := e.begin(name, replySchema, &t), loop.Outcome{Output: w.nextEvent()}, time.Now()
 	for range e.steps {
 		action, refused, err := answer(ctx, outcome)
 		if err != nil {
@@ -91,25 +111,17 @@ func (e evaluation) report(ctx context.Context, out io.Writer) error {
 		return err
 	}
 	fmt.Fprint(out, "| Way | Steps | Score | Refused replies | Prompt tokens | Seconds | Replies: all, cut off, unparsed, with an unknown field |\n|---|---|---|---|---|---|---|\n")
-	for _, way := range []struct {
-		name, replySchema string
-		hasState          bool
-		begin             func(model.Chat) way
-	}{
-		{"state, constrained", replySchema, true, func(m model.Chat) way { return withState(*e.spec, m.Model(), true) }},
-		{"state", "", true, func(m model.Chat) way { return withState(*e.spec, m.Model(), false) }},
-		{"transcript", "", false, func(m model.Chat) way { return withTranscript(*e.spec, m) }},
-	} {
+	for _, name := range e.ways {
 		games, errs := make([][]tally, len(e.seeds)), make([]error, len(e.seeds))
 		var playing sync.WaitGroup
 		for i, seed := range e.seeds {
-			playing.Go(func() { games[i], errs[i] = e.game(ctx, seed, e.player(way.replySchema), way.hasState, way.begin) })
+			playing.Go(func() { games[i], errs[i] = e.game(ctx, seed, name, replySchema) })
 		}
 		if playing.Wait(); errors.Join(errs...) != nil {
-			return fmt.Errorf("%s: %w", way.name, errors.Join(errs...))
+			return fmt.Errorf("%s: %w", name, errors.Join(errs...))
 		}
 		for _, steps := range slices.Compact([]int{min(shortGame, e.steps), e.steps}) {
-			fmt.Fprintln(out, row(way.name, games, steps))
+			fmt.Fprintln(out, row(name, games, steps))
 		}
 	}
 	_, err = fmt.Fprintf(out, "\nThe last column has sums over the seeds %v, and the others means, with the least and the most.\n", e.seeds)

@@ -8,10 +8,13 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/skillstate/skillstate/runtime/loop"
@@ -51,10 +54,18 @@ func main() {
 		temperature = &value
 		return err
 	})
+	ways := []string{constrainedWay, stateWay, transcriptWay}
+	played := ways
+	flag.Func("way", "with -compare, play only this one of "+strings.Join(ways, ", "), func(name string) error {
+		if played = []string{name}; !slices.Contains(ways, name) {
+			return errors.New("the ways are " + strings.Join(ways, ", "))
+		}
+		return nil
+	})
 	flag.Parse()
 	lacksModel := *name == "" && (*baseURL != "" || *compare > 0 || (*isSmall && *command == ""))
-	if *steps < 1 || *compare < 0 || flag.NArg() > 0 || lacksModel {
-		fmt.Fprintln(os.Stderr, "warehouse takes only flags; -steps must be at least 1, -base-url and -compare need -model, and -small needs that or -model-cmd")
+	if *steps < 1 || *compare < 0 || flag.NArg() > 0 || lacksModel || (len(played) == 1 && *compare == 0) {
+		fmt.Fprintln(os.Stderr, "warehouse takes only flags; -steps must be at least 1, -base-url and -compare need -model, -way needs -compare, and -small needs that or -model-cmd")
 		os.Exit(2)
 	}
 	l := paperLayout()
@@ -69,7 +80,7 @@ func main() {
 	if *compare > 0 {
 		spec, err := l.spec()
 		exitOn(err)
-		e := evaluation{layout: l, spec: spec, steps: *steps, player: atEndpoint}
+		e := evaluation{layout: l, spec: spec, steps: *steps, ways: played, player: atEndpoint}
 		for n := range uint64(*compare) {
 			e.seeds = append(e.seeds, *seed+n)
 		}

@@ -57,11 +57,11 @@ func TestTheComparisonCountsEachWay(t *testing.T) {
 		}
 	}
 	var out strings.Builder
-	if err := (evaluation{paperLayout(), spec, 20, []uint64{1, 2, 3}, player}).report(t.Context(), &out); err != nil {
+	if err := (evaluation{paperLayout(), spec, 20, []uint64{1, 2, 3}, []string{"constrained", "state", "transcript"}, player}).report(t.Context(), &out); err != nil {
 		t.Fatal(err)
 	}
 	for _, want := range []string{
-		"| state, constrained | 20 | 1.00 (1.00 to 1.00) | 0 (0 to 0) | 2000 (2000 to 2000) |",
+		"| constrained | 20 | 1.00 (1.00 to 1.00) | 0 (0 to 0) | 2000 (2000 to 2000) |",
 		"| state | 10 | 1.00 (1.00 to 1.00) | 10 (10 to 10) | 2000 (2000 to 2000) |",
 		"| transcript | 20 | 0.05 (0.05 to 0.05) | 0 (0 to 0) |",
 		"| 120, 0, 0, 60 |\n| transcript | 10 |",
