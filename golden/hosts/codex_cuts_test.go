@@ -176,17 +176,14 @@ func TestCodexStaysInPlanModeThroughItsOwnCompactCommand(t *testing.T) {
 	session := p.codex(host, nil, ask, work(host, 1), harness.Text("first answer"), harness.Text("second answer"))
 	session.Args = []string{"--no-daemon"}
 	term := harness.StartTerminal(t, session)
-	term.Submit("/plan the objective")
-	term.WaitFor("Which indent?")
+	term.Command("/plan the objective", term.Shows("Which indent?"))
 	term.WaitUntil("the answer to be sent", func() bool {
 		term.Send("Enter") // One that comes as the question appears is lost.
 		return len(term.Log().Main()) > 1
 	})
 	term.WaitFor("first answer")
 	term.WaitUntil("the turn's end", func() bool { return p.usage().Spent.Requests >= 3 })
-	time.Sleep(2 * time.Second) // Codex refuses the command until the last hook has ended.
-	term.Submit("/compact")
-	term.WaitFor("ompacted")
+	term.Command("/compact", term.Shows("ompacted"))
 	time.Sleep(2 * time.Second)
 	term.Submit("go on")
 	term.WaitFor("second answer")

@@ -33,8 +33,7 @@ func ask(term *harness.Terminal, prompt, reply string) {
 
 // leave types a command that takes the reply off the screen.
 func leave(term *harness.Terminal, command, reply string) {
-	term.Submit(command)
-	term.WaitUntil("an empty screen", func() bool { return !strings.Contains(term.Screen(), reply) })
+	term.Command(command, func() bool { return !strings.Contains(term.Screen(), reply) })
 	time.Sleep(time.Second)
 }
 
@@ -148,8 +147,7 @@ func TestABindingFollowsCodexsWorktreeCommandAndAClearThere(t *testing.T) {
 	script := append([]harness.Reply{beginTask(host, "css", styling), harness.Text("FIRST")}, everyWay(t, host)...)
 	term := p.openTerminal(host, append(script, save(host, "cleared"), harness.Text("THIRD"))...)
 	ask(term, "go", "FIRST")
-	term.Submit("/worktree")
-	term.WaitFor("Continue current conversation")
+	term.Command("/worktree", term.Shows("Continue current conversation"))
 	term.Send("Enter")
 	term.WaitFor("Working directory changed")
 	ask(term, "go on", "Done.")

@@ -125,7 +125,8 @@ func codexInteractive(s *Server, modelArgs ...string) interactiveMode {
 	if s.session.BypassHookTrust {
 		args = append(args, "--dangerously-bypass-hook-trust")
 	}
-	return interactiveMode{args: args, ready: "›"}
+	// Codex 0.177 is busy while its MCP servers start and until a turn's last hook ends. Its screen may look idle then.
+	return interactiveMode{args: args, ready: "›", busy: "is disabled while a task is in progress"}
 }
 
 func codexClassify(header http.Header, body object) Kind {

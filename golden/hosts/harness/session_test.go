@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -167,5 +168,33 @@ func TestTerminal(t *testing.T) {
 	requests := term.Log().Main()
 	if len(requests) != 2 || !strings.Contains(requests[0].Text(), "go on;") || !strings.Contains(requests[1].LastResults(), commandOutput) {
 		t.Errorf("requests: %s\nscreen:\n%s", term.Log(), term.Screen())
+	}
+}
+
+func TestACommandIsTypedAgainWhileCodexIsBusy(t *testing.T) {
+	// This MCP server goes on starting until the file that it makes is deleted.
+	starting := filepath.Join(t.TempDir(), "starting")
+	server := fmt.Sprintf(`mcp_servers.slow={command="sh",args=["-c",%s,%s],startup_timeout_sec=120}`,
+		encode(`touch "$0"; while [ -e "$0" ]; do sleep 0.1; done`), encode(starting))
+	script := []Reply{Codex.Shell("sleep 3"), Text("all finished")}
+	term := StartTerminal(t, Session{Host: Codex, Trusted: true, Args: []string{"--no-daemon", "-c", server}, Replies: script})
+	term.WaitUntil("the server to start", func() bool {
+		_, err := os.Stat(starting)
+		return err == nil
+	})
+	term.Command("/plan the objective", func() bool {
+		if term.refusals() > 0 {
+			_ = os.Remove(starting) // gone after the first time
+		}
+		return len(term.Log().Main()) > 0
+	})
+	if term.refusals() == 0 {
+		t.Errorf("the command was never refused:\n%s", term.Screen())
+	}
+	term.WaitFor("sleep 3")
+	term.Command("/clear", func() bool { return !strings.Contains(term.Screen(), "sleep 3") })
+	requests := term.Log().Main()
+	if len(requests) != 2 || strings.Count(requests[0].Text(), "the objective") != 1 {
+		t.Errorf("requests: %s", term.Log())
 	}
 }

@@ -13,6 +13,7 @@ import (
 // Terminal is an interactive host in a tmux server of its own.
 type Terminal struct {
 	server  *Server
+	mode    interactiveMode
 	socket  string
 	prompts int
 }
@@ -22,6 +23,8 @@ type interactiveMode struct {
 	args, env []string
 	// ready is on the screen once the host takes a prompt.
 	ready string
+	// busy is what the host prints each time that it refuses a command for now, if it ever does.
+	busy string
 }
 
 // StartTerminal opens the session's host until the test ends. The test does the
@@ -34,7 +37,7 @@ func StartTerminal(t testing.TB, session Session) *Terminal {
 	}
 	s := StartModel(t, session)
 	mode := session.Host.adapter().interactive(s)
-	term := &Terminal{server: s, socket: filepath.Join(NewHome(t), "tmux")}
+	term := &Terminal{server: s, mode: mode, socket: filepath.Join(NewHome(t), "tmux")}
 	mark := "HARNESS_TERMINAL=" + term.socket
 	s.session.Env = slices.Concat(mode.env, s.session.Env, []string{mark})
 	t.Cleanup(func() { endMarked(mark) })
@@ -98,6 +101,35 @@ func (term *Terminal) Submit(prompt string) {
 	term.server.t.Helper()
 	term.server.turn.Store(int64(term.prompts))
 	term.prompts++
+	term.enter(prompt)
+}
+
+// Command submits a slash command and waits until done says that it has taken effect.
+// While the host refuses it as busy, it is typed again each second.
+func (term *Terminal) Command(command string, done func() bool) {
+	term.server.t.Helper()
+	refused := term.refusals()
+	term.Submit(command)
+	term.WaitUntil(command+" to take effect", func() bool {
+		if now := term.refusals(); now > refused {
+			refused = now
+			term.Send("C-u") // A command with arguments stays in the input line.
+			time.Sleep(time.Second)
+			term.enter(command)
+		}
+		return done()
+	})
+}
+
+func (term *Terminal) refusals() int {
+	if term.mode.busy == "" {
+		return 0
+	}
+	return strings.Count(term.Screen(), term.mode.busy)
+}
+
+func (term *Terminal) enter(prompt string) {
+	term.server.t.Helper()
 	before := term.Screen()
 	term.tmux("send-keys", "-l", "--", prompt)
 	// An Enter that arrives with the text is taken for part of a paste.
@@ -112,10 +144,15 @@ func (term *Terminal) Screen() string {
 	return term.tmux("capture-pane", "-p", "-J", "-S", "-")
 }
 
+// Shows is the condition that the screen has the text.
+func (term *Terminal) Shows(text string) func() bool {
+	return func() bool { return strings.Contains(term.Screen(), text) }
+}
+
 // WaitFor waits until the screen has the text.
 func (term *Terminal) WaitFor(text string) {
 	term.server.t.Helper()
-	term.WaitUntil(strconv.Quote(text), func() bool { return strings.Contains(term.Screen(), text) })
+	term.WaitUntil(strconv.Quote(text), term.Shows(text))
 }
 
 // WaitUntil polls a condition. If half the session's timeout passes first, it
