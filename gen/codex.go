@@ -33,6 +33,7 @@ func planCodex(b *builder) {
 	if b.wantsExperimentalCuts() {
 		b.add(Artifact{
 			Name: "codex/cuts-feature", Kind: Table, Path: ".codex/config.toml", Key: []string{"features", "token_budget"},
+			UsersChoice: "enabled",
 			// Left on without our hooks it would lose tasks, so either of its texts makes it ours.
 			Optional: true, Ours: regexp.MustCompile(`^(?:Call new_context only when a skillstate note asks\.|History will soon be dropped, with no summary\. Now call state_patch)`),
 		}, "codex/cuts.toml.tmpl", b.data)

@@ -98,6 +98,17 @@ func TestAFaultLeavesCodexsHistoryWhole(t *testing.T) {
 	contains(t, sent[3].Text(), frame)
 }
 
+func TestCodexIsNeitherAskedNorDeniedWithItsFeatureDisabled(t *testing.T) {
+	t.Parallel()
+	p, host := resettingProject(t, byBudget), harness.Codex
+	p.run("sed", "-i", "s/^enabled = true/enabled = false/", ".codex/config.toml")
+	p.skillstate("init")
+	p.skillstate("start")
+	sent := harness.Run(t, p.codex(host, []string{"go"}, work(host, 1), work(host, 2), work(host, 3), work(host, 4))).Main()
+	contains(t, last(sent).Text(), output(1), output(2), output(3), output(4))
+	lacks(t, last(sent).Text(), "new_context", asking)
+}
+
 func TestWhatCodexSaysOnceOutlastsAReset(t *testing.T) {
 	for _, name := range []string{"bounded", "at the limit", "at the limit with no state"} {
 		t.Run(name, func(t *testing.T) {
