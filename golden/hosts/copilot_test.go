@@ -227,7 +227,7 @@ func TestCopilotsTerminalKeepsASkillsTaskThroughCompactForkAndClear(t *testing.T
 		before := len(term.Log().Main())
 		term.Submit(prompt)
 		term.WaitFor("SAVED " + item)
-		term.WaitUntil("the turn to end", func() bool { return !strings.Contains(term.Screen(), "esc interrupt") })
+		term.WaitUntil("the turn to end", term.Lacks("esc interrupt"))
 		return term.Log().Main()[before].LastResults()
 	}
 	contains(t, turn("", "", "/audit the billing code", "invoked"), procedureOf("audit"), `The skill "audit" keeps a state`)

@@ -33,7 +33,7 @@ func ask(term *harness.Terminal, prompt, reply string) {
 
 // leave types a command that takes the reply off the screen.
 func leave(term *harness.Terminal, command, reply string) {
-	term.Command(command, func() bool { return !strings.Contains(term.Screen(), reply) })
+	term.Command(command, term.Lacks(reply))
 	time.Sleep(time.Second)
 }
 
@@ -173,9 +173,9 @@ func TestABindingFollowsOpencodesMove(t *testing.T) {
 		term.Submit(command)
 		term.WaitFor("tree-1")
 		term.Send("tree-1")
-		term.WaitUntil("one choice", func() bool { return !strings.Contains(term.Screen(), "Current") })
+		term.WaitUntil("one choice", term.Lacks("Current"))
 		term.Send(move)
-		term.WaitUntil("the move", func() bool { return !strings.Contains(term.Screen(), "refresh") })
+		term.WaitUntil("the move", term.Lacks("refresh"))
 		time.Sleep(time.Second)
 		ask(term, "go on", "Done.")
 		p.stayedOnTask(term.Log().Main(), "tree-1")

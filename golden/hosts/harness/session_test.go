@@ -192,7 +192,7 @@ func TestACommandIsTypedAgainWhileCodexIsBusy(t *testing.T) {
 		t.Errorf("the command was never refused:\n%s", term.Screen())
 	}
 	term.WaitFor("sleep 3")
-	term.Command("/clear", func() bool { return !strings.Contains(term.Screen(), "sleep 3") })
+	term.Command("/clear", term.Lacks("sleep 3"))
 	requests := term.Log().Main()
 	if len(requests) != 2 || strings.Count(requests[0].Text(), "the objective") != 1 {
 		t.Errorf("requests: %s", term.Log())

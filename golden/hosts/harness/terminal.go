@@ -149,6 +149,11 @@ func (term *Terminal) Shows(text string) func() bool {
 	return func() bool { return strings.Contains(term.Screen(), text) }
 }
 
+// Lacks is the condition that the screen does not have the text.
+func (term *Terminal) Lacks(text string) func() bool {
+	return func() bool { return !strings.Contains(term.Screen(), text) }
+}
+
 // WaitFor waits until the screen has the text.
 func (term *Terminal) WaitFor(text string) {
 	term.server.t.Helper()
