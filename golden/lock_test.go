@@ -30,7 +30,7 @@ func (p *project) await(name string) {
 
 var released = sync.OnceValue(func() string {
 	dir := filepath.Join(scratch, "released")
-	check(compat.Unpack(dir))
+	check(compat.BeforeTasks.Unpack(dir))
 	return dir
 })
 

@@ -154,7 +154,7 @@ func TestAPackTakesNoOtherSkillsID(t *testing.T) {
 func TestBesideTheReleasesFilesAPackOnlyAsksForAnUpgrade(t *testing.T) {
 	t.Parallel()
 	dir, pack := must(filepath.EvalSymlinks(t.TempDir())), installedPack(t, "acme", "review")
-	check(compat.Unpack(dir))
+	check(compat.BeforeTasks.Unpack(dir))
 	p := &project{t: t, root: filepath.Join(dir, "project"), home: filepath.Join(dir, "home")}
 	before := p.read(stateFile)
 	contains(t, string(p.expand(pack, "acme:review")), `"systemMessage":"skillstate: acme:review keeps no state here`, "`skillstate init` updates them")

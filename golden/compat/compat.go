@@ -1,35 +1,49 @@
-// Package compat holds the files that the release, commit a9b3781, wrote, and the
-// tests that the present code opens, upgrades and removes them. It is for tests
-// only. testdata/make-release.sh makes the archive, and shows what is in the state.
+// Package compat holds the files that each release wrote, and the tests that the
+// present code opens, upgrades and removes them. It is for tests only. In testdata,
+// freeze.sh makes an archive, and the release's own script shows what is in it.
 package compat
 
 import (
 	"archive/tar"
 	"bytes"
 	"compress/gzip"
-	_ "embed" // for the archive
+	"embed"
 	"errors"
 	"io"
 	"os"
 	"path/filepath"
 )
 
-//go:embed testdata/release.tar.gz
-var archive []byte
+//go:embed testdata/*.tar.gz
+var archives embed.FS
 
-// Unpack writes the release's files into dir:
+// Release is the commit of a release. Each one's files have:
 //
-//	project/                after `init --host all --force` and some work on every surface
+//	project/                after `init --host all` and some work on every surface
 //	home/                   after `install`
-//	original/               the user's own files in project/ and home/, as they were before
 //	opencode-messages.json  the messages of the bounded session
-//	templates/              the release's templates, with js/
+type Release string
+
+const (
+	// BeforeTasks also has original/, the user's own files in project/ and home/ as they
+	// were before, and templates/, the release's.
+	BeforeTasks Release = "a9b3781"
+	// WithTasks also has the exports fix-css.json and review-2.json, pack/, and
+	// elsewhere/, a repository in which that pack has been used.
+	WithTasks Release = "53f0db6"
+)
+
+// Unpack writes the release's files into dir.
 //
 // Absolute paths in the files lead into dir. They are not escaped, so dir must
 // hold nothing that JSON or a shell's double quotes would escape. Every file is
 // dated now, so that none is swept for its age.
-func Unpack(dir string) error {
+func (r Release) Unpack(dir string) error {
 	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return err
+	}
+	archive, err := archives.ReadFile("testdata/" + string(r) + ".tar.gz")
 	if err != nil {
 		return err
 	}

@@ -44,17 +44,34 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// fixture is one test's copy of the release's files.
+// fixture is one test's copy of a release's files.
 type fixture struct {
 	*testing.T
 	root string
 }
 
-func unpacked(t *testing.T) fixture {
+func unpacked(t *testing.T, release Release) fixture {
 	t.Parallel()
 	f := fixture{t, must(filepath.EvalSymlinks(t.TempDir()))}
-	check(Unpack(f.root))
+	check(release.Unpack(f.root))
 	return f
+}
+
+func (f fixture) upgrade() {
+	f.Helper()
+	f.cli("init")
+	f.cli("install")
+}
+
+// beforeAndAfterTheUpgrade runs a test on a release's files as they are, and on upgraded ones.
+func beforeAndAfterTheUpgrade(t *testing.T, release Release, test func(fixture)) {
+	t.Parallel()
+	t.Run("released", func(t *testing.T) { test(unpacked(t, release)) })
+	t.Run("upgraded", func(t *testing.T) {
+		f := unpacked(t, release)
+		f.upgrade()
+		test(f)
+	})
 }
 
 func (f fixture) path(name string) string { return filepath.Join(f.root, name) }

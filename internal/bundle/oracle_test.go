@@ -256,7 +256,7 @@ func realEntries(t testing.TB, source fs.FS) (entries []string) {
 
 func TestRealEntriesAreTheProgramsThatEsbuildMakes(t *testing.T) {
 	release := t.TempDir()
-	if err := compat.Unpack(release); err != nil {
+	if err := compat.BeforeTasks.Unpack(release); err != nil {
 		t.Fatal(err)
 	}
 	for name, source := range map[string]fs.FS{"present": templates.FS(), "release": os.DirFS(filepath.Join(release, "templates"))} {

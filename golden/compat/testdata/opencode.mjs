@@ -23,16 +23,22 @@ async function request() {
   return messages;
 }
 
+async function finishStep(part) {
+  add("assistant", part);
+  const tokens = { input: 1, output: 10, cache: { read: 100 * history.length, write: 500 } };
+  await hooks.event({ event: { properties: { part: { type: "step-finish", sessionID, reason: "tool-calls", tokens } } } });
+}
+
 for (const event of events) {
   if (event === "work") {
     await request();
     await hooks["tool.execute.before"]({ sessionID, tool: "bash" }, { args: {} });
     const output = `output-${history.length}-${"0".repeat(2000)}`;
-    add("assistant", { type: "tool", tool: "bash", state: { input: {}, output } });
+    await finishStep({ type: "tool", tool: "bash", state: { input: {}, output } });
   } else if (event.startsWith("{")) {
     await request();
     const output = await hooks.tool.skillstate_update.execute({ patch: event }, { sessionID });
-    add("assistant", { type: "tool", tool: "skillstate_update", state: { input: { patch: event }, output } });
+    await finishStep({ type: "tool", tool: "skillstate_update", state: { input: { patch: event }, output } });
   } else {
     const part = { type: "text", text: event };
     await hooks["chat.message"]({ sessionID }, { parts: [part] });

@@ -34,25 +34,8 @@ func replyAppending(session, item string) object {
 	return object{"session_id": session, "turn_id": "2", "last_assistant_message": `{"state_patch":` + appending(item) + `}`}
 }
 
-func (f fixture) upgrade() {
-	f.Helper()
-	f.cli("init")
-	f.cli("install")
-}
-
-// beforeAndAfterTheUpgrade runs a test on the release's files as they are, and on upgraded ones.
-func beforeAndAfterTheUpgrade(t *testing.T, test func(fixture)) {
-	t.Parallel()
-	t.Run("released", func(t *testing.T) { test(unpacked(t)) })
-	t.Run("upgraded", func(t *testing.T) {
-		f := unpacked(t)
-		f.upgrade()
-		test(f)
-	})
-}
-
 func TestTheStateOpensWhole(t *testing.T) {
-	beforeAndAfterTheUpgrade(t, func(f fixture) {
+	beforeAndAfterTheUpgrade(t, BeforeTasks, func(f fixture) {
 		f.has(f.cli("state", "show"), stateWith())
 		f.contains(f.cli("state", "log"), `["cli"]`, `["claude"]`, `["mcp"]`, `["codex"]`, `["opencode"]`, "1-early")
 		f.has(f.cli("status", "--json"), `{"active":true,"session":"opencode-1","objective":"THE OBJECTIVE","step":5,"cuts":1,"droppedChars":8223}`)
@@ -69,7 +52,7 @@ func TestTheStateOpensWhole(t *testing.T) {
 }
 
 func TestARunResumes(t *testing.T) {
-	beforeAndAfterTheUpgrade(t, func(f fixture) {
+	beforeAndAfterTheUpgrade(t, BeforeTasks, func(f fixture) {
 		f.has(f.cli("report", "--format", "json"), f.read("project/skillstate-report.json"))
 		f.contains(f.cli("report", "--format", "md"), "575", "627")
 
@@ -84,7 +67,7 @@ func TestARunResumes(t *testing.T) {
 
 // With the release's scripts, this is a teammate who has not upgraded.
 func TestTheScriptsShareTheStateWithTheCommandLine(t *testing.T) {
-	beforeAndAfterTheUpgrade(t, func(f fixture) {
+	beforeAndAfterTheUpgrade(t, BeforeTasks, func(f fixture) {
 		f.cli("state", "patch", appending("from-go"))
 		var items []string
 		for _, c := range []struct{ config, session, item string }{
@@ -112,7 +95,7 @@ func TestTheScriptsShareTheStateWithTheCommandLine(t *testing.T) {
 }
 
 func TestTheReleasesScriptsGoOnWithWhatTheNewScriptsWrote(t *testing.T) {
-	f := unpacked(t)
+	f := unpacked(t, BeforeTasks)
 	released := f.files("project")
 	f.upgrade()
 	f.hook(claudeHooks, "stop", replyAppending("claude-1", "new-hook"))
@@ -131,7 +114,7 @@ func TestTheReleasesScriptsGoOnWithWhatTheNewScriptsWrote(t *testing.T) {
 }
 
 func TestTheBoundedRunGoesOn(t *testing.T) {
-	beforeAndAfterTheUpgrade(t, func(f fixture) {
+	beforeAndAfterTheUpgrade(t, BeforeTasks, func(f fixture) {
 		request := f.opencode()
 		if f.contains(request, "THE OBJECTIVE", "ship é 🦊", "output-6-", "output-9-"); strings.Contains(request, "output-5-") {
 			f.Error("the release's cut was lost")
@@ -149,7 +132,7 @@ func TestTheBoundedRunGoesOn(t *testing.T) {
 }
 
 func TestADomainThatTheReleaseStartedStaysInForce(t *testing.T) {
-	f := unpacked(t)
+	f := unpacked(t, BeforeTasks)
 	f.opencode("/skill-state start triage", "SORT THEM", `{"open":["a"]}`)
 	f.upgrade()
 	f.has(f.cli("status", "--json"), `{"active":true,"domain":"triage","objective":"SORT THEM"}`)
@@ -159,7 +142,7 @@ func TestADomainThatTheReleaseStartedStaysInForce(t *testing.T) {
 }
 
 func TestAnUpgradeChangesOnlyWhatIsOurs(t *testing.T) {
-	f := unpacked(t)
+	f := unpacked(t, BeforeTasks)
 	kept := f.files("project")
 	maps.DeleteFunc(kept, func(name, _ string) bool {
 		isHosts := strings.HasPrefix(name, ".") && !strings.HasPrefix(name, ".skillstate/")
@@ -187,7 +170,7 @@ func TestAnUpgradeChangesOnlyWhatIsOurs(t *testing.T) {
 
 // Codex ties its trust in a hook to the command and the position.
 func TestAnUpgradeKeepsCodexsTrust(t *testing.T) {
-	f := unpacked(t)
+	f := unpacked(t, BeforeTasks)
 	project, machine := f.handlers(codexHooks), f.handlers(machineHooks)
 	f.upgrade()
 	for _, handler := range project {
@@ -203,7 +186,7 @@ func TestAnUpgradeKeepsCodexsTrust(t *testing.T) {
 }
 
 func TestUninstallGivesBackTheOriginalBytes(t *testing.T) {
-	beforeAndAfterTheUpgrade(t, func(f fixture) {
+	beforeAndAfterTheUpgrade(t, BeforeTasks, func(f fixture) {
 		f.cli("uninstall")
 		f.cli("uninstall", "--machine")
 		for _, dir := range []string{"project", "home"} {

@@ -1,19 +1,7 @@
-#!/usr/bin/env bash
-# Makes release.tar.gz again, with the release's own binary and scripts. Only times and ids differ between runs.
-# It needs git with the full history, Go, Node, Perl and GNU tar.
-# shellcheck disable=SC2016 # $append and $increment are patch operators
-set -euo pipefail
+# What freeze.sh has the release a9b3781 do.
+# shellcheck shell=bash disable=SC2016,SC2154 # $append and $increment are patch operators; freeze.sh sets the variables
 
-release=a9b3781
-here=$(cd "$(dirname "$0")" && pwd)
-work=$(cd "$(mktemp -d)" && pwd -P)
-trap 'rm -rf "$work"' EXIT
-root=$work/root
-umask 022
-
-mkdir -p "$work/source" "$root"/original/{project/{.claude/skills/skillstate,.codex,domains},home/.codex}
-git -C "$here/../../.." archive "$release" | tar -x -C "$work/source"
-go build -C "$work/source" -trimpath -buildvcs=false -o "$work/skillstate" ./cmd/skillstate
+mkdir -p "$root"/original/{project/{.claude/skills/skillstate,.codex,domains},home/.codex}
 git -C "$here/../../.." archive "$release" templates | tar -x -C "$root" --exclude '*.go'
 
 # The user's own files, each in a style that an editor could lose.
@@ -50,14 +38,6 @@ printf 'model = "machine"\n' >../home/.codex/config.toml
 cp -R "$root/original/project" "$root/original/home" "$root"
 
 cd "$root/project"
-isolated() { env -i PATH="$PATH" HOME="$root/home" CLAUDE_PROJECT_DIR="$root/project" "$@"; }
-skillstate() { isolated "$work/skillstate" "$@"; }
-hook() { isolated node "$1/hooks/skillstate/$2.cjs" "$2" <<<"$3"; }
-mcp() {
-  echo "{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"tools/call\",\"params\":{\"name\":\"$1\",\"arguments\":$2}}" |
-    isolated node .claude/hooks/skillstate/mcp-server.cjs
-}
-
 skillstate init --host all --force
 skillstate install
 
@@ -79,12 +59,3 @@ isolated node "$here/opencode.mjs" "$root/opencode-messages.json" \
 
 skillstate run --steps 2 --task 'THE TASK' --exec shell \
   --model-cmd 'cat >/dev/null; echo "{\"state_patch\":{\"count\":{\"\$increment\":1}},\"action\":\"echo THE OBSERVATION\"}"'
-
-# Unpack puts its own folder in the place of @ROOT@.
-cd "$root"
-grep -rlF "$root" . | ROOT=$root xargs perl -pi -e 's/\Q$ENV{ROOT}\E/\@ROOT\@/g'
-if grep -rlF -e "$(basename "$work")" -e "$here" .; then
-  echo "these files hold a path of this machine" >&2
-  exit 1
-fi
-tar --sort=name --mtime=@0 --owner=0 --group=0 --numeric-owner -c -- * | gzip -9n >"$here/release.tar.gz"
