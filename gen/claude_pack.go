@@ -52,7 +52,8 @@ var (
 	packName    = regexp.MustCompile(`^[a-z0-9]+(?:-[a-z0-9]+)*$`)
 	packVersion = regexp.MustCompile(`^(?:0|[1-9]\d*)(?:\.(?:0|[1-9]\d*)){2}(?:-[0-9A-Za-z.-]+)?(?:\+[0-9A-Za-z.-]+)?$`)
 	// reservedPackName matches ours, and those that Claude Code keeps for its own sources and its makers' plugins.
-	reservedPackName = regexp.MustCompile(`^(?:skill-?state|skills-dir|inline|builtin|synced|agent-skills|cc-plugin-.*)$|\b(?:claude|anthropics?)\b`)
+	reservedPackName = regexp.MustCompile(`^(?:skill-?state|skills-dir|inline|builtin|synced|cc-plugin-.*|claudeai-.*|` +
+		`agent-skills|first-party-plugins|healthcare|knowledge-work-plugins|life-sciences)$|\b(?:claude|anthropics?)\b`)
 )
 
 // maxPackName keeps the longest of the plugin's tool names within the 64 characters that every provider takes.

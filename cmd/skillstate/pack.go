@@ -21,6 +21,7 @@ func packCommand() *cobra.Command {
 		Long: `Write stateful skills as a Claude Code plugin, for use in any repository.
 
 With no SKILL it takes all of the project's. The folder is the plugin's marketplace too.
+What git ignores is left out, and so are keys and environment files.
 Packing again updates it, and keeps its name, version, description and author.`,
 		Example: `  skillstate pack --out ../acme-skills --name acme
   skillstate pack review --out ../acme-skills --version 1.1.0`,
@@ -48,6 +49,7 @@ Packing again updates it, and keeps its name, version, description and author.`,
 	flags.StringVar(&labels.Version, "version", "", "the plugin's `VERSION` (default: 1.0.0)")
 	flags.StringVar(&labels.Description, "description", "", "the `TEXT` that lists of plugins show (default: names the skills)")
 	flags.StringVar(&labels.Author, "author", "", "the `NAME` of who publishes it (default: the plugin's)")
+	flags.BoolVar(&request.AllowSecrets, "allow-secrets", false, "pack files whose text looks like a credential")
 	flags.BoolVar(&dryRun, "dry-run", false, "list the changes, and write nothing")
 	_ = cmd.MarkFlagDirname("out")
 	for _, name := range []string{"name", "version", "description", "author"} {
@@ -68,6 +70,9 @@ func pack(request packing.Request, dryRun bool) error {
 	}
 	for _, change := range plan.Changes {
 		say(change.Verb, filepath.Join(request.Out, change.Path))
+	}
+	for _, line := range plan.LeftOut {
+		say("left out", line)
 	}
 	warn(plan.Warnings...)
 	if plan.KeepsItsVersion() {

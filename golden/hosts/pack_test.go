@@ -200,3 +200,18 @@ func TestBesideAnotherCopyEachEventTakesEffectOnce(t *testing.T) {
 		})
 	}
 }
+
+func TestClaudeRefusesTheNamesThatPackDoes(t *testing.T) {
+	t.Parallel()
+	folder, author := packOf(t, "acme", ""), emptyProject(t)
+	author.write(".claude/skills/triage/state-spec.json", `{"instructions":"Sort the reports."}`)
+	for _, name := range []string{"fine", "healthcare", "life-sciences", "first-party-plugins", "knowledge-work-plugins", "agent-skills", "claudeai-tools"} {
+		p, pack := emptyProject(t), &project{t: t, root: folder}
+		pack.write(".claude-plugin/marketplace.json", `{"name":"`+name+`","owner":{"name":"a"},"plugins":[{"name":"acme","source":"./"}]}`)
+		out, byClaude := harness.StartModel(t, p.session(claude, nil)).Command("plugin", "marketplace", "add", folder).CombinedOutput()
+		byPack := author.command(harness.Binary(t, "skillstate"), "pack", "--dry-run", "--out", t.TempDir(), "--name", name).Run()
+		if (byClaude == nil) != (byPack == nil) {
+			t.Errorf("%s: pack gives %v, and Claude Code %v: %s", name, byPack, byClaude, out)
+		}
+	}
+}

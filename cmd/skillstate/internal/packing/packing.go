@@ -13,6 +13,7 @@ import (
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/wiring"
 	"github.com/skillstate/skillstate/gen"
 	"github.com/skillstate/skillstate/internal/disk"
+	"github.com/skillstate/skillstate/internal/secret"
 )
 
 // Request is what `pack` was asked for.
@@ -23,6 +24,8 @@ type Request struct {
 	Skills []string
 	// Labels that are empty stay as the last pack in Out had them.
 	Labels Labels
+	// AllowSecrets packs files whose text looks like a credential.
+	AllowSecrets bool
 }
 
 // Labels are what people know a pack by.
@@ -73,8 +76,12 @@ func (r Request) Plan() (*Plan, error) {
 	} else if err != nil {
 		return nil, err
 	}
+	reader, secrets := skillReader{root: r.Root, ignored: map[string][]string{}}, secret.New(r.Root)
 	for _, skill := range skills {
-		own, err := readSkill(r.Root, skill.Folder)
+		own, err := reader.readSkill(skill.Folder)
+		if err == nil && !r.AllowSecrets {
+			err = refuseSecrets(secrets, skill.Folder, own)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -83,6 +90,7 @@ func (r Request) Plan() (*Plan, error) {
 			plan.files[plan.Pack.Folder(skill.Spec)+"/"+name] = f
 		}
 	}
+	plan.LeftOut = reader.leftOut
 	for _, a := range artifacts {
 		plan.files[a.Path] = file{content: a.Content}
 	}

@@ -22,6 +22,8 @@ type Plan struct {
 	// Changes are in the order of their making.
 	Changes  []Change
 	Warnings []string
+	// LeftOut names what stays behind in the skills' folders, and says why.
+	LeftOut []string
 
 	out             string
 	files           map[string]file
@@ -87,7 +89,7 @@ func (p *Plan) read(name string) (*file, error) {
 		return nil, nil
 	case err != nil:
 		return nil, err
-	case info.Mode().IsRegular():
+	case info.Mode().IsRegular() && info.Size() <= maxBytes:
 		content, err := p.folder().Read(name)
 		return &file{content, info.Mode()&0o100 != 0}, err
 	case info.IsDir() && p.empties(name):
