@@ -25,7 +25,7 @@ test:
 
 # The tests that `make test` only samples, or leaves out.
 test-thorough:
-	go test -run 'NoLinkLeads|KilledAtAnyWrite|WritersLose|RandomPatches|OverTheCap|FromAGitURL' ./golden ./golden/replay ./cmd/skillstate
+	go test -run 'NoLinkLeads|KilledAtAnyWrite|WritersLose|RandomPatches|PlantedCredential|OverTheCap|FromAGitURL' ./golden ./golden/replay ./cmd/skillstate
 
 test-hosts:
 	SKILLSTATE_HOSTS=1 go test -p 1 -parallel 2 -timeout 45m ./golden/hosts/...
@@ -53,7 +53,7 @@ dist:
 		export GOOS=$${platform%/*} GOARCH=$${platform#*/} CGO_ENABLED=0; \
 		folder=$(DIST)/$${GOOS}_$${GOARCH}; \
 		go build -trimpath -ldflags '-s -w $(STAMP)' -o $$folder/ ./cmd/skillstate; \
-		cp -R LICENSE README.md docs $$folder; \
+		cp -R LICENSE README.md CHANGELOG.md docs $$folder; \
 		tar -C $$folder -czf $(DIST)/skillstate_$(VERSION)_$${GOOS}_$${GOARCH}.tar.gz $$(ls $$folder); \
 	done
 	node cmd/skillstate/npm/pack.cjs $(DIST) $(VERSION) $(PLATFORMS)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/runconfig"
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/taskreport"
+	"github.com/skillstate/skillstate/runtime/report"
 )
 
 func reportCommand() *cobra.Command {
@@ -51,10 +52,19 @@ func reportRun(configFile, format string) error {
 	if err != nil {
 		return err
 	}
-	r, text, err := readReport(config.ReportPath)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
+	_, text, err := readReport(config.ReportPath)
+	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("there is no report at %s; `skillstate run` writes one, and `skillstate report --task NAME` reports on a task", config.ReportPath)
+	} else if err != nil {
+		return err
+	}
+	secrets := findSecrets() // Not every program that writes this file masks it.
+	if text, err = maskedJSON(secrets, text); err != nil {
+		return err
+	}
+	sayMasked(secrets.Masked())
+	r, err := report.Parse(text)
+	switch {
 	case err != nil:
 		return err
 	case format == "md":
@@ -79,7 +89,10 @@ func reportTask(name, format string) error {
 		return err
 	}
 	r := source.Read(taskreport.Every)
+	secrets := findSecrets()
+	r.Mask(secrets)
 	warn(r.Warnings...)
+	sayMasked(secrets.Masked())
 	var text string
 	switch format {
 	case "json":

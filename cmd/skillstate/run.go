@@ -4,15 +4,16 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"math"
 	"os"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/runconfig"
+	"github.com/skillstate/skillstate/internal/secret"
 	"github.com/skillstate/skillstate/runtime/loop"
 	"github.com/skillstate/skillstate/runtime/model"
 	"github.com/skillstate/skillstate/runtime/shell"
@@ -22,6 +23,7 @@ import (
 type runFlags struct {
 	config, spec, task, model, baseURL, modelCmd, exec string
 	taskName, skill                                    string
+	passEnv                                            []string
 	steps                                              int
 	temperature                                        float64
 	resume, constrain                                  bool
@@ -35,11 +37,12 @@ func runCommand() *cobra.Command {
 		Long: `Run a spec step by step: each prompt holds the procedure, the state and the latest observation.
 
 The model is an offline stub unless --model or --model-cmd names one. The key for --model is
-$SKILLSTATE_API_KEY, else $OPENAI_API_KEY. Actions are not carried out without --exec shell.`,
+$SKILLSTATE_API_KEY, or for OpenAI alone $OPENAI_API_KEY. Without a model and --exec shell,
+nothing is carried out and no task changes.`,
 		Example: `  skillstate run --steps 5
   skillstate run --model qwen3 --base-url http://localhost:11434/v1 --exec shell --task "Count the Go files"
-  skillstate run --skill review --task-name pr-42 --task "Review the change" --model-cmd ./ask.sh
-  skillstate run --resume --model-cmd ./ask.sh`,
+  skillstate run --skill review --task-name pr-42 --task "Review the change" --model-cmd ./ask.sh --exec shell
+  skillstate run --resume --model-cmd ./ask.sh --exec shell`,
 		Args: cobra.NoArgs,
 		RunE: action(f.run),
 	}
@@ -58,6 +61,7 @@ $SKILLSTATE_API_KEY, else $OPENAI_API_KEY. Actions are not carried out without -
 	cmd.Flags().Float64Var(&f.temperature, "temperature", 0, "sample at the temperature `T`, from 0 to 2 (default: the endpoint's)")
 	cmd.Flags().StringVar(&f.modelCmd, "model-cmd", "", "a shell `COMMAND` that takes the prompt on stdin and replies on stdout")
 	cmd.Flags().StringVar(&f.exec, "exec", "", "`shell` runs the model's actions as commands, with your rights")
+	cmd.Flags().StringSliceVar(&f.passEnv, "pass-env", nil, "let actions have the credential in the variable `NAME`; the model is not shown it")
 	cmd.MarkFlagsMutuallyExclusive("model", "model-cmd")
 	_ = cmd.RegisterFlagCompletionFunc("exec", cobra.FixedCompletions([]string{"shell"}, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
@@ -81,8 +85,10 @@ func (f *runFlags) run(cmd *cobra.Command, _ []string) error {
 		return usagef("--temperature is %v; it goes from 0 to 2", f.temperature)
 	case f.constrain && f.model == "":
 		return usagef("--constrain needs --model; a --model-cmd can use `skillstate gen reply-schema` itself")
-	case f.model != "" && f.baseURL == "" && model.KeyFromEnv() == "":
-		return usagef("--model needs a key in %s, or a --base-url", strings.Join(model.KeyVariables(), " or "))
+	case f.model != "" && f.baseURL == "" && model.KeyFor("") == "":
+		return usagef("--model needs a key in SKILLSTATE_API_KEY or OPENAI_API_KEY, or a --base-url")
+	case f.passEnv != nil && f.exec == "":
+		return usagef("--pass-env needs --exec shell")
 	}
 	if err := (model.Endpoint{BaseURL: f.baseURL}).Check(); err != nil {
 		return err
@@ -95,8 +101,9 @@ func (f *runFlags) run(cmd *cobra.Command, _ []string) error {
 	if config.SpecPath = cmp.Or(f.spec, config.SpecPath); cmd.Flag("steps").Changed {
 		config.MaxSteps = f.steps
 	}
-	s, err := beginRun(config, f.resume, taskChoice{f.taskName, f.skill, f.task})
-	if err != nil {
+	s := newRun(config, f.exec == "" || f.model+f.modelCmd == "")
+	defer func() { s.release() }()
+	if err := s.begin(f.resume, taskChoice{f.taskName, f.skill, f.task}); err != nil {
 		return err
 	}
 	s.session.Task = cmp.Or(f.task, s.session.Task)
@@ -109,7 +116,7 @@ func (f *runFlags) run(cmd *cobra.Command, _ []string) error {
 	s.spec = f.withActions(*s.spec)
 	answer, name := f.chooseModel(cmd, timeout, s.replySchema)
 	s.useModel(name)
-	return s.run(cmd.Context(), answer, f.chooseExecutor(timeout, s.spec.MaxObservationChars))
+	return s.run(cmd.Context(), answer, f.chooseExecutor(s.secrets, timeout, s.spec.MaxObservationChars))
 }
 
 // withActions says what an action is here. A procedure is written for a host, which has tools, and takes `done` beside a patch.
@@ -125,7 +132,7 @@ func (f *runFlags) withActions(spec specs.Spec) *specs.Spec {
 func (f *runFlags) chooseModel(cmd *cobra.Command, timeout time.Duration, replySchema string) (answer loop.Model, name string) {
 	switch {
 	case f.model != "":
-		endpoint := model.Endpoint{Model: f.model, BaseURL: f.baseURL, Key: model.KeyFromEnv(), Timeout: timeout, ReplySchema: replySchema}
+		endpoint := model.Endpoint{Model: f.model, BaseURL: f.baseURL, Key: model.KeyFor(f.baseURL), Timeout: timeout, ReplySchema: replySchema}
 		if cmd.Flag("temperature").Changed {
 			endpoint.Temperature = &f.temperature
 		}
@@ -136,15 +143,15 @@ func (f *runFlags) chooseModel(cmd *cobra.Command, timeout time.Duration, replyS
 	return model.Stub, "the offline stub (no language model)"
 }
 
-func (f *runFlags) chooseExecutor(timeout time.Duration, maxOutput int) loop.Executor {
+func (f *runFlags) chooseExecutor(secrets *secret.Finder, timeout time.Duration, maxOutput int) loop.Executor {
 	if f.exec == "" {
 		return func(context.Context, string, json.RawMessage) (loop.Outcome, error) {
 			return loop.Outcome{Output: "This is a dry run: nothing was carried out.", Source: "cli"}, nil
 		}
 	}
-	withoutKeys := slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		name, _, _ := strings.Cut(variable, "=")
-		return slices.Contains(model.KeyVariables(), name)
-	})
-	return shell.Executor(shell.Options{Timeout: timeout, MaxOutputBytes: maxOutput, Env: withoutKeys})
+	variables, leftOut := secrets.Environment(f.passEnv)
+	if leftOut != nil {
+		fmt.Fprintf(stderr, "Actions do not get the credentials in %s; --pass-env NAME gives them one.\n", strings.Join(leftOut, ", "))
+	}
+	return shell.Executor(shell.Options{Timeout: timeout, MaxOutputBytes: maxOutput, Env: variables})
 }

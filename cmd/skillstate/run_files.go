@@ -16,6 +16,8 @@ import (
 	"github.com/skillstate/skillstate/runtime/report"
 )
 
+const maxReportBytes = 256 << 20
+
 // reportPlace is the folder and name of a report. A clone's settings can name any
 // path, so no link is followed on the way from the working directory.
 func reportPlace(file string) (disk.Folder, string, error) {
@@ -29,6 +31,8 @@ func reportPlace(file string) (disk.Folder, string, error) {
 	info, err := at.Stat(name)
 	if err == nil && !info.Mode().IsRegular() {
 		err = fmt.Errorf("%s is a link or a folder, not a report; move it away, or choose another reportPath", file)
+	} else if err == nil && info.Size() > maxReportBytes {
+		err = fmt.Errorf("%s is over a report's limit of %d MiB; move it away, or choose another reportPath", file, maxReportBytes>>20)
 	} else if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/runconfig"
 	"github.com/skillstate/skillstate/internal/disk"
 	"github.com/skillstate/skillstate/internal/plain"
+	"github.com/skillstate/skillstate/internal/secret"
 	"github.com/skillstate/skillstate/runtime/loop"
 	"github.com/skillstate/skillstate/runtime/model"
 	"github.com/skillstate/skillstate/runtime/report"
@@ -32,34 +33,43 @@ type runSession struct {
 	model   string
 	// replySchema is set under --constrain.
 	replySchema string
-	// onTask is nil for a run with a state of its own.
+	// onTask is nil for a run with a state of its own, and for a dry run.
 	onTask *target
+	// isDry is true if nothing is carried out. Such a run has no store for a task, and works on a copy of its state.
+	isDry   bool
+	secrets *secret.Finder
+	// release lets another run have the state.
+	release func()
 }
 
 // formerRunState is where the npm predecessor's `run` kept its state.
 const formerRunState = ".skillstate.json"
 
-func beginRun(config runconfig.Config, resume bool, choice taskChoice) (s *runSession, err error) {
+func newRun(config runconfig.Config, isDry bool) *runSession {
+	return &runSession{config: config, isDry: isDry, secrets: findSecrets(), release: func() {}, session: report.Session{
+		Name: config.SessionName, Platform: config.Platform, StartedAt: time.Now().UnixMilli(),
+		SpecPath: config.SpecPath, Next: &loop.Observation{Content: "cli start", Source: "cli"},
+	}}
+}
+
+func (s *runSession) begin(resume bool, choice taskChoice) error {
+	config := &s.config
 	last, err := lastReport(config.ReportPath, resume)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if !resume {
 		last = nil
 	}
-	isOnTask := choice.name+choice.skill != "" || (last != nil && last.Session.TaskName != "")
-	if last != nil && !isOnTask {
-		config.SpecPath = cmp.Or(config.SpecPath, last.Session.SpecPath)
+	if choice.name+choice.skill != "" || (last != nil && last.Session.TaskName != "") {
+		return s.beginOnTask(choice, resume, last)
 	}
-	s = &runSession{config: config, session: report.Session{
-		Name: config.SessionName, Platform: config.Platform, StartedAt: time.Now().UnixMilli(),
-		SpecPath: config.SpecPath, Next: &loop.Observation{Content: "cli start", Source: "cli"},
-	}}
-	if isOnTask {
-		return s, s.beginOnTask(choice, resume, last)
+	if last != nil {
+		config.SpecPath = cmp.Or(config.SpecPath, last.Session.SpecPath)
+		s.session.SpecPath = config.SpecPath
 	}
 	if err := s.open(resume); err != nil {
-		return nil, err
+		return err
 	}
 	switch {
 	case resume && s.store.Exists() && last != nil && last.Session.StatePath == s.session.StatePath && last.Session.Next != nil:
@@ -74,7 +84,7 @@ func beginRun(config runconfig.Config, resume bool, choice taskChoice) (s *runSe
 		}
 		_, err = s.store.Reset("run")
 	}
-	return s, err
+	return err
 }
 
 func (s *runSession) resume(last *report.Report) {
@@ -106,13 +116,18 @@ func (s *runSession) open(resume bool) (err error) {
 	if s.config.StatePath != "" && s.store.Exists() && !s.isStateFile(resume) {
 		return fmt.Errorf("%s is not a state file, and is not overwritten; choose another statePath", s.config.StatePath)
 	}
-	s.noteStatePath(project)
-	return nil
+	return s.claimState(project)
 }
 
-func (s *runSession) noteStatePath(project state.Project) {
+// claimState keeps other runs off the state, and names it in the report.
+func (s *runSession) claimState(project state.Project) error {
+	release, err := s.store.Claim()
+	if err != nil {
+		return err
+	}
 	statePath, _ := filepath.Rel(project.Root, s.store.Path())
-	s.session.StatePath = filepath.ToSlash(statePath)
+	s.release, s.session.StatePath = release, filepath.ToSlash(statePath)
+	return nil
 }
 
 // isStateFile tells a state from a file of the user's, since any JSON object opens
@@ -139,8 +154,11 @@ func (s *runSession) useModel(name string) {
 func (s *runSession) run(ctx context.Context, answer loop.Model, execute loop.Executor) error {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
+	withoutSecrets := func(ctx context.Context, prompt string) (loop.Reply, error) {
+		return answer(ctx, s.secrets.Mask(prompt))
+	}
 	config := loop.Config{
-		Spec: s.spec, Model: answer, Executor: execute, Store: s.store, Task: s.session.Task, Observation: *s.session.Next,
+		Spec: s.spec, Model: withoutSecrets, Executor: execute, Task: s.session.Task, Observation: *s.session.Next,
 		StepsBefore: len(s.earlier), MaxSteps: s.config.MaxSteps, MaxRetries: s.config.MaxValidationRetries, MaxChars: s.config.MaxChars,
 		Constrained: s.replySchema != "",
 	}
@@ -151,14 +169,14 @@ func (s *runSession) run(ctx context.Context, answer loop.Model, execute loop.Ex
 		}
 	}
 	private := []string{s.config.ReportPath}
-	if s.onTask == nil {
-		private = append(private, s.store.Path())
-	} else {
-		config.Model = s.onTask.counting(answer)
+	if s.onTask != nil {
+		config.Store, config.Model = s.store, s.onTask.counting(config.Model)
+	} else if s.store != nil {
+		config.Store, private = s.store, append(private, s.store.Path())
 	}
 	for _, file := range private {
 		if err := hideFromGit(file); err != nil {
-			warn(fmt.Sprintf("%s may hold secrets, and git could not be told to ignore it: %v", file, err))
+			warn(fmt.Sprintf("git could not be told to ignore %s: %v", file, err))
 		}
 	}
 	// If this process is killed, an older run's report must not be resumed with this one's state.
@@ -178,16 +196,22 @@ func (s *runSession) run(ctx context.Context, answer loop.Model, execute loop.Ex
 	default:
 	}
 	if runErr != nil {
-		s.session.Error = plain.Line(withoutKey(runErr.Error()), 1000)
+		s.session.Error = plain.Line(s.secrets.Mask(runErr.Error()), 1000)
 	}
 	if err := s.writeReport(result); err != nil {
 		return fmt.Errorf("the state is saved, but the report is not: %w", err)
 	}
 	sayf("Ran %d steps with %s; stopped: %s.\nThe report is %s; `skillstate report --format text` shows it.\n",
 		len(result.Steps), s.model, result.Stop, s.config.ReportPath)
+	sayMasked(s.secrets.Masked())
 	if s.onTask != nil {
 		if err := s.leaveTask(result); err != nil {
 			return err
+		}
+	} else if s.store == nil {
+		say("This was a dry run, so no task has changed. To work on one, give a model and --exec shell.")
+		if runErr != nil {
+			return errors.New(s.session.Error)
 		}
 	}
 	if errors.Is(runErr, model.ErrSchemaRefused) {
@@ -210,16 +234,12 @@ func (s *runSession) writeReport(result loop.Result) error {
 	if err != nil {
 		return err
 	}
-	return saveReport(s.config.ReportPath, s.store.Path(), []byte(withoutKey(string(text))))
-}
-
-// withoutKey hides the API key, which a server may echo and an action may print.
-// A short one is a local server's dummy, and would match ordinary words.
-func withoutKey(text string) string {
-	for _, name := range model.KeyVariables() {
-		if key := strings.TrimSpace(os.Getenv(name)); len(key) >= 8 {
-			text = strings.ReplaceAll(text, key, "[key]")
-		}
+	if text, err = maskedJSON(s.secrets, text); err != nil {
+		return err
 	}
-	return text
+	stateFile := filepath.Join(findProject().Dir, state.FileName)
+	if s.store != nil {
+		stateFile = s.store.Path()
+	}
+	return saveReport(s.config.ReportPath, stateFile, text)
 }

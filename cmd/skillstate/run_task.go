@@ -18,6 +18,7 @@ import (
 	"github.com/skillstate/skillstate/runtime/loop"
 	"github.com/skillstate/skillstate/runtime/report"
 	"github.com/skillstate/skillstate/runtime/task"
+	"github.com/skillstate/skillstate/specs"
 )
 
 // taskChoice is what --task-name, --skill and --task say.
@@ -32,6 +33,10 @@ func (s *runSession) beginOnTask(choice taskChoice, resume bool, last *report.Re
 		return errors.New("a task has its own spec, so a run on one takes no --spec or specPath; leave that out, and choose a new task's spec with --skill")
 	} else if s.config.StatePath != "" {
 		return errors.New("a task has its own state file, so a run on one takes no statePath; remove that setting")
+	} else if s.isDry && resume {
+		return errors.New("a run on a task is resumed only with a model and --exec shell; give them again (nothing was changed)")
+	} else if s.isDry {
+		return s.rehearse(choice)
 	}
 	at, isNew, err := chooseTask(choice, resume, last)
 	if err != nil {
@@ -107,10 +112,54 @@ func chooseTask(choice taskChoice, resume bool, last *report.Report) (at target,
 	} else if err := at.Task.Check(); err != nil {
 		return at, false, fmt.Errorf("%w; leave out --resume to begin it", err)
 	}
-	if skill := at.Task.Info().Skill; choice.skill != "" && choice.skill != skill {
-		return at, false, fmt.Errorf("the task %s is of the skill %q, not %q; leave out --skill, or give a new --task-name", name, skill, choice.skill)
+	return at, false, choice.checkSkill(at.Task)
+}
+
+func (c taskChoice) checkSkill(t *task.Task) error {
+	if skill := t.Info().Skill; c.skill != "" && c.skill != skill {
+		return fmt.Errorf("the task %s is of the skill %q, not %q; leave out --skill, or give a new --task-name", t.Name(), skill, c.skill)
 	}
-	return at, false, nil
+	return nil
+}
+
+// rehearse shows the model what a run on the task would, and keeps the state in memory.
+func (s *runSession) rehearse(choice taskChoice) error {
+	project, err := requireProject()
+	if err != nil {
+		return err
+	}
+	t, err := task.Open(project, cmp.Or(choice.name, task.Main))
+	if err != nil {
+		return err
+	}
+	var spec *specs.Spec
+	if choice.name == "" || t.Check() != nil {
+		spec, err = task.SpecOf(project, choice.skill)
+	} else if err = choice.checkSkill(t); err == nil {
+		spec, err = s.specFromHereOn(t)
+	}
+	if err == nil {
+		s.spec, err = withProcedure(project, spec)
+	}
+	return err
+}
+
+// specFromHereOn is the task's spec, with the task's state as the initial one.
+func (s *runSession) specFromHereOn(t *task.Task) (*specs.Spec, error) {
+	spec, err := t.Spec()
+	if err != nil {
+		return nil, err
+	}
+	store, err := t.Store(spec, "")
+	if err != nil {
+		return nil, err
+	}
+	current, err := store.Read()
+	if hashOf(current) != hashOf(spec.InitialState) {
+		s.session.Next = &loop.Observation{Content: underWay, Source: "skillstate"}
+	}
+	s.session.Task, spec.InitialState = t.Info().Objective, current
+	return spec, err
 }
 
 func (s *runSession) openTask(at *target) (err error) {
@@ -127,9 +176,10 @@ func (s *runSession) openTask(at *target) (err error) {
 		return errors.New("reportPath is the task's state file; choose another")
 	}
 	s.onTask, s.session.TaskName = at, at.Task.Name()
-	s.noteStatePath(at.project)
-	_, err = s.store.Read()
-	return err
+	if _, err := s.store.Read(); err != nil {
+		return err
+	}
+	return s.claimState(at.project)
 }
 
 // markWork records which work the task holds, since a reset or a removal puts other work under the same name.
@@ -168,9 +218,13 @@ func (at target) counting(answer loop.Model) loop.Model {
 	hasWarned := false
 	return func(ctx context.Context, prompt string) (loop.Reply, error) {
 		reply, err := answer(ctx, prompt)
-		input, output := max(0, reply.PromptTokens), max(0, reply.CompletionTokens)
-		if cached := min(input, max(0, reply.CachedTokens)); input+output > 0 {
-			fault := usage.Add(at.dir(), usage.Tokens{Requests: 1, Input: input - cached, CacheRead: cached, Output: output})
+		input := max(0, reply.PromptTokens)
+		read := min(input, max(0, reply.CachedTokens))
+		written := min(input-read, max(0, reply.CacheWriteTokens))
+		if reply.Requests > 0 {
+			fault := usage.Add(at.dir(), usage.Tokens{
+				Requests: reply.Requests, Input: input - read - written, CacheRead: read, CacheWrite: written, Output: max(0, reply.CompletionTokens),
+			})
 			if fault != nil && !hasWarned {
 				hasWarned = true
 				warn("the run's tokens are not added to the task's usage: " + fault.Error())
@@ -189,5 +243,5 @@ func (s *runSession) leaveTask(result loop.Result) error {
 		}
 		return nil
 	}
-	return s.onTask.finish(cmp.Or(withoutKey(result.Answer), "Finished by skillstate run, with "+s.model+"."))
+	return s.onTask.finish(cmp.Or(s.secrets.Mask(result.Answer), "Finished by skillstate run, with "+s.model+"."))
 }

@@ -5,12 +5,13 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path/filepath"
 	"strconv"
 
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-// serve STATUS FILE starts an endpoint at $URL that always gives that answer, and saves the last request as request.json.
+// serve STATUS FILE starts an endpoint at $URL that always gives that answer, and saves the last request as request.json and its key as authorization.
 func serve(ts *testscript.TestScript, _ bool, args []string) {
 	status, err := strconv.Atoi(args[0])
 	ts.Check(err)
@@ -18,6 +19,7 @@ func serve(ts *testscript.TestScript, _ bool, args []string) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		request, _ := io.ReadAll(r.Body)
 		_ = os.WriteFile(saved, request, 0o666)
+		_ = os.WriteFile(filepath.Join(filepath.Dir(saved), "authorization"), []byte(r.Header.Get("Authorization")), 0o666)
 		w.WriteHeader(status)
 		_, _ = io.WriteString(w, answer)
 	}))

@@ -29,6 +29,10 @@ func taskListCommand() *cobra.Command {
 			}
 			count := len(tasks)
 			tasks = slices.DeleteFunc(tasks, func(info task.Info) bool { return !all && !info.IsOpen() && info.Name != task.Main })
+			secrets := findSecrets()
+			for i := range tasks {
+				tasks[i] = tasks[i].Masked(secrets.Mask)
+			}
 			if asJSON {
 				return printJSON(tasks)
 			}
@@ -87,7 +91,7 @@ func taskShowCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		info := at.Task.Info()
+		info := at.Task.Info().Masked(findSecrets().Mask)
 		used, isReadable := at.totals()
 		if asJSON {
 			return printJSON(struct {

@@ -18,17 +18,24 @@ import (
 )
 
 func taskExportCommand() *cobra.Command {
-	return onNamedTask(&cobra.Command{
-		Use: "export [NAME]", Short: "Print a task as one JSON file, with its spec, state, objective, result, log and usage",
+	var options task.ExportOptions
+	cmd := &cobra.Command{
+		Use: "export [NAME]", Short: "Print a task as one JSON file, with its spec, state, sub-states, checkpoints and usage",
 		Example: "  skillstate task export fix-css > fix-css.json",
-	}, exportTask)
+	}
+	cmd.Flags().BoolVar(&options.Log, "log", false, "add the earlier revisions, which hold what later patches removed")
+	cmd.Flags().BoolVar(&options.AllowSecrets, "allow-secrets", false, "export states that hold a credential, as they are")
+	return onNamedTask(cmd, func(at target) error { return exportTask(at, options) })
 }
 
-func exportTask(at target) error {
-	file, err := at.Task.Export()
-	if err != nil {
+func exportTask(at target, options task.ExportOptions) error {
+	file, masked, err := at.Task.ExportWith(options)
+	if errors.Is(err, task.ErrSecret) {
+		return fmt.Errorf("%w; take it out with `skillstate state patch --task %s`, or give --allow-secrets (nothing was exported)", err, at.Task.Name())
+	} else if err != nil {
 		return err
 	}
+	sayMasked(masked)
 	if misfits := misfitsOf(at.Task, at.spec); misfits != nil {
 		warn("the state does not fit its spec, so import will refuse this file; mend it with `skillstate state patch`:\n" + misfits.Error())
 	}
@@ -56,6 +63,9 @@ func importTask(project state.Project, source, name string) (err error) {
 			return err
 		}
 		defer input.Close()
+	}
+	if info, err := input.Stat(); err == nil && info.Size() > task.MaxExportBytes {
+		return fmt.Errorf("%s: %w (nothing was changed)", source, task.ErrTooLarge)
 	}
 	file, err := io.ReadAll(io.LimitReader(input, task.MaxExportBytes+1))
 	if err != nil {

@@ -74,7 +74,7 @@ func main() {
 	}
 	atEndpoint := func(replySchema string) model.Chat {
 		return model.OpenAIChat(model.Endpoint{
-			Model: *name, BaseURL: *baseURL, Key: model.KeyFromEnv(), MaxTokens: *maxTokens, Temperature: temperature, ReplySchema: replySchema,
+			Model: *name, BaseURL: *baseURL, Key: model.KeyFor(*baseURL), MaxTokens: *maxTokens, Temperature: temperature, ReplySchema: replySchema,
 		})
 	}
 	if *compare > 0 {

@@ -15,14 +15,14 @@ func TestClaudeTakesUpATaskThatRunBegan(t *testing.T) {
 		reply := `{"state_patch":{"audit_items":{"$append":["by run"]}},"action":"look"}`
 		_ = json.NewEncoder(w).Encode(object{
 			"choices": []object{{"message": object{"content": reply}}},
-			"usage":   object{"prompt_tokens": 100, "completion_tokens": 7, "prompt_tokens_details": object{"cached_tokens": 60}},
+			"usage":   object{"prompt_tokens": 100, "completion_tokens": 7, "prompt_tokens_details": object{"cached_tokens": 60, "cache_write_tokens": 30}},
 		})
 	}))
 	defer server.Close()
 	p := skillsProject(t, claude, "")
-	run := []string{"run", "--steps", "1", "--model", "m", "--base-url", server.URL}
+	run := []string{"run", "--steps", "1", "--exec", "shell", "--model", "m", "--base-url", server.URL}
 	p.skillstate(append(run, "--skill", "audit", "--task", "THE OBJECTIVE")...)
-	if spent := p.usage("audit-1").Spent; spent.Requests != 1 || spent.Input != 40 || spent.CacheRead != 60 || spent.Output != 7 {
+	if spent := p.usage("audit-1").Spent; spent.Requests != 1 || spent.Input != 10 || spent.CacheWrite != 30 || spent.CacheRead != 60 || spent.Output != 7 {
 		t.Errorf("the run has spent %+v", spent)
 	}
 

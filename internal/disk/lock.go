@@ -1,6 +1,8 @@
 package disk
 
 import (
+	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -31,6 +33,34 @@ type holder struct {
 	Token string `json:"token"`
 }
 
+func newHolder() holder {
+	return holder{os.Getpid(), pidSpace(), strconv.FormatUint(rand.Uint64(), 36)}
+}
+
+// ErrClaimed is the error of a [Folder.Claim] that another process has.
+var ErrClaimed = errors.New("is in use")
+
+// Claim takes name + ".lock" for long work, without waiting, and keeps it until release is called.
+func (f Folder) Claim(name string) (release func(), err error) {
+	if err := f.Prepare(); err != nil {
+		return nil, err
+	}
+	lock, me := name+".lock", newHolder()
+	if got, err := f.try(lock, me); !got {
+		return nil, cmp.Or(err, ErrClaimed)
+	}
+	held, stop := context.WithCancel(context.Background())
+	go func() {
+		for ticks := time.Tick(staleAfter / 4); held.Err() == nil; <-ticks {
+			_ = f.enter(lock, func(root *os.Root) error { return root.Chtimes(lock, time.Time{}, time.Now()) })
+		}
+	}()
+	return func() {
+		stop()
+		f.release(lock, me)
+	}, nil
+}
+
 // WithLock runs action while holding name + ".lock". The action must pass the lock
 // to each write.
 func (f Folder) WithLock(name string, action func(Lock) error) error {
@@ -40,7 +70,7 @@ func (f Folder) WithLock(name string, action func(Lock) error) error {
 		}
 	}
 	lock := name + ".lock"
-	me := holder{os.Getpid(), pidSpace(), strconv.FormatUint(rand.Uint64(), 36)}
+	me := newHolder()
 	for deadline := time.Now().Add(patience); ; time.Sleep(2*time.Millisecond + rand.N(15*time.Millisecond)) {
 		if got, err := f.try(lock, me); err != nil {
 			return err

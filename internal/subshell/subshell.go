@@ -3,6 +3,7 @@
 package subshell
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"os/exec"
@@ -32,10 +33,20 @@ func (c *Capped) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
+// longestWord is more than a credential has.
+const longestWord = 300
+
+// String cuts between words where it can, since half of a credential would not be known for one.
 func (c *Capped) String() string {
-	gap := ""
+	head, tail, gap := c.head, c.tail, ""
 	if c.total > c.Limit {
-		gap = fmt.Sprintf("\n[%d bytes omitted]\n", c.total-c.Limit)
+		if end := bytes.LastIndexAny(head, " \t\n"); end >= 0 && len(head)-end < longestWord {
+			head = head[:end]
+		}
+		if start := bytes.IndexAny(tail, " \t\n") + 1; start > 0 && start < min(longestWord, len(tail)) {
+			tail = tail[start:]
+		}
+		gap = fmt.Sprintf("\n[%d bytes omitted]\n", c.total-len(head)-len(tail))
 	}
-	return strings.ToValidUTF8(string(c.head)+gap+string(c.tail), "\uFFFD")
+	return strings.ToValidUTF8(string(head)+gap+string(tail), "\uFFFD")
 }

@@ -22,8 +22,10 @@ type Model func(ctx context.Context, prompt string) (Reply, error)
 type Reply struct {
 	Text                           string
 	PromptTokens, CompletionTokens int
-	// CachedTokens are those of PromptTokens that were read from a cache.
-	CachedTokens int
+	// These are the parts of PromptTokens that were read from a cache, and written to it.
+	CachedTokens, CacheWriteTokens int
+	// Requests is how many requests the tokens are the sum of, if that is known.
+	Requests int
 	// Reasoning is what came apart from Text. It is recorded, and never read for an answer.
 	Reasoning string
 	// Truncated says that the reply was cut off at a token limit.

@@ -30,8 +30,11 @@ type completion struct {
 		PromptTokens     int `json:"prompt_tokens"`
 		CompletionTokens int `json:"completion_tokens"`
 		Details          struct {
-			CachedTokens int `json:"cached_tokens"`
+			CachedTokens     int `json:"cached_tokens"`
+			CacheWriteTokens int `json:"cache_write_tokens"`
 		} `json:"prompt_tokens_details"`
+		// LiteLLM passes Anthropic's name on.
+		CacheCreationTokens int `json:"cache_creation_input_tokens"`
 	}
 }
 
@@ -46,7 +49,13 @@ func readCompletion(from *url.URL, body []byte) (loop.Reply, error) {
 		return loop.Reply{}, fmt.Errorf("the answer of %s %w. It begins: %s", shown(from), errNoCompletion, plain.Line(string(body), 100))
 	}
 	used := answer.Usage
-	reply := loop.Reply{PromptTokens: used.PromptTokens, CompletionTokens: used.CompletionTokens, CachedTokens: used.Details.CachedTokens}
+	reply := loop.Reply{
+		PromptTokens: used.PromptTokens, CompletionTokens: used.CompletionTokens,
+		CachedTokens: used.Details.CachedTokens, CacheWriteTokens: cmp.Or(used.Details.CacheWriteTokens, used.CacheCreationTokens),
+	}
+	if used.PromptTokens+used.CompletionTokens > 0 {
+		reply.Requests = 1
+	}
 	if len(answer.Choices) == 0 {
 		return reply, nil
 	}

@@ -44,7 +44,7 @@ func refusedRequest(to *url.URL, response *http.Response, body []byte) *failure 
 	f.message = cmp.Or(messageOf(parsed), strings.TrimSpace(string(body)))
 	switch {
 	case f.status == http.StatusUnauthorized:
-		f.advice = "; check the key, which `run` takes from " + strings.Join(KeyVariables(), ", else ")
+		f.advice = "; check the key, which `run` takes from " + keyAdvice
 	case f.status == http.StatusNotFound && strings.Contains(to.Path, "/openai/deployments/") && !to.Query().Has("api-version"):
 		f.advice = "; end the base URL of an Azure deployment with ?api-version=VERSION"
 	case f.status == http.StatusNotFound:

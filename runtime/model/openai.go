@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"os"
 	"regexp"
 	"strings"
 	"sync/atomic"
@@ -15,17 +14,6 @@ import (
 
 	"github.com/skillstate/skillstate/runtime/loop"
 )
-
-// KeyVariables are where [KeyFromEnv] looks, in order.
-func KeyVariables() []string { return []string{"SKILLSTATE_API_KEY", "OPENAI_API_KEY"} }
-
-// KeyFromEnv returns the API key, or "".
-func KeyFromEnv() (key string) {
-	for _, name := range KeyVariables() {
-		key = cmp.Or(key, strings.TrimSpace(os.Getenv(name)))
-	}
-	return key
-}
 
 // Endpoint is a chat-completions API.
 type Endpoint struct {
@@ -82,9 +70,11 @@ func OpenAIChat(endpoint Endpoint) Chat {
 		if badURL != nil {
 			return loop.Reply{}, badURL
 		}
+		var earlier loop.Reply
 		for attempt, backoff := 1, cmp.Or(endpoint.Backoff, time.Second/2); ; attempt, backoff = attempt+1, backoff*2 {
 			reply, err := c.ask(ctx, turns)
-			if err == nil || !mayPass(err) {
+			addSpent(&reply, earlier)
+			if earlier = reply; err == nil || !mayPass(err) {
 				return reply, err
 			} else if attempt == attempts {
 				return reply, fmt.Errorf("%d attempts failed: %w", attempts, err)
@@ -95,11 +85,20 @@ func OpenAIChat(endpoint Endpoint) Chat {
 			}
 			select {
 			case <-ctx.Done():
-				return loop.Reply{}, fmt.Errorf("%w, while waiting after: %w", ctx.Err(), err)
+				return reply, fmt.Errorf("%w, while waiting after: %w", ctx.Err(), err)
 			case <-time.After(max(backoff, asked)):
 			}
 		}
 	}
+}
+
+// addSpent counts what another request for the same reply has cost.
+func addSpent(reply *loop.Reply, other loop.Reply) {
+	reply.Requests += other.Requests
+	reply.PromptTokens += other.PromptTokens
+	reply.CompletionTokens += other.CompletionTokens
+	reply.CachedTokens += other.CachedTokens
+	reply.CacheWriteTokens += other.CacheWriteTokens
 }
 
 // client remembers what its server has turned out to need.
@@ -112,7 +111,10 @@ type client struct {
 // ask is one attempt. It takes more than one request only to learn what the server needs.
 func (c *client) ask(ctx context.Context, turns []string) (loop.Reply, error) {
 	reply, err := c.send(ctx, turns, c.ReplySchema, c.MaxTokens)
-	if c.ReplySchema == "" {
+	if err == nil {
+		err = c.checkWindow(ctx, turns, &reply)
+	}
+	if err == nil || c.ReplySchema == "" {
 		return reply, err
 	}
 	f := failureIn(err)
@@ -121,7 +123,8 @@ func (c *client) ask(ctx context.Context, turns []string) (loop.Reply, error) {
 	isFault := f.status == http.StatusInternalServerError || f.status == http.StatusNotImplemented
 	isRefused := (isInvalid || isFault) && namesSchema.MatchString(f.message)
 	if isInvalid && !isRefused { // The message does not say, but a short request without the schema does.
-		_, without := c.send(ctx, turns, "", probeTokens)
+		probe, without := c.send(ctx, turns, "", probeTokens)
+		addSpent(&reply, probe)
 		isRefused = without == nil
 	}
 	if isRefused {

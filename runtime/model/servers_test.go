@@ -74,7 +74,7 @@ func TestTheShapesOfAReply(t *testing.T) {
 		choice(`"message":{"content":"ab","reasoning":null,"reasoning_content":"r"}`):                                                                                                        both,
 		choice(`"message":{"content":null,"reasoning":"r"},"finish_reason":"length"`):                                                                                                        {Reasoning: "r", Truncated: true},
 		choice(`"message":{"content":[{"type":"thinking","thinking":[{"type":"text","text":"r"}]},{"type":"text","text":"a"},{"type":"reasoning","text":"no"},{"type":"text","text":"b"}]}`): both,
-		"200 \n\n  " + `{"created":1.5,"choices":[],"usage":{"prompt_tokens":9,"completion_tokens":2,"prompt_tokens_details":{"cached_tokens":7}}}`:                                          {PromptTokens: 9, CompletionTokens: 2, CachedTokens: 7},
+		"200 \n\n  " + `{"created":1.5,"choices":[],"usage":{"prompt_tokens":9,"completion_tokens":2,"prompt_tokens_details":{"cached_tokens":7,"cache_write_tokens":1}}}`:                   {PromptTokens: 9, CompletionTokens: 2, CachedTokens: 7, CacheWriteTokens: 1, Requests: 1},
 	} {
 		if reply, err := always(t, answer).model("/v1", model.Endpoint{})(t.Context(), "p"); err != nil || reply != want {
 			t.Errorf("%s: %+v, %v", answer, reply, err)

@@ -62,7 +62,7 @@ func (r *Report) tables() []table {
 		{title: "Comparison", rows: [][]string{
 			{"Prompts", "Characters", "Ratio"},
 			{"This run, retries included", n(c.StateChars + m.RetryPromptChars), "1.00x"},
-			{"True baseline: the procedure once, plus every earlier observation and reply", n(c.TranscriptChars), fmt.Sprintf("%.2fx", c.TranscriptFactor)},
+			{"This run as one transcript: the procedure once, plus every earlier observation and reply", n(c.TranscriptChars), fmt.Sprintf("%.2fx", c.TranscriptFactor)},
 			{"Upper bound: every earlier prompt again, (T+1)/2 by construction", n(c.ConversationChars), fmt.Sprintf("%.2fx", c.ReductionFactor)},
 		}, note: "Characters are not cost: a provider caches most of a conversation. The upper bound's ratio leaves retries out."},
 		{title: "Step History", rows: history},

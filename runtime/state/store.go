@@ -49,6 +49,14 @@ func (s *Store) Read() (json.RawMessage, error) {
 	return []byte(ojson.Compact(state)), nil
 }
 
+// Claim keeps a second loop off this state, until release is called or the process ends. It holds up no write.
+func (s *Store) Claim() (release func(), err error) {
+	if release, err = s.records.Claim(s.prefix + ".run.json"); errors.Is(err, disk.ErrClaimed) {
+		err = fmt.Errorf("%s %w by another run; wait for that to end, or give this one another task or statePath", s.Path(), err)
+	}
+	return release, err
+}
+
 // Step is the number of patches accepted since the state began or was reset.
 func (s *Store) Step() int { return int(ojson.As[float64](s.meta(), "step")) }
 

@@ -2,6 +2,7 @@ package task
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -22,6 +23,9 @@ import (
 // MaxExportBytes is the size of the largest file that [Import] reads.
 const MaxExportBytes = 256 << 20
 
+// ErrTooLarge is the error for a larger one.
+var ErrTooLarge = fmt.Errorf("it is over the limit of %d MiB", MaxExportBytes>>20)
+
 // maxRevision leaves room to count on, in a 32-bit int too.
 const maxRevision = 1 << 30
 
@@ -31,13 +35,14 @@ type checkedExport struct {
 	spec *specs.Spec
 	// skillFile is the task's skill.json, or nil if spec is not a stateful skill's.
 	skillFile []byte
-	log       []*ojson.Object
-	usage     *ojson.Object
+	// files are the revisions, the checkpoints and the sub-states, by their names in the task's folder.
+	files   map[string]*ojson.Object
+	patches int
 }
 
 func readExport(text []byte) (*checkedExport, error) {
 	if len(text) > MaxExportBytes {
-		return nil, fmt.Errorf("it is over the limit of %d MiB", MaxExportBytes>>20)
+		return nil, ErrTooLarge
 	}
 	top, err := ojson.ParseObject(text)
 	switch {
@@ -45,15 +50,15 @@ func readExport(text []byte) (*checkedExport, error) {
 		return nil, fmt.Errorf("it is not a JSON object: %w", err)
 	case top.Get("format") != exportFormat:
 		return nil, fmt.Errorf(`it lacks "format": %q; make it with `+"`skillstate task export`", exportFormat)
-	case top.Get("version") != float64(exportVersion):
-		return nil, fmt.Errorf("its version is %s, and this release reads %d", plain.Shorten(ojson.Compact(top.Get("version")), 50), exportVersion)
+	case top.Get("version") != 1.0 && top.Get("version") != float64(exportVersion):
+		return nil, fmt.Errorf("its version is %s, and this release reads up to %d", plain.Shorten(ojson.Compact(top.Get("version")), 50), exportVersion)
 	}
-	for _, member := range []string{"name", "status", "state", "spec", "log"} {
+	for _, member := range []string{"name", "status", "state", "spec"} {
 		if top.Get(member) == nil {
 			return nil, fmt.Errorf("it has no %q", member)
 		}
 	}
-	var in checkedExport
+	in := checkedExport{files: map[string]*ojson.Object{}}
 	if err := decode(bytes.TrimPrefix(text, []byte(place.BOM)), &in.exported, true); err != nil {
 		return nil, err
 	}
@@ -72,14 +77,19 @@ func readExport(text []byte) (*checkedExport, error) {
 	if err := in.checkState(); err != nil {
 		return nil, err
 	}
-	if err := in.readLog(); err != nil {
+	if err := in.readHistory("", in.exportedState); err != nil {
 		return nil, err
+	}
+	for i, sub := range in.SubStates {
+		if err := in.readSubState(sub); err != nil {
+			return nil, fmt.Errorf("subStates[%d]: %w", i, err)
+		}
 	}
 	if in.Usage != nil {
 		if err := taskdir.CheckUsage(in.Usage); err != nil {
 			return nil, fmt.Errorf("usage: %w", err)
 		}
-		in.usage = ojson.As[*ojson.Object](top, "usage")
+		in.files[taskdir.UsageName] = ojson.As[*ojson.Object](top, "usage")
 	}
 	return &in, nil
 }
@@ -161,9 +171,44 @@ func checkStorable(text []byte) error {
 	return nil
 }
 
-func (in *checkedExport) readLog() error {
+func (in *checkedExport) readSubState(sub exportedSubState) error {
+	prefix := taskdir.AgentPrefix(sub.Agent)
+	if sub.Agent == "" || sub.Agent != taskdir.CleanName(sub.Agent) || in.files[prefix+state.FileName] != nil {
+		return fmt.Errorf("%q is not an agent id, or is there twice", plain.Shorten(sub.Agent, 200))
+	}
+	if err := checkStorable(sub.State); err != nil {
+		return err
+	}
+	content, _ := state.Envelope(sub.State)
+	in.files[prefix+state.FileName], _ = ojson.ParseObject(content)
+	meta := ojson.NewObject("status", cmp.Or(sub.Status, "running"), "lastActivityAt", taskdir.Now())
+	if sub.Result != "" {
+		meta.Set("result", sub.Result)
+	}
+	in.files[prefix+taskdir.MetaName] = meta
+	return in.readHistory(prefix, sub.exportedState)
+}
+
+// readHistory reads the checkpoints and the revisions of the state whose files begin with prefix.
+func (in *checkedExport) readHistory(prefix string, saved exportedState) error {
+	for i, text := range saved.Checkpoints {
+		var checkpoint struct {
+			Seq   uint32          `json:"seq"`
+			Label string          `json:"label"`
+			State json.RawMessage `json:"state"`
+		}
+		err := decode(text, &checkpoint, false)
+		if err == nil {
+			err = checkStorable(checkpoint.State)
+		}
+		if err != nil {
+			return fmt.Errorf("checkpoints[%d]: %w", i, err)
+		}
+		name := fmt.Sprintf("%scheckpoints/%d-%s.json", prefix, checkpoint.Seq, cmp.Or(taskdir.CleanName(checkpoint.Label), "checkpoint"))
+		in.files[name], _ = ojson.ParseObject(text)
+	}
 	previous := -1
-	for i, text := range in.Log {
+	for i, text := range saved.Log {
 		var revision Revision
 		entry, err := ojson.ParseObject(text)
 		if err != nil || ojson.TypeOf(entry.Get("revision")) == "null" || !entry.Has("time") {
@@ -178,7 +223,10 @@ func (in *checkedExport) readLog() error {
 		if revision.Number <= previous || revision.Number > maxRevision {
 			return fmt.Errorf("log[%d]: revision %d is out of order or out of range", i, revision.Number)
 		}
-		previous, in.log = revision.Number, append(in.log, entry)
+		previous, in.files[fmt.Sprintf("%srevisions/%d.json", prefix, revision.Number)] = revision.Number, entry
+		if prefix == "" && entry.Has("patch") {
+			in.patches++
+		}
 	}
 	return nil
 }

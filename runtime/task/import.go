@@ -45,13 +45,8 @@ func Import(project state.Project, file []byte, name string) (*Task, error) {
 		if t.isTaken() && !t.isUnusedMain() {
 			return fmt.Errorf("%w %q", ErrExists, t.Name())
 		}
-		for _, entry := range in.log {
-			if err := t.dir.Write("revisions/"+ojson.Compact(entry.Get("revision"))+".json", entry, lock); err != nil {
-				return err
-			}
-		}
-		if in.usage != nil {
-			if err := t.dir.Write(taskdir.UsageName, in.usage, lock); err != nil {
+		for name, content := range in.files {
+			if err := t.dir.Write(name, content, lock); err != nil {
 				return err
 			}
 		}
@@ -88,9 +83,13 @@ func (t *Task) isUnusedMain() bool {
 	text, err := store.Read()
 	current, _ := ojson.Parse(text)
 	initial, _ := ojson.Parse(spec.InitialState)
-	revisions, _ := t.dir.Folder.Names("revisions/")
+	for _, dir := range []string{"revisions/", "checkpoints/", "agents/"} {
+		if names, _ := t.dir.Folder.Names(dir); len(names) > 0 {
+			return false
+		}
+	}
 	info := t.Info()
-	return err == nil && ojson.Equal(current, initial) && len(revisions) == 0 && info.Objective+info.Result == ""
+	return err == nil && ojson.Equal(current, initial) && info.Objective+info.Result == ""
 }
 
 // books returns the record and the meta of the imported task.
@@ -109,13 +108,7 @@ func (in *checkedExport) books() (record, meta *ojson.Object, err error) {
 	for member, value := range value.(*ojson.Object).All() {
 		record.Set(member, value)
 	}
-	patches := 0.0
-	for _, entry := range in.log {
-		if entry.Has("patch") {
-			patches++
-		}
-	}
-	meta = ojson.NewObject("step", patches, "startedAt", record.Get("createdAt"), "status", "running", "lastActivityAt", taskdir.Now())
+	meta = ojson.NewObject("step", float64(in.patches), "startedAt", record.Get("createdAt"), "status", "running", "lastActivityAt", taskdir.Now())
 	if taskdir.IsFinished(record) {
 		taskdir.CopyEnding(meta, record)
 	}

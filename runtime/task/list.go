@@ -38,6 +38,15 @@ type Info struct {
 // IsOpen reports whether the task has not been finished.
 func (i Info) IsOpen() bool { return i.Status == taskdir.Open }
 
+// Masked returns a copy whose objective and results have gone through mask.
+func (i Info) Masked(mask func(string) string) Info {
+	i.Objective, i.Result, i.EarlierResults = mask(i.Objective), mask(i.Result), slices.Clone(i.EarlierResults)
+	for n := range i.EarlierResults {
+		i.EarlierResults[n].Result = mask(i.EarlierResults[n].Result)
+	}
+	return i
+}
+
 // Info describes the task.
 func (t *Task) Info() Info {
 	record := t.dir.Record("")

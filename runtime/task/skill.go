@@ -66,6 +66,12 @@ func loadSkill(project state.Project, name string) (*specs.Spec, error) {
 	return spec, err
 }
 
+// SpecOf returns the spec that [Create] would give a task of that skill.
+func SpecOf(project state.Project, skill string) (*specs.Spec, error) {
+	spec, _, err := findSkill(project, skill)
+	return spec, err
+}
+
 // findSkill returns the spec of a new task: a stateful skill's, else the project's.
 func findSkill(project state.Project, name string) (spec *specs.Spec, isStateful bool, err error) {
 	if spec, err = loadSkill(project, name); err == nil {

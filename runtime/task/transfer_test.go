@@ -17,13 +17,26 @@ func anExport(t *testing.T) []byte {
 	must(work.Finish(p.spec, "", "too soon"))
 	p.patch("css", "s1", `{"goal":"header"}`)
 	must(work.Finish(p.spec, "", "fixed"))
-	return must(work.Export())
+	must(must(work.Store(p.spec, "")).Checkpoint("early"))
+	scout := must(work.Store(p.spec, "scout"))
+	must(scout.Patch([]byte(`{"notes":"scouted"}`), "test"))
+	must(scout.Checkpoint("found"))
+	must(work.Finish(p.spec, "scout", "seen"))
+	return withLog(work)
+}
+
+func withLog(work *task.Task) []byte {
+	file, _, err := work.ExportWith(task.ExportOptions{Log: true})
+	return must(file, err)
 }
 
 func TestATaskGoesOnInAnotherClone(t *testing.T) {
 	file, p := anExport(t), newProject(t)
 	work := must(task.Import(p.Project, file, ""))
-	same(t, string(must(work.Export())), string(file))
+	same(t, string(withLog(work)), string(file))
+	same(t, strings.Contains(string(must(work.Export())), `"log"`), false)
+	same(t, p.has("tasks/css/checkpoints/1-early.json") && p.has("tasks/css/agents/scout/checkpoints/1-found.json"), true)
+	contains(t, string(must(must(work.Store(p.spec, "scout")).Read())), "scouted")
 	same(t, p.has("tasks/css/domain.json") || p.has("tasks.json"), false)
 	same(t, p.patch("css", "", `{"notes":"on"}`).Revision, 2)
 	same(t, work.Info().Objective, "Fix <it> & go")
@@ -37,9 +50,11 @@ func TestATaskGoesOnInAnotherClone(t *testing.T) {
 func TestAnotherSpecComesAlong(t *testing.T) {
 	from, to := newProject(t), newProject(t)
 	from.patch("main", "", `{"goal":"earlier work"}`)
+	must(must(from.Open(from.spec, "")).Checkpoint("early"))
+	must(must(from.Open(from.spec, "scout")).Patch([]byte(`{"goal":"earlier work"}`), "test"))
 	must(from.task("main", "").Restart(from.spec, must(specs.Load("@software")), "test"))
 	from.patch("main", "", `{"next_action":"build"}`)
-	file := must(from.task("main", "").Export())
+	file := withLog(from.task("main", ""))
 	same(t, strings.Contains(string(file), "earlier work"), false)
 
 	same(t, must(must(task.Import(to.Project, file, "theirs")).Spec()).ID, "software")
@@ -65,7 +80,7 @@ func TestABrokenExportIsRefusedWhole(t *testing.T) {
 		"":                             "not a JSON object",
 		string(good[:len(good)/2]):     "not a JSON object",
 		`{"version":1,"state":{}}`:     `lacks "format"`,
-		with("version", "2"):           "its version is 2",
+		with("version", "3"):           "its version is 3",
 		with("name", `"../x"`):         "is not a task's name",
 		with("status", `"odd"`):        `the status "odd"`,
 		with("objective", "7"):         `"objective" cannot be of type number`,
@@ -79,6 +94,9 @@ func TestABrokenExportIsRefusedWhole(t *testing.T) {
 		with("usage", `{"cuts":-1}`):   `usage: "cuts" has a value of the wrong kind`,
 		with("log", "[1]"):             "log[0] is not an object",
 
+		with("subStates", `[{"agent":"../x","state":{}}]`):     `subStates[0]: "../x" is not an agent id`,
+		with("subStates", `[{"agent":"x"}]`):                   "subStates[0]: the state is not an object",
+		with("checkpoints", `[{"seq":-1,"state":{}}]`):         `checkpoints[0]: "seq" cannot be of type number`,
 		with("state", `{"progress":[9007199254740993]}`):       "progress[0] is a number too large",
 		with("state", `{"progress":[{"__proto__":1}]}`):        "__proto__",
 		with("log", `[{"revision":"../x",`+at+`,"state":{}}]`): `log[0]: "revision" cannot be of type string`,

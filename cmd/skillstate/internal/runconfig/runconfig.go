@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/skillstate/skillstate/internal/ojson"
+	"github.com/skillstate/skillstate/internal/skilldir"
 )
 
 // Config holds the settings. An empty SpecPath or StatePath is the project's own.
@@ -66,11 +67,13 @@ const defaultFile = "skillstate.json"
 
 func read(given string) (*ojson.Object, error) {
 	file := cmp.Or(given, defaultFile)
-	text, err := os.ReadFile(file)
+	text, err := skilldir.Read(file)
 	if given == "" && errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot read the config: %w", err)
+	} else if len(text) > skilldir.MaxBytes {
+		return nil, fmt.Errorf("%s is over the limit of 1 MiB, so it is hardly a config", file)
 	}
 	tree, err := ojson.Syntax(text)
 	if err != nil {
