@@ -37,7 +37,7 @@ func render(t *testing.T, options gen.Options, name string) gen.Artifact {
 
 func TestOptions(t *testing.T) {
 	for dir, want := range map[string]string{
-		`tools/a "$b"`: `mise x -- node "$(set CLAUDE_PROJECT_DIR $env:CLAUDE_PROJECT_DIR)$CLAUDE_PROJECT_DIR/tools/a \"\$b\"/user-prompt-submit.cjs" user-prompt-submit`,
+		`tools/a "$b"`: `mise x -- node "$(set CLAUDE_PROJECT_DIR $env:CLAUDE_PROJECT_DIR)$CLAUDE_PROJECT_DIR/tools/a $(echo '"')$(echo '$')b$(echo '"')/user-prompt-submit.cjs" user-prompt-submit`,
 		`C:\glue`:      `mise x -- node "C:/glue/user-prompt-submit.cjs" user-prompt-submit`,
 	} {
 		options := gen.Options{Hosts: []string{"claude"}, ScriptDir: dir, HookCommand: "mise x -- node", Timeout: 4500 * time.Millisecond}

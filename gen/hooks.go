@@ -169,7 +169,7 @@ func (b *builder) refuseEarlierOverride(template string) {
 // ourCommand matches a command that runs one of the named scripts and does nothing else.
 func ourCommand(runner, dir string, names []string) *regexp.Regexp {
 	node := `(?:(?:\S*/env )?(?:\S*[/\\])?node(?:\.exe)?|` + regexp.QuoteMeta(runner) + `)(?: -e "[^"]*")?`
-	anyFolder := `(?:"(?:(?:[^"\\]|\\.)*[/\\])?|(?:\S*/)?)`
-	ourFolder := strings.ReplaceAll(regexp.QuoteMeta(shellEscapes.Replace(dir)+"/"), "/", `[/\\]+`)
+	anyFolder := `(?:"(?:(?:[^"\\]|\\.|\$\(echo '.'\))*[/\\])?|(?:\S*/)?)`
+	ourFolder := strings.ReplaceAll(`(?:`+regexp.QuoteMeta(shellEscaped(dir))+`|`+regexp.QuoteMeta(backslashEscapes.Replace(dir))+`)/`, "/", `[/\\]+`)
 	return regexp.MustCompile(`^` + node + ` ` + anyFolder + ourFolder + `(` + strings.Join(names, "|") + `)\.cjs"?(?: \$PPID)?(?: [A-Za-z-]+)?(?:; exit 0)?$`)
 }

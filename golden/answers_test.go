@@ -115,9 +115,13 @@ func TestEveryHookCommandRunsUnderShAndPowerShell(t *testing.T) {
 			p := newProject(t, notes)
 			p.write("sub/file", "")
 			p.cwd, p.env = "sub", []string{"POWERSHELL_TELEMETRY_OPTOUT=1", "POWERSHELL_UPDATECHECK=Off"}
-			p.write("../../home/.codex/config.toml", "")
-			must(p.command(builtCLI(), "install").Output())
-			for _, config := range []string{".claude/settings.json", ".codex/hooks.json", "../../home/.codex/hooks.json"} {
+			const machine = "../../home/$a `b \"c\" it's “d” $(e)"
+			p.write(machine+"/config.toml", "")
+			p.env = append(p.env, "CODEX_HOME="+p.path(machine))
+			for range 2 { // The second must know the first's commands for its own.
+				must(p.command(builtCLI(), "install").Output())
+			}
+			for _, config := range []string{".claude/settings.json", ".codex/hooks.json", machine + "/hooks.json"} {
 				for i, handler := range must(hooks.List([]byte(p.read(config)))) {
 					payload, want := object{"session_id": fmt.Sprint(config, i)}, "Current skill state"
 					if strings.HasPrefix(handler.Event, "PostToolUse") {
