@@ -53,8 +53,7 @@ func (f ServerFile) Servers() (names []string) {
 	return names
 }
 
-// keepServersInSight refuses a plan after which a wired host would no longer start a server of the user's.
-// Of any other host it only warns, since release a9b3781 made such plans.
+// keepServersInSight refuses a plan after which a host, wired or not, would no longer start a server of the user's.
 func (s Setup) keepServersInSight(plan *merge.Plan, wired []string) error {
 	for _, host := range gen.Hosts() {
 		before, after := ServerFiles(s.Project.Root, host), ServerFiles(s.Project.Root, host, plan.Changes()...)
@@ -70,7 +69,7 @@ func (s Setup) keepServersInSight(plan *merge.Plan, wired []string) error {
 		}
 		problem := fmt.Sprintf(`%s: with skillstate's entry in %s, %s no longer starts your servers %s; move them under "mcpServers" in %[2]s`,
 			before[0].Path, after[0].Path, host.Title, strings.Join(hidden, ", "))
-		if !s.Force && slices.Contains(wired, host.Name) {
+		if !s.Force {
 			return fmt.Errorf("%s, or go on with --force", problem)
 		}
 		plan.Warnings = append(plan.Warnings, problem)
