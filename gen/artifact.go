@@ -52,6 +52,8 @@ type Artifact struct {
 	PreferredKey []string
 	// UsersChoice names a member of the entry that keeps whatever value the user gives it.
 	UsersChoice string
+	// Switch names a member of the entry that no shared file may turn on. It is taken out where it is true.
+	Switch string
 	// Strict is true if the host ignores a file with a comment or a trailing comma.
 	Strict bool
 	// StrictButComments is true if the host takes comments, but does not start with a trailing comma or a BOM in the file.

@@ -19,9 +19,11 @@ func codex() Host {
 		MachineSteps: []string{`Trust its hooks once: choose "Trust all and continue" when Codex starts, or later /hooks.`},
 		SkillFolders: []string{".agents/skills", ".codex/skills"}, NeedsFrontMatter: true,
 		ExperimentalCuts: true,
-		runtimeEntries:   []string{"hooks/reset.js:runResetHook", briefSessionStart, codexResets},
-		plan:             planCodex,
-		planMachine:      func(b *builder, home string) { planCodexLayer(b, "", "hooks/skillstate", home) },
+		// --enable would replace the table's messages, and the user's own config would reach projects that have no hooks.
+		CutsStep:       "For cuts, trust the hooks first, then start or resume with `codex -c features.token_budget.enabled=true`. Without that flag history is not cut.",
+		runtimeEntries: []string{"hooks/reset.js:runResetHook", briefSessionStart, codexResets},
+		plan:           planCodex,
+		planMachine:    func(b *builder, home string) { planCodexLayer(b, "", "hooks/skillstate", home) },
 	}
 }
 
@@ -31,10 +33,11 @@ func planCodex(b *builder) {
 	dir := b.scriptDir(".codex/hooks/skillstate")
 	planCodexLayer(b, ".codex", dir, "")
 	if b.wantsExperimentalCuts() {
+		// The table only words the feature's messages. On without trusted hooks it loses the task, so each person turns it on.
 		b.add(Artifact{
 			Name: "codex/cuts-feature", Kind: Table, Path: ".codex/config.toml", Key: []string{"features", "token_budget"},
-			UsersChoice: "enabled",
-			// Left on without our hooks it would lose tasks, so either of its texts makes it ours.
+			Switch: "enabled",
+			// Both texts name what only our hooks and server provide, so either makes it ours.
 			Optional: true, Ours: regexp.MustCompile(`^(?:Call new_context only when a skillstate note asks\.|History will soon be dropped, with no summary\. Now call state_patch)`),
 		}, "codex/cuts.toml.tmpl", b.data)
 	}

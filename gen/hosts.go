@@ -27,6 +27,8 @@ type Host struct {
 	Cuts bool
 	// ExperimentalCuts is true if that takes the spec member of the same name.
 	ExperimentalCuts bool
+	// CutsStep is what each person must then do, since no generated file turns those cuts on.
+	CutsStep string
 	// SkillFolders are where it finds a project's skills. Generated ones go into the first.
 	SkillFolders []string
 	// NeedsFrontMatter is true if it may pass over a SKILL.md that has no name and description there.

@@ -118,6 +118,10 @@ func (s *session) addEntry(a gen.Artifact, file *Change, record *fileRecord) (af
 	switch s.ownerOfEntry(a, old, found) {
 	case us:
 		after, err = updateEntry(e, file.After, key, old, wanted, a.UsersChoice)
+		if members, _ := old.(*ojson.Object); err == nil && a.Switch != "" && members.Get(a.Switch) == true {
+			s.notef("%s: took %s = true out of %s, since each person turns that on", file.Path, a.Switch, name)
+			after, err = e.remove(after, append(slices.Clone(key), a.Switch), nil)
+		}
 		return after, true, err
 	case predecessor:
 		s.notef("%s: replaced the npm predecessor's %s", file.Path, name)

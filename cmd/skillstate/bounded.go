@@ -40,7 +40,7 @@ func boundedCommands() []*cobra.Command {
 		{
 			Use: "start [DOMAIN|PATH]", Short: "Bound the history of the next session that prompts",
 			Long: `Bound the history of the next session that prompts, in ` + hostTitles(func(host gen.Host) bool { return host.Cuts }) + `.
-In ` + hostTitles(cutsExperimentally) + `, the spec also needs "experimentalCuts": true.
+In ` + hostTitles(cutsExperimentally) + `, the spec also needs "experimentalCuts": true, and the session a flag that this command names.
 
 With no argument it keeps the state, and uses the project's spec, or on a task other than
 main that task's. With another domain (a built-in, a name under domains/, or a path) it
@@ -134,7 +134,7 @@ func anyOf(names []string, can func(gen.Host) bool) bool {
 	return slices.ContainsFunc(gen.Hosts(), func(host gen.Host) bool { return can(host) && slices.Contains(names, host.Name) })
 }
 
-// warnOfUncutHosts names the wired hosts in which bounding will have no effect.
+// warnOfUncutHosts names the wired hosts in which bounding will have no effect, or none without a further step.
 func warnOfUncutHosts(root string) {
 	wired, _ := wiring.Wired(root)
 	if packed, _ := disk.State(filepath.Join(root, disk.DirName)).Names("packed/"); len(packed) > 0 {
@@ -144,7 +144,13 @@ func warnOfUncutHosts(root string) {
 		warn("history can be cut only in " + hostTitles(canCut) + ", and this project is wired for none of them; see `skillstate init --host`")
 		return
 	}
-	if spec := wiring.GeneratedSpec(root); !anyOf(wired, cutsByDefault) && spec != nil && !spec.ExperimentalCuts {
+	spec := wiring.GeneratedSpec(root)
+	for _, host := range gen.Hosts() {
+		if host.ExperimentalCuts && slices.Contains(wired, host.Name) && spec != nil && spec.ExperimentalCuts {
+			warn(host.Title + ": " + host.CutsStep)
+		}
+	}
+	if !anyOf(wired, cutsByDefault) && spec != nil && !spec.ExperimentalCuts {
 		warn("history is not cut in " + hostTitles(cutsExperimentally) + `; for that, set "experimentalCuts": true in skill-spec.json, and run ` + "`skillstate init`")
 	}
 	if uncut := hostTitles(func(host gen.Host) bool { return !canCut(host) && slices.Contains(wired, host.Name) }); uncut != "" {

@@ -120,6 +120,9 @@ func (f initFlags) setUp(setup wiring.Setup) error {
 	say("\nCommit the generated files and skill-spec.json. Then, once on each machine:")
 	for _, host := range result.Hosts {
 		sayf("  %s\n    - %s\n", host.Name, strings.Join(host.NextSteps, "\n    - "))
+		if host.ExperimentalCuts && result.Spec.ExperimentalCuts {
+			say("    - " + host.CutsStep)
+		}
 	}
 	return nil
 }

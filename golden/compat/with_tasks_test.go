@@ -82,3 +82,14 @@ func TestARunOnATaskResumes(t *testing.T) {
 	f.contains(f.read("project/prompt"), "THE TASK", "THE OBSERVATION")
 	f.has(f.cli("task", "show", "by-run", "--json"), `{"status":"completed","result":"OVER"}`)
 }
+
+func TestAnUpgradeTakesCodexsSwitchOutOfTheSharedConfig(t *testing.T) {
+	const config, on = "project/.codex/config.toml", "enabled = true\n"
+	f := unpacked(t, WithTasks)
+	released := f.read(config)
+	f.contains(released, "[features.token_budget]\n"+on)
+	f.upgrade()
+	if got := f.read(config); got != strings.Replace(released, on, "", 1) {
+		t.Errorf("the config is now\n%s", got)
+	}
+}

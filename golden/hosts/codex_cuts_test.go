@@ -32,9 +32,14 @@ func resettingProject(t testing.TB, members string) *project {
 	return p
 }
 
+// withCuts is how a person turns on the feature that cuts need.
+func withCuts(args ...string) []string {
+	return append([]string{"-c", "features.token_budget.enabled=true"}, args...)
+}
+
 func (p *project) codex(host harness.Host, prompts []string, script ...harness.Reply) harness.Session {
 	session := p.session(host, prompts, script...)
-	session.BypassHookTrust = true
+	session.BypassHookTrust, session.Args = true, withCuts()
 	return session
 }
 
@@ -64,7 +69,7 @@ func TestCodexIsAskedDeniedAndCut(t *testing.T) {
 		id := regexp.MustCompile(`session id: (\S+)`).FindStringSubmatch(log.Stderr)[1]
 		for i, args := range [][]string{{"resume", id}, {"fork", id}} {
 			session = p.codex(host, []string{"after the " + args[0]}, work(host, 6+i), harness.Together(save(host, args[0]), newContext))
-			session.Args = args
+			session.Args = withCuts(args...)
 			sent = harness.Run(t, session).Main()
 			once(t, sent[0].Text(), frame)
 			lacks(t, sent[0].Text(), output(1))
@@ -98,15 +103,46 @@ func TestAFaultLeavesCodexsHistoryWhole(t *testing.T) {
 	contains(t, sent[3].Text(), frame)
 }
 
-func TestCodexIsNeitherAskedNorDeniedWithItsFeatureDisabled(t *testing.T) {
+func TestACommittedConfigCostsNoTeammateTheirTask(t *testing.T) {
 	t.Parallel()
-	p, host := resettingProject(t, byBudget), harness.Codex
-	p.run("sed", "-i", "s/^enabled = true/enabled = false/", ".codex/config.toml")
-	p.skillstate("init")
-	p.skillstate("start")
-	sent := harness.Run(t, p.codex(host, []string{"go"}, work(host, 1), work(host, 2), work(host, 3), work(host, 4))).Main()
-	contains(t, last(sent).Text(), output(1), output(2), output(3), output(4))
-	lacks(t, last(sent).Text(), "new_context", asking)
+	p, host := resettingProject(t, ""), harness.Codex
+	log := harness.Run(t, p.session(host, []string{"THE TASK"}, work(host, 1).WithTokens(900_000)))
+	lacks(t, log.Main()[0].Text(), "new_context", injected)
+	contains(t, last(log.Main()).Text(), "THE TASK", harness.Summary)
+}
+
+func TestCodexIsNeitherAskedNorDeniedWithItsFeatureOff(t *testing.T) {
+	each(t, codexes, func(t *testing.T, host harness.Host) {
+		p := resettingProject(t, byBudget)
+		contains(t, p.skillstate("start"), "codex "+strings.Join(withCuts(), " "))
+		for turn, isOn := range []bool{false, true, false} {
+			// With the feature on, the turn ends with a cut overdue.
+			session := p.codex(host, []string{"go"}, works(host, 10*turn, 10*turn+3)...)
+			if session.Continue = turn > 0; !isOn {
+				session.Args = nil
+			}
+			sent := harness.Run(t, session).Main()
+			var told string
+			for _, request := range sent[1:] {
+				told += request.LastResults()
+			}
+			if isOn {
+				contains(t, sent[0].LastResults()+told, asking, "Denied for now")
+				continue
+			}
+			lacks(t, told, "new_context", asking, "Denied")
+			lacks(t, sent[0].LastResults(), asking)
+			contains(t, told, output(10*turn), output(10*turn+3))
+		}
+	})
+}
+
+func TestCodexsFeatureIsTurnedOnByThePersonsOwnConfigToo(t *testing.T) {
+	t.Parallel()
+	p := resettingProject(t, "")
+	p.run("sh", "-c", `mkdir ~/.codex && printf '[features.token_budget]\nenabled = true\n' >~/.codex/config.toml`)
+	sent := harness.Run(t, p.session(harness.Codex, []string{"go"})).Main()
+	contains(t, sent[0].Text(), "Call new_context only when a skillstate note asks")
 }
 
 func TestWhatCodexSaysOnceOutlastsAReset(t *testing.T) {
@@ -134,7 +170,7 @@ func TestWhatCodexSaysOnceOutlastsAReset(t *testing.T) {
 				reset = reset[1:]
 			}
 			session := p.codex(host, []string{"use $short and $long"}, host.Shell("cat .agents/skills/read/SKILL.md"))
-			session.Args = []string{"--image=shot.png"}
+			session.Args = withCuts("--image=shot.png")
 			harness.Run(t, session)
 			// The second reset shows that a frame passes on what the first one held.
 			session = p.codex(host, []string{"a later message"}, append(reset, work(host, 3).WithTokens(900_000))...)
@@ -185,7 +221,7 @@ func TestCodexStaysInPlanModeThroughItsOwnCompactCommand(t *testing.T) {
 	options := []object{{"label": "Tabs", "description": "d"}, {"label": "Spaces", "description": "d"}}
 	ask := harness.Call("request_user_input", object{"questions": []object{{"id": "q", "header": "Style", "question": "Which indent?", "options": options}}})
 	session := p.codex(host, nil, ask, work(host, 1), harness.Text("first answer"), harness.Text("second answer"))
-	session.Args = []string{"--no-daemon"}
+	session.Args = withCuts("--no-daemon")
 	term := harness.StartTerminal(t, session)
 	term.Command("/plan the objective", term.Shows("Which indent?"))
 	term.WaitUntil("the answer to be sent", func() bool {
@@ -209,6 +245,6 @@ func TestAnUnsavedCodexSessionKeepsItsPrompt(t *testing.T) {
 	p, host := resettingProject(t, ""), harness.Codex
 	p.skillstate("start")
 	session := p.codex(host, []string{"the objective"}, save(host, "saved"), newContext.WithTokens(900_000))
-	session.Args = []string{"--ephemeral"}
+	session.Args = withCuts("--ephemeral")
 	once(t, last(harness.Run(t, session).Main()).Text(), "latest message:\nthe objective", `"progress":["saved"]`)
 }

@@ -124,6 +124,9 @@ func (p *project) play(host harness.Host, c replay.Case, compactAt int) bill {
 	}
 	session := p.terminal(host, []string{"Work through the steps."})
 	session.Model, session.Timeout, session.CompactAt, session.SummaryBytes = w.answer, 15*time.Minute, compactAt, 6000
+	if isOurs && host == harness.Codex {
+		session.Args = withCuts()
+	}
 	log := harness.Run(p.t, session)
 	if w.calls != len(c.Workload[0].Steps) {
 		p.t.Fatalf("the model made %d calls", w.calls)

@@ -1,6 +1,7 @@
 package hosts
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -176,4 +177,50 @@ func TestPisGateLetsAScriptSave(t *testing.T) {
 	}
 	contains(t, last(sent).Text(), frame, shown("by a script"))
 	contains(t, p.state(), `"progress":["by echo"]`)
+}
+
+// usePiModel has a session use a model of another API, or with other abilities, than the harness's own.
+func (p *project) usePiModel(session *harness.Session, url, api, compat string) {
+	p.write(".pi/extensions/model.js", `export default (pi) => pi.registerProvider("other", { baseUrl: "`+url+`", api: "`+api+`", apiKey: "dummy",
+  models: [{ id: "model", name: "model", reasoning: false, input: ["text"], contextWindow: 200000, maxTokens: 2000, compat: `+compat+`,
+    cost: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 } }] });`)
+	session.Args = append(session.Args, "--model", "other/model")
+}
+
+const toolLoader = `export default (pi) => {
+  const tool = (name, execute) => ({ name, label: name, description: "ABOUT " + name, parameters: { type: "object", properties: {} }, execute });
+  const says = (text) => ({ content: [{ type: "text", text }], details: {} });
+  pi.registerTool({ ...tool("late", async () => says("THE LATE TOOL RAN")), exposure: "deferred" });
+  pi.registerTool(tool("load", async () => (pi.setActiveTools([...pi.getActiveTools(), "late"]), says("loaded"))));
+};`
+
+func TestAToolThatPiLoadsLateLeavesTheRequestsHeadAlone(t *testing.T) {
+	for _, isBounded := range []bool{false, true} {
+		t.Run(fmt.Sprint("bounded ", isBounded), func(t *testing.T) {
+			t.Parallel()
+			p := boundedProject(t, pi, smallBudget)
+			if isBounded {
+				p.skillstate("start")
+			}
+			p.write(".pi/extensions/loader.js", toolLoader)
+			script := slices.Concat([]harness.Reply{harness.Call("load", object{})}, pastACut(pi, 1), []harness.Reply{harness.Call("late", object{})})
+			session := p.session(pi, nil, script...)
+			model := harness.StartModel(t, session)
+			p.usePiModel(&session, model.URL+"/v1", "openai-completions", `{ supportsMidConvoSystemMessages: true, supportsMidConvoToolAdditions: true }`)
+			if out, err := model.Command(append(session.Args, "--print", "go")...).CombinedOutput(); err != nil {
+				t.Fatalf("%v\n%s", err, out)
+			}
+			sent := model.Log().Main()
+			final := last(sent)
+			once(t, final.Text(), "ABOUT late", "THE LATE TOOL RAN", injected)
+			if !slices.Equal(final.Tools(), sent[0].Tools()) || final.Unpaired() != nil {
+				t.Errorf("the tools went from %v to %v, and %v are unpaired", sent[0].Tools(), final.Tools(), final.Unpaired())
+			}
+			if isBounded {
+				contains(t, final.Text(), frame)
+				sent = sent[:3]
+			}
+			growsAtItsEnd(t, sent)
+		})
+	}
 }

@@ -112,6 +112,8 @@ interface Host {
   serverPerSession?: boolean;
   /** In a bounded session its plugin answers the write tool, which then takes `action`. */
   pluginWrites?: boolean;
+  /** That version of it may take `additionalProperties` out of a tool's schema. */
+  closesObjects?(version: string): boolean;
   /** Arguments that are the host's own, and no concern of a tool. */
   ownArguments?: string[];
   guests?: Guest[];

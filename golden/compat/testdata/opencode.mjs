@@ -26,7 +26,9 @@ async function request() {
 async function finishStep(part) {
   add("assistant", part);
   const tokens = { input: 1, output: 10, cache: { read: 100 * history.length, write: 500 } };
-  await hooks.event({ event: { properties: { part: { type: "step-finish", sessionID, reason: "tool-calls", tokens } } } });
+  await hooks.event({
+    event: { properties: { part: { type: "step-finish", sessionID, reason: "tool-calls", tokens } } },
+  });
 }
 
 for (const event of events) {

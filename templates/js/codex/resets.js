@@ -18,7 +18,7 @@ const CODEX_MOMENTS = {
 export const CODEX_RESETS = {
   host: CODEX,
   tool: "new_context",
-  switchedOff: "Codex offers no new_context tool here; see features.token_budget in .codex/config.toml",
+  switchedOff: "Codex was started without `-c features.token_budget.enabled=true`",
   // The window's id changes at a reset, so what follows it in the prompt is sent anew: 4,200 characters, and the
   // reset's call and note beside them.
   costs: { prompt: 45_000, resent: 5_500, stepsApart: 1 },

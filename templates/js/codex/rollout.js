@@ -126,6 +126,9 @@ export function readRollout(file, compactions) {
     if (!item) continue;
     const kind = item.internal_chat_message_metadata_passthrough?.content_item_kinds?.[0] ?? "";
     seen.canReset ||= row.includes(FEATURE_KIND);
+    // A resume may turn the feature off or on, and history then still has the earlier message.
+    if (type === "world_state" && item.state?.context_window !== undefined)
+      seen.canReset = item.state.context_window !== null;
     if (type === "compacted") {
       const summarised = item.message || item.replacement_history?.some(isSummaryItem);
       seen.earlier.push(seen.entries);

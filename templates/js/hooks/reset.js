@@ -123,8 +123,11 @@ function handleReset(call) {
   if (moment === "prompt") takePrompt(main, event.prompt ?? "");
   if (!isBounded(main.task, main.session)) return {};
   if (moment !== "call") return askForReset(call, moment === "stop" ? "turn" : moment === "prompt" ? moment : "step");
+  const { overdue } = readBounding(main.task, main.session);
+  // The cut fell due before a resume that left the host's feature off.
+  if (overdue && !event.transcript(1)?.canReset) return {};
   // A denied call has no result, and the gate must count its step.
-  const answer = readBounding(main.task, main.session).overdue ? askForReset(call, "step") : {};
+  const answer = overdue ? askForReset(call, "step") : {};
   return { ...answer, denial: checkCall(main, event.call) };
 }
 

@@ -4,7 +4,7 @@ import { isObject, reasonOf } from "../json.js";
 import { readSession } from "../session.js";
 import { begunBySubagent, pendingSkill, pendingText } from "../skills/invoke.js";
 import { hasState } from "../state/read.js";
-import { givenArguments } from "../tasks/arguments.js";
+import { givenArguments, objectsAsText } from "../tasks/arguments.js";
 import { announceServer } from "../tasks/holds.js";
 import { resolveStore } from "../tasks/resolve.js";
 import { firstFew } from "../text.js";
@@ -29,9 +29,11 @@ export function serveMcp(script) {
   /** @type {ToolCall["server"]} */
   const server = { protocolVersion: PROTOCOLS[0], writes: 0 };
   let host = adapterOf(script);
+  let needsText = false;
   serveRpc({
     initialize({ protocolVersion, clientInfo }) {
       host = host.guests?.find(({ client }) => client === clientInfo?.name)?.adapter ?? host;
+      needsText = host.closesObjects?.(String(clientInfo?.version)) ?? false;
       if (PROTOCOLS.includes(protocolVersion)) server.protocolVersion = protocolVersion;
       return {
         protocolVersion: server.protocolVersion,
@@ -54,7 +56,7 @@ export function serveMcp(script) {
       return {
         tools: offeredTools(spec, host)
           .filter((tool) => tool.eager || !short)
-          .map(listing),
+          .map((tool) => listing(needsText ? { ...tool, properties: objectsAsText(tool.properties ?? {}) } : tool)),
       };
     },
     "tools/call": (params) => callTool(host, requireProject(script), server, params),

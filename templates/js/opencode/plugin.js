@@ -7,6 +7,7 @@ import { clearSession } from "../plugin/clear.js";
 import { COMMAND_DESCRIPTION, createCore } from "../plugin/core.js";
 import { inputSchema, NATIVE_TOOLS } from "../plugin/tools.js";
 import { openProject } from "../project.js";
+import { objectsAsText } from "../tasks/arguments.js";
 import { DIALECT_1, DIALECT_2 } from "./messages.js";
 import { terminalPlugin } from "./terminal.js";
 
@@ -105,6 +106,11 @@ function hooksForVersion1(built, { client, directory }) {
   const compacting = new Set();
   /** The command whose expanded text is a session's next message. Every skill is a command too. */
   const commands = new Map();
+  /**
+   * OpenCode 1 sends Google's API no additionalProperties, so its models cannot fill an open object. A tool's definition
+   * is not told the model, but any model can write text. So that form stays once a session has needed it.
+   */
+  let needsText = false;
   const tools = NATIVE_TOOLS.map((tool) => {
     /** @type {(args: JsonObject, context: JsonObject) => Promise<string>} */
     const execute = (args, context) => core.callTool(context.sessionID, tool, args);
@@ -115,7 +121,7 @@ function hooksForVersion1(built, { client, directory }) {
     // Without this, every argument would be advertised as required.
     async "tool.definition"({ toolID }, output) {
       const tool = NATIVE_TOOLS.find((candidate) => candidate.name === toolID);
-      if (tool) output.jsonSchema = inputSchema(tool);
+      if (tool) output.jsonSchema = inputSchema(needsText ? { properties: objectsAsText(tool.properties) } : tool);
     },
     async config(config) {
       config.command = {
@@ -126,7 +132,8 @@ function hooksForVersion1(built, { client, directory }) {
     async "command.execute.before"(call) {
       commands.set(call.sessionID, call);
     },
-    async "chat.message"({ sessionID }, { parts }) {
+    async "chat.message"({ sessionID }, { message, parts }) {
+      needsText ||= /google|gemini/i.test(`${message?.model?.providerID}/${message?.model?.modelID}`);
       const typed = (parts ?? []).filter((/** @type {JsonObject} */ part) => part.type === "text" && !part.synthetic);
       const call = commands.get(sessionID);
       commands.delete(sessionID);

@@ -6,7 +6,7 @@ import { COMMAND_DESCRIPTION, createCore } from "../plugin/core.js";
 import { inputSchema, NATIVE_TOOLS } from "../plugin/tools.js";
 import { givenArguments } from "../tasks/arguments.js";
 import { printable, shorten } from "../text.js";
-import { contentText, OUR_MESSAGE, PI_DIALECT } from "./messages.js";
+import { contentText, OUR_MESSAGE, PI_DIALECT, withSystemMessages } from "./messages.js";
 import { followSessions, parentOfFork } from "./sessions.js";
 import { partsOfPrompt } from "./told.js";
 
@@ -138,7 +138,9 @@ function followCalls(on) {
 
 /** @param {OnPiEvent} on */
 function editRequests(on) {
-  on("context", async ({ messages }, { core, session, ctx }) => {
+  // After an edit at "context", Pi would fold a tool that was loaded on the way into the request's cached head.
+  on("context_with_system", async ({ messages: all }, { core, session, ctx }) => {
+    const messages = all.filter((/** @type {JsonObject} */ message) => message.role !== "system");
     // What another extension puts before or after the history is new in each request, so no cut or note can go by it.
     const times = new Set(
       ctx.sessionManager
@@ -149,7 +151,7 @@ function editRequests(on) {
     const [start, end] = [Math.max(0, messages.findIndex(isStored)), messages.findLastIndex(isStored) + 1 || Infinity];
     const history = messages.slice(start, end);
     await core.request(session, PI_DIALECT, history);
-    return { messages: [...messages.slice(0, start), ...history, ...messages.slice(end)] };
+    return { messages: withSystemMessages(all, [...messages.slice(0, start), ...history, ...messages.slice(end)]) };
   });
   // A turn that is split gets a summary of its own, and Pi reports the sum.
   let requests = 1;

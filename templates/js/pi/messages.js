@@ -88,3 +88,20 @@ export const PI_DIALECT = {
   },
   note: (text) => ({ role: "user", content: [{ type: "text", text }], timestamp: 0 }),
 };
+
+/**
+ * Puts Pi's system messages back into an edited conversation. The first holds the prompt and the tools, and each later
+ * one a change to them, which must outlast a cut. So each goes before the first of the messages after it that is kept.
+ * @type {(original: JsonObject[], edited: JsonObject[]) => JsonObject[]}
+ */
+export function withSystemMessages(original, edited) {
+  const places = new Map(original.map((message, i) => [message, i]));
+  const waiting = original.filter((message) => message.role === "system");
+  const result = original[0]?.role === "system" ? waiting.splice(0, 1) : [];
+  for (const message of edited) {
+    const place = places.get(message) ?? -1;
+    while (Number(places.get(waiting[0])) < place) result.push(...waiting.splice(0, 1));
+    result.push(message);
+  }
+  return [...result, ...waiting];
+}

@@ -6,7 +6,7 @@ import { begunBySubagent, pendingSkill, pendingText } from "../skills/invoke.js"
 import { agentIds, mergeAgent, readAgent } from "../state/agents.js";
 import { acceptanceOf, adviceOf, briefChanges, changesOf, reasonsText } from "../state/judge.js";
 import { currentState, openStore, readMeta, shownPath } from "../state/read.js";
-import { READ_ARGUMENTS, TEXT_ARGUMENT, WRITE_ARGUMENTS } from "../tasks/arguments.js";
+import { OPEN_OBJECT, READ_ARGUMENTS, TEXT_ARGUMENT, WRITE_ARGUMENTS } from "../tasks/arguments.js";
 import { stateAt } from "../tasks/load.js";
 import { requireTask } from "../tasks/open.js";
 import { resolveStore } from "../tasks/resolve.js";
@@ -42,8 +42,8 @@ export const NATIVE_TOOLS = [
   {
     name: "skillstate_update",
     description: `Patch the task state, which survives compaction. ${HOW_TO_PATCH}`,
-    // The briefing explains action where a gate needs it. A bare object is open in a plugin's host.
-    properties: { ...WRITE_ARGUMENTS, patch: { type: "object" }, action: { type: "object" } },
+    // The briefing explains action where a gate needs it.
+    properties: { ...WRITE_ARGUMENTS, action: OPEN_OBJECT },
     call(project, caller, args) {
       const { store, outcome, action } = saveAndAnnounce(project, caller, args);
       if (!outcome.ok) throw new Error(`${reasonsText(outcome)}\n${adviceOf(outcome)}`);
@@ -91,5 +91,5 @@ export const NATIVE_TOOLS = [
   },
 ];
 
-/** @param {typeof NATIVE_TOOLS[0]} tool */
+/** @param {{properties: JsonObject}} tool */
 export const inputSchema = ({ properties }) => ({ type: "object", properties });

@@ -3,8 +3,21 @@ import { isObject, typeOf } from "../json.js";
 export const TEXT_ARGUMENT = { type: "string" };
 
 // Left open: OpenCode 2 "repairs" input against a closed schema, which drops nulls and hides mistakes. Codex closes one
-// that does not say so.
+// that does not say so, and Gemini leaves such a one empty.
 export const OPEN_OBJECT = { type: "object", additionalProperties: true };
+
+/**
+ * A tool's arguments, for a host that takes additionalProperties out of a schema. Every open object is accepted as JSON
+ * text too, so it is declared as that.
+ * @type {(properties: JsonObject) => JsonObject}
+ */
+export const objectsAsText = (properties) =>
+  Object.fromEntries(
+    Object.entries(properties).map(([name, schema]) => [
+      name,
+      schema.type === "object" ? { type: "string", description: "A JSON object, written as text." } : schema,
+    ]),
+  );
 
 /** What the write tool takes on every host, and a state_patch block too. */
 export const WRITE_ARGUMENTS = {

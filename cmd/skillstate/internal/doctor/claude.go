@@ -57,13 +57,13 @@ func checkClaudeHooks(c *checkup) {
 	c.checkDuplicateHooks("claude", files, documents)
 }
 
+// checkClaudeTrust follows Claude Code: trust reaches down within a checkout, and from the main one to its worktrees.
 func checkClaudeTrust(c *checkup) {
-	userConfig := claudeUserConfig(c)
-	trusted := false
-	for dir := c.project.Root; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		trusted = trusted || claudeFolderRecord(userConfig, dir).Get("hasTrustDialogAccepted") == true
+	userConfig, git := claudeUserConfig(c), checkoutOf(c.project.Root)
+	isTrusted := func(dir string) bool {
+		return claudeFolderRecord(userConfig, dir).Get("hasTrustDialogAccepted") == true
 	}
-	if trusted {
+	if slices.ContainsFunc(upFrom(c.project.Root, git.root), isTrusted) || isTrusted(git.main) {
 		c.pass("claude trust", "the folder is trusted")
 	} else {
 		c.report(Warn, "claude trust", "start Claude Code here and trust the folder", "the folder is not trusted, so the plugin and the project's permissions are off")

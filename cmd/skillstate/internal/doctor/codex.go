@@ -1,16 +1,15 @@
 package doctor
 
 import (
-	"fmt"
+	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/wiring"
 	"github.com/skillstate/skillstate/gen"
+	"github.com/skillstate/skillstate/internal/disk"
 	"github.com/skillstate/skillstate/internal/ojson"
-	"github.com/skillstate/skillstate/merge/hooks"
 	"github.com/skillstate/skillstate/merge/toml"
 )
 
@@ -25,43 +24,42 @@ func codex() hostTable {
 	}
 }
 
-func codexUserDir(c *checkup) string {
+func codexHost() gen.Host {
 	hosts, _ := gen.SelectHosts([]string{codexName}) // A test holds every table to a known host.
-	dir, _ := wiring.ConfigDir(c.home, hosts[0])
+	return hosts[0]
+}
+
+// codexUserDir is spelled as in Codex's records of trust: it resolves links in CODEX_HOME, but not in the default.
+func codexUserDir(c *checkup) string {
+	dir, _ := wiring.ConfigDir(c.home, codexHost())
+	if os.Getenv("CODEX_HOME") != "" {
+		return disk.RealPath(dir)
+	}
 	return dir
 }
 
-func checkCodexProjectTrust(c *checkup) {
-	if !slices.Contains(c.projectHosts, codexName) {
-		return
-	}
-	user := readConfig(codexUserDir(c), "config.toml")
-	if valueAt(user, "projects", c.project.Root, "trust_level") == "trusted" {
-		c.pass("codex project trust", "the project is trusted")
-	} else {
-		c.report(Warn, "codex project trust", "start Codex here and trust the project, or pass --trust to codex exec", "the project is not trusted, so Codex ignores .codex/")
-	}
-}
-
 func checkCodexLayers(c *checkup) {
-	userDir := codexUserDir(c)
-	user := readConfig(userDir, "config.toml")
-	dirs := []string{userDir}
+	checkCodexLayer(c, codexUserDir(c))
+	files := []string{filepath.Join(codexUserDir(c), "hooks.json")}
 	if slices.Contains(c.projectHosts, codexName) {
-		dirs = append(dirs, filepath.Join(c.project.Root, ".codex"))
+		checkCodexLayer(c, filepath.Join(c.project.Root, ".codex"))
+		files = append(files, codexProjectHooks(c))
 	}
 	anyLayerTrusted := false
 	var untrusted []string
-	for _, dir := range dirs {
-		checkCodexLayer(c, dir)
-		found, missing := codexHookTrust(c, user, filepath.Join(dir, "hooks.json"))
+	for _, file := range files {
+		found, missing := codexHookTrust(c, file)
 		anyLayerTrusted, untrusted = anyLayerTrusted || (found && missing == nil), append(untrusted, missing...)
 	}
-	if anyLayerTrusted {
-		c.pass("codex hook trust", "trust is recorded for the hooks")
-	} else if untrusted != nil {
+	switch git := checkoutOf(c.project.Root); {
+	case anyLayerTrusted:
+		c.pass("codex hook trust", "the hooks are trusted")
+	case untrusted != nil:
 		c.report(Warn, "codex hook trust", `start Codex and choose "Trust all and continue", or use /hooks`,
-			"these hooks are not trusted, and codex exec skips them in silence: %s", strings.Join(untrusted, ", "))
+			"these hooks are not trusted as they now are, and codex exec skips them in silence: %s", strings.Join(untrusted, ", "))
+	case len(files) > 1 && git.main != git.root:
+		c.report(Warn, "codex hooks", "run `skillstate init` in the main checkout too",
+			"in a worktree Codex takes its hooks from %s, which has none of ours", files[1])
 	}
 }
 
@@ -70,17 +68,18 @@ func checkCodexCuts(c *checkup) {
 	if !slices.Contains(c.projectHosts, codexName) || c.spec == nil || !c.spec.ExperimentalCuts {
 		return
 	}
-	dir := filepath.Join(c.project.Root, ".codex")
-	feature := valueAt(readConfig(dir, "config.toml"), "features", "token_budget")
+	shared := filepath.Join(c.project.Root, ".codex", "config.toml")
+	feature := valueAt(readConfig(shared), "features", "token_budget")
 	table, _ := feature.(*ojson.Object)
-	if feature != true && table.Get("enabled") != true {
-		c.report(Warn, "codex cuts", "enable features.token_budget there, or remove it and run `skillstate init`",
-			"%s does not turn token_budget on, so history is not cut", filepath.Join(dir, "config.toml"))
-	} else if _, missing := codexHookTrust(c, readConfig(codexUserDir(c), "config.toml"), filepath.Join(dir, "hooks.json")); missing != nil {
-		c.report(Warn, "codex cuts", `start Codex and choose "Trust all and continue", or use /hooks`,
-			"the project's hooks are not all trusted, so at its limit Codex drops the history and the task with it")
-	} else {
-		c.pass("codex cuts", "token_budget is on, and trust is recorded for its hooks")
+	switch found, missing := codexHookTrust(c, codexProjectHooks(c)); {
+	case feature == true || table.Get("enabled") == true:
+		c.report(Warn, "codex cuts", "take that setting out. "+codexHost().CutsStep,
+			"%s turns token_budget on for everyone, and whoever has not trusted the hooks loses the task at Codex's limit", shared)
+	case !found || missing != nil:
+		c.report(Warn, "codex cuts", codexHost().CutsStep,
+			"the project's hooks are not all trusted, so with token_budget on, Codex would drop the task at its limit")
+	default:
+		c.pass("codex cuts", "their hooks are trusted. %s", codexHost().CutsStep)
 	}
 }
 
@@ -104,26 +103,4 @@ func checkCodexLayer(c *checkup, dir string) {
 	inline := ojson.As[*ojson.Object](config, "hooks").Copy()
 	inline.Delete("state")
 	c.checkDuplicateHooks(codexName, []string{hooksFile, configFile}, [][]byte{readFile(hooksFile), ojson.Pretty(ojson.NewObject("hooks", inline))})
-}
-
-var wordStart = regexp.MustCompile(`\B[A-Z]`)
-
-// codexHookTrust names our hooks in a file that have no trust on record. How Codex
-// hashes a hook is its own affair, so a record that has gone out of date passes.
-func codexHookTrust(c *checkup, user *ojson.Object, file string) (found bool, missing []string) {
-	handlers, _ := hooks.List(readFile(file))
-	for _, handler := range handlers {
-		if !ourHookScript.MatchString(handler.Command) {
-			continue
-		}
-		found = true
-		key := fmt.Sprintf("%s:%s:%d:%d", file, strings.ToLower(wordStart.ReplaceAllString(handler.Event, "_$0")), handler.Group, handler.Index)
-		if valueAt(user, "hooks", "state", key, "enabled") == false {
-			c.report(Fail, "codex hooks", "enable it with /hooks", "the %s hook of %s is disabled", handler.Event, file)
-		}
-		if valueAt(user, "hooks", "state", key, "trusted_hash") == nil {
-			missing = append(missing, handler.Event)
-		}
-	}
-	return found, missing
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/wiring"
 	"github.com/skillstate/skillstate/gen"
+	"github.com/skillstate/skillstate/internal/disk"
 	"github.com/skillstate/skillstate/internal/ojson"
 	"github.com/skillstate/skillstate/merge/jsonc"
 )
@@ -34,24 +35,17 @@ func copilotHome(c *checkup) string {
 }
 
 func checkCopilotRoot(c *checkup) {
-	for dir := c.project.Root; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, ".git")); err != nil {
-			continue
-		}
-		if dir != c.project.Root {
-			c.report(Warn, "copilot hooks", "run `skillstate init` at the repository's root", "Copilot CLI reads .github/hooks only at the repository's root, %s", dir)
-		}
-		return
+	if root := checkoutOf(c.project.Root).root; root == "" {
+		c.report(Warn, "copilot hooks", "run `git init`", "Copilot CLI runs no hooks outside a git repository")
+	} else if root != c.project.Root {
+		c.report(Warn, "copilot hooks", "run `skillstate init` at the repository's root", "Copilot CLI reads .github/hooks only at the repository's root, %s", root)
 	}
-	c.report(Warn, "copilot hooks", "run `git init`", "Copilot CLI runs no hooks outside a git repository")
 }
 
+// checkCopilotTrust follows Copilot CLI: trust reaches all that is below a folder, and the worktrees of a checkout there.
 func checkCopilotTrust(c *checkup) {
-	covers := func(folder string) bool {
-		folder, _ = filepath.EvalSymlinks(folder)
-		below, err := filepath.Rel(folder, c.project.Root)
-		return err == nil && filepath.IsLocal(below)
-	}
+	above := slices.Concat(upFrom(c.project.Root, ""), upFrom(checkoutOf(c.project.Root).main, ""))
+	covers := func(folder string) bool { return slices.Contains(above, disk.RealPath(folder)) }
 	if slices.ContainsFunc(ojson.Strings(readConfig(copilotHome(c), "config.json").Get("trustedFolders")), covers) {
 		c.pass("copilot trust", "the folder is trusted")
 	} else {

@@ -2,7 +2,6 @@ package doctor
 
 import (
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -38,7 +37,7 @@ func checkPiTrust(c *checkup) {
 	userDir, _ := wiring.ConfigDir(c.home, hosts[0])
 	decisions := readConfig(userDir, "trust.json")
 	trusted := valueAt(readConfig(userDir, "settings.json"), "defaultProjectTrust") == "always"
-	for dir, child := c.project.Root, ""; dir != child; dir, child = filepath.Dir(dir), dir {
+	for _, dir := range upFrom(c.project.Root, "") {
 		if decision, ok := valueAt(decisions, dir).(bool); ok {
 			trusted = decision
 			break

@@ -134,8 +134,11 @@ function handleReset(call) {
   if (moment === "prompt") takePrompt(main, event.prompt ?? "");
   if (!isBounded(main.task, main.session)) return {};
   if (moment !== "call") return askForReset(call, moment === "stop" ? "turn" : moment === "prompt" ? moment : "step");
+  const { overdue } = readBounding(main.task, main.session);
+  // The cut fell due before a resume that left the host's feature off.
+  if (overdue && !event.transcript(1)?.canReset) return {};
   // A denied call has no result, and the gate must count its step.
-  const answer = readBounding(main.task, main.session).overdue ? askForReset(call, "step") : {};
+  const answer = overdue ? askForReset(call, "step") : {};
   return { ...answer, denial: checkCall(main, event.call) };
 }
 
@@ -271,6 +274,9 @@ function readRollout(file, compactions) {
     if (!item) continue;
     const kind = item.internal_chat_message_metadata_passthrough?.content_item_kinds?.[0] ?? "";
     seen.canReset ||= row.includes(FEATURE_KIND);
+    // A resume may turn the feature off or on, and history then still has the earlier message.
+    if (type === "world_state" && item.state?.context_window !== undefined)
+      seen.canReset = item.state.context_window !== null;
     if (type === "compacted") {
       const summarised = item.message || item.replacement_history?.some(isSummaryItem);
       seen.earlier.push(seen.entries);
@@ -329,7 +335,7 @@ const CODEX_MOMENTS = {
 const CODEX_RESETS = {
   host: CODEX,
   tool: "new_context",
-  switchedOff: "Codex offers no new_context tool here; see features.token_budget in .codex/config.toml",
+  switchedOff: "Codex was started without `-c features.token_budget.enabled=true`",
   // The window's id changes at a reset, so what follows it in the prompt is sent anew: 4,200 characters, and the
   // reset's call and note beside them.
   costs: { prompt: 45_000, resent: 5_500, stepsApart: 1 },

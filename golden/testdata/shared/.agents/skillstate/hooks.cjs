@@ -308,6 +308,8 @@ const OPENCODE_MCP = {
   tools: { write: "skillstate_state_patch", read: "skillstate_state_get", passesGates: isOurs },
   ownArguments: STAMP_ARGUMENTS,
   callerOf: stampedCaller,
+  // Version 1 does so for Gemini, and does not tell a server the model.
+  closesObjects: (version) => version.startsWith("1."),
 };
 
 // ---- hosts/index.js ----

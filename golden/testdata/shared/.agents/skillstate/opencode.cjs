@@ -4,6 +4,7 @@
 "use strict";
 const { STAMP_ARGUMENTS, fingerprint, isObject, isOurs, openProject, stampOf } = require("./hooks.cjs");
 const { responseText } = require("./patch.cjs");
+const { objectsAsText } = require("./server.cjs");
 const { IMAGE_CHARS, clipMiddle, isShell } = require("./bounded.cjs");
 const {
   COMMAND_DESCRIPTION, NATIVE_TOOLS, attachedOrder, clearSession, createCore, inputSchema, skillOrder, unknownShape,
@@ -367,6 +368,11 @@ function hooksForVersion1(built, { client, directory }) {
   const compacting = new Set();
   /** The command whose expanded text is a session's next message. Every skill is a command too. */
   const commands = new Map();
+  /**
+   * OpenCode 1 sends Google's API no additionalProperties, so its models cannot fill an open object. A tool's definition
+   * is not told the model, but any model can write text. So that form stays once a session has needed it.
+   */
+  let needsText = false;
   const tools = NATIVE_TOOLS.map((tool) => {
     const execute = (args, context) => core.callTool(context.sessionID, tool, args);
     return [tool.name, { description: tool.description, args: tool.properties, execute }];
@@ -376,7 +382,7 @@ function hooksForVersion1(built, { client, directory }) {
     // Without this, every argument would be advertised as required.
     async "tool.definition"({ toolID }, output) {
       const tool = NATIVE_TOOLS.find((candidate) => candidate.name === toolID);
-      if (tool) output.jsonSchema = inputSchema(tool);
+      if (tool) output.jsonSchema = inputSchema(needsText ? { properties: objectsAsText(tool.properties) } : tool);
     },
     async config(config) {
       config.command = {
@@ -387,7 +393,8 @@ function hooksForVersion1(built, { client, directory }) {
     async "command.execute.before"(call) {
       commands.set(call.sessionID, call);
     },
-    async "chat.message"({ sessionID }, { parts }) {
+    async "chat.message"({ sessionID }, { message, parts }) {
+      needsText ||= /google|gemini/i.test(`${message?.model?.providerID}/${message?.model?.modelID}`);
       const typed = (parts ?? []).filter((part) => part.type === "text" && !part.synthetic);
       const call = commands.get(sessionID);
       commands.delete(sessionID);

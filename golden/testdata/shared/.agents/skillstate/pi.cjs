@@ -133,6 +133,22 @@ const PI_DIALECT = {
   note: (text) => ({ role: "user", content: [{ type: "text", text }], timestamp: 0 }),
 };
 
+/**
+ * Puts Pi's system messages back into an edited conversation. The first holds the prompt and the tools, and each later
+ * one a change to them, which must outlast a cut. So each goes before the first of the messages after it that is kept.
+ */
+function withSystemMessages(original, edited) {
+  const places = new Map(original.map((message, i) => [message, i]));
+  const waiting = original.filter((message) => message.role === "system");
+  const result = original[0]?.role === "system" ? waiting.splice(0, 1) : [];
+  for (const message of edited) {
+    const place = places.get(message) ?? -1;
+    while (Number(places.get(waiting[0])) < place) result.push(...waiting.splice(0, 1));
+    result.push(message);
+  }
+  return [...result, ...waiting];
+}
+
 // ---- pi/sessions.js ----
 
 /** Pi loads an extension anew for each session, so the one that ends leaves a note in the process. */
@@ -287,7 +303,9 @@ function followCalls(on) {
 }
 
 function editRequests(on) {
-  on("context", async ({ messages }, { core, session, ctx }) => {
+  // After an edit at "context", Pi would fold a tool that was loaded on the way into the request's cached head.
+  on("context_with_system", async ({ messages: all }, { core, session, ctx }) => {
+    const messages = all.filter((message) => message.role !== "system");
     // What another extension puts before or after the history is new in each request, so no cut or note can go by it.
     const times = new Set(
       ctx.sessionManager
@@ -298,7 +316,7 @@ function editRequests(on) {
     const [start, end] = [Math.max(0, messages.findIndex(isStored)), messages.findLastIndex(isStored) + 1 || Infinity];
     const history = messages.slice(start, end);
     await core.request(session, PI_DIALECT, history);
-    return { messages: [...messages.slice(0, start), ...history, ...messages.slice(end)] };
+    return { messages: withSystemMessages(all, [...messages.slice(0, start), ...history, ...messages.slice(end)]) };
   });
   // A turn that is split gets a summary of its own, and Pi reports the sum.
   let requests = 1;

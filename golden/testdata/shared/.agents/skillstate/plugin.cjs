@@ -15,8 +15,8 @@ const {
 } = require("./patch.cjs");
 const { contextSizeOf, recordRequests, tokensOf } = require("./usage.cjs");
 const {
-  READ_ARGUMENTS, TEXT_ARGUMENT, WRITE_ARGUMENTS, acceptanceOf, agentIds, briefChanges, mergeAgent, readAgent,
-  requireTask, stateAt,
+  OPEN_OBJECT, READ_ARGUMENTS, TEXT_ARGUMENT, WRITE_ARGUMENTS, acceptanceOf, agentIds, briefChanges, mergeAgent,
+  readAgent, requireTask, stateAt,
 } = require("./server.cjs");
 const {
   COMMAND_LIST, briefingText, checkCall, isWaiting, makeCut, ordersAfter, rememberPrompt, reviewHistory,
@@ -633,8 +633,8 @@ const NATIVE_TOOLS = [
   {
     name: "skillstate_update",
     description: `Patch the task state, which survives compaction. ${HOW_TO_PATCH}`,
-    // The briefing explains action where a gate needs it. A bare object is open in a plugin's host.
-    properties: { ...WRITE_ARGUMENTS, patch: { type: "object" }, action: { type: "object" } },
+    // The briefing explains action where a gate needs it.
+    properties: { ...WRITE_ARGUMENTS, action: OPEN_OBJECT },
     call(project, caller, args) {
       const { store, outcome, action } = saveAndAnnounce(project, caller, args);
       if (!outcome.ok) throw new Error(`${reasonsText(outcome)}\n${adviceOf(outcome)}`);

@@ -37,8 +37,20 @@ function requireTask(task) {
 const TEXT_ARGUMENT = { type: "string" };
 
 // Left open: OpenCode 2 "repairs" input against a closed schema, which drops nulls and hides mistakes. Codex closes one
-// that does not say so.
+// that does not say so, and Gemini leaves such a one empty.
 const OPEN_OBJECT = { type: "object", additionalProperties: true };
+
+/**
+ * A tool's arguments, for a host that takes additionalProperties out of a schema. Every open object is accepted as JSON
+ * text too, so it is declared as that.
+ */
+const objectsAsText = (properties) =>
+  Object.fromEntries(
+    Object.entries(properties).map(([name, schema]) => [
+      name,
+      schema.type === "object" ? { type: "string", description: "A JSON object, written as text." } : schema,
+    ]),
+  );
 
 /** What the write tool takes on every host, and a state_patch block too. */
 const WRITE_ARGUMENTS = {
@@ -598,9 +610,11 @@ const instructionsFor = ({ write, read }) =>
 function serveMcp(script) {
   const server = { protocolVersion: PROTOCOLS[0], writes: 0 };
   let host = adapterOf(script);
+  let needsText = false;
   serveRpc({
     initialize({ protocolVersion, clientInfo }) {
       host = host.guests?.find(({ client }) => client === clientInfo?.name)?.adapter ?? host;
+      needsText = host.closesObjects?.(String(clientInfo?.version)) ?? false;
       if (PROTOCOLS.includes(protocolVersion)) server.protocolVersion = protocolVersion;
       return {
         protocolVersion: server.protocolVersion,
@@ -623,7 +637,7 @@ function serveMcp(script) {
       return {
         tools: offeredTools(spec, host)
           .filter((tool) => tool.eager || !short)
-          .map(listing),
+          .map((tool) => listing(needsText ? { ...tool, properties: objectsAsText(tool.properties ?? {}) } : tool)),
       };
     },
     "tools/call": (params) => callTool(host, requireProject(script), server, params),
@@ -716,6 +730,6 @@ function checkArguments({ name, properties = {}, required = [], unlisted = [] },
 }
 
 module.exports = {
-  READ_ARGUMENTS, TEXT_ARGUMENT, WRITE_ARGUMENTS, acceptanceOf, agentIds, briefChanges, findExample, mergeAgent,
-  readAgent, requireTask, serveMcp, stateAt,
+  OPEN_OBJECT, READ_ARGUMENTS, TEXT_ARGUMENT, WRITE_ARGUMENTS, acceptanceOf, agentIds, briefChanges, findExample,
+  mergeAgent, objectsAsText, readAgent, requireTask, serveMcp, stateAt,
 };

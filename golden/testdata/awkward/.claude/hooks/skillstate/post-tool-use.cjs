@@ -289,6 +289,8 @@ const OPENCODE_MCP = {
   tools: { write: "skillstate_state_patch", read: "skillstate_state_get", passesGates: isOurs },
   ownArguments: STAMP_ARGUMENTS,
   callerOf: stampedCaller,
+  // Version 1 does so for Gemini, and does not tell a server the model.
+  closesObjects: (version) => version.startsWith("1."),
 };
 
 // ---- hosts/index.js ----
@@ -2782,7 +2784,7 @@ const SPEC = {
   },
   "cacheSeconds": 300,
   "compiled": {
-    "generation": 6,
+    "generation": 7,
     "fields": [
       {
         "name": "a|b $1",

@@ -33,7 +33,7 @@ const claudeTokens = (usage) => ({
 const TEXT_ARGUMENT = { type: "string" };
 
 // Left open: OpenCode 2 "repairs" input against a closed schema, which drops nulls and hides mistakes. Codex closes one
-// that does not say so.
+// that does not say so, and Gemini leaves such a one empty.
 const OPEN_OBJECT = { type: "object", additionalProperties: true };
 
 /** What the write tool takes on every host, and a state_patch block too. */
