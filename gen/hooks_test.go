@@ -47,3 +47,10 @@ func TestOneScriptServesEveryEventAndTheServer(t *testing.T) {
 		}
 	}
 }
+
+func TestACommandWithBackslashEscapesIsStillOurs(t *testing.T) {
+	const command = `node "/home/\$a/tools/\"b\"/stop.cjs" stop`
+	if !ourCommand("node", `tools/"b"`, []string{"stop"}).MatchString(command) {
+		t.Error("an upgrade would leave it beside the new one")
+	}
+}
