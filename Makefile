@@ -24,8 +24,8 @@ test:
 	go test -short ./...
 
 # The tests that `make test` only samples, or leaves out.
-test-thorough:
-	go test -run 'NoLinkLeads|KilledAtAnyWrite|WritersLose|RandomPatches|PlantedCredential|OverTheCap|FromAGitURL' ./golden ./golden/replay ./cmd/skillstate
+test-thorough: $(JS_TOOLS)/tsc
+	go test -run 'ESLintAndPrettier|NoLinkLeads|KilledAtAnyWrite|WritersLose|RandomPatches|PlantedCredential|OverTheCap|FromAGitURL' ./golden ./golden/replay ./cmd/skillstate
 
 test-hosts:
 	SKILLSTATE_HOSTS=1 go test -p 1 -parallel 2 -timeout 45m ./golden/hosts/...

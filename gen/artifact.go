@@ -63,6 +63,8 @@ type Artifact struct {
 	// Optional is true for a File or a Table that is left out where the user has one of that
 	// name. Such a Table shares its file with another entry, and comes after it.
 	Optional bool
+	// Formattable is true for a JSON File among the user's own, which their formatter may lay out anew.
+	Formattable bool
 	// Record is what the manifest says of the entry, beside its path.
 	Record map[string]string
 

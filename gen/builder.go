@@ -42,6 +42,9 @@ func (b *builder) planHosts() error {
 	b.data.Host = ""
 	b.add(Artifact{Name: "append-prompt", Kind: Text}, "shared/append-prompt.txt.tmpl", b.data)
 	b.add(Artifact{Name: "reply-schema", Kind: Text}, "shared/reply-schema.json.tmpl", b.data)
+	if len(b.options.Skills)+len(b.options.Domains) > 0 {
+		b.markUnformatted("runtime/prettierrc", runtimeDir)
+	}
 	return cmp.Or(err, b.planSkills(hosts), b.planDomains())
 }
 
@@ -50,6 +53,7 @@ func (b *builder) skill(folder string) {
 	b.specFile = folder + "/skillstate/spec.json"
 	b.add(Artifact{Name: "skill", Path: folder + "/skillstate/SKILL.md", Former: formerSkill, FormerIsDoubtful: true}, "shared/skill.md.tmpl", b.data)
 	b.add(Artifact{Name: "spec", Path: b.specFile}, "shared/spec.json.tmpl", b.data)
+	b.markUnformatted("prettierrc", folder+"/skillstate")
 }
 
 func (b *builder) scriptDir(standard string) string {

@@ -55,7 +55,7 @@ func planClaude(b *builder) {
 		Name: "claude/mcp", Kind: Member, Path: ".mcp.json", Key: []string{"mcpServers", "skillstate"},
 		Strict: true, Record: map[string]string{"format": "claude-mcp-json"},
 	})
-	b.markGenerated("claude/attributes", dir)
+	b.markScriptDir(dir)
 
 	// A folder under skills/ loads as a plugin, with no SKILL.md and no settings.
 	const plugin = ".claude/skills/skill-state"
@@ -65,4 +65,5 @@ func planClaude(b *builder) {
 	b.add(Artifact{Name: "claude/plugin", Path: plugin + "/hooks/register.js"}, "claude/plugin.js.tmpl", b.data)
 	b.script(Artifact{Name: "claude/plugin-bridge", Path: plugin + "/bridge.cjs"}, "claude/bridge.cjs.tmpl", b.data)
 	b.markGenerated("claude/plugin-attributes", plugin)
+	b.markUnformatted("claude/plugin-prettierrc", plugin)
 }

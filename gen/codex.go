@@ -41,7 +41,7 @@ func planCodex(b *builder) {
 			Optional: true, Ours: regexp.MustCompile(`^(?:Call new_context only when a skillstate note asks\.|History will soon be dropped, with no summary\. Now call state_patch)`),
 		}, "codex/cuts.toml.tmpl", b.data)
 	}
-	b.markGenerated("codex/attributes", dir)
+	b.markScriptDir(dir)
 	b.add(Artifact{Name: "codex/compaction", Kind: Text}, "codex/compaction.toml.tmpl", b.data)
 }
 

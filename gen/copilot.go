@@ -50,7 +50,7 @@ func copilotBindings() []binding {
 func planCopilot(b *builder) {
 	dir := b.scriptDir(".github/hooks/skillstate")
 	b.hooks(hookSetup{
-		config:   Artifact{Name: "copilot/hooks", Path: ".github/hooks/skillstate.json", Strict: true},
+		config:   Artifact{Name: "copilot/hooks", Path: ".github/hooks/skillstate.json", Strict: true, Formattable: true},
 		template: "copilot/hooks.json.tmpl", timeoutUnit: time.Second, dir: dir, oneScript: copilotAdapter,
 		bindings: copilotBindings(), noticeStart: `type: "progress", message`,
 		// Hooks run at the repository's root, wherever the session began.
@@ -65,5 +65,5 @@ func planCopilot(b *builder) {
 		// The predecessor's entry there is a trace of Claude Code alone.
 		b.artifacts[len(b.artifacts)-1].Former = nil
 	}
-	b.markGenerated("copilot/attributes", dir)
+	b.markScriptDir(dir)
 }

@@ -53,6 +53,10 @@ func (d data) SkillName() string {
 	return d.Spec.ID
 }
 
+// NoLint is the first line of a script. ESLint warns of a directive that silences nothing, and --fix
+// deletes it, so the second comment turns on a rule that every script breaks.
+func (data) NoLint() string { return "/* eslint-disable */ /* eslint max-lines: [1, 1] */" }
+
 // RuntimeMissing is what a stub says when it cannot load the shared runtime.
 func (data) RuntimeMissing() string {
 	return "skillstate: " + runtimeDir + "/ or spec.json is missing or damaged, so no state is kept; restore it from git, or run `skillstate init`"

@@ -52,5 +52,5 @@ func planGemini(b *builder) {
 	b.serverInOneScript(dir, "gemini/mcp.json.tmpl", Artifact{
 		Name: "gemini/mcp", Kind: Member, Path: settings, Key: []string{"mcpServers", "skillstate"}, UsersChoice: "trust",
 	})
-	b.markGenerated("gemini/attributes", dir)
+	b.markScriptDir(dir)
 }

@@ -22,7 +22,7 @@ func ExampleRender() {
 	// Output:
 	// skill .claude/skills/skillstate/SKILL.md
 	// spec .claude/skills/skillstate/spec.json
-	// claude/user-prompt-submit .claude/hooks/skillstate/user-prompt-submit.cjs
+	// prettierrc .claude/skills/skillstate/.prettierrc
 }
 
 func render(t *testing.T, options gen.Options, name string) gen.Artifact {

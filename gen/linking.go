@@ -64,6 +64,7 @@ func (b *builder) sharedRuntime(host Host) {
 		add(host.Name+"/runtime", host.Name+".cjs", "shared/runtime.cjs.tmpl")
 	}
 	b.markGenerated("runtime/attributes", runtimeDir, "*.cjs")
+	b.markUnformatted("runtime/prettierrc", runtimeDir)
 }
 
 // script adds a script: self-contained from its template, or a stub from the template
@@ -99,4 +100,18 @@ func (b *builder) markGenerated(name, dir string, patterns ...string) {
 		}
 	}
 	b.add(Artifact{Name: name, Path: path.Join(dir, ".gitattributes"), Optional: true}, "shared/gitattributes.tmpl", data)
+}
+
+// markUnformatted keeps Prettier out of a folder that is ours alone. In any other, the file would
+// hide the project's settings from the user's files.
+func (b *builder) markUnformatted(name, dir string) {
+	b.add(Artifact{Name: name, Path: path.Join(dir, ".prettierrc"), Optional: true}, "shared/prettierrc.tmpl", b.data)
+}
+
+// markScriptDir marks the folder of a host's hooks and server.
+func (b *builder) markScriptDir(dir string) {
+	b.markGenerated(b.data.Host+"/attributes", dir)
+	if b.options.ScriptDir == "" {
+		b.markUnformatted(b.data.Host+"/prettierrc", dir)
+	}
 }

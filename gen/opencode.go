@@ -32,6 +32,7 @@ func planOpencode(b *builder) {
 	retireFromOpencode(b, formerServer, "mcp", "skillstate")
 	b.script(Artifact{Name: "opencode/plugin", Path: ".opencode/plugins/skillstate.js"}, "opencode/plugin.js.tmpl", b.data)
 	b.add(Artifact{Name: "opencode/tui-plugin", Path: ".opencode/plugins/skillstate-tui/tui.js"}, "opencode/tui.js.tmpl", b.data)
+	b.markUnformatted("opencode/tui-prettierrc", ".opencode/plugins/skillstate-tui")
 	// OpenCode 2 finds that file by itself. OpenCode 1 reads this list beside the user's tui.json.
 	b.add(Artifact{Name: "opencode/tui-config", Path: ".opencode/tui.jsonc", Optional: true}, "opencode/tui.jsonc.tmpl", b.data)
 	b.markGenerated("opencode/attributes", ".opencode/plugins")
@@ -58,7 +59,7 @@ func planOpencodeMCP(b *builder) {
 		Key: []string{"mcp", "skillstate"}, PreferredKey: []string{"mcp", "servers", "skillstate"},
 		Record: map[string]string{"format": "opencode-json"},
 	})
-	b.markGenerated("opencode-mcp/attributes", dir)
+	b.markScriptDir(dir)
 }
 
 var formerPlugin = regexp.MustCompile(`^@skillstate/opencode(?:@.*)?$`)

@@ -69,7 +69,7 @@ func withHeader(a Artifact, header string) ([]byte, error) {
 		return fmt.Appendf(nil, "---\n# %s\n%s", header, rest), nil
 	case extension == ".md":
 		return fmt.Appendf(nil, "<!-- %s -->\n%s", header, a.Content), nil
-	case extension == ".gitattributes":
+	case extension == ".gitattributes" || extension == ".prettierrc":
 		return fmt.Appendf(nil, "# %s\n%s", header, a.Content), nil
 	case bytes.HasPrefix(first, []byte("#!")):
 		return fmt.Appendf(nil, "%s\n// %s\n%s", first, header, rest), nil

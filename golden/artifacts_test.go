@@ -35,8 +35,8 @@ func everyArtifact(t *testing.T, spec *specs.Spec) map[string]gen.Artifact {
 	all := map[string]gen.Artifact{}
 	for _, host := range gen.Hosts() {
 		for _, a := range must(gen.Render(spec, gen.Options{Hosts: []string{host.Name}})) {
-			// Under its own name, a .gitattributes would act on this repository.
-			path := cmp.Or(strings.Replace(a.Path, ".gitattributes", "gitattributes.txt", 1), strings.ReplaceAll(a.Name, "/", "-")+".txt")
+			// Under its own name, a .gitattributes or a .prettierrc would act on this repository.
+			path := cmp.Or(strings.NewReplacer(".gitattributes", "gitattributes.txt", ".prettierrc", "prettierrc.txt").Replace(a.Path), strings.ReplaceAll(a.Name, "/", "-")+".txt")
 			if a.Kind == gen.Member && all[path].Kind == gen.Hooks {
 				path += "." + a.Key[0]
 			}

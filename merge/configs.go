@@ -54,6 +54,9 @@ func (s *session) addToConfig(a gen.Artifact) error {
 	default:
 		record.Found = file.After != nil
 	}
+	if len(bytes.TrimSpace(file.After)) <= len("{}") { // It has no style of its own.
+		after = s.indentLikeProject(after)
+	}
 	file.After, file.backUp = after, file.Before != nil
 	if a.Strict {
 		if err := jsonc.Strict(after); err != nil {

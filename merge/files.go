@@ -43,8 +43,14 @@ func (s *session) addFile(a gen.Artifact) error {
 	}
 	s.manifest.describe(a, a.Path)
 	content := a.Content
+	if a.Formattable {
+		content = s.indentLikeProject(content)
+	}
 	if bytes.Contains(file.Before, []byte("\r\n")) { // A checkout with CRLF is not drift.
 		content = bytes.ReplaceAll(content, []byte("\n"), []byte("\r\n"))
+	}
+	if a.Formattable && isSameJSON(file.Before, content) {
+		content = file.Before
 	}
 	whose := s.ownerOfFile(a, file.Before)
 	if bytes.Equal(file.Before, content) {
@@ -111,6 +117,9 @@ func (s *session) addFiles(files map[string][]byte) error {
 		}
 		if errs = append(errs, err); err == nil {
 			file.After, file.backUp = files[path], file.Before != nil
+			if file.Before == nil && !file.inState {
+				file.After = s.indentLikeProject(file.After)
+			}
 		}
 	}
 	return errors.Join(errs...)

@@ -21,7 +21,7 @@ type Request struct {
 	// Layout, from [gen.Layout], is what else may be there. Whatever of it is ours
 	// and not among Artifacts is taken out.
 	Layout []gen.Artifact
-	// Files are written as they are, by path. They are the user's from then on.
+	// Files are written by path, a new JSON file with the indentation of the root's package.json. They are the user's from then on.
 	Files map[string][]byte
 	// Delete names files of the user's to delete, after all else. Each is backed up in StateDir.
 	Delete []string

@@ -127,11 +127,15 @@ func (m *manifest) encode(extra map[string]any) ([]byte, error) {
 	return ojson.Pretty(own), nil
 }
 
-// ignoreStateDir keeps the state folder out of git.
+// ignoreStateDir keeps the state folder out of git, and a project's out of Prettier's way.
 func (p *Plan) ignoreStateDir() error {
 	file, err := p.openBookkeeping(disk.IgnoreName)
-	if err == nil {
-		file.After = p.state.IgnoreRules(file.After)
+	if err != nil {
+		return err
+	}
+	file.After = p.state.IgnoreRules(file.After)
+	if file, err = p.openBookkeeping(disk.PrettierName); err == nil && file.After == nil && path.Base(p.stateDir) == disk.DirName {
+		file.After = []byte(disk.PrettierRules)
 	}
 	return err
 }

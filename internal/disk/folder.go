@@ -69,7 +69,7 @@ func IsStateFile(file string) bool {
 	return ojson.As[*ojson.Object](saved, "state") != nil && !slices.ContainsFunc(saved.Keys(), isOther)
 }
 
-const topNames = `^(?:\.gitignore|agents|backups|bindings|checkpoints|global|history|packed|processes|revisions|runs|sessions|tasks|` +
+const topNames = `^(?:\.gitignore|\.prettierrc|agents|backups|bindings|checkpoints|global|history|packed|processes|revisions|runs|sessions|tasks|` +
 	`(?:skillstate|domain|bounded|claims|usage|tasks?|install-manifest|\.session-meta|\.diff-baseline)\.json)(?:\..+)?$`
 
 // isStateFolder is true of a folder with a state, or with nothing but our names and, unless

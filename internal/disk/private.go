@@ -17,6 +17,12 @@ const Private fs.FileMode = 0o600
 // IgnoreName is the file with which a state folder keeps itself out of git.
 const IgnoreName = ".gitignore"
 
+// Prettier reads no ignore file but the root's, so a state folder has a config that keeps it out.
+const (
+	PrettierName  = ".prettierrc"
+	PrettierRules = "requirePragma: true\nparser: yaml\n"
+)
+
 // Mode is the mode for a state folder's files: private, unless its state file is group-writable.
 func (f Folder) Mode() fs.FileMode {
 	if info, err := os.Stat(f.stateFile); err == nil && info.Mode().IsRegular() && info.Mode()&0o020 != 0 {
@@ -72,7 +78,10 @@ func (f Folder) Prepare() error {
 	}
 	present, err := f.Read(IgnoreName)
 	if rules := f.IgnoreRules(present); unlessMissing(err) == nil && !bytes.Equal(rules, present) {
-		return f.Write(IgnoreName, rules, Options{})
+		if err := f.Write(IgnoreName, rules, Options{}); err != nil || !f.isNamedOurs() {
+			return err
+		}
+		return f.Write(PrettierName, []byte(PrettierRules), Options{})
 	}
 	return unlessMissing(err)
 }

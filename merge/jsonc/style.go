@@ -107,13 +107,19 @@ func (s style) render(value any) string {
 	switch {
 	case len(entries) == 0:
 		return ojson.Compact(value)
-	case !s.multiline:
+	case !s.multiline || isShortList(value):
 		return left + strings.Join(entries, ","+s.space) + right
 	case s.trailingComma:
 		entries[len(entries)-1] += ","
 	}
 	lead := s.newline + inner.indent
 	return left + lead + strings.Join(entries, ","+lead) + s.newline + s.indent + right
+}
+
+// isShortList is true of a list of words, such as the hosts, which formatters keep on one line.
+func isShortList(value any) bool {
+	items, isList := value.([]any)
+	return isList && len(ojson.Strings(items)) == len(items) && len(ojson.Compact(items)) <= 60
 }
 
 func (s style) member(key string, value any) string {

@@ -4,7 +4,7 @@ import { readText } from "../files.js";
 import { isObject } from "../json.js";
 
 const TOP_NAMES =
-  /^(?:\.gitignore|agents|backups|bindings|checkpoints|global|history|packed|processes|revisions|runs|sessions|tasks|(?:skillstate|tasks?|domain|bounded|claims|usage|install-manifest|\.session-meta|\.diff-baseline)\.json)(?:\..+)?$/;
+  /^(?:\.gitignore|\.prettierrc|agents|backups|bindings|checkpoints|global|history|packed|processes|revisions|runs|sessions|tasks|(?:skillstate|tasks?|domain|bounded|claims|usage|install-manifest|\.session-meta|\.diff-baseline)\.json)(?:\..+)?$/;
 
 /** @param {string} path */
 export const lstat = (path) => fs.lstatSync(path, { throwIfNoEntry: false });

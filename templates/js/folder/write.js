@@ -28,8 +28,11 @@ export function prepare(folder) {
   // This also hides what earlier releases left readable.
   else if (dir.mode & closed && dir.uid === process.getuid?.()) setMode(folder.dir, dir.mode & 0o7777 & ~closed);
   const rules = readOwnText(folder, ".gitignore").replaceAll("\0", "");
-  if (rules !== "*\n" && !/(?:^\ufeff?|\n)\*\r?(?:\n|$)/.test(rules))
+  if (rules !== "*\n" && !/(?:^\ufeff?|\n)\*\r?(?:\n|$)/.test(rules)) {
     writeText({ ...folder, mode }, ".gitignore", `*\n${rules.trimStart()}`);
+    // Prettier reads no ignore file but the root's.
+    writeText({ ...folder, mode }, ".prettierrc", "requirePragma: true\nparser: yaml\n");
+  }
   folder.mode = mode;
   return mode;
 }
