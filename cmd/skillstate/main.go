@@ -14,6 +14,8 @@ import (
 // failure is an error of a command that was used correctly. Any other is bad usage.
 type failure struct{ error }
 
+func (f failure) Unwrap() error { return f.error }
+
 // usageError is bad usage that only the command itself can see.
 type usageError struct{ error }
 
@@ -64,6 +66,7 @@ func newRoot() *cobra.Command {
 			return os.Chdir(dir)
 		}),
 	}
+	root.SetOut(exactStdout)
 	root.SetErr(stderr)
 	root.PersistentFlags().StringVarP(&dir, "directory", "C", "", "run as if started in `DIR`")
 	_ = root.MarkPersistentFlagDirname("directory")
@@ -95,6 +98,9 @@ func finishCobraCommands(root *cobra.Command) {
 func run() int {
 	cmd, err := newRoot().ExecuteC()
 	switch {
+	case exactStdout.err != nil && (err == nil || errors.Is(err, exactStdout.err)):
+		fmt.Fprintln(stderr, "the output could not be written:", errors.Unwrap(exactStdout.err))
+		return 1
 	case err == nil:
 		return 0
 	case errors.As(err, &failure{}):
@@ -108,5 +114,6 @@ func run() int {
 func main() {
 	// Most commands are over in a few milliseconds, and need not collect on the way.
 	debug.SetGCPercent(300)
+	endWithLauncher()
 	os.Exit(run())
 }

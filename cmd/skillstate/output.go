@@ -15,13 +15,26 @@ import (
 
 // All text goes through these two, since a spec, a state or a file name in a clone
 // may hold characters that a terminal obeys.
-var stdout, stderr io.Writer = escaping{os.Stdout}, escaping{os.Stderr}
+var stdout, stderr io.Writer = escaping{exactStdout}, escaping{os.Stderr}
 
-type escaping struct{ file *os.File }
+type escaping struct{ to io.Writer }
 
 func (e escaping) Write(text []byte) (int, error) {
-	_, err := e.file.WriteString(plain.Escape(string(text)))
+	_, err := io.WriteString(e.to, plain.Escape(string(text)))
 	return len(text), err
+}
+
+// exactStdout is the one way to standard output. Whatever a command makes of a failed write, it then exits 1.
+var exactStdout = &checkedOutput{}
+
+type checkedOutput struct{ err error }
+
+func (c *checkedOutput) Write(text []byte) (int, error) {
+	n, err := os.Stdout.Write(text)
+	if c.err == nil {
+		c.err = err
+	}
+	return n, err
 }
 
 func say(words ...any) { fmt.Fprintln(stdout, words...) }
@@ -33,7 +46,7 @@ func printExact(content []byte) (err error) {
 	if isTerminal(os.Stdout) {
 		_, err = stdout.Write(content)
 	} else {
-		_, err = os.Stdout.Write(content)
+		_, err = exactStdout.Write(content)
 	}
 	return err
 }
@@ -52,7 +65,7 @@ func sayColoured(colour int, text string) {
 	if text = plain.Escape(text); os.Getenv("NO_COLOR") == "" && isTerminal(os.Stdout) {
 		text = fmt.Sprintf("\x1b[%dm%s\x1b[0m", colour, text)
 	}
-	_, _ = os.Stdout.WriteString(text)
+	_, _ = io.WriteString(exactStdout, text)
 }
 
 // showProgress replaces the last line of stderr, which is a terminal.

@@ -21,7 +21,9 @@ function findBinary() {
   }
 }
 
-const child = spawn(findBinary(), process.argv.slice(2), { stdio: "inherit" });
+// With this the binary notices when we are killed by a signal that cannot be passed on.
+const env = { ...process.env, SKILLSTATE_LAUNCHER_PID: String(process.pid) };
+const child = spawn(findBinary(), process.argv.slice(2), { stdio: "inherit", env });
 // The binary decides what a signal means: `run` writes its report first.
 for (const signal of /** @type {const} */ (["SIGINT", "SIGTERM", "SIGHUP"]))
   process.on(signal, () => child.kill(signal));
