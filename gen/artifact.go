@@ -65,6 +65,9 @@ type Artifact struct {
 	Optional bool
 	// Formattable is true for a JSON File among the user's own, which their formatter may lay out anew.
 	Formattable bool
+	// Restore is set for a File that may be the last copy of a spec. It says how to get the spec
+	// back from a backup, which it calls COPY.
+	Restore string
 	// Record is what the manifest says of the entry, beside its path.
 	Record map[string]string
 

@@ -30,11 +30,17 @@ const (
 )
 
 func compiledSkill(id string) Artifact {
-	return Artifact{Name: "skills/" + id, Path: compiledSkills + "/" + id + ".json", Ours: ourFile}
+	return Artifact{
+		Name: "skills/" + id, Path: compiledSkills + "/" + id + ".json", Ours: ourFile,
+		Restore: "run `skillstate skill add FOLDER --spec COPY`, or for a skill with no SKILL.md of its own `skillstate skill add COPY`",
+	}
 }
 
 func compiledDomain(name string) Artifact {
-	return Artifact{Name: "domains/" + name, Path: compiledDomains + "/" + name + ".json", Ours: ourFile}
+	return Artifact{
+		Name: "domains/" + name, Path: compiledDomains + "/" + name + ".json", Ours: ourFile,
+		Restore: "save COPY as domains/" + name + ".json, and run `skillstate init`",
+	}
 }
 
 func generatedSkill(folder, id string) Artifact {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/skillstate/skillstate/gen"
 	"github.com/skillstate/skillstate/internal/place"
@@ -66,7 +65,7 @@ func (s *session) addFile(a gen.Artifact) error {
 	case nobody:
 	case us:
 		s.notePresent(a.Path)
-		file.backUp = strings.HasSuffix(a.Path, ".md") // People do add to prose, whatever its header says.
+		file.backUp, file.generated = a.Restore != "", true
 	case predecessor:
 		s.notePresent(a.Path)
 		s.notef("%s: replaced the npm predecessor's file", a.Path)
@@ -78,7 +77,7 @@ func (s *session) addFile(a gen.Artifact) error {
 		s.notef("%s: replaced your file, as --force asks; uninstall puts it back", a.Path)
 		file.backUp, s.manifest.file(a.Path).Replaced = true, &file.Before
 	}
-	file.After = content
+	file.After, s.sums[a.Path] = content, checksum(content)
 	return nil
 }
 
@@ -99,6 +98,10 @@ func (s *session) removeFile(a gen.Artifact) error {
 		s.warnf("%s is a symlink, so it stays; delete it yourself", a.Path)
 	default:
 		file.After = nil
+	}
+	file.generated = whose == us
+	if a.Restore != "" && whose == us && file.After == nil && s.stateDir != "" {
+		file.backUp, file.restore = true, a.Restore
 	}
 	if whose == predecessor {
 		s.notef("%s: removed the npm predecessor's file", a.Path)

@@ -48,6 +48,8 @@ type session struct {
 	moved map[string]*ojson.Object
 	// retired holds the records that the plan takes out of the manifest.
 	retired map[string]*fileRecord
+	// sums are those of the files that the plan generates.
+	sums map[string]string
 	// stopped is what an earlier plan left in the manifest, if it did not come to its end.
 	stopped unfinished
 }
@@ -56,7 +58,7 @@ func newSession(root, stateDir string) (*session, error) {
 	plan, err := newPlan(root, stateDir)
 	return &session{
 		Plan: plan, manifest: newManifest(), present: map[string]bool{}, follows: map[string]bool{},
-		moved: map[string]*ojson.Object{}, retired: map[string]*fileRecord{},
+		moved: map[string]*ojson.Object{}, retired: map[string]*fileRecord{}, sums: map[string]string{},
 	}, err
 }
 
@@ -93,6 +95,7 @@ func Install(request Request) (*Plan, error) {
 		// A generated SKILL.md may be a copy from another project, which this one cannot make again.
 		file.backUp = file.backUp || (file.After == nil && path.Ext(file.Path) == ".md")
 	}
+	s.keepOnlyCopies(true)
 	s.noteFoundDirs(request.Artifacts)
 	if err := s.finish(request.Extra); err != nil {
 		return nil, err
@@ -100,6 +103,7 @@ func Install(request Request) (*Plan, error) {
 	if s.manifestFile == nil {
 		return s.Plan, nil
 	}
+	s.manifest.Sums = s.sums // Until now it has had the old ones, for a plan that is stopped.
 	if s.manifestFile.After, err = s.manifest.encode(request.Extra); err != nil {
 		return nil, err
 	}

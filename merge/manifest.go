@@ -28,6 +28,8 @@ type manifest struct {
 	SkillPath string                                  `json:"skillPath,omitempty"`
 	Hosts     map[string]map[string]map[string]string `json:"hosts"`
 	Files     map[string]*fileRecord                  `json:"files"`
+	// Sums has the checksum of each generated file as it was written, by which an edit is known.
+	Sums map[string]string `json:"sums,omitempty"`
 	// FoundDirs were there before anything of ours was in them.
 	FoundDirs  []string    `json:"foundDirs"`
 	Unfinished *unfinished `json:"unfinished,omitempty"`

@@ -33,6 +33,9 @@ type Change struct {
 	// mode is 0 for a new file.
 	mode                    fs.FileMode
 	inState, isLink, backUp bool
+	// generated is true if Before has our header, and restore is the advice for its backup.
+	generated bool
+	restore   string
 }
 
 // tempName is what the file's temporary files are named for. Other programs keep

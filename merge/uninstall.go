@@ -51,6 +51,7 @@ func Uninstall(removal Removal) (*Plan, error) {
 			file.After, s.noBackups = nil, true
 		}
 	}
+	s.keepOnlyCopies(false)
 	backsUp := func(c Change) bool { return c.backUp }
 	if s.stateDir != "" && !s.noBackups && slices.ContainsFunc(s.Changes(), backsUp) {
 		errs = append(errs, s.ignoreStateDir())

@@ -52,11 +52,14 @@ func (f initFlags) run() error {
 	if wiring.NamesAFolder(f.spec) {
 		return f.addSkill(wiring.Addition{Path: f.spec})
 	}
-	spec, err := loadSpec(f.spec)
-	if err != nil {
-		return err
-	}
-	return f.setUp(wiring.Setup{Project: findProject(), Spec: spec, SpecRef: f.spec, ReplaceSpec: f.replaceSpec})
+	project := findProject()
+	return wiring.Alone(project.Root, func() error {
+		spec, err := loadSpec(f.spec)
+		if err != nil {
+			return err
+		}
+		return f.setUp(wiring.Setup{Project: project, Spec: spec, SpecRef: f.spec, ReplaceSpec: f.replaceSpec})
+	})
 }
 
 // applySetup plans and writes, and fits the state to the spec. With dryRun the result is nil.

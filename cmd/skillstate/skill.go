@@ -51,11 +51,13 @@ other file of the skill. For a spec file or a built-in, it makes a new skill.`,
 
 func (f initFlags) addSkill(addition wiring.Addition) error {
 	project := projectOfSkill(addition.Path)
-	spec, err := project.OwnSpec()
-	if err != nil {
-		return err
-	}
-	return f.setUp(wiring.Setup{Project: project, Spec: spec, Add: &addition})
+	return wiring.Alone(project.Root, func() error {
+		spec, err := project.OwnSpec()
+		if err != nil {
+			return err
+		}
+		return f.setUp(wiring.Setup{Project: project, Spec: spec, Add: &addition})
+	})
 }
 
 // projectOfSkill is the project around the working directory. Before the first init
@@ -98,7 +100,9 @@ func skillRemoveCommand() *cobra.Command {
 			}
 			return names, cobra.ShellCompDirectiveNoFileComp
 		},
-		RunE: action(func(_ *cobra.Command, args []string) error { return removeSkill(args[0], dryRun) }),
+		RunE: action(func(_ *cobra.Command, args []string) error {
+			return wiring.Alone(findProject().Root, func() error { return removeSkill(args[0], dryRun) })
+		}),
 	}
 	addDryRunFlag(cmd, &dryRun)
 	return cmd

@@ -38,6 +38,13 @@ func (f uninstallFlags) run() error {
 	if err != nil {
 		return err
 	}
+	return wiring.Alone(removal.Root, func() error { return f.remove(removal) })
+}
+
+func (f uninstallFlags) remove(removal merge.Removal) (err error) {
+	if !f.machine {
+		removal.Layout = wiring.LayoutIn(removal.Root)
+	}
 	stateDir := removal.StateDir
 	if !filepath.IsAbs(stateDir) {
 		stateDir = filepath.Join(removal.Root, stateDir)
@@ -94,5 +101,5 @@ func (f uninstallFlags) target() (removal merge.Removal, err error) {
 	if project.IsHome() {
 		return removal, fmt.Errorf("%s is your home folder, not a project; --machine takes out what install wrote", project.Root)
 	}
-	return merge.Removal{Root: project.Root, Layout: wiring.LayoutIn(project.Root), StateDir: stateDir}, nil
+	return merge.Removal{Root: project.Root, StateDir: stateDir}, nil
 }

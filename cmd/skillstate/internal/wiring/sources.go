@@ -113,7 +113,13 @@ func LayoutIn(root string) []gen.Artifact {
 // generatedIn lists what was generated for skills and domains, present or gone. A folder
 // outside the project may serve other projects too, so only the named artifacts count there.
 func generatedIn(root string, hosts []gen.Host, names []string) []gen.Artifact {
-	return slices.DeleteFunc(gen.LayoutIn(os.DirFS(root), hosts), func(a gen.Artifact) bool {
+	layout := gen.LayoutIn(os.DirFS(root), hosts)
+	for i, a := range layout {
+		if slices.Contains(names, a.Name) { // Its spec is kept.
+			layout[i].Restore = ""
+		}
+	}
+	return slices.DeleteFunc(layout, func(a gen.Artifact) bool {
 		return !slices.Contains(names, a.Name) && !isInside(root, disk.RealPath(filepath.Join(root, a.Path)))
 	})
 }
