@@ -25,7 +25,7 @@ func TestADomainFileCompilesAlikeInBothLanguages(t *testing.T) {
 	for _, source := range []string{
 		builtin("software"),
 		string(must(must(specs.Load("awkward.json")).Compiled())),
-		`{"$comment":"c","name":" My Café́ Work! ","version":2.5,"description":{},"instructions":[" a","b "],"initialState":{"n":3},"maxObservationChars":9,
+		`{"$comment":"c","x-owner":"me","name":" My Café́ Work! ","version":2.5,"description":{},"instructions":[" a","b "],"initialState":{"n":3},"maxObservationChars":9,
 			"schema":{"required":["n"],"properties":{"n":{"type":"integer","minimum":3,"description":"d"},"l":{"type":"array","items":{"enum":["x","y"]}}}}}`,
 		`{"name":"***","instructions":"i","exemptTools":["Read"],"windowTurns":0,"examples":[{"patch":{}}],"initialState":{},"schema":{"type":"object"}}`,
 	} {

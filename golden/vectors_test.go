@@ -17,7 +17,7 @@ import (
 func TestVectors(t *testing.T) {
 	var vectors []struct {
 		Name               string
-		Spec               object
+		Spec               map[string]json.RawMessage
 		State, Patch, Want json.RawMessage
 		Warns, Refused     []string
 	}
@@ -67,12 +67,17 @@ func TestLimitsOfAPatch(t *testing.T) {
 	}
 }
 
+// Halves of surrogate pairs, as package ojson holds them.
+const highHalf, otherHalf = "\xed\xa0\xbd", "\xed\xa0\xbe"
+
 // dice makes small schemas and values from one vocabulary, so that they often meet.
 type dice struct{ *rand.Rand }
 
 func pick[T any](d dice, choices ...T) T { return choices[d.IntN(len(choices))] }
 
-func (d dice) key() string { return pick(d, "a", "b", "c", "7", "a/b~%", "é x", "toString") }
+func (d dice) key() string {
+	return pick(d, "a", "b", "c", "7", "a/b~%", "é x", "toString", "", "\x00", highHalf, otherHalf)
+}
 
 func (d dice) list(item func() any) []any {
 	items := []any{}
@@ -98,7 +103,7 @@ func (d dice) value(depth int) any {
 	case depth > 0 && n < 4:
 		return d.members(inner)
 	}
-	return pick[any](d, nil, true, 0.0, 1.0, 2.0, -3.0, 0.3, 1e21, "", "a", "a b", "7", "🦊", "\u00a0", "\r")
+	return pick[any](d, nil, true, 0.0, 1.0, 2.0, -3.0, 0.3, 1e21, "", "a", "a b", "7", "🦊", "\u00a0", "\r", "\ufffd", highHalf, otherHalf, highHalf+otherHalf)
 }
 
 func (d dice) change(depth int) any {
@@ -126,7 +131,9 @@ func (d dice) schema(depth int) any {
 		return d.IntN(4) > 0
 	}
 	inner := func() any { return d.schema(depth - 1) }
-	pattern := func() string { return pick(d, `^.$`, `\s`, `^[a-b]+$`, `\d`, `^\S*$`, `\p{L}\b`, `[^\w\-]`) }
+	pattern := func() string {
+		return pick(d, `^.$`, `\s`, `^[a-b]+$`, `\d`, `^\S*$`, `\p{L}\b`, `[^\w\-]`, `\p{Cs}`, `^[\u0080-\uffff]$`, `\p{So}`)
+	}
 	node := ojson.NewObject()
 	for range 1 + d.IntN(2) {
 		switch d.IntN(11) {

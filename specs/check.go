@@ -17,7 +17,9 @@ import (
 // rules is spec.schema.json, ready for use: what editors see is what we enforce.
 type rules struct {
 	members, keywords []string
-	validator         *schema.Validator
+	// within has the names that may stand in a member's own objects.
+	within    map[string][]string
+	validator *schema.Validator
 }
 
 var meta = sync.OnceValue(func() rules {
@@ -28,14 +30,22 @@ var meta = sync.OnceValue(func() rules {
 	properties := ojson.As[*ojson.Object](root, "properties")
 	// By now a field map is a JSON Schema, so its faults need not hide in an anyOf.
 	properties.Set("schema", ojson.NewObject("type", "object", "$ref", "#/$defs/schema"))
-	// Examples are checked where they are run, so that a bad one stops no work.
-	properties.Set("examples", true)
+	// Of an example only the names are checked here. The rest is checked where it is run, so that a failing one stops no work.
+	example := ojson.As[*ojson.Object](ojson.As[*ojson.Object](properties, "examples"), "items")
+	example.Delete("type")
+	example.Delete("required")
+	names := ojson.As[*ojson.Object](example, "properties")
+	for _, name := range names.Keys() {
+		names.Set(name, true)
+	}
+	properties.Set("examples", ojson.NewObject("items", example))
+	prices := ojson.As[*ojson.Object](ojson.As[*ojson.Object](properties, "prices"), "properties")
 	validator, err := schema.Compile(root)
 	if err != nil {
 		panic(err)
 	}
 	keywords, _, _ := ojson.Follow(root, []string{"$defs", "schema", "properties"})
-	return rules{properties.Keys(), keywords.(*ojson.Object).Keys(), validator}
+	return rules{properties.Keys(), keywords.(*ojson.Object).Keys(), map[string][]string{"examples": names.Keys(), "prices": prices.Keys()}, validator}
 })
 
 func (r *reader) check() {
@@ -49,7 +59,7 @@ func (r *reader) check() {
 		return // The validator cannot take such values.
 	}
 	schemaIsSound := r.schema != nil
-	r.checkMembers()
+	r.warnOfLostDefaults()
 	faults := slices.Concat(meta().validator.Validate(normal), prefixed("schema", schema.Check(r.schema)))
 	for _, fault := range faults {
 		schemaIsSound = schemaIsSound && fault.Path[0] != "schema"
@@ -70,25 +80,9 @@ func (r *reader) check() {
 	}
 }
 
-// checkMembers warns of unknown members, and of those that cost a file the defaults
-// of a domain config.
-func (r *reader) checkMembers() {
+// warnOfLostDefaults names the members that cost a file the defaults of a domain config.
+func (r *reader) warnOfLostDefaults() {
 	foreign, change := foreignMembers(r.doc), r.changedDefaults()
-	for _, name := range foreign {
-		if slices.Contains(meta().members, name) {
-			continue
-		}
-		unknown := "is not a member of a spec" + suggest(name, meta().members)
-		switch {
-		case change == "":
-			r.warn(ojson.Path{name}, "%s; it is ignored", unknown)
-		case len(foreign) == 1:
-			r.warn(ojson.Path{name}, "%s, and makes %s", unknown, change)
-			return
-		default:
-			r.warn(ojson.Path{name}, "%s; its value is not used", unknown)
-		}
-	}
 	if change == "" {
 		return
 	}
@@ -174,7 +168,13 @@ func (r *reader) advise(fault schema.Fault) string {
 	_, isList := fault.Value.([]any)
 	switch {
 	case fault.Stray:
-		return "is not a supported keyword" + suggest(last, meta().keywords) + `; remove it, or prefix it with "x-" to keep it as a note`
+		what, names := "a supported keyword", meta().keywords
+		if member := fault.Path[0].(string); len(fault.Path) == 1 {
+			what, names = "a member of a spec", meta().members
+		} else if member != "schema" {
+			what, names = "a known member", meta().within[member]
+		}
+		return "is not " + what + suggest(last, names) + `; remove it, or prefix it with "x-" to keep it as a note`
 	case fault.Message == "is required":
 		return "is missing; add it"
 	case fault.Message == `must match the pattern "\\S"`:

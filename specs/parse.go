@@ -16,11 +16,26 @@ import (
 	"github.com/skillstate/skillstate/internal/compiled"
 	"github.com/skillstate/skillstate/internal/ojson"
 	"github.com/skillstate/skillstate/internal/place"
+	"github.com/skillstate/skillstate/internal/schema"
 )
 
 // Parse checks the spec in src. file names it in messages. The error of a spec
 // that does not load is a [Problems].
 func Parse(file string, src []byte) (*Spec, error) { return parse(file, src, nil) }
+
+// ParseStored is [Parse] for a compiled spec that skillstate stored beside a state. It passes over
+// unknown members, which earlier releases copied from the user's file.
+func ParseStored(file string, src []byte) (*Spec, error) {
+	if doc, err := ojson.ParseObject(src); err == nil {
+		for _, name := range doc.Keys() {
+			if !slices.Contains(meta().members, name) {
+				doc.Delete(name)
+				src = []byte(ojson.Compact(doc))
+			}
+		}
+	}
+	return Parse(file, src)
+}
 
 func parse(file string, src []byte, skill *skillReader) (*Spec, error) {
 	if len(src) > maxBytes {
@@ -48,10 +63,12 @@ func parse(file string, src []byte, skill *skillReader) (*Spec, error) {
 		return nil, err
 	}
 	where := places{}
-	for _, path := range where.index(tree, nil) {
-		r.warn(path, "is given twice, and the last counts; remove one")
-	}
 	r.check()
+	for _, path := range where.index(tree, nil) {
+		if isInPatch := len(path) > 3 && path[0] == "examples" && path[2] == "patch"; !isInPatch { // The write path judges those.
+			r.fault(path, "%s", schema.Repeated)
+		}
+	}
 	if len(r.faults) > 0 {
 		return nil, where.locate(file, text, r.faults)
 	}
@@ -95,7 +112,9 @@ func (r *reader) warn(path ojson.Path, format string, args ...any) {
 
 // foreignMembers returns the members of doc that a domain config cannot have.
 func foreignMembers(doc *ojson.Object) []string {
-	return slices.DeleteFunc(slices.Clone(doc.Keys()), func(key string) bool { return slices.Contains(compiled.DomainMembers(), key) })
+	return slices.DeleteFunc(slices.Clone(doc.Keys()), func(key string) bool {
+		return slices.Contains(compiled.DomainMembers(), key) || strings.HasPrefix(key, "x-")
+	})
 }
 
 func isDomainConfig(doc *ojson.Object) bool {

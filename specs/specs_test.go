@@ -145,10 +145,10 @@ s.json:4:19: schema.a.if is not a supported keyword; remove it, or prefix it wit
 	}
 }
 
-func TestUnknownMembersWarnAndHaveNoEffect(t *testing.T) {
-	spec := parse(t, withSchema(`{}`, `"maxstatechars":5`))
-	if len(spec.Warnings) != 1 || !strings.Contains(spec.Warnings[0].String(), `did you mean "maxStateChars"`) || spec.MaxStateChars != 100000 {
-		t.Errorf("warnings %v, limit %d", spec.Warnings, spec.MaxStateChars)
+func TestAnUnknownMemberIsAnError(t *testing.T) {
+	_, err := specs.Parse("s.json", []byte(withSchema(`{}`, `"maxstatechars":5`)))
+	if !strings.Contains(fmt.Sprint(err), `maxstatechars is not a member of a spec (did you mean "maxStateChars"?)`) {
+		t.Errorf("got %v", err)
 	}
 }
 
@@ -167,21 +167,17 @@ func TestAMemberThatEndsADomainConfigIsNamed(t *testing.T) {
 		gate     = `gate is "checkpoint" instead of "exact"`
 		budget   = "historyBudgetChars is 24000 instead of 0, and gives way to the cost rule"
 		both     = ordinary + gate + " and " + budget + "; write both out to choose"
-		misspelt = `windowturns is not a member of a spec (did you mean "windowTurns"?)`
 	)
 	software, _ := specs.Load("@software")
 	for members, want := range map[string]string{
 		`"hosts":["claude"]`:                     "s.json:1:2: hosts makes" + both,
 		`"hosts":["claude"],"id":"x"`:            "s.json:1:2: hosts and id make" + both,
-		`"windowturns":2`:                        "s.json:1:2: " + misspelt + ", and makes" + both,
-		`"id":"x","windowturns":2`:               "s.json:1:2: id and windowturns make" + both + "\ns.json:1:11: " + misspelt + "; its value is not used",
 		`"gate":"off"`:                           "s.json:1:2: gate makes" + ordinary + budget + "; write it out to choose",
 		`"historyBudgetChars":0`:                 "s.json:1:2: historyBudgetChars makes" + ordinary + gate + "; write it out to choose",
 		`"id":"x","bounded":true,"gate":"exact"`: "s.json:1:2: id, bounded and gate make" + ordinary + budget + "; write it out to choose",
 
-		`"$comment":"x"`: "",
-		`"id":"x","gate":"exact","historyBudgetChars":0`:        "",
-		`"windowturns":2,"gate":"exact","historyBudgetChars":0`: "s.json:1:2: " + misspelt + "; it is ignored",
+		`"$comment":"x","x-a":1`:                         "",
+		`"id":"x","gate":"exact","historyBudgetChars":0`: "",
 	} {
 		spec := parse(t, "{"+members+","+string(software.Source[1:]))
 		if got := specs.Problems(spec.Warnings).Error(); got != want {

@@ -45,7 +45,7 @@ func runExamples(spec *specs.Spec, file string) (count int, err error) {
 	return len(list.Elements), nil
 }
 
-// membersOf is empty for anything but an object. Of a repeated key the last counts.
+// membersOf is empty for anything but an object.
 func membersOf(value hujson.Value) map[string]*hujson.ObjectMember {
 	members := map[string]*hujson.ObjectMember{}
 	if object, ok := value.Value.(*hujson.Object); ok {
@@ -78,7 +78,7 @@ func plainJSON(value hujson.Value) []byte {
 
 var exampleMemberTypes = map[string]string{"patch": "object", "state": "object", "refused": "boolean", "$comment": "string"}
 
-// checkForm refuses an unknown member, since a misspelt "state" would test something else.
+// checkForm checks the types of an example's members. Loading the spec has checked their names.
 func (r *exampleRun) checkForm(name string, example hujson.Value) (isSound bool) {
 	if membersOf(example)["patch"] == nil {
 		r.fail(example, `%s has no patch; write it as {"patch": {...}}`, name)
@@ -87,9 +87,7 @@ func (r *exampleRun) checkForm(name string, example hujson.Value) (isSound bool)
 	earlier := len(r.problems)
 	for _, member := range example.Value.(*hujson.Object).Members {
 		key := ojson.Decode(member.Name).(string)
-		if want, got := exampleMemberTypes[key], ojson.TypeOf(ojson.Decode(member.Value)); want == "" {
-			r.fail(member.Name, "%s has the unknown member %q; use patch, state, refused or $comment", name, key)
-		} else if got != want {
+		if want, got := exampleMemberTypes[key], ojson.TypeOf(ojson.Decode(member.Value)); want != "" && got != want {
 			r.fail(member.Name, "%s.%s must be of type %s, not %s; correct the value", name, key, want, got)
 		}
 	}

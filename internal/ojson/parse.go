@@ -84,19 +84,25 @@ func tooDeep(src []byte, limit int) int {
 }
 
 // Parse reads strict JSON, with or without a BOM.
-func Parse(src []byte) (any, error) { return parse(src, rounding) }
+func Parse(src []byte) (any, error) { return parse(src, decoder{number: rounding}) }
 
 func rounding(literal string) any { return nearest(literal) }
 
 // ParseExact is Parse, except that a number that a double would change becomes
-// +Inf, for the caller to refuse.
+// +Inf, and the value of a key that one object has twice NaN, for the caller to refuse.
 func ParseExact(src []byte) (any, error) {
-	return parse(src, func(literal string) any {
+	return parse(src, decoder{marksRepeats: true, number: func(literal string) any {
 		if losesDigits(literal) {
 			return math.Inf(1)
 		}
 		return nearest(literal)
-	})
+	}})
+}
+
+// IsRepeated reports whether [ParseExact] put value in the place of a repeated key's.
+func IsRepeated(value any) bool {
+	number, _ := value.(float64)
+	return math.IsNaN(number)
 }
 
 // ParseObject reads strict JSON that must be an object.
@@ -116,7 +122,7 @@ func ParseObjectQuotingInexact(src []byte) (object *Object, quoted []string, err
 }
 
 func parseObject(src []byte, number func(string) any) (*Object, error) {
-	value, err := parse(src, number)
+	value, err := parse(src, decoder{number: number})
 	if err != nil {
 		return nil, err
 	}
@@ -127,7 +133,7 @@ func parseObject(src []byte, number func(string) any) (*Object, error) {
 	return object, nil
 }
 
-func parse(src []byte, number func(string) any) (any, error) {
+func parse(src []byte, d decoder) (any, error) {
 	tree, err := syntax(src, parseDepth)
 	if err != nil {
 		return nil, err
@@ -141,24 +147,33 @@ func parse(src []byte, number func(string) any) (any, error) {
 		}
 		return nil, place.Errorf(src, offset, "JSON has no comments or trailing commas")
 	}
-	return decode(tree, number), nil
+	return d.decode(tree), nil
 }
 
 // Decode converts a syntax tree to a value. Of duplicate keys the last counts.
-func Decode(tree hujson.Value) any { return decode(tree, rounding) }
+func Decode(tree hujson.Value) any { return decoder{number: rounding}.decode(tree) }
 
-func decode(tree hujson.Value, number func(string) any) any {
+type decoder struct {
+	number       func(literal string) any
+	marksRepeats bool
+}
+
+func (d decoder) decode(tree hujson.Value) any {
 	switch node := tree.Value.(type) {
 	case *hujson.Object:
 		object := &Object{members: make(map[string]member, len(node.Members))}
 		for _, m := range node.Members {
-			object.Set(unquote(m.Name.Value.(hujson.Literal)), decode(m.Value, number))
+			if key := unquote(m.Name.Value.(hujson.Literal)); d.marksRepeats && object.Has(key) {
+				object.Set(key, math.NaN())
+			} else {
+				object.Set(key, d.decode(m.Value))
+			}
 		}
 		return object
 	case *hujson.Array:
 		items := make([]any, len(node.Elements))
 		for i, element := range node.Elements {
-			items[i] = decode(element, number)
+			items[i] = d.decode(element)
 		}
 		return items
 	case hujson.Literal:
@@ -170,7 +185,7 @@ func decode(tree hujson.Value, number func(string) any) any {
 		case 'n':
 			return nil
 		}
-		return number(string(node))
+		return d.number(string(node))
 	}
 	return nil
 }

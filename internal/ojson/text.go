@@ -3,6 +3,7 @@ package ojson
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -63,6 +64,19 @@ func decodeRune(text string) (r rune, size int) {
 		return 0xD000 | rune(text[1]&0x3F)<<6 | rune(text[2]&0x3F), 3
 	}
 	return utf8.DecodeRuneInString(text)
+}
+
+// Runes reads a text by code point, as JavaScript's iterator does: half of a surrogate pair is one.
+type Runes struct{ Rest string }
+
+// ReadRune implements [io.RuneReader].
+func (t *Runes) ReadRune() (r rune, size int, err error) {
+	if t.Rest == "" {
+		return 0, 0, io.EOF
+	}
+	r, size = decodeRune(t.Rest)
+	t.Rest = t.Rest[size:]
+	return r, size, nil
 }
 
 func appendQuoted(out []byte, text string) []byte {

@@ -12,7 +12,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 )
 
 // Object is a JSON object in JavaScript's key order: array indexes ascending,
@@ -147,27 +146,6 @@ func Equal(a, b any) bool {
 		return ok && maps.EqualFunc(a.members, b.members, func(x, y member) bool { return Equal(x.value, y.value) })
 	}
 	return a == b
-}
-
-// Plain converts a value to the maps and slices that encoding/json produces.
-func Plain(value any) any {
-	switch value := value.(type) {
-	case string:
-		return strings.ToValidUTF8(value, "\uFFFD")
-	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = Plain(item)
-		}
-		return items
-	case *Object:
-		members := make(map[string]any, value.Len())
-		for key, m := range value.members {
-			members[key] = Plain(m.value)
-		}
-		return members
-	}
-	return value
 }
 
 // TypeOf is the JSON type of a value, such as "array".

@@ -8,7 +8,7 @@ import (
 )
 
 // lowering is a schema rewritten for the library: draft 2019-09, no annotations (it
-// would obey $schema), patterns in Go's syntax, and one error for each missing or stray
+// would obey $schema), texts in [armour], and one error for each missing or stray
 // key. Every node remembers the user's node, whose values the messages quote.
 type lowering struct {
 	root     any
@@ -25,7 +25,11 @@ type origin struct {
 	stray    bool
 }
 
-const originKey = "x-origin"
+const (
+	originKey = "x-origin"
+	// membersKey lists the schemas of patternProperties, and last that of the other members.
+	membersKey = "x-members"
+)
 
 func lower(root any) *lowering {
 	l := &lowering{root: root, defs: map[string]any{}, targets: map[string]string{}}
@@ -55,6 +59,18 @@ func (l *lowering) node(schema any) map[string]any {
 			out[keyword] = lowered
 		}
 	}
+	if patterns, ok := node.Get("patternProperties").(*ojson.Object); ok {
+		var schemas []any
+		for _, item := range patterns.All() {
+			schemas = append(schemas, l.node(item))
+		}
+		others, ok := out["additionalProperties"]
+		if !ok {
+			others = l.node(true)
+		}
+		out[membersKey] = append(schemas, others)
+		delete(out, "additionalProperties")
+	}
 	if tuple := out["prefixItems"]; tuple != nil {
 		if rest := out["items"]; rest != nil {
 			out["additionalItems"] = rest
@@ -64,7 +80,7 @@ func (l *lowering) node(schema any) map[string]any {
 	}
 	for _, name := range ojson.Strings(node.Get("required")) {
 		all, _ := out["allOf"].([]any)
-		out["allOf"] = append(all, l.mark(origin{required: name}, map[string]any{"required": []string{name}}))
+		out["allOf"] = append(all, l.mark(origin{required: name}, map[string]any{"required": []string{armour(name)}}))
 	}
 	return out
 }
@@ -73,9 +89,8 @@ func (l *lowering) keyword(node *ojson.Object, keyword string, value any) any {
 	switch keyword {
 	case "$ref":
 		return l.ref(value.(string))
-	case "pattern":
-		translated, _ := translatePattern(value.(string))
-		return translated
+	case "pattern", "minLength", "maxLength": // See [textKeyword].
+		return nil
 	case "propertyNames":
 		from := origin{message: "has a name that does not match " + ojson.Compact(value)}
 		return l.mark(from, map[string]any{"anyOf": []any{l.node(value)}})
@@ -92,21 +107,17 @@ func (l *lowering) keyword(node *ojson.Object, keyword string, value any) any {
 			list = append(list, l.node(item))
 		}
 		return list
-	case "properties", "patternProperties":
+	case "properties":
 		members := map[string]any{}
 		for name, item := range ojson.As[*ojson.Object](node, keyword).All() {
-			if keyword == "patternProperties" {
-				name, _ = translatePattern(name)
-				name += strings.Repeat("(?:)", len(members)) // Two patterns may translate alike.
-			}
-			members[name] = l.node(item)
+			members[armour(name)] = l.node(item)
 		}
 		return members
 	}
 	if wording[keyword] == "" {
 		return nil
 	}
-	return ojson.Plain(value)
+	return armoured(value)
 }
 
 func (l *lowering) ref(ref string) string {

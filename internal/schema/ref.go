@@ -19,6 +19,10 @@ func pointerTokens(pointer string) []string {
 	return tokens
 }
 
+func pointerToken(key string) string {
+	return url.PathEscape(strings.ReplaceAll(strings.ReplaceAll(key, "~", "~0"), "/", "~1"))
+}
+
 func resolve(root any, ref string) (target any, path ojson.Path, ok bool) {
 	if ref != "#" && !strings.HasPrefix(ref, "#/") {
 		return nil, nil, false

@@ -9,10 +9,11 @@ import (
 // Messages of [Unstorable].
 const (
 	UnsafeKey = "is not allowed as a key"
+	Repeated  = "is given twice; give it once, with all that it should hold"
 	TooLarge  = "is a number too large to keep exactly, or has too many digits; use a string"
 )
 
-// Unstorable finds what no state may hold, whatever its schema: unsafe keys,
+// Unstorable finds what no state may hold, whatever its schema: unsafe or repeated keys,
 // numbers that lost digits, and too much nesting.
 func Unstorable(root any) []Fault {
 	var faults []Fault
@@ -26,6 +27,8 @@ func Unstorable(root any) []Fault {
 		switch {
 		case ojson.Unsafe(key):
 			faults = append(faults, Fault{Path: path.With(), Message: UnsafeKey})
+		case ojson.IsRepeated(value):
+			faults = append(faults, Fault{Path: path.With(), Message: Repeated})
 		case ojson.Inexact(number):
 			faults = append(faults, Fault{Path: path.With(), Message: TooLarge})
 		case len(path) >= ojson.MaxDepth && (kind == "array" || kind == "object"):

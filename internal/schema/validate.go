@@ -47,6 +47,9 @@ func Compile(root any) (*Validator, error) {
 	compiler := jsonschema.NewCompiler()
 	// For 2020-12 the library looks for dynamic anchors in time quadratic in the fields.
 	compiler.Draft = jsonschema.Draft2019
+	for _, name := range []string{"minLength", "maxLength", "pattern", "patternProperties"} {
+		compiler.RegisterExtension(name, nil, textKeyword{name, l})
+	}
 	if err := compiler.AddResource(url, bytes.NewReader(text)); err != nil {
 		return nil, err
 	}
@@ -59,7 +62,7 @@ func Compile(root any) (*Validator, error) {
 
 // Validate returns every fault of value, ordered by path.
 func (v *Validator) Validate(value any) []Fault {
-	err := v.compiled.Validate(ojson.Plain(value))
+	err := v.compiled.Validate(armoured(value))
 	if err == nil {
 		return nil
 	}
@@ -86,7 +89,11 @@ func (v *Validator) collect(faults []Fault, failure *jsonschema.ValidationError,
 		}
 		return faults
 	}
-	value, path, _ := ojson.Follow(root, pointerTokens(failure.InstanceLocation))
+	tokens := pointerTokens(failure.InstanceLocation)
+	for i, token := range tokens {
+		tokens[i] = unarmour(token)
+	}
+	value, path, _ := ojson.Follow(root, tokens)
 	fault := Fault{Path: path, Value: value, Stray: from.stray}
 	switch {
 	case keyword == "required":

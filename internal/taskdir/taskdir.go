@@ -5,6 +5,7 @@
 package taskdir
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -120,6 +121,7 @@ func Now() string { return Time(time.Now()) }
 var (
 	taskName   = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]*$`)
 	deviceName = regexp.MustCompile(`^(?:con|prn|aux|nul|(?:com|lpt)\d)$`)
+	agentID    = regexp.MustCompile(`^\w[\w-]*$`)
 	notInName  = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
 )
 
@@ -146,13 +148,12 @@ func CleanName(name string) string {
 	return name[:min(len(name), maxName)]
 }
 
-// AgentID cleans the id of a sub-state, and refuses one of which nothing is left.
+// AgentID checks the id of a sub-state. Were an id cleaned instead, two could name one sub-state.
 func AgentID(agent string) (string, error) {
-	id := CleanName(agent)
-	if agent != "" && id == "" {
-		return "", fmt.Errorf(`%q is not an agent id; use letters, digits, "_" and "-"`, agent)
+	if agent != "" && (len(agent) > maxName || !agentID.MatchString(agent)) {
+		return "", fmt.Errorf(`%q is not an agent id; use up to %d letters, digits, "_" and "-", such as %q`, plain.Shorten(agent, 200), maxName, cmp.Or(CleanName(agent), "reviewer"))
 	}
-	return id, nil
+	return agent, nil
 }
 
 // AgentPrefix begins the names of a sub-state's files, in its task.

@@ -81,6 +81,7 @@ func newAddition(src []byte, path []string, value json.RawMessage) (a addition, 
 	if hasInfinity(a.value) {
 		return a, errors.New("the value to write has a number that a double cannot hold")
 	}
+	a.value, _ = ojson.Parse(value) // Of duplicate keys the last counts.
 	if a.document, err = parse(src); err != nil {
 		return a, err
 	}

@@ -7,6 +7,8 @@ import (
 	"reflect"
 	"regexp"
 	"strings"
+
+	"github.com/skillstate/skillstate/internal/ojson"
 )
 
 // Decision is what a reply asks for.
@@ -25,6 +27,7 @@ var (
 	ErrMalformed     = errors.New("malformed_json: the block is not complete, valid JSON")
 	ErrMissingPatch  = errors.New(`missing_state_patch: the block needs an object "state_patch"`)
 	ErrMissingAction = errors.New(`missing_action: the block needs a string "action"`)
+	ErrRepeatedKey   = errors.New("repeated_key: the block has a key twice; give it once, with all that it should hold")
 	ErrTwoAnswers    = errors.New("two_answers: another object follows the block; send only the one that you mean")
 	ErrOnlyThinking  = errors.New("only_thinking: the reply has no answer after its thinking")
 	ErrTruncated     = errors.New("truncated: the reply was cut off at the token limit; reason more briefly, and send a smaller patch")
@@ -123,8 +126,23 @@ func (s *scanner) readObject(from, start int, isFenced bool) {
 		s.decision, s.failure, s.attempted = Decision{}, fmt.Errorf("%w (%w)", ErrMalformed, err), true
 	default:
 		s.decision, s.failure = decide(strings.TrimSpace(s.reply[:from]), members)
+		if key, found := repeatedKey(rest[:length]); found && isAttempt {
+			s.decision, s.failure = Decision{}, fmt.Errorf("%w (%.200q)", ErrRepeatedKey, key)
+		}
 		s.attempted = isAttempt
 	}
+}
+
+// repeatedKey looks at a block's own keys. The write path refuses one inside the patch.
+func repeatedKey(block string) (key string, found bool) {
+	value, _ := ojson.ParseExact([]byte(block))
+	members, _ := value.(*ojson.Object)
+	for key, value := range members.All() {
+		if ojson.IsRepeated(value) {
+			return key, true
+		}
+	}
+	return "", false
 }
 
 // brokenLength ends an object that does not parse at its fence or the end of the thinking.

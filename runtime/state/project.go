@@ -71,7 +71,7 @@ func (p Project) Spec() (*specs.Spec, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	return specs.Parse(filepath.Join(p.Dir, domainName), text)
+	return specs.ParseStored(filepath.Join(p.Dir, domainName), text)
 }
 
 const domainName = taskdir.DomainName

@@ -37,6 +37,11 @@ type Changes struct {
 	Deleted []string `json:"deleted"`
 }
 
+// MarshalJSON keeps half of a surrogate pair in a name, as JavaScript does.
+func (c Changes) MarshalJSON() ([]byte, error) {
+	return ojson.NewObject("added", ojson.List(c.Added), "updated", ojson.List(c.Updated), "deleted", ojson.List(c.Deleted)).MarshalJSON()
+}
+
 // String reads like "added a; updated b, c", or "no change".
 func (c Changes) String() string {
 	var parts []string

@@ -46,7 +46,7 @@ func Resolve(project state.Project, call Call) (Target, error) {
 			call.Agent = ""
 		}
 	}
-	agent, err := taskdir.AgentID(cmp.Or(call.Agent, call.SubAgent, bound.Agent, os.Getenv("SKILLSTATE_AGENT_ID")))
+	agent, err := taskdir.AgentID(cmp.Or(call.Agent, taskdir.CleanName(cmp.Or(call.SubAgent, bound.Agent)), os.Getenv("SKILLSTATE_AGENT_ID")))
 	if err != nil {
 		return Target{}, err
 	}

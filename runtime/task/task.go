@@ -81,7 +81,7 @@ func (t *Task) readSpec(name string) (*specs.Spec, error) {
 	if err != nil {
 		return nil, err
 	}
-	return specs.Parse(t.dir.Folder.Path(file), text)
+	return specs.ParseStored(t.dir.Folder.Path(file), text)
 }
 
 // Store returns the task's state, or with an agent id that sub-state. It touches no file.

@@ -29,7 +29,10 @@ function findBlocks(text) {
     try {
       const value = source.includes('"state_patch"') ? parseExact(source) : {};
       const { state_patch: patch, task, done, skill, agent } = value;
-      if (patch !== undefined) blocks.push({ args: { patch, task, done, skill, agent }, text: source, end });
+      // The write path refuses one of the block's own keys that is there twice, as it does one of the patch's.
+      const repeated = Object.keys(value).find((key) => Number.isNaN(value[key]));
+      const args = repeated ? { patch: { [repeated]: Number.NaN } } : { patch, task, done, skill, agent };
+      if (patch !== undefined) blocks.push({ args, text: source, end });
       opening.lastIndex = end;
     } catch {
       effort -= 1000;
@@ -58,6 +61,12 @@ function objectEnd(text, start) {
 }
 
 /**
+ * JSON.stringify would write the marks of parseExact as null, which deletes. This number is refused as they are.
+ * @type {(key: string, value: unknown) => unknown}
+ */
+const keepRefusable = (_, value) => (typeof value === "number" && !Number.isFinite(value) ? Number.MAX_VALUE : value);
+
+/**
  * The text of a tool's response, in any of the hosts' shapes.
  * @param {unknown} response
  * @returns {string}
@@ -66,7 +75,7 @@ export function responseText(response) {
   if (typeof response === "string") return response;
   if (Array.isArray(response)) return response.map(responseText).join("\n");
   if (!isObject(response)) return "";
-  if (Object.hasOwn(response, "state_patch")) return JSON.stringify(response);
+  if (Object.hasOwn(response, "state_patch")) return JSON.stringify(response, keepRefusable);
   const parts = [response.stdout, response.stderr, response.output, response.content, response.text];
   return parts.filter(Boolean).map(responseText).join("\n");
 }

@@ -66,3 +66,54 @@ export function pathText(path) {
 
 /** @param {unknown} error */
 export const reasonOf = (error) => (error instanceof Error ? error.message : String(error));
+
+/** Said of the NaN that parseUnique leaves. */
+export const REPEATED = "is given twice; give it once, with all that it should hold";
+
+/**
+ * JSON.parse, except that a key that one object has twice gets the value NaN, to be refused. JSON.parse itself
+ * keeps the last value, and drops the others in silence.
+ * @param {string} text
+ */
+export function parseUnique(text) {
+  const root = JSON.parse(text);
+  /** @type {{node: any, at: string | number, keys?: Set<string>}} */
+  let open = { node: [root], at: 0 };
+  const around = [];
+  let expectsKey = false;
+  for (let i = 0; i < text.length; i++) {
+    const char = text[i];
+    if (char === '"') {
+      const start = i;
+      i = closingQuote(text, start);
+      if (expectsKey && open.keys) {
+        const key = JSON.parse(text.slice(start, i + 1));
+        if (open.keys.has(key) && own(open.node, key) !== undefined) open.node[key] = Number.NaN;
+        open.keys.add(key);
+        open.at = key;
+      }
+      expectsKey = false;
+    } else if (char === "{" || char === "[") {
+      around.push(open);
+      // Under the first of a repeated key, the text and the parsed value differ. That value is replaced later.
+      const node = Object.hasOwn(Object(open.node), open.at) ? open.node[open.at] : undefined;
+      expectsKey = char === "{";
+      open = { node, at: 0, keys: expectsKey ? new Set() : undefined };
+    } else if (char === "}" || char === "]") {
+      open = around.pop() ?? open;
+    } else if (char === ",") {
+      expectsKey = true;
+      if (!open.keys) open.at = Number(open.at) + 1;
+    }
+  }
+  return root;
+}
+
+/** @type {(text: string, start: number) => number} */
+function closingQuote(text, start) {
+  for (let end = text.indexOf('"', start + 1); ; end = text.indexOf('"', end + 1)) {
+    let backslashes = 0;
+    while (text[end - backslashes - 1] === "\\") backslashes++;
+    if (backslashes % 2 === 0) return end;
+  }
+}

@@ -1,3 +1,5 @@
+import { parseUnique } from "./json.js";
+
 /** @param {string} literal */
 const digitsOf = (literal) => literal.replace(/e.*|[-.]/gi, "").replace(/^0+|(?<!0)0+$/g, "");
 
@@ -45,7 +47,7 @@ export function replaceInexact(text, replace) {
 }
 
 /**
- * JSON.parse, except that a number that a double would change becomes Infinity, to be refused.
+ * parseUnique, except that a number that a double would change becomes Infinity, to be refused.
  * @param {string} text
  */
-export const parseExact = (text) => JSON.parse(replaceInexact(text, () => "1e999"));
+export const parseExact = (text) => parseUnique(replaceInexact(text, () => "1e999"));

@@ -1,9 +1,10 @@
-import { isObject, pathText, reasonOf } from "../json.js";
+import { isObject, parseUnique, pathText, reasonOf } from "../json.js";
 import { unstorable } from "../state/storable.js";
 import { validate } from "../state/validate.js";
 import { firstFew } from "../text.js";
 import { findExample } from "./example.js";
 import { describeFields } from "./fields.js";
+import { suggestion } from "./suggest.js";
 
 /**
  * Compiles a domain config or a compiled spec that init has not seen, to what Go would make of it.
@@ -21,11 +22,14 @@ export function compileDomain(text, { fileSchema, rules }, file, name) {
     );
   let config;
   try {
-    config = JSON.parse(text);
+    config = parseUnique(text);
   } catch (error) {
     throw needsCli(reasonOf(error));
   }
   if (!isObject(config) || !Object.hasOwn(config, "initialState")) throw needsCli("it has no initialState");
+  for (const key of Object.keys(config)) if (key.startsWith("x-")) delete config[key];
+  const unknown = unknownMembers(config, fileSchema).map((fault) => `${file}: ${fault}`);
+  if (unknown.length > 0) throw new Error(firstFew(unknown).join("\n"));
   const stranger = Object.keys(config).find((key) => !rules.members.includes(key));
   const isCompiled = ["id", "version", "description", "gate", "historyBudgetChars"].every((key) => key in config);
   if (!isCompiled && stranger) throw needsCli(`${stranger} is not a member of a domain config`);
@@ -58,6 +62,24 @@ export function compileDomain(text, { fileSchema, rules }, file, name) {
   };
   const compiled = { generation: rules.generation, fields: describeFields(spec), example: findExample(spec) };
   return { ...spec, compiled };
+}
+
+/**
+ * Names the members that a spec, its prices or its examples may not have.
+ * @param {unknown} value
+ * @param {JsonObject | undefined} schema the part of the file's schema for that value
+ * @param {Path} path
+ * @returns {string[]}
+ */
+function unknownMembers(value, schema, path = []) {
+  if (Array.isArray(value)) return value.flatMap((item, i) => unknownMembers(item, schema?.items, [...path, i]));
+  if (!isObject(value) || !schema?.properties) return [];
+  const names = Object.keys(schema.properties);
+  return Object.keys(value).flatMap((key) => {
+    if (names.includes(key)) return unknownMembers(value[key], schema.properties[key], [...path, key]);
+    if (/^x-|^\$(?:schema|comment)$/.test(key)) return [];
+    return `${pathText([...path, key])} is not a known member${suggestion(key, names)}; remove it, or prefix it with "x-" to keep it as a note`;
+  });
 }
 
 /**

@@ -13,10 +13,12 @@ import { shorten } from "../text.js";
  */
 export function openStore(task, agent) {
   const named = agent !== undefined && agent !== null && agent !== "";
-  if (named && (typeof agent !== "string" || !cleanName(agent))) {
-    throw new Error(`${shorten(JSON.stringify(agent))} is not an agent id; use letters, digits, "_" and "-"`);
+  // Were an id cleaned, two could name one sub-state.
+  if (named && (typeof agent !== "string" || !/^\w[\w-]{0,63}$/.test(agent))) {
+    const advice = `use up to 64 letters, digits, "_" and "-", such as "${cleanName(agent) || "reviewer"}"`;
+    throw new Error(`${shorten(JSON.stringify(agent))} is not an agent id; ${advice}`);
   }
-  const id = named ? cleanName(agent) : "";
+  const id = named ? String(agent) : "";
   const prefix = task.prefix + (id && `agents/${id}/`);
   return { task, agent: id, prefix, file: [task.dir, ...`${prefix}skillstate.json`.split("/")].join(nodePath.sep) };
 }

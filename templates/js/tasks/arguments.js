@@ -1,4 +1,4 @@
-import { isObject, typeOf } from "../json.js";
+import { isObject, REPEATED, typeOf } from "../json.js";
 
 export const TEXT_ARGUMENT = { type: "string" };
 
@@ -42,6 +42,8 @@ const isLeftOut = (value) =>
  * @type {(args: JsonObject) => JsonObject}
  */
 export function givenArguments(args) {
+  const repeated = Object.keys(args).find((name) => Number.isNaN(args[name]));
+  if (repeated) throw new Error(`${repeated} ${REPEATED}`);
   const given = Object.fromEntries(Object.entries(args).filter(([, value]) => !isLeftOut(value)));
   return given.task || given.skill || given.done || given.action || args.patch === undefined
     ? given

@@ -22,6 +22,7 @@ export function resolveStore(project, caller, args = {}) {
   const asked = args.task || (isTaskName(bound) && bound) || process.env.SKILLSTATE_TASK;
   const task = openTask(project, asked || MAIN);
   const meansNone = args.agent === "" || (args.agent === MAIN && !hasStateFile(openStore(task, MAIN)));
-  const agent = (meansNone ? undefined : args.agent) ?? (caller.agent || own.agent || process.env.SKILLSTATE_AGENT_ID);
+  const implied = cleanName(caller.agent || own.agent) || process.env.SKILLSTATE_AGENT_ID;
+  const agent = (meansNone ? undefined : args.agent) ?? implied;
   return { ...openStore(task, agent), asked: Boolean(asked) };
 }

@@ -6,9 +6,9 @@
 const {
   MAIN, STATE_LEAD, changesText, cleanName, currentState, describeFields, equal, fieldsText, fileIn, firstFew,
   hasStateFile, holdersOf, isObject, isTaskName, lastRevision, lines, lstat, namesIn, openStore, openTask, openTasks,
-  own, pathIn, pathText, pathToWrite, pendingSkill, pendingText, prepare, procedureText, putFile, readCompiledSpec,
-  readMeta, readSession, readSwitch, readText, reasonOf, removeFile, resolveStore, revisionsSince, unlink, validate,
-  withProcedure, writeRecord, writeText,
+  own, parseUnique, pathIn, pathText, pathToWrite, pendingSkill, pendingText, prepare, procedureText, putFile,
+  readCompiledSpec, readMeta, readSession, readSwitch, readText, reasonOf, removeFile, resolveStore, revisionsSince,
+  unlink, validate, withProcedure, writeRecord, writeText,
 } = require("./hooks.cjs");
 const {
   addCheckpoint, changeSwitch, commit, enterTask, givenArguments, isBounded, keepTask, newRecord, readBounding,
@@ -35,6 +35,30 @@ function isWaiting(task) {
   return active && session === null && serial > 0;
 }
 
+// ---- compile/suggest.js ----
+
+/** Gives ` (did you mean "x"?)` for the nearest of names, if one is near. */
+function suggestion(word, names) {
+  let best = "";
+  let least = Math.min(Math.floor(word.length / 3) + 2, 6);
+  for (const name of names) {
+    if (Math.abs(word.length - name.length) >= least) continue;
+    const distance = editDistance(word.toLowerCase(), name.toLowerCase());
+    if (distance < least) [best, least] = [name, distance];
+  }
+  return best && ` (did you mean "${best}"?)`;
+}
+
+function editDistance(a, b) {
+  let row = Array.from({ length: b.length + 1 }, (_, j) => j);
+  for (let i = 0; i < a.length; i++) {
+    const next = [i + 1];
+    for (let j = 0; j < b.length; j++) next.push(Math.min(row[j] + Number(a[i] !== b[j]), row[j + 1] + 1, next[j] + 1));
+    row = next;
+  }
+  return row[b.length];
+}
+
 // ---- compile/domain.js ----
 
 /** Compiles a domain config or a compiled spec that init has not seen, to what Go would make of it. */
@@ -45,11 +69,14 @@ function compileDomain(text, { fileSchema, rules }, file, name) {
     );
   let config;
   try {
-    config = JSON.parse(text);
+    config = parseUnique(text);
   } catch (error) {
     throw needsCli(reasonOf(error));
   }
   if (!isObject(config) || !Object.hasOwn(config, "initialState")) throw needsCli("it has no initialState");
+  for (const key of Object.keys(config)) if (key.startsWith("x-")) delete config[key];
+  const unknown = unknownMembers(config, fileSchema).map((fault) => `${file}: ${fault}`);
+  if (unknown.length > 0) throw new Error(firstFew(unknown).join("\n"));
   const stranger = Object.keys(config).find((key) => !rules.members.includes(key));
   const isCompiled = ["id", "version", "description", "gate", "historyBudgetChars"].every((key) => key in config);
   if (!isCompiled && stranger) throw needsCli(`${stranger} is not a member of a domain config`);
@@ -82,6 +109,18 @@ function compileDomain(text, { fileSchema, rules }, file, name) {
   };
   const compiled = { generation: rules.generation, fields: describeFields(spec), example: findExample(spec) };
   return { ...spec, compiled };
+}
+
+/** Names the members that a spec, its prices or its examples may not have. */
+function unknownMembers(value, schema, path = []) {
+  if (Array.isArray(value)) return value.flatMap((item, i) => unknownMembers(item, schema?.items, [...path, i]));
+  if (!isObject(value) || !schema?.properties) return [];
+  const names = Object.keys(schema.properties);
+  return Object.keys(value).flatMap((key) => {
+    if (names.includes(key)) return unknownMembers(value[key], schema.properties[key], [...path, key]);
+    if (/^x-|^\$(?:schema|comment)$/.test(key)) return [];
+    return `${pathText([...path, key])} is not a known member${suggestion(key, names)}; remove it, or prefix it with "x-" to keep it as a note`;
+  });
 }
 
 function domainFaults(config, fileSchema) {

@@ -372,6 +372,51 @@ function pathText(path) {
 
 const reasonOf = (error) => (error instanceof Error ? error.message : String(error));
 
+/**
+ * JSON.parse, except that a key that one object has twice gets the value NaN, to be refused. JSON.parse itself
+ * keeps the last value, and drops the others in silence.
+ */
+function parseUnique(text) {
+  const root = JSON.parse(text);
+  let open = { node: [root], at: 0 };
+  const around = [];
+  let expectsKey = false;
+  for (let i = 0; i < text.length; i++) {
+    const char = text[i];
+    if (char === '"') {
+      const start = i;
+      i = closingQuote(text, start);
+      if (expectsKey && open.keys) {
+        const key = JSON.parse(text.slice(start, i + 1));
+        if (open.keys.has(key) && own(open.node, key) !== undefined) open.node[key] = Number.NaN;
+        open.keys.add(key);
+        open.at = key;
+      }
+      expectsKey = false;
+    } else if (char === "{" || char === "[") {
+      around.push(open);
+      // Under the first of a repeated key, the text and the parsed value differ. That value is replaced later.
+      const node = Object.hasOwn(Object(open.node), open.at) ? open.node[open.at] : undefined;
+      expectsKey = char === "{";
+      open = { node, at: 0, keys: expectsKey ? new Set() : undefined };
+    } else if (char === "}" || char === "]") {
+      open = around.pop() ?? open;
+    } else if (char === ",") {
+      expectsKey = true;
+      if (!open.keys) open.at = Number(open.at) + 1;
+    }
+  }
+  return root;
+}
+
+function closingQuote(text, start) {
+  for (let end = text.indexOf('"', start + 1); ; end = text.indexOf('"', end + 1)) {
+    let backslashes = 0;
+    while (text[end - backslashes - 1] === "\\") backslashes++;
+    if (backslashes % 2 === 0) return end;
+  }
+}
+
 // ---- numbers.js ----
 
 const digitsOf = (literal) => literal.replace(/e.*|[-.]/gi, "").replace(/^0+|(?<!0)0+$/g, "");
@@ -396,8 +441,8 @@ function replaceInexact(text, replace) {
   });
 }
 
-/** JSON.parse, except that a number that a double would change becomes Infinity, to be refused. */
-const parseExact = (text) => JSON.parse(replaceInexact(text, () => "1e999"));
+/** parseUnique, except that a number that a double would change becomes Infinity, to be refused. */
+const parseExact = (text) => parseUnique(replaceInexact(text, () => "1e999"));
 
 // ---- state/pattern.js ----
 
@@ -906,10 +951,12 @@ function sweepIdle(folder, dir) {
 
 function openStore(task, agent) {
   const named = agent !== undefined && agent !== null && agent !== "";
-  if (named && (typeof agent !== "string" || !cleanName(agent))) {
-    throw new Error(`${shorten(JSON.stringify(agent))} is not an agent id; use letters, digits, "_" and "-"`);
+  // Were an id cleaned, two could name one sub-state.
+  if (named && (typeof agent !== "string" || !/^\w[\w-]{0,63}$/.test(agent))) {
+    const advice = `use up to 64 letters, digits, "_" and "-", such as "${cleanName(agent) || "reviewer"}"`;
+    throw new Error(`${shorten(JSON.stringify(agent))} is not an agent id; ${advice}`);
   }
-  const id = named ? cleanName(agent) : "";
+  const id = named ? String(agent) : "";
   const prefix = task.prefix + (id && `agents/${id}/`);
   return { task, agent: id, prefix, file: [task.dir, ...`${prefix}skillstate.json`.split("/")].join(nodePath.sep) };
 }
@@ -1309,7 +1356,8 @@ function resolveStore(project, caller, args = {}) {
   const asked = args.task || (isTaskName(bound) && bound) || process.env.SKILLSTATE_TASK;
   const task = openTask(project, asked || MAIN);
   const meansNone = args.agent === "" || (args.agent === MAIN && !hasStateFile(openStore(task, MAIN)));
-  const agent = (meansNone ? undefined : args.agent) ?? (caller.agent || own.agent || process.env.SKILLSTATE_AGENT_ID);
+  const implied = cleanName(caller.agent || own.agent) || process.env.SKILLSTATE_AGENT_ID;
+  const agent = (meansNone ? undefined : args.agent) ?? implied;
   return { ...openStore(task, agent), asked: Boolean(asked) };
 }
 
@@ -2030,13 +2078,13 @@ module.exports = {
   firstFew, flatten, followSession, hasDir, hasState, hasStateFile, holdersOf, homeDir, homeOfState, idOf,
   inheritBinding, invokeSkills, invokedSkills, isAlive, isAtWorkOn, isEnding, isFinalized, isObject, isOurs, isOverFor,
   isTaskName, labelOf, lastRevision, lines, lookAtState, lstat, metaName, namesIn, noteSession, objectiveText, once,
-  openProject, openStore, openTask, openTasks, own, parseExact, pathIn, pathText, pathToWrite, pause, pendingSkill,
-  pendingText, preCompact, preToolUse, predecessorOf, prepare, printable, procedureText, projectFor, projectOf, putFile,
-  readBinding, readBytes, readCommonEvent, readCompiledSpec, readMeta, readPacked, readProcess, readRecord,
-  readRevision, readSession, readSkill, readSome, readState, readStateBytes, readStateText, readStdin, readSwitch,
-  readTask, readText, readingText, reasonOf, removeFile, replaceInexact, resolveStore, revisionFile, revisionNumbers,
-  revisionsSince, runHook, sessionFile, sessionStartCompact, shorten, shownPath, shutOutEarlierHooks, skillCalled,
-  skillIds, skillOfTaskText, soundSkill, stampOf, stampedCaller, stateName, sweepIdle, switchFile, taskFile, taskNews,
-  thisProcess, turnStart, typeOf, unlink, userPromptSubmit, validate, watchState, withLock, withProcedure, writeBinding,
-  writeRecord, writeStdout, writeText,
+  openProject, openStore, openTask, openTasks, own, parseExact, parseUnique, pathIn, pathText, pathToWrite, pause,
+  pendingSkill, pendingText, preCompact, preToolUse, predecessorOf, prepare, printable, procedureText, projectFor,
+  projectOf, putFile, readBinding, readBytes, readCommonEvent, readCompiledSpec, readMeta, readPacked, readProcess,
+  readRecord, readRevision, readSession, readSkill, readSome, readState, readStateBytes, readStateText, readStdin,
+  readSwitch, readTask, readText, readingText, reasonOf, removeFile, replaceInexact, resolveStore, revisionFile,
+  revisionNumbers, revisionsSince, runHook, sessionFile, sessionStartCompact, shorten, shownPath, shutOutEarlierHooks,
+  skillCalled, skillIds, skillOfTaskText, soundSkill, stampOf, stampedCaller, stateName, sweepIdle, switchFile,
+  taskFile, taskNews, thisProcess, turnStart, typeOf, unlink, userPromptSubmit, validate, watchState, withLock,
+  withProcedure, writeBinding, writeRecord, writeStdout, writeText,
 };

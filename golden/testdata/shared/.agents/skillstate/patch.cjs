@@ -28,6 +28,9 @@ function unmatched(items, others, identify = canonical) {
   });
 }
 
+/** Said of the NaN that parseUnique leaves. */
+const REPEATED = "is given twice; give it once, with all that it should hold";
+
 // ---- numbers.js ----
 
 /** Whether a number may have lost digits before it came to us, as in a host's own parser. */
@@ -66,7 +69,10 @@ function findBlocks(text) {
     try {
       const value = source.includes('"state_patch"') ? parseExact(source) : {};
       const { state_patch: patch, task, done, skill, agent } = value;
-      if (patch !== undefined) blocks.push({ args: { patch, task, done, skill, agent }, text: source, end });
+      // The write path refuses one of the block's own keys that is there twice, as it does one of the patch's.
+      const repeated = Object.keys(value).find((key) => Number.isNaN(value[key]));
+      const args = repeated ? { patch: { [repeated]: Number.NaN } } : { patch, task, done, skill, agent };
+      if (patch !== undefined) blocks.push({ args, text: source, end });
       opening.lastIndex = end;
     } catch {
       effort -= 1000;
@@ -90,12 +96,15 @@ function objectEnd(text, start) {
   return text.length;
 }
 
+/** JSON.stringify would write the marks of parseExact as null, which deletes. This number is refused as they are. */
+const keepRefusable = (_, value) => (typeof value === "number" && !Number.isFinite(value) ? Number.MAX_VALUE : value);
+
 /** The text of a tool's response, in any of the hosts' shapes. */
 function responseText(response) {
   if (typeof response === "string") return response;
   if (Array.isArray(response)) return response.map(responseText).join("\n");
   if (!isObject(response)) return "";
-  if (Object.hasOwn(response, "state_patch")) return JSON.stringify(response);
+  if (Object.hasOwn(response, "state_patch")) return JSON.stringify(response, keepRefusable);
   const parts = [response.stdout, response.stderr, response.output, response.content, response.text];
   return parts.filter(Boolean).map(responseText).join("\n");
 }
@@ -207,9 +216,10 @@ const UNSAFE_KEY = "is not allowed as a key";
 const TOO_LARGE = "is a number too large to keep exactly, or has too many digits; use a string";
 const isUnsafe = (key) => key === "__proto__" || key === "constructor" || key === "prototype";
 
-/** Finds what no state may hold, whatever its schema: unsafe keys, numbers that lost digits, and too much nesting. */
+/** Finds what no state may hold, whatever its schema: unsafe or repeated keys, inexact numbers, and too much nesting. */
 function unstorable(value, path = []) {
   if (isUnsafe(path.at(-1))) return [{ path, message: UNSAFE_KEY }];
+  if (Number.isNaN(value)) return [{ path, message: REPEATED }];
   if (typeof value === "number" && isInexact(value)) return [{ path, message: TOO_LARGE }];
   if (typeof value !== "object" || value === null) return [];
   if (path.length >= MAX_DEPTH) return [{ path, message: `is nested more than ${MAX_DEPTH} levels deep` }];
@@ -602,6 +612,8 @@ const isLeftOut = (value) =>
 
 /** Models fill optional arguments with empty values. A patch is optional only beside another argument. */
 function givenArguments(args) {
+  const repeated = Object.keys(args).find((name) => Number.isNaN(args[name]));
+  if (repeated) throw new Error(`${repeated} ${REPEATED}`);
   const given = Object.fromEntries(Object.entries(args).filter(([, value]) => !isLeftOut(value)));
   return given.task || given.skill || given.done || given.action || args.patch === undefined
     ? given

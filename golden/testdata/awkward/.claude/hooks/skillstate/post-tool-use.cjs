@@ -365,6 +365,54 @@ function pathText(path) {
 
 const reasonOf = (error) => (error instanceof Error ? error.message : String(error));
 
+/** Said of the NaN that parseUnique leaves. */
+const REPEATED = "is given twice; give it once, with all that it should hold";
+
+/**
+ * JSON.parse, except that a key that one object has twice gets the value NaN, to be refused. JSON.parse itself
+ * keeps the last value, and drops the others in silence.
+ */
+function parseUnique(text) {
+  const root = JSON.parse(text);
+  let open = { node: [root], at: 0 };
+  const around = [];
+  let expectsKey = false;
+  for (let i = 0; i < text.length; i++) {
+    const char = text[i];
+    if (char === '"') {
+      const start = i;
+      i = closingQuote(text, start);
+      if (expectsKey && open.keys) {
+        const key = JSON.parse(text.slice(start, i + 1));
+        if (open.keys.has(key) && own(open.node, key) !== undefined) open.node[key] = Number.NaN;
+        open.keys.add(key);
+        open.at = key;
+      }
+      expectsKey = false;
+    } else if (char === "{" || char === "[") {
+      around.push(open);
+      // Under the first of a repeated key, the text and the parsed value differ. That value is replaced later.
+      const node = Object.hasOwn(Object(open.node), open.at) ? open.node[open.at] : undefined;
+      expectsKey = char === "{";
+      open = { node, at: 0, keys: expectsKey ? new Set() : undefined };
+    } else if (char === "}" || char === "]") {
+      open = around.pop() ?? open;
+    } else if (char === ",") {
+      expectsKey = true;
+      if (!open.keys) open.at = Number(open.at) + 1;
+    }
+  }
+  return root;
+}
+
+function closingQuote(text, start) {
+  for (let end = text.indexOf('"', start + 1); ; end = text.indexOf('"', end + 1)) {
+    let backslashes = 0;
+    while (text[end - backslashes - 1] === "\\") backslashes++;
+    if (backslashes % 2 === 0) return end;
+  }
+}
+
 // ---- numbers.js ----
 
 const digitsOf = (literal) => literal.replace(/e.*|[-.]/gi, "").replace(/^0+|(?<!0)0+$/g, "");
@@ -399,8 +447,8 @@ function replaceInexact(text, replace) {
   });
 }
 
-/** JSON.parse, except that a number that a double would change becomes Infinity, to be refused. */
-const parseExact = (text) => JSON.parse(replaceInexact(text, () => "1e999"));
+/** parseUnique, except that a number that a double would change becomes Infinity, to be refused. */
+const parseExact = (text) => parseUnique(replaceInexact(text, () => "1e999"));
 
 // ---- state/pattern.js ----
 
@@ -904,10 +952,12 @@ function sweepIdle(folder, dir) {
 
 function openStore(task, agent) {
   const named = agent !== undefined && agent !== null && agent !== "";
-  if (named && (typeof agent !== "string" || !cleanName(agent))) {
-    throw new Error(`${shorten(JSON.stringify(agent))} is not an agent id; use letters, digits, "_" and "-"`);
+  // Were an id cleaned, two could name one sub-state.
+  if (named && (typeof agent !== "string" || !/^\w[\w-]{0,63}$/.test(agent))) {
+    const advice = `use up to 64 letters, digits, "_" and "-", such as "${cleanName(agent) || "reviewer"}"`;
+    throw new Error(`${shorten(JSON.stringify(agent))} is not an agent id; ${advice}`);
   }
-  const id = named ? cleanName(agent) : "";
+  const id = named ? String(agent) : "";
   const prefix = task.prefix + (id && `agents/${id}/`);
   return { task, agent: id, prefix, file: [task.dir, ...`${prefix}skillstate.json`.split("/")].join(nodePath.sep) };
 }
@@ -1322,7 +1372,8 @@ function resolveStore(project, caller, args = {}) {
   const asked = args.task || (isTaskName(bound) && bound) || process.env.SKILLSTATE_TASK;
   const task = openTask(project, asked || MAIN);
   const meansNone = args.agent === "" || (args.agent === MAIN && !hasStateFile(openStore(task, MAIN)));
-  const agent = (meansNone ? undefined : args.agent) ?? (caller.agent || own.agent || process.env.SKILLSTATE_AGENT_ID);
+  const implied = cleanName(caller.agent || own.agent) || process.env.SKILLSTATE_AGENT_ID;
+  const agent = (meansNone ? undefined : args.agent) ?? implied;
   return { ...openStore(task, agent), asked: Boolean(asked) };
 }
 
@@ -1709,7 +1760,10 @@ function findBlocks(text) {
     try {
       const value = source.includes('"state_patch"') ? parseExact(source) : {};
       const { state_patch: patch, task, done, skill, agent } = value;
-      if (patch !== undefined) blocks.push({ args: { patch, task, done, skill, agent }, text: source, end });
+      // The write path refuses one of the block's own keys that is there twice, as it does one of the patch's.
+      const repeated = Object.keys(value).find((key) => Number.isNaN(value[key]));
+      const args = repeated ? { patch: { [repeated]: Number.NaN } } : { patch, task, done, skill, agent };
+      if (patch !== undefined) blocks.push({ args, text: source, end });
       opening.lastIndex = end;
     } catch {
       effort -= 1000;
@@ -1733,12 +1787,15 @@ function objectEnd(text, start) {
   return text.length;
 }
 
+/** JSON.stringify would write the marks of parseExact as null, which deletes. This number is refused as they are. */
+const keepRefusable = (_, value) => (typeof value === "number" && !Number.isFinite(value) ? Number.MAX_VALUE : value);
+
 /** The text of a tool's response, in any of the hosts' shapes. */
 function responseText(response) {
   if (typeof response === "string") return response;
   if (Array.isArray(response)) return response.map(responseText).join("\n");
   if (!isObject(response)) return "";
-  if (Object.hasOwn(response, "state_patch")) return JSON.stringify(response);
+  if (Object.hasOwn(response, "state_patch")) return JSON.stringify(response, keepRefusable);
   const parts = [response.stdout, response.stderr, response.output, response.content, response.text];
   return parts.filter(Boolean).map(responseText).join("\n");
 }
@@ -1792,9 +1849,10 @@ const UNSAFE_KEY = "is not allowed as a key";
 const TOO_LARGE = "is a number too large to keep exactly, or has too many digits; use a string";
 const isUnsafe = (key) => key === "__proto__" || key === "constructor" || key === "prototype";
 
-/** Finds what no state may hold, whatever its schema: unsafe keys, numbers that lost digits, and too much nesting. */
+/** Finds what no state may hold, whatever its schema: unsafe or repeated keys, inexact numbers, and too much nesting. */
 function unstorable(value, path = []) {
   if (isUnsafe(path.at(-1))) return [{ path, message: UNSAFE_KEY }];
+  if (Number.isNaN(value)) return [{ path, message: REPEATED }];
   if (typeof value === "number" && isInexact(value)) return [{ path, message: TOO_LARGE }];
   if (typeof value !== "object" || value === null) return [];
   if (path.length >= MAX_DEPTH) return [{ path, message: `is nested more than ${MAX_DEPTH} levels deep` }];
@@ -2202,6 +2260,8 @@ const isLeftOut = (value) =>
 
 /** Models fill optional arguments with empty values. A patch is optional only beside another argument. */
 function givenArguments(args) {
+  const repeated = Object.keys(args).find((name) => Number.isNaN(args[name]));
+  if (repeated) throw new Error(`${repeated} ${REPEATED}`);
   const given = Object.fromEntries(Object.entries(args).filter(([, value]) => !isLeftOut(value)));
   return given.task || given.skill || given.done || given.action || args.patch === undefined
     ? given
