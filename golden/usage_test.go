@@ -5,19 +5,20 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 )
 
-type recordedTokens struct{ Requests, Input, CacheRead, CacheWrite, Output, Compactions int }
+type recordedTokens struct{ Requests, Input, CacheRead, CacheWrite, Output int }
 
 type recordedUsage struct {
-	Spent, Estimate   recordedTokens
+	Version           int
+	Spent             recordedTokens
 	Cuts, Compactions int
-	Points            []struct{ Request, Context, Uncut, Cuts int }
+	DroppedChars      *int
+	Points            []struct{ Request, Context, Cuts int }
 }
 
 func (p *project) usage(prefix string) (used recordedUsage) {
@@ -35,6 +36,10 @@ type transcript struct {
 
 func (p *project) transcript(session string) transcript {
 	return transcript{p, session, "../../home/.claude/projects/p/" + session + ".jsonl"}
+}
+
+func (s transcript) subagent(name string) transcript {
+	return transcript{s.project, "", strings.Replace(s.file, ".jsonl", "/subagents/agent-"+name+".jsonl", 1)}
 }
 
 func (s transcript) add(rows ...string) {
@@ -70,9 +75,9 @@ func TestEachRequestIsCountedOnce(t *testing.T) {
 	s.prompt()
 	first, last := request(1), request(8)
 	s.add(first, first, requestRow("2", time.Now(), 100, 10, 1), request(2), "{\"usage\":{ half a row\n", last[:50])
-	transcript{p, "", strings.Replace(s.file, ".jsonl", "/subagents/agent-a.jsonl", 1)}.add(request(4))
+	s.subagent("a").add(request(4))
 	s.stop("")
-	same(t, fmt.Sprint(p.usage("").Spent, len(p.usage("").Points)), "{3 3 300 30 7 0} 2")
+	same(t, fmt.Sprint(p.usage("").Spent, len(p.usage("").Points)), "{3 3 300 30 7} 2")
 
 	// A compaction writes a kept reply again.
 	s.add(last[50:], `{"type":"system","subtype":"compact_boundary"}`+"\n", first, request(16))
@@ -83,7 +88,7 @@ func TestEachRequestIsCountedOnce(t *testing.T) {
 		all.Go(func() { session.stop("") })
 	}
 	all.Wait()
-	same(t, fmt.Sprint(p.usage("").Spent, p.usage("").Compactions), "{6 6 600 60 63 0} 1")
+	same(t, fmt.Sprint(p.usage("").Spent, p.usage("").Compactions), "{6 6 600 60 63} 1")
 
 	fork := p.transcript("fork")
 	fork.add(p.read(s.file))
@@ -129,7 +134,7 @@ func TestUsageNeverFailsASession(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, notes)
 	s := p.transcript("s1")
-	const newer, damaged = `{"version":2}`, `{"version":1,"spent":7}`
+	const newer, damaged = `{"version":3}`, `{"version":1,"spent":7}`
 	p.write(".skillstate/usage.json", newer)
 	s.add(request(1))
 	same(t, string(s.stop("")), "{}")
@@ -159,40 +164,135 @@ func TestUsageNeverFailsASession(t *testing.T) {
 	same(t, fmt.Sprint(p.usage("").Spent.Output), "24")
 }
 
-func TestALongTaskTakesBoundedSpaceAndShowsABoundedSaving(t *testing.T) {
+func TestALongTaskTakesBoundedSpace(t *testing.T) {
 	t.Parallel()
 	const steps, stepsToACut, prompt, step = 4000, 40, 15_000, 500
 	p := newProject(t, specWith(`{"type":"object"}`, `"bounded":true`))
 	var rows []string
-	var marks []object
+	var made []object
 	at := time.Now().Add(-2 * steps * time.Second)
 	for i := range steps {
 		read := prompt + step*(i%stepsToACut)
 		if at = at.Add(time.Second); i > 0 && i%stepsToACut == 0 {
-			marks = append(marks, object{"time": at.UnixMilli() - 1, "cuts": 1, "unsent": 4 * step, "chars": 0, "output": 0, "requests": 0})
+			made = append(made, object{"time": at.UnixMilli() - 1, "chars": 7})
 		}
 		rows = append(rows, requestRow(fmt.Sprint(i), at, read, step-1, 10))
 	}
-	p.write(".skillstate/runs/s1.json", string(must(json.Marshal(object{"serial": 0, "usage": object{}, "marks": marks}))))
+	p.write(".skillstate/runs/s1.json", string(must(json.Marshal(object{"serial": 0, "made": made}))))
 	s := p.transcript("s1")
 	s.add(rows...)
 	s.stop("")
 
 	used := p.usage("")
-	cuts, peaks, largest := 0, 0, 0
+	cuts, peaks := 0, 0
 	for _, point := range used.Points {
-		cuts, largest = cuts+point.Cuts, max(largest, point.Uncut)
+		cuts += point.Cuts
 		if point.Context == prompt+step*stepsToACut {
 			peaks++
 		}
 	}
-	same(t, fmt.Sprint(used.Spent.Requests, used.Cuts, cuts, peaks), "4000 99 99 100")
+	same(t, fmt.Sprint(used.Spent.Requests, used.Cuts, cuts, peaks, *used.DroppedChars), "4000 99 99 100 693")
 	if n := len(used.Points); n > 300 || used.Points[0].Request != 1 || used.Points[n-50].Request != steps-49 {
 		t.Errorf("the points are %v", used.Points)
 	}
-	// A window of 200,000 tokens is assumed, of which the host uses 167,000. Never compacted, it would read 40 times as much.
-	ratio := used.Estimate.CacheRead / used.Spent.CacheRead
-	if largest > 167_000 || !slices.Contains([]int{12, 13, 14}, used.Estimate.Compactions) || ratio != 3 {
-		t.Errorf("the estimate is %+v for %+v, and at most %d", used.Estimate, used.Spent, largest)
+}
+
+func TestAForkedSubagentRepeatsNoRequest(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, notes)
+	s := p.transcript("s1")
+	s.prompt()
+	forking := request(1)
+	s.add(forking)
+	s.subagent("a").add(forking, request(2))
+	for i := range 20 {
+		s.add(requestRow(fmt.Sprint("later", i), time.Now(), 100, 10, 0))
 	}
+	s.stop("")
+	// This one is read long after its parent's request, which it has under a time of its own.
+	s.subagent("b").add(request(1), request(2), request(4))
+	s.stop("")
+	same(t, fmt.Sprint(p.usage("").Spent), "{23 23 2300 230 7}")
+}
+
+func TestEverySubagentIsCountedHoweverMany(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, notes)
+	s := p.transcript("s1")
+	s.prompt()
+	s.add(request(1))
+	began := time.Now()
+	for i := range 80 {
+		s.subagent(fmt.Sprint(i)).add(requestRow(fmt.Sprint("first", i), began.Add(time.Duration(i)*time.Millisecond), 0, 0, 1))
+	}
+	s.stop("")
+	// A row has the time at which its reply began, and may be written after later ones.
+	s.subagent("0").add(requestRow("slow", began.Add(time.Millisecond), 0, 0, 100))
+	s.stop("")
+	same(t, fmt.Sprint(p.usage("").Spent), "{82 82 100 10 181}")
+}
+
+func TestEveryPassOfAClaudeRequestIsCounted(t *testing.T) {
+	t.Parallel()
+	pass := func(kind string, n int) string {
+		return fmt.Sprintf(`{"type":%q,"input_tokens":%d,"cache_read_input_tokens":%d,"cache_creation_input_tokens":%d,"output_tokens":%d}`, kind, n, 100*n, 10*n, n)
+	}
+	// Each pass has tokens in the same proportion, so one number gives its size.
+	for name, c := range map[string]struct {
+		passes                []string
+		beside, spent, prompt int
+	}{
+		"none":       {nil, 2, 2, 2},
+		"one":        {[]string{pass("message", 2)}, 2, 2, 2},
+		"advisor":    {[]string{pass("message", 1), pass("advisor_message", 8), pass("message", 2)}, 3, 11, 2},
+		"compaction": {[]string{pass("compaction", 8), pass("message", 2)}, 2, 10, 2},
+		"fallback":   {[]string{pass("message", 1), pass("fallback_message", 2)}, 2, 3, 2},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t, notes)
+			s := p.transcript("s1")
+			withPasses := func(id string) string {
+				return fmt.Sprintf(`{"type":"assistant","timestamp":%q,"message":{"id":%q,"usage":%s,"iterations":[%s]}}}`+"\n",
+					time.Now().UTC().Format(time.RFC3339Nano), id, strings.TrimSuffix(pass("", c.beside), "}"), strings.Join(c.passes, ","))
+			}
+			// The row of a reply's first block may have only the first pass's prompt.
+			s.add(promptRow, requestRow("a", time.Now(), 100, 10, 1), withPasses("a"), withPasses("b"), withPasses("b"))
+			s.stop("")
+			used, n := p.usage(""), 2*c.spent
+			same(t, fmt.Sprint(used.Spent, used.Points[1].Context), fmt.Sprint(recordedTokens{2, n, 100 * n, 10 * n, n}, 111*c.prompt))
+		})
+	}
+}
+
+func TestRecordingGoesOnFromFilesOfVersion1(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, notes)
+	s := p.transcript("s1")
+	at := time.Now().Add(-time.Minute).Truncate(time.Millisecond)
+	counted := requestRow("1", at, 100, 10, 1)
+	s.add(counted)
+	s.subagent("forgotten").add(requestRow("2", at.Add(-time.Second), 100, 10, 2))
+	p.write(".skillstate/usage.json", `{"version":1,"spent":{"requests":2,"input":2,"cacheRead":200,"cacheWrite":20,"output":3},"cuts":1,"compactions":0,
+		"estimate":{"requests":2,"input":2,"cacheRead":900,"cacheWrite":20,"output":3,"compactions":0},
+		"points":[{"request":2,"session":"s1","time":"2026-01-01T00:00:00.000Z","context":111,"uncut":900,"cuts":1}]}`)
+	p.write(".skillstate/sessions/s1-usage.json", fmt.Sprintf(`{"version":1,"since":0,"gauge":{"time":%[1]d,"context":111,"uncut":900},
+		"cursors":[{"file":%[2]q,"offset":%[3]d,"recent":[{"id":"1","time":%[1]d,"output":1}],"before":0,"notes":{}}]}`, at.UnixMilli(), s.path(s.file), len(counted)))
+	s.add(counted, request(4))
+	s.stop("")
+	same(t, fmt.Sprint(p.usage("")), "{2 {3 3 300 30 7} 1 0 <nil> [{2 111 1} {3 111 0}]}")
+	if text := p.read(".skillstate/usage.json"); strings.Contains(text, "estimate") || strings.Contains(text, "uncut") {
+		t.Errorf("the estimate is still in %s", text)
+	}
+}
+
+func TestAForkIsNotChargedWithItsParentsCuts(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, specWith(`{"type":"object"}`, `"bounded":true`))
+	p.write(".skillstate/runs/fork.json", fmt.Sprintf(`{"serial":0,"made":[{"time":%d,"chars":7}]}`, time.Now().Add(-time.Minute).UnixMilli()))
+	s := p.transcript("fork")
+	s.prompt()
+	s.add(request(1))
+	s.stop("")
+	used := p.usage("")
+	same(t, fmt.Sprint(used.Spent.Requests, used.Cuts, *used.DroppedChars), "1 0 0")
 }

@@ -179,14 +179,10 @@ Objective: %s
 Step: %d
 Pending action: %s
 State: %d of %d characters
-Cuts: %d, dropping %d characters
+Cuts: %d, dropping %d characters, in the bounded session
 `, s.Mode, plain.Line(s.Domain, 200), plain.Line(s.Source, 200), cmp.Or(plain.Line(s.Objective, 200), "none yet"), s.Step,
 		cmp.Or(plain.Line(strings.TrimPrefix(string(s.PendingAction), "null"), 200), "none"), s.StateChars, s.MaxStateChars,
 		s.Cuts, s.DroppedChars)
-	// Only a bounded session has a count of its own, which is a part of what the task has spent.
-	if own := s.Usage; own.Turns+own.Input+own.Output > 0 {
-		sayf("Tokens: %d in, %d out, %d from cache, over %d turns of the bounded session\n", own.Input, own.Output, own.CacheRead, own.Turns)
-	}
 	sayUsage(used, isReadable)
 	return nil
 }

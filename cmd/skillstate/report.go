@@ -117,5 +117,5 @@ func (at target) source() (taskreport.Source, error) {
 		return taskreport.Source{}, err
 	}
 	store, err := at.Task.Store(spec, "")
-	return taskreport.Source{Task: at.Task, Dir: at.dir(), Spec: spec, Store: store, Warnings: warnings}, err
+	return taskreport.Source{Task: at.Task, Dir: at.dir(), Store: store, Warnings: warnings}, err
 }

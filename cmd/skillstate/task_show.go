@@ -102,6 +102,7 @@ func taskShowCommand() *cobra.Command {
 		}
 		sayTask(info)
 		sayUsage(used, isReadable)
+		sayCuts(used)
 		say()
 		return printJSON(current)
 	})

@@ -39,7 +39,7 @@ func exportTask(at target, options task.ExportOptions) error {
 	if misfits := misfitsOf(at.Task, at.spec); misfits != nil {
 		warn("the state does not fit its spec, so import will refuse this file; mend it with `skillstate state patch`:\n" + misfits.Error())
 	}
-	if _, err := usage.Read(at.dir(), at.spec); err != nil {
+	if _, err := usage.Read(at.dir()); err != nil {
 		warn("the export has no usage: " + err.Error())
 	}
 	return printExact(file)

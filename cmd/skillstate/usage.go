@@ -12,7 +12,7 @@ func (at target) dir() taskdir.Task {
 
 // totals is the task's usage without its points, or nil. A record that cannot be read must not hide the rest of the task.
 func (at target) totals() (_ *usage.Usage, isReadable bool) {
-	used, err := usage.Read(at.dir(), at.spec)
+	used, err := usage.Read(at.dir())
 	if err != nil {
 		warn(err.Error())
 	} else if used != nil {
@@ -28,6 +28,15 @@ func sayUsage(used *usage.Usage, isReadable bool) {
 	case used == nil:
 		sayf("Spent: %s\n", usage.None)
 	default:
-		sayf("Spent: %s\nSaving: %s\n", used.SpentText(), used.SavingText())
+		sayf("Spent: %s\n", used.SpentText())
+		if context := used.ContextText(); context != "" {
+			sayf("Context: %s\n", context)
+		}
+	}
+}
+
+func sayCuts(used *usage.Usage) {
+	if used != nil && used.Cuts > 0 {
+		sayf("Cuts: %s\n", used.CutsText())
 	}
 }

@@ -102,7 +102,7 @@ type status struct {
 	Step               int
 	Cuts, DroppedChars int
 	PendingAction      any
-	Usage              struct{ Input, Turns int }
+	Tokens             taskUsage
 }
 
 func (p *project) status() (s status) {
@@ -167,7 +167,7 @@ func TestCutsKeepWhatTheTaskNeeds(t *testing.T) {
 			t.Errorf("%d frames and %d states", strings.Count(final, frame), strings.Count(rest, injected))
 		}
 		contains(t, p.savedHistory(), output(1), output(5))
-		if s := p.status(); !s.Active || s.Objective != "THE OBJECTIVE" || s.Step != 3 || s.Cuts < 2 || s.DroppedChars < 8000 || s.Usage.Input == 0 {
+		if s := p.status(); !s.Active || s.Objective != "THE OBJECTIVE" || s.Step != 3 || s.Cuts < 2 || s.DroppedChars < 8000 || s.Tokens.DroppedChars != s.DroppedChars {
 			t.Errorf("%+v", s)
 		}
 

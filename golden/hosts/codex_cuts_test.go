@@ -61,7 +61,7 @@ func TestCodexIsAskedDeniedAndCut(t *testing.T) {
 		once(t, sent[6].Text(), frame, "Objective:\nthe objective", large, injected, output(5), "Procedure (")
 		lacks(t, sent[6].Text(), output(1), output(3), asking)
 		once(t, p.savedHistory(), output(1), output(3), output(5))
-		if s := p.status(); s.Cuts != 1 || s.Usage.Input == 0 || len(log.Of(harness.KindCompaction)) > 0 {
+		if s := p.status(); s.Cuts != 1 || s.Tokens.Cuts != 1 || len(log.Of(harness.KindCompaction)) > 0 {
 			t.Errorf("status is %+v after %s", s, log)
 		}
 

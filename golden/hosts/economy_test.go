@@ -97,8 +97,8 @@ func (p *project) readFile(host harness.Host, n, size int) harness.Reply {
 }
 
 type bill struct {
-	cost          float64
-	largest, cuts int
+	cost                        float64
+	largest, cuts, droppedChars int
 	// first is the size of the first request.
 	first int
 	// reported is the model's usage, and recorded the task's.
@@ -140,8 +140,8 @@ func (p *project) play(host harness.Host, c replay.Case, compactAt int) bill {
 		b.cost += price.Output
 	}
 	if isOurs {
-		b.cuts += p.status().Cuts
-		b.recorded = p.usage()
+		status := p.status()
+		b.cuts, b.droppedChars, b.recorded = b.cuts+status.Cuts, status.DroppedChars, p.usage()
 	}
 	return b
 }
@@ -182,16 +182,12 @@ func replayed(t testing.TB, host harness.Host, c replay.Case) float64 {
 	return results[0].Plain.Cost / results[0].Cut.Cost
 }
 
-// savings are what bounding saved by the model's reports, and by the task's estimate.
-func savings(t testing.TB, plain, bounded bill) (measured, estimated float64) {
+// checkRecorded holds the task's usage to the model's reports, and to the bounded session's own count of its cuts.
+func (b bill) checkRecorded(t testing.TB) {
 	t.Helper()
-	recorded := bounded.recorded
-	if recorded.Spent != bounded.reported || recorded.Cuts != bounded.cuts || recorded.Estimate == nil {
-		t.Fatalf("recorded %+v, and reported %+v with %d cuts", recorded, bounded.reported, bounded.cuts)
+	if got := b.recorded; got.Spent != b.reported || got.Cuts != b.cuts || got.DroppedChars != b.droppedChars {
+		t.Errorf("recorded %+v, and reported %+v with %d cuts that dropped %d characters", got, b.reported, b.cuts, b.droppedChars)
 	}
-	measured, estimated = plain.reported.Cost()-bounded.reported.Cost(), recorded.Estimate.Saving
-	t.Logf("a saving of %.0f is estimated at %.0f, %+.1f%%", measured, estimated, 100*(estimated/measured-1))
-	return measured, estimated
 }
 
 // The model is scripted, so these are sizes, and the same in every run.
@@ -203,18 +199,14 @@ func TestBoundedHistoryPays(t *testing.T) {
 		if estimate := replayed(t, host, long); gain < least || math.Abs(estimate/gain-1) > 0.05 {
 			t.Errorf("200 steps are %.2f times cheaper, and %.2f in the replay", gain, estimate)
 		}
-		if measured, estimated := savings(t, plain, bounded); math.Abs(estimated/measured-1) > 0.1 {
-			t.Error("the estimate is more than 10% off")
-		}
+		bounded.checkRecorded(t)
 		// Pi's own prompt is tiny, so ours weighs more.
 		most := max(1.07, map[harness.Host]float64{pi: 1.15}[host])
 		plain, bounded = measure(t, host, tinyPatches(replay.Even(10)))
 		if bounded.cost > most*plain.cost {
 			t.Errorf("10 steps cost %.3f times as much", bounded.cost/plain.cost)
 		}
-		if _, estimated := savings(t, plain, bounded); estimated >= 0 {
-			t.Error("10 steps are not shown as a cost")
-		}
+		bounded.checkRecorded(t)
 	})
 }
 
@@ -246,8 +238,7 @@ func BenchmarkEconomy(b *testing.B) {
 					"largest-KB": float64(bounded.largest) / 1000, "plain-largest-KB": float64(plain.largest) / 1000,
 					"our-text-bytes": float64(bounded.first - plain.first),
 				}
-				measured, estimated := savings(b, plain, bounded)
-				metrics["estimate-error-%"] = 100 * (estimated/measured - 1)
+				bounded.checkRecorded(b)
 				if load.compacts {
 					own, growth := bestCompaction(b, host, load.Case, plain)
 					metrics["x-compaction"], metrics["compaction-at-KB"], metrics["compactions"] = plain.cost/own.cost, float64(growth), float64(own.cuts)

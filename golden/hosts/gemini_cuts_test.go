@@ -52,7 +52,7 @@ func TestGeminisCutsKeepWhatTheTaskNeeds(t *testing.T) {
 	arrivesOnce(t, final, injected)
 	contains(t, p.savedHistory(), output(1), output(5))
 	lacks(t, log.Stdout+log.Stderr, frame)
-	if s := p.status(); s.Cuts != 2 || s.Usage.Input == 0 || s.Usage.Turns != 2 {
+	if s := p.status(); s.Cuts != 2 || s.Tokens.Spent.Requests == 0 {
 		t.Errorf("%+v", s)
 	}
 }
@@ -109,7 +109,7 @@ func TestGeminisCutsPay(t *testing.T) {
 	if min(plain.cost, estimate[0].Plain.Cost) < 2.3*bounded.cost || math.Abs(estimate[0].Cut.Cost/bounded.cost-1) > 0.05 {
 		t.Error("they are too dear, or unlike the replay")
 	}
-	savings(t, plain, bounded) // For the same reason, only the totals are held to the model's.
+	bounded.checkRecorded(t)
 	if plain, bounded := measure(t, gemini, tinyPatches(replay.Even(10))); bounded.cost > 1.07*plain.cost {
 		t.Errorf("10 steps cost %.3f times as much", bounded.cost/plain.cost)
 	}

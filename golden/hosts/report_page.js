@@ -63,7 +63,7 @@ function* faintParts() {
   const parts = [
     ["body *:not(svg, svg *)", "color", 4.5],
     [".plot text", "fill", 4.5],
-    [".context, .uncut", "stroke", 3],
+    [".context", "stroke", 3],
     [".dot, .cut, .compaction", "fill", 3],
   ];
   for (const [selector, property, least] of parts)
@@ -98,7 +98,6 @@ globalThis.seen = () => ({
   // biome-ignore lint/performance/useDomNodeTextContent: only text that is rendered counts
   text: document.body.innerText,
   curves: document.querySelectorAll(".plot .context").length,
-  estimates: document.querySelectorAll(".plot polyline.uncut").length,
   dots: document.querySelectorAll(".plot .dot").length,
   cuts: document.querySelectorAll(".plot .cut").length,
   compactions: document.querySelectorAll(".plot .compaction").length,

@@ -20,7 +20,7 @@ import (
 var reportPageScript string
 
 // plotted counts the parts of a report's plot.
-type plotted struct{ Curves, Estimates, Dots, Cuts, Compactions int }
+type plotted struct{ Curves, Dots, Cuts, Compactions int }
 
 // reportedTask is a task, and what its page must show.
 type reportedTask struct {
@@ -35,25 +35,22 @@ type reportedTask struct {
 // a cut at every tenth point and a compaction at the 255th.
 func sawtooth(points, stride, sessions int) object {
 	var list []object
-	context, uncut := make([]int, sessions), make([]int, sessions)
-	spent, estimate := 0, 0
+	context, spent := make([]int, sessions), 0
 	for i := 1; i <= points; i++ {
 		session := i % sessions
-		context[session], uncut[session] = context[session]+3100, (uncut[session]+3100)%170000
+		context[session] += 3100
 		point := object{"request": i * stride, "time": "2026-03-01T10:00:00Z", "session": fmt.Sprint("s", session)}
 		if i%10 == 0 {
 			point["cuts"], context[session] = 1, 2000
 		} else if i == 255 {
 			point["compactions"], context[session] = 1, 5000
 		}
-		point["context"], point["uncut"] = 18000+context[session], 18000+uncut[session]
-		list, spent, estimate = append(list, point), spent+stride*(18000+context[session]), estimate+stride*(18000+uncut[session])
+		point["context"] = 18000 + context[session]
+		list, spent = append(list, point), spent+stride*(18000+context[session])
 	}
-	tokens := func(read int) object {
-		requests := points * stride
-		return object{"requests": requests, "input": 6 * requests, "cacheRead": read, "cacheWrite": 3100 * requests, "output": 300 * requests}
-	}
-	return object{"version": 1, "spent": tokens(spent), "estimate": tokens(estimate), "cuts": points / 10, "compactions": points / 255, "points": list}
+	requests := points * stride
+	tokens := object{"requests": requests, "input": 6 * requests, "cacheRead": spent, "cacheWrite": 3100 * requests, "output": 300 * requests}
+	return object{"version": 2, "spent": tokens, "cuts": points / 10, "droppedChars": points / 10 * 112_000, "compactions": points / 255, "points": list}
 }
 
 func reportedTasks(trap string) []reportedTask {
@@ -72,8 +69,8 @@ func reportedTasks(trap string) []reportedTask {
 		{
 			name: "usual", objective: "Stop the header from wrapping on narrow screens",
 			patches: []object{{"plan": []string{"Reproduce it", "Fix it"}}, {"plan": []string{"Fix it"}, "facts": []string{"It wraps below 412 px"}}},
-			usage:   sawtooth(36, 1, 1), plot: plotted{Curves: 1, Estimates: 1, Dots: 36, Cuts: 3},
-			texts: []string{"An estimate", "3 cuts", "Revision 2", "Reproduce it"},
+			usage:   sawtooth(36, 1, 1), plot: plotted{Curves: 1, Dots: 36, Cuts: 3},
+			texts: []string{"dropping 336,000 characters", "3 cuts", "Revision 2", "Reproduce it"},
 		},
 		{
 			name: "hostile-" + strings.Repeat("w", 56), objective: markup + " שלום עולם!",
@@ -81,12 +78,12 @@ func reportedTasks(trap string) []reportedTask {
 				{"facts": []string{markup, arabic, "\u202egnp.exe\x1b[2J", strings.Repeat("W", 900)}, "notes": object{markup: markup, strings.Repeat("K", 200): deep}},
 				{"notes": object{markup: nil, arabic: arabic}},
 			},
-			usage: sawtooth(1, 1, 1), plot: plotted{Curves: 1, Estimates: 1, Dots: 1},
+			usage: sawtooth(1, 1, 1), plot: plotted{Curves: 1, Dots: 1},
 			texts: []string{markup + " שלום עולם!", markup + ": " + markup, arabic, `\u202egnp.exe\u001b[2J`},
 		},
 		{
 			name: "long", patches: []object{{"facts": facts}, {"plan": []string{"Go on"}}},
-			usage: sawtooth(400, 120, 3), plot: plotted{Curves: 3, Estimates: 3, Cuts: 40, Compactions: 1},
+			usage: sawtooth(400, 120, 3), plot: plotted{Curves: 3, Cuts: 40, Compactions: 1},
 			texts: []string{facts[189], "400 of the 48,000 requests", "3 sessions", "skillstate state diff --task long 0 1"},
 		},
 		{name: "unused", texts: []string{"No usage is recorded", "no revisions yet"}},

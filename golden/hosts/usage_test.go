@@ -9,13 +9,8 @@ import (
 
 // taskUsage is the member "tokens" of `task show --json`.
 type taskUsage struct {
-	Spent             harness.Usage
-	Cuts, Compactions int
-	Estimate          *struct {
-		harness.Usage
-		Compactions int
-		Saving      float64
-	}
+	Spent                           harness.Usage
+	Cuts, DroppedChars, Compactions int
 }
 
 func (p *project) usage(task ...string) taskUsage {
@@ -48,7 +43,7 @@ func TestUsageIsWhatTheModelReported(t *testing.T) {
 		session.Replies = append(session.Replies, harness.Text("ok"), host.Shell("echo b").WithTokens(900_000), host.Shell("sleep 1"), harness.Text("ok"))
 		log := harness.Run(t, session)
 		got, want := p.usage(), reported(host, log)
-		if got.Spent != want || want.CacheRead == 0 || got.Compactions != 1 || got.Cuts != 0 || got.Estimate != nil {
+		if got.Spent != want || want.CacheRead == 0 || got.Compactions != 1 || got.Cuts != 0 || got.DroppedChars != 0 {
 			t.Errorf("recorded %+v, and reported %+v in %s", got, want, log)
 		}
 	})
@@ -61,7 +56,7 @@ func TestABoundedClaudeSessionThatIsNotSavedIsCounted(t *testing.T) {
 	session := p.session(claude, []string{"go"}, append(pastACut(claude, 1), update(claude, object{"done": "all"}))...)
 	session.Args = append(session.Args, "--no-session-persistence")
 	want := reported(claude, harness.Run(t, session))
-	if got := p.usage("main-1"); got.Spent != want || got.Cuts == 0 || got.Estimate == nil {
+	if got := p.usage("main-1"); got.Spent != want || got.Cuts == 0 || got.DroppedChars < 4000 {
 		t.Errorf("recorded %+v, and reported %+v", got, want)
 	}
 }

@@ -13,20 +13,19 @@ import (
 )
 
 // UsageVersion is that of the usage file, whose form docs/usage.md gives.
-const UsageVersion = 1
+const UsageVersion = 2
 
-// CheckUsage holds the text of a usage file to its form.
+// CheckUsage holds the text of a usage file to its form, of this version or the first.
 func CheckUsage(text []byte) error {
-	type tokens struct{ Requests, Input, CacheRead, CacheWrite, Output, Compactions uint64 }
+	type tokens struct{ Requests, Input, CacheRead, CacheWrite, Output uint64 }
 	var file struct {
-		Version           int
-		Spent             *tokens
-		Estimate          tokens
-		Cuts, Compactions uint64
-		Points            []struct {
-			Request, Context, Uncut, Cuts, Compactions uint64
-			Time                                       time.Time
-			Session                                    string
+		Version                         int
+		Spent                           *tokens
+		Cuts, DroppedChars, Compactions uint64
+		Points                          []struct {
+			Request, Context, Cuts, Compactions uint64
+			Time                                time.Time
+			Session                             string
 		}
 	}
 	err := json.Unmarshal(text, &file)
@@ -38,10 +37,33 @@ func CheckUsage(text []byte) error {
 		return fmt.Errorf("%q has a value of the wrong kind", memberName(wrong.Field))
 	case err != nil && !isWrong:
 		return errors.New(`a point's "time" is not a time`)
-	case file.Version != UsageVersion || file.Spent == nil:
-		return errors.New(`it needs "version": 1 and "spent"`)
+	case file.Version < 1 || file.Version > UsageVersion || file.Spent == nil:
+		return errors.New(`it needs "version": 1 or 2, and "spent"`)
 	}
 	return nil
+}
+
+// OpenUsage checks the text of a usage file, and gives it in the present version. Version 1 had an estimate, and did
+// not measure what cuts dropped.
+func OpenUsage(text []byte) (*ojson.Object, error) {
+	if err := CheckUsage(text); err != nil {
+		return nil, err
+	}
+	file, err := ojson.ParseObject(text)
+	if err != nil || ojson.As[float64](file, "version") == UsageVersion {
+		return file, err
+	}
+	file.Set("version", float64(UsageVersion))
+	file.Delete("estimate")
+	if ojson.As[float64](file, "cuts") == 0 {
+		file.Set("droppedChars", 0.0)
+	}
+	for _, point := range ojson.As[[]any](file, "points") {
+		if point, ok := point.(*ojson.Object); ok {
+			point.Delete("uncut")
+		}
+	}
+	return file, nil
 }
 
 // memberName gives the last of a path of Go's fields, as the file spells it.

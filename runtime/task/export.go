@@ -103,8 +103,10 @@ func (t *Task) ExportWith(options ExportOptions) (file []byte, masked []string, 
 	}
 	spec, _ := ojson.Parse(out.Spec)
 	out.Spec = e.masked(spec)
-	if usage, err := t.dir.Folder.Read(t.dir.UsageFile()); err == nil && taskdir.CheckUsage(usage) == nil {
-		out.Usage = usage
+	if usage, err := t.dir.Folder.Read(t.dir.UsageFile()); err == nil {
+		if usage, err := taskdir.OpenUsage(usage); err == nil {
+			out.Usage = []byte(ojson.Compact(usage))
+		}
 	}
 	value, err := ojson.From(out)
 	return ojson.Pretty(value), e.secrets.Masked(), err

@@ -90,7 +90,7 @@ func TestABrokenExportIsRefusedWhole(t *testing.T) {
 		with("spec", `{"name":"n"}`):   "instructions",
 		with("state", "[]"):            "the state is not an object",
 		with("state", `{"goal":1}`):    "goal: must be of type string",
-		with("usage", `{"version":2}`): `usage: it needs "version": 1`,
+		with("usage", `{"version":3}`): `usage: it needs "version": 1`,
 		with("usage", `{"cuts":-1}`):   `usage: "cuts" has a value of the wrong kind`,
 		with("log", "[1]"):             "log[0] is not an object",
 

@@ -608,8 +608,6 @@ interface Ledger {
   /** That one came only after a denial; and any call has been denied. */
   neededDenial?: boolean;
   wasDenied?: boolean;
-  /** The sums that marks are made from. */
-  caused?: Partial<Mark>;
 }
 
 interface Accounts {
@@ -652,6 +650,12 @@ interface Switch {
   reset: number;
 }
 
+/** When a cut was made, and the size of the history that it dropped. */
+interface CutMade {
+  time: number;
+  chars: number;
+}
+
 /** A task's runs/SESSION.json: one bounded session. */
 interface Bounding {
   serial: number;
@@ -661,7 +665,6 @@ interface Bounding {
   pendingAction: Action | null;
   cuts: number;
   droppedChars: number;
-  usage: { input: number; output: number; cacheRead: number; turns: number };
   /** Whether the session has been told the procedure and the gate. */
   briefed: boolean;
   /** The size of history now, and at the last cut. */
@@ -678,9 +681,8 @@ interface Bounding {
   /** Where a cut is a reset: the last entry that is saved, and the entries after which it was asked for. */
   savedThrough?: string;
   resetNotes?: { fresh: string | boolean; after: string[] };
-  /** For the estimate in usage/: what is not yet recorded, and how much larger the last request would be uncut. */
-  marks?: Mark[];
-  shedTokens?: number;
+  /** The newest cuts, for the recorder of usage, which may read the requests around them much later. */
+  made?: CutMade[];
   orders?: Order[];
   ledger?: Ledger;
   /** The size that a frame would have now. */

@@ -18,11 +18,6 @@ type Usage struct{ Requests, Input, CacheRead, CacheWrite, Output int }
 // Context is the size of the prompts.
 func (u Usage) Context() int { return u.Input + u.CacheRead + u.CacheWrite }
 
-// Cost weighs the tokens as [Price] does bytes, and plain input at 1.
-func (u Usage) Cost() float64 {
-	return float64(u.Input) + cachedWeight*float64(u.CacheRead) + freshWeight*float64(u.CacheWrite) + outputWeight*float64(u.Output)
-}
-
 // Usage sums what the model reported for the requests of those kinds.
 func (l Log) Usage(kinds ...Kind) Usage {
 	var sum Usage

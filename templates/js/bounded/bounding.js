@@ -83,7 +83,7 @@ export function readBounding(task, session) {
     pendingAction: work?.pendingAction ?? null,
     cuts: earlier?.cuts ?? 0,
     droppedChars: earlier?.droppedChars ?? 0,
-    usage: earlier?.usage ?? { input: 0, output: 0, cacheRead: 0, turns: 0 },
+    made: own?.made,
     briefed: false,
     size: own?.size ?? 0,
     base: own?.base ?? 0,

@@ -9,6 +9,7 @@ import { holdersOf } from "../tasks/holds.js";
 import { enterTask } from "../tasks/move.js";
 import { isTaskName, MAIN, openTask, openTasks, requireTask } from "../tasks/open.js";
 import { newRecord, recordTask } from "../tasks/records.js";
+import { spentText } from "../usage/spent.js";
 import { changeSwitch, isBounded, isWaiting, readBounding, readSwitch } from "./bounding.js";
 import { findDomain } from "./domains.js";
 
@@ -146,7 +147,6 @@ function statusText(task, session) {
   const bounding = readBounding(task, task.spec.bounded ? session : (now.session ?? now.previous ?? session));
   let mode = now.started > 0 || task.spec.bounded ? "stopped" : "not started";
   if (now.active) mode = isWaiting(task) ? "active from the next prompt" : "active in another session";
-  const { input, output, cacheRead, turns } = bounding.usage;
   const rows = [
     ["Task", task.name],
     ["Bounding", isBounded(task, session) ? "active" : mode],
@@ -155,8 +155,8 @@ function statusText(task, session) {
     ["Step", readMeta(store).step ?? 0],
     ["Pending action", bounding.pendingAction ? JSON.stringify(bounding.pendingAction).slice(0, 200) : "none"],
     ["State", `${JSON.stringify(currentState(store)).length} of ${task.spec.maxStateChars} characters`],
-    ["Cuts", `${bounding.cuts}, dropping ${bounding.droppedChars} characters`],
-    ["Tokens", `${input} in, ${output} out, ${cacheRead} from cache, over ${turns} turns of the bounded session`],
+    ["Cuts", `${bounding.cuts}, dropping ${bounding.droppedChars} characters, in the bounded session`],
+    ["Spent", spentText(task)],
   ];
   return rows.map(([label, value]) => `${label}: ${value}`).join("\n");
 }

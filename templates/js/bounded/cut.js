@@ -1,13 +1,4 @@
-import {
-  bookAskedPatch,
-  bookCaused,
-  bookCut,
-  bookDenial,
-  bookNote,
-  bookRequests,
-  newLedger,
-  sentSize,
-} from "./ledger.js";
+import { bookAskedPatch, bookCut, bookDenial, bookNote, bookRequests, newLedger } from "./ledger.js";
 import { giveWay, isStrict, ruleOf, sizeOf } from "./rules.js";
 
 /** Earlier steps are kept only while all that is kept stays under this. */
@@ -15,6 +6,9 @@ const SMALL_STEPS_CHARS = 3000;
 
 /** With no gate to insist, a note is given up on after this many requests. */
 const NOTE_REQUESTS = 4;
+
+/** Each cut follows a patch, at which usage is recorded, so few ever wait to be counted. */
+const KEPT_CUTS = 200;
 
 /** The budget rule needs no prices, so its specs have none. */
 const NO_PRICES = { read: 0, write: 0, output: 0 };
@@ -141,16 +135,16 @@ export function decideOnCut(spec, costs, bounding, { entries, moment, note, cold
 export function noteCut(spec, costs, bounding, { entries, keep, frameChars }) {
   const dropped = entries.slice(0, keep);
   const accounts = accountsOf(spec, costs, bounding);
-  const { cuts, droppedChars, base, fresh } = bounding;
+  const { cuts, droppedChars, made = [], base, fresh } = bounding;
   const at = dropped.findLastIndex(isStep);
-  const before = { cuts, droppedChars, base, fresh, ledger: { ...accounts.ledger } };
-  if (keep > 0) bookCaused(accounts.ledger, { unsent: sentSize(entries.slice(startOfLast(entries, "step", 1))) });
+  const before = { cuts, droppedChars, made, base, fresh, ledger: { ...accounts.ledger } };
   bookCut(accounts, dropped, frameChars);
   const size = sizeOf(entries.slice(keep));
   Object.assign(bounding, {
     undo: at < 0 ? undefined : { at, id: dropped[at].id, before },
     cuts: cuts + Number(keep > 0),
     droppedChars: droppedChars + sizeOf(dropped),
+    made: keep > 0 ? [...made, { time: Date.now(), chars: sizeOf(dropped) }].slice(-KEPT_CUTS) : made,
     size,
     base: size,
     fresh: false,

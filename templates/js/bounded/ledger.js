@@ -97,15 +97,6 @@ export function staysUnder({ ledger, prices, costs }, history, price, cap) {
   );
 }
 
-/** @type {(ledger: Ledger, more: Partial<Mark>) => void} */
-export function bookCaused(ledger, more) {
-  // A new object, since the ledger is copied for an undo.
-  const caused = { ...ledger.caused };
-  for (const kind of /** @type {(keyof Mark)[]} */ (Object.keys(more)))
-    caused[kind] = (caused[kind] ?? 0) + Number(more[kind]);
-  ledger.caused = caused;
-}
-
 /**
  * Books a part of history that the uncut session would not have.
  * @type {(accounts: Accounts, part: {output: number, chars: number}, isRequest: boolean) => void}
@@ -114,7 +105,6 @@ function bookExtra({ ledger, prices, costs }, { output, chars }, isRequest) {
   ledger.spent += prices.output * output;
   ledger.uncut -= prices.write * chars + (isRequest ? prices.read * (costs.prompt + ledger.cached + ledger.shed) : 0);
   ledger.shed -= chars;
-  bookCaused(ledger, { chars, output, requests: Number(isRequest) });
 }
 
 /** @param {Accounts} accounts */
@@ -138,7 +128,6 @@ export function bookAskedPatch(accounts, step, neededDenial) {
 export function bookNote({ ledger, prices }, noteChars) {
   ledger.spent += (prices.write - prices.read) * noteChars;
   ledger.added += noteChars;
-  bookCaused(ledger, { chars: noteChars });
 }
 
 /** @type {(accounts: Accounts, dropped: Entry[], frameChars: number) => void} */

@@ -9,7 +9,6 @@ import { givenArguments } from "../tasks/arguments.js";
 import { resolveStore } from "../tasks/resolve.js";
 import { savePatch } from "../tasks/save.js";
 import { lines } from "../text.js";
-import { withMark } from "../usage/marks.js";
 import { changeSwitch, isBounded, isWaiting, withBounding } from "./bounding.js";
 import { decideOnCut, noteCut, notePatch } from "./cut.js";
 import { askingText, frameText, ordersAfter, rememberPrompt } from "./frame.js";
@@ -25,7 +24,6 @@ export function takePrompt({ task, session }, text) {
   if (isWaiting(task)) changeSwitch(task, (now) => ({ session: now.session ?? session }));
   if (!isBounded(task, session)) return;
   withBounding(task, session, (bounding) => {
-    bounding.usage.turns++;
     if (text.trim()) rememberPrompt(bounding, text.trim());
   });
 }
@@ -44,7 +42,7 @@ function withFreshness({ task, store, session }, change) {
         notePatch(bounding, JSON.stringify(revision.patch).length);
       bounding.seenRevision = revision.revision;
     }
-    return withMark(bounding, () => change(bounding, currentState(store)));
+    return change(bounding, currentState(store));
   });
 }
 

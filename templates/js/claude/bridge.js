@@ -107,14 +107,17 @@ const OPERATIONS = {
     ),
 
   review(main, request) {
-    const { window, unsaved } = request;
-    recordTranscripts(main.task, main.session, CLAUDE_METER, { window, unsaved });
-    return decide(main, request);
+    // The decision comes first, since it takes back a cut that the host did not make.
+    try {
+      return decide(main, request);
+    } finally {
+      recordTranscripts(main.task, main.session, CLAUDE_METER, { unsaved: request.unsaved });
+    }
   },
 
   summary({ task, session }, { tokens }) {
     const request = { ...tokensOf({ ...tokens, requests: 1 }), time: Date.now(), isAside: true };
-    recordRequests(task, session, { host: CLAUDE_METER }, () => [request]);
+    recordRequests(task, session, {}, () => [request]);
   },
 
   cut(main, { entries, moment, cwd }) {

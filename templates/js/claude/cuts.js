@@ -86,8 +86,7 @@ async function review($, moment, unsaved) {
     const decision = decideOnCut(spec, CLAUDE_COSTS, structuredClone(bounding), { entries, moment, note });
     if (!decision.note) return decision;
   }
-  const known = { unsaved, window: (await $.session.usage()).context?.window };
-  const decision = await attempt($, "review", { entries, opening: history.opening, moment, cold, ...known });
+  const decision = await attempt($, "review", { entries, opening: history.opening, moment, cold, unsaved });
   cutting.files = decision && files;
   return decision ?? {};
 }

@@ -6,15 +6,6 @@ import { pathsUnder, transcriptsUnder } from "../usage/rows.js";
 
 /** @type {Meter} */
 export const CLAUDE_METER = {
-  ownChars: 3800,
-
-  // As 2.1.358 does: 33,000 tokens short of the window, of which it uses 400,000 unless it is told otherwise.
-  compactsAt(window = 200_000) {
-    const { CLAUDE_CODE_AUTO_COMPACT_WINDOW: chosen, CLAUDE_AUTOCOMPACT_PCT_OVERRIDE: percent } = process.env;
-    const room = Math.min(window, Number(chosen) || 400_000) - 20_000;
-    return Math.min(room - 13_000, (room * (Number(percent) || 100)) / 100);
-  },
-
   find: (session) =>
     pathsUnder(`${process.env.CLAUDE_CONFIG_DIR || `${homeDir()}/.claude`}/projects`)
       .map((dir) => `${dir}/${cleanName(session)}.jsonl`)

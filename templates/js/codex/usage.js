@@ -27,9 +27,6 @@ function headOfRollout(file) {
 
 /** @type {Meter} */
 export const CODEX_METER = {
-  ownChars: 3700,
-  compactsAt: (window = 258_400) => 0.95 * window,
-
   find: (session) =>
     recentRollouts(`${process.env.CODEX_HOME || `${homeDir()}/.codex`}/sessions`).find((file) =>
       file.endsWith(`-${session}.jsonl`),
@@ -47,7 +44,7 @@ export const CODEX_METER = {
     if (!USAGE_ROW.test(row)) return undefined;
     const { type, timestamp, payload } = JSON.parse(row);
     if (type === "compacted") notes.compacted = true;
-    if (type === "event_msg") Object.assign(notes, { opensTurn: true, window: payload.model_context_window });
+    if (type === "event_msg") notes.opensTurn = true;
     if (type !== "token_usage_record" || payload.session_id !== session) return undefined;
     const { input_tokens, cached_input_tokens, cache_write_input_tokens, output_tokens: output } = payload.usage;
     const prompt = splitInput(input_tokens, cached_input_tokens, cache_write_input_tokens);

@@ -1,14 +1,8 @@
 import { splitInput } from "../usage/tokens.js";
 import { hostSessionFile } from "./files.js";
 
-/**
- * Its history is never cut, so nothing is estimated.
- * @type {Meter}
- */
+/** @type {Meter} */
 export const COPILOT_METER = {
-  ownChars: 0,
-  compactsAt: () => Infinity,
-
   find: (session) => hostSessionFile(session, "events.jsonl"),
 
   read(row, notes) {

@@ -5,10 +5,6 @@ import { partsOf, SUMMARY_THANKS, splitPrompt, wordsIn } from "./chat.js";
 
 /** @type {Meter} */
 export const GEMINI_METER = {
-  ownChars: 3200,
-  // Its default: half of a window of a million tokens.
-  compactsAt: () => 1 << 19,
-
   subagentFiles: (file, session) => transcriptsUnder(nodePath.join(file, "..", session)),
 
   read(row, notes) {

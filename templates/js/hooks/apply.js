@@ -38,6 +38,6 @@ export function stop(call) {
 }
 
 /** @type {(project: Project, session: string | undefined, meter: Meter | undefined, payload: JsonObject) => void} */
-export function recordTurn(project, session, meter, { transcript_path: file, context_window }) {
-  recordTranscripts(project, session, meter, { file, window: context_window?.context_window_size, endsTurn: true });
+export function recordTurn(project, session, meter, { transcript_path: file }) {
+  recordTranscripts(project, session, meter, { file, endsTurn: true });
 }

@@ -16,13 +16,27 @@ export const CLAUDE_TOOLS = {
 /** @type {HostCosts} */
 export const CLAUDE_COSTS = { prompt: 50_000, resent: 300, stepsApart: 3 };
 
-/** @type {(usage: JsonObject) => Omit<Tokens, "requests">} */
-export const claudeTokens = (usage) => ({
-  input: usage.input_tokens,
-  cacheRead: usage.cache_read_input_tokens,
-  cacheWrite: usage.cache_creation_input_tokens,
-  output: usage.output_tokens,
-});
+/**
+ * A request may take several passes, its `iterations`. The figures beside them leave out an advisor's pass, a
+ * compaction, and an attempt that another model took over.
+ * @type {(usage: JsonObject) => Omit<Reported, "requests" | "time">}
+ */
+export function claudeTokens(usage) {
+  /** @type {JsonObject[]} */
+  const passes = usage.iterations?.length > 0 ? usage.iterations : [usage];
+  /** @type {(some: JsonObject[]) => Omit<Tokens, "requests">} */
+  const sumOf = (some) => {
+    const sum = (/** @type {string} */ kind) => some.reduce((total, pass) => total + (pass[kind] ?? 0), 0);
+    return {
+      input: sum("input_tokens"),
+      cacheRead: sum("cache_read_input_tokens"),
+      cacheWrite: sum("cache_creation_input_tokens"),
+      output: sum("output_tokens"),
+    };
+  };
+  const last = sumOf([passes.findLast(({ type }) => type === "message" || type === "fallback_message") ?? usage]);
+  return { ...sumOf(passes), context: last.input + last.cacheRead + last.cacheWrite };
+}
 
 /** @param {JsonObject} payload */
 function skillsInvoked({ hook_event_name, tool_name, tool_input, prompt }) {

@@ -25,9 +25,3 @@ export const OPENCODE_SKILLS = { folders: [".opencode/skills", ".agents/skills",
 
 /** @type {HostCosts} */
 export const OPENCODE_COSTS = { prompt: 23_000, resent: 0, stepsApart: 0 };
-
-/**
- * Version 1 compacts at about 95% of the window, and version 2 at 85%.
- * @type {UncutHost}
- */
-export const OPENCODE_UNCUT = { ownChars: 2500, compactsAt: (window = 200_000) => 0.85 * window };

@@ -11,6 +11,3 @@ export const PI_SKILLS = { folders: [".pi/skills", ".agents/skills"] };
 
 /** @type {HostCosts} */
 export const PI_COSTS = { prompt: 5500, resent: 0, stepsApart: 0 };
-
-/** @type {UncutHost} */
-export const PI_UNCUT = { ownChars: 2200, compactsAt: (window = 200_000) => window - 16_384 };

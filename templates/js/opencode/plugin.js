@@ -1,7 +1,7 @@
 import url from "node:url";
 import { isShell } from "../bounded/gate.js";
 import { responseText } from "../extract.js";
-import { OPENCODE_COSTS, OPENCODE_SKILLS, OPENCODE_TOOLS, OPENCODE_UNCUT } from "../hosts/opencode.js";
+import { OPENCODE_COSTS, OPENCODE_SKILLS, OPENCODE_TOOLS } from "../hosts/opencode.js";
 import { STAMP_ARGUMENTS, stampOf } from "../hosts/stamp.js";
 import { clearSession } from "../plugin/clear.js";
 import { COMMAND_DESCRIPTION, createCore } from "../plugin/core.js";
@@ -13,7 +13,7 @@ import { terminalPlugin } from "./terminal.js";
 
 /** @typedef {import("../plugin/core.js").Built} Built */
 
-const OPENCODE = { tools: OPENCODE_TOOLS, skills: OPENCODE_SKILLS, costs: OPENCODE_COSTS, uncut: OPENCODE_UNCUT };
+const OPENCODE = { tools: OPENCODE_TOOLS, skills: OPENCODE_SKILLS, costs: OPENCODE_COSTS };
 
 const SERVER_TOOL = /^skillstate_(?:state|spec|agent)_/;
 
@@ -149,9 +149,6 @@ function hooksForVersion1(built, { client, directory }) {
       // This hook also runs for a compaction, with nothing to mark it.
       if (session) await core[compacting.delete(session) ? "summaryRequest" : "request"](session, DIALECT_1, messages);
     },
-    async "chat.params"({ sessionID, model, agent }) {
-      if (agent !== "title") core.noteWindow(sessionID, windowIn(model));
-    },
     async "experimental.session.compacting"({ sessionID }, output) {
       compacting.add(sessionID);
       const text = await core.compaction(sessionID);
@@ -195,28 +192,6 @@ async function hideUnneeded(core, { sessionID, tools, system }, hiding) {
   }
 }
 
-/** @param {JsonObject | undefined} model */
-const windowIn = (model) => model?.limit?.input || model?.limit?.context;
-
-/**
- * A request names its model, and only the list of all has their windows.
- * @type {(ctx: JsonObject) => (model?: JsonObject) => Promise<number | undefined>}
- */
-function windowFinder(ctx) {
-  const windows = new Map();
-  return async ({ id, providerID } = {}) => {
-    const name = `${providerID}/${id}`;
-    if (windows.has(name)) return windows.get(name);
-    windows.set(name, undefined);
-    try {
-      const { data } = await ctx.model.list();
-      const isIt = (/** @type {JsonObject} */ model) => model.id === id && model.providerID === providerID;
-      windows.set(name, windowIn(data.find(isIt)));
-    } catch {} // A window is then assumed.
-    return windows.get(name);
-  };
-}
-
 /**
  * @param {Built} built
  * @param {JsonObject} ctx
@@ -229,7 +204,6 @@ async function setUpVersion2(built, ctx) {
   /** @type {(area: string, name: string, hook: (e: JsonObject) => unknown) => Promise<unknown>} */
   const on = (area, name, hook) => ctx[area].hook(name, hook);
 
-  const windowOfModel = windowFinder(ctx);
   const hiding = new Set();
   /** The host refuses a hidden tool (2.2.5), so such a call goes by way of the read tool. Its arguments, by its id. */
   const merges = new Map();
@@ -264,7 +238,6 @@ async function setUpVersion2(built, ctx) {
   await on("session", "context", async (e) => {
     await hideUnneeded(core, e, hiding);
     await core.request(e.sessionID, DIALECT_2, e.messages);
-    core.noteWindow(e.sessionID, await windowOfModel(e.model));
   });
   await on("session", "compaction", async (e) => {
     await hideUnneeded(core, e, hiding);

@@ -1,6 +1,6 @@
 import url from "node:url";
 import { isShell } from "../bounded/gate.js";
-import { PI_COSTS, PI_SKILLS, PI_TOOLS, PI_UNCUT } from "../hosts/pi.js";
+import { PI_COSTS, PI_SKILLS, PI_TOOLS } from "../hosts/pi.js";
 import { reasonOf } from "../json.js";
 import { COMMAND_DESCRIPTION, createCore } from "../plugin/core.js";
 import { inputSchema, NATIVE_TOOLS } from "../plugin/tools.js";
@@ -31,7 +31,7 @@ export const piExtension = (spec, domains, fileUrl) => (pi) => {
   function sessionOf(ctx) {
     const built = { spec, domains, root: url.fileURLToPath(new URL("../..", fileUrl)) };
     const warn = (/** @type {string} */ text) => showUser(ctx, text, "warning");
-    const host = { tools: PI_TOOLS, skills: PI_SKILLS, costs: PI_COSTS, uncut: PI_UNCUT, warn };
+    const host = { tools: PI_TOOLS, skills: PI_SKILLS, costs: PI_COSTS, warn };
     known ??= {
       ctx,
       session: ctx.sessionManager.getSessionId(),
@@ -107,9 +107,8 @@ function followTurns(on) {
     const result = await core.prompt(session, request, { names: skill ? [skill] : [] });
     return result && { message: { ...message, content: [{ type: "text", text: result }] } };
   });
-  on("turn_end", ({ message: { content, stopReason, usage }, entries }, { core, session, ctx }) => {
+  on("turn_end", ({ message: { content, stopReason, usage }, entries }, { core, session }) => {
     if (stopReason === "stop") core.text(session, contentText(content));
-    core.noteWindow(session, ctx.model?.contextWindow);
     if (!core.finishStep(session, stopReason === "stop" ? "stop" : "tool-calls", usage) || wasContinued)
       return undefined;
     // The model gets one chance. The reason comes with the request.

@@ -21,7 +21,7 @@ import { watchState } from "../watch.js";
 import { projectFor } from "../worktree.js";
 import { awaitClear, clearSession, endHold } from "./clear.js";
 import { followBranch, followFork } from "./follow.js";
-import { recordStep } from "./usage.js";
+import { recordEnded } from "./usage.js";
 import { summaryViewOf, viewOf } from "./view.js";
 
 /** @typedef {Parameters<typeof createCore>[0]} Built */
@@ -32,11 +32,11 @@ export const COMMAND_DESCRIPTION = `Bound this session's history: ${COMMAND_LIST
  * What a plugin does in a host that lets it edit the messages of a request. Nothing here throws, since that would end
  * the host's session.
  * @param {{spec: Spec, domains: Domains, root: string}} built
- * @param {{tools: ToolNames, skills: SkillSearch, costs: HostCosts, uncut: UncutHost, warn?: (text: string) => void}} host
+ * @param {{tools: ToolNames, skills: SkillSearch, costs: HostCosts, warn?: (text: string) => void}} host
  * @param {string} cwd
  * @param {(session: string) => Promise<{parent?: string, forkOf?: string}>} lineageOf
  */
-export function createCore(built, { tools, skills, costs, uncut, warn = console.error }, cwd, lineageOf) {
+export function createCore(built, { tools, skills, costs, warn = console.error }, cwd, lineageOf) {
   /** @type {Map<string, {top: string, agent?: string, reply: string, prompt?: string, loss?: string} & RequestNotes>} */
   const sessions = new Map();
   const told = new Set();
@@ -263,14 +263,9 @@ export function createCore(built, { tools, skills, costs, uncut, warn = console.
       if (known && !summarizing.has(session)) known.reply += `\n${text}`;
     },
 
-    /** @type {(session: string, window: number | undefined) => void} the tokens that its model can take */
-    noteWindow(session, window) {
-      Object.assign(sessions.get(session) ?? {}, { window });
-    },
-
     /** @type {(session: string, tokens: Partial<Tokens> | undefined) => Promise<unknown>} where that is no step */
     summaryEnded: (session, tokens) =>
-      guarded(session, ({ main }) => recordStep(main, uncut, {}, { tokens, isAside: true, endsTurn: false })),
+      guarded(session, ({ main }) => recordEnded(main, {}, { tokens, isAside: true, endsTurn: false })),
 
     /**
      * Synchronous, because a headless host exits right after its last step.
@@ -290,7 +285,7 @@ export function createCore(built, { tools, skills, costs, uncut, warn = console.
         } finally {
           // After the closing patch, which may begin the task that the turn's requests belong to.
           const isAside = Boolean(agent) || summarizing.has(session);
-          recordStep(main, uncut, known, { tokens, isAside, endsTurn: !isAside && reason !== "tool-calls" });
+          recordEnded(main, known, { tokens, isAside, endsTurn: !isAside && reason !== "tool-calls" });
         }
       } catch (error) {
         tell(error);

@@ -5,12 +5,11 @@ import { contextSizeOf, tokensOf } from "../usage/tokens.js";
 /**
  * Records a request that has ended.
  * @param {MainAgent} main
- * @param {UncutHost} host
  * @param {RequestNotes} notes its session's, which are used up
  * @param {{tokens?: Partial<Reported>, isAside: boolean, endsTurn: boolean}} ended
  */
-export function recordStep({ task, session }, host, notes, { tokens, isAside, endsTurn }) {
-  const { compacted, window } = notes;
+export function recordEnded({ task, session }, notes, { tokens, isAside, endsTurn }) {
+  const { compacted } = notes;
   const time = tokens?.time ?? notes.sentAt ?? Date.now();
   const spent = tokensOf({ requests: 1, ...tokens });
   // A request that failed or was given up reports nothing.
@@ -20,5 +19,5 @@ export function recordStep({ task, session }, host, notes, { tokens, isAside, en
   const all = [...(notes.early ?? []), ...requests];
   // In a fresh clone nothing may be written, until a patch of this turn makes a state.
   notes.early = hasState(task) || endsTurn ? undefined : all;
-  recordRequests(task, session, { host, window: isAside ? undefined : window, endsTurn }, () => all);
+  recordRequests(task, session, { endsTurn }, () => all);
 }

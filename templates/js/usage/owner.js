@@ -22,6 +22,18 @@ function patchesOfTurn(project, session, turn, from) {
 }
 
 /**
+ * The copy that has the usage of `main`, while that is finished.
+ * @type {(project: Project) => {keptAs?: string, finishedAt: number}}
+ */
+export function keptCopyOfMain(project) {
+  const main = openTask(project, MAIN);
+  const record = readTask(main);
+  const meta = record.keptAs ? readMeta(openStore(main)) : {};
+  const keptAs = isKept(record, meta) && isTaskName(record.keptAs) ? record.keptAs : undefined;
+  return { keptAs, finishedAt: Date.parse(meta.finishedAt) };
+}
+
+/**
  * Says whose a request is. The work that leads up to a patch belongs to that patch's task, and so does the rest of a
  * turn after `done`, unless the session has returned to an outer task.
  * @param {Task} present the one that the session is on
@@ -31,15 +43,12 @@ function patchesOfTurn(project, session, turn, from) {
  * @returns {(time: number) => {task: Task, keptAs?: string}} with the copy that has the usage of a finished `main`
  */
 export function ownerFinder(present, session, turn, from) {
-  const main = openTask(present, MAIN);
-  const record = readTask(main);
-  const meta = record.keptAs ? readMeta(openStore(main)) : {};
-  const keptAs = isKept(record, meta) && isTaskName(record.keptAs) ? record.keptAs : undefined;
+  const { keptAs, finishedAt } = keptCopyOfMain(present);
   const hasMoved = Object.keys(turn).some((name) => name !== present.name);
   const patches = hasMoved || keptAs ? patchesOfTurn(present, session, turn, from) : [];
   const last = patches.at(-1)?.task;
   const afterwards = last && present.name === MAIN && isFinalized(openStore(last)) ? last : present;
-  const keptUntil = patches.some(({ task }) => task.name === MAIN) ? Infinity : Date.parse(meta.finishedAt);
+  const keptUntil = patches.some(({ task }) => task.name === MAIN) ? Infinity : finishedAt;
   return (time) => {
     const task = patches.find((patch) => patch.time >= time)?.task ?? afterwards;
     return { task, keptAs: task.name === MAIN && time <= keptUntil ? keptAs : undefined };

@@ -6,17 +6,17 @@ const THINNED_POINTS = 260;
 const NEWEST_POINTS = 50;
 
 /**
- * How much a plot would change without a point: the area that it adds to both lines, and a little for the gap.
+ * How much a plot would change without a point: the area that it adds to the line, and a little for the gap.
  * @type {(before: Point, point: Point, after: Point) => number}
  */
 function weightOf(before, point, after) {
   const span = after.request - before.request;
-  /** @param {"context" | "uncut"} line */
-  const area = (line) =>
-    Math.abs((point[line] - before[line]) * span - (after[line] - before[line]) * (point.request - before.request));
+  const area = Math.abs(
+    (point.context - before.context) * span - (after.context - before.context) * (point.request - before.request),
+  );
   // A cut and the peak before it go last.
   const isEdge = point.cuts || point.compactions || after.cuts || after.compactions;
-  return area("context") + area("uncut") + span * span + (isEdge ? 1e12 : 0);
+  return area + span * span + (isEdge ? 1e12 : 0);
 }
 
 /**

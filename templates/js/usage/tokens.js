@@ -22,5 +22,5 @@ export const splitInput = (/** @type {number} */ whole, cacheRead = 0, cacheWrit
 
 /** @type {(sum: Tokens, more: Tokens) => void} */
 export function addUp(sum, more) {
-  for (const kind of TOKEN_KINDS) sum[kind] = Math.max(0, sum[kind] + more[kind]);
+  for (const kind of TOKEN_KINDS) sum[kind] += more[kind];
 }

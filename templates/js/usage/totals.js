@@ -5,17 +5,22 @@ import { usageFile } from "../tasks/open.js";
 import { thinPoints } from "./points.js";
 import { addUp, isCount, TOKEN_KINDS, tokensOf } from "./tokens.js";
 
-/** @param {JsonObject | undefined} tokens */
-const areTokens = (tokens) => TOKEN_KINDS.every((kind) => isCount(tokens?.[kind]));
-
 /** @type {(saved: JsonObject | undefined) => saved is Usage} */
 const isUsage = (saved) =>
-  saved?.version === 1 &&
-  areTokens(saved.spent) &&
-  (!saved.estimate || (areTokens(saved.estimate) && isCount(saved.estimate.compactions))) &&
-  [saved.cuts, saved.compactions].every(isCount) &&
+  (saved?.version === 1 || saved?.version === 2) &&
+  TOKEN_KINDS.every((kind) => isCount(saved.spent?.[kind])) &&
+  [saved.cuts, saved.compactions, saved.droppedChars ?? 0].every(isCount) &&
   Array.isArray(saved.points) &&
-  saved.points.every((point) => [point?.request, point?.context, point?.uncut].every(isCount));
+  saved.points.every((point) => [point?.request, point?.context].every(isCount));
+
+/**
+ * Version 1 had an estimate, and did not measure what cuts dropped.
+ * @type {(saved: Usage) => Usage}
+ */
+function upgradeUsage({ spent, cuts, compactions, points }) {
+  for (const point of points) Reflect.deleteProperty(point, "uncut");
+  return { version: 2, spent, cuts, droppedChars: cuts > 0 ? undefined : 0, compactions, points };
+}
 
 /**
  * A damaged file is set aside, as a damaged state is.
@@ -24,11 +29,11 @@ const isUsage = (saved) =>
 function openUsage(task, lock) {
   const file = usageFile(task);
   const saved = readRecord(task, file);
-  if (isUsage(saved)) return saved;
-  if (saved?.version > 1) return undefined;
+  if (isUsage(saved)) return saved.version === 1 ? upgradeUsage(saved) : saved;
+  if (saved?.version > 2) return undefined;
   const damaged = readBytes(task, file);
   if (damaged) writeText(task, `${file}.unreadable.${new Date().toISOString().replace(/[:.]/g, "-")}`, damaged, lock);
-  return { version: 1, spent: tokensOf({}), cuts: 0, compactions: 0, points: [] };
+  return { version: 2, spent: tokensOf({}), cuts: 0, droppedChars: 0, compactions: 0, points: [] };
 }
 
 /** @type {(task: Task, session: string, bookings: Booking[]) => void} */
@@ -36,15 +41,11 @@ export function addBookings(task, session, bookings) {
   withLock(task, usageFile(task), (lock) => {
     const usage = openUsage(task, lock);
     if (!usage) return;
-    for (const { spent, uncut, point } of bookings) {
-      if (uncut) usage.estimate ??= { ...usage.spent, compactions: 0 };
-      if (usage.estimate) {
-        addUp(usage.estimate, uncut ?? spent);
-        usage.estimate.compactions += uncut?.compactions ?? 0;
-      }
+    for (const { spent, droppedChars = 0, point } of bookings) {
       addUp(usage.spent, spent);
       if (!point) continue;
       usage.cuts += point.cuts ?? 0;
+      if (usage.droppedChars !== undefined) usage.droppedChars += droppedChars;
       usage.compactions += point.compactions ?? 0;
       usage.points.push({ request: usage.spent.requests, session, ...point });
       thinPoints(usage.points);

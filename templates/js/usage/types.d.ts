@@ -12,6 +12,8 @@ interface Tokens {
 /** One request, as its host reported it. */
 interface Reported extends Tokens {
   time: number;
+  /** The size of its prompt, where its tokens are those of several passes over it. */
+  context?: number;
   /** It is a sub-agent's or a summary's, so its context is not the session's. */
   isAside?: boolean;
   /** It is the first after a prompt; and the first after a compaction, which a cut may be too. */
@@ -19,16 +21,8 @@ interface Reported extends Tokens {
   compacted?: boolean;
 }
 
-/** What the estimate needs to know of a host. */
-interface UncutHost {
-  /** The size of our text in each request. */
-  ownChars: number;
-  /** The context at which the host compacts, in tokens. */
-  compactsAt(window?: number): number;
-}
-
 /** How a host's transcripts give its usage. */
-interface Meter extends UncutHost {
+interface Meter {
   /** A session's transcript, where no payload names it. */
   find?(session: string): string | undefined;
   subagentFiles?(file: string, session: string): string[];
@@ -40,7 +34,6 @@ interface Meter extends UncutHost {
 interface RowNotes {
   opensTurn?: boolean;
   compacted?: boolean;
-  window?: number;
   /** The newest request has ended its turn. */
   isOver?: boolean;
 }
@@ -51,63 +44,36 @@ interface RequestNotes {
   /** The requests of this turn from before the project had a state. */
   early?: Reported[];
   compacted?: boolean;
-  window?: number;
 }
 
 /** How far a transcript has been read. */
 interface Cursor {
   file: string;
   offset: number;
-  /** Its newest requests, each with the output that is counted, and the time of the last that has left this list. */
-  recent: { id: string; time: number; output: number }[];
-  before: number;
   notes: RowNotes;
 }
 
-/** What bounding has done between two requests. Sizes are in characters. */
-interface Mark {
-  time: number;
-  cuts: number;
-  /** The history that came after the last request, at a cut. */
-  unsent: number;
-  /** What we have caused: history, the model's words, and whole requests. */
-  chars: number;
-  output: number;
-  requests: number;
-}
-
-/** A session's last request, and the same with no cuts. */
-interface Gauge {
-  time: number;
-  context: number;
-  uncut: number;
-  /** The smallest context so far, and the largest. */
-  least: number;
-  most: number;
-  /** The provider has reported a cache. */
-  caches: boolean;
-  bounded: boolean;
-}
+/** What has been counted of each request, by its id, in the order of `TOKEN_KINDS`. */
+type Counted = Record<string, number[]>;
 
 /** sessions/SESSION-usage.json */
 interface Tally {
   version: number;
-  gauge?: Gauge;
-  window?: number;
+  /** The main agent's last request. */
+  last?: { time: number; context: number };
   /** The requests that wait for a task to begin. */
   held?: Reported[];
   /** Requests up to this time are not this session's to count. */
   since?: number;
   /** The main transcript's comes first. */
   cursors?: Cursor[];
-  /** A transcript that has no cursor is counted up to this time. */
-  forgotten?: number;
+  counted?: Counted;
 }
 
-/** A request, as it enters a task's usage. `uncut` is missing if its session was not bounded. */
+/** A request, as it enters a task's usage. */
 interface Booking {
   spent: Reported;
-  uncut?: Tokens & { compactions: number };
+  droppedChars?: number;
   point?: Omit<Point, "request" | "session">;
 }
 
@@ -116,7 +82,6 @@ interface Point {
   time: string;
   session: string;
   context: number;
-  uncut: number;
   cuts?: number;
   compactions?: number;
 }
@@ -126,7 +91,8 @@ interface Usage {
   version: number;
   spent: Tokens;
   cuts: number;
+  /** Missing if some of the cuts were recorded in version 1. */
+  droppedChars?: number;
   compactions: number;
-  estimate?: Tokens & { compactions: number };
   points: Point[];
 }

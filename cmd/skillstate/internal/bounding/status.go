@@ -27,12 +27,6 @@ type Bounding struct {
 	PendingAction json.RawMessage `json:"pendingAction"`
 	Cuts          int             `json:"cuts"`
 	DroppedChars  int             `json:"droppedChars"`
-	Usage         struct {
-		Input     int `json:"input"`
-		Output    int `json:"output"`
-		CacheRead int `json:"cacheRead"`
-		Turns     int `json:"turns"`
-	} `json:"usage"`
 }
 
 // Status describes the bounded session; where the spec bounds them all, the latest.

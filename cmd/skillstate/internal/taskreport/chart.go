@@ -10,7 +10,6 @@ import (
 
 // The characters of a chart.
 const (
-	UncutGlyph      = "░"
 	CutGlyph        = "▲"
 	CompactionGlyph = "◆"
 )
@@ -40,12 +39,7 @@ func (r *Report) Chart(width, rows int) []string {
 			line = fmt.Sprintf("%*s ┤", axisWidth-2, short(float64(e.tokens)))
 		}
 		for _, bar := range bars {
-			filled := min(max(height(bar.Context)-8*row, 0), 8)
-			if filled == 0 && r.hasEstimate() && height(bar.Uncut)-8*row >= 4 {
-				line += UncutGlyph
-			} else {
-				line += string(eighths[filled])
-			}
+			line += string(eighths[min(max(height(bar.Context)-8*row, 0), 8)])
 		}
 		lines = append(lines, strings.TrimRight(line, " "))
 	}
@@ -77,11 +71,11 @@ func (r *Report) bars(e extent, columns int) []usage.Point {
 		bar, start := &bars[i], next
 		for ; next < len(r.Points) && column(r.Points[next]) == i; next++ {
 			point := r.Points[next]
-			bar.Context, bar.Uncut = max(bar.Context, point.Context), max(bar.Uncut, point.Uncut)
+			bar.Context = max(bar.Context, point.Context)
 			bar.Cuts, bar.Compactions = bar.Cuts+point.Cuts, bar.Compactions+point.Compactions
 		}
 		if next == start {
-			bar.Context, bar.Uncut = r.Points[next-1].Context, r.Points[next-1].Uncut
+			bar.Context = r.Points[next-1].Context
 		}
 	}
 	return bars
@@ -90,9 +84,6 @@ func (r *Report) bars(e extent, columns int) []usage.Point {
 // Legend explains the characters of [Report.Chart].
 func (r *Report) Legend() string {
 	keys := []string{"█ context"}
-	if r.hasEstimate() {
-		keys = append(keys, UncutGlyph+" estimate with no cuts")
-	}
 	if r.Tokens.Cuts > 0 {
 		keys = append(keys, CutGlyph+" cut")
 	}

@@ -37,7 +37,7 @@ type page struct {
 	Style       template.CSS
 	StyleHash   string
 	Facts       []Fact
-	Totals      []total
+	Totals      []Fact
 	Plot        *plot
 	StateLines  []outline.Line
 	StateChars  int

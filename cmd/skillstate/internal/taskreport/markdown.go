@@ -50,12 +50,6 @@ func (r *Report) markdownUsage(out *strings.Builder) {
 	for _, fact := range r.Costs() {
 		fmt.Fprintf(out, "- %s: %s\n", fact.Name, fact.Value)
 	}
-	if r.hasEstimate() {
-		out.WriteString("\n| | Spent, exact | With no cuts, an estimate |\n|---|--:|--:|\n")
-		for _, t := range r.totals() {
-			fmt.Fprintf(out, "| %s | %s | %s |\n", t.Name, t.Spent, t.Uncut)
-		}
-	}
 	if len(r.Points) > 0 {
 		fmt.Fprintf(out, "\n## Context size by request, in tokens\n\n%s\n%s\n", codeBlock("text", r.chartText()), r.plotNote())
 	}

@@ -47,9 +47,9 @@ type place struct{ X, Y percent }
 // curve is one session, whose context has nothing to do with another's.
 type curve struct {
 	Colour int
-	// Context, Uncut and Area are the points of SVG shapes.
-	Context, Uncut, Area string
-	Dots, UncutDots      []place
+	// Context and Area are the points of SVG shapes.
+	Context, Area string
+	Dots          []place
 }
 
 // column is the part of the plot that is nearest to a point, and tells of it under the pointer.
@@ -85,19 +85,13 @@ func (r *Report) plot() *plot {
 
 	sessions := r.sessions()
 	for i, points := range sessions {
-		var context, uncut []place
+		var context []place
 		for _, point := range points {
 			context = append(context, place{x(float64(point.Request)), y(float64(point.Context))})
-			if r.hasEstimate() {
-				uncut = append(uncut, place{x(float64(point.Request)), y(float64(point.Uncut))})
-			}
 		}
-		c := curve{Colour: i % sessionColours, Context: path(context...), Uncut: path(uncut...)}
+		c := curve{Colour: i % sessionColours, Context: path(context...)}
 		if len(sessions) == 1 {
 			c.Area = c.Context + " " + path(place{context[len(context)-1].X, 100}, place{context[0].X, 100})
-		}
-		if len(points) == 1 { // It makes no line.
-			c.UncutDots = uncut
 		}
 		if len(points) == 1 || len(r.Points) <= maxDots {
 			c.Dots = context
@@ -138,9 +132,6 @@ func (r *Report) describe(point usage.Point) string {
 	}
 	if point.Compactions > 0 {
 		text += ", after " + english.Plural(point.Compactions, "compaction", "")
-	}
-	if r.hasEstimate() {
-		text += fmt.Sprintf("; about %s with no cuts", usage.Count(point.Uncut))
 	}
 	return text
 }

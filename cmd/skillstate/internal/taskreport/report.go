@@ -4,10 +4,8 @@
 package taskreport
 
 import (
-	"cmp"
 	"iter"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/usage"
@@ -15,16 +13,14 @@ import (
 	"github.com/skillstate/skillstate/internal/taskdir"
 	"github.com/skillstate/skillstate/runtime/state"
 	"github.com/skillstate/skillstate/runtime/task"
-	"github.com/skillstate/skillstate/specs"
 )
 
-const version = 1
+const version = 2
 
 // Source is where a report comes from.
 type Source struct {
 	Task  *task.Task
 	Dir   taskdir.Task
-	Spec  *specs.Spec
 	Store *state.Store
 	// Warnings are those of finding the spec.
 	Warnings []string
@@ -77,11 +73,10 @@ func (s Source) Read(revisions int) *Report {
 	if err != nil {
 		r.Warnings = append(r.Warnings, err.Error())
 	}
-	if r.Tokens, err = usage.Read(s.Dir, s.Spec); err != nil {
+	if r.Tokens, err = usage.Read(s.Dir); err != nil {
 		r.Warnings, r.isUsageUnreadable = append(r.Warnings, err.Error()), true
 	} else if r.Tokens != nil {
 		r.Points, r.Tokens.Points = append(r.Points, r.Tokens.Points...), nil
-		slices.SortStableFunc(r.Points, func(a, b usage.Point) int { return cmp.Compare(a.Request, b.Request) })
 	}
 	for revision := range s.Revisions() {
 		if revision.Number < r.FirstRevision {

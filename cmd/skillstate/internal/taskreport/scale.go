@@ -14,13 +14,7 @@ import (
 type extent struct{ first, last, tokens int }
 
 func (r *Report) extent() extent {
-	e := extent{first: r.Points[0].Request, last: r.Points[len(r.Points)-1].Request, tokens: 1}
-	for _, point := range r.Points {
-		if e.tokens = max(e.tokens, point.Context); r.hasEstimate() {
-			e.tokens = max(e.tokens, point.Uncut)
-		}
-	}
-	return e
+	return extent{first: r.Points[0].Request, last: r.Points[len(r.Points)-1].Request, tokens: max(1, r.Tokens.Context.Largest)}
 }
 
 // span counts the requests from the first point to the last.
@@ -57,14 +51,7 @@ func (r *Report) sessions() (groups [][]usage.Point) {
 
 // plotNote says what a reader must know of the points.
 func (r *Report) plotNote() string {
-	peak := 0
-	for _, point := range r.Points {
-		peak = max(peak, point.Context)
-	}
-	notes := []string{fmt.Sprintf("The largest context shown is %s tokens.", usage.Count(peak))}
-	if r.hasEstimate() && r.Tokens.Estimate.Compactions > 0 {
-		notes = append(notes, "The estimate falls where the host would have compacted.")
-	}
+	notes := []string{fmt.Sprintf("The largest context shown is %s tokens.", usage.Count(r.Tokens.Context.Largest))}
 	if count := len(r.sessions()); count > 1 {
 		notes = append(notes, fmt.Sprintf("The requests come from %d sessions, each with its own context.", count))
 	}

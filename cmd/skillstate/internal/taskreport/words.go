@@ -3,7 +3,6 @@ package taskreport
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -49,7 +48,7 @@ func When(at time.Time) string {
 	return at.Local().Format(TimeLayout)
 }
 
-// Costs says what was spent and saved, or why that is not known.
+// Costs says what was spent, the context's size and what cuts dropped, or why that is not known.
 func (r *Report) Costs() []Fact {
 	switch {
 	case r.isUsageUnreadable:
@@ -57,43 +56,23 @@ func (r *Report) Costs() []Fact {
 	case r.Tokens == nil:
 		return []Fact{{"Spent", usage.None}}
 	}
-	return []Fact{{"Spent", r.Tokens.SpentText()}, {"Saving", r.Tokens.SavingText()}}
+	facts := []Fact{{"Spent", r.Tokens.SpentText()}, {"Context", r.Tokens.ContextText()}, {"Cuts", r.Tokens.CutsText()}}
+	return slices.DeleteFunc(facts, func(fact Fact) bool { return fact.Value == "" })
 }
 
-// Verdict is the estimated saving in a few words, or "".
-func (r *Report) Verdict() string {
-	if !r.hasEstimate() || r.Tokens.Estimate.Cost <= 0 {
-		return ""
-	}
-	share := math.Round(100 * r.Tokens.Estimate.Saving / r.Tokens.Estimate.Cost)
-	switch {
-	case share > 0:
-		return fmt.Sprintf("About %.0f%% saved", share)
-	case share < 0:
-		return fmt.Sprintf("About %.0f%% more spent", -share)
-	}
-	return "About the same cost"
-}
-
-// hasEstimate reports whether there is anything to set beside what was spent.
-func (r *Report) hasEstimate() bool { return r.Tokens != nil && r.Tokens.Estimate != nil }
-
-// total is one kind of thing that was spent, and its estimate with no cuts, which may be "".
-type total struct{ Name, Spent, Uncut string }
-
-func (r *Report) totals() []total {
+// totals has each kind of thing that was spent.
+func (r *Report) totals() []Fact {
 	if r.Tokens == nil {
 		return nil
 	}
-	counts := func(t usage.Tokens) []int { return []int{t.Requests, t.Input, t.CacheRead, t.CacheWrite, t.Output} }
-	var totals []total
-	for i, name := range []string{"Requests", "Input tokens", "Cache reads", "Cache writes", "Output tokens"} {
-		totals = append(totals, total{Name: name, Spent: usage.Count(counts(r.Tokens.Spent)[i])})
-		if r.hasEstimate() {
-			totals[i].Uncut = usage.Count(counts(r.Tokens.Estimate.Tokens)[i])
-		}
+	t := r.Tokens.Spent
+	return []Fact{
+		{"Requests", usage.Count(t.Requests)},
+		{"Input tokens", usage.Count(t.Input)},
+		{"Cache reads", usage.Count(t.CacheRead)},
+		{"Cache writes", usage.Count(t.CacheWrite)},
+		{"Output tokens", usage.Count(t.Output)},
 	}
-	return totals
 }
 
 // Summary says in a line what the revision changed.

@@ -8,10 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"time"
 
 	"github.com/skillstate/skillstate/internal/taskdir"
-	"github.com/skillstate/skillstate/specs"
 )
 
 // Tokens are the sums over some requests. Input leaves out what was read from the cache or written to it.
@@ -29,9 +29,7 @@ type Point struct {
 	Request int       `json:"request"`
 	Time    time.Time `json:"time"`
 	Session string    `json:"session"`
-	// Context is exact, and Uncut is an estimate of it with no cuts.
-	Context int `json:"context"`
-	Uncut   int `json:"uncut"`
+	Context int       `json:"context"`
 	// Cuts and the host's Compactions are those since the point before.
 	Cuts        int `json:"cuts,omitempty"`
 	Compactions int `json:"compactions,omitempty"`
@@ -40,28 +38,25 @@ type Point struct {
 // Usage is what a task has spent.
 type Usage struct {
 	// Spent is what the hosts reported.
-	Spent       Tokens `json:"spent"`
-	Cuts        int    `json:"cuts"`
-	Compactions int    `json:"compactions"`
-	// Estimate is nil for a task that was never bounded.
-	Estimate *Estimate `json:"estimate,omitempty"`
-	Points   []Point   `json:"points,omitempty"`
+	Spent Tokens `json:"spent"`
+	Cuts  int    `json:"cuts"`
+	// DroppedChars is the size of the history that the cuts took out. It is nil if that was not measured for them all.
+	DroppedChars *int `json:"droppedChars,omitempty"`
+	Compactions  int  `json:"compactions"`
+	// Context is nil if there are no points.
+	Context *Context `json:"context,omitempty"`
+	// Points are in the order of their requests.
+	Points []Point `json:"points,omitempty"`
 }
 
-// Estimate is the same work with no cuts.
-type Estimate struct {
-	Tokens
-	// Compactions are those that the host would have made.
-	Compactions int `json:"compactions"`
-	// SpentCost and Cost weigh the tokens by the spec's prices, where plain input costs 1.
-	SpentCost float64 `json:"spentCost"`
-	Cost      float64 `json:"cost"`
-	// Saving is negative if the cuts cost more than they saved.
-	Saving float64 `json:"saving"`
+// Context is the size of a main agent's prompt, in tokens.
+type Context struct {
+	Last    int `json:"last"`
+	Largest int `json:"largest"`
 }
 
 // Read returns nil for a task of which no request is recorded.
-func Read(task taskdir.Task, spec *specs.Spec) (*Usage, error) {
+func Read(task taskdir.Task) (*Usage, error) {
 	name := task.UsageFile()
 	text, err := task.Folder.Read(name)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -73,10 +68,14 @@ func Read(task taskdir.Task, spec *specs.Spec) (*Usage, error) {
 	if err != nil || file.Spent.Requests == 0 {
 		return nil, err
 	}
-	if e := file.Estimate; e != nil {
-		prices := *cmp.Or(spec.Prices, specs.DefaultPrices())
-		e.SpentCost, e.Cost = file.Spent.cost(prices), e.cost(prices)
-		e.Saving = e.Cost - e.SpentCost
+	if file.Cuts == 0 {
+		file.DroppedChars = new(0)
+	}
+	slices.SortStableFunc(file.Points, func(a, b Point) int { return cmp.Compare(a.Request, b.Request) })
+	var context Context
+	for _, point := range file.Points {
+		context = Context{Last: point.Context, Largest: max(context.Largest, point.Context)}
+		file.Context = &context
 	}
 	return file, nil
 }
@@ -94,8 +93,4 @@ func parse(name string, text []byte) (*Usage, error) {
 		return nil, fmt.Errorf("%s is damaged: %w; the next recording sets it aside", name, damage)
 	}
 	return &file.Usage, nil
-}
-
-func (t Tokens) cost(prices specs.Prices) float64 {
-	return float64(t.Input) + prices.Read*float64(t.CacheRead) + prices.Write*float64(t.CacheWrite) + prices.Output*float64(t.Output)
 }

@@ -2,8 +2,6 @@ package usage
 
 import (
 	"fmt"
-	"math"
-	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
@@ -25,35 +23,21 @@ func (u *Usage) SpentText() string {
 		Count(t.Input), Count(t.CacheRead), Count(t.CacheWrite), Count(t.Output), english.Plural(t.Requests, "request", ""))
 }
 
-// SavingText says in a line what the cuts saved or cost, and that it is an estimate.
-func (u *Usage) SavingText() string {
-	e := u.Estimate
-	if e == nil || e.Cost <= 0 {
-		return "none, since history was not bounded"
+// ContextText gives the context's size in a line, or "" if no host has reported one.
+func (u *Usage) ContextText() string {
+	if u.Context == nil {
+		return ""
 	}
-	cuts := english.Plural(u.Cuts, "cut", "")
-	if u.Cuts == 0 {
-		cuts = "no cuts"
-	}
-	verb, than := "saved", "less"
-	if e.Saving < 0 {
-		verb, than = "cost", "more"
-	}
-	var text strings.Builder
-	fmt.Fprintf(&text, "an estimate: with %s, bounding ", cuts)
-	if share := math.Round(100 * math.Abs(e.Saving) / e.Cost); share == 0 {
-		text.WriteString("changed the price by less than 1%")
-	} else {
-		fmt.Fprintf(&text, "%s the price of about %s input tokens, %.0f%% %s than without it", verb, roughly(math.Abs(e.Saving)), share, than)
-	}
-	if e.Compactions > 0 {
-		fmt.Fprintf(&text, ", where the host would have compacted %s", english.Plural(e.Compactions, "time", ""))
-	}
-	return text.String()
+	return fmt.Sprintf("%s tokens at the last request, and %s at the largest", Count(u.Context.Last), Count(u.Context.Largest))
 }
 
-// roughly spells an estimate with two significant digits.
-func roughly(n float64) string {
-	unit := math.Pow(10, max(0, math.Floor(math.Log10(n))-1))
-	return Count(int(math.Round(n/unit) * unit))
+// CutsText says in a line how many cuts there were and what they dropped, or "" if there were none.
+func (u *Usage) CutsText() string {
+	switch {
+	case u.Cuts == 0:
+		return ""
+	case u.DroppedChars == nil:
+		return Count(u.Cuts)
+	}
+	return fmt.Sprintf("%s, dropping %s characters of history", Count(u.Cuts), Count(*u.DroppedChars))
 }

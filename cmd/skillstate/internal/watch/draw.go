@@ -26,7 +26,6 @@ var (
 		outline.Removed: lipgloss.NewStyle().Foreground(lipgloss.Red),
 	}
 	chartColours = strings.NewReplacer(
-		taskreport.UncutGlyph, faint.Render(taskreport.UncutGlyph),
 		taskreport.CutGlyph, yellow.Render(taskreport.CutGlyph),
 		taskreport.CompactionGlyph, lipgloss.NewStyle().Foreground(lipgloss.Magenta).Render(taskreport.CompactionGlyph),
 	)
@@ -109,12 +108,12 @@ func (s *screen) about(free *room) (rows []string) {
 	} else if r.Objective != "" {
 		rows = free.take(s.wrap("Objective: "+r.Objective, 1)...)
 	}
-	var saving []string
-	if verdict := r.Verdict(); verdict != "" {
-		saving = free.take("Estimate, against no cuts: " + strings.ToLower(verdict))
+	var cuts []string
+	if r.Tokens != nil && r.Tokens.Cuts > 0 {
+		cuts = free.take("Cuts: " + r.Tokens.CutsText())
 	}
 	spent := free.take(s.wrap("Spent: "+r.Costs()[0].Value, max(1, min(int(*free), 3)))...)
-	return slices.Concat(rows, spent, saving)
+	return slices.Concat(rows, spent, cuts)
 }
 
 func (s *screen) title() string {

@@ -22,7 +22,8 @@ import (
 type watched struct {
 	*screen
 	taskreport.Source
-	t *testing.T
+	spec *specs.Spec
+	t    *testing.T
 }
 
 func newWatched(t *testing.T) watched {
@@ -31,8 +32,8 @@ func newWatched(t *testing.T) watched {
 	w := watched{t: t}
 	w.Dir = taskdir.Task{Folder: disk.State(project.Dir), Name: "work"}
 	w.Task, _ = task.Open(project, "work")
-	w.Spec, _ = specs.Load("@software")
-	w.Store, _ = w.Task.Store(w.Spec, "")
+	w.spec, _ = specs.Load("@software")
+	w.Store, _ = w.Task.Store(w.spec, "")
 	w.screen = newScreen(Task{project, w.Dir, func() (taskreport.Source, error) { return w.Source, nil }})
 	w.Update(tea.WindowSizeMsg{Width: 80, Height: 24})
 	return w
@@ -63,8 +64,8 @@ func (w watched) shows(texts ...string) {
 	}
 }
 
-const someUsage = `{"version":1,"cuts":1,"spent":{"requests":90,"input":500},"estimate":{"requests":90,"input":1000},"points":[
-	{"request":90,"context":2500,"uncut":9000},{"request":1,"context":1000,"uncut":1000},{"request":40,"context":900,"uncut":5000,"cuts":1}]}`
+const someUsage = `{"version":2,"cuts":1,"droppedChars":7000,"spent":{"requests":90,"input":500},"points":[
+	{"request":90,"context":2500},{"request":1,"context":1000},{"request":40,"context":900,"cuts":1}]}`
 
 func manyFacts() string {
 	var facts []string
@@ -82,14 +83,14 @@ func TestTheScreenFollowsATasksLife(t *testing.T) {
 	w.patch(`{"plan":["fix","test"]}`)
 	w.shows("-   • read", "    • fix", "+   • test")
 	w.write(taskdir.UsageName, someUsage)
-	w.shows("2,500 tokens at request 90", "─▲─", "░", "Estimate, against no cuts: about 50% saved")
+	w.shows("2,500 tokens at request 90", "─▲─", "Cuts: 1, dropping 7,000 characters")
 	w.write(taskdir.UsageName, "{")
 	w.shows("usage.json is damaged", "+   • test")
 	w.write(state.FileName, `{"version":1,"state":{"plan":["fix","test","by hand"]}}`)
 	w.shows("Changed since revision 2", "+   • by hand", "    • test")
-	w.check(w.Task.Restart(w.Spec, nil, "test"))
+	w.check(w.Task.Restart(w.spec, nil, "test"))
 	w.shows("reset", "plan: []", "!by hand")
-	w.check(w.Task.Finish(w.Spec, "", "It \x1b[2Jworks."))
+	w.check(w.Task.Finish(w.spec, "", "It \x1b[2Jworks."))
 	w.shows("work · completed", "Result: It \uFFFD[2Jworks.")
 	w.check(nil, w.Task.Remove())
 	w.shows("The task was removed", "!plan")

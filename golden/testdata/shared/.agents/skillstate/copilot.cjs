@@ -148,11 +148,7 @@ function noteCompaction({ store, caller }) {
 
 // ---- copilot/usage.js ----
 
-/** Its history is never cut, so nothing is estimated. */
 const COPILOT_METER = {
-  ownChars: 0,
-  compactsAt: () => Infinity,
-
   find: (session) => hostSessionFile(session, "events.jsonl"),
 
   read(row, notes) {

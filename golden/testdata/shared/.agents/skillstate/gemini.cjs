@@ -388,10 +388,6 @@ const GEMINI_RESETS = {
 // ---- gemini/usage.js ----
 
 const GEMINI_METER = {
-  ownChars: 3200,
-  // Its default: half of a window of a million tokens.
-  compactsAt: () => 1 << 19,
-
   subagentFiles: (file, session) => transcriptsUnder(nodePath.join(file, "..", session)),
 
   read(row, notes) {

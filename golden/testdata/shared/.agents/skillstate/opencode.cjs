@@ -23,9 +23,6 @@ const OPENCODE_TOOLS = {
 const OPENCODE_SKILLS = { folders: [".opencode/skills", ".agents/skills", ".claude/skills"] };
 const OPENCODE_COSTS = { prompt: 23_000, resent: 0, stepsApart: 0 };
 
-/** Version 1 compacts at about 95% of the window, and version 2 at 85%. */
-const OPENCODE_UNCUT = { ownChars: 2500, compactsAt: (window = 200_000) => 0.85 * window };
-
 // ---- plugin/messages.js ----
 
 /** Every string in a value, each shortened to a limit. Attachments stay as they are. */
@@ -302,7 +299,7 @@ const terminalPlugin = (clear) => ({
 
 // ---- opencode/plugin.js ----
 
-const OPENCODE = { tools: OPENCODE_TOOLS, skills: OPENCODE_SKILLS, costs: OPENCODE_COSTS, uncut: OPENCODE_UNCUT };
+const OPENCODE = { tools: OPENCODE_TOOLS, skills: OPENCODE_SKILLS, costs: OPENCODE_COSTS };
 const SERVER_TOOL = /^skillstate_(?:state|spec|agent)_/;
 const [, , MERGE_TOOL] = NATIVE_TOOLS;
 const OUR_LISTING = / *<skill>\s*<id>skillstate<\/id>.*?<\/skill>\n/s;
@@ -411,9 +408,6 @@ function hooksForVersion1(built, { client, directory }) {
       // This hook also runs for a compaction, with nothing to mark it.
       if (session) await core[compacting.delete(session) ? "summaryRequest" : "request"](session, DIALECT_1, messages);
     },
-    async "chat.params"({ sessionID, model, agent }) {
-      if (agent !== "title") core.noteWindow(sessionID, windowIn(model));
-    },
     async "experimental.session.compacting"({ sessionID }, output) {
       compacting.add(sessionID);
       const text = await core.compaction(sessionID);
@@ -452,24 +446,6 @@ async function hideUnneeded(core, { sessionID, tools, system }, hiding) {
   }
 }
 
-const windowIn = (model) => model?.limit?.input || model?.limit?.context;
-
-/** A request names its model, and only the list of all has their windows. */
-function windowFinder(ctx) {
-  const windows = new Map();
-  return async ({ id, providerID } = {}) => {
-    const name = `${providerID}/${id}`;
-    if (windows.has(name)) return windows.get(name);
-    windows.set(name, undefined);
-    try {
-      const { data } = await ctx.model.list();
-      const isIt = (model) => model.id === id && model.providerID === providerID;
-      windows.set(name, windowIn(data.find(isIt)));
-    } catch {} // A window is then assumed.
-    return windows.get(name);
-  };
-}
-
 async function setUpVersion2(built, ctx) {
   const core = createCore(built, OPENCODE, ctx.location.directory, async (sessionID) => {
     const { parentID, fork } = await ctx.session.get({ sessionID });
@@ -477,7 +453,6 @@ async function setUpVersion2(built, ctx) {
   });
   const on = (area, name, hook) => ctx[area].hook(name, hook);
 
-  const windowOfModel = windowFinder(ctx);
   const hiding = new Set();
   /** The host refuses a hidden tool (2.2.5), so such a call goes by way of the read tool. Its arguments, by its id. */
   const merges = new Map();
@@ -510,7 +485,6 @@ async function setUpVersion2(built, ctx) {
   await on("session", "context", async (e) => {
     await hideUnneeded(core, e, hiding);
     await core.request(e.sessionID, DIALECT_2, e.messages);
-    core.noteWindow(e.sessionID, await windowOfModel(e.model));
   });
   await on("session", "compaction", async (e) => {
     await hideUnneeded(core, e, hiding);

@@ -23,7 +23,6 @@ const PI_TOOLS = {
 
 const PI_SKILLS = { folders: [".pi/skills", ".agents/skills"] };
 const PI_COSTS = { prompt: 5500, resent: 0, stepsApart: 0 };
-const PI_UNCUT = { ownChars: 2200, compactsAt: (window = 200_000) => window - 16_384 };
 
 // ---- pi/told.js ----
 
@@ -203,7 +202,7 @@ const piExtension = (spec, domains, fileUrl) => (pi) => {
   function sessionOf(ctx) {
     const built = { spec, domains, root: url.fileURLToPath(new URL("../..", fileUrl)) };
     const warn = (text) => showUser(ctx, text, "warning");
-    const host = { tools: PI_TOOLS, skills: PI_SKILLS, costs: PI_COSTS, uncut: PI_UNCUT, warn };
+    const host = { tools: PI_TOOLS, skills: PI_SKILLS, costs: PI_COSTS, warn };
     known ??= {
       ctx,
       session: ctx.sessionManager.getSessionId(),
@@ -275,9 +274,8 @@ function followTurns(on) {
     const result = await core.prompt(session, request, { names: skill ? [skill] : [] });
     return result && { message: { ...message, content: [{ type: "text", text: result }] } };
   });
-  on("turn_end", ({ message: { content, stopReason, usage }, entries }, { core, session, ctx }) => {
+  on("turn_end", ({ message: { content, stopReason, usage }, entries }, { core, session }) => {
     if (stopReason === "stop") core.text(session, contentText(content));
-    core.noteWindow(session, ctx.model?.contextWindow);
     if (!core.finishStep(session, stopReason === "stop" ? "stop" : "tool-calls", usage) || wasContinued)
       return undefined;
     // The model gets one chance. The reason comes with the request.

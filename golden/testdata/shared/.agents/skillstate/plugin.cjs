@@ -126,8 +126,8 @@ async function awaitClear(project, session) {
 // ---- plugin/usage.js ----
 
 /** Records a request that has ended. */
-function recordStep({ task, session }, host, notes, { tokens, isAside, endsTurn }) {
-  const { compacted, window } = notes;
+function recordEnded({ task, session }, notes, { tokens, isAside, endsTurn }) {
+  const { compacted } = notes;
   const time = tokens?.time ?? notes.sentAt ?? Date.now();
   const spent = tokensOf({ requests: 1, ...tokens });
   // A request that failed or was given up reports nothing.
@@ -137,7 +137,7 @@ function recordStep({ task, session }, host, notes, { tokens, isAside, endsTurn 
   const all = [...(notes.early ?? []), ...requests];
   // In a fresh clone nothing may be written, until a patch of this turn makes a state.
   notes.early = hasState(task) || endsTurn ? undefined : all;
-  recordRequests(task, session, { host, window: isAside ? undefined : window, endsTurn }, () => all);
+  recordRequests(task, session, { endsTurn }, () => all);
 }
 
 // ---- plugin/clips.js ----
@@ -342,7 +342,7 @@ const COMMAND_DESCRIPTION = `Bound this session's history: ${COMMAND_LIST}`;
  * What a plugin does in a host that lets it edit the messages of a request. Nothing here throws, since that would end
  * the host's session.
  */
-function createCore(built, { tools, skills, costs, uncut, warn = console.error }, cwd, lineageOf) {
+function createCore(built, { tools, skills, costs, warn = console.error }, cwd, lineageOf) {
   const sessions = new Map();
   const told = new Set();
   /** A summary may quote a patch, and is no reply. */
@@ -539,14 +539,9 @@ function createCore(built, { tools, skills, costs, uncut, warn = console.error }
       if (known && !summarizing.has(session)) known.reply += `\n${text}`;
     },
 
-    /** the tokens that its model can take */
-    noteWindow(session, window) {
-      Object.assign(sessions.get(session) ?? {}, { window });
-    },
-
     /** where that is no step */
     summaryEnded: (session, tokens) =>
-      guarded(session, ({ main }) => recordStep(main, uncut, {}, { tokens, isAside: true, endsTurn: false })),
+      guarded(session, ({ main }) => recordEnded(main, {}, { tokens, isAside: true, endsTurn: false })),
 
     /** Synchronous, because a headless host exits right after its last step. whether the reply's patch was refused */
     finishStep(session, reason, tokens) {
@@ -563,7 +558,7 @@ function createCore(built, { tools, skills, costs, uncut, warn = console.error }
         } finally {
           // After the closing patch, which may begin the task that the turn's requests belong to.
           const isAside = Boolean(agent) || summarizing.has(session);
-          recordStep(main, uncut, known, { tokens, isAside, endsTurn: !isAside && reason !== "tool-calls" });
+          recordEnded(main, known, { tokens, isAside, endsTurn: !isAside && reason !== "tool-calls" });
         }
       } catch (error) {
         tell(error);

@@ -8,20 +8,30 @@ const {
   readBytes, readMeta, readRecord, readSession, readTask, resolveStore, revisionsSince, withLock, writeRecord,
   writeText,
 } = require("./hooks.cjs");
-const {
-  isBounded, isKept, readBounding, saveClosingPatch, taskExists, usageFile, withBounding,
-} = require("./patch.cjs");
+const { isKept, readBounding, saveClosingPatch, taskExists, usageFile } = require("./patch.cjs");
 const fs = require("node:fs");
 const nodePath = require("node:path");
 
 // ---- hosts/claude.js ----
 
-const claudeTokens = (usage) => ({
-  input: usage.input_tokens,
-  cacheRead: usage.cache_read_input_tokens,
-  cacheWrite: usage.cache_creation_input_tokens,
-  output: usage.output_tokens,
-});
+/**
+ * A request may take several passes, its `iterations`. The figures beside them leave out an advisor's pass, a
+ * compaction, and an attempt that another model took over.
+ */
+function claudeTokens(usage) {
+  const passes = usage.iterations?.length > 0 ? usage.iterations : [usage];
+  const sumOf = (some) => {
+    const sum = (kind) => some.reduce((total, pass) => total + (pass[kind] ?? 0), 0);
+    return {
+      input: sum("input_tokens"),
+      cacheRead: sum("cache_read_input_tokens"),
+      cacheWrite: sum("cache_creation_input_tokens"),
+      output: sum("output_tokens"),
+    };
+  };
+  const last = sumOf([passes.findLast(({ type }) => type === "message" || type === "fallback_message") ?? usage]);
+  return { ...sumOf(passes), context: last.input + last.cacheRead + last.cacheWrite };
+}
 
 // ---- usage/rows.js ----
 
@@ -62,15 +72,6 @@ const transcriptsUnder = (dir) =>
 // ---- claude/usage.js ----
 
 const CLAUDE_METER = {
-  ownChars: 3800,
-
-  // As 2.1.358 does: 33,000 tokens short of the window, of which it uses 400,000 unless it is told otherwise.
-  compactsAt(window = 200_000) {
-    const { CLAUDE_CODE_AUTO_COMPACT_WINDOW: chosen, CLAUDE_AUTOCOMPACT_PCT_OVERRIDE: percent } = process.env;
-    const room = Math.min(window, Number(chosen) || 400_000) - 20_000;
-    return Math.min(room - 13_000, (room * (Number(percent) || 100)) / 100);
-  },
-
   find: (session) =>
     pathsUnder(`${process.env.CLAUDE_CONFIG_DIR || `${homeDir()}/.claude`}/projects`)
       .map((dir) => `${dir}/${cleanName(session)}.jsonl`)
@@ -115,7 +116,7 @@ const splitInput = (whole, cacheRead = 0, cacheWrite = 0) => ({
 });
 
 function addUp(sum, more) {
-  for (const kind of TOKEN_KINDS) sum[kind] = Math.max(0, sum[kind] + more[kind]);
+  for (const kind of TOKEN_KINDS) sum[kind] += more[kind];
 }
 
 // ---- codex/usage.js ----
@@ -138,9 +139,6 @@ function headOfRollout(file) {
 }
 
 const CODEX_METER = {
-  ownChars: 3700,
-  compactsAt: (window = 258_400) => 0.95 * window,
-
   find: (session) =>
     recentRollouts(`${process.env.CODEX_HOME || `${homeDir()}/.codex`}/sessions`).find((file) =>
       file.endsWith(`-${session}.jsonl`),
@@ -158,7 +156,7 @@ const CODEX_METER = {
     if (!USAGE_ROW.test(row)) return undefined;
     const { type, timestamp, payload } = JSON.parse(row);
     if (type === "compacted") notes.compacted = true;
-    if (type === "event_msg") Object.assign(notes, { opensTurn: true, window: payload.model_context_window });
+    if (type === "event_msg") notes.opensTurn = true;
     if (type !== "token_usage_record" || payload.session_id !== session) return undefined;
     const { input_tokens, cached_input_tokens, cache_write_input_tokens, output_tokens: output } = payload.usage;
     const prompt = splitInput(input_tokens, cached_input_tokens, cache_write_input_tokens);
@@ -170,80 +168,6 @@ const CODEX_METER = {
 
 /** These two are no part of their adapters, or every hook would carry them. */
 const meterOf = (host) => (host === CLAUDE ? CLAUDE_METER : host === CODEX ? CODEX_METER : host.meter);
-
-// ---- usage/estimate.js ----
-
-const CHARS_PER_TOKEN = 4;
-
-/** What the host's own summary is taken to be. */
-const SUMMARY_TOKENS = 1500;
-
-const inTokens = (chars) => Math.round(chars / CHARS_PER_TOKEN);
-const sumOfMarks = (marks, kind) => marks.reduce((sum, mark) => sum + mark[kind], 0);
-
-/** How much of its last request the uncut session finds in the cache. */
-function cachedOf(last, { time, cacheRead }, isCut, cacheSeconds) {
-  const mayHaveExpired = time - last.time > 1000 * cacheSeconds;
-  // After a cut the real request says little of the cache.
-  if (isCut) return last.caches && !mayHaveExpired ? last.uncut : cacheRead;
-  const isCold = cacheRead === 0 || (mayHaveExpired && cacheRead < 0.9 * last.context);
-  return isCold ? cacheRead : cacheRead + last.uncut - last.context;
-}
-
-/** The tokens of a prompt, with its new part paid for in the way that a real request's was. */
-function promptLike(like, context, cached) {
-  const cacheRead = Math.max(0, Math.min(cached, context));
-  const input = Math.min(like.cacheWrite > 0 ? like.input : Infinity, context - cacheRead);
-  return { input, cacheRead, cacheWrite: context - cacheRead - input };
-}
-
-function followRequest(last, request, bounds) {
-  const context = contextSizeOf(request);
-  const marks = bounds?.marks.filter(({ time }) => time > (last?.time ?? 0) && time <= request.time) ?? [];
-  const cuts = Number(sumOfMarks(marks, "cuts") > 0);
-  // A frame that drops nothing also reaches some hosts as a compaction.
-  const isOurs = cuts > 0 || (bounds && last && context >= last.context);
-  const compactions = Number(Boolean(request.compacted) && !isOurs);
-  const gauge = {
-    time: request.time,
-    context,
-    uncut: context,
-    least: Math.min(context, last?.least ?? context),
-    most: Math.max(context, last?.most ?? 0),
-    caches: Boolean(last?.caches) || context > request.input,
-    bounded: Boolean(bounds),
-  };
-  const time = new Date(request.time).toISOString();
-  const point = { time, context, uncut: context, cuts: cuts || undefined, compactions: compactions || undefined };
-  if (!bounds) return { gauge, spent: request, point };
-
-  const own = inTokens(bounds.ownChars);
-  const output = request.output - inTokens(sumOfMarks(marks, "output"));
-  let size = context + ((!last && bounds.shed) || -own);
-  let cached = request.cacheRead && request.cacheRead + size - context;
-  let growth = 0;
-  if (last && !compactions) {
-    const before = last.bounded ? last : { ...last, uncut: last.context - own };
-    growth = cuts > 0 ? inTokens(Math.max(...marks.map(({ unsent }) => unsent))) : context - last.context;
-    size = before.uncut + growth - inTokens(sumOfMarks(marks, "chars"));
-    cached = cachedOf(before, request, cuts > 0, bounds.cacheSeconds);
-  }
-  size = Math.max(0, size);
-  const uncut = { requests: 1, ...promptLike(request, size, cached), output, compactions: 0 };
-  // A request that only we caused would have read the same history once more.
-  const spared = sumOfMarks(marks, "requests");
-  uncut.requests -= spared;
-  uncut[gauge.caches ? "cacheRead" : "input"] -= spared * (last?.uncut ?? 0);
-  // The real session shows what fits, whatever is assumed of the window.
-  if (size > Math.max(bounds.limit, gauge.most)) {
-    // So far this was the summary's request. The real one follows it, with the summary and the newest step.
-    size = gauge.least - own + SUMMARY_TOKENS + Math.max(0, growth);
-    const after = promptLike(request, size, gauge.caches ? gauge.least - own : 0);
-    for (const kind of (["input", "cacheRead", "cacheWrite"])) uncut[kind] += after[kind];
-    Object.assign(uncut, { requests: uncut.requests + 1, output: output + SUMMARY_TOKENS, compactions: 1 });
-  }
-  return { gauge: { ...gauge, uncut: size }, spent: request, uncut, point: { ...point, uncut: size } };
-}
 
 // ---- usage/owner.js ----
 
@@ -262,20 +186,26 @@ function patchesOfTurn(project, session, turn, from) {
   return patches.sort((a, b) => a.time - b.time);
 }
 
+/** The copy that has the usage of `main`, while that is finished. */
+function keptCopyOfMain(project) {
+  const main = openTask(project, MAIN);
+  const record = readTask(main);
+  const meta = record.keptAs ? readMeta(openStore(main)) : {};
+  const keptAs = isKept(record, meta) && isTaskName(record.keptAs) ? record.keptAs : undefined;
+  return { keptAs, finishedAt: Date.parse(meta.finishedAt) };
+}
+
 /**
  * Says whose a request is. The work that leads up to a patch belongs to that patch's task, and so does the rest of a
  * turn after `done`, unless the session has returned to an outer task.
  */
 function ownerFinder(present, session, turn, from) {
-  const main = openTask(present, MAIN);
-  const record = readTask(main);
-  const meta = record.keptAs ? readMeta(openStore(main)) : {};
-  const keptAs = isKept(record, meta) && isTaskName(record.keptAs) ? record.keptAs : undefined;
+  const { keptAs, finishedAt } = keptCopyOfMain(present);
   const hasMoved = Object.keys(turn).some((name) => name !== present.name);
   const patches = hasMoved || keptAs ? patchesOfTurn(present, session, turn, from) : [];
   const last = patches.at(-1)?.task;
   const afterwards = last && present.name === MAIN && isFinalized(openStore(last)) ? last : present;
-  const keptUntil = patches.some(({ task }) => task.name === MAIN) ? Infinity : Date.parse(meta.finishedAt);
+  const keptUntil = patches.some(({ task }) => task.name === MAIN) ? Infinity : finishedAt;
   return (time) => {
     const task = patches.find((patch) => patch.time >= time)?.task ?? afterwards;
     return { task, keptAs: task.name === MAIN && time <= keptUntil ? keptAs : undefined };
@@ -291,14 +221,15 @@ const THINNED_POINTS = 260;
 
 const NEWEST_POINTS = 50;
 
-/** How much a plot would change without a point: the area that it adds to both lines, and a little for the gap. */
+/** How much a plot would change without a point: the area that it adds to the line, and a little for the gap. */
 function weightOf(before, point, after) {
   const span = after.request - before.request;
-  const area = (line) =>
-    Math.abs((point[line] - before[line]) * span - (after[line] - before[line]) * (point.request - before.request));
+  const area = Math.abs(
+    (point.context - before.context) * span - (after.context - before.context) * (point.request - before.request),
+  );
   // A cut and the peak before it go last.
   const isEdge = point.cuts || point.compactions || after.cuts || after.compactions;
-  return area("context") + area("uncut") + span * span + (isEdge ? 1e12 : 0);
+  return area + span * span + (isEdge ? 1e12 : 0);
 }
 
 /** Drops the points that matter least, if there are too many. The first, the highest and the newest stay. */
@@ -319,40 +250,39 @@ function thinPoints(points) {
 
 // ---- usage/totals.js ----
 
-const areTokens = (tokens) => TOKEN_KINDS.every((kind) => isCount(tokens?.[kind]));
-
 const isUsage = (saved) =>
-  saved?.version === 1 &&
-  areTokens(saved.spent) &&
-  (!saved.estimate || (areTokens(saved.estimate) && isCount(saved.estimate.compactions))) &&
-  [saved.cuts, saved.compactions].every(isCount) &&
+  (saved?.version === 1 || saved?.version === 2) &&
+  TOKEN_KINDS.every((kind) => isCount(saved.spent?.[kind])) &&
+  [saved.cuts, saved.compactions, saved.droppedChars ?? 0].every(isCount) &&
   Array.isArray(saved.points) &&
-  saved.points.every((point) => [point?.request, point?.context, point?.uncut].every(isCount));
+  saved.points.every((point) => [point?.request, point?.context].every(isCount));
+
+/** Version 1 had an estimate, and did not measure what cuts dropped. */
+function upgradeUsage({ spent, cuts, compactions, points }) {
+  for (const point of points) Reflect.deleteProperty(point, "uncut");
+  return { version: 2, spent, cuts, droppedChars: cuts > 0 ? undefined : 0, compactions, points };
+}
 
 /** A damaged file is set aside, as a damaged state is. nothing, if a newer release has written it */
 function openUsage(task, lock) {
   const file = usageFile(task);
   const saved = readRecord(task, file);
-  if (isUsage(saved)) return saved;
-  if (saved?.version > 1) return undefined;
+  if (isUsage(saved)) return saved.version === 1 ? upgradeUsage(saved) : saved;
+  if (saved?.version > 2) return undefined;
   const damaged = readBytes(task, file);
   if (damaged) writeText(task, `${file}.unreadable.${new Date().toISOString().replace(/[:.]/g, "-")}`, damaged, lock);
-  return { version: 1, spent: tokensOf({}), cuts: 0, compactions: 0, points: [] };
+  return { version: 2, spent: tokensOf({}), cuts: 0, droppedChars: 0, compactions: 0, points: [] };
 }
 
 function addBookings(task, session, bookings) {
   withLock(task, usageFile(task), (lock) => {
     const usage = openUsage(task, lock);
     if (!usage) return;
-    for (const { spent, uncut, point } of bookings) {
-      if (uncut) usage.estimate ??= { ...usage.spent, compactions: 0 };
-      if (usage.estimate) {
-        addUp(usage.estimate, uncut ?? spent);
-        usage.estimate.compactions += uncut?.compactions ?? 0;
-      }
+    for (const { spent, droppedChars = 0, point } of bookings) {
       addUp(usage.spent, spent);
       if (!point) continue;
       usage.cuts += point.cuts ?? 0;
+      if (usage.droppedChars !== undefined) usage.droppedChars += droppedChars;
       usage.compactions += point.compactions ?? 0;
       usage.points.push({ request: usage.spent.requests, session, ...point });
       thinPoints(usage.points);
@@ -365,81 +295,88 @@ function addBookings(task, session, bookings) {
 
 const MAX_HELD = 200;
 
-/** For a spec that does not say how long a provider's cache lasts. */
-const CACHE_SECONDS = 300;
+/** Version 1 kept the ids of only the newest requests, and had counted all up to those. */
+function tallyFrom(saved) {
+  if (saved?.version !== 1) return { version: 2, ...saved };
+  const { gauge, held, since, cursors } = saved;
+  const times = (cursors ?? []).flatMap(({ recent }) => recent.at(-1)?.time ?? []);
+  return {
+    version: 2,
+    last: gauge && { time: gauge.time, context: gauge.context },
+    held,
+    since: times.length > 0 ? Math.max(...times) : since,
+    cursors: cursors?.map(({ file, offset, notes }) => ({ file, offset, notes })),
+  };
+}
 
 /** Records a session's new requests. A fault costs only the figures, so none is passed on. */
-function recordRequests(project, session, { host, window, endsTurn }, collect) {
+function recordRequests(project, session, { endsTurn }, collect) {
   try {
     if (!hasState(project)) return;
     const file = `sessions/${cleanName(session)}-usage.json`;
     withLock(project, file, (lock) => {
-      const tally = { version: 1, ...readRecord(project, file) };
-      if (tally.version !== 1) return;
+      const tally = tallyFrom(readRecord(project, file));
+      if (tally.version !== 2) return;
       const before = JSON.stringify(tally);
       const { task } = resolveStore(project, { session });
       const record = readSession(openStore(task), session);
-      tally.window = window || tally.window;
       const requests = [...(tally.held ?? []), ...collect(tally, record)];
       // A task begins only at its first patch, and the work that leads up to that is its own.
       const waits = !taskExists(task) || (!endsTurn && pendingSkill(task, record));
       tally.held = waits && requests.length <= MAX_HELD ? requests : undefined;
-      if (!tally.held && requests.length > 0) bookAll(task, session, { host, tally, turn: record.turn }, requests);
+      if (!tally.held && requests.length > 0) bookAll(task, session, tally, record, requests);
       if (JSON.stringify(tally) !== before) writeRecord(project, file, tally, lock);
     });
   } catch {}
 }
 
-function bookAll(present, session, { host, tally, turn = {} }, requests) {
+function bookAll(present, session, tally, { turn = {}, firstSeen = 0 }, requests) {
   const ownerAt = ownerFinder(present, session, turn, requests[0].time);
+  // A fork's bounding has its parent's cuts too.
+  const from = tally.last?.time ?? firstSeen;
+  const cutsOf = (task) => readBounding(task, session).made?.filter(({ time }) => time >= from);
   const shares = new Map();
-  const mainAgents = tokensOf({});
   for (const request of requests) {
     const { task, keptAs } = ownerAt(request.time);
     const name = keptAs ?? task.name;
-    const share = shares.get(name) ?? { bounds: boundsOf(task, session, host, tally.window), bookings: [] };
+    const share = shares.get(name) ?? { cuts: cutsOf(task), bookings: [] };
     shares.set(name, share);
-    if (!request.isAside) addUp(mainAgents, request);
-    if (request.isAside || contextSizeOf(request) === 0) {
-      share.bookings.push({ spent: request });
-    } else {
-      const { gauge, ...booking } = followRequest(tally.gauge, request, share.bounds);
-      tally.gauge = gauge;
-      share.bookings.push(booking);
-    }
+    const hasPoint = !request.isAside && request.requests > 0;
+    share.bookings.push(hasPoint ? followRequest(tally, request, share.cuts) : { spent: request });
   }
   for (const [name, { bookings }] of shares) {
     const task = openTask(present, name);
     addBookings(taskExists(task) ? task : openTask(present, MAIN), session, bookings);
   }
-  if (tally.gauge && isBounded(present, session)) noteBooked(present, session, tally.gauge, mainAgents);
 }
 
-function boundsOf(task, session, { ownChars, compactsAt }, window) {
-  if (!isBounded(task, session)) return undefined;
-  const { marks = [], shedTokens: shed } = readBounding(task, session);
-  return { marks, shed, ownChars, limit: compactsAt(window), cacheSeconds: task.spec.cacheSeconds ?? CACHE_SECONDS };
-}
-
-/** `status` shows a bounded session's own tokens too, and a fork goes on from what its parent's cuts have shed. */
-function noteBooked(task, session, gauge, tokens) {
-  withBounding(task, session, (bounding) => {
-    for (const kind of (["input", "output", "cacheRead"])) bounding.usage[kind] += tokens[kind];
-    bounding.marks = bounding.marks?.filter(({ time }) => time > gauge.time);
-    bounding.shedTokens = gauge.uncut - gauge.context;
-  });
+/** Books a main agent's request with what has happened to history since its last one. */
+function followRequest(tally, request, made) {
+  const { last } = tally;
+  const { time, context = contextSizeOf(request) } = request;
+  const cuts = made?.filter((cut) => cut.time > (last?.time ?? 0) && cut.time <= time) ?? [];
+  // A frame that drops nothing also reaches some hosts as a compaction.
+  const isOurs = cuts.length > 0 || (made && last && context >= last.context);
+  const compactions = request.compacted && !isOurs ? 1 : undefined;
+  tally.last = { time, context };
+  return {
+    spent: request,
+    droppedChars: cuts.reduce((sum, { chars }) => sum + chars, 0),
+    point: { time: new Date(time).toISOString(), context, cuts: cuts.length || undefined, compactions },
+  };
 }
 
 // ---- usage/transcripts.js ----
 
-const MAX_CURSORS = 50;
-const RECENT_REQUESTS = 8;
 const SWEPT_AFTER_MS = 30 * 24 * 3_600_000;
 const LAST_ROW_WAIT_MS = 500;
 
-/** A transcript repeats a request for each block of its reply, at times with more output, and again if a cut keeps it. */
-function readOn(meter, cursor, session, isAside) {
-  const { notes, recent } = cursor;
+/**
+ * The requests that a transcript has gained, less what the session has counted of them. A host writes a request again
+ * for each block of its reply, at times with more tokens; if a cut keeps it; and in a forked sub-agent's transcript.
+ */
+function readOn(meter, cursor, counted, session, isAside) {
+  const { notes } = cursor;
   const requests = [];
   for (const row of newRows(cursor)) {
     let found;
@@ -447,20 +384,15 @@ function readOn(meter, cursor, session, isAside) {
       found = meter.read(row, notes, session);
     } catch {} // A crash leaves half a row.
     const tokens = tokensOf({ ...found, requests: 1 });
-    if (!found || !(found.time > cursor.before) || contextSizeOf(tokens) === 0) continue;
-    const { id, time } = found;
-    const known = recent.find((other) => other.id === id);
-    const request = { ...tokens, time, isAside: isAside || found.isAside };
-    if (known) {
-      if (tokens.output > known.output)
-        requests.push({ ...request, ...tokensOf({ output: tokens.output - known.output }) });
-      Object.assign(known, { time, output: Math.max(known.output, tokens.output) });
-      continue;
-    }
-    recent.push({ id, time, output: tokens.output });
-    if (recent.length > RECENT_REQUESTS) cursor.before = Math.min(Number(recent.shift()?.time), time - 1);
+    if (!found?.time || contextSizeOf(tokens) === 0) continue;
+    const known = counted[found.id] ?? [];
+    const most = TOKEN_KINDS.map((kind, i) => Math.max(tokens[kind], known[i] ?? 0));
+    for (const [i, kind] of TOKEN_KINDS.entries()) tokens[kind] = most[i] - (known[i] ?? 0);
+    if (!Object.values(tokens).some(Boolean)) continue;
+    counted[found.id] = most;
+    const request = { ...tokens, time: found.time, context: found.context, isAside: isAside || found.isAside };
     requests.push(request);
-    if (request.isAside) continue;
+    if (request.isAside || request.requests === 0) continue;
     Object.assign(request, { opensTurn: notes.opensTurn, compacted: notes.compacted });
     Object.assign(notes, { opensTurn: undefined, compacted: undefined });
   }
@@ -477,49 +409,44 @@ function endOfEarlierTurns(requests, after, firstSeen) {
 }
 
 /** The cursors of a session's transcripts, the main one's first. */
-function cursorsOf(tally, files) {
-  const { cursors = [], forgotten: before = 0 } = tally;
+function cursorsOf({ cursors = [] }, files) {
   // A host may move a transcript to another folder.
   const known = new Map(cursors.map((cursor) => [nodePath.basename(cursor.file), cursor]));
-  const listed = files.flatMap((file, i) => {
+  const listed = files.map((file) => {
     const cursor = known.get(nodePath.basename(file));
     known.delete(nodePath.basename(file));
-    if (cursor) return { ...cursor, file };
-    return i === 0 || changedAt(file) > before ? { file, offset: 0, recent: [], before, notes: {} } : [];
+    return { offset: 0, notes: {}, ...cursor, file };
   });
   return [...listed, ...known.values()];
 }
 
-const changedAt = (file) => fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-
-/** Keeps the main cursor, and those of the sub-agents that were active last. */
-function keepCursors(tally, [main, ...others]) {
-  const lastActive = ({ recent }) => recent.at(-1)?.time ?? 0;
-  const dropped = others.sort((a, b) => lastActive(b) - lastActive(a)).splice(MAX_CURSORS - 1);
-  if (dropped.length > 0) tally.forgotten = Math.max(tally.forgotten ?? 0, lastActive(dropped[0]));
-  tally.cursors = [main, ...others];
-}
-
 /** Records the requests that a session's transcripts have gained. */
-function recordTranscripts(project, session, meter, { file, unsaved = [], ...moment } = {}) {
+function recordTranscripts(project, session, meter, { file, unsaved = [], endsTurn, endsSession } = {}) {
   if (!session || !meter) return;
-  recordRequests(project, session, { ...moment, host: meter }, (tally, { firstSeen = Date.now() }) => {
+  recordRequests(project, session, { endsTurn: endsTurn || endsSession }, (tally, { firstSeen = Date.now(), turn }) => {
     const isThere = (path) => typeof path === "string" && fs.existsSync(path);
     const path = [file, tally.cursors?.[0]?.file].find(isThere) ?? meter.find?.(session);
-    if (!isThere(path)) return unsaved.map((request) => ({ ...request, ...tokensOf(request) }));
-    const [main, ...others] = cursorsOf(tally, [path, ...(meter.subagentFiles?.(path, session) ?? [])]);
-    const requests = readOn(meter, main, session, false);
+    if (!isThere(path)) {
+      // A transcript that is only late will have these too.
+      if (unsaved.length > 0) tally.since = Date.now();
+      return unsaved.map((request) => ({ ...request, ...tokensOf(request) }));
+    }
+    tally.cursors = cursorsOf(tally, [path, ...(meter.subagentFiles?.(path, session) ?? [])]);
+    tally.counted ??= {};
+    const { counted, cursors } = tally;
+    const [main, ...others] = cursors;
+    const requests = readOn(meter, main, counted, session, false);
     // A host may write its last row a moment after it has started the hook.
-    for (let waited = 0; moment.endsTurn && main.notes.isOver === false && waited < LAST_ROW_WAIT_MS; waited += 20) {
+    for (let waited = 0; endsTurn && main.notes.isOver === false && waited < LAST_ROW_WAIT_MS; waited += 20) {
       pause(20);
-      requests.push(...readOn(meter, main, session, false));
+      requests.push(...readOn(meter, main, counted, session, false));
     }
     // A tally that was swept away has counted all but this turn.
     const seen = Date.now() - firstSeen < SWEPT_AFTER_MS ? firstSeen : Date.now();
-    if (requests.length > 0) tally.since ??= endOfEarlierTurns(requests, main.notes, seen);
-    tally.window = main.notes.window ?? tally.window;
-    const aside = others.flatMap((cursor) => readOn(meter, cursor, session, true));
-    keepCursors(tally, [main, ...others]);
+    // A session that is closed with no prompt has only earlier turns.
+    if (requests.length > 0)
+      tally.since ??= endsSession && !turn ? seen : endOfEarlierTurns(requests, main.notes, seen);
+    const aside = others.flatMap((cursor) => readOn(meter, cursor, counted, session, true));
     return [...requests, ...aside].filter(({ time }) => time > (tally.since ?? 0)).sort((a, b) => a.time - b.time);
   });
 }
@@ -535,11 +462,11 @@ function stop(call) {
   }
 }
 
-function recordTurn(project, session, meter, { transcript_path: file, context_window }) {
-  recordTranscripts(project, session, meter, { file, window: context_window?.context_window_size, endsTurn: true });
+function recordTurn(project, session, meter, { transcript_path: file }) {
+  recordTranscripts(project, session, meter, { file, endsTurn: true });
 }
 
 module.exports = {
-  CLAUDE_METER, contextSizeOf, meterOf, recordRequests, recordTranscripts, recordTurn, splitInput, stop, tokensOf,
-  transcriptsUnder,
+  CLAUDE_METER, contextSizeOf, keptCopyOfMain, meterOf, recordRequests, recordTranscripts, recordTurn, splitInput, stop,
+  tokensOf, transcriptsUnder,
 };

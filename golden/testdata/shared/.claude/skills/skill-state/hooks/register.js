@@ -22,12 +22,24 @@ const CLAUDE_TOOLS = {
 
 const CLAUDE_COSTS = { prompt: 50_000, resent: 300, stepsApart: 3 };
 
-const claudeTokens = (usage) => ({
-  input: usage.input_tokens,
-  cacheRead: usage.cache_read_input_tokens,
-  cacheWrite: usage.cache_creation_input_tokens,
-  output: usage.output_tokens,
-});
+/**
+ * A request may take several passes, its `iterations`. The figures beside them leave out an advisor's pass, a
+ * compaction, and an attempt that another model took over.
+ */
+function claudeTokens(usage) {
+  const passes = usage.iterations?.length > 0 ? usage.iterations : [usage];
+  const sumOf = (some) => {
+    const sum = (kind) => some.reduce((total, pass) => total + (pass[kind] ?? 0), 0);
+    return {
+      input: sum("input_tokens"),
+      cacheRead: sum("cache_read_input_tokens"),
+      cacheWrite: sum("cache_creation_input_tokens"),
+      output: sum("output_tokens"),
+    };
+  };
+  const last = sumOf([passes.findLast(({ type }) => type === "message" || type === "fallback_message") ?? usage]);
+  return { ...sumOf(passes), context: last.input + last.cacheRead + last.cacheWrite };
+}
 
 // ---- tasks/arguments.js ----
 
@@ -290,20 +302,11 @@ function staysUnder({ ledger, prices, costs }, history, price, cap) {
   );
 }
 
-function bookCaused(ledger, more) {
-  // A new object, since the ledger is copied for an undo.
-  const caused = { ...ledger.caused };
-  for (const kind of (Object.keys(more)))
-    caused[kind] = (caused[kind] ?? 0) + Number(more[kind]);
-  ledger.caused = caused;
-}
-
 /** Books a part of history that the uncut session would not have. */
 function bookExtra({ ledger, prices, costs }, { output, chars }, isRequest) {
   ledger.spent += prices.output * output;
   ledger.uncut -= prices.write * chars + (isRequest ? prices.read * (costs.prompt + ledger.cached + ledger.shed) : 0);
   ledger.shed -= chars;
-  bookCaused(ledger, { chars, output, requests: Number(isRequest) });
 }
 
 function bookDenial(accounts) {
@@ -322,7 +325,6 @@ function bookAskedPatch(accounts, step, neededDenial) {
 function bookNote({ ledger, prices }, noteChars) {
   ledger.spent += (prices.write - prices.read) * noteChars;
   ledger.added += noteChars;
-  bookCaused(ledger, { chars: noteChars });
 }
 
 // ---- bounded/rules.js ----
@@ -754,8 +756,7 @@ async function review($, moment, unsaved) {
     const decision = decideOnCut(spec, CLAUDE_COSTS, structuredClone(bounding), { entries, moment, note });
     if (!decision.note) return decision;
   }
-  const known = { unsaved, window: (await $.session.usage()).context?.window };
-  const decision = await attempt($, "review", { entries, opening: history.opening, moment, cold, ...known });
+  const decision = await attempt($, "review", { entries, opening: history.opening, moment, cold, unsaved });
   cutting.files = decision && files;
   return decision ?? {};
 }
