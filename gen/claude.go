@@ -34,6 +34,7 @@ var claudeBindings = []binding{
 	{postToolHook, "PostToolUseFailure", "^(Bash|PowerShell)$"},
 	{stopHook, "Stop", ""},
 	{preToolHook, "PreToolUse", ""},
+	{sessionEndHook, "SessionEnd", ""},
 }
 
 func planClaude(b *builder) {

@@ -50,6 +50,7 @@ func planCodexLayer(b *builder, folder, dir, home string) {
 	b.hooks(hookSetup{
 		config:   Artifact{Name: "codex/hooks", Kind: Hooks, Path: path.Join(folder, "hooks.json"), Strict: true, Positional: true},
 		template: "shared/hooks.json.tmpl", timeoutUnit: time.Second, dir: dir, runsTwice: true,
+		longestTimeouts: map[string]int{"SessionEnd": 3},
 		bindings: []binding{
 			{promptHook, "UserPromptSubmit", ""},
 			// At every start, because Codex lists a skill by its name alone.
@@ -57,6 +58,7 @@ func planCodexLayer(b *builder, folder, dir, home string) {
 			{postToolHook, "PostToolUse", "^Bash$"},
 			{stopHook, "Stop", ""},
 			{preToolHook, "PreToolUse", ""},
+			{sessionEndHook, "SessionEnd", ""},
 		},
 		resets: &resetSetup{
 			adapter: codexResets, framing: []string{"SessionStart", "PreToolUse"},

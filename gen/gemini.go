@@ -34,6 +34,7 @@ func geminiBindings() []binding {
 		on("BeforeTool", "", "gemini/events.js:beforeTool"),
 		on("AfterTool", "", "gemini/events.js:afterTool"),
 		on("AfterAgent", "", "gemini/events.js:afterAgent"),
+		on("SessionEnd", "", "gemini/events.js:afterSession"),
 	}
 }
 

@@ -28,6 +28,7 @@ var (
 	preToolHook      = hook{Name: "pre-tool-use", Handler: "hooks/inject.js:preToolUse"}
 	postToolHook     = hook{Name: "post-tool-use", Handler: "hooks/apply.js:postToolUse"}
 	stopHook         = hook{Name: "stop", Handler: "hooks/apply.js:stop"}
+	sessionEndHook   = hook{Name: "session-end", Handler: "hooks/end.js:sessionEnd"}
 )
 
 // binding has a host run a hook at an event. A hook may have several.
@@ -43,8 +44,10 @@ type hookSetup struct {
 	config      Artifact
 	template    string
 	timeoutUnit time.Duration
-	dir         string
-	bindings    []binding
+	// longestTimeouts has the events at which the host warns of a longer one, in its unit.
+	longestTimeouts map[string]int
+	dir             string
+	bindings        []binding
 	// scriptWords gives the part of a command that names a script.
 	scriptWords func(script string) string
 	// ourTools matches our server's tools, if the pre-tool hook must tell it who calls.
@@ -114,7 +117,7 @@ func (b *builder) hooks(setup hookSetup) {
 		if setup.failureDenies != nil && setup.failureDenies(bound) {
 			command += "; exit 0"
 		}
-		data.Groups = append(data.Groups, group{Event: bound.event, Matcher: bound.matcher, Command: command, Timeout: timeout})
+		data.Groups = append(data.Groups, group{Event: bound.event, Matcher: bound.matcher, Command: command, Timeout: min(timeout, cmp.Or(setup.longestTimeouts[bound.event], timeout))})
 		data.Hook = hook{bound.hook.Name, bound.event, bound.hook.Handler}
 		if cuts && bound.hook == sessionStartHook {
 			data.Hook.Handler = briefSessionStart

@@ -22,7 +22,7 @@ var commonChunks = []bundle.Chunk{
 		promptHook.Handler, sessionStartHook.Handler, preCompactHook.Handler, preToolHook.Handler,
 	}},
 	{File: "patch.cjs", Entries: []string{postToolHook.Handler, "hooks/apply.js:saveClosingPatch", "hooks/recover.js:guideForResult"}},
-	{File: "usage.cjs", Entries: []string{stopHook.Handler, "usage/tokens.js:splitInput"}},
+	{File: "usage.cjs", Entries: []string{stopHook.Handler, sessionEndHook.Handler, "usage/tokens.js:splitInput"}},
 	{File: "server.cjs", Entries: []string{"mcp/server.js:serveMcp"}},
 	{File: "bounded.cjs", Entries: []string{
 		"bounded/commands.js:runSessionCommand", "bounded/steps.js:takePrompt", "bounded/steps.js:checkCall", "bounded/steps.js:reviewHistory",

@@ -12,7 +12,7 @@ var notes = specWith(`{"goal":{"type":"string","default":""},"log":{"type":"arra
 
 const untouched = `{"goal":"","log":[]}`
 
-var hookNames = []string{"user-prompt-submit", "session-start-compact", "pre-compact", "post-tool-use", "stop", "pre-tool-use"}
+var hookNames = []string{"user-prompt-submit", "session-start-compact", "pre-compact", "post-tool-use", "stop", "pre-tool-use", "session-end"}
 
 func TestWhichOutputMayPatch(t *testing.T) {
 	t.Parallel()

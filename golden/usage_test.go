@@ -296,3 +296,23 @@ func TestAForkIsNotChargedWithItsParentsCuts(t *testing.T) {
 	used := p.usage("")
 	same(t, fmt.Sprint(used.Spent.Requests, used.Cuts, *used.DroppedChars), "1 0 0")
 }
+
+func TestASessionsEndRecordsWhatNoStopHasFollowed(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, notes)
+	end := func(s transcript) string {
+		same(t, string(s.hook("session-end", object{"hook_event_name": "SessionEnd", "session_id": s.session, "transcript_path": s.path(s.file)})), "{}")
+		return fmt.Sprint(p.usage("").Spent.Output)
+	}
+	s := p.transcript("s1")
+	s.prompt()
+	s.add(request(1))
+	same(t, end(s), "1")
+	s.subagent("late").add(request(2))
+	same(t, end(s), "3")
+
+	// A fork that is closed with no prompt has only its parent's requests.
+	fork := p.transcript("fork")
+	fork.add(p.read(s.file))
+	same(t, end(fork), "3")
+}

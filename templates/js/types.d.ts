@@ -182,6 +182,7 @@ interface HookEvent {
   reply: unknown;
   /** A hook has already made the model go on in this turn. */
   wasContinued: boolean;
+  endsSession?: boolean;
 }
 
 /** What the adapter of a host adds, if its only cut is a reset, which drops all history. */

@@ -111,9 +111,12 @@ const OPERATIONS = {
     try {
       return decide(main, request);
     } finally {
-      recordTranscripts(main.task, main.session, CLAUDE_METER, { unsaved: request.unsaved });
+      recordTranscripts(main.task, main.session, CLAUDE_METER);
     }
   },
+
+  unsaved: ({ task, session }, { requests }) =>
+    recordTranscripts(task, session, CLAUDE_METER, { unsaved: requests, endsTurn: true }),
 
   summary({ task, session }, { tokens }) {
     const request = { ...tokensOf({ ...tokens, requests: 1 }), time: Date.now(), isAside: true };

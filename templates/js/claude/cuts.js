@@ -12,12 +12,12 @@ const CUT_TAG = "skill-state cut";
  * `asked`: the cut that the host has been given cause for, with the user's own values of the variables.
  * `missed`: the host let the last one pass, as it does when auto-compaction is off.
  * `files`: the versions of the watched files when the bridge last looked at history.
- * @type {{asked?: {moment: Moment, window?: string, percent?: string}, missed?: boolean, files?: string, requestedAt?: number, inTurn?: boolean, turns: number}}
+ * @type {{asked?: {moment: Moment, window?: string, percent?: string}, missed?: boolean, files?: string, transcript?: string, requestedAt?: number, inTurn?: boolean, turns: number}}
  */
 const cutting = { turns: 0 };
 
 /**
- * A bounded turn's requests, for a session that has no transcript.
+ * A turn's requests, for a session that has no transcript.
  * @type {Reported[]}
  */
 const turnRequests = [];
@@ -64,10 +64,9 @@ async function isCold($) {
  * Looks at history before a request. The bridge runs only if a file has changed, or there is something to record.
  * @param {Engine} $
  * @param {Moment} moment
- * @param {Reported[]} [unsaved]
  * @returns {Promise<Decision>}
  */
-async function review($, moment, unsaved) {
+async function review($, moment) {
   const { spec, bounding, watched } = memory.status;
   if (moment === "step" && isStrict(spec)) return {};
   // Without the id, the messages go back beyond the last compaction (2.1.358).
@@ -86,7 +85,7 @@ async function review($, moment, unsaved) {
     const decision = decideOnCut(spec, CLAUDE_COSTS, structuredClone(bounding), { entries, moment, note });
     if (!decision.note) return decision;
   }
-  const decision = await attempt($, "review", { entries, opening: history.opening, moment, cold, unsaved });
+  const decision = await attempt($, "review", { entries, opening: history.opening, moment, cold });
   cutting.files = decision && files;
   return decision ?? {};
 }
@@ -117,13 +116,21 @@ async function compactNow($) {
 }
 
 /**
+ * Passes on what no transcript has. A fault costs only the figures.
+ * @type {($: Engine, operation: "summary" | "unsaved", request: JsonObject) => Promise<void>}
+ */
+async function recordUsage($, operation, request) {
+  if (memory.status.bounded || (await $.fs.exists(`${await projectRoot($)}/.skillstate`)))
+    await bridge($, operation, request).catch(() => {});
+}
+
+/**
  * Lets the host compact. No transcript has the usage of its summary.
  * @type {(...hook: Parameters<EngineHook>) => Promise<unknown>}
  */
 async function summarize($, e, next) {
   const result = await next(e);
-  if (result?.usage && (await $.fs.exists(`${await projectRoot($)}/.skillstate`)))
-    await bridge($, "summary", { tokens: claudeTokens(result.usage) }).catch(() => {});
+  if (result?.usage) await recordUsage($, "summary", { tokens: claudeTokens(result.usage) });
   return result;
 }
 
@@ -159,9 +166,11 @@ export function registerCuts(on) {
 
   // These two come last before a request, so the user's own hooks have run before the variables change.
   on("classic.PostToolBatch", async ($, e, next) => (e.agent_id ? next(e) : beforeRequest($, "step", await next(e))));
-  on("classic.UserPromptSubmit", async ($, e, next) =>
-    e.agent_id || cutting.inTurn ? next(e) : beforeRequest($, "prompt", await next(e)),
-  );
+  on("classic.UserPromptSubmit", async ($, e, next) => {
+    if (e.agent_id || cutting.inTurn) return next(e);
+    cutting.transcript = e.transcript_path;
+    return beforeRequest($, "prompt", await next(e));
+  });
 
   on("turn.step", async function* ($, e, next) {
     if (e.agentId === undefined) {
@@ -170,7 +179,7 @@ export function registerCuts(on) {
     }
     const time = await $.clock.now();
     const result = yield* next(e);
-    if (memory.status.bounded && result?.usage)
+    if (result?.usage)
       turnRequests.push({ ...claudeTokens(result.usage), requests: 1, time, isAside: e.agentId !== undefined });
     return result;
   });
@@ -182,8 +191,10 @@ export function registerCuts(on) {
     const result = await next(e);
     await settleFork($, true);
     const requests = turnRequests.splice(0);
+    const isSaved = cutting.transcript && (await $.fs.exists(cutting.transcript));
+    if (!isSaved && requests.length > 0) await recordUsage($, "unsaved", { requests });
     if (!memory.status.bounded) return result;
-    const { keep } = await review($, "turn", requests);
+    const { keep } = await review($, "turn");
     if (keep !== undefined && cutting.missed && e.reason === "answer") await compactNow($);
     return result;
   });

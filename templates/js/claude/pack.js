@@ -1,6 +1,5 @@
 import fs from "node:fs";
 import { hasDir } from "../folder/read.js";
-import { recordTurn } from "../hooks/apply.js";
 import { READ_ONLY_ADVICE } from "../hooks/inject.js";
 import { followSession } from "../hooks/lineage.js";
 import { runHook } from "../hooks/run.js";
@@ -16,6 +15,7 @@ import { openStore } from "../state/read.js";
 import { MAIN, openTask } from "../tasks/open.js";
 import { resolveStore } from "../tasks/resolve.js";
 import { lines } from "../text.js";
+import { recordTranscripts } from "../usage/transcripts.js";
 import { projectFor } from "../worktree.js";
 import { runsOurHooks } from "./settings.js";
 import { CLAUDE_METER } from "./usage.js";
@@ -78,11 +78,13 @@ function wake(project, pack, skill) {
  * task would lack its closing reply, and the next would be charged with all the turns between the two.
  * @type {(project: Project, pack: Pack, payload: JsonObject, event: HookEvent) => void}
  */
-function countIdleTurn(project, pack, payload, { session }) {
+function countIdleTurn(project, pack, payload, { session, endsSession }) {
   const store = openStore(openTask(project, MAIN));
   if (readSession(store, session).pack !== pack.name) return;
   if (payload.hook_event_name === "UserPromptSubmit") noteSession(store, session, { turn: undefined });
-  if (payload.hook_event_name === "Stop") recordTurn(project, session, CLAUDE_METER, payload);
+  const endsTurn = payload.hook_event_name === "Stop";
+  if (endsTurn || endsSession)
+    recordTranscripts(project, session, CLAUDE_METER, { file: payload.transcript_path, endsTurn, endsSession });
 }
 
 /**

@@ -63,3 +63,9 @@ export function afterAgent(call) {
     recordTranscripts(store.task, caller.session, GEMINI_METER, { file: payload.transcript_path, endsTurn: !cut });
   }
 }
+
+/** @param {HookCall} call */
+export function afterSession({ store, caller, payload }) {
+  recordTranscripts(store.task, caller.session, GEMINI_METER, { file: payload.transcript_path, endsSession: true });
+  return {};
+}

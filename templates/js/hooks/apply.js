@@ -33,11 +33,7 @@ export function stop(call) {
   try {
     return saveClosingPatch(call);
   } finally {
-    recordTurn(call.store.task, call.caller.session, meterOf(call.host), call.payload);
+    const moment = { file: call.payload.transcript_path, endsTurn: true };
+    recordTranscripts(call.store.task, call.caller.session, meterOf(call.host), moment);
   }
-}
-
-/** @type {(project: Project, session: string | undefined, meter: Meter | undefined, payload: JsonObject) => void} */
-export function recordTurn(project, session, meter, { transcript_path: file }) {
-  recordTranscripts(project, session, meter, { file, endsTurn: true });
 }

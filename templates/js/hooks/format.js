@@ -15,6 +15,7 @@ export function readCommonEvent(payload) {
     source: payload.source,
     prompt: textOrNothing(payload.prompt),
     opensSession: ["startup", "resume", "fork", "clear"].includes(payload.source),
+    endsSession: payload.hook_event_name === "SessionEnd",
     command: Array.isArray(command) ? command.join(" ") : textOrNothing(command),
     response: payload.tool_response,
     reply: payload.last_assistant_message,

@@ -12,7 +12,8 @@ import { changeSession } from "./succession.js";
  */
 export function followSession(project, event) {
   const { session, hostPid, source } = event;
-  if (!session) return {};
+  // A session may end after its process has turned to the next.
+  if (!session || event.endsSession) return {};
   const { server, session: earlier } = hostPid ? readProcess(project, hostPid) : {};
   if (hostPid && earlier !== session) changeSession(project, hostPid, session, event);
   if (source === "fork" ? hasDir(project, "bindings/") : readBinding(project, session).fork) {

@@ -59,8 +59,8 @@ export const CLAUDE = {
   guests: [COPILOT_GUEST],
   contextCap: 10_000,
   contextSize: (text) => text.length,
-  // This event's plain output goes to the summariser.
-  eventsWithoutContext: ["PreCompact"],
+  // The first's plain output goes to the summariser.
+  eventsWithoutContext: ["PreCompact", "SessionEnd"],
   withoutPlugin:
     "history is not cut, because the skill-state plugin is not loaded. It needs a trusted folder and a start at the project's root, or --plugin-dir .claude/skills/skill-state",
   skills: { folders: [".claude/skills"], byFolderOnly: true },

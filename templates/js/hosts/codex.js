@@ -9,7 +9,7 @@ export const CODEX = {
   serverPerSession: true,
   contextCap: 10_000,
   contextSize: (text) => Buffer.byteLength(text),
-  eventsWithoutContext: [],
+  eventsWithoutContext: ["SessionEnd"],
   skills: { folders: [".agents/skills", ".codex/skills"] },
   scriptFolders: (root) => [
     `${root}/.codex/hooks/skillstate`,

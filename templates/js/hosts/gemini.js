@@ -69,7 +69,7 @@ export const GEMINI = {
   contextCap: 30_000,
   contextSize: (text) => text.replace(/[<>]/g, "\\u003c").length,
   // A resumed session loses each prompt that had a SessionStart hook's context in front of it.
-  eventsWithoutContext: ["SessionStart", "BeforeModel", "BeforeTool"],
+  eventsWithoutContext: ["SessionStart", "BeforeModel", "BeforeTool", "SessionEnd"],
   skills: { folders: [".agents/skills", ".gemini/skills"] },
 
   read: (payload) => ({

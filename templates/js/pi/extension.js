@@ -9,6 +9,7 @@ import { printable, shorten } from "../text.js";
 import { contentText, OUR_MESSAGE, PI_DIALECT, withSystemMessages } from "./messages.js";
 import { followSessions, parentOfFork } from "./sessions.js";
 import { partsOfPrompt } from "./told.js";
+import { followAsides } from "./usage.js";
 
 /**
  * Without a terminal, Pi shows no notification.
@@ -63,6 +64,7 @@ export const piExtension = (spec, domains, fileUrl) => (pi) => {
       if (result) showUser(ctx, result, "info");
     },
   });
+  followAsides(on);
   followSessions(on);
   followTurns(on);
   followCalls(on);
@@ -155,7 +157,7 @@ function editRequests(on) {
   // A turn that is split gets a summary of its own, and Pi reports the sum.
   let requests = 1;
   on("session_compact", ({ compactionEntry }, { core, session }) =>
-    core.summaryEnded(session, { ...compactionEntry?.usage, requests }),
+    core.asideEnded(session, { ...compactionEntry?.usage, requests }),
   );
   // Pi summarizes the stored history, which with cuts can be more than the model can take. It reads our edits back.
   on("session_before_compact", async ({ preparation }, { core, session }) => {

@@ -45,7 +45,7 @@ export function followSessions(on) {
     await core.branch(session, PI_DIALECT, left.messages, messagesOfBranch(ctx));
   });
   on("session_tree", async ({ oldLeafId, summaryEntry }, { core, session, ctx }) => {
-    if (summaryEntry) await core.summaryEnded(session, summaryEntry.usage);
+    if (summaryEntry) await core.asideEnded(session, summaryEntry.usage);
     await core.branch(session, PI_DIALECT, messagesOfBranch(ctx, oldLeafId), messagesOfBranch(ctx));
   });
 }

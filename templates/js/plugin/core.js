@@ -263,8 +263,8 @@ export function createCore(built, { tools, skills, costs, warn = console.error }
       if (known && !summarizing.has(session)) known.reply += `\n${text}`;
     },
 
-    /** @type {(session: string, tokens: Partial<Tokens> | undefined) => Promise<unknown>} where that is no step */
-    summaryEnded: (session, tokens) =>
+    /** @type {(session: string, tokens: Partial<Tokens> | undefined) => Promise<unknown>} a request that is no step of a turn, such as a summary's */
+    asideEnded: (session, tokens) =>
       guarded(session, ({ main }) => recordEnded(main, {}, { tokens, isAside: true, endsTurn: false })),
 
     /**

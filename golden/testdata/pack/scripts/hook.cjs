@@ -3,7 +3,7 @@
 // The command hooks. The argument is the event.
 const { preCompact, preToolUse, sessionStartCompact, userPromptSubmit } = require("./hooks.cjs");
 const { postToolUse } = require("./patch.cjs");
-const { stop } = require("./usage.cjs");
+const { sessionEnd, stop } = require("./usage.cjs");
 const { readPack, runPackHook } = require("./pack.cjs");
 
 const HANDLERS = {
@@ -14,6 +14,7 @@ const HANDLERS = {
   PostToolUseFailure: postToolUse,
   Stop: stop,
   PreToolUse: preToolUse,
+  SessionEnd: sessionEnd,
 };
 
 const event = process.argv[2];

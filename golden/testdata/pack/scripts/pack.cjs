@@ -9,7 +9,7 @@ const {
   readCompiledSpec, readPacked, readSession, readSkill, resolveStore, runHook, turnStart, writeRecord,
 } = require("./hooks.cjs");
 const { begunBySubagent } = require("./patch.cjs");
-const { CLAUDE_METER, recordTurn } = require("./usage.cjs");
+const { CLAUDE_METER, recordTranscripts } = require("./usage.cjs");
 const fs = require("node:fs");
 const nodePath = require("node:path");
 
@@ -160,11 +160,13 @@ function wake(project, pack, skill) {
  * A session that has finished the pack's task is sent nothing more, but its requests are still counted. Otherwise that
  * task would lack its closing reply, and the next would be charged with all the turns between the two.
  */
-function countIdleTurn(project, pack, payload, { session }) {
+function countIdleTurn(project, pack, payload, { session, endsSession }) {
   const store = openStore(openTask(project, MAIN));
   if (readSession(store, session).pack !== pack.name) return;
   if (payload.hook_event_name === "UserPromptSubmit") noteSession(store, session, { turn: undefined });
-  if (payload.hook_event_name === "Stop") recordTurn(project, session, CLAUDE_METER, payload);
+  const endsTurn = payload.hook_event_name === "Stop";
+  if (endsTurn || endsSession)
+    recordTranscripts(project, session, CLAUDE_METER, { file: payload.transcript_path, endsTurn, endsSession });
 }
 
 /**

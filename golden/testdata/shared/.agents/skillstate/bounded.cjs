@@ -7,13 +7,14 @@ const {
   MAIN, STATE_LEAD, changesText, cleanName, currentState, describeFields, equal, fieldsText, fileIn, firstFew,
   hasStateFile, holdersOf, isObject, isTaskName, lastRevision, lines, lstat, namesIn, openStore, openTask, openTasks,
   own, parseUnique, pathIn, pathText, pathToWrite, pendingSkill, pendingText, prepare, procedureText, putFile,
-  readCompiledSpec, readMeta, readSession, readSwitch, readText, reasonOf, removeFile, resolveStore, revisionsSince,
-  unlink, validate, withProcedure, writeRecord, writeText,
+  readCompiledSpec, readMeta, readRecord, readSession, readSwitch, readText, reasonOf, removeFile, resolveStore,
+  revisionsSince, unlink, validate, withProcedure, writeRecord, writeText,
 } = require("./hooks.cjs");
 const {
   addCheckpoint, changeSwitch, commit, enterTask, givenArguments, isBounded, keepTask, newRecord, readBounding,
-  recordTask, savePatch, unstorable, unusedTask, unwrapPatch, withBounding, withStore,
+  recordTask, savePatch, unstorable, unusedTask, unwrapPatch, usageFile, withBounding, withStore,
 } = require("./patch.cjs");
+const { keptCopyOfMain, tokensOf } = require("./usage.cjs");
 const { findExample, requireTask } = require("./server.cjs");
 const fs = require("node:fs");
 const nodePath = require("node:path");
@@ -33,6 +34,18 @@ function appendText(folder, name, text) {
 function isWaiting(task) {
   const { active, session, serial } = readSwitch(task);
   return active && session === null && serial > 0;
+}
+
+// ---- usage/spent.js ----
+
+/** A task's totals, in the words of the command line. */
+function spentText(task) {
+  const keptAs = task.prefix ? undefined : keptCopyOfMain(task).keptAs;
+  const saved = readRecord(task, usageFile(keptAs ? openTask(task, keptAs) : task));
+  const { requests, input, cacheRead, cacheWrite, output } = tokensOf({ ...saved?.spent });
+  if (requests === 0) return "no usage is recorded for this task";
+  const counts = [input, cacheRead, cacheWrite, output].map((count) => count.toLocaleString("en-US"));
+  return `${counts[0]} input, ${counts[1]} read from the cache, ${counts[2]} written to it and ${counts[3]} output tokens, in ${requests} request${requests === 1 ? "" : "s"}`;
 }
 
 // ---- compile/suggest.js ----
@@ -290,7 +303,6 @@ function statusText(task, session) {
   const bounding = readBounding(task, task.spec.bounded ? session : (now.session ?? now.previous ?? session));
   let mode = now.started > 0 || task.spec.bounded ? "stopped" : "not started";
   if (now.active) mode = isWaiting(task) ? "active from the next prompt" : "active in another session";
-  const { input, output, cacheRead, turns } = bounding.usage;
   const rows = [
     ["Task", task.name],
     ["Bounding", isBounded(task, session) ? "active" : mode],
@@ -299,28 +311,10 @@ function statusText(task, session) {
     ["Step", readMeta(store).step ?? 0],
     ["Pending action", bounding.pendingAction ? JSON.stringify(bounding.pendingAction).slice(0, 200) : "none"],
     ["State", `${JSON.stringify(currentState(store)).length} of ${task.spec.maxStateChars} characters`],
-    ["Cuts", `${bounding.cuts}, dropping ${bounding.droppedChars} characters`],
-    ["Tokens", `${input} in, ${output} out, ${cacheRead} from cache, over ${turns} turns of the bounded session`],
+    ["Cuts", `${bounding.cuts}, dropping ${bounding.droppedChars} characters, in the bounded session`],
+    ["Spent", spentText(task)],
   ];
   return rows.map(([label, value]) => `${label}: ${value}`).join("\n");
-}
-
-// ---- usage/marks.js ----
-
-const MAX_MARKS = 200;
-const countsOf = ({ cuts, ledger }) => ({ cuts, unsent: 0, chars: 0, output: 0, requests: 0, ...ledger?.caused });
-
-/** Notes when a change to a session's bounding cut history or added to it. The requests around it may be read much later. */
-function withMark(bounding, change) {
-  const before = countsOf(bounding);
-  const result = change();
-  const mark = countsOf(bounding);
-  // An undo takes no mark back: the request that followed has shown its real context.
-  for (const kind of (Object.keys(mark)))
-    mark[kind] = Math.max(0, mark[kind] - before[kind]);
-  if (Object.values(mark).some(Boolean))
-    bounding.marks = [...(bounding.marks ?? []), { time: Date.now(), ...mark }].slice(-MAX_MARKS);
-  return result;
 }
 
 // ---- bounded/ledger.js ----
@@ -406,20 +400,11 @@ function staysUnder({ ledger, prices, costs }, history, price, cap) {
   );
 }
 
-function bookCaused(ledger, more) {
-  // A new object, since the ledger is copied for an undo.
-  const caused = { ...ledger.caused };
-  for (const kind of (Object.keys(more)))
-    caused[kind] = (caused[kind] ?? 0) + Number(more[kind]);
-  ledger.caused = caused;
-}
-
 /** Books a part of history that the uncut session would not have. */
 function bookExtra({ ledger, prices, costs }, { output, chars }, isRequest) {
   ledger.spent += prices.output * output;
   ledger.uncut -= prices.write * chars + (isRequest ? prices.read * (costs.prompt + ledger.cached + ledger.shed) : 0);
   ledger.shed -= chars;
-  bookCaused(ledger, { chars, output, requests: Number(isRequest) });
 }
 
 function bookDenial(accounts) {
@@ -438,7 +423,6 @@ function bookAskedPatch(accounts, step, neededDenial) {
 function bookNote({ ledger, prices }, noteChars) {
   ledger.spent += (prices.write - prices.read) * noteChars;
   ledger.added += noteChars;
-  bookCaused(ledger, { chars: noteChars });
 }
 
 function bookCut(accounts, dropped, frameChars) {
@@ -533,6 +517,9 @@ const SMALL_STEPS_CHARS = 3000;
 
 /** With no gate to insist, a note is given up on after this many requests. */
 const NOTE_REQUESTS = 4;
+
+/** Each cut follows a patch, at which usage is recorded, so few ever wait to be counted. */
+const KEPT_CUTS = 200;
 
 /** The budget rule needs no prices, so its specs have none. */
 const NO_PRICES = { read: 0, write: 0, output: 0 };
@@ -635,16 +622,16 @@ function decideOnCut(spec, costs, bounding, { entries, moment, note, cold }) {
 function noteCut(spec, costs, bounding, { entries, keep, frameChars }) {
   const dropped = entries.slice(0, keep);
   const accounts = accountsOf(spec, costs, bounding);
-  const { cuts, droppedChars, base, fresh } = bounding;
+  const { cuts, droppedChars, made = [], base, fresh } = bounding;
   const at = dropped.findLastIndex(isStep);
-  const before = { cuts, droppedChars, base, fresh, ledger: { ...accounts.ledger } };
-  if (keep > 0) bookCaused(accounts.ledger, { unsent: sentSize(entries.slice(startOfLast(entries, "step", 1))) });
+  const before = { cuts, droppedChars, made, base, fresh, ledger: { ...accounts.ledger } };
   bookCut(accounts, dropped, frameChars);
   const size = sizeOf(entries.slice(keep));
   Object.assign(bounding, {
     undo: at < 0 ? undefined : { at, id: dropped[at].id, before },
     cuts: cuts + Number(keep > 0),
     droppedChars: droppedChars + sizeOf(dropped),
+    made: keep > 0 ? [...made, { time: Date.now(), chars: sizeOf(dropped) }].slice(-KEPT_CUTS) : made,
     size,
     base: size,
     fresh: false,
@@ -852,7 +839,6 @@ function takePrompt({ task, session }, text) {
   if (isWaiting(task)) changeSwitch(task, (now) => ({ session: now.session ?? session }));
   if (!isBounded(task, session)) return;
   withBounding(task, session, (bounding) => {
-    bounding.usage.turns++;
     if (text.trim()) rememberPrompt(bounding, text.trim());
   });
 }
@@ -868,7 +854,7 @@ function withFreshness({ task, store, session }, change) {
         notePatch(bounding, JSON.stringify(revision.patch).length);
       bounding.seenRevision = revision.revision;
     }
-    return withMark(bounding, () => change(bounding, currentState(store)));
+    return change(bounding, currentState(store));
   });
 }
 

@@ -187,7 +187,7 @@ function withSessionOpened(call) {
 }
 
 function sessionClosed({ event: { session, hostPid }, payload, store }) {
-  recordTranscripts(store.task, session, COPILOT_METER, { endsTurn: true });
+  recordTranscripts(store.task, session, COPILOT_METER, { endsSession: true });
   if (payload.reason !== "user_exit" || !session || !hostPid) return {};
   noteSession(store, session, { cleared: true });
   changeProcess(store.task, hostPid, (old) => ({ ...old, closed: { session, time: payload.timestamp } }));

@@ -150,7 +150,7 @@ const GEMINI = {
   contextCap: 30_000,
   contextSize: (text) => text.replace(/[<>]/g, "\\u003c").length,
   // A resumed session loses each prompt that had a SessionStart hook's context in front of it.
-  eventsWithoutContext: ["SessionStart", "BeforeModel", "BeforeTool"],
+  eventsWithoutContext: ["SessionStart", "BeforeModel", "BeforeTool", "SessionEnd"],
   skills: { folders: [".agents/skills", ".gemini/skills"] },
 
   read: (payload) => ({
@@ -449,4 +449,9 @@ function afterAgent(call) {
   }
 }
 
-module.exports = { GEMINI, afterAgent, afterTool, beforeAgent, beforeModel, beforeTool, boundAfterClear };
+function afterSession({ store, caller, payload }) {
+  recordTranscripts(store.task, caller.session, GEMINI_METER, { file: payload.transcript_path, endsSession: true });
+  return {};
+}
+
+module.exports = { GEMINI, afterAgent, afterSession, afterTool, beforeAgent, beforeModel, beforeTool, boundAfterClear };

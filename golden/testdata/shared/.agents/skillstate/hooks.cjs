@@ -103,6 +103,7 @@ function readCommonEvent(payload) {
     source: payload.source,
     prompt: textOrNothing(payload.prompt),
     opensSession: ["startup", "resume", "fork", "clear"].includes(payload.source),
+    endsSession: payload.hook_event_name === "SessionEnd",
     command: Array.isArray(command) ? command.join(" ") : textOrNothing(command),
     response: payload.tool_response,
     reply: payload.last_assistant_message,
@@ -178,8 +179,8 @@ const CLAUDE = {
   guests: [COPILOT_GUEST],
   contextCap: 10_000,
   contextSize: (text) => text.length,
-  // This event's plain output goes to the summariser.
-  eventsWithoutContext: ["PreCompact"],
+  // The first's plain output goes to the summariser.
+  eventsWithoutContext: ["PreCompact", "SessionEnd"],
   withoutPlugin:
     "history is not cut, because the skill-state plugin is not loaded. It needs a trusted folder and a start at the project's root, or --plugin-dir .claude/skills/skill-state",
   skills: { folders: [".claude/skills"], byFolderOnly: true },
@@ -266,7 +267,7 @@ const CODEX = {
   serverPerSession: true,
   contextCap: 10_000,
   contextSize: (text) => Buffer.byteLength(text),
-  eventsWithoutContext: [],
+  eventsWithoutContext: ["SessionEnd"],
   skills: { folders: [".agents/skills", ".codex/skills"] },
   scriptFolders: (root) => [
     `${root}/.codex/hooks/skillstate`,
@@ -1647,7 +1648,8 @@ const predecessorOf = (worktree, event) => (main) => {
 /** Follows a session that continues another under a new id, after a clear or a fork. */
 function followSession(project, event) {
   const { session, hostPid, source } = event;
-  if (!session) return {};
+  // A session may end after its process has turned to the next.
+  if (!session || event.endsSession) return {};
   const { server, session: earlier } = hostPid ? readProcess(project, hostPid) : {};
   if (hostPid && earlier !== session) changeSession(project, hostPid, session, event);
   if (source === "fork" ? hasDir(project, "bindings/") : readBinding(project, session).fork) {

@@ -525,7 +525,9 @@ async function followEvents(core, ctx) {
         ...opencodeTokens(data.tokens),
         time: starts.get(data.sessionID),
       });
-    if (type === "session.compaction.ended") await core.summaryEnded(data.sessionID, opencodeTokens(data.tokens));
+    // A request that fails, as at a content filter, may still have been paid for.
+    if (["session.compaction.ended", "session.compaction.failed", "session.step.failed"].includes(type))
+      await core.asideEnded(data.sessionID, opencodeTokens(data.tokens));
   }
 }
 

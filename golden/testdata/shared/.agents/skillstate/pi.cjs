@@ -185,9 +185,34 @@ function followSessions(on) {
     await core.branch(session, PI_DIALECT, left.messages, messagesOfBranch(ctx));
   });
   on("session_tree", async ({ oldLeafId, summaryEntry }, { core, session, ctx }) => {
-    if (summaryEntry) await core.summaryEnded(session, summaryEntry.usage);
+    if (summaryEntry) await core.asideEnded(session, summaryEntry.usage);
     await core.branch(session, PI_DIALECT, messagesOfBranch(ctx, oldLeafId), messagesOfBranch(ctx));
   });
+}
+
+// ---- pi/usage.js ----
+
+/**
+ * Records the usage that Pi stores with no event for an extension: that of the requests which keep its cache warm, and
+ * what tools and other extensions report.
+ */
+function followAsides(on) {
+  /** The entries that a session began with were counted where they were made. */
+  let seen = Infinity;
+  on("session_start", (_, { ctx }) => {
+    seen = ctx.sessionManager.getEntries().length;
+  });
+  for (const event of ["turn_start", "agent_end", "session_shutdown"]) {
+    on(event, async (_, { core, session, ctx }) => {
+      const entries = ctx.sessionManager.getEntries();
+      const added = entries.slice(seen);
+      seen = entries.length;
+      for (const { type, usage, message } of added) {
+        const tokens = type === "usage" ? usage : message?.role === "toolResult" && message.usage;
+        if (tokens) await core.asideEnded(session, tokens);
+      }
+    });
+  }
 }
 
 // ---- pi/extension.js ----
@@ -233,6 +258,7 @@ const piExtension = (spec, domains, fileUrl) => (pi) => {
       if (result) showUser(ctx, result, "info");
     },
   });
+  followAsides(on);
   followSessions(on);
   followTurns(on);
   followCalls(on);
@@ -320,7 +346,7 @@ function editRequests(on) {
   // A turn that is split gets a summary of its own, and Pi reports the sum.
   let requests = 1;
   on("session_compact", ({ compactionEntry }, { core, session }) =>
-    core.summaryEnded(session, { ...compactionEntry?.usage, requests }),
+    core.asideEnded(session, { ...compactionEntry?.usage, requests }),
   );
   // Pi summarizes the stored history, which with cuts can be more than the model can take. It reads our edits back.
   on("session_before_compact", async ({ preparation }, { core, session }) => {

@@ -539,8 +539,8 @@ function createCore(built, { tools, skills, costs, warn = console.error }, cwd, 
       if (known && !summarizing.has(session)) known.reply += `\n${text}`;
     },
 
-    /** where that is no step */
-    summaryEnded: (session, tokens) =>
+    /** a request that is no step of a turn, such as a summary's */
+    asideEnded: (session, tokens) =>
       guarded(session, ({ main }) => recordEnded(main, {}, { tokens, isAside: true, endsTurn: false })),
 
     /** Synchronous, because a headless host exits right after its last step. whether the reply's patch was refused */

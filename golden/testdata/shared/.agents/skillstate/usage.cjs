@@ -458,15 +458,20 @@ function stop(call) {
   try {
     return saveClosingPatch(call);
   } finally {
-    recordTurn(call.store.task, call.caller.session, meterOf(call.host), call.payload);
+    const moment = { file: call.payload.transcript_path, endsTurn: true };
+    recordTranscripts(call.store.task, call.caller.session, meterOf(call.host), moment);
   }
 }
 
-function recordTurn(project, session, meter, { transcript_path: file }) {
-  recordTranscripts(project, session, meter, { file, endsTurn: true });
+// ---- hooks/end.js ----
+
+/** Records the requests that no stop has followed: an interrupted turn's, and those of a sub-agent that outlived its turn. */
+function sessionEnd({ store, caller, host, payload }) {
+  recordTranscripts(store.task, caller.session, meterOf(host), { file: payload.transcript_path, endsSession: true });
+  return {};
 }
 
 module.exports = {
-  CLAUDE_METER, contextSizeOf, keptCopyOfMain, meterOf, recordRequests, recordTranscripts, recordTurn, splitInput, stop,
+  CLAUDE_METER, contextSizeOf, keptCopyOfMain, meterOf, recordRequests, recordTranscripts, sessionEnd, splitInput, stop,
   tokensOf, transcriptsUnder,
 };

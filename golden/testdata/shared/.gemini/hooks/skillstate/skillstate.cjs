@@ -4,7 +4,7 @@ const role = process.argv.at(-1);
 try {
   const { readCompiledSpec, runHook } = require("../../../.agents/skillstate/hooks.cjs");
   const {
-    GEMINI, afterAgent, afterTool, beforeAgent, beforeModel, beforeTool, boundAfterClear,
+    GEMINI, afterAgent, afterSession, afterTool, beforeAgent, beforeModel, beforeTool, boundAfterClear,
   } = require("../../../.agents/skillstate/gemini.cjs");
   const spec = readCompiledSpec(`${__dirname}/../../../.agents/skills/skillstate/spec.json`);
   const script = { host: "gemini", adapter: GEMINI, spec };
@@ -18,6 +18,7 @@ try {
     if (role === "BeforeTool") runHook(script, role, beforeTool);
     if (role === "AfterTool") runHook(script, role, afterTool);
     if (role === "AfterAgent") runHook(script, role, afterAgent);
+    if (role === "SessionEnd") runHook(script, role, afterSession);
     process.exit(0); // All is written, and Node's own shutdown would take longer.
   }
 } catch {

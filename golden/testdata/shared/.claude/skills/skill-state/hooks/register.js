@@ -707,7 +707,7 @@ const CUT_TAG = "skill-state cut";
  */
 const cutting = { turns: 0 };
 
-/** A bounded turn's requests, for a session that has no transcript. */
+/** A turn's requests, for a session that has no transcript. */
 const turnRequests = [];
 
 /** A plugin cannot compact inside a turn. With these values the host does so before its next request. */
@@ -739,7 +739,7 @@ async function isCold($) {
 }
 
 /** Looks at history before a request. The bridge runs only if a file has changed, or there is something to record. */
-async function review($, moment, unsaved) {
+async function review($, moment) {
   const { spec, bounding, watched } = memory.status;
   if (moment === "step" && isStrict(spec)) return {};
   // Without the id, the messages go back beyond the last compaction (2.1.358).
@@ -756,7 +756,7 @@ async function review($, moment, unsaved) {
     const decision = decideOnCut(spec, CLAUDE_COSTS, structuredClone(bounding), { entries, moment, note });
     if (!decision.note) return decision;
   }
-  const decision = await attempt($, "review", { entries, opening: history.opening, moment, cold, unsaved });
+  const decision = await attempt($, "review", { entries, opening: history.opening, moment, cold });
   cutting.files = decision && files;
   return decision ?? {};
 }
@@ -780,11 +780,16 @@ async function compactNow($) {
   }
 }
 
+/** Passes on what no transcript has. A fault costs only the figures. */
+async function recordUsage($, operation, request) {
+  if (memory.status.bounded || (await $.fs.exists(`${await projectRoot($)}/.skillstate`)))
+    await bridge($, operation, request).catch(() => {});
+}
+
 /** Lets the host compact. No transcript has the usage of its summary. */
 async function summarize($, e, next) {
   const result = await next(e);
-  if (result?.usage && (await $.fs.exists(`${await projectRoot($)}/.skillstate`)))
-    await bridge($, "summary", { tokens: claudeTokens(result.usage) }).catch(() => {});
+  if (result?.usage) await recordUsage($, "summary", { tokens: claudeTokens(result.usage) });
   return result;
 }
 
@@ -812,9 +817,11 @@ function registerCuts(on) {
 
   // These two come last before a request, so the user's own hooks have run before the variables change.
   on("classic.PostToolBatch", async ($, e, next) => (e.agent_id ? next(e) : beforeRequest($, "step", await next(e))));
-  on("classic.UserPromptSubmit", async ($, e, next) =>
-    e.agent_id || cutting.inTurn ? next(e) : beforeRequest($, "prompt", await next(e)),
-  );
+  on("classic.UserPromptSubmit", async ($, e, next) => {
+    if (e.agent_id || cutting.inTurn) return next(e);
+    cutting.transcript = e.transcript_path;
+    return beforeRequest($, "prompt", await next(e));
+  });
 
   on("turn.step", async function* ($, e, next) {
     if (e.agentId === undefined) {
@@ -823,7 +830,7 @@ function registerCuts(on) {
     }
     const time = await $.clock.now();
     const result = yield* next(e);
-    if (memory.status.bounded && result?.usage)
+    if (result?.usage)
       turnRequests.push({ ...claudeTokens(result.usage), requests: 1, time, isAside: e.agentId !== undefined });
     return result;
   });
@@ -835,8 +842,10 @@ function registerCuts(on) {
     const result = await next(e);
     await settleFork($, true);
     const requests = turnRequests.splice(0);
+    const isSaved = cutting.transcript && (await $.fs.exists(cutting.transcript));
+    if (!isSaved && requests.length > 0) await recordUsage($, "unsaved", { requests });
     if (!memory.status.bounded) return result;
-    const { keep } = await review($, "turn", requests);
+    const { keep } = await review($, "turn");
     if (keep !== undefined && cutting.missed && e.reason === "answer") await compactNow($);
     return result;
   });
