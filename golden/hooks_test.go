@@ -158,6 +158,8 @@ func TestBadInputNeverFailsAHook(t *testing.T) {
 			switch got := string(p.run(p.hookCommand(".claude/settings.json", name, []byte(input)))); {
 			case !isObject:
 				same(t, got, notAnObject)
+			case name == "session-end":
+				same(t, got, "{}")
 			case name != "post-tool-use" && name != "stop":
 				if contains(t, got, "Current skill state (JSON): "); strings.Contains(got, "systemMessage") {
 					t.Errorf("%s: %s", name, got)
