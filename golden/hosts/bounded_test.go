@@ -36,10 +36,21 @@ func withSubagents(hosts []harness.Host) []harness.Host {
 
 func hostName(host harness.Host) string { return strings.TrimRight(host.String(), "12") }
 
+// writeDefaultSpec sets members of it, each of which follows a comma.
+func (p *project) writeDefaultSpec(members string) {
+	p.t.Helper()
+	var spec map[string]json.RawMessage
+	if err := json.Unmarshal([]byte(strings.Replace(p.skillstate("spec", "show"), "\n}", members+"\n}", 1)), &spec); err != nil {
+		p.t.Fatal(err)
+	}
+	text, _ := json.MarshalIndent(spec, "", "  ")
+	p.write("skill-spec.json", string(text))
+}
+
 // boundedProject has the default spec with further members.
 func boundedProject(t testing.TB, host harness.Host, members string) *project {
 	p := emptyProject(t)
-	p.write("skill-spec.json", strings.Replace(p.skillstate("spec", "show"), "\n}", members+"\n}", 1))
+	p.writeDefaultSpec(members)
 	p.skillstate("init", "--host", hostName(host))
 	return p
 }

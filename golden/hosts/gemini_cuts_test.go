@@ -15,7 +15,7 @@ func TestGeminisCutsKeepWhatTheTaskNeeds(t *testing.T) {
 	p := emptyProject(t)
 	p.write(".gemini/settings.json", `{"hooks":{"SessionStart":[{"hooks":[{"type":"command",
 		"command":"echo '{\"hookSpecificOutput\":{\"additionalContext\":\"A NOTE OF THE HOUSE\"}}'"}]}]}}`)
-	p.write("skill-spec.json", strings.Replace(p.skillstate("spec", "show"), "\n}", smallBudget+`,"scripts":"shared"}`, 1))
+	p.writeDefaultSpec(smallBudget + `,"scripts":"shared"`)
 	p.skillstate("init", "--host", "gemini")
 	p.writeSkill(gemini, "greet")
 	p.write("GEMINI.md", "THE RULES OF THE ROOT")
@@ -79,7 +79,7 @@ func TestGeminiIsNotCutWhereThatWouldUseUpItsTurns(t *testing.T) {
 	t.Parallel()
 	p := emptyProject(t)
 	p.write(".gemini/settings.json", `{"model":{"maxSessionTurns":6}}`)
-	p.write("skill-spec.json", strings.Replace(p.skillstate("spec", "show"), "\n}", smallBudget+`,"bounded":true}`, 1))
+	p.writeDefaultSpec(smallBudget + `,"bounded":true`)
 	p.skillstate("init", "--host", "gemini")
 	log := harness.Run(t, p.session(gemini, []string{"go"}, append(works(gemini, 1, 4), save(gemini, "saved"))...))
 	contains(t, last(log.Main()).Text(), output(1), output(4))

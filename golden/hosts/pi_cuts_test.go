@@ -18,7 +18,7 @@ const otherExtension = `export default (pi) => {
 func TestPiKeepsWhatItToldOnce(t *testing.T) {
 	t.Parallel()
 	p := skillsProject(t, pi, "")
-	p.write("skill-spec.json", strings.Replace(p.skillstate("spec", "show"), "\n}", smallBudget+`,"bounded":true,"maxObservationChars":2100}`, 1))
+	p.writeDefaultSpec(smallBudget + `,"bounded":true,"maxObservationChars":2100`)
 	p.skillstate("init")
 	p.writeSkill(pi, "polite")
 	p.write(".agents/skills/long/SKILL.md", "---\nname: long\ndescription: d\n---\n"+strings.Repeat("A LONG PROCEDURE\n", 300))
