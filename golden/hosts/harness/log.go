@@ -2,7 +2,11 @@ package harness
 
 import (
 	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
 	"strings"
+	"testing"
 )
 
 // Log is what a session sent to the model and printed.
@@ -33,4 +37,21 @@ func (l Log) String() string {
 		entries[i] = fmt.Sprintf("%s (turn %d, %d bytes)", request.Kind, request.Turn, len(request.Body))
 	}
 	return "[" + strings.Join(entries, ", ") + "]"
+}
+
+// save adds the requests to the test's file in the folder that SKILLSTATE_REQUESTS names, if it is set.
+// Two such folders show whether a change has altered what the hosts send.
+func (l Log) save(t testing.TB) {
+	dir := os.Getenv("SKILLSTATE_REQUESTS")
+	if dir == "" {
+		return
+	}
+	file := filepath.Join(dir, url.PathEscape(t.Name())+".txt")
+	text, _ := os.ReadFile(file)
+	for _, request := range l.Requests {
+		text = fmt.Appendf(text, "==== %s\n%s\n", request.Kind, request.Text())
+	}
+	if err := os.WriteFile(file, text, 0o666); err != nil {
+		t.Error(err)
+	}
 }

@@ -50,6 +50,7 @@ func StartModel(t testing.TB, session Session) *Server {
 		interludes: make(chan func()),
 	}
 	listener := httptest.NewServer(http.HandlerFunc(s.serve))
+	t.Cleanup(func() { s.Log().save(t) })
 	t.Cleanup(listener.Close)
 	s.URL = listener.URL
 	if err := s.prepareHome(); err != nil {
