@@ -106,6 +106,8 @@ func RenderPack(pack Pack) ([]Artifact, error) {
 	add("scripts/hook.cjs", "claude/pack-hook.cjs.tmpl")
 	add("scripts/mcp-server.cjs", "claude/pack-server.cjs.tmpl")
 	add("scripts/spec.json", "shared/spec.json.tmpl")
+	b.data = d
+	b.markUnformatted("pack/prettierrc", ".")
 	add("scripts/constants.cjs", "shared/constants.cjs.tmpl")
 	for _, chunk := range allChunks() {
 		// The plugin core and the other hosts' own code are never loaded here.

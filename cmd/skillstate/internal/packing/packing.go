@@ -92,7 +92,9 @@ func (r Request) Plan() (*Plan, error) {
 	}
 	plan.LeftOut = reader.leftOut
 	for _, a := range artifacts {
-		plan.files[a.Path] = file{content: a.Content}
+		if _, err := plan.folder().Stat(a.Path); !a.Optional || err != nil || earlier.Files[a.Path] != nil {
+			plan.files[a.Path] = file{content: a.Content}
+		}
 	}
 	plan.record = record{Version: recordVersion, Labels: labels, Files: map[string][]string{}}
 	for name, f := range plan.files {
