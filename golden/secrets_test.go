@@ -23,7 +23,7 @@ type planter struct {
 func (p *planter) pick(from ...string) string { return from[p.random.IntN(len(from))] }
 
 func (p *planter) opaque() string {
-	body := "q7"
+	body := "q7w8e9r1"
 	for len(body) < 40 {
 		body += p.pick(strings.Split("abcdefghijkmnopqrstuvwxyzABCDEFGHJKLMNPQRSTUVWXYZ0123456789", "")...)
 	}
@@ -98,7 +98,7 @@ func TestNoPlantedCredentialLeaves(t *testing.T) {
 			for _, command := range []string{
 				"run --task-name work --steps 2 --exec shell --model m --base-url " + server.URL,
 				"report", "report --format md", "report --format text", "pack --name acme --out ../pack",
-				"task export work", "task export work --log", "task list", "task show work --json",
+				"task done work", "task watch work", "task export work", "task export work --log", "task list", "task show work --json",
 				"report --task work", "report --task work --format md", "report --task work --format json", "report --task work --format html",
 			} {
 				out := p.cli(strings.Fields(command)...)

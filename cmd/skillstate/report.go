@@ -89,10 +89,8 @@ func reportTask(name, format string) error {
 		return err
 	}
 	r := source.Read(taskreport.Every)
-	secrets := findSecrets()
-	r.Mask(secrets)
 	warn(r.Warnings...)
-	sayMasked(secrets.Masked())
+	sayMasked(source.Secrets.Masked())
 	var text string
 	switch format {
 	case "json":
@@ -117,5 +115,5 @@ func (at target) source() (taskreport.Source, error) {
 		return taskreport.Source{}, err
 	}
 	store, err := at.Task.Store(spec, "")
-	return taskreport.Source{Task: at.Task, Dir: at.dir(), Store: store, Warnings: warnings}, err
+	return taskreport.Source{Task: at.Task, Dir: at.dir(), Store: store, Secrets: findSecrets(), Warnings: warnings}, err
 }

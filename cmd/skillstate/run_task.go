@@ -243,5 +243,5 @@ func (s *runSession) leaveTask(result loop.Result) error {
 		}
 		return nil
 	}
-	return s.onTask.finish(cmp.Or(s.secrets.Mask(result.Answer), "Finished by skillstate run, with "+s.model+"."))
+	return s.onTask.finish(cmp.Or(result.Answer, "Finished by skillstate run, with "+s.model+"."))
 }

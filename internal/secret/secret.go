@@ -20,12 +20,14 @@ import (
 
 // Finder finds credentials, and remembers which kinds it has masked.
 type Finder struct {
-	// known has the variable's name for each value.
-	known  map[string]string
+	known  map[knownValue]bool
 	masked map[string]bool
 	// clean has texts of JSON values that hold none, since each revision repeats most of the one before.
 	clean map[string]bool
 }
+
+// knownValue is the value of a variable. One that is a plain word counts only after its name, which is then the prefix.
+type knownValue struct{ name, prefix, value string }
 
 // span is a credential's place in a text.
 type span struct {
@@ -33,43 +35,46 @@ type span struct {
 	kind       string
 }
 
-var assignment = regexp.MustCompile(`([\w.]+) *= *(?:"([^"\r\n]*)"|'([^'\r\n]*)'|(\S*))`)
+var assignment = regexp.MustCompile(`([\w.]+)( *= *)(?:"([^"\r\n]*)"|'([^'\r\n]*)'|([^\r\n]*?)(?:[ \t]+#.*)?[ \t\r]*(?:\n|$))`)
 
 // New learns the credentials in the environment, and in the environment files that lie directly in these folders.
 func New(folders ...string) *Finder {
-	f := &Finder{known: map[string]string{}, masked: map[string]bool{}, clean: map[string]bool{}}
+	f := &Finder{known: map[knownValue]bool{}, masked: map[string]bool{}, clean: map[string]bool{}}
 	for _, variable := range os.Environ() {
-		if name, value, _ := strings.Cut(variable, "="); isName(name) {
-			f.learn(name, value)
+		if name, value, _ := strings.Cut(variable, "="); isCredential(name, value) {
+			f.learn(name, name+"=", value)
 		}
 	}
 	for _, folder := range folders {
 		entries, _ := os.ReadDir(folder)
 		for _, entry := range entries {
-			if isEnvironmentFile(entry.Name()) {
-				f.learnFile(filepath.Join(folder, entry.Name()))
-			}
+			f.LearnFile(filepath.Join(folder, entry.Name()))
 		}
 	}
 	return f
 }
 
-// learn passes over a short or plain value, such as a local server's dummy key, which would match ordinary words.
-func (f *Finder) learn(name, value string) {
-	if value = strings.TrimSpace(value); isRandom(value) || (len(value) >= 10 && !isPlaceholder(value)) {
-		f.known[value] = name
+func (f *Finder) learn(name, prefix, value string) {
+	if value = strings.TrimSpace(value); isDistinctive(value) {
+		prefix = ""
+	}
+	if value != "" && (prefix == "" || !isPlaceholder(value)) {
+		f.known[knownValue{name, prefix, value}] = true
 	}
 }
 
-var opaque = regexp.MustCompile(`[A-Za-z0-9+]{16}`)
-
-// learnFile takes a long random value under any name, since such a file is where people keep credentials.
-func (f *Finder) learnFile(path string) {
+// LearnFile learns the credentials in a file that is named like an environment file. It takes a
+// random value under any name, since such a file is where people keep them.
+func (f *Finder) LearnFile(path string) {
+	if !isEnvironmentFile(filepath.Base(path)) {
+		return
+	}
 	text, _ := skilldir.Read(path)
 	for _, found := range assignment.FindAllStringSubmatch(string(text), -1) {
-		name, value := found[1], cmp.Or(found[2:]...)
-		if isName(name) || isRandom(opaque.FindString(value)) {
-			f.learn(name, value)
+		name, value := found[1], cmp.Or(found[3:]...)
+		if isCredential(name, value) || isOpaque(drawnPart.FindString(value)) {
+			before := len(name + found[2])
+			f.learn(name, found[0][:before+strings.Index(found[0][before:], value)], value)
 		}
 	}
 }
@@ -77,20 +82,17 @@ func (f *Finder) learnFile(path string) {
 // find gives the places in order. Those that overlap become one.
 func (f *Finder) find(text string) (apart []span) {
 	var all []span
-	for _, value := range slices.Sorted(maps.Keys(f.known)) {
-		for from := 0; ; {
-			at := strings.Index(text[from:], value)
-			if at < 0 {
-				break
-			}
-			from += at + len(value)
-			all = append(all, span{from - len(value), from, f.known[value]})
+	for known := range f.known {
+		for from, whole := 0, known.prefix+known.value; strings.Contains(text[from:], whole); {
+			from += strings.Index(text[from:], whole) + len(whole)
+			all = append(all, span{from - len(known.value), from, known.name})
 		}
 	}
-	lowered := strings.ToLower(text)
+	slices.SortFunc(all, func(a, b span) int { return cmp.Compare(a.kind, b.kind) })
 	for _, form := range forms() {
-		all = append(all, form.find(text, lowered)...)
+		all = append(all, form.find(text)...)
 	}
+	all = slices.Concat(all, findPrivateKeys(text), findNamed(text))
 	slices.SortStableFunc(all, func(a, b span) int { return a.start - b.start })
 	for _, next := range all {
 		if last := len(apart) - 1; last >= 0 && next.start < apart[last].end {
@@ -155,11 +157,9 @@ func (f *Finder) MaskJSON(value any) any {
 
 // maskMember also knows a credential by the key that it is under.
 func (f *Finder) maskMember(key string, value any) any {
-	text, isText := value.(string)
-	if isText && isRandom(text) && f.maskOnce(text) == text {
-		if line := key + ": " + text; f.maskOnce(line) != line && f.maskOnce(key) == key {
-			return strings.TrimPrefix(f.Mask(line), key+": ")
-		}
+	if text, ok := value.(string); ok && mayBeCredential(key) && f.maskOnce(text) == text && isSecretUnder(key, text, false, true) {
+		f.masked["credential"] = true
+		return "[masked: credential]"
 	}
 	return f.MaskJSON(value)
 }
@@ -187,16 +187,20 @@ func (f *Finder) Fields(state *ojson.Object) (fields []string) {
 	return fields
 }
 
-// Environment is this process's, without the credentials that keep does not name, and the names of those.
+// Environment is this process's without its credentials, and the names of those. The variables
+// that keep names stay, and their values are masked from now on, however plain they are.
 func (f *Finder) Environment(keep []string) (variables, leftOut []string) {
 	variables = []string{} // To os/exec, nil means all.
 	for _, variable := range os.Environ() {
 		name, value, _ := strings.Cut(variable, "=")
-		if value != "" && !slices.Contains(keep, name) && (isName(name) || len(f.find(value)) > 0) {
+		if value != "" && !slices.Contains(keep, name) && (isCredential(name, value) || len(f.find(value)) > 0) {
 			leftOut = append(leftOut, name)
 		} else {
 			variables = append(variables, variable)
 		}
+	}
+	for _, name := range keep {
+		f.learn(name, "", os.Getenv(name))
 	}
 	return variables, leftOut
 }

@@ -76,7 +76,11 @@ func (r Request) Plan() (*Plan, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	reader, secrets := skillReader{root: r.Root, ignored: map[string][]string{}}, secret.New(r.Root)
+	secrets := secret.New(r.Root)
+	if kind, _ := secrets.First(labels.Description + "\n" + labels.Author); kind != "" && !r.AllowSecrets {
+		return nil, fmt.Errorf("the description or the author holds a credential (%s); give another", kind)
+	}
+	reader := skillReader{root: r.Root, secrets: secrets, ignored: map[string][]string{}}
 	for _, skill := range skills {
 		own, err := reader.readSkill(skill.Folder)
 		if err == nil && !r.AllowSecrets {

@@ -24,6 +24,8 @@ var neverPacked = []string{".git", disk.DirName, ".DS_Store"}
 // skillReader collects the files of skills.
 type skillReader struct {
 	root string
+	// secrets learns those in the files that stay behind.
+	secrets *secret.Finder
 	// ignored has the names that git ignores, by real folder.
 	ignored map[string][]string
 	// leftOut has a line for each file or folder that stays behind.
@@ -95,6 +97,7 @@ func (r *skillReader) leaveOut(name, place string) (bool, error) {
 		case name == skilldir.ProcedureName || name == skilldir.SpecName:
 			return false, fmt.Errorf("%s/%s cannot be packed, since %s; to publish the skill, add its files with `git add --force`", r.folder, name, why)
 		default:
+			r.secrets.LearnFile(place)
 			r.leftOut = append(r.leftOut, path.Join(r.folder, name)+": "+why)
 			return true, nil
 		}
@@ -103,7 +106,9 @@ func (r *skillReader) leaveOut(name, place string) (bool, error) {
 }
 
 func (r *skillReader) whyPrivate(dir, name string) (string, error) {
-	if secret.IsFileName(name) || slices.Contains(neverPacked, name) {
+	info, err := os.Stat(filepath.Join(dir, name))
+	isPlainFolder := err == nil && info.IsDir() && name[0] != '.'
+	if (secret.IsFileName(name) && !isPlainFolder) || slices.Contains(neverPacked, name) {
 		return "it is named like a key or an environment file", nil
 	}
 	if _, isAsked := r.ignored[dir]; !isAsked {

@@ -44,14 +44,13 @@ func fitForPack(skill *wiring.Skill, files map[string]file) (warnings []string) 
 	return warnings
 }
 
-// refuseSecrets names each text file that holds a credential. One that is masked would no longer work.
+// refuseSecrets names each file that holds a credential. One that is masked would no longer work.
 func refuseSecrets(secrets *secret.Finder, folder string, files map[string]file) error {
 	var places []string
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		if content := files[name].content; !bytes.Contains(content, []byte{0}) {
-			if kind, line := secrets.First(string(content)); kind != "" {
-				places = append(places, fmt.Sprintf("%s/%s:%d: holds a credential (%s)", folder, name, line, kind))
-			}
+		// Without its zero bytes, UTF-16 and the text in an editor's swap file read like any other.
+		if kind, line := secrets.First(strings.ReplaceAll(string(files[name].content), "\x00", "")); kind != "" {
+			places = append(places, fmt.Sprintf("%s/%s:%d: holds a credential (%s)", folder, name, line, kind))
 		}
 	}
 	if places == nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/usage"
 	"github.com/skillstate/skillstate/internal/ojson"
+	"github.com/skillstate/skillstate/internal/secret"
 	"github.com/skillstate/skillstate/internal/taskdir"
 	"github.com/skillstate/skillstate/runtime/state"
 	"github.com/skillstate/skillstate/runtime/task"
@@ -22,6 +23,8 @@ type Source struct {
 	Task  *task.Task
 	Dir   taskdir.Task
 	Store *state.Store
+	// Secrets masks all that a person or a model wrote. That comes before any format, which may shorten a credential past knowing.
+	Secrets *secret.Finder
 	// Warnings are those of finding the spec.
 	Warnings []string
 }
@@ -63,15 +66,16 @@ const Every = math.MaxInt
 // Read gathers the report, with at most that many revisions. A part that cannot be read becomes a warning.
 func (s Source) Read(revisions int) *Report {
 	r := &Report{
-		Version: version, Info: s.Task.Info(), FirstRevision: s.FirstRevision(),
+		Version: version, Info: s.Task.Info().Masked(s.Secrets.Mask), FirstRevision: s.FirstRevision(),
 		Points: []usage.Point{}, Revisions: []Revision{}, Warnings: append([]string{}, s.Warnings...),
 	}
 	text, err := s.Store.Read()
 	if err == nil {
 		r.State, err = ojson.ParseObject(text)
+		r.State = s.Secrets.MaskJSON(r.State).(*ojson.Object)
 	}
 	if err != nil {
-		r.Warnings = append(r.Warnings, err.Error())
+		r.Warnings = append(r.Warnings, s.Secrets.Mask(err.Error()))
 	}
 	if r.Tokens, err = usage.Read(s.Dir); err != nil {
 		r.Warnings, r.isUsageUnreadable = append(r.Warnings, err.Error()), true
@@ -98,6 +102,7 @@ func (s Source) FirstRevision() int {
 func (s Source) Revisions() iter.Seq[Revision] {
 	return func(yield func(Revision) bool) {
 		for entry := range taskdir.Internals(s.Store).Log() {
+			entry := s.Secrets.MaskJSON(entry).(*ojson.Object)
 			text := func(name string) string { return ojson.As[string](entry, name) }
 			object := func(name string) *ojson.Object { return ojson.As[*ojson.Object](entry, name) }
 			fields := func(how string) []string { return append([]string{}, ojson.Strings(object("changes").Get(how))...) }

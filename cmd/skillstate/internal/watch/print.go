@@ -67,7 +67,7 @@ func (p *printer) catchUp() (isFinished bool, err error) {
 			p.note(p.waiting())
 		}
 	}
-	info := source.Task.Info() // Before the revisions, so that the one which finishes the task is among them.
+	info := source.Task.Info().Masked(source.Secrets.Mask) // Before the revisions, so that the one which finishes the task is among them.
 	for _, revision := range slices.Backward(p.unseen(source)) {
 		if gone := taskreport.Gone(p.next, revision.Number-1); gone != "" {
 			p.note(gone)
