@@ -76,10 +76,11 @@ func TestAnswersAreBounded(t *testing.T) {
 func TestNoControlCharacterReachesATerminal(t *testing.T) {
 	t.Parallel()
 	const noise = `\u001b[2J\u009b\u0007\r\u202e`
-	p := newProject(t, `{"name":"a`+noise+`z","instructions":"i","`+noise+`":1,"schema":{"f`+noise+`":{"default":"`+noise+`"}}}`)
+	p := newProject(t, `{"name":"a`+noise+`z","instructions":"i","schema":{"f`+noise+`":{"default":"`+noise+`"}}}`)
+	p.write("unknown.json", `{"`+noise+`":1}`)
 	outputs := map[string]string{}
 	for _, line := range []string{
-		"init", "start", "status", "status --json", "spec validate", "spec show", "state show", `state patch {"f` + noise + `":1}`,
+		"spec validate unknown.json", "init", "start", "status", "status --json", "spec validate", "spec show", "state show", `state patch {"f` + noise + `":1}`,
 		`state patch {"x` + noise + `":1}`, "state log", "start \x1b", "doctor", "run --steps 1", "report --format text", "report", "\x1b",
 	} {
 		out, _ := p.command(builtCLI(), strings.Fields(line)...).CombinedOutput()
@@ -128,6 +129,8 @@ func TestEveryHookCommandRunsUnderShAndPowerShell(t *testing.T) {
 						payload["tool_response"], want = block(appending("é")), "accepted as revision"
 					} else if handler.Event == "Stop" {
 						payload["last_assistant_message"], want = block(`{"goal":1}`), "goal: must be of type string"
+					} else if handler.Event == "SessionEnd" {
+						want = "{}"
 					}
 					cmd := p.command(shell, "-c", handler.Command)
 					cmd.Stdin = strings.NewReader(string(must(json.Marshal(payload))))

@@ -47,16 +47,11 @@ func TestAStubWithoutItsRuntimeSaysSoOnce(t *testing.T) {
 
 func TestTheReleasesTemplatesStillWork(t *testing.T) {
 	t.Parallel()
-	whole := filepath.Join(released(), "templates")
 	withoutParts := t.TempDir()
-	check(os.CopyFS(withoutParts, os.DirFS(whole)))
+	check(os.CopyFS(withoutParts, os.DirFS(filepath.Join(released(), "templates"))))
 	check(os.RemoveAll(filepath.Join(withoutParts, "js")))
-	for _, c := range [][2]string{{whole, notes}, {withoutParts, notes}, {withoutParts, sharedNotes}} {
-		p := newProject(t, c[1])
-		options := gen.Options{Templates: os.DirFS(c[0])}
-		if c[0] == whole { // A later host's script is refused with the release's parts.
-			options.Hosts = []string{"claude", "codex", "opencode"}
-		}
+	for _, spec := range []string{notes, sharedNotes} {
+		p, options := newProject(t, spec), gen.Options{Templates: os.DirFS(withoutParts)}
 		check(must(merge.Install(merge.Request{Root: p.root, Artifacts: must(gen.Render(p.spec, options))})).Apply())
 		contains(t, p.read(".claude/hooks/skillstate/stop.cjs"), "const SPEC = ")
 		p.patchOnEverySurface()

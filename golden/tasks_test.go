@@ -8,8 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/skillstate/skillstate/gen"
 )
 
 const teamFields = `{"goal":{"type":"string","default":""},"log":{"type":"array","default":[]},"n":{"type":"integer","default":0}}`
@@ -231,11 +229,7 @@ func TestAnEarlierMachineInstallCannotWriteTheWrongTask(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, exclusive)
 	const dir = "../../home/.codex/hooks/skillstate/"
-	for _, a := range must(gen.Render(p.spec, gen.Options{Hosts: []string{"codex"}, Templates: os.DirFS(filepath.Join(released(), "templates"))})) {
-		if isScript(a) {
-			p.write(dir+filepath.Base(a.Path), string(a.Content))
-		}
-	}
+	check(os.CopyFS(p.path(dir), os.DirFS(filepath.Join(released(), "home/.codex/hooks/skillstate"))))
 	p.open("s1").save(`{"task":"x","patch":{"goal":"x"}}`)
 	payload := must(json.Marshal(echo(`{"n":1}`)))
 	earlier := p.command("node", p.path(dir+"post-tool-use.cjs"))
