@@ -13,7 +13,7 @@ import (
 	"github.com/skillstate/skillstate/specs"
 )
 
-// data is what a template is given. docs/go-api.md describes it to people who
+// data is what a template is given. docs/reference/templates.md describes it to people who
 // override templates, so its fields are part of the public contract.
 type data struct {
 	Header   string

@@ -51,7 +51,7 @@ func TestInstallFromTheArchive(t *testing.T) {
 		git config --global user.name test && git config --global user.email test@example.com
 		ln -s "$(node -p process.execPath)" $(for name in npm npx git sh ls; do command -v $name; done) node`)
 	const onlyNode = `export PATH="$PWD/team/node_modules/.bin:$PWD/node" npm_config_offline=true; cd team; `
-	manual.Follow(t, "../docs/team.md", p.path("team"), func(command string) (string, error) {
+	manual.Follow(t, "../docs/guide/team.md", p.path("team"), func(command string) (string, error) {
 		out, err := p.command("sh", "-ec", onlyNode+command).CombinedOutput()
 		return string(out), err
 	})
@@ -90,7 +90,7 @@ func TestGoInstallFromAGitURL(t *testing.T) {
 
 func TestTheManualsProgramBuildsOutside(t *testing.T) {
 	p := outside(t)
-	p.write("main.go", manual.Blocks(t, "../docs/go-api.md", "go")[0].Text)
+	p.write("main.go", manual.Blocks(t, "../docs/reference/go-api.md", "go")[0].Text)
 	out := p.sh(`sed 's|^module .*|module example.com/outside|' "$CHECKOUT/go.mod" > go.mod && cp "$CHECKOUT/go.sum" .
 		go mod edit -require ` + module + `@v0.0.0 -replace "` + module + `=$CHECKOUT" && go run .`)
 	contains(t, out, "revision 1: updated facts", "max_steps after 3 steps")

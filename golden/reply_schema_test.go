@@ -25,7 +25,7 @@ func admitter(spec *specs.Spec) func(patch string) bool {
 	}
 }
 
-// canonical spells a patch that made after of before as docs/run.md asks. It does not look at the schema, so where
+// canonical spells a patch that made after of before as docs/reference/run.md asks. It does not look at the schema, so where
 // that has any constant, it spells every operator out.
 func canonical(before, patch, after *ojson.Object, hasConstants bool) *ojson.Object {
 	spelt := ojson.NewObject()

@@ -16,7 +16,7 @@ import (
 // FileName is the name of the spec at a project's root.
 const FileName = "skill-spec.json"
 
-// Spec is a checked spec. docs/spec.md describes the members.
+// Spec is a checked spec. docs/reference/spec.md describes the members.
 type Spec struct {
 	ID           string `json:"id"`
 	Name         string `json:"name"`

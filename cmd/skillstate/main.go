@@ -1,5 +1,5 @@
 // Command skillstate generates, from one spec, the files that let a coding agent
-// keep a validated state, and splices them into a project. docs/cli.md is its manual.
+// keep a validated state, and splices them into a project. docs/reference/cli.md is its manual.
 package main
 
 import (

@@ -85,12 +85,12 @@ func unchanged(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 func TestEveryCommandHasAnExampleAndIsInTheManual(t *testing.T) {
-	manual, _ := os.ReadFile("../../docs/cli.md")
+	manual, _ := os.ReadFile("../../docs/reference/cli.md")
 	for queue := newRoot().Commands(); len(queue) > 0; queue = queue[1:] {
 		cmd := queue[0]
 		queue = append(queue, cmd.Commands()...)
 		if !strings.Contains(cmd.Example, cmd.CommandPath()) || !strings.Contains(string(manual), "`"+strings.TrimPrefix(cmd.CommandPath(), "skillstate ")) {
-			t.Errorf("%s lacks an example, or its line in docs/cli.md", cmd.CommandPath())
+			t.Errorf("%s lacks an example, or its line in docs/reference/cli.md", cmd.CommandPath())
 		}
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/skillstate/skillstate/golden/manual"
 )
 
-const headlessPage = "../../docs/headless.md"
+const headlessPage = "../../docs/guide/headless.md"
 
 // runHeadlessJob puts a command between the page's first and last, in a clone that nobody has trusted.
 func runHeadlessJob(t *testing.T, p *project, host harness.Host, command string, script ...harness.Reply) []harness.Request {

@@ -1,5 +1,5 @@
 // Package disk is the one way into a state folder, and writes every file that
-// must be replaced in one step. templates/js/folder is its twin, and docs/state.md
+// must be replaced in one step. templates/js/folder is its twin, and docs/reference/storage.md
 // has the rules that they share.
 //
 // A clone can hold any link. So a [Folder] refuses a link on the way to a name, and

@@ -16,7 +16,7 @@ const (
 
 // Reply describes {state_patch, action} for a state of the given schema. It uses only the keywords that servers can
 // turn into a grammar, so it admits more than validation does, but refuses no patch in its canonical spelling.
-// docs/run.md says what that is.
+// docs/reference/run.md says what that is.
 func Reply(stateSchema []byte) (string, error) {
 	root, err := ojson.Parse(stateSchema)
 	if err != nil {

@@ -1,5 +1,5 @@
 // Package taskdir knows the files that make a folder a task: its record, its line in
-// the index, and who holds it. docs/tasks.md has their formats, which the scripts share.
+// the index, and who holds it. docs/reference/storage.md has their formats, which the scripts share.
 //
 // Packages state and task both build on it. Start with [Task].
 package taskdir

@@ -12,7 +12,7 @@ import (
 	"github.com/skillstate/skillstate/internal/ojson"
 )
 
-// UsageVersion is that of the usage file, whose form docs/usage.md gives.
+// UsageVersion is that of the usage file, whose form docs/reference/storage.md gives.
 const UsageVersion = 2
 
 // CheckUsage holds the text of a usage file to its form, of this version or the first.

@@ -1,5 +1,5 @@
 // Package task keeps several pieces of work in one project, each with its own state.
-// docs/tasks.md has the rules, which the generated scripts share.
+// docs/guide/tasks.md has the rules, which the generated scripts share.
 //
 // [Resolve] finds the task that a call reaches, and [Open] one by its name. [Task.Store]
 // then gives its state, and [Task.Finish] ends it. [Create], [List], [Import],

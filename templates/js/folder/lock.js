@@ -11,7 +11,7 @@ const STALE_MS = 10_000;
 const PATIENCE_MS = 20_000;
 
 /**
- * Runs an action while holding `<name>.lock`. docs/state.md has the protocol.
+ * Runs an action while holding `<name>.lock`. docs/reference/storage.md has the protocol.
  * @template T
  * @param {Folder} folder
  * @param {string} name

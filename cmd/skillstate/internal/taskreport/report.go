@@ -1,4 +1,4 @@
-// Package taskreport tells what a task did and cost. docs/report.md is its manual.
+// Package taskreport tells what a task did and cost. docs/guide/reports.md is its manual.
 //
 // [Source.Read] gathers a [Report], which marshals to the JSON format and has a method for each other one.
 package taskreport

@@ -1,5 +1,5 @@
 // Package usage reads what the generated scripts have recorded of a task's requests, and adds those of `run`.
-// docs/usage.md has the format. Start with [Read].
+// docs/reference/storage.md has the format. Start with [Read].
 package usage
 
 import (

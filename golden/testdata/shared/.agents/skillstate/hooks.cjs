@@ -1446,7 +1446,7 @@ function projectFor(project, session, earlier) {
 const STALE_MS = 10_000;
 const PATIENCE_MS = 20_000;
 
-/** Runs an action while holding `<name>.lock`. docs/state.md has the protocol. */
+/** Runs an action while holding `<name>.lock`. docs/reference/storage.md has the protocol. */
 function withLock(folder, name, action) {
   const file = pathToWrite(folder, name);
   const lock = `${name}.lock`;
