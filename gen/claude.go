@@ -15,7 +15,7 @@ func claude() Host {
 			"Allow its tools: add mcp__skillstate in /permissions, or pass --allowedTools mcp__skillstate.",
 		},
 		SkillFolders:   []string{".claude/skills"},
-		runtimeEntries: []string{"claude/bridge.js:serveBridge"},
+		runtimeEntries: []string{"hosts/claude/bridge.js:serveBridge"},
 		plan:           planClaude,
 	}
 }

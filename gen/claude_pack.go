@@ -45,7 +45,7 @@ func (p Pack) folderName(skill *specs.Spec) string {
 
 // packChunk is the code that only a pack has.
 var packChunk = bundle.Chunk{File: "pack.cjs", Leaf: true, Entries: []string{
-	"pack/enrol.js:readPack", "claude/pack.js:runPackHook", "claude/pack.js:packScript", "claude/pack.js:bridgeTools",
+	"hosts/claude/pack-enrol.js:readPack", "hosts/claude/pack-hooks.js:runPackHook", "hosts/claude/pack-hooks.js:packScript", "hosts/claude/pack-hooks.js:bridgeTools",
 }}
 
 var (

@@ -21,13 +21,13 @@ func codex() Host {
 		ExperimentalCuts: true,
 		// --enable would replace the table's messages, and the user's own config would reach projects that have no hooks.
 		CutsStep:       "For cuts, trust the hooks first, then start or resume with `codex -c features.token_budget.enabled=true`. Without that flag history is not cut.",
-		runtimeEntries: []string{"hooks/reset.js:runResetHook", briefSessionStart, codexResets},
+		runtimeEntries: []string{"surface/hook/called-reset.js:runResetHook", briefSessionStart, codexResets},
 		plan:           planCodex,
 		planMachine:    func(b *builder, home string) { planCodexLayer(b, "", "hooks/skillstate", home) },
 	}
 }
 
-const codexResets = "codex/resets.js:CODEX_RESETS"
+const codexResets = "hosts/codex/resets.js:CODEX_RESETS"
 
 func planCodex(b *builder) {
 	dir := b.scriptDir(".codex/hooks/skillstate")

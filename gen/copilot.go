@@ -27,7 +27,7 @@ func copilot() Host {
 	}
 }
 
-const copilotAdapter = "hosts/copilot.js:COPILOT"
+const copilotAdapter = "hosts/copilot/adapter.js:COPILOT"
 
 // copilotBindings has no preToolUse, whose failure would deny the user's call.
 func copilotBindings() []binding {
@@ -36,14 +36,14 @@ func copilotBindings() []binding {
 	}
 	return []binding{
 		// Of the hooks at userPromptSubmitted only the last is heard, so ours and the user's would displace each other.
-		own("userPromptTransformed", "copilot/events.js:promptTransformed"),
-		own("preMcpToolCall", "copilot/events.js:serverCalled"),
+		own("userPromptTransformed", "hosts/copilot/events.js:promptTransformed"),
+		own("preMcpToolCall", "hosts/copilot/events.js:serverCalled"),
 		// For every tool, since any result may be the first after a compaction.
-		own("postToolUse", "copilot/events.js:toolAnswered"),
-		own("postToolUseFailure", "copilot/events.js:toolAnswered"),
-		own("preCompact", "hooks/recover.js:noteCompaction"),
-		own("agentStop", "copilot/events.js:agentStopped"),
-		own("sessionEnd", "copilot/events.js:sessionClosed"),
+		own("postToolUse", "hosts/copilot/events.js:toolAnswered"),
+		own("postToolUseFailure", "hosts/copilot/events.js:toolAnswered"),
+		own("preCompact", "surface/hook/after-compaction.js:noteCompaction"),
+		own("agentStop", "hosts/copilot/events.js:agentStopped"),
+		own("sessionEnd", "hosts/copilot/events.js:sessionClosed"),
 	}
 }
 

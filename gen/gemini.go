@@ -21,20 +21,20 @@ func gemini() Host {
 	}
 }
 
-const geminiAdapter = "hosts/gemini.js:GEMINI"
+const geminiAdapter = "hosts/gemini/adapter.js:GEMINI"
 
 func geminiBindings() []binding {
 	on := func(event, matcher, handler string) binding {
 		return binding{hook{Name: event, Handler: handler}, event, matcher}
 	}
 	return []binding{
-		on("SessionStart", "clear", "hooks/force.js:boundAfterClear"),
-		on("BeforeAgent", "", "gemini/events.js:beforeAgent"),
-		on("BeforeModel", "", "gemini/events.js:beforeModel"),
-		on("BeforeTool", "", "gemini/events.js:beforeTool"),
-		on("AfterTool", "", "gemini/events.js:afterTool"),
-		on("AfterAgent", "", "gemini/events.js:afterAgent"),
-		on("SessionEnd", "", "gemini/events.js:afterSession"),
+		on("SessionStart", "clear", "surface/hook/forced-reset.js:boundAfterClear"),
+		on("BeforeAgent", "", "hosts/gemini/events.js:beforeAgent"),
+		on("BeforeModel", "", "hosts/gemini/events.js:beforeModel"),
+		on("BeforeTool", "", "hosts/gemini/events.js:beforeTool"),
+		on("AfterTool", "", "hosts/gemini/events.js:afterTool"),
+		on("AfterAgent", "", "hosts/gemini/events.js:afterAgent"),
+		on("SessionEnd", "", "hosts/gemini/events.js:afterSession"),
 	}
 }
 

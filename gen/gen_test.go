@@ -72,7 +72,7 @@ func TestAnEmptyFolderOfOverridesChangesNothing(t *testing.T) {
 }
 
 func TestAnOverrideMayPipeTheCode(t *testing.T) {
-	own := fstest.MapFS{"shared/mcp-server.cjs.tmpl": {Data: []byte(`{{ require "mcp/server.js:serveMcp" | indent 2 }}`)}}
+	own := fstest.MapFS{"shared/mcp-server.cjs.tmpl": {Data: []byte(`{{ require "surface/mcp/server.js:serveMcp" | indent 2 }}`)}}
 	if got := string(render(t, gen.Options{Templates: own}, "claude/mcp-server").Content); !strings.Contains(got, "\n  \"use strict\";\n") {
 		t.Errorf("%.300s", got)
 	}

@@ -22,13 +22,13 @@ type hook struct {
 
 // Our hooks. A host's binding gives each its event.
 var (
-	promptHook       = hook{Name: "user-prompt-submit", Handler: "hooks/inject.js:userPromptSubmit"}
-	sessionStartHook = hook{Name: "session-start-compact", Handler: "hooks/inject.js:sessionStartCompact"}
-	preCompactHook   = hook{Name: "pre-compact", Handler: "hooks/inject.js:preCompact"}
-	preToolHook      = hook{Name: "pre-tool-use", Handler: "hooks/inject.js:preToolUse"}
-	postToolHook     = hook{Name: "post-tool-use", Handler: "hooks/apply.js:postToolUse"}
-	stopHook         = hook{Name: "stop", Handler: "hooks/apply.js:stop"}
-	sessionEndHook   = hook{Name: "session-end", Handler: "hooks/end.js:sessionEnd"}
+	promptHook       = hook{Name: "user-prompt-submit", Handler: "surface/hook/inject.js:userPromptSubmit"}
+	sessionStartHook = hook{Name: "session-start-compact", Handler: "surface/hook/inject.js:sessionStartCompact"}
+	preCompactHook   = hook{Name: "pre-compact", Handler: "surface/hook/inject.js:preCompact"}
+	preToolHook      = hook{Name: "pre-tool-use", Handler: "surface/hook/inject.js:preToolUse"}
+	postToolHook     = hook{Name: "post-tool-use", Handler: "surface/hook/apply.js:postToolUse"}
+	stopHook         = hook{Name: "stop", Handler: "surface/hook/apply.js:stop"}
+	sessionEndHook   = hook{Name: "session-end", Handler: "surface/hook/end.js:sessionEnd"}
 )
 
 // binding has a host run a hook at an event. A hook may have several.
@@ -81,7 +81,7 @@ const (
 	serverRole = "mcp-server"
 	cutsHook   = "cuts"
 	// briefSessionStart takes the place of the session-start hook's handler beside it.
-	briefSessionStart = "hooks/reset.js:briefSessionStart"
+	briefSessionStart = "surface/hook/called-reset.js:briefSessionStart"
 )
 
 // group is one entry of a host's config.

@@ -31,7 +31,7 @@ func TestOneScriptServesEveryEventAndTheServer(t *testing.T) {
 		b := &builder{data: data{Header: header, Host: "other", Constant: "null", Shared: shared}}
 		b.hooks(hookSetup{
 			config: Artifact{Name: "other/hooks", Kind: Hooks, Path: "hooks.json"}, template: "shared/hooks.json.tmpl", timeoutUnit: time.Second,
-			dir: ".other", oneScript: "hooks/claim.js:once", scriptWords: func(script string) string { return script },
+			dir: ".other", oneScript: "surface/hook/once.js:once", scriptWords: func(script string) string { return script },
 			bindings: []binding{{postToolHook, "After", ""}, {postToolHook, "Failed", ""}},
 		})
 		artifacts, err := b.render(templates.FS())

@@ -18,20 +18,20 @@ const runtimeDir = ".agents/skillstate"
 // its entries need and the ones before it lack, so a hook loads little that it does not use.
 var commonChunks = []bundle.Chunk{
 	{File: "hooks.cjs", Entries: []string{
-		"hooks/run.js:runHook", "hooks/claim.js:once", "project.js:readCompiledSpec",
+		"surface/hook/run.js:runHook", "surface/hook/once.js:once", "state/project.js:readCompiledSpec",
 		promptHook.Handler, sessionStartHook.Handler, preCompactHook.Handler, preToolHook.Handler,
 	}},
-	{File: "patch.cjs", Entries: []string{postToolHook.Handler, "hooks/apply.js:saveClosingPatch", "hooks/recover.js:guideForResult"}},
+	{File: "patch.cjs", Entries: []string{postToolHook.Handler, "surface/hook/apply.js:saveClosingPatch", "surface/hook/after-compaction.js:guideForResult"}},
 	{File: "usage.cjs", Entries: []string{stopHook.Handler, sessionEndHook.Handler, "usage/tokens.js:splitInput"}},
-	{File: "server.cjs", Entries: []string{"mcp/server.js:serveMcp"}},
+	{File: "server.cjs", Entries: []string{"surface/mcp/server.js:serveMcp"}},
 	{File: "bounded.cjs", Entries: []string{
-		"bounded/commands.js:runSessionCommand", "bounded/steps.js:takePrompt", "bounded/steps.js:checkCall", "bounded/steps.js:reviewHistory",
-		"bounded/steps.js:makeCut", "bounded/steps.js:saveAndAnnounce", "bounded/ledger.js:IMAGE_CHARS",
-		"hooks/reset.js:resetCallOf", "hooks/reset.js:reviewTranscript", "hooks/reframe.js:cutAndQuote",
+		"surface/plugin/commands.js:runSessionCommand", "cuts/steps.js:takePrompt", "cuts/steps.js:checkCall", "cuts/steps.js:reviewHistory",
+		"cuts/steps.js:makeCut", "cuts/steps.js:saveAndAnnounce", "cuts/ledger.js:IMAGE_CHARS",
+		"surface/hook/called-reset.js:resetCallOf", "surface/hook/called-reset.js:reviewTranscript", "surface/hook/quoting-frame.js:cutAndQuote",
 	}},
 	{File: "plugin.cjs", Entries: []string{
-		"plugin/core.js:createCore", "plugin/core.js:COMMAND_DESCRIPTION", "plugin/tools.js:NATIVE_TOOLS", "plugin/tools.js:inputSchema",
-		"plugin/messages.js:unknownShape", "plugin/messages.js:skillOrder", "plugin/messages.js:attachedOrder",
+		"surface/plugin/core.js:createCore", "surface/plugin/core.js:COMMAND_DESCRIPTION", "surface/plugin/tools.js:NATIVE_TOOLS", "surface/plugin/tools.js:inputSchema",
+		"surface/plugin/messages.js:unknownShape", "surface/plugin/messages.js:skillOrder", "surface/plugin/messages.js:attachedOrder",
 	}},
 }
 

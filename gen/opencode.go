@@ -17,7 +17,7 @@ func opencode() Host {
 		SkillFolders: opencodeSkillFolders(), NeedsFrontMatter: true,
 		// OpenCode 1 has none, so the plugin sets it there.
 		SessionVariable: "OPENCODE_SESSION_ID",
-		runtimeEntries:  []string{"opencode/plugin.js:opencodePlugin"},
+		runtimeEntries:  []string{"hosts/opencode/plugin.js:opencodePlugin"},
 		plan:            planOpencode,
 	}
 }

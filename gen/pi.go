@@ -9,7 +9,7 @@ func pi() Host {
 		Cuts:            true,
 		NextSteps:       []string{"Start Pi at the project's root, and trust the folder; with --print, pass --approve."},
 		SkillFolders:    []string{".agents/skills", ".pi/skills"}, NeedsFrontMatter: true,
-		runtimeEntries: []string{"pi/extension.js:piExtension"},
+		runtimeEntries: []string{"hosts/pi/extension.js:piExtension"},
 		plan:           planPi,
 	}
 }

@@ -91,7 +91,7 @@ func TestClaudeSavesItsRemindersAndKeepsAReplyThatLooksLikeAFrame(t *testing.T) 
 		const api = [{ role: "user", content: "go" }, { role: "assistant" }, { role: "user", content: [result] }];
 		const { entries, rowsAfterCut } = await readHistory({ session: { messages: async () => api } }, rows, "go");
 		console.log(entries[1].text, JSON.stringify(rowsAfterCut("frame", 2)));`,
-		must(filepath.Abs("../templates/js/claude/transcript.js")))))
+		must(filepath.Abs("../templates/js/hosts/claude/transcript.js")))))
 	contains(t, got, "THE NEWS", "out b")
 }
 

@@ -8,7 +8,7 @@ import (
 	"io/fs"
 )
 
-//go:embed */*.tmpl js/*.js js/*/*.js
+//go:embed */*.tmpl js/*/*.js js/*/*/*.js
 var files embed.FS
 
 // FS returns the templates and the JavaScript parts.

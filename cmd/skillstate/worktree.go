@@ -13,7 +13,7 @@ import (
 var worktreeLink = regexp.MustCompile(`^gitdir: (.+)[\\/]\.git[\\/]worktrees[\\/][^\\/]+$`)
 
 // sessionProject is the main checkout, in a git worktree and the shell of a session that
-// was bound before it moved there. templates/js/worktree.js has the same rule.
+// was bound before it moved there. templates/js/session/worktree.js has the same rule.
 func sessionProject(project state.Project) state.Project {
 	link, _ := os.ReadFile(filepath.Join(project.Root, ".git")) // a folder, except in a worktree
 	match := worktreeLink.FindSubmatch(link)

@@ -1,13 +1,13 @@
 // Plays workloads to the real cut rule and gate, and prices the requests. stdin has the spec and the cases.
 import fs from "node:fs";
-import { decideOnCut, noteCut, notePatch } from "../../templates/js/bounded/cut.js";
-import { askingText, briefingText, frameText } from "../../templates/js/bounded/frame.js";
-import { denialOf } from "../../templates/js/bounded/gate.js";
-import { CODEX_RESETS } from "../../templates/js/codex/resets.js";
-import { GEMINI_RESETS } from "../../templates/js/gemini/resets.js";
-import { CLAUDE_COSTS, CLAUDE_TOOLS } from "../../templates/js/hosts/claude.js";
-import { OPENCODE_COSTS, OPENCODE_TOOLS } from "../../templates/js/hosts/opencode.js";
-import { PI_COSTS, PI_TOOLS } from "../../templates/js/hosts/pi.js";
+import { decideOnCut, noteCut, notePatch } from "../../templates/js/cuts/cut.js";
+import { askingText, briefingText, frameText } from "../../templates/js/cuts/frame.js";
+import { denialOf } from "../../templates/js/cuts/gate.js";
+import { CLAUDE_COSTS, CLAUDE_TOOLS } from "../../templates/js/hosts/claude/adapter.js";
+import { CODEX_RESETS } from "../../templates/js/hosts/codex/resets.js";
+import { GEMINI_RESETS } from "../../templates/js/hosts/gemini/resets.js";
+import { OPENCODE_COSTS, OPENCODE_TOOLS } from "../../templates/js/hosts/opencode/adapter.js";
+import { PI_COSTS, PI_TOOLS } from "../../templates/js/hosts/pi/adapter.js";
 
 // In bytes, as measured in the real hosts: what stays cached across a cut, what is sent anew, our own text in the first
 // request, and what a work step and a patch take beside their content.

@@ -238,9 +238,9 @@ func realEntries(t testing.TB, source fs.FS) (entries []string) {
 	files, _ := fs.Glob(source, "*/*.tmpl")
 	for _, file := range files {
 		text, _ := fs.ReadFile(source, file)
-		entries = append(entries, regexp.MustCompile(`[\w/]+\.js:\w+`).FindAllString(string(text), -1)...)
+		entries = append(entries, regexp.MustCompile(`[\w/-]+\.js:\w+`).FindAllString(string(text), -1)...)
 	}
-	files, _ = fs.Glob(source, "js/hooks/*.js")
+	files, _ = fs.Glob(source, "js/surface/hook/*.js")
 	for _, file := range files {
 		text, _ := fs.ReadFile(source, file)
 		for _, match := range regexp.MustCompile(`(?m)^export (?:function|const) (\w+)`).FindAllStringSubmatch(string(text), -1) {

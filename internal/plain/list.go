@@ -5,7 +5,7 @@ import (
 	"unicode/utf16"
 )
 
-// Shorten keeps the first limit UTF-16 units of text, as templates/js/text.js does.
+// Shorten keeps the first limit UTF-16 units of text, as templates/js/lib/text.js does.
 func Shorten(text string, limit int) string {
 	if len(text) > limit {
 		if units := utf16.Encode([]rune(text)); len(units) > limit {

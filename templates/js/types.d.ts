@@ -507,7 +507,7 @@ interface ToolCall {
   store: Store;
   caller: Caller;
   origin: Origin;
-  server: { protocolVersion: string; writes: number; sighting?: import("./watch.js").Sighting };
+  server: { protocolVersion: string; writes: number; sighting?: import("./session/deleted-state.js").Sighting };
 }
 
 interface Tool {

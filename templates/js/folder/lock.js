@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import nodePath from "node:path";
-import { codeOf, pause } from "../files.js";
+import { codeOf, pause } from "../lib/files.js";
 import { lstat, pathIn, readRecord } from "./read.js";
 import { pathToWrite, prepare, putFile, removeFile, TEMP_SUFFIX, tempName, unlink } from "./write.js";
 

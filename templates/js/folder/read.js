@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import nodePath from "node:path";
-import { readText } from "../files.js";
-import { isObject } from "../json.js";
+import { readText } from "../lib/files.js";
+import { isObject } from "../lib/json.js";
 
 const TOP_NAMES =
   /^(?:\.gitignore|\.prettierrc|agents|backups|bindings|checkpoints|global|history|packed|processes|revisions|runs|sessions|tasks|(?:skillstate|tasks?|domain|bounded|claims|usage|install-manifest|\.session-meta|\.diff-baseline)\.json)(?:\..+)?$/;

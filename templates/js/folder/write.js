@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import nodePath from "node:path";
-import { codeOf, retryWhileBusy } from "../files.js";
+import { codeOf, retryWhileBusy } from "../lib/files.js";
 import { fileIn, lstat, namesIn, pathIn, readOwnText } from "./read.js";
 
 const PRIVATE = 0o600;

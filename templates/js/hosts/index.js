@@ -1,9 +1,9 @@
-import { CLAUDE_METER } from "../claude/usage.js";
-import { CODEX_METER } from "../codex/usage.js";
-import { openProject, readCompiledSpec } from "../project.js";
-import { CLAUDE } from "./claude.js";
-import { CODEX } from "./codex.js";
-import { OPENCODE_MCP } from "./opencode.js";
+import { openProject, readCompiledSpec } from "../state/project.js";
+import { CLAUDE } from "./claude/adapter.js";
+import { CLAUDE_METER } from "./claude/usage.js";
+import { CODEX } from "./codex/adapter.js";
+import { CODEX_METER } from "./codex/usage.js";
+import { OPENCODE_MCP } from "./opencode/adapter.js";
 
 /**
  * The adapters of the hosts with a script for each hook, whose templates give only a name.

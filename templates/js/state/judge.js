@@ -1,6 +1,6 @@
-import { canonical, equal, isObject, pathText, typeOf, unmatched } from "../json.js";
-import { parseExact } from "../numbers.js";
-import { firstFew, shorten } from "../text.js";
+import { canonical, equal, isObject, pathText, typeOf, unmatched } from "../lib/json.js";
+import { parseExact } from "../lib/numbers.js";
+import { firstFew, shorten } from "../lib/text.js";
 import { mergePatch } from "./merge.js";
 import { UNSAFE_KEY, unstorable } from "./storable.js";
 import { validate } from "./validate.js";

@@ -1,5 +1,5 @@
-import { canonical, equal, isObject, own, pathText, typeOf, unmatched } from "../json.js";
-import { isInexactSum } from "../numbers.js";
+import { canonical, equal, isObject, own, pathText, typeOf, unmatched } from "../lib/json.js";
+import { isInexactSum } from "../lib/numbers.js";
 import { isUnsafe, TOO_LARGE } from "./storable.js";
 
 /** @typedef {{protectedFields: string[], rewritten: string[], faults: Fault[], warnings: string[]}} Merging */

@@ -1,10 +1,10 @@
 import fs from "node:fs";
 import nodePath from "node:path";
-import { cleanName, decodeText } from "../files.js";
 import { hasDir, isStateFile, lstat, pathIn, readBytes, readOwnText, readRecord } from "../folder/read.js";
-import { isObject, reasonOf } from "../json.js";
-import { replaceInexact } from "../numbers.js";
-import { shorten } from "../text.js";
+import { cleanName, decodeText } from "../lib/files.js";
+import { isObject, reasonOf } from "../lib/json.js";
+import { replaceInexact } from "../lib/numbers.js";
+import { shorten } from "../lib/text.js";
 
 /**
  * @param {Task} task

@@ -1,6 +1,6 @@
 import { namesIn, readRecord } from "../folder/read.js";
 import { removeFile, writeRecord } from "../folder/write.js";
-import { isObject } from "../json.js";
+import { isObject } from "../lib/json.js";
 import { renameFields } from "./read.js";
 
 const KEPT_REVISIONS = 200;

@@ -1,5 +1,5 @@
-import { REPEATED } from "../json.js";
-import { isInexact } from "../numbers.js";
+import { REPEATED } from "../lib/json.js";
+import { isInexact } from "../lib/numbers.js";
 
 const MAX_DEPTH = 64;
 

@@ -1,4 +1,4 @@
-import { canonical, equal, isObject, own, pathText, typeOf } from "../json.js";
+import { canonical, equal, isObject, own, pathText, typeOf } from "../lib/json.js";
 import { matchesPattern } from "./pattern.js";
 
 /**

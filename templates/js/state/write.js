@@ -1,10 +1,10 @@
 import { withLock } from "../folder/lock.js";
 import { hasDir } from "../folder/read.js";
 import { writeRecord, writeText } from "../folder/write.js";
-import { equal, pathText, reasonOf } from "../json.js";
-import { replaceInexact } from "../numbers.js";
-import { reopenTask } from "../tasks/records.js";
-import { shorten } from "../text.js";
+import { equal, pathText, reasonOf } from "../lib/json.js";
+import { replaceInexact } from "../lib/numbers.js";
+import { shorten } from "../lib/text.js";
+import { reopenTask } from "../task/records.js";
 import { changesOf, judgePatch } from "./judge.js";
 import { currentState, homeOfState, isEnding, metaName, readMeta, readStateText, stateName } from "./read.js";
 import { addRevision, lastRevision, readRevision } from "./revisions.js";

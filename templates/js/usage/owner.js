@@ -1,7 +1,7 @@
 import { isFinalized, openStore, readMeta } from "../state/read.js";
 import { revisionsSince } from "../state/revisions.js";
-import { isKept } from "../tasks/finish.js";
-import { isTaskName, MAIN, openTask, readTask } from "../tasks/open.js";
+import { isKept } from "../task/finish.js";
+import { isTaskName, MAIN, openTask, readTask } from "../task/open.js";
 
 /**
  * A session's patches in this turn, oldest first, back to the last before a time on each task.

@@ -1,5 +1,5 @@
 import { readRecord } from "../folder/read.js";
-import { openTask, usageFile } from "../tasks/open.js";
+import { openTask, usageFile } from "../task/open.js";
 import { keptCopyOfMain } from "./owner.js";
 import { tokensOf } from "./tokens.js";
 

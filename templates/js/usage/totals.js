@@ -1,7 +1,7 @@
 import { withLock } from "../folder/lock.js";
 import { readBytes, readRecord } from "../folder/read.js";
 import { writeRecord, writeText } from "../folder/write.js";
-import { usageFile } from "../tasks/open.js";
+import { usageFile } from "../task/open.js";
 import { thinPoints } from "./points.js";
 import { addUp, isCount, TOKEN_KINDS, tokensOf } from "./tokens.js";
 

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import nodePath from "node:path";
-import { pause } from "../files.js";
+import { pause } from "../lib/files.js";
 import { recordRequests } from "./record.js";
 import { newRows } from "./rows.js";
 import { contextSizeOf, TOKEN_KINDS, tokensOf } from "./tokens.js";

@@ -1,5 +1,5 @@
 // Package bounding turns bounded history on and off. It writes the switch that the
-// plugins obey, and reads what they record of each bounded session; templates/js/bounded has the
+// plugins obey, and reads what they record of each bounded session; templates/js/cuts has the
 // other side.
 package bounding
 

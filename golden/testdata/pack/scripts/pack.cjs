@@ -13,7 +13,7 @@ const { CLAUDE_METER, recordTranscripts } = require("./usage.cjs");
 const fs = require("node:fs");
 const nodePath = require("node:path");
 
-// ---- pack/enrol.js ----
+// ---- hosts/claude/pack-enrol.js ----
 
 function readPack(root, name) {
   const dir = `${root}/scripts`;
@@ -57,7 +57,7 @@ function refreshEnrolment(project, pack) {
   }
 }
 
-// ---- pack/serving.js ----
+// ---- hosts/claude/pack-serving.js ----
 
 /**
  * The pack whose hooks serve a session: the one that it invoked last, else the one that its task is from. There is none
@@ -73,7 +73,7 @@ function servingPack(project, caller) {
   return isIdle ? undefined : (pack ?? task.skill?.compiled.skill.pack);
 }
 
-// ---- pack/tools.js ----
+// ---- hosts/claude/pack-tools.js ----
 
 const DESCRIPTIONS = {
   "state.get":
@@ -100,13 +100,13 @@ const toolsOfPack = (tools, pack) =>
     },
   }));
 
-// ---- claude/settings.js ----
+// ---- hosts/claude/settings.js ----
 
 /** Whether these settings run a project's generated hooks. */
 const runsOurHooks = (settings) =>
   JSON.stringify(settings?.hooks?.UserPromptSubmit ?? []).includes("skillstate/user-prompt-submit.cjs");
 
-// ---- claude/pack.js ----
+// ---- hosts/claude/pack-hooks.js ----
 
 /** The first generation of a project's scripts that finds a pack's skills. */
 const KNOWS_PACKS = 6;

@@ -19,15 +19,15 @@ const {
 const fs = require("node:fs");
 const nodePath = require("node:path");
 
-// ---- hosts/claude.js ----
+// ---- hosts/claude/adapter.js ----
 
 const CLAUDE_COSTS = { prompt: 50_000, resent: 300, stepsApart: 3 };
 
-// ---- claude/orders.js ----
+// ---- hosts/claude/orders.js ----
 
 const HOOK_LABEL = "What a hook said";
 
-// ---- claude/wizard.js ----
+// ---- hosts/claude/wizard.js ----
 
 const itemsOf = (answer) => (answer === "none" ? [] : (answer.replace(/\s*:\s*/g, ":").match(/[^\s,+]+/g) ?? []));
 
@@ -68,7 +68,7 @@ function buildDomain(wizard, name, answers) {
   };
 }
 
-// ---- claude/bridge.js ----
+// ---- hosts/claude/bridge.js ----
 
 const HOOK_ORDERS = 6;
 

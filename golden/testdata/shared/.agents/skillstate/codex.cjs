@@ -14,7 +14,7 @@ const {
 } = require("./bounded.cjs");
 const fs = require("node:fs");
 
-// ---- hooks/reframe.js ----
+// ---- surface/hook/quoting-frame.js ----
 
 /** The frame after a reset, whether we asked for it or the host reached its limit. */
 function frameAfterReset(call) {
@@ -52,7 +52,7 @@ function frameFromTranscript({ main, event }) {
   }
 }
 
-// ---- hooks/reset.js ----
+// ---- surface/hook/called-reset.js ----
 
 /** A model that has patched is asked this often for the reset, and then not before its next patch. */
 const MAX_RESET_NOTES = 3;
@@ -171,7 +171,7 @@ function runResetHook(script, resets) {
   } catch {} // The host has stopped listening.
 }
 
-// ---- codex/rollout.js ----
+// ---- hosts/codex/rollout.js ----
 
 const COMPACTED_ROW = /^.{0,80}"type":"compacted"/;
 
@@ -321,7 +321,7 @@ function readRollout(file, compactions) {
 
 const isSummaryItem = (item) => item.type.includes("compaction");
 
-// ---- codex/resets.js ----
+// ---- hosts/codex/resets.js ----
 
 const CODEX_MOMENTS = {
   UserPromptSubmit: "prompt",

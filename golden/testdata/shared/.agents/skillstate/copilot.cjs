@@ -11,7 +11,7 @@ const { guideForResult, postToolUse, saveClosingPatch, toldSoFar } = require("./
 const { recordTranscripts, splitInput } = require("./usage.cjs");
 const fs = require("node:fs");
 
-// ---- copilot/files.js ----
+// ---- hosts/copilot/files.js ----
 
 const MAX_READ_BYTES = 16 * 1024 * 1024;
 const TRANSCRIPT_TAIL_BYTES = 1024 * 1024;
@@ -65,7 +65,7 @@ function savedOutput(preview) {
   return file && hostFileTail(file, MAX_READ_BYTES);
 }
 
-// ---- hosts/copilot.js ----
+// ---- hosts/copilot/adapter.js ----
 
 /** What the terminal makes of `/NAME`, anywhere in a prompt. */
 const EXPANDED_SKILL =
@@ -135,7 +135,7 @@ const COPILOT = {
   },
 };
 
-// ---- hooks/recover.js ----
+// ---- surface/hook/after-compaction.js ----
 
 /** Where an event precedes a compaction. The model loses what it was told, but the revision that it last saw still counts. */
 function noteCompaction({ store, caller }) {
@@ -146,7 +146,7 @@ function noteCompaction({ store, caller }) {
   return {};
 }
 
-// ---- copilot/usage.js ----
+// ---- hosts/copilot/usage.js ----
 
 const COPILOT_METER = {
   find: (session) => hostSessionFile(session, "events.jsonl"),
@@ -166,7 +166,7 @@ const COPILOT_METER = {
   },
 };
 
-// ---- copilot/events.js ----
+// ---- hosts/copilot/events.js ----
 
 const CLEAR_MS = 5000;
 

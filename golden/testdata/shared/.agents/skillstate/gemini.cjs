@@ -19,7 +19,7 @@ const {
 const fs = require("node:fs");
 const nodePath = require("node:path");
 
-// ---- gemini/chat.js ----
+// ---- hosts/gemini/chat.js ----
 
 /** Gemini CLI sends a hook's reason to go on as if the user had typed it, so ours begin with this. */
 const REASON_MARK = "[skillstate] ";
@@ -90,7 +90,7 @@ function agentOfCall({ transcript_path: file, session_id: session, tool_name: to
   return makers[0]?.replace(/\.jsonl$/, "");
 }
 
-// ---- hosts/gemini.js ----
+// ---- hosts/gemini/adapter.js ----
 
 const GEMINI_SHELL = "run_shell_command";
 
@@ -184,7 +184,7 @@ const GEMINI = {
   },
 };
 
-// ---- hooks/force.js ----
+// ---- surface/hook/forced-reset.js ----
 
 const asResetCall = (resets, { store, event, payload }) =>
   resetCallOf(resets, store, { ...event, ...resets.read(payload) });
@@ -262,7 +262,7 @@ function takeFrame(resets, { store, caller: { session }, payload }) {
   return isNow ? { frame: cut.frame, notice: "history was cut, and the work goes on from the state" } : undefined;
 }
 
-// ---- hooks/recover.js ----
+// ---- surface/hook/after-compaction.js ----
 
 /** Where only a request shows that history was compacted. What a hook adds to a request is not kept, so they stay due. */
 function guideForRequest(call, compaction) {
@@ -274,7 +274,7 @@ function guideForRequest(call, compaction) {
   return context;
 }
 
-// ---- gemini/resets.js ----
+// ---- hosts/gemini/resets.js ----
 
 /** What the tools whose results must still be obeyed after a cut have said. */
 const ORDERS_BY_TOOL = {
@@ -385,7 +385,7 @@ const GEMINI_RESETS = {
   }),
 };
 
-// ---- gemini/usage.js ----
+// ---- hosts/gemini/usage.js ----
 
 const GEMINI_METER = {
   subagentFiles: (file, session) => transcriptsUnder(nodePath.join(file, "..", session)),
@@ -403,7 +403,7 @@ const GEMINI_METER = {
   },
 };
 
-// ---- gemini/events.js ----
+// ---- hosts/gemini/events.js ----
 
 /** It also runs for a frame, and for a refusal that made the model go on. Neither is the user's word. */
 function beforeAgent(call) {

@@ -12,7 +12,7 @@ const {
 } = require("./plugin.cjs");
 const url = require("node:url");
 
-// ---- hosts/opencode.js ----
+// ---- hosts/opencode/adapter.js ----
 
 const OPENCODE_TOOLS = {
   write: "skillstate_update",
@@ -23,7 +23,7 @@ const OPENCODE_TOOLS = {
 const OPENCODE_SKILLS = { folders: [".opencode/skills", ".agents/skills", ".claude/skills"] };
 const OPENCODE_COSTS = { prompt: 23_000, resent: 0, stepsApart: 0 };
 
-// ---- plugin/messages.js ----
+// ---- surface/plugin/messages.js ----
 
 /** Every string in a value, each shortened to a limit. Attachments stay as they are. */
 function clipStrings(value, limit) {
@@ -41,7 +41,7 @@ const instructionsOrder = (file, text) => ({
   reload: "Read it again before you work in its folder.",
 });
 
-// ---- opencode/told.js ----
+// ---- hosts/opencode/orders.js ----
 
 const MODE =
   /^<system-reminder>\n(?:# Plan Mode|Plan mode is active|Your operational mode|You are (?:NO LONGER )?in Plan)/;
@@ -116,7 +116,7 @@ function standingOfPart2(part, isTyped) {
 const isMedia = (part) =>
   part?.type === "media" || (part?.type === "file" && !/^text\/|x-directory$/.test(part.mime));
 
-// ---- opencode/messages.js ----
+// ---- hosts/opencode/messages.js ----
 
 function textOf(value) {
   if (Array.isArray(value)) return value.map(textOf).filter(Boolean).join("\n");
@@ -251,7 +251,7 @@ const DIALECT_2 = {
 
 const withContent = (message, content) => ({ ...message, content });
 
-// ---- opencode/terminal.js ----
+// ---- hosts/opencode/terminal.js ----
 
 const LOOK_MS = 50;
 
@@ -297,7 +297,7 @@ const terminalPlugin = (clear) => ({
   },
 });
 
-// ---- opencode/plugin.js ----
+// ---- hosts/opencode/plugin.js ----
 
 const OPENCODE = { tools: OPENCODE_TOOLS, skills: OPENCODE_SKILLS, costs: OPENCODE_COSTS };
 const SERVER_TOOL = /^skillstate_(?:state|spec|agent)_/;

@@ -14,7 +14,7 @@ const {
   stateName, sweepIdle, switchFile, taskFile, typeOf, validate, withLock, writeBinding, writeRecord, writeText,
 } = require("./hooks.cjs");
 
-// ---- json.js ----
+// ---- lib/json.js ----
 
 /** The items of a list that another lacks. An item that is there twice needs two matches. */
 function unmatched(items, others, identify = canonical) {
@@ -31,7 +31,7 @@ function unmatched(items, others, identify = canonical) {
 /** Said of the NaN that parseUnique leaves. */
 const REPEATED = "is given twice; give it once, with all that it should hold";
 
-// ---- numbers.js ----
+// ---- lib/numbers.js ----
 
 /** Whether a number may have lost digits before it came to us, as in a host's own parser. */
 const isInexact = (n) =>
@@ -43,7 +43,7 @@ function isInexactSum(a, b) {
   return isInexact(sum) || (b !== 0 && sum === a) || Math.max(Math.abs(sum - a - b), Math.abs(sum - b - a)) >= 0.25;
 }
 
-// ---- extract.js ----
+// ---- session/find-blocks.js ----
 
 /** An attempt at a patch, also after a shell has eaten its quotes. */
 const ATTEMPT = /[{,]\s{0,80}["']?state_patch["']?\s*:/;
@@ -164,22 +164,7 @@ function callInReply(reply) {
   return /^\s*(`+\w*\s*)?\{/.test(closing) && ATTEMPT.test(closing) ? { complaint: MALFORMED } : {};
 }
 
-// ---- state/revisions.js ----
-
-const KEPT_REVISIONS = 200;
-
-/** Records a revision and forgets the oldest. */
-function addRevision(store, revision, entry, lock) {
-  writeRecord(store.task, revisionFile(store, revision), { revision, time: new Date().toISOString(), ...entry }, lock);
-  if (revision >= KEPT_REVISIONS) removeFile(store.task, revisionFile(store, revision - KEPT_REVISIONS));
-}
-
-// ---- session.js ----
-
-/** What a session knows of its task in the middle of a turn. */
-const toldSoFar = (record) => record.offered?.told ?? record.told;
-
-// ---- skills/find.js ----
+// ---- task/skills.js ----
 
 /** The skill that a `skill` argument names. */
 function requireSkill(project, name) {
@@ -191,12 +176,27 @@ function requireSkill(project, name) {
   throw new Error(`no skill ${JSON.stringify(name).slice(0, 100)}; there are: ${known.join(", ")}`);
 }
 
-// ---- tasks/open.js ----
+// ---- task/open.js ----
 
 const usageFile = (task) => `${task.prefix}usage.json`;
 const taskExists = (task) => task.name === MAIN || fileIn(task, taskFile(task)) !== undefined;
 
-// ---- skills/invoke.js ----
+// ---- state/revisions.js ----
+
+const KEPT_REVISIONS = 200;
+
+/** Records a revision and forgets the oldest. */
+function addRevision(store, revision, entry, lock) {
+  writeRecord(store.task, revisionFile(store, revision), { revision, time: new Date().toISOString(), ...entry }, lock);
+  if (revision >= KEPT_REVISIONS) removeFile(store.task, revisionFile(store, revision - KEPT_REVISIONS));
+}
+
+// ---- session/record.js ----
+
+/** What a session knows of its task in the middle of a turn. */
+const toldSoFar = (record) => record.offered?.told ?? record.told;
+
+// ---- session/invoke.js ----
 
 /** The task that a sub-agent has begun is noted apart from its session's task, which may change while it works. */
 const subagentRecord = (project, agent) => [openStore(openTask(project, MAIN)), `agent-${agent}`];
@@ -430,7 +430,33 @@ function outcomeText(outcome) {
   return [accepted, ...outcome.warnings, ...(outcome.notes ?? [])].join("\n");
 }
 
-// ---- tasks/records.js ----
+// ---- session/repeats.js ----
+
+/**
+ * Models repeat in their closing block what they sent by tool. An $append must not land twice, and a second `done`
+ * must not finish the task that the session has returned to.
+ */
+function withoutRepeats(store, session, args) {
+  const patch = unwrapPatch(args.patch);
+  const results = [];
+  // An empty one would only reopen a finished task.
+  let repeated = equal(patch, {});
+  for (const [name, since] of Object.entries({ [store.task.name]: -1, ...readSession(store, session).turn })) {
+    if (!isTaskName(name) || (args.task && args.task !== name)) continue;
+    const visited = openStore(openTask(store.task, name), store.agent);
+    const own = [...revisionsSince(visited, since)].filter((revision) => revision.session === session);
+    repeated ||= own.some((revision) => equal(revision.patch, patch));
+    const { finishedBy, result } = readMeta(visited);
+    if (own.length > 0 && session && finishedBy === session) results.push(result);
+  }
+  if (args.done && results.some((result) => repeated || result === args.done)) return undefined;
+  if (!repeated) return args;
+  return args.done || (args.task && args.task !== store.task.name && !Object.keys(patch ?? {}).length)
+    ? { ...args, patch: {} }
+    : undefined;
+}
+
+// ---- task/records.js ----
 
 const INDEXED_TASKS = 50;
 const writeTask = (task, record, lock) => writeRecord(task, taskFile(task), { ...record, version: 1 }, lock);
@@ -573,7 +599,32 @@ function pathToText(value, text) {
   return undefined;
 }
 
-// ---- state/checkpoints.js ----
+// ---- task/arguments.js ----
+
+const isLeftOut = (value) =>
+  value === undefined ||
+  value === "" ||
+  value === null ||
+  value === false ||
+  (isObject(value) && Object.keys(value).length === 0);
+
+/** Models fill optional arguments with empty values. A patch is optional only beside another argument. */
+function givenArguments(args) {
+  const repeated = Object.keys(args).find((name) => Number.isNaN(args[name]));
+  if (repeated) throw new Error(`${repeated} ${REPEATED}`);
+  const given = Object.fromEntries(Object.entries(args).filter(([, value]) => !isLeftOut(value)));
+  return given.task || given.skill || given.done || given.action || args.patch === undefined
+    ? given
+    : { ...given, patch: args.patch };
+}
+
+function checkWriteArguments({ patch, task, done, skill, action }) {
+  if ([patch, task, done, skill, action].every((value) => value === undefined)) throw new Error("patch is required");
+  if (done !== undefined && done !== true && typeof done !== "string")
+    throw new Error(`done must be the result in words, not of type ${typeOf(done)}`);
+}
+
+// ---- task/checkpoints.js ----
 
 const checkpointPath = (store, name = "") => `${store.prefix}checkpoints/${name}`;
 
@@ -601,32 +652,7 @@ function addCheckpoint(store, name, lock) {
   return entry;
 }
 
-// ---- tasks/arguments.js ----
-
-const isLeftOut = (value) =>
-  value === undefined ||
-  value === "" ||
-  value === null ||
-  value === false ||
-  (isObject(value) && Object.keys(value).length === 0);
-
-/** Models fill optional arguments with empty values. A patch is optional only beside another argument. */
-function givenArguments(args) {
-  const repeated = Object.keys(args).find((name) => Number.isNaN(args[name]));
-  if (repeated) throw new Error(`${repeated} ${REPEATED}`);
-  const given = Object.fromEntries(Object.entries(args).filter(([, value]) => !isLeftOut(value)));
-  return given.task || given.skill || given.done || given.action || args.patch === undefined
-    ? given
-    : { ...given, patch: args.patch };
-}
-
-function checkWriteArguments({ patch, task, done, skill, action }) {
-  if ([patch, task, done, skill, action].every((value) => value === undefined)) throw new Error("patch is required");
-  if (done !== undefined && done !== true && typeof done !== "string")
-    throw new Error(`done must be the result in words, not of type ${typeOf(done)}`);
-}
-
-// ---- tasks/finish.js ----
+// ---- task/finish.js ----
 
 /** Marks a state as finished. */
 function finishState(store, how, finisher) {
@@ -706,42 +732,7 @@ function copyTree(folder, from, to) {
   }
 }
 
-// ---- tasks/losses.js ----
-
-/** The smallest pieces that a value can lose: the items of a list, the lines of a text, any other value whole. */
-function piecesOf(value, patch) {
-  if (value === undefined || own(patch, "$increment") !== undefined) return [];
-  if (isObject(value))
-    return Object.keys(value).flatMap((key) =>
-      piecesOf(value[key], own(patch, key)).map((piece) => `${canonical(key)}:${piece}`),
-    );
-  if (typeof value === "string") return value.split("\n").filter(Boolean).map(canonical);
-  return Array.isArray(value) ? value.map((item) => `[${canonical(item)}]`) : [canonical(value)];
-}
-
-/**
- * The fields in which a patch would replace or drop what a holder wrote. A piece belongs to the first of the open
- * sessions that wrote the state with it, so what a holder took up from an ended session is the holder's too.
- */
-function fieldsTakenFrom(store, { before, after, patch }, session, holders) {
-  const numbers = revisionNumbers(store);
-  return Object.keys(patch).filter((field) => {
-    const kept = new Set([after, store.task.spec.initialState].flatMap((state) => piecesOf(own(state, field))));
-    let lost = piecesOf(own(before, field), patch[field]).filter((piece) => !kept.has(piece));
-    const isHolders = new Map();
-    for (const number of numbers) {
-      const revision = lost.length > 0 && readRevision(store, number);
-      if (!revision) break;
-      const present = new Set(piecesOf(own(revision.state, field)));
-      lost = lost.filter((piece) => present.has(piece));
-      const byHolder = holders.includes(String(revision.session));
-      if (byHolder || revision.session === session) for (const piece of lost) isHolders.set(piece, byHolder);
-    }
-    return [...isHolders.values()].includes(true);
-  });
-}
-
-// ---- bounded/bounding.js ----
+// ---- session/bounding.js ----
 
 function changeSwitch(task, change) {
   withLock(task, switchFile(task), (lock) => {
@@ -835,7 +826,7 @@ function carryBounding(from, to, session, seenRevision) {
   );
 }
 
-// ---- tasks/move.js ----
+// ---- session/move.js ----
 
 const MAX_RETURNS = 20;
 const returnsOf = ({ returnTo }) => (Array.isArray(returnTo) ? returnTo.filter(isTaskName) : []);
@@ -874,7 +865,7 @@ function follow(from, to, session, revision = lastRevision(openStore(to))) {
   carryBounding(from, to, session, revision);
 }
 
-// ---- tasks/sequel.js ----
+// ---- session/after-save.js ----
 
 /** A refusal of the patch that would have begun a task. */
 function withSkillAdvice({ skill, ownSpec }, refusal) {
@@ -915,7 +906,42 @@ function finish(store, { session }, origin, result) {
     : back;
 }
 
-// ---- tasks/target.js ----
+// ---- session/overwrites.js ----
+
+/** The smallest pieces that a value can lose: the items of a list, the lines of a text, any other value whole. */
+function piecesOf(value, patch) {
+  if (value === undefined || own(patch, "$increment") !== undefined) return [];
+  if (isObject(value))
+    return Object.keys(value).flatMap((key) =>
+      piecesOf(value[key], own(patch, key)).map((piece) => `${canonical(key)}:${piece}`),
+    );
+  if (typeof value === "string") return value.split("\n").filter(Boolean).map(canonical);
+  return Array.isArray(value) ? value.map((item) => `[${canonical(item)}]`) : [canonical(value)];
+}
+
+/**
+ * The fields in which a patch would replace or drop what a holder wrote. A piece belongs to the first of the open
+ * sessions that wrote the state with it, so what a holder took up from an ended session is the holder's too.
+ */
+function fieldsTakenFrom(store, { before, after, patch }, session, holders) {
+  const numbers = revisionNumbers(store);
+  return Object.keys(patch).filter((field) => {
+    const kept = new Set([after, store.task.spec.initialState].flatMap((state) => piecesOf(own(state, field))));
+    let lost = piecesOf(own(before, field), patch[field]).filter((piece) => !kept.has(piece));
+    const isHolders = new Map();
+    for (const number of numbers) {
+      const revision = lost.length > 0 && readRevision(store, number);
+      if (!revision) break;
+      const present = new Set(piecesOf(own(revision.state, field)));
+      lost = lost.filter((piece) => present.has(piece));
+      const byHolder = holders.includes(String(revision.session));
+      if (byHolder || revision.session === session) for (const piece of lost) isHolders.set(piece, byHolder);
+    }
+    return [...isHolders.values()].includes(true);
+  });
+}
+
+// ---- session/target.js ----
 
 /** Gives a write the state that it reaches: the resolver's, unless a skill was invoked or is named. */
 function withTarget(project, caller, args, write) {
@@ -953,7 +979,7 @@ function withTarget(project, caller, args, write) {
   });
 }
 
-// ---- tasks/save.js ----
+// ---- session/save.js ----
 
 /** The write tool, on every host and for a state_patch block: a patch, and what it does to the session's task. */
 function savePatch(project, caller, surface, given) {
@@ -1052,33 +1078,7 @@ function noteOwnWrite(store, { session, server }, revision, isHeard) {
   );
 }
 
-// ---- turns.js ----
-
-/**
- * Models repeat in their closing block what they sent by tool. An $append must not land twice, and a second `done`
- * must not finish the task that the session has returned to.
- */
-function withoutRepeats(store, session, args) {
-  const patch = unwrapPatch(args.patch);
-  const results = [];
-  // An empty one would only reopen a finished task.
-  let repeated = equal(patch, {});
-  for (const [name, since] of Object.entries({ [store.task.name]: -1, ...readSession(store, session).turn })) {
-    if (!isTaskName(name) || (args.task && args.task !== name)) continue;
-    const visited = openStore(openTask(store.task, name), store.agent);
-    const own = [...revisionsSince(visited, since)].filter((revision) => revision.session === session);
-    repeated ||= own.some((revision) => equal(revision.patch, patch));
-    const { finishedBy, result } = readMeta(visited);
-    if (own.length > 0 && session && finishedBy === session) results.push(result);
-  }
-  if (args.done && results.some((result) => repeated || result === args.done)) return undefined;
-  if (!repeated) return args;
-  return args.done || (args.task && args.task !== store.task.name && !Object.keys(patch ?? {}).length)
-    ? { ...args, patch: {} }
-    : undefined;
-}
-
-// ---- pickup.js ----
+// ---- session/save-blocks.js ----
 
 /** Applies the patches in a shell command's output. */
 function saveFromOutput(store, caller, command, output) {
@@ -1105,7 +1105,7 @@ function saveFromReply(store, caller, reply) {
   return { notice: outcome.warnings.join("\n") };
 }
 
-// ---- hooks/apply.js ----
+// ---- surface/hook/apply.js ----
 
 function postToolUse({ event, store, caller, skills }) {
   // What a skill's tool gives is no command's output.
@@ -1124,7 +1124,7 @@ function saveClosingPatch({ event, store, caller }) {
   return saveFromReply(store, caller, responseText(event.reply));
 }
 
-// ---- hooks/recover.js ----
+// ---- surface/hook/after-compaction.js ----
 
 const isGuideDue = (record) => record.offered?.guideDue ?? record.guideDue;
 

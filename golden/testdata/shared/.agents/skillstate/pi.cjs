@@ -12,7 +12,7 @@ const {
 const nodePath = require("node:path");
 const url = require("node:url");
 
-// ---- hosts/pi.js ----
+// ---- hosts/pi/adapter.js ----
 
 const PI_TOOLS = {
   write: "skillstate_update",
@@ -24,7 +24,7 @@ const PI_TOOLS = {
 const PI_SKILLS = { folders: [".pi/skills", ".agents/skills"] };
 const PI_COSTS = { prompt: 5500, resent: 0, stepsApart: 0 };
 
-// ---- pi/told.js ----
+// ---- hosts/pi/orders.js ----
 
 const SKILL_BLOCK = /^<skill name="([^"]+)" location="([^"]+)">\n.*?\n<\/skill>(?=\n\n|$)/s;
 
@@ -56,7 +56,7 @@ function skillReadBy(tool, input, output) {
   return { ...skillOrder(skill, isWhole ? output : reload), reload, isData: isWhole };
 }
 
-// ---- pi/messages.js ----
+// ---- hosts/pi/messages.js ----
 
 /** The customType of the messages that we store. */
 const OUR_MESSAGE = "skillstate";
@@ -149,7 +149,7 @@ function withSystemMessages(original, edited) {
   return [...result, ...waiting];
 }
 
-// ---- pi/sessions.js ----
+// ---- hosts/pi/sessions.js ----
 
 /** Pi loads an extension anew for each session, so the one that ends leaves a note in the process. */
 const LEFT_SESSION = Symbol.for("skillstate.leftSession");
@@ -190,7 +190,7 @@ function followSessions(on) {
   });
 }
 
-// ---- pi/usage.js ----
+// ---- hosts/pi/usage.js ----
 
 /**
  * Records the usage that Pi stores with no event for an extension: that of the requests which keep its cache warm, and
@@ -215,7 +215,7 @@ function followAsides(on) {
   }
 }
 
-// ---- pi/extension.js ----
+// ---- hosts/pi/extension.js ----
 
 /** Without a terminal, Pi shows no notification. */
 const showUser = (ctx, text, level) => (ctx.hasUI ? ctx.ui.notify(text, level) : console.error(text));

@@ -24,14 +24,14 @@ const {
   runSessionCommand, saveAndAnnounce, saveHistory, takePrompt,
 } = require("./bounded.cjs");
 
-// ---- tasks/bindings.js ----
+// ---- session/bindings.js ----
 
 /** Gives a sub-agent's own session id its place, so that the command line in its shell finds its state. */
 function bindOnce(project, session, binding) {
   if (!fileIn(project, bindingFile(session))) writeBinding(project, session, binding);
 }
 
-// ---- plugin/follow.js ----
+// ---- surface/plugin/follow-session.js ----
 
 const withFork = (now, session) => ({
   forks: { of: `${now.session} ${now.started}`, sessions: [...forksOf(now), session] },
@@ -86,7 +86,7 @@ function followBranch({ task, store, session }, left, present) {
   if (view?.cut) noteSession(store, session, { view: { ...view, cut: { ...view.cut, work: "" } } });
 }
 
-// ---- plugin/clear.js ----
+// ---- surface/plugin/clear.js ----
 
 const SUCCESSOR_WAIT_MS = 2000;
 
@@ -123,7 +123,7 @@ async function awaitClear(project, session) {
     await new Promise((resume) => setTimeout(resume, 20));
 }
 
-// ---- plugin/usage.js ----
+// ---- surface/plugin/usage.js ----
 
 /** Records a request that has ended. */
 function recordEnded({ task, session }, notes, { tokens, isAside, endsTurn }) {
@@ -140,7 +140,7 @@ function recordEnded({ task, session }, notes, { tokens, isAside, endsTurn }) {
   recordRequests(task, session, { endsTurn }, () => all);
 }
 
-// ---- plugin/clips.js ----
+// ---- surface/plugin/clips.js ----
 
 /** Reads history with its long results clipped, and saves the whole text of those that are clipped for the first time. */
 function readClipped({ task, session }, read, savedThrough) {
@@ -156,7 +156,7 @@ function readClipped({ task, session }, read, savedThrough) {
   }
 }
 
-// ---- plugin/news.js ----
+// ---- surface/plugin/news.js ----
 
 const guideOf = ({ task, tools }, spec, bounded) =>
   briefingText(withProcedure(task, spec), tools.write, bounded);
@@ -197,7 +197,7 @@ function newsOf(main, view, state, { bounded, prompted, pending }) {
   return news.join("\n\n");
 }
 
-// ---- plugin/cuts.js ----
+// ---- surface/plugin/cuts.js ----
 
 /** How many cuts a session can go back over, and still be cut. */
 const STARTS_KEPT = 200;
@@ -248,7 +248,7 @@ function cutView(main, { view, first }, pieces, keep, cwd) {
 
 const placeOf = (pieces, at) => ({ keep: pieces[at].id, at, print: fingerprint(pieces[at].text) });
 
-// ---- plugin/view.js ----
+// ---- surface/plugin/view.js ----
 
 /** The reminders that outlast a cut, together. */
 const REMINDER_CHARS = 8000;
@@ -334,7 +334,7 @@ function viewOf(main, dialect, messages, cwd) {
   return messagesOf(view, pieces, first, (text) => dialect.note(text, messages));
 }
 
-// ---- plugin/core.js ----
+// ---- surface/plugin/core.js ----
 
 const COMMAND_DESCRIPTION = `Bound this session's history: ${COMMAND_LIST}`;
 
@@ -600,7 +600,7 @@ function replaceItems(list, items) {
   list.length = items.length;
 }
 
-// ---- plugin/tools.js ----
+// ---- surface/plugin/tools.js ----
 
 /** Their descriptions name no field, so that a change of domain leaves the cached prompt as it is. */
 const NATIVE_TOOLS = [
@@ -680,7 +680,7 @@ const NATIVE_TOOLS = [
 
 const inputSchema = ({ properties }) => ({ type: "object", properties });
 
-// ---- plugin/messages.js ----
+// ---- surface/plugin/messages.js ----
 
 const unknownShape = (message) =>
   new Error(`a message has a shape that this plugin does not know: ${JSON.stringify(message)?.slice(0, 120)}`);

@@ -18,13 +18,27 @@ const {
 const { meterOf, recordTranscripts } = require("./usage.cjs");
 const { StringDecoder } = require("node:string_decoder");
 
-// ---- describe.js ----
+// ---- session/holds.js ----
+
+/**
+ * Says that this process serves the host that started it. A record with a dead server is of an earlier host, unless
+ * this one starts a server for each session.
+ */
+function announceServer(project, host) {
+  if (isAlive(readProcess(project, process.ppid).server)) return;
+  changeProcess(project, process.ppid, (old) => ({
+    ...((!old.server || host.serverPerSession) && old),
+    server: thisProcess(),
+  }));
+}
+
+// ---- state/describe.js ----
 
 /** The description of a tool that patches. */
 const patchToolText = (spec) =>
   `Save progress in the task state, which survives compaction. ${HOW_TO_PATCH} Fields, unless you are shown others: ${fieldsOf(spec).map(labelOf).join(", ") || "see the skill"}.`;
 
-// ---- tasks/open.js ----
+// ---- task/open.js ----
 
 function requireTask(task) {
   if (taskExists(task)) return task;
@@ -33,7 +47,7 @@ function requireTask(task) {
   throw new Error(`no task "${task.name}"; there are: ${firstFew([...known]).join(", ")}`);
 }
 
-// ---- tasks/arguments.js ----
+// ---- task/arguments.js ----
 
 const TEXT_ARGUMENT = { type: "string" };
 
@@ -63,20 +77,6 @@ const WRITE_ARGUMENTS = {
 
 const READ_ARGUMENTS = { task: TEXT_ARGUMENT, revision: { type: "integer" } };
 
-// ---- tasks/holds.js ----
-
-/**
- * Says that this process serves the host that started it. A record with a dead server is of an earlier host, unless
- * this one starts a server for each session.
- */
-function announceServer(project, host) {
-  if (isAlive(readProcess(project, process.ppid).server)) return;
-  changeProcess(project, process.ppid, (old) => ({
-    ...((!old.server || host.serverPerSession) && old),
-    server: thisProcess(),
-  }));
-}
-
 // ---- state/judge.js ----
 
 /** Changes as a tool reports them. */
@@ -99,7 +99,7 @@ const acceptanceOf = ({ revision, changes, warnings, notes = [] }) => ({
 const updateMeta = (store, members) =>
   withStore(store, (lock) => writeRecord(store.task, metaName(store), { ...readMeta(store), ...members }, lock));
 
-// ---- mcp/summary.js ----
+// ---- surface/mcp/summary.js ----
 
 const STALE_SESSION_MS = 5 * 60_000;
 
@@ -161,7 +161,7 @@ function activityOf(store) {
   };
 }
 
-// ---- mcp/resources.js ----
+// ---- surface/mcp/resources.js ----
 
 const RESOURCES = [
   { uri: "skillstate://state", name: "state", read: (store) => ({ version: 1, state: currentState(store) }) },
@@ -169,7 +169,7 @@ const RESOURCES = [
   { uri: "skillstate://summary", name: "summary", read: (store) => summarize(currentState(store)) },
 ];
 
-// ---- mcp/rpc.js ----
+// ---- surface/mcp/rpc.js ----
 
 const MAX_MESSAGE_CHARS = 16 * 1024 * 1024;
 const rpcError = (code, message) => Object.assign(new Error(message), { rpcCode: code });
@@ -235,7 +235,54 @@ function answerMessage(methods, message) {
   }
 }
 
-// ---- compile/example.js ----
+// ---- task/checkpoints.js ----
+
+const CHECKPOINTS_LISTED = 20;
+const readCheckpoint = (store, id) => readRecord(store.task, checkpointPath(store, `${id}.json`));
+
+const latestCheckpoints = (store) =>
+  checkpointsOf(store)
+    .slice(-CHECKPOINTS_LISTED)
+    .map((entry) => ({ ...entry, createdAt: readCheckpoint(store, entry.checkpointId)?.createdAt }));
+
+/**
+ * Restores a revision, a checkpoint or a label, as a new revision. Without a target it takes the
+ * newest checkpoint, or the last revision if the state cannot be read.
+ */
+function rollBack(store, target, origin) {
+  if (!hasDir(store.task, store.prefix)) throw new Error("there is no state to roll back");
+  return withStore(store, (lock) => {
+    let before;
+    try {
+      before = readState(store);
+    } catch {}
+    const [last] = before || target ? [] : revisionsSince(store, -1);
+    const { id, state } = findSaved(store, target || String(last?.revision ?? ""));
+    const damaged = !before && readStateBytes(store);
+    const time = new Date().toISOString().replace(/[:.]/g, "-");
+    if (damaged) writeText(store.task, `${stateName(store)}.unreadable.${time}`, damaged, lock, true);
+    const { revision } = commit(store, before, { ...origin, note: `restored ${id}`, state }, lock);
+    return { checkpointId: id, revision, state };
+  });
+}
+
+function findSaved(store, target) {
+  const revision = /^\d+$/.test(target) && readRevision(store, Number(target));
+  if (revision) return { id: target, state: revision.state };
+  const all = checkpointsOf(store);
+  const found =
+    all.find((entry) => entry.checkpointId === target) ??
+    all.findLast((entry) => !target || entry.label === cleanName(target));
+  if (!found) {
+    const known = firstFew(all.map((entry) => entry.checkpointId).reverse()).join(", ") || "none";
+    throw new Error(`no revision or checkpoint ${shorten(JSON.stringify(target))}; checkpoints: ${known}`);
+  }
+  const state = readCheckpoint(store, found.checkpointId)?.state;
+  if (!isObject(state)) throw new Error(`checkpoint ${found.checkpointId} cannot be read; choose another`);
+  return { id: found.checkpointId, state };
+}
+
+// ---- state/example.js ----
 
 /** The twin of Go's example patch, for a spec that Go has not given one: a plain value and an $append. */
 function findExample({ schema, initialState, maxStateChars }) {
@@ -260,7 +307,7 @@ function findExample({ schema, initialState, maxStateChars }) {
   return patch;
 }
 
-// ---- state/agents.js ----
+// ---- task/agents.js ----
 
 const agentIds = (task) =>
   namesIn(task, `${task.prefix}agents/`)
@@ -321,54 +368,7 @@ function unite(ours, theirs, initial, path, rules) {
   return { ...ours, ...Object.fromEntries(united.filter(([, value]) => value !== undefined)) };
 }
 
-// ---- state/checkpoints.js ----
-
-const CHECKPOINTS_LISTED = 20;
-const readCheckpoint = (store, id) => readRecord(store.task, checkpointPath(store, `${id}.json`));
-
-const latestCheckpoints = (store) =>
-  checkpointsOf(store)
-    .slice(-CHECKPOINTS_LISTED)
-    .map((entry) => ({ ...entry, createdAt: readCheckpoint(store, entry.checkpointId)?.createdAt }));
-
-/**
- * Restores a revision, a checkpoint or a label, as a new revision. Without a target it takes the
- * newest checkpoint, or the last revision if the state cannot be read.
- */
-function rollBack(store, target, origin) {
-  if (!hasDir(store.task, store.prefix)) throw new Error("there is no state to roll back");
-  return withStore(store, (lock) => {
-    let before;
-    try {
-      before = readState(store);
-    } catch {}
-    const [last] = before || target ? [] : revisionsSince(store, -1);
-    const { id, state } = findSaved(store, target || String(last?.revision ?? ""));
-    const damaged = !before && readStateBytes(store);
-    const time = new Date().toISOString().replace(/[:.]/g, "-");
-    if (damaged) writeText(store.task, `${stateName(store)}.unreadable.${time}`, damaged, lock, true);
-    const { revision } = commit(store, before, { ...origin, note: `restored ${id}`, state }, lock);
-    return { checkpointId: id, revision, state };
-  });
-}
-
-function findSaved(store, target) {
-  const revision = /^\d+$/.test(target) && readRevision(store, Number(target));
-  if (revision) return { id: target, state: revision.state };
-  const all = checkpointsOf(store);
-  const found =
-    all.find((entry) => entry.checkpointId === target) ??
-    all.findLast((entry) => !target || entry.label === cleanName(target));
-  if (!found) {
-    const known = firstFew(all.map((entry) => entry.checkpointId).reverse()).join(", ") || "none";
-    throw new Error(`no revision or checkpoint ${shorten(JSON.stringify(target))}; checkpoints: ${known}`);
-  }
-  const state = readCheckpoint(store, found.checkpointId)?.state;
-  if (!isObject(state)) throw new Error(`checkpoint ${found.checkpointId} cannot be read; choose another`);
-  return { id: found.checkpointId, state };
-}
-
-// ---- tasks/load.js ----
+// ---- task/state-at.js ----
 
 /** What the read tool gives: the state as it is, or as it was. */
 function stateAt(store, revision) {
@@ -382,7 +382,7 @@ function stateAt(store, revision) {
   );
 }
 
-// ---- mcp/tools.js ----
+// ---- surface/mcp/tools.js ----
 
 const ACTION = {
   ...OPEN_OBJECT,
@@ -600,7 +600,7 @@ function describeAgent(store) {
   }
 }
 
-// ---- mcp/server.js ----
+// ---- surface/mcp/server.js ----
 
 const PROTOCOLS = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 

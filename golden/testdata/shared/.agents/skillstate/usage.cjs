@@ -12,7 +12,7 @@ const { isKept, readBounding, saveClosingPatch, taskExists, usageFile } = requir
 const fs = require("node:fs");
 const nodePath = require("node:path");
 
-// ---- hosts/claude.js ----
+// ---- hosts/claude/adapter.js ----
 
 /**
  * A request may take several passes, its `iterations`. The figures beside them leave out an advisor's pass, a
@@ -69,7 +69,7 @@ const pathsUnder = (dir) =>
 const transcriptsUnder = (dir) =>
   pathsUnder(dir).flatMap((path) => (path.endsWith(".jsonl") ? path : transcriptsUnder(path)));
 
-// ---- claude/usage.js ----
+// ---- hosts/claude/usage.js ----
 
 const CLAUDE_METER = {
   find: (session) =>
@@ -119,7 +119,7 @@ function addUp(sum, more) {
   for (const kind of TOKEN_KINDS) sum[kind] += more[kind];
 }
 
-// ---- codex/usage.js ----
+// ---- hosts/codex/usage.js ----
 
 const USAGE_ROW = /^.{0,80}"type":"(token_usage_record|compacted|event_msg","payload":\{"type":"task_started)"/;
 
@@ -451,7 +451,7 @@ function recordTranscripts(project, session, meter, { file, unsaved = [], endsTu
   });
 }
 
-// ---- hooks/apply.js ----
+// ---- surface/hook/apply.js ----
 
 /** The closing patch comes first, since it may begin the task that the turn's requests belong to. */
 function stop(call) {
@@ -463,7 +463,7 @@ function stop(call) {
   }
 }
 
-// ---- hooks/end.js ----
+// ---- surface/hook/end.js ----
 
 /** Records the requests that no stop has followed: an interrupted turn's, and those of a sub-agent that outlived its turn. */
 function sessionEnd({ store, caller, host, payload }) {

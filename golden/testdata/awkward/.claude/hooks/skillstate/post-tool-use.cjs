@@ -6,71 +6,40 @@
 const fs = require("node:fs");
 const nodePath = require("node:path");
 
-// ---- text.js ----
+// ---- state/project.js ----
 
-/** Escaped, because Node loads a script faster if all of it is ASCII. */
-const ELLIPSIS = "\u2026";
+/** Loading node:os would cost every hook more than this is worth. */
+const homeDir = () => process.env.HOME || process.env.USERPROFILE || "/";
 
-const shorten = (text, limit = 500) =>
-  text.length > limit ? text.slice(0, limit).toWellFormed() + ELLIPSIS : text;
+const realDir = (dir) => (fs.existsSync(dir) ? fs.realpathSync.native(dir) : nodePath.resolve(dir));
 
-/** The first few items, each shortened, and a count of the rest. An answer stays in the model's history. */
-function firstFew(items, chars, most = 20) {
-  const shown = items.slice(0, most).map((item) => shorten(item, chars));
-  return items.length > most ? [...shown, `${ELLIPSIS} and ${items.length - most} more`] : shown;
-}
-
-/** Spells out the characters that a terminal would obey, in text for a person. */
-const printable = (text) =>
-  text.replace(
-    /[^\t\n -~\u00a0-\u061b\u061d-\u200d\u2010-\u2029\u202f-\u2065\u206a-\uffff]/g,
-    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
-
-const lines = (...parts) => parts.filter(Boolean).join("\n");
-
-// ---- context.js ----
-
-const STATE_LEAD = "Current skill state (JSON): ";
-
-function clip(text, size, room) {
-  if (size(text) <= room) return text;
-  const mark = ` ${ELLIPSIS} (and more)`;
-  let head = text.slice(0, room);
-  while (size(head + mark) > room) head = head.slice(0, Math.floor(head.length * 0.98));
-  return head.toWellFormed() + mark;
-}
-
-// ---- files.js ----
-
-const codeOf = (error) => error?.code;
-const decodeText = (bytes) => new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-
-/** Reads a file of the project's. What lies in the state folder goes through folder.js. */
-const readText = (file) => decodeText(fs.readFileSync(file));
-
-const pause = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
-
-/** On Windows a rename or a delete fails while a virus scanner or a reader has the file open. */
-function retryWhileBusy(action) {
-  for (let wait = 5; ; wait *= 2) {
-    try {
-      return action();
-    } catch (error) {
-      if (wait > 500 || !["EPERM", "EACCES", "EBUSY"].includes(codeOf(error))) throw error;
-      pause(wait);
-    }
+/** Goes up to the nearest .skillstate/ or skill-spec.json, stopping at a git root or below home. */
+function locate(start) {
+  const home = realDir(homeDir());
+  const from = realDir(start);
+  if (from === home) return { root: home, dir: nodePath.join(home, ".skillstate", "global") };
+  for (let root = from; root !== home; root = nodePath.dirname(root)) {
+    const has = (name) => fs.existsSync(nodePath.join(root, name));
+    if (has(".skillstate") || has("skill-spec.json")) return { root, dir: nodePath.join(root, ".skillstate") };
+    if (has(".git") || root === nodePath.dirname(root)) break;
   }
+  return { root: from, dir: nodePath.join(from, ".skillstate") };
 }
 
-/** Makes a name that cannot leave its folder. */
-const cleanName = (name) =>
-  String(name ?? "")
-    .replace(/[^A-Za-z0-9_-]+/g, "-")
-    .replace(/^-+|(?<!-)-+$/g, "")
-    .slice(0, 64);
+/** Finds the project. */
+function openProject(start, ownSpec) {
+  const found = locate(start);
+  const spec = ownSpec(found.root);
+  return spec && { ...found, ownSpec: spec };
+}
 
-// ---- hooks/format.js ----
+function readCompiledSpec(file) {
+  if (!fs.statSync(file).isFile()) throw new Error(`${file} is not a file`);
+  const { $comment: _, ...spec } = JSON.parse(fs.readFileSync(file, "utf8").trim());
+  return spec;
+}
+
+// ---- surface/hook/payload.js ----
 
 const textOrNothing = (value) => (typeof value === "string" ? value : undefined);
 
@@ -98,7 +67,15 @@ const contextOutput = (hookEventName, { context, notice }) => ({
   hookSpecificOutput: context ? { hookEventName, additionalContext: context } : undefined,
 });
 
-// ---- hosts/copilot-guest.js ----
+// ---- surface/mcp/stamp.js ----
+
+/** Where a host does not tell our server who calls, a hook or a plugin adds that to the call's arguments. */
+const stampOf = (session, agent) => ({ _session: session, _agent: agent });
+
+const STAMP_ARGUMENTS = ["_session", "_agent"];
+const stampedCaller = (_, { _session, _agent }) => ({ session: _session, agent: _agent });
+
+// ---- hosts/copilot/guest.js ----
 
 const COPILOT_SERVER = {
   skillFolder: ".agents/skills",
@@ -122,15 +99,7 @@ const COPILOT_GUEST = {
   },
 };
 
-// ---- hosts/stamp.js ----
-
-/** Where a host does not tell our server who calls, a hook or a plugin adds that to the call's arguments. */
-const stampOf = (session, agent) => ({ _session: session, _agent: agent });
-
-const STAMP_ARGUMENTS = ["_session", "_agent"];
-const stampedCaller = (_, { _session, _agent }) => ({ session: _session, agent: _agent });
-
-// ---- hosts/claude.js ----
+// ---- hosts/claude/adapter.js ----
 
 const MAX_SAVED_OUTPUT_BYTES = 16 * 1024 * 1024;
 
@@ -207,40 +176,36 @@ const CLAUDE = {
   },
 };
 
-// ---- project.js ----
+// ---- lib/files.js ----
 
-/** Loading node:os would cost every hook more than this is worth. */
-const homeDir = () => process.env.HOME || process.env.USERPROFILE || "/";
+const codeOf = (error) => error?.code;
+const decodeText = (bytes) => new TextDecoder("utf-8", { fatal: true }).decode(bytes);
 
-const realDir = (dir) => (fs.existsSync(dir) ? fs.realpathSync.native(dir) : nodePath.resolve(dir));
+/** Reads a file of the project's. What lies in the state folder goes through folder.js. */
+const readText = (file) => decodeText(fs.readFileSync(file));
 
-/** Goes up to the nearest .skillstate/ or skill-spec.json, stopping at a git root or below home. */
-function locate(start) {
-  const home = realDir(homeDir());
-  const from = realDir(start);
-  if (from === home) return { root: home, dir: nodePath.join(home, ".skillstate", "global") };
-  for (let root = from; root !== home; root = nodePath.dirname(root)) {
-    const has = (name) => fs.existsSync(nodePath.join(root, name));
-    if (has(".skillstate") || has("skill-spec.json")) return { root, dir: nodePath.join(root, ".skillstate") };
-    if (has(".git") || root === nodePath.dirname(root)) break;
+const pause = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+
+/** On Windows a rename or a delete fails while a virus scanner or a reader has the file open. */
+function retryWhileBusy(action) {
+  for (let wait = 5; ; wait *= 2) {
+    try {
+      return action();
+    } catch (error) {
+      if (wait > 500 || !["EPERM", "EACCES", "EBUSY"].includes(codeOf(error))) throw error;
+      pause(wait);
+    }
   }
-  return { root: from, dir: nodePath.join(from, ".skillstate") };
 }
 
-/** Finds the project. */
-function openProject(start, ownSpec) {
-  const found = locate(start);
-  const spec = ownSpec(found.root);
-  return spec && { ...found, ownSpec: spec };
-}
+/** Makes a name that cannot leave its folder. */
+const cleanName = (name) =>
+  String(name ?? "")
+    .replace(/[^A-Za-z0-9_-]+/g, "-")
+    .replace(/^-+|(?<!-)-+$/g, "")
+    .slice(0, 64);
 
-function readCompiledSpec(file) {
-  if (!fs.statSync(file).isFile()) throw new Error(`${file} is not a file`);
-  const { $comment: _, ...spec } = JSON.parse(fs.readFileSync(file, "utf8").trim());
-  return spec;
-}
-
-// ---- hosts/codex.js ----
+// ---- hosts/codex/adapter.js ----
 
 const CODEX = {
   skillFolder: ".agents/skills",
@@ -282,7 +247,7 @@ const CODEX = {
     ),
 };
 
-// ---- hosts/opencode.js ----
+// ---- hosts/opencode/adapter.js ----
 
 const isOurs = (tool) => tool.startsWith("skillstate_");
 
@@ -315,7 +280,7 @@ function specUnder(root) {
   return undefined;
 }
 
-// ---- json.js ----
+// ---- lib/json.js ----
 
 const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
 const typeOf = (value) => (value === null ? "null" : Array.isArray(value) ? "array" : typeof value);
@@ -414,7 +379,7 @@ function closingQuote(text, start) {
   }
 }
 
-// ---- numbers.js ----
+// ---- lib/numbers.js ----
 
 const digitsOf = (literal) => literal.replace(/e.*|[-.]/gi, "").replace(/^0+|(?<!0)0+$/g, "");
 
@@ -450,6 +415,421 @@ function replaceInexact(text, replace) {
 
 /** parseUnique, except that a number that a double would change becomes Infinity, to be refused. */
 const parseExact = (text) => parseUnique(replaceInexact(text, () => "1e999"));
+
+// ---- lib/stdio.js ----
+
+/** A host may hand over a non-blocking pipe, which answers EAGAIN until the other end is ready. */
+function whenReady(transfer) {
+  for (;;) {
+    try {
+      return transfer();
+    } catch (error) {
+      if (codeOf(error) === "EOF") return 0; // How a closed pipe ends on Windows.
+      if (codeOf(error) !== "EAGAIN") throw error;
+      pause(5);
+    }
+  }
+}
+
+/** Waits for stdin, and reads what has come. */
+const readSome = (room) => whenReady(() => fs.readvSync(0, [room]));
+
+/** Reads all of stdin. Streams would cost a hook more than the rest of its work. */
+function readStdin() {
+  let buffer = Buffer.allocUnsafeSlow(65_536);
+  for (let length = 0; ; ) {
+    if (length === buffer.length) buffer = Buffer.concat([buffer], 4 * length);
+    const count = readSome(new Uint8Array(buffer.buffer, buffer.byteOffset + length));
+    if (count === 0) return buffer.toString(undefined, 0, length);
+    length += count;
+  }
+}
+
+function writeStdout(text) {
+  const size = Buffer.byteLength(text);
+  let done = whenReady(() => fs.writeSync(1, text));
+  while (done > 0 && done < size) done += whenReady(() => fs.writeSync(1, Buffer.from(text), done)) || size;
+}
+
+// ---- lib/text.js ----
+
+/** Escaped, because Node loads a script faster if all of it is ASCII. */
+const ELLIPSIS = "\u2026";
+
+const shorten = (text, limit = 500) =>
+  text.length > limit ? text.slice(0, limit).toWellFormed() + ELLIPSIS : text;
+
+/** The first few items, each shortened, and a count of the rest. An answer stays in the model's history. */
+function firstFew(items, chars, most = 20) {
+  const shown = items.slice(0, most).map((item) => shorten(item, chars));
+  return items.length > most ? [...shown, `${ELLIPSIS} and ${items.length - most} more`] : shown;
+}
+
+/** Spells out the characters that a terminal would obey, in text for a person. */
+const printable = (text) =>
+  text.replace(
+    /[^\t\n -~\u00a0-\u061b\u061d-\u200d\u2010-\u2029\u202f-\u2065\u206a-\uffff]/g,
+    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+
+const lines = (...parts) => parts.filter(Boolean).join("\n");
+
+// ---- folder/read.js ----
+
+const TOP_NAMES =
+  /^(?:\.gitignore|\.prettierrc|agents|backups|bindings|checkpoints|global|history|packed|processes|revisions|runs|sessions|tasks|(?:skillstate|tasks?|domain|bounded|claims|usage|install-manifest|\.session-meta|\.diff-baseline)\.json)(?:\..+)?$/;
+
+const lstat = (path) => fs.lstatSync(path, { throwIfNoEntry: false });
+const linkError = (path, why) => new Error(`${path} is a link ${why}; delete the link (nothing was changed)`);
+
+/** Any JSON object opens as a state of the oldest form, so a link must lead to one with its envelope. */
+function isStateFile(file) {
+  try {
+    const saved = fs.statSync(file).isFile() && JSON.parse(readText(file));
+    return isObject(saved.state) && Object.keys(saved).every((key) => key === "state" || key === "version");
+  } catch {
+    return false;
+  }
+}
+
+/** A folder with a state, or with nothing but our names and, unless it is empty, a file that only we would have put there. */
+function isStateFolder(dir) {
+  if (!fs.existsSync(dir) || !fs.statSync(dir).isDirectory()) return false;
+  const names = fs.readdirSync(dir).filter((name) => name !== ".DS_Store");
+  const begun =
+    names.length === 0 ||
+    names.some((name) => /^(?:skillstate\.json|install-manifest\.json|\.gitignore\.tmp\.)/.test(name)) ||
+    readOwnText({ dir, checked: true }, ".gitignore") === "*\n";
+  return (begun && names.every((name) => TOP_NAMES.test(name))) || isStateFile(nodePath.join(dir, "skillstate.json"));
+}
+
+/**
+ * The one way into a state folder. A clone can hold any link, so no folder on the way may be one, except the state
+ * folder itself where it leads to another. The functions that take the path treat a link at its end as no file.
+ */
+function pathIn(folder, name) {
+  if (!folder.checked && lstat(folder.dir)?.isSymbolicLink() && !isStateFolder(folder.dir))
+    throw linkError(folder.dir, "to something that is not a state folder");
+  folder.checked = true;
+  let path = folder.dir;
+  const steps = name.split("/");
+  for (let i = 0; i < steps.length; i++) {
+    const step = steps[i];
+    if (step === "..") throw new Error(`${name} is not inside the state folder`);
+    if (step) path += nodePath.sep + step;
+    if (i < steps.length - 1 && lstat(path)?.isSymbolicLink())
+      throw linkError(path, "where a folder of skillstate's belongs");
+  }
+  return path;
+}
+
+function fileIn(folder, name) {
+  const stat = lstat(pathIn(folder, name));
+  return stat?.isFile() ? stat : undefined;
+}
+
+const hasDir = (folder, dir) => fs.existsSync(pathIn(folder, dir));
+
+function namesIn(folder, dir) {
+  const path = pathIn(folder, dir);
+  return fs.existsSync(path) ? fs.readdirSync(path) : [];
+}
+
+function readBytes(folder, name) {
+  const path = pathIn(folder, name);
+  return lstat(path)?.isFile() ? fs.readFileSync(path) : undefined;
+}
+
+/** Reads text that needs no check of its encoding. Node does that much faster than readBytes. */
+function readOwnText(folder, name) {
+  const path = pathIn(folder, name);
+  return lstat(path)?.isFile() ? fs.readFileSync(path, "utf8") : "";
+}
+
+/** Reads a file that only keeps books: one that is missing or damaged counts as absent. */
+function readRecord(folder, name) {
+  try {
+    const text = readOwnText(folder, name);
+    const value = text && JSON.parse(text.trim());
+    return isObject(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+// ---- folder/write.js ----
+
+const PRIVATE = 0o600;
+
+/** What tempName adds to a file's name. */
+const TEMP_SUFFIX = "\\.tmp\\.\\d+\\.[0-9a-z]{8,13}";
+
+const tempName = (file) => `${file}.tmp.${process.pid}.${Math.random().toString(36).slice(2).padEnd(8, "0")}`;
+
+/**
+ * Makes the state folder ready for a write: there, out of git's sight, and closed to others, and to the group unless its
+ * state file is group-writable.
+ */
+function prepare(folder) {
+  if (folder.mode) return folder.mode;
+  const file = pathIn(folder, "skillstate.json");
+  const state = fs.existsSync(file) ? fs.statSync(file) : undefined;
+  const mode = state?.isFile() && state.mode & 0o020 ? state.mode & 0o660 : PRIVATE;
+  const dir = fs.statSync(folder.dir, { throwIfNoEntry: false });
+  const closed = mode === PRIVATE ? 0o077 : 0o007;
+  if (!dir) fs.mkdirSync(folder.dir, { recursive: true, mode: 0o700 });
+  // This also hides what earlier releases left readable.
+  else if (dir.mode & closed && dir.uid === process.getuid?.()) setMode(folder.dir, dir.mode & 0o7777 & ~closed);
+  const rules = readOwnText(folder, ".gitignore").replaceAll("\0", "");
+  if (rules !== "*\n" && !/(?:^\ufeff?|\n)\*\r?(?:\n|$)/.test(rules)) {
+    writeText({ ...folder, mode }, ".gitignore", `*\n${rules.trimStart()}`);
+    // Prettier reads no ignore file but the root's.
+    writeText({ ...folder, mode }, ".prettierrc", "requirePragma: true\nparser: yaml\n");
+  }
+  folder.mode = mode;
+  return mode;
+}
+
+function setMode(file, mode) {
+  try {
+    if (typeof file === "number") fs.fchmodSync(file, mode);
+    else fs.chmodSync(file, mode);
+  } catch {} // Some file systems have no modes.
+}
+
+/** The path of a file that is about to be written, with its folders made. */
+function pathToWrite(folder, name) {
+  const mode = prepare(folder);
+  const path = pathIn(folder, name);
+  const make = (dir) => {
+    if (dir.length <= folder.dir.length || fs.existsSync(dir)) return;
+    make(nodePath.dirname(dir));
+    fs.mkdirSync(dir, { recursive: true, mode: 0o700 });
+    if (mode !== PRIVATE) setMode(dir, (fs.statSync(dir).mode & 0o7000) | mode | ((mode & 0o444) >> 2));
+  };
+  make(nodePath.dirname(path));
+  return path;
+}
+
+function putFile(path, flag, mode, content, durable) {
+  const fd = fs.openSync(path, flag, mode);
+  try {
+    fs.writeFileSync(fd, content);
+    if (mode !== PRIVATE || flag === "a") setMode(fd, mode); // The umask must not narrow what the user chose.
+    if (durable) fs.fsyncSync(fd);
+  } finally {
+    fs.closeSync(fd);
+  }
+}
+
+function unlink(path) {
+  try {
+    retryWhileBusy(() => fs.unlinkSync(path));
+  } catch (error) {
+    if (codeOf(error) !== "ENOENT") throw error;
+  }
+}
+
+const removeFile = (folder, name) => unlink(pathIn(folder, name));
+
+/**
+ * Replaces a file in one step. Under a lock, the temporary file is named for the locked one, and is there before the
+ * lock is checked. Whoever takes the lock next deletes it, so a holder that stalls has nothing left to rename.
+ */
+function writeText(folder, name, content, lock, durable) {
+  const path = pathToWrite(folder, name);
+  for (let tries = 1; ; tries++) {
+    const temp = tempName(lock?.file ?? path);
+    try {
+      putFile(temp, "wx", prepare(folder), content, durable);
+      // Earlier releases delete only old temporary files when they take a lock away.
+      if (lock) setAge(temp, 3600);
+      lock?.confirm();
+      retryWhileBusy(() => fs.renameSync(temp, path));
+      if (lock) setAge(path, 0);
+      return;
+    } catch (error) {
+      unlink(temp);
+      lock?.confirm();
+      // A waiter may have swept the file away without taking the lock.
+      if (!lock || codeOf(error) !== "ENOENT" || tries === 5) throw error;
+    }
+  }
+}
+
+function setAge(path, seconds) {
+  const time = Date.now() / 1000 - seconds;
+  try {
+    fs.lutimesSync(path, time, time);
+  } catch {} // Some file systems refuse, and a write that has landed must not be reported as failed.
+}
+
+const writeRecord = (folder, name, value, lock) => writeText(folder, name, `${JSON.stringify(value)}\n`, lock);
+
+/** Deletes the records in a folder that nobody has written for 30 days, and what their writers left behind. */
+function sweepIdle(folder, dir) {
+  const ours = new RegExp(`^[\\w-]+\\.json(?:\\.lock(?:\\.break)*)?(?:${TEMP_SUFFIX})?$`);
+  for (const name of namesIn(folder, dir)) {
+    const stat = ours.test(name) && fileIn(folder, dir + name);
+    if (stat && Date.now() - stat.mtimeMs > 30 * 24 * 3_600_000) removeFile(folder, dir + name);
+  }
+}
+
+// ---- lib/fingerprint.js ----
+
+/** A short stand-in for a value. Loading node:crypto would cost more than the rest of a hook. */
+function fingerprint(value) {
+  // The hash reads four bytes at a time, so three spaces keep the last few from being left out.
+  const bytes = new TextEncoder().encode(`${JSON.stringify(value)}   `);
+  const words = new Uint32Array(bytes.buffer, 0, bytes.length >> 2);
+  let a = 0x811c9dc5;
+  let b = bytes.length;
+  for (let i = 0; i < words.length; i++) {
+    a = Math.imul(a ^ (a >>> 13) ^ words[i], 0x9e3779b1);
+    b = (((b << 5) | (b >>> 27)) + a) | 0;
+  }
+  return `${(a >>> 0).toString(36)}-${(b >>> 0).toString(36)}`;
+}
+
+// ---- state/read.js ----
+
+function openStore(task, agent) {
+  const named = agent !== undefined && agent !== null && agent !== "";
+  // Were an id cleaned, two could name one sub-state.
+  if (named && (typeof agent !== "string" || !/^\w[\w-]{0,63}$/.test(agent))) {
+    const advice = `use up to 64 letters, digits, "_" and "-", such as "${cleanName(agent) || "reviewer"}"`;
+    throw new Error(`${shorten(JSON.stringify(agent))} is not an agent id; ${advice}`);
+  }
+  const id = named ? String(agent) : "";
+  const prefix = task.prefix + (id && `agents/${id}/`);
+  return { task, agent: id, prefix, file: [task.dir, ...`${prefix}skillstate.json`.split("/")].join(nodePath.sep) };
+}
+
+const stateName = (store) => `${store.prefix}skillstate.json`;
+const hasStateFile = (store) => lstat(pathIn(store.task, stateName(store))) !== undefined;
+
+/** Until there is a main state or a task, the generated files do nothing. */
+const hasState = (project) =>
+  lstat(pathIn(project, "skillstate.json")) !== undefined || hasDir(project, "tasks/");
+
+/** Where the state is kept. Its file is the only one in the folder that may be a link, and only to a state. */
+function homeOfState(store) {
+  const path = pathIn(store.task, stateName(store));
+  const stat = lstat(path);
+  if (stat?.isDirectory()) throw new Error(`${path} is a folder, not a state file; move it away`);
+  if (!stat?.isSymbolicLink()) return { folder: store.task, name: stateName(store) };
+  if (!isStateFile(path))
+    throw new Error(
+      `${path} is a link to ${fs.readlinkSync(path)}, which is not a state; repair that file, or delete the link and run \`skillstate state rollback\` (nothing was changed)`,
+    );
+  const target = fs.realpathSync.native(path);
+  const folder = { dir: nodePath.dirname(target), mode: fs.statSync(target).mode & 0o777 };
+  return { folder, name: nodePath.basename(target) };
+}
+
+function readStateBytes(store) {
+  const { folder, name } = homeOfState(store);
+  return readBytes(folder, name);
+}
+
+function readStateText(store) {
+  const { folder, name } = homeOfState(store);
+  return readOwnText(folder, name);
+}
+
+/** A number that was typed in with more digits than a double holds is read as a string, so that no digit changes. */
+function readState(store) {
+  if (!hasStateFile(store)) return undefined;
+  const text = readStateText(store);
+  try {
+    // Node marks bytes that are not UTF-8 with this character. Checking every state would slow every hook.
+    if (text.includes("\ufffd")) decodeText(readStateBytes(store) ?? new Uint8Array());
+    const saved = JSON.parse(replaceInexact(text.trim(), (digits) => `"${digits}"`));
+    return renameFields(store.task.spec, unwrapEnvelope(saved));
+  } catch (error) {
+    const flags = `${store.task.prefix && ` --task ${store.task.name}`}${store.agent && ` --agent ${store.agent}`}`;
+    throw new Error(
+      `${store.file} cannot be read (${shorten(reasonOf(error))}), so it is left as it is; repair it, or bring back its last revision with \`skillstate state rollback${flags}\``,
+    );
+  }
+}
+
+function unwrapEnvelope(saved) {
+  if (!isObject(saved)) throw new Error("it is not a JSON object");
+  // The oldest files are a bare state, or have only the wrapper.
+  if (!Object.hasOwn(saved, "version"))
+    return isObject(saved.state) && Object.keys(saved).length === 1 ? saved.state : saved;
+  if (saved.version !== 0 && saved.version !== 1)
+    throw new Error(`its version is ${JSON.stringify(saved.version)}, and this release reads 1`);
+  if (!isObject(saved.state)) throw new Error("its state is not an object");
+  return saved.state;
+}
+
+/** Moves the data of a field that the spec has renamed. The next write stores it so. */
+function renameFields({ compiled }, state) {
+  const fields = compiled?.fields ?? [];
+  const newNames = new Map();
+  for (const { name, renamedFrom = [] } of fields) {
+    const former = renamedFrom.find(
+      (old) => Object.hasOwn(state, old) && !newNames.has(old) && !fields.some((field) => field.name === old),
+    );
+    if (former !== undefined && !Object.hasOwn(state, name)) newNames.set(former, name);
+  }
+  return newNames.size === 0
+    ? state
+    : Object.fromEntries(Object.entries(state).map(([key, value]) => [newNames.get(key) ?? key, value]));
+}
+
+const currentState = (store) => readState(store) ?? store.task.spec.initialState;
+const metaName = (store) => `${store.prefix}.session-meta.json`;
+const readMeta = (store) => readRecord(store.task, metaName(store)) ?? {};
+const isEnding = (status) => ["completed", "failed", "replaced"].includes(status);
+const isFinalized = (store) => isEnding(readMeta(store).status);
+
+// ---- session/deleted-state.js ----
+
+/** Looks at the main state, and says so if the one that was seen earlier has been deleted. */
+function lookAtState(project, earlier) {
+  const exists = hasState(project);
+  const now = { exists, startedAt: exists ? readRecord(project, ".session-meta.json")?.startedAt : undefined };
+  const replaced = earlier?.startedAt && now.startedAt && earlier.startedAt !== now.startedAt;
+  if (!earlier?.exists || (exists && !replaced)) return { now };
+  const present = exists
+    ? "The present state began after that"
+    : "The next patch through the state tool begins a new one, and until then none from the shell or a reply lands";
+  const loss = `The task state is gone: it was deleted during this session, as \`git clean -x\` does. ${present}. Save again all that the task still needs.`;
+  return { now, loss };
+}
+
+/**
+ * What a session must be told about the state's files. The state folder cannot remember its own deletion, so the
+ * record of what each session saw is in the temporary folder. It holds a time, and nothing of the state.
+ */
+function watchState(project, session) {
+  const temp = process.env.TMPDIR || process.env.TEMP || "/tmp";
+  const folder = { dir: `${temp}${nodePath.sep}skillstate-${process.getuid?.() ?? "sessions"}` };
+  const name = `${fingerprint([project.dir, session])}.json`;
+  const earlier = readRecord(folder, name);
+  const { now, loss } = lookAtState(project, earlier);
+  if (now.exists === Boolean(earlier?.exists) && now.startedAt === earlier?.startedAt) return {};
+  try {
+    // Anyone can make that name in a shared temporary folder.
+    const made = lstat(folder.dir);
+    if (made && (!made.isDirectory() || made.uid !== (process.getuid?.() ?? made.uid))) return {};
+    if (!earlier) sweepIdle(folder, "");
+    writeRecord(folder, name, { version: 1, ...now });
+  } catch {} // Without a temporary folder, a deletion passes in silence.
+  return { context: loss, notice: loss ?? (earlier ? undefined : linkNotice(project)) };
+}
+
+function linkNotice(project) {
+  const link = [project.dir, nodePath.join(project.dir, "skillstate.json")].find((path) =>
+    lstat(path)?.isSymbolicLink(),
+  );
+  const target = link && fs.existsSync(link) && fs.realpathSync.native(link);
+  const leaves = target && !target.startsWith(project.root + nodePath.sep);
+  return leaves ? `${link} is a link that leaves the project, to ${target}` : undefined;
+}
 
 // ---- state/pattern.js ----
 
@@ -679,7 +1059,7 @@ function isMultiple(number, divisor) {
   return (a.digits * 10n ** BigInt(a.scale - least)) % (b.digits * 10n ** BigInt(b.scale - least)) === 0n;
 }
 
-// ---- compile/fields.js ----
+// ---- state/fields.js ----
 
 const SHOWN_KEYWORDS =
   "minimum exclusiveMinimum maximum exclusiveMaximum multipleOf minLength maxLength pattern minItems maxItems uniqueItems minProperties maxProperties";
@@ -734,7 +1114,7 @@ function typeName(root, declared, depth) {
   return (types.length > 0 ? types : [...(node.anyOf ?? []), ...(node.oneOf ?? [])].map(inner)).join(" or ") || "any";
 }
 
-// ---- describe.js ----
+// ---- state/describe.js ----
 
 /** A spec that an earlier release compiled has no descriptions of its fields. */
 const fieldsOf = (spec) => spec.compiled?.fields ?? describeFields(spec);
@@ -748,370 +1128,7 @@ function fieldsText(spec) {
   return lines.length > 0 ? `State fields:\n${lines.join("\n")}` : "";
 }
 
-// ---- folder/read.js ----
-
-const TOP_NAMES =
-  /^(?:\.gitignore|\.prettierrc|agents|backups|bindings|checkpoints|global|history|packed|processes|revisions|runs|sessions|tasks|(?:skillstate|tasks?|domain|bounded|claims|usage|install-manifest|\.session-meta|\.diff-baseline)\.json)(?:\..+)?$/;
-
-const lstat = (path) => fs.lstatSync(path, { throwIfNoEntry: false });
-const linkError = (path, why) => new Error(`${path} is a link ${why}; delete the link (nothing was changed)`);
-
-/** Any JSON object opens as a state of the oldest form, so a link must lead to one with its envelope. */
-function isStateFile(file) {
-  try {
-    const saved = fs.statSync(file).isFile() && JSON.parse(readText(file));
-    return isObject(saved.state) && Object.keys(saved).every((key) => key === "state" || key === "version");
-  } catch {
-    return false;
-  }
-}
-
-/** A folder with a state, or with nothing but our names and, unless it is empty, a file that only we would have put there. */
-function isStateFolder(dir) {
-  if (!fs.existsSync(dir) || !fs.statSync(dir).isDirectory()) return false;
-  const names = fs.readdirSync(dir).filter((name) => name !== ".DS_Store");
-  const begun =
-    names.length === 0 ||
-    names.some((name) => /^(?:skillstate\.json|install-manifest\.json|\.gitignore\.tmp\.)/.test(name)) ||
-    readOwnText({ dir, checked: true }, ".gitignore") === "*\n";
-  return (begun && names.every((name) => TOP_NAMES.test(name))) || isStateFile(nodePath.join(dir, "skillstate.json"));
-}
-
-/**
- * The one way into a state folder. A clone can hold any link, so no folder on the way may be one, except the state
- * folder itself where it leads to another. The functions that take the path treat a link at its end as no file.
- */
-function pathIn(folder, name) {
-  if (!folder.checked && lstat(folder.dir)?.isSymbolicLink() && !isStateFolder(folder.dir))
-    throw linkError(folder.dir, "to something that is not a state folder");
-  folder.checked = true;
-  let path = folder.dir;
-  const steps = name.split("/");
-  for (let i = 0; i < steps.length; i++) {
-    const step = steps[i];
-    if (step === "..") throw new Error(`${name} is not inside the state folder`);
-    if (step) path += nodePath.sep + step;
-    if (i < steps.length - 1 && lstat(path)?.isSymbolicLink())
-      throw linkError(path, "where a folder of skillstate's belongs");
-  }
-  return path;
-}
-
-function fileIn(folder, name) {
-  const stat = lstat(pathIn(folder, name));
-  return stat?.isFile() ? stat : undefined;
-}
-
-const hasDir = (folder, dir) => fs.existsSync(pathIn(folder, dir));
-
-function namesIn(folder, dir) {
-  const path = pathIn(folder, dir);
-  return fs.existsSync(path) ? fs.readdirSync(path) : [];
-}
-
-function readBytes(folder, name) {
-  const path = pathIn(folder, name);
-  return lstat(path)?.isFile() ? fs.readFileSync(path) : undefined;
-}
-
-/** Reads text that needs no check of its encoding. Node does that much faster than readBytes. */
-function readOwnText(folder, name) {
-  const path = pathIn(folder, name);
-  return lstat(path)?.isFile() ? fs.readFileSync(path, "utf8") : "";
-}
-
-/** Reads a file that only keeps books: one that is missing or damaged counts as absent. */
-function readRecord(folder, name) {
-  try {
-    const text = readOwnText(folder, name);
-    const value = text && JSON.parse(text.trim());
-    return isObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-// ---- folder/write.js ----
-
-const PRIVATE = 0o600;
-
-/** What tempName adds to a file's name. */
-const TEMP_SUFFIX = "\\.tmp\\.\\d+\\.[0-9a-z]{8,13}";
-
-const tempName = (file) => `${file}.tmp.${process.pid}.${Math.random().toString(36).slice(2).padEnd(8, "0")}`;
-
-/**
- * Makes the state folder ready for a write: there, out of git's sight, and closed to others, and to the group unless its
- * state file is group-writable.
- */
-function prepare(folder) {
-  if (folder.mode) return folder.mode;
-  const file = pathIn(folder, "skillstate.json");
-  const state = fs.existsSync(file) ? fs.statSync(file) : undefined;
-  const mode = state?.isFile() && state.mode & 0o020 ? state.mode & 0o660 : PRIVATE;
-  const dir = fs.statSync(folder.dir, { throwIfNoEntry: false });
-  const closed = mode === PRIVATE ? 0o077 : 0o007;
-  if (!dir) fs.mkdirSync(folder.dir, { recursive: true, mode: 0o700 });
-  // This also hides what earlier releases left readable.
-  else if (dir.mode & closed && dir.uid === process.getuid?.()) setMode(folder.dir, dir.mode & 0o7777 & ~closed);
-  const rules = readOwnText(folder, ".gitignore").replaceAll("\0", "");
-  if (rules !== "*\n" && !/(?:^\ufeff?|\n)\*\r?(?:\n|$)/.test(rules)) {
-    writeText({ ...folder, mode }, ".gitignore", `*\n${rules.trimStart()}`);
-    // Prettier reads no ignore file but the root's.
-    writeText({ ...folder, mode }, ".prettierrc", "requirePragma: true\nparser: yaml\n");
-  }
-  folder.mode = mode;
-  return mode;
-}
-
-function setMode(file, mode) {
-  try {
-    if (typeof file === "number") fs.fchmodSync(file, mode);
-    else fs.chmodSync(file, mode);
-  } catch {} // Some file systems have no modes.
-}
-
-/** The path of a file that is about to be written, with its folders made. */
-function pathToWrite(folder, name) {
-  const mode = prepare(folder);
-  const path = pathIn(folder, name);
-  const make = (dir) => {
-    if (dir.length <= folder.dir.length || fs.existsSync(dir)) return;
-    make(nodePath.dirname(dir));
-    fs.mkdirSync(dir, { recursive: true, mode: 0o700 });
-    if (mode !== PRIVATE) setMode(dir, (fs.statSync(dir).mode & 0o7000) | mode | ((mode & 0o444) >> 2));
-  };
-  make(nodePath.dirname(path));
-  return path;
-}
-
-function putFile(path, flag, mode, content, durable) {
-  const fd = fs.openSync(path, flag, mode);
-  try {
-    fs.writeFileSync(fd, content);
-    if (mode !== PRIVATE || flag === "a") setMode(fd, mode); // The umask must not narrow what the user chose.
-    if (durable) fs.fsyncSync(fd);
-  } finally {
-    fs.closeSync(fd);
-  }
-}
-
-function unlink(path) {
-  try {
-    retryWhileBusy(() => fs.unlinkSync(path));
-  } catch (error) {
-    if (codeOf(error) !== "ENOENT") throw error;
-  }
-}
-
-const removeFile = (folder, name) => unlink(pathIn(folder, name));
-
-/**
- * Replaces a file in one step. Under a lock, the temporary file is named for the locked one, and is there before the
- * lock is checked. Whoever takes the lock next deletes it, so a holder that stalls has nothing left to rename.
- */
-function writeText(folder, name, content, lock, durable) {
-  const path = pathToWrite(folder, name);
-  for (let tries = 1; ; tries++) {
-    const temp = tempName(lock?.file ?? path);
-    try {
-      putFile(temp, "wx", prepare(folder), content, durable);
-      // Earlier releases delete only old temporary files when they take a lock away.
-      if (lock) setAge(temp, 3600);
-      lock?.confirm();
-      retryWhileBusy(() => fs.renameSync(temp, path));
-      if (lock) setAge(path, 0);
-      return;
-    } catch (error) {
-      unlink(temp);
-      lock?.confirm();
-      // A waiter may have swept the file away without taking the lock.
-      if (!lock || codeOf(error) !== "ENOENT" || tries === 5) throw error;
-    }
-  }
-}
-
-function setAge(path, seconds) {
-  const time = Date.now() / 1000 - seconds;
-  try {
-    fs.lutimesSync(path, time, time);
-  } catch {} // Some file systems refuse, and a write that has landed must not be reported as failed.
-}
-
-const writeRecord = (folder, name, value, lock) => writeText(folder, name, `${JSON.stringify(value)}\n`, lock);
-
-/** Deletes the records in a folder that nobody has written for 30 days, and what their writers left behind. */
-function sweepIdle(folder, dir) {
-  const ours = new RegExp(`^[\\w-]+\\.json(?:\\.lock(?:\\.break)*)?(?:${TEMP_SUFFIX})?$`);
-  for (const name of namesIn(folder, dir)) {
-    const stat = ours.test(name) && fileIn(folder, dir + name);
-    if (stat && Date.now() - stat.mtimeMs > 30 * 24 * 3_600_000) removeFile(folder, dir + name);
-  }
-}
-
-// ---- state/read.js ----
-
-function openStore(task, agent) {
-  const named = agent !== undefined && agent !== null && agent !== "";
-  // Were an id cleaned, two could name one sub-state.
-  if (named && (typeof agent !== "string" || !/^\w[\w-]{0,63}$/.test(agent))) {
-    const advice = `use up to 64 letters, digits, "_" and "-", such as "${cleanName(agent) || "reviewer"}"`;
-    throw new Error(`${shorten(JSON.stringify(agent))} is not an agent id; ${advice}`);
-  }
-  const id = named ? String(agent) : "";
-  const prefix = task.prefix + (id && `agents/${id}/`);
-  return { task, agent: id, prefix, file: [task.dir, ...`${prefix}skillstate.json`.split("/")].join(nodePath.sep) };
-}
-
-const stateName = (store) => `${store.prefix}skillstate.json`;
-const hasStateFile = (store) => lstat(pathIn(store.task, stateName(store))) !== undefined;
-
-/** Until there is a main state or a task, the generated files do nothing. */
-const hasState = (project) =>
-  lstat(pathIn(project, "skillstate.json")) !== undefined || hasDir(project, "tasks/");
-
-/** Where the state is kept. Its file is the only one in the folder that may be a link, and only to a state. */
-function homeOfState(store) {
-  const path = pathIn(store.task, stateName(store));
-  const stat = lstat(path);
-  if (stat?.isDirectory()) throw new Error(`${path} is a folder, not a state file; move it away`);
-  if (!stat?.isSymbolicLink()) return { folder: store.task, name: stateName(store) };
-  if (!isStateFile(path))
-    throw new Error(
-      `${path} is a link to ${fs.readlinkSync(path)}, which is not a state; repair that file, or delete the link and run \`skillstate state rollback\` (nothing was changed)`,
-    );
-  const target = fs.realpathSync.native(path);
-  const folder = { dir: nodePath.dirname(target), mode: fs.statSync(target).mode & 0o777 };
-  return { folder, name: nodePath.basename(target) };
-}
-
-function readStateBytes(store) {
-  const { folder, name } = homeOfState(store);
-  return readBytes(folder, name);
-}
-
-function readStateText(store) {
-  const { folder, name } = homeOfState(store);
-  return readOwnText(folder, name);
-}
-
-/** A number that was typed in with more digits than a double holds is read as a string, so that no digit changes. */
-function readState(store) {
-  if (!hasStateFile(store)) return undefined;
-  const text = readStateText(store);
-  try {
-    // Node marks bytes that are not UTF-8 with this character. Checking every state would slow every hook.
-    if (text.includes("\ufffd")) decodeText(readStateBytes(store) ?? new Uint8Array());
-    const saved = JSON.parse(replaceInexact(text.trim(), (digits) => `"${digits}"`));
-    return renameFields(store.task.spec, unwrapEnvelope(saved));
-  } catch (error) {
-    const flags = `${store.task.prefix && ` --task ${store.task.name}`}${store.agent && ` --agent ${store.agent}`}`;
-    throw new Error(
-      `${store.file} cannot be read (${shorten(reasonOf(error))}), so it is left as it is; repair it, or bring back its last revision with \`skillstate state rollback${flags}\``,
-    );
-  }
-}
-
-function unwrapEnvelope(saved) {
-  if (!isObject(saved)) throw new Error("it is not a JSON object");
-  // The oldest files are a bare state, or have only the wrapper.
-  if (!Object.hasOwn(saved, "version"))
-    return isObject(saved.state) && Object.keys(saved).length === 1 ? saved.state : saved;
-  if (saved.version !== 0 && saved.version !== 1)
-    throw new Error(`its version is ${JSON.stringify(saved.version)}, and this release reads 1`);
-  if (!isObject(saved.state)) throw new Error("its state is not an object");
-  return saved.state;
-}
-
-/** Moves the data of a field that the spec has renamed. The next write stores it so. */
-function renameFields({ compiled }, state) {
-  const fields = compiled?.fields ?? [];
-  const newNames = new Map();
-  for (const { name, renamedFrom = [] } of fields) {
-    const former = renamedFrom.find(
-      (old) => Object.hasOwn(state, old) && !newNames.has(old) && !fields.some((field) => field.name === old),
-    );
-    if (former !== undefined && !Object.hasOwn(state, name)) newNames.set(former, name);
-  }
-  return newNames.size === 0
-    ? state
-    : Object.fromEntries(Object.entries(state).map(([key, value]) => [newNames.get(key) ?? key, value]));
-}
-
-const currentState = (store) => readState(store) ?? store.task.spec.initialState;
-const metaName = (store) => `${store.prefix}.session-meta.json`;
-const readMeta = (store) => readRecord(store.task, metaName(store)) ?? {};
-const isEnding = (status) => ["completed", "failed", "replaced"].includes(status);
-const isFinalized = (store) => isEnding(readMeta(store).status);
-
-// ---- state/revisions.js ----
-
-const KEPT_REVISIONS = 200;
-const revisionFile = (store, number) => `${store.prefix}revisions/${number}.json`;
-
-const revisionNumbers = (store) =>
-  namesIn(store.task, `${store.prefix}revisions/`)
-    .filter((name) => /^\d+\.json$/.test(name))
-    .map((name) => Number.parseInt(name, 10))
-    .sort((a, b) => b - a);
-
-/** Most hooks need this, so it neither sorts nor compiles a pattern. */
-function lastRevision(store) {
-  let last = -1;
-  for (const name of namesIn(store.task, `${store.prefix}revisions/`)) {
-    const number = Number.parseInt(name, 10);
-    if (number > last && name === `${number}.json`) last = number;
-  }
-  return last;
-}
-
-function readRevision(store, number) {
-  const revision = readRecord(store.task, revisionFile(store, number));
-  return isObject(revision?.state) ? { ...revision, state: renameFields(store.task.spec, revision.state) } : undefined;
-}
-
-/** The readable revisions after a number, newest first. */
-function* revisionsSince(store, after) {
-  for (const number of revisionNumbers(store)) {
-    const revision = number > after && readRevision(store, number);
-    if (revision) yield revision;
-  }
-}
-
-/** Records a revision and forgets the oldest. */
-function addRevision(store, revision, entry, lock) {
-  writeRecord(store.task, revisionFile(store, revision), { revision, time: new Date().toISOString(), ...entry }, lock);
-  if (revision >= KEPT_REVISIONS) removeFile(store.task, revisionFile(store, revision - KEPT_REVISIONS));
-}
-
-// ---- session.js ----
-
-/** A session's record goes with it from task to task. A sub-agent has one of its own. */
-const sessionFolder = (store) => `${store.agent && store.prefix}sessions/`;
-
-const sessionFile = (store, session) => `${sessionFolder(store)}${cleanName(session) || "unnamed"}.json`;
-
-/** What a session has been sent, and where its turn began. */
-const readSession = (store, session) => readRecord(store.task, sessionFile(store, session)) ?? {};
-
-/** Notes something about a session. A note that cannot be saved only costs a repeated injection. */
-function noteSession(store, session, members, old = readSession(store, session)) {
-  const file = sessionFile(store, session);
-  const record = { ...old, ...members };
-  if (JSON.stringify(record) === JSON.stringify(old)) return;
-  try {
-    if (!fileIn(store.task, file)) {
-      sweepIdle(store.task, sessionFolder(store));
-      record.firstSeen = Date.now();
-    }
-    writeRecord(store.task, file, record);
-  } catch {}
-}
-
-/** What a session knows of its task in the middle of a turn. */
-const toldSoFar = (record) => record.offered?.told ?? record.told;
-
-// ---- skills/find.js ----
+// ---- task/skills.js ----
 
 const COMPILED_SKILLS = ".agents/skillstate/skills";
 
@@ -1188,7 +1205,7 @@ function skillCalled(project, { folders, byFolderOnly }, name) {
     .find((skill) => skill && leadsTo(name, skill));
 }
 
-// ---- tasks/open.js ----
+// ---- task/open.js ----
 
 const MAIN = "main";
 const TASKS_NAMED = 5;
@@ -1241,7 +1258,74 @@ const tasksText = (entries) =>
     .map(({ name, about }) => `- ${name}${about ? `: ${shorten(String(about), 100)}` : ""}`)
     .join("\n");
 
-// ---- skills/invoke.js ----
+// ---- state/revisions.js ----
+
+const KEPT_REVISIONS = 200;
+const revisionFile = (store, number) => `${store.prefix}revisions/${number}.json`;
+
+const revisionNumbers = (store) =>
+  namesIn(store.task, `${store.prefix}revisions/`)
+    .filter((name) => /^\d+\.json$/.test(name))
+    .map((name) => Number.parseInt(name, 10))
+    .sort((a, b) => b - a);
+
+/** Most hooks need this, so it neither sorts nor compiles a pattern. */
+function lastRevision(store) {
+  let last = -1;
+  for (const name of namesIn(store.task, `${store.prefix}revisions/`)) {
+    const number = Number.parseInt(name, 10);
+    if (number > last && name === `${number}.json`) last = number;
+  }
+  return last;
+}
+
+function readRevision(store, number) {
+  const revision = readRecord(store.task, revisionFile(store, number));
+  return isObject(revision?.state) ? { ...revision, state: renameFields(store.task.spec, revision.state) } : undefined;
+}
+
+/** The readable revisions after a number, newest first. */
+function* revisionsSince(store, after) {
+  for (const number of revisionNumbers(store)) {
+    const revision = number > after && readRevision(store, number);
+    if (revision) yield revision;
+  }
+}
+
+/** Records a revision and forgets the oldest. */
+function addRevision(store, revision, entry, lock) {
+  writeRecord(store.task, revisionFile(store, revision), { revision, time: new Date().toISOString(), ...entry }, lock);
+  if (revision >= KEPT_REVISIONS) removeFile(store.task, revisionFile(store, revision - KEPT_REVISIONS));
+}
+
+// ---- session/record.js ----
+
+/** A session's record goes with it from task to task. A sub-agent has one of its own. */
+const sessionFolder = (store) => `${store.agent && store.prefix}sessions/`;
+
+const sessionFile = (store, session) => `${sessionFolder(store)}${cleanName(session) || "unnamed"}.json`;
+
+/** What a session has been sent, and where its turn began. */
+const readSession = (store, session) => readRecord(store.task, sessionFile(store, session)) ?? {};
+
+/** Notes something about a session. A note that cannot be saved only costs a repeated injection. */
+function noteSession(store, session, members, old = readSession(store, session)) {
+  const file = sessionFile(store, session);
+  const record = { ...old, ...members };
+  if (JSON.stringify(record) === JSON.stringify(old)) return;
+  try {
+    if (!fileIn(store.task, file)) {
+      sweepIdle(store.task, sessionFolder(store));
+      record.firstSeen = Date.now();
+    }
+    writeRecord(store.task, file, record);
+  } catch {}
+}
+
+/** What a session knows of its task in the middle of a turn. */
+const toldSoFar = (record) => record.offered?.told ?? record.told;
+
+// ---- session/invoke.js ----
 
 const MAX_NAMES = 20;
 
@@ -1326,42 +1410,7 @@ function readingText(project, tools, call, task) {
   return lines(...unbegun.map((skill) => offerText(project, skill, tools)), fault);
 }
 
-// ---- stdio.js ----
-
-/** A host may hand over a non-blocking pipe, which answers EAGAIN until the other end is ready. */
-function whenReady(transfer) {
-  for (;;) {
-    try {
-      return transfer();
-    } catch (error) {
-      if (codeOf(error) === "EOF") return 0; // How a closed pipe ends on Windows.
-      if (codeOf(error) !== "EAGAIN") throw error;
-      pause(5);
-    }
-  }
-}
-
-/** Waits for stdin, and reads what has come. */
-const readSome = (room) => whenReady(() => fs.readvSync(0, [room]));
-
-/** Reads all of stdin. Streams would cost a hook more than the rest of its work. */
-function readStdin() {
-  let buffer = Buffer.allocUnsafeSlow(65_536);
-  for (let length = 0; ; ) {
-    if (length === buffer.length) buffer = Buffer.concat([buffer], 4 * length);
-    const count = readSome(new Uint8Array(buffer.buffer, buffer.byteOffset + length));
-    if (count === 0) return buffer.toString(undefined, 0, length);
-    length += count;
-  }
-}
-
-function writeStdout(text) {
-  const size = Buffer.byteLength(text);
-  let done = whenReady(() => fs.writeSync(1, text));
-  while (done > 0 && done < size) done += whenReady(() => fs.writeSync(1, Buffer.from(text), done)) || size;
-}
-
-// ---- tasks/resolve.js ----
+// ---- session/resolve.js ----
 
 const bindingFile = (session) => `bindings/${cleanName(session)}.json`;
 const readBinding = (project, session) => (session && readRecord(project, bindingFile(session))) || {};
@@ -1378,68 +1427,7 @@ function resolveStore(project, caller, args = {}) {
   return { ...openStore(task, agent), asked: Boolean(asked) };
 }
 
-// ---- fingerprint.js ----
-
-/** A short stand-in for a value. Loading node:crypto would cost more than the rest of a hook. */
-function fingerprint(value) {
-  // The hash reads four bytes at a time, so three spaces keep the last few from being left out.
-  const bytes = new TextEncoder().encode(`${JSON.stringify(value)}   `);
-  const words = new Uint32Array(bytes.buffer, 0, bytes.length >> 2);
-  let a = 0x811c9dc5;
-  let b = bytes.length;
-  for (let i = 0; i < words.length; i++) {
-    a = Math.imul(a ^ (a >>> 13) ^ words[i], 0x9e3779b1);
-    b = (((b << 5) | (b >>> 27)) + a) | 0;
-  }
-  return `${(a >>> 0).toString(36)}-${(b >>> 0).toString(36)}`;
-}
-
-// ---- watch.js ----
-
-/** Looks at the main state, and says so if the one that was seen earlier has been deleted. */
-function lookAtState(project, earlier) {
-  const exists = hasState(project);
-  const now = { exists, startedAt: exists ? readRecord(project, ".session-meta.json")?.startedAt : undefined };
-  const replaced = earlier?.startedAt && now.startedAt && earlier.startedAt !== now.startedAt;
-  if (!earlier?.exists || (exists && !replaced)) return { now };
-  const present = exists
-    ? "The present state began after that"
-    : "The next patch through the state tool begins a new one, and until then none from the shell or a reply lands";
-  const loss = `The task state is gone: it was deleted during this session, as \`git clean -x\` does. ${present}. Save again all that the task still needs.`;
-  return { now, loss };
-}
-
-/**
- * What a session must be told about the state's files. The state folder cannot remember its own deletion, so the
- * record of what each session saw is in the temporary folder. It holds a time, and nothing of the state.
- */
-function watchState(project, session) {
-  const temp = process.env.TMPDIR || process.env.TEMP || "/tmp";
-  const folder = { dir: `${temp}${nodePath.sep}skillstate-${process.getuid?.() ?? "sessions"}` };
-  const name = `${fingerprint([project.dir, session])}.json`;
-  const earlier = readRecord(folder, name);
-  const { now, loss } = lookAtState(project, earlier);
-  if (now.exists === Boolean(earlier?.exists) && now.startedAt === earlier?.startedAt) return {};
-  try {
-    // Anyone can make that name in a shared temporary folder.
-    const made = lstat(folder.dir);
-    if (made && (!made.isDirectory() || made.uid !== (process.getuid?.() ?? made.uid))) return {};
-    if (!earlier) sweepIdle(folder, "");
-    writeRecord(folder, name, { version: 1, ...now });
-  } catch {} // Without a temporary folder, a deletion passes in silence.
-  return { context: loss, notice: loss ?? (earlier ? undefined : linkNotice(project)) };
-}
-
-function linkNotice(project) {
-  const link = [project.dir, nodePath.join(project.dir, "skillstate.json")].find((path) =>
-    lstat(path)?.isSymbolicLink(),
-  );
-  const target = link && fs.existsSync(link) && fs.realpathSync.native(link);
-  const leaves = target && !target.startsWith(project.root + nodePath.sep);
-  return leaves ? `${link} is a link that leaves the project, to ${target}` : undefined;
-}
-
-// ---- worktree.js ----
+// ---- session/worktree.js ----
 
 /**
  * A session that was bound in the main checkout keeps that one's state folder when it moves to a git worktree.
@@ -1455,6 +1443,18 @@ function projectFor(project, session, earlier) {
   // `returnTo` outlasts the task, so that finishing it does not move the session.
   const wasBound = (at, id) => readBinding(at, id).returnTo;
   return !wasBound(project, session) && (wasBound(main, session) || wasBound(main, earlier?.(main))) ? main : project;
+}
+
+// ---- state/state-text.js ----
+
+const STATE_LEAD = "Current skill state (JSON): ";
+
+function clip(text, size, room) {
+  if (size(text) <= room) return text;
+  const mark = ` ${ELLIPSIS} (and more)`;
+  let head = text.slice(0, room);
+  while (size(head + mark) > room) head = head.slice(0, Math.floor(head.length * 0.98));
+  return head.toWellFormed() + mark;
 }
 
 // ---- folder/lock.js ----
@@ -1569,7 +1569,7 @@ function isDead(pid) {
   }
 }
 
-// ---- tasks/bindings.js ----
+// ---- session/bindings.js ----
 
 /** A binding is never swept: a session may be resumed at any time, and must not then write to another task. */
 const writeBinding = (project, session, binding) =>
@@ -1593,7 +1593,7 @@ function shutOutEarlierHooks(project) {
   });
 }
 
-// ---- tasks/holds.js ----
+// ---- session/holds.js ----
 
 const IDLE_MS = 3_600_000;
 
@@ -1628,7 +1628,7 @@ function changeProcess(project, pid, change) {
   } catch {}
 }
 
-// ---- hooks/succession.js ----
+// ---- surface/hook/host-process.js ----
 
 /**
  * Notes that a host's process has turned to another session. One process may serve several terminals, and a clear does
@@ -1659,7 +1659,7 @@ const predecessorOf = (worktree, event) => (main) => {
   return pid && !readProcess(worktree, pid).session ? readProcess(main, pid).session : undefined;
 };
 
-// ---- hooks/lineage.js ----
+// ---- surface/hook/follow-session.js ----
 
 /** Follows a session that continues another under a new id, after a clear or a fork. */
 function followSession(project, event) {
@@ -1679,7 +1679,7 @@ function followSession(project, event) {
   return { server };
 }
 
-// ---- hooks/run.js ----
+// ---- surface/hook/run.js ----
 
 /** Runs a command hook: a payload on stdin, an answer on stdout. It never fails the session. */
 function runHook(script, eventName, handle) {
@@ -1736,7 +1736,7 @@ function parsePayload(input) {
   }
 }
 
-// ---- extract.js ----
+// ---- session/find-blocks.js ----
 
 /** An attempt at a patch, also after a shell has eaten its quotes. */
 const ATTEMPT = /[{,]\s{0,80}["']?state_patch["']?\s*:/;
@@ -2080,7 +2080,7 @@ function outcomeText(outcome) {
   return [accepted, ...outcome.warnings, ...(outcome.notes ?? [])].join("\n");
 }
 
-// ---- tasks/records.js ----
+// ---- task/records.js ----
 
 const INDEXED_TASKS = 50;
 const writeTask = (task, record, lock) => writeRecord(task, taskFile(task), { ...record, version: 1 }, lock);
@@ -2223,7 +2223,32 @@ function pathToText(value, text) {
   return undefined;
 }
 
-// ---- state/checkpoints.js ----
+// ---- task/arguments.js ----
+
+const isLeftOut = (value) =>
+  value === undefined ||
+  value === "" ||
+  value === null ||
+  value === false ||
+  (isObject(value) && Object.keys(value).length === 0);
+
+/** Models fill optional arguments with empty values. A patch is optional only beside another argument. */
+function givenArguments(args) {
+  const repeated = Object.keys(args).find((name) => Number.isNaN(args[name]));
+  if (repeated) throw new Error(`${repeated} ${REPEATED}`);
+  const given = Object.fromEntries(Object.entries(args).filter(([, value]) => !isLeftOut(value)));
+  return given.task || given.skill || given.done || given.action || args.patch === undefined
+    ? given
+    : { ...given, patch: args.patch };
+}
+
+function checkWriteArguments({ patch, task, done, skill, action }) {
+  if ([patch, task, done, skill, action].every((value) => value === undefined)) throw new Error("patch is required");
+  if (done !== undefined && done !== true && typeof done !== "string")
+    throw new Error(`done must be the result in words, not of type ${typeOf(done)}`);
+}
+
+// ---- task/checkpoints.js ----
 
 const checkpointPath = (store, name = "") => `${store.prefix}checkpoints/${name}`;
 
@@ -2251,32 +2276,7 @@ function addCheckpoint(store, name, lock) {
   return entry;
 }
 
-// ---- tasks/arguments.js ----
-
-const isLeftOut = (value) =>
-  value === undefined ||
-  value === "" ||
-  value === null ||
-  value === false ||
-  (isObject(value) && Object.keys(value).length === 0);
-
-/** Models fill optional arguments with empty values. A patch is optional only beside another argument. */
-function givenArguments(args) {
-  const repeated = Object.keys(args).find((name) => Number.isNaN(args[name]));
-  if (repeated) throw new Error(`${repeated} ${REPEATED}`);
-  const given = Object.fromEntries(Object.entries(args).filter(([, value]) => !isLeftOut(value)));
-  return given.task || given.skill || given.done || given.action || args.patch === undefined
-    ? given
-    : { ...given, patch: args.patch };
-}
-
-function checkWriteArguments({ patch, task, done, skill, action }) {
-  if ([patch, task, done, skill, action].every((value) => value === undefined)) throw new Error("patch is required");
-  if (done !== undefined && done !== true && typeof done !== "string")
-    throw new Error(`done must be the result in words, not of type ${typeOf(done)}`);
-}
-
-// ---- tasks/finish.js ----
+// ---- task/finish.js ----
 
 /** Marks a state as finished. */
 function finishState(store, how, finisher) {
@@ -2356,42 +2356,7 @@ function copyTree(folder, from, to) {
   }
 }
 
-// ---- tasks/losses.js ----
-
-/** The smallest pieces that a value can lose: the items of a list, the lines of a text, any other value whole. */
-function piecesOf(value, patch) {
-  if (value === undefined || own(patch, "$increment") !== undefined) return [];
-  if (isObject(value))
-    return Object.keys(value).flatMap((key) =>
-      piecesOf(value[key], own(patch, key)).map((piece) => `${canonical(key)}:${piece}`),
-    );
-  if (typeof value === "string") return value.split("\n").filter(Boolean).map(canonical);
-  return Array.isArray(value) ? value.map((item) => `[${canonical(item)}]`) : [canonical(value)];
-}
-
-/**
- * The fields in which a patch would replace or drop what a holder wrote. A piece belongs to the first of the open
- * sessions that wrote the state with it, so what a holder took up from an ended session is the holder's too.
- */
-function fieldsTakenFrom(store, { before, after, patch }, session, holders) {
-  const numbers = revisionNumbers(store);
-  return Object.keys(patch).filter((field) => {
-    const kept = new Set([after, store.task.spec.initialState].flatMap((state) => piecesOf(own(state, field))));
-    let lost = piecesOf(own(before, field), patch[field]).filter((piece) => !kept.has(piece));
-    const isHolders = new Map();
-    for (const number of numbers) {
-      const revision = lost.length > 0 && readRevision(store, number);
-      if (!revision) break;
-      const present = new Set(piecesOf(own(revision.state, field)));
-      lost = lost.filter((piece) => present.has(piece));
-      const byHolder = holders.includes(String(revision.session));
-      if (byHolder || revision.session === session) for (const piece of lost) isHolders.set(piece, byHolder);
-    }
-    return [...isHolders.values()].includes(true);
-  });
-}
-
-// ---- skills/procedure.js ----
+// ---- task/procedure.js ----
 
 const pathInSkill = (project, { id, compiled: { skill } }, file = "") =>
   nodePath.join((skill.pack && readPacked(project, id)?.root) || project.root, skill.folder, file);
@@ -2410,33 +2375,7 @@ const skillOfTaskText = (task) =>
     ? `It follows the skill "${task.spec.id}". Do you lack its procedure? ${procedurePlace(task, task.spec)}\n${fieldsText(task.spec)}`
     : "";
 
-// ---- tasks/notices.js ----
-
-const callWith = (name) => `{"task":"${name}","patch":{...}}`;
-
-const choiceText = (task, { write }) =>
-  `If yours is other work, call ${write} with a new name, as ${callWith("short-name")}, and you get a state of your own. To work on this task together, call it with ${callWith(task.name)}.`;
-
-function objectiveText(task) {
-  const { objective } = readTask(task);
-  return objective ? `Task "${task.name}" began with this request: ${shorten(String(objective), 1500)}` : "";
-}
-
-/** What other sessions have changed since a revision. */
-function changedText(store, { session, tools }, told, meta) {
-  const writers = meta.writers ?? {};
-  const seen = told?.task === store.task.name ? told.revision : session && writers[session]?.revision;
-  if (typeof seen !== "number" || !session || store.agent) return "";
-  const others = Object.keys(writers).some((other) => other !== session && writers[other]?.revision > seen);
-  if (!others && (meta.finishedBy ?? session) === session) return "";
-  const foreign = [...revisionsSince(store, seen)].filter((revision) => (revision.session ?? session) !== session);
-  const fields = new Set(foreign.flatMap((revision) => Object.values(revision.changes ?? {}).flat()));
-  if (fields.size === 0) return "";
-  const last = foreign[foreign.length - 1].revision - 1;
-  return `Another session changed ${firstFew([...fields], 100).join(", ")} in task "${store.task.name}". You last saw revision ${last}. ${tools.read} with {"revision":${last}} reads that one; if your work was overwritten, save it from there under a new "task" name.`;
-}
-
-// ---- bounded/bounding.js ----
+// ---- session/bounding.js ----
 
 const switchFile = (task) => `${task.prefix}bounded.json`;
 
@@ -2546,7 +2485,7 @@ function carryBounding(from, to, session, seenRevision) {
   );
 }
 
-// ---- tasks/move.js ----
+// ---- session/move.js ----
 
 const MAX_RETURNS = 20;
 const returnsOf = ({ returnTo }) => (Array.isArray(returnTo) ? returnTo.filter(isTaskName) : []);
@@ -2585,7 +2524,33 @@ function follow(from, to, session, revision = lastRevision(openStore(to))) {
   carryBounding(from, to, session, revision);
 }
 
-// ---- tasks/sequel.js ----
+// ---- session/notices.js ----
+
+const callWith = (name) => `{"task":"${name}","patch":{...}}`;
+
+const choiceText = (task, { write }) =>
+  `If yours is other work, call ${write} with a new name, as ${callWith("short-name")}, and you get a state of your own. To work on this task together, call it with ${callWith(task.name)}.`;
+
+function objectiveText(task) {
+  const { objective } = readTask(task);
+  return objective ? `Task "${task.name}" began with this request: ${shorten(String(objective), 1500)}` : "";
+}
+
+/** What other sessions have changed since a revision. */
+function changedText(store, { session, tools }, told, meta) {
+  const writers = meta.writers ?? {};
+  const seen = told?.task === store.task.name ? told.revision : session && writers[session]?.revision;
+  if (typeof seen !== "number" || !session || store.agent) return "";
+  const others = Object.keys(writers).some((other) => other !== session && writers[other]?.revision > seen);
+  if (!others && (meta.finishedBy ?? session) === session) return "";
+  const foreign = [...revisionsSince(store, seen)].filter((revision) => (revision.session ?? session) !== session);
+  const fields = new Set(foreign.flatMap((revision) => Object.values(revision.changes ?? {}).flat()));
+  if (fields.size === 0) return "";
+  const last = foreign[foreign.length - 1].revision - 1;
+  return `Another session changed ${firstFew([...fields], 100).join(", ")} in task "${store.task.name}". You last saw revision ${last}. ${tools.read} with {"revision":${last}} reads that one; if your work was overwritten, save it from there under a new "task" name.`;
+}
+
+// ---- session/after-save.js ----
 
 /** A refusal of the patch that would have begun a task. */
 function withSkillAdvice({ skill, ownSpec }, refusal) {
@@ -2626,7 +2591,42 @@ function finish(store, { session }, origin, result) {
     : back;
 }
 
-// ---- tasks/target.js ----
+// ---- session/overwrites.js ----
+
+/** The smallest pieces that a value can lose: the items of a list, the lines of a text, any other value whole. */
+function piecesOf(value, patch) {
+  if (value === undefined || own(patch, "$increment") !== undefined) return [];
+  if (isObject(value))
+    return Object.keys(value).flatMap((key) =>
+      piecesOf(value[key], own(patch, key)).map((piece) => `${canonical(key)}:${piece}`),
+    );
+  if (typeof value === "string") return value.split("\n").filter(Boolean).map(canonical);
+  return Array.isArray(value) ? value.map((item) => `[${canonical(item)}]`) : [canonical(value)];
+}
+
+/**
+ * The fields in which a patch would replace or drop what a holder wrote. A piece belongs to the first of the open
+ * sessions that wrote the state with it, so what a holder took up from an ended session is the holder's too.
+ */
+function fieldsTakenFrom(store, { before, after, patch }, session, holders) {
+  const numbers = revisionNumbers(store);
+  return Object.keys(patch).filter((field) => {
+    const kept = new Set([after, store.task.spec.initialState].flatMap((state) => piecesOf(own(state, field))));
+    let lost = piecesOf(own(before, field), patch[field]).filter((piece) => !kept.has(piece));
+    const isHolders = new Map();
+    for (const number of numbers) {
+      const revision = lost.length > 0 && readRevision(store, number);
+      if (!revision) break;
+      const present = new Set(piecesOf(own(revision.state, field)));
+      lost = lost.filter((piece) => present.has(piece));
+      const byHolder = holders.includes(String(revision.session));
+      if (byHolder || revision.session === session) for (const piece of lost) isHolders.set(piece, byHolder);
+    }
+    return [...isHolders.values()].includes(true);
+  });
+}
+
+// ---- session/target.js ----
 
 /** Gives a write the state that it reaches: the resolver's, unless a skill was invoked or is named. */
 function withTarget(project, caller, args, write) {
@@ -2664,7 +2664,7 @@ function withTarget(project, caller, args, write) {
   });
 }
 
-// ---- tasks/save.js ----
+// ---- session/save.js ----
 
 /** The write tool, on every host and for a state_patch block: a patch, and what it does to the session's task. */
 function savePatch(project, caller, surface, given) {
@@ -2763,7 +2763,7 @@ function noteOwnWrite(store, { session, server }, revision, isHeard) {
   );
 }
 
-// ---- pickup.js ----
+// ---- session/save-blocks.js ----
 
 /** Applies the patches in a shell command's output. */
 function saveFromOutput(store, caller, command, output) {
@@ -2779,7 +2779,7 @@ function saveFromOutput(store, caller, command, output) {
   };
 }
 
-// ---- hooks/apply.js ----
+// ---- surface/hook/apply.js ----
 
 function postToolUse({ event, store, caller, skills }) {
   // What a skill's tool gives is no command's output.

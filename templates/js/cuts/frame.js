@@ -1,0 +1,111 @@
+import { fieldsText, procedureText } from "../state/describe.js";
+import { STATE_LEAD } from "../state/state-text.js";
+import { clipMiddle } from "./cut.js";
+
+export const FRAME_MARK = "[SKILL.state frame]";
+
+const LATER_CHARS = 4000;
+
+/** An objective that is longer is not repeated while the message that gave it stays. */
+const SHORT_OBJECTIVE_CHARS = 300;
+
+/** An order that is longer is named, if it can be loaded again. */
+const ORDER_CHARS = 4000;
+
+/** @param {string} tool the one that patches */
+export const askingText = (tool) =>
+  `History will be cut soon. Beside your next call, call ${tool} with {"patch": {...}}, saving what you have learned and what comes next.`;
+
+/**
+ * Marks each line, so that the text of a file or a tool cannot pass as ours.
+ * @param {string} text
+ */
+export const quoteLines = (text) => text.replace(/^/gm, "> ");
+
+/**
+ * Keeps what the dropped entries told the model to obey. A later order replaces an earlier one with its label.
+ * @type {(earlier: Order[] | undefined, dropped: Entry[]) => Order[]}
+ */
+export function ordersAfter(earlier = [], dropped) {
+  const all = new Map(
+    [...earlier, ...dropped.flatMap((entry) => entry.orders ?? [])].map((order) => [order.label, order]),
+  );
+  return [...all.values()]
+    .filter((order) => order.text)
+    .map(({ label, text, reload, isData }) => {
+      if (reload && text.length > ORDER_CHARS) return { label, text: `It is too long to repeat here. ${reload}` };
+      return { label, text: isData ? quoteLines(text) : text };
+    });
+}
+
+/**
+ * Keeps a user's message for the frames to come. The first is the objective; of the rest, the newest.
+ * @param {Bounding} bounding
+ * @param {string} text
+ */
+export function rememberPrompt(bounding, text) {
+  if (!bounding.objective) {
+    bounding.objective = text;
+    return;
+  }
+  bounding.later = [...bounding.later.filter((earlier) => earlier !== text), text];
+  const excess = () => bounding.later.join("").length - LATER_CHARS;
+  // A pasted log gives way before a short instruction does.
+  while (excess() > 0) {
+    bounding.laterIsShortened = true;
+    const longest = Math.max(...bounding.later.map((message) => message.length));
+    const at = bounding.later.findIndex((message) => message.length === longest);
+    if (longest > 500) bounding.later[at] = clipMiddle(bounding.later[at], Math.max(400, longest - excess() - 60));
+    else bounding.later.shift();
+  }
+}
+
+/**
+ * What a model must know of a bounded session.
+ * @param {Spec} spec
+ * @param {string} tool
+ */
+function rulesText(spec, tool) {
+  const bounded = "History is cut at times, and the state replaces it: save what you will need.";
+  if (spec.gate !== "exact") return bounded;
+  const exempt = spec.exemptTools.length > 0 ? ` These need no announcement: ${spec.exemptTools.join(", ")}.` : "";
+  return `${bounded} A tool runs only if your last ${tool} call announced exactly that call, as "action": {"tool": ..., "input": {...}}.${exempt}`;
+}
+
+/**
+ * What a model needs in order to keep the state, less the parts that it can read in the session's opening.
+ * @type {(spec: Spec, tool: string, bounded: boolean, opening?: string) => string}
+ */
+export function briefingText(spec, tool, bounded, opening = "") {
+  const how = `Patch with ${tool}.${bounded ? ` ${rulesText(spec, tool)}` : ""}`;
+  return [procedureText(spec), fieldsText(spec), how].filter((part) => !opening.includes(part)).join("\n\n");
+}
+
+/**
+ * What takes the place of the history that a cut drops.
+ * @param {Spec} spec
+ * @param {Bounding} bounding
+ * @param {{state: JsonObject, revision: number, task: string, tool: string, cwd: string, history: string, refused?: boolean, opening?: string}} now
+ */
+export function frameText(spec, bounding, { state, revision, task, tool, cwd, history, refused, opening }) {
+  const { objective } = bounding;
+  const isShown = objective.length > SHORT_OBJECTIVE_CHARS && opening?.includes(objective);
+  const blocks = [
+    FRAME_MARK,
+    `This replaces earlier history. For what the state lacks, search its text in ${history}`,
+    opening && "The first message, above, is out of date where its state or objective differs from this.",
+    objective && `Objective:\n${isShown ? "What the user asks for in that first message." : objective}`,
+    bounding.later.length > 0 &&
+      `The user's later messages, oldest first:\n${bounding.later.map((text) => `- ${text}`).join("\n")}`,
+    bounding.laterIsShortened &&
+      'Some of those are shortened or left out, and still hold. The saved history has each whole, after "--- user ---".',
+    ...(bounding.orders ?? []).map(({ label, text }) => `${label}, which still holds:\n${text}`),
+    briefingText(spec, tool, true, opening),
+    task,
+    `Working directory: ${cwd}`,
+    bounding.pendingAction && `Announced, and not yet run: ${JSON.stringify(bounding.pendingAction)}`,
+    refused && "Your last patch was refused, so nothing of it is in the state.",
+    `State at revision ${revision}, with the accepted patches of the steps below.\n${STATE_LEAD}${JSON.stringify(state)}`,
+  ];
+  return blocks.filter(Boolean).join("\n\n");
+}

@@ -1,0 +1,107 @@
+import fs from "node:fs";
+import { contextOutput, readCommonEvent } from "../../surface/hook/payload.js";
+import { STAMP_ARGUMENTS, stampedCaller, stampOf } from "../../surface/mcp/stamp.js";
+import { COPILOT_GUEST } from "../copilot/guest.js";
+
+const MAX_SAVED_OUTPUT_BYTES = 16 * 1024 * 1024;
+
+/** @type {ToolNames} */
+export const CLAUDE_TOOLS = {
+  write: "mcp__skillstate__state_patch",
+  read: "mcp__skillstate__state_get",
+  // ToolSearch loads the tools that the host defers.
+  passesGates: (tool) => /^mcp__skill-?state__|^ToolSearch$/.test(tool),
+};
+
+/** @type {HostCosts} */
+export const CLAUDE_COSTS = { prompt: 50_000, resent: 300, stepsApart: 3 };
+
+/**
+ * A request may take several passes, its `iterations`. The figures beside them leave out an advisor's pass, a
+ * compaction, and an attempt that another model took over.
+ * @type {(usage: JsonObject) => Omit<Reported, "requests" | "time">}
+ */
+export function claudeTokens(usage) {
+  /** @type {JsonObject[]} */
+  const passes = usage.iterations?.length > 0 ? usage.iterations : [usage];
+  /** @type {(some: JsonObject[]) => Omit<Tokens, "requests">} */
+  const sumOf = (some) => {
+    const sum = (/** @type {string} */ kind) => some.reduce((total, pass) => total + (pass[kind] ?? 0), 0);
+    return {
+      input: sum("input_tokens"),
+      cacheRead: sum("cache_read_input_tokens"),
+      cacheWrite: sum("cache_creation_input_tokens"),
+      output: sum("output_tokens"),
+    };
+  };
+  const last = sumOf([passes.findLast(({ type }) => type === "message" || type === "fallback_message") ?? usage]);
+  return { ...sumOf(passes), context: last.input + last.cacheRead + last.cacheWrite };
+}
+
+/** @param {JsonObject} payload */
+function skillsInvoked({ hook_event_name, tool_name, tool_input, prompt }) {
+  if (tool_name === "Skill")
+    return hook_event_name === "PostToolUse" ? [String(tool_input?.skill).replace(/^\//, "")] : [];
+  return typeof prompt === "string" && prompt.startsWith("/") ? prompt.slice(1).split(/\s/, 1) : undefined;
+}
+
+/** @type {HookHost} */
+export const CLAUDE = {
+  skillFolder: ".claude/skills",
+  // The payload's cwd follows the model's cd, even out of the project.
+  projectDir: () => process.env.CLAUDE_PROJECT_DIR,
+  tools: CLAUDE_TOOLS,
+  defersTools: true,
+  pluginWrites: true,
+  // The server's environment has no sub-agent, and a stale session after a clear.
+  ownArguments: STAMP_ARGUMENTS,
+  callerOf: stampedCaller,
+  guests: [COPILOT_GUEST],
+  contextCap: 10_000,
+  contextSize: (text) => text.length,
+  // The first's plain output goes to the summariser.
+  eventsWithoutContext: ["PreCompact", "SessionEnd"],
+  withoutPlugin:
+    "history is not cut, because the skill-state plugin is not loaded. It needs a trusted folder and a start at the project's root, or --plugin-dir .claude/skills/skill-state",
+  skills: { folders: [".claude/skills"], byFolderOnly: true },
+
+  read: (payload) => ({
+    ...readCommonEvent(payload),
+    hostPid: Number(process.env.CLAUDE_PID) || undefined,
+    aloneInProcess: true,
+    invokes: skillsInvoked(payload),
+    packedSkill: payload.skillstate,
+    readOnly: payload.permission_mode === "plan",
+    // A fork's transcript is written at its first reply, and the rows that it copied name their session.
+    forkedFrom() {
+      const file = payload.transcript_path ?? "";
+      const text = fs.existsSync(file) ? fs.readFileSync(file, "utf8") : "";
+      const sessions = [...text.matchAll(/[{,]"requestSessionId":"([\w-]+)"/g)].map(([, session]) => session);
+      // The file may be there before its rows. A session that is not saved never gets any.
+      if (sessions.length === 0 && payload.hook_event_name !== "Stop") return undefined;
+      return sessions.findLast((session) => session !== payload.session_id) ?? "";
+    },
+    // After a non-zero exit the output is in `error`.
+    response: payload.tool_response ?? payload.error,
+    // stdout is cut at 30,000 characters, and a file has the whole.
+    wholeOutput() {
+      const file = payload.tool_response?.persistedOutputPath;
+      const stat = typeof file === "string" ? fs.statSync(file, { throwIfNoEntry: false }) : undefined;
+      return stat?.isFile() && stat.size <= MAX_SAVED_OUTPUT_BYTES ? fs.readFileSync(file, "utf8") : undefined;
+    },
+  }),
+
+  write(event, answer, payload) {
+    // An answer with the wrong event's name is discarded, and one script serves a call's success and its failure.
+    const hookEventName = payload.hook_event_name === `${event}Failure` ? `${event}Failure` : event;
+    const output = contextOutput(hookEventName, answer);
+    if (event !== "PreToolUse" || !String(payload.tool_name).startsWith("mcp__skillstate__"))
+      return answer.plain || JSON.stringify(output);
+    // With no decision beside it, a changed input grants no permission. The model does not see it.
+    const updatedInput = { ...payload.tool_input, ...stampOf(payload.session_id, payload.agent_id) };
+    return JSON.stringify({
+      ...output,
+      hookSpecificOutput: { ...output.hookSpecificOutput, hookEventName, updatedInput },
+    });
+  },
+};

@@ -1,0 +1,106 @@
+import { reasonOf } from "../../lib/json.js";
+import { HOW_TO_PATCH } from "../../state/describe.js";
+import { OPEN_OBJECT, WRITE_ARGUMENTS } from "../../task/arguments.js";
+import { CLAUDE_TOOLS } from "./adapter.js";
+
+/**
+ * The session's status as the bridge last gave it. A reload or --continue loses these,
+ * and nothing that the bridge cannot read from disk again.
+ * @type {{status: JsonObject, writeTool?: string, session?: string, fork?: {transcript: string, prompt?: string}, interactive: boolean, fault?: string}}
+ */
+export const memory = { status: {}, interactive: false };
+
+/**
+ * Which copy of the plugin this is: a project's, or a pack's. Of several in one process, all but one stand by.
+ * @type {{pack?: string, standsBy?: boolean}}
+ */
+export const copy = {};
+
+export const ownTool = () => `mcp__${copy.pack ?? "skill-state"}__skill_state_update`;
+
+/**
+ * The write tool of a project's server, or of any pack's.
+ * @param {string} tool
+ */
+export const isServedWrite = (tool) => /^mcp__(?:plugin_[\w-]+_)?skillstate__state_patch$/.test(tool);
+
+/** @param {Engine} $ */
+export const checkoutOf = async ($) => (copy.pack ? $.session.root() : `${$.plugin.root}/../../..`);
+
+/**
+ * In a worktree the plugin is loaded from the main checkout, and the hooks and the server from the session's own.
+ * @param {Engine} $
+ */
+export async function projectRoot($) {
+  const root = await $.session.root(); // Where the session began, which may be a subfolder.
+  return (await $.fs.exists(`${root}/skill-spec.json`)) ? root : checkoutOf($);
+}
+
+/**
+ * A bounded session must be able to write. The plugin's own tool stays callable, and a tool.describe hook defers it
+ * where the server's is there.
+ * @param {Engine} $
+ */
+async function offerTool($) {
+  const served = (await $.tool.list()).some((/** @type {JsonObject} */ tool) => isServedWrite(tool.name));
+  const isRegistered = memory.writeTool !== undefined;
+  memory.writeTool = served ? CLAUDE_TOOLS.write : ownTool();
+  if (isRegistered) return;
+  await $.tool.register({
+    name: "skill_state_update",
+    description: `Save progress in the task state, which takes the place of history when that is cut. ${HOW_TO_PATCH} action, {tool, input}, announces your next call where that is required.`,
+    inputSchema: { type: "object", properties: { ...WRITE_ARGUMENTS, action: OPEN_OBJECT } },
+    isDeferred: false,
+  });
+}
+
+/**
+ * Runs one operation in bridge.cjs, and follows what it says of the session.
+ * @param {Engine} $
+ * @param {string} operation
+ * @param {JsonObject} request
+ */
+export async function bridge($, operation, request = {}) {
+  if (copy.standsBy) return undefined;
+  // The server may have connected since the session began, and the briefing names the tool.
+  if (operation === "prompt" && memory.writeTool) await offerTool($);
+  memory.session = await $.session.id();
+  const { stdout, stderr } = await $.process.run(["node", `${$.plugin.root}/bridge.cjs`], {
+    stdin: JSON.stringify({ ...request, operation, session: memory.session, writeTool: memory.writeTool }),
+    env: { CLAUDE_PROJECT_DIR: await projectRoot($) },
+  });
+  const { value, status, error } = stdout
+    ? JSON.parse(stdout)
+    : { error: `bridge.cjs failed: ${stderr.slice(0, 300)}` };
+  if (error) throw new Error(error);
+  if (status.line !== memory.status.line) $.ui.status(status.line);
+  memory.status = status;
+  if ((status.bounded || status.waiting) && !memory.writeTool) await offerTool($);
+  return value;
+}
+
+/**
+ * As bridge, but a fault only tells the person: the call goes ahead, and history stays whole.
+ * @type {typeof bridge}
+ */
+export async function attempt($, operation, request) {
+  try {
+    return await bridge($, operation, request);
+  } catch (error) {
+    if (memory.fault !== reasonOf(error)) $.ui.log(`History is left whole: ${reasonOf(error)}`);
+    memory.fault = reasonOf(error);
+    return undefined;
+  }
+}
+
+/**
+ * Which session a fork came from is known only after its first reply. Its bounding and its first prompt wait for that.
+ * @param {Engine} $
+ * @param {boolean} [isLastTry]
+ */
+export async function settleFork($, isLastTry) {
+  const { fork } = memory;
+  const settled = fork && (await attempt($, "fork", { ...fork, isLastTry }));
+  if (settled || isLastTry) memory.fork = undefined;
+  if (settled?.notice) $.ui.log(settled.notice);
+}

@@ -1,0 +1,64 @@
+import fs from "node:fs";
+import nodePath from "node:path";
+import { pathToWrite, writeRecord } from "../../folder/write.js";
+import { equal } from "../../lib/json.js";
+import { homeDir, readCompiledSpec } from "../../state/project.js";
+import { readPacked, readSkill } from "../../task/skills.js";
+
+/**
+ * @param {string} root where the pack is installed
+ * @param {string} name
+ * @returns {Pack}
+ */
+export function readPack(root, name) {
+  const dir = `${root}/scripts`;
+  const files = fs.readdirSync(`${dir}/skills`).filter((file) => file.endsWith(".json"));
+  const skills = files.map((file) => /** @type {Skill} */ (readCompiledSpec(`${dir}/skills/${file}`)));
+  return { name, root: nodePath.resolve(root), skills, spec: readCompiledSpec(`${dir}/spec.json`) };
+}
+
+/**
+ * Where a pack keeps its state: in the project if there is one, and else at the root of the repository, so that
+ * sessions in all its folders find it.
+ * @param {Project} found from where the session began
+ */
+export function rootFor(found) {
+  if (fs.existsSync(found.dir) || fs.existsSync(`${found.root}/skill-spec.json`)) return found.root;
+  for (let dir = found.root; dir !== homeDir() && dir !== nodePath.dirname(dir); dir = nodePath.dirname(dir)) {
+    if (fs.existsSync(`${dir}/.git`)) return dir;
+  }
+  return found.root;
+}
+
+/** @type {(project: Project, pack: Pack, skill: Skill) => void} */
+function notePacked(project, { root }, spec) {
+  const record = { version: 1, root, spec };
+  if (!equal(readPacked(project, spec.id), record)) writeRecord(project, `packed/${spec.id}.json`, record);
+}
+
+/**
+ * Notes a pack's skills in the state folder, where every other copy of the scripts and the command line find them.
+ * @param {Project} project
+ * @param {Pack} pack
+ * @param {Skill} wanted the one that is about to be used
+ */
+export function enrol(project, pack, wanted) {
+  /** @param {Skill} skill */
+  const isFree = ({ id }) => (readSkill(project, id) ?? wanted).compiled.skill.pack === pack.name;
+  if (!isFree(wanted))
+    throw new Error(
+      `${wanted.compiled.skill.calledAs} keeps no state here, since another skill has the id "${wanted.id}"`,
+    );
+  for (const skill of pack.skills.filter(isFree)) notePacked(project, pack, skill);
+  pathToWrite(project, "tasks/any");
+}
+
+/**
+ * An update moves a pack to another folder, and may change its skills.
+ * @type {(project: Project, pack: Pack) => void}
+ */
+export function refreshEnrolment(project, pack) {
+  for (const skill of pack.skills) {
+    if (readPacked(project, skill.id)?.spec?.compiled?.skill?.pack === pack.name) notePacked(project, pack, skill);
+  }
+}

@@ -1,0 +1,193 @@
+import fs from "node:fs";
+import { hasDir } from "../../folder/read.js";
+import { lines } from "../../lib/text.js";
+import { invokeSkills } from "../../session/invoke.js";
+import { noteSession, readSession, turnStart } from "../../session/record.js";
+import { resolveStore } from "../../session/resolve.js";
+import { projectFor } from "../../session/worktree.js";
+import { openStore } from "../../state/read.js";
+import { followSession } from "../../surface/hook/follow-session.js";
+import { predecessorOf } from "../../surface/hook/host-process.js";
+import { READ_ONLY_ADVICE } from "../../surface/hook/inject.js";
+import { runHook } from "../../surface/hook/run.js";
+import { MAIN, openTask } from "../../task/open.js";
+import { recordTranscripts } from "../../usage/transcripts.js";
+import { projectOf } from "../index.js";
+import { CLAUDE, CLAUDE_TOOLS } from "./adapter.js";
+import { enrol, refreshEnrolment, rootFor } from "./pack-enrol.js";
+import { servingPack } from "./pack-serving.js";
+import { toolsOfPack } from "./pack-tools.js";
+import { runsOurHooks } from "./settings.js";
+import { CLAUDE_METER } from "./usage.js";
+
+/** The first generation of a project's scripts that finds a pack's skills. */
+const KNOWS_PACKS = 6;
+
+/** @param {string} pack */
+const toolPrefix = (pack) => `mcp__plugin_${pack}_skillstate__`;
+
+/** @type {(pack: string) => ToolNames} */
+const toolsNamed = (pack) => ({
+  write: `${toolPrefix(pack)}state_patch`,
+  read: `${toolPrefix(pack)}state_get`,
+  passesGates: (tool) => /^mcp__plugin_[\w-]+_skillstate__/.test(tool) || CLAUDE_TOOLS.passesGates(tool),
+});
+
+/**
+ * Whether the host runs a project's own hooks, which then serve a pack's skills too. It reads settings only in the
+ * folder where it began, and ignores a file that is not strict JSON.
+ */
+function projectHasHooks() {
+  try {
+    const text = fs.readFileSync(`${CLAUDE.projectDir?.()}/.claude/settings.json`, "utf8");
+    return !process.env.SKILLSTATE_PROJECT_IGNORED && runsOurHooks(JSON.parse(text.trim()));
+  } catch {
+    return false;
+  }
+}
+
+/** The spec that init has compiled in the project, for this host or another. */
+const projectSpec = () => projectOf({ host: "claude", spec: null })?.ownSpec;
+
+/**
+ * The pack's skill that an event invokes. The host expands a command after the prompt's hooks have run, and only then
+ * gives its full name.
+ * @type {(pack: Pack, payload: JsonObject) => Skill | undefined}
+ */
+function invokedIn({ skills }, { hook_event_name, command_name, tool_name, tool_input, skillstate }) {
+  const isCall = hook_event_name === "PostToolUse" && tool_name === "Skill";
+  const name = isCall ? String(tool_input?.skill).replace(/^\//, "") : command_name;
+  return skills.find(({ id, compiled }) => compiled.skill.calledAs === name || (isCall && id === skillstate?.id));
+}
+
+/** @type {(pack: Pack, payload: JsonObject) => boolean} */
+const callsOwnTool = ({ name }, { tool_name }) => String(tool_name).startsWith(toolPrefix(name));
+
+/** @type {(project: Project, pack: Pack, skill: Skill) => void} */
+function wake(project, pack, skill) {
+  const generation = projectSpec()?.compiled?.generation ?? 1;
+  if (projectHasHooks() && generation < KNOWS_PACKS)
+    throw new Error(
+      `${skill.compiled.skill.calledAs} keeps no state here, since this project's generated files are older than the plugin. \`skillstate init\` updates them`,
+    );
+  enrol(project, pack, skill);
+}
+
+/**
+ * A session that has finished the pack's task is sent nothing more, but its requests are still counted. Otherwise that
+ * task would lack its closing reply, and the next would be charged with all the turns between the two.
+ * @type {(project: Project, pack: Pack, payload: JsonObject, event: HookEvent) => void}
+ */
+function countIdleTurn(project, pack, payload, { session, endsSession }) {
+  const store = openStore(openTask(project, MAIN));
+  if (readSession(store, session).pack !== pack.name) return;
+  if (payload.hook_event_name === "UserPromptSubmit") noteSession(store, session, { turn: undefined });
+  const endsTurn = payload.hook_event_name === "Stop";
+  if (endsTurn || endsSession)
+    recordTranscripts(project, session, CLAUDE_METER, { file: payload.transcript_path, endsTurn, endsSession });
+}
+
+/**
+ * The host runs the hooks of a project and of every pack side by side, and one must act: at an invocation the pack that
+ * has the skill, and otherwise the project, or without one the pack that serves the session.
+ * @type {(pack: Pack, own: Project, payload: JsonObject, event: HookEvent) => boolean}
+ */
+function isDue(pack, own, payload, event) {
+  const project = projectFor(own, event.session, predecessorOf(own, event));
+  const invoked = invokedIn(pack, payload);
+  const named = callsOwnTool(pack, payload) && String(payload.tool_input?.skill);
+  const skill = invoked ?? pack.skills.find(({ id, compiled }) => named === id || named === compiled.skill.calledAs);
+  if (skill) wake(project, pack, skill);
+  if (invoked) return true;
+  if (payload.hook_event_name === "UserPromptExpansion") return false;
+  try {
+    if (!hasDir(project, "packed/") && !hasDir(project, "sessions/")) return false;
+    refreshEnrolment(project, pack);
+    // After a clear or a fork, the session is on no task until it has been followed.
+    if (projectHasHooks() || !followSession(project, event)) return false;
+    const serving = servingPack(project, event);
+    if (!serving) countIdleTurn(project, pack, payload, event);
+    if (serving !== pack.name) return false;
+  } catch {
+    return false; // The session may never use a skill, and the next invocation or patch reports the fault.
+  }
+  // At an invocation, another pack may be noting itself.
+  if (!event.invokes) noteSession(resolveStore(project, event), event.session, { pack: pack.name });
+  return true;
+}
+
+/** @type {(pack: Pack, skill: Skill, call: HookCall) => HookAnswer} */
+function brief(pack, skill, { payload, event, store, caller }) {
+  const record = readSession(store, caller.session);
+  const tools = projectHasHooks() ? CLAUDE_TOOLS : toolsNamed(pack.name);
+  // In a bounded session the plugin has noted a tool: its own, which stays, or the server's of another pack.
+  const writeTool = record.writeTool?.endsWith("__state_patch") ? tools.write : record.writeTool;
+  const prompt = payload.prompt ?? payload.skillstate?.prompt;
+  const turn = prompt && !projectHasHooks() && turnStart(store, caller, prompt);
+  noteSession(store, caller.session, { ...turn, pack: pack.name, writeTool }, record);
+  const briefing = invokeSkills(store, { ...caller, tools: { ...tools, write: writeTool ?? tools.write } }, [skill]);
+  return { context: lines(briefing, event.readOnly && READ_ONLY_ADVICE) };
+}
+
+/**
+ * Claude Code, as a pack's hooks and server meet it.
+ * @param {Pack} pack
+ * @returns {Script}
+ */
+export function packScript(pack) {
+  const spec = projectSpec() ?? pack.spec;
+  const found = () => /** @type {Project} */ (projectOf({ host: "claude", spec }));
+  /** @type {HookHost} */
+  const adapter = {
+    ...CLAUDE,
+    projectDir: () => rootFor(found()),
+    tools: toolsNamed(pack.name),
+    resourcesAddTools: true,
+    guests: [],
+    meter: CLAUDE_METER,
+    withoutPlugin: `history is not cut, because Claude Code has not loaded the function hooks of the plugin ${pack.name}`,
+    // Beside a project's tools, two stay for the model to load. The server starts before it is known if the host runs those.
+    adaptTools: (tools) =>
+      toolsOfPack(
+        projectHasHooks() ? tools.flatMap((tool) => (tool.eager ? { ...tool, eager: false } : [])) : tools,
+        pack,
+      ),
+    standsBy: (payload, event) =>
+      !isDue(pack, /** @type {Project} */ (projectOf({ host: "claude", adapter, spec })), payload, event),
+    // The call is stamped if it has the name that a project's tools have.
+    write: (event, answer, payload) =>
+      CLAUDE.write(event, answer, { ...payload, tool_name: callsOwnTool(pack, payload) && CLAUDE_TOOLS.write }),
+  };
+  return { host: "claude", adapter, spec };
+}
+
+/**
+ * @param {Pack} pack
+ * @param {string} eventName
+ * @param {((call: HookCall) => HookAnswer) | undefined} handle a project's handler of that event
+ */
+export function runPackHook(pack, eventName, handle) {
+  runHook(packScript(pack), eventName, (call) => {
+    const skill = invokedIn(pack, call.payload);
+    return skill ? brief(pack, skill, call) : (handle?.(call) ?? {});
+  });
+}
+
+/**
+ * The tools of the session that the plugin asks about, if a pack serves it. A person's command always has an answer.
+ * @param {Pack} pack the one whose plugin asks, which need not be that one
+ * @returns {(project: Project, request: JsonObject) => ToolNames | undefined}
+ */
+export const bridgeTools =
+  (pack) =>
+  (project, { operation, session, line, earlier }) => {
+    const store = openStore(openTask(project, MAIN));
+    const takesUp = operation === "command" && /^\s*(?:start|resume|task\s+\S)/.test(line);
+    const inherited = operation === "clear" && readSession(store, earlier).pack;
+    if (takesUp || inherited)
+      noteSession(store, session, { pack: readSession(store, session).pack ?? (inherited || pack.name) });
+    const isAsked = ["command", "questions", "draft", "create"].includes(operation);
+    const name = servingPack(project, { session }) ?? (isAsked && pack.name);
+    if (!name) return undefined;
+    return projectHasHooks() ? CLAUDE_TOOLS : toolsNamed(name);
+  };

@@ -1,0 +1,174 @@
+import fs from "node:fs";
+import { FRAME_MARK } from "../../cuts/frame.js";
+import { IMAGE_CHARS } from "../../cuts/ledger.js";
+import { lines } from "../../lib/text.js";
+import { QUOTE_LEAD } from "../../surface/hook/quoting-frame.js";
+
+const COMPACTED_ROW = /^.{0,80}"type":"compacted"/;
+
+/** Only a context with the feature on has a message of this kind. */
+const FEATURE_KIND = '"token_budget.context_window"';
+
+/** A rollout does not say which hook a context came from. */
+const OUR_CONTEXT = /skill ?state|state_patch|new_context|^Procedure \(/im;
+
+const OUR_CALL = /^(?:mcp__skillstate\W*_*state_patch|new_context)$/;
+
+/** Tried only where a word begins, or a long word would take quadratic time. */
+const SKILL_PATH = /(?<![^\s"'`\\])[^\s"'`\\]*\/([\w.-]+)\/SKILL\.md/g;
+
+/**
+ * A crash leaves half a row, and a resume writes on after it.
+ * @type {(row: string) => JsonObject}
+ */
+function parseRow(row) {
+  try {
+    return JSON.parse(row) ?? {};
+  } catch {
+    return {};
+  }
+}
+
+/**
+ * The rows from a number of compactions back. A rollout keeps all that was ever dropped, so it is read from its end.
+ * @type {(file: string, compactions: number) => string[]}
+ */
+function lastRows(file, compactions) {
+  const fd = fs.openSync(file, "r");
+  const { size } = fs.fstatSync(fd);
+  for (let length = 500_000; ; length *= 4) {
+    const tail = Buffer.alloc(Math.min(length, size));
+    fs.readSync(fd, tail, 0, tail.length, size - tail.length);
+    // The last row may be half written.
+    const rows = tail
+      .toString()
+      .split("\n")
+      .slice(Number(length < size), -1);
+    const start = rows.flatMap((row, i) => (COMPACTED_ROW.test(row) ? [i] : [])).at(-compactions);
+    if (start === undefined && length < size) continue;
+    fs.closeSync(fd);
+    return rows.slice(start);
+  }
+}
+
+/**
+ * The words of a message or a result, and its size with its images.
+ * @type {(content: unknown) => {text: string, size: number}}
+ */
+export function readContent(content) {
+  const parts = Array.isArray(content) ? content : [content ?? ""];
+  const images = parts.filter((part) => part?.image_url).length;
+  /** @param {JsonObject | string} part */
+  const wordsOf = (part) => {
+    if (typeof part === "string") return part;
+    if (part.encrypted_content) return "[Encrypted, so it cannot be repeated.]";
+    return part.image_url ? "[An image, which cannot be repeated.]" : (part.text ?? JSON.stringify(part));
+  };
+  const text = parts.map(wordsOf).join("\n");
+  return { text, size: text.length + images * IMAGE_CHARS };
+}
+
+/**
+ * What a message that is no part of a step tells the model once. Codex itself repeats all other kinds after a reset.
+ * @type {(kind: string, text: string, hookLabel: string) => Order[]}
+ */
+function ordersInMessage(kind, text, hookLabel) {
+  if (kind.startsWith("user."))
+    return [...text.matchAll(/^<image .*path="(.*)">$/gm)].map(([, path]) => ({
+      label: `The user's image ${path}`,
+      text: "Open it with view_image when you need it.",
+    }));
+  if (kind === "hooks.additional_context")
+    return hookLabel ? [{ label: hookLabel, text, reload: "Search the saved history for it." }] : [];
+  const [, name, path] = /^<skill>\n<name>(.*)<\/name>\n<path>(.*)<\/path>/.exec(text) ?? [];
+  return name && name !== "skillstate" ? [{ label: `The skill "${name}"`, text, reload: `Read ${path}.` }] : [];
+}
+
+/**
+ * Adds a call, a result or the model's words to its step.
+ * @type {(step: Quotable, item: JsonObject, calls: Map<string, string[]>) => void}
+ */
+function addToStep(step, item, calls) {
+  const isResult = item.type.endsWith("_output");
+  const { text, size } = readContent(item.output ?? item.input ?? item.arguments ?? item.content ?? item.summary);
+  const name = isResult ? "" : [item.namespace, item.name].filter(Boolean).join(".");
+  // In code mode one script makes any number of calls.
+  const inner = name === "exec" && text.match(/(?<=\btools\.)\w+/g);
+  if (name) calls.set(item.call_id, inner || [name]);
+  const tools = calls.get(item.call_id) ?? [""];
+  const shown = text && `${isResult ? "Result" : name ? `Call of ${name}` : "Message"}: ${text}`;
+  step.size += size + (item.encrypted_content?.length ?? 0);
+  step.text = lines(step.text, shown);
+  if (!tools.every((tool) => OUR_CALL.test(tool))) step.quote = lines(step.quote, shown);
+  // The result of a script that also calls other tools is not the user's word.
+  if (text && tools.every((tool) => tool === "request_user_input"))
+    step.orders.push({ label: `${isResult ? "The user's answer to" : "Your"} question ${item.call_id}`, text });
+  // A model loads a skill by reading its file, but may name one for any other reason.
+  const read = name && !tools.includes("apply_patch") ? text.matchAll(SKILL_PATH) : [];
+  for (const [path, skill] of read)
+    if (skill !== "skillstate")
+      step.orders.push({ label: `The skill in ${path}`, text: "Only if you were following it, read it again." });
+}
+
+/**
+ * Reads Codex's record of a thread.
+ * @type {(file: string, compactions: number) => Transcript}
+ */
+export function readRollout(file, compactions) {
+  /** @type {Transcript} */
+  const seen = { entries: [], earlier: [], canReset: false, needsFrame: false };
+  const calls = new Map();
+  let isReplying = false;
+  let hookPlace = "";
+  let hooks = 0;
+  for (const row of lastRows(file, compactions)) {
+    const { type, payload: item, ordinal } = parseRow(row);
+    if (!item) continue;
+    const kind = item.internal_chat_message_metadata_passthrough?.content_item_kinds?.[0] ?? "";
+    seen.canReset ||= row.includes(FEATURE_KIND);
+    // A resume may turn the feature off or on, and history then still has the earlier message.
+    if (type === "world_state" && item.state?.context_window !== undefined)
+      seen.canReset = item.state.context_window !== null;
+    if (type === "compacted") {
+      const summarised = item.message || item.replacement_history?.some(isSummaryItem);
+      seen.earlier.push(seen.entries);
+      Object.assign(seen, { entries: [], canReset: row.includes(FEATURE_KIND), needsFrame: !summarised });
+      hookPlace = "";
+    } else if (item.type === "task_started") [hookPlace, hooks] = ["at the session's start", 0];
+    if (type !== "response_item" || item.type === "additional_tools") {
+      isReplying &&= type !== "token_usage_record" && type !== "compacted";
+      continue;
+    }
+    const entry = { id: item.id ?? item.call_id ?? String(ordinal), size: 0, text: "", quote: "", orders: [] };
+    const isMessage = item.type === "agent_message" || (item.type === "message" && item.role !== "assistant");
+    const isHook = kind === "hooks.additional_context";
+    const { text, size } = readContent(isMessage ? item.content : "");
+    const isFrame = (isHook || kind.startsWith("hook")) && text.includes(FRAME_MARK);
+    if (isFrame) {
+      // The ledger has the frame, but not what it quotes.
+      seen.entries.push({ ...entry, kind: "other", size: text.split(QUOTE_LEAD)[1]?.length ?? 0 });
+      seen.needsFrame = false;
+    } else if (!isMessage || (isHook && !hookPlace && seen.entries.at(-1)?.kind === "step")) {
+      const isModels = !isMessage && !item.type.endsWith("_output");
+      if (isModels && !isReplying) seen.entries.push({ ...entry, kind: "step" });
+      if (!isMessage) [isReplying, hookPlace] = [isModels, ""];
+      const step = seen.entries.findLast((other) => other.kind === "step");
+      if (step && isHook && OUR_CONTEXT.test(text)) step.size += size;
+      else if (step) addToStep(step, item, calls);
+    } else if (kind.startsWith("user.") || text.startsWith("Message Type: NEW_TASK")) {
+      const words = text.replace(/^<image .*\n.*\n<\/image>\n?/gm, "");
+      seen.entries.push({ ...entry, kind: "prompt", size, text: words, orders: ordersInMessage("user.", text, "") });
+      [hookPlace, hooks] = ["with the user's message", 0];
+    } else if (isHook || kind.startsWith("skills.") || seen.entries.length > 0) {
+      const label = isHook && hookPlace && !OUR_CONTEXT.test(text) ? `A hook's note ${++hooks} ${hookPlace}` : "";
+      // A sub-agent's report, or a hook's reason to go on, is news as a result is.
+      const isNews = item.role !== "developer" && !/^(?:skills|agents_md|environments)\./.test(kind);
+      const quote = isNews ? `Message: ${text}` : "";
+      seen.entries.push({ ...entry, kind: "other", size, text, quote, orders: ordersInMessage(kind, text, label) });
+    }
+  }
+  return seen;
+}
+
+/** @param {JsonObject} item */
+const isSummaryItem = (item) => item.type.includes("compaction");

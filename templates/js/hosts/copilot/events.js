@@ -1,0 +1,81 @@
+import { lines } from "../../lib/text.js";
+import { inheritBinding, writeBinding } from "../../session/bindings.js";
+import { changeProcess, readProcess } from "../../session/holds.js";
+import { noteSession, readSession } from "../../session/record.js";
+import { readBinding, resolveStore } from "../../session/resolve.js";
+import { guideForResult } from "../../surface/hook/after-compaction.js";
+import { postToolUse, saveClosingPatch } from "../../surface/hook/apply.js";
+import { preToolUse, userPromptSubmit } from "../../surface/hook/inject.js";
+import { recordTranscripts } from "../../usage/transcripts.js";
+import { REASON_LEAD } from "./adapter.js";
+import { createdAt, lastReply } from "./files.js";
+import { COPILOT_METER } from "./usage.js";
+
+const CLEAR_MS = 5000;
+
+/**
+ * A session's first prompt stands in for sessionStart, whose hooks it does not wait for. The host does not name a clear:
+ * it makes the new session and then closes the old one, which `/new` leaves open.
+ * @type {(call: HookCall) => HookCall}
+ */
+function withSessionOpened(call) {
+  const { event, store, caller } = call;
+  const { source, session, hostPid } = event;
+  if (source === "fork" || !session || !hostPid || readSession(store, session).turn) return call;
+  noteSession(store, session, { guideDue: true });
+  const { closed } = readProcess(store.task, hostPid);
+  const gap = Number(closed?.time) - createdAt(session);
+  if (!(gap >= 0 && gap < CLEAR_MS && readBinding(store.task, closed?.session).task)) return call;
+  inheritBinding(store.task, session, closed?.session);
+  return { ...call, store: resolveStore(store.task, caller) };
+}
+
+/** @param {HookCall} call */
+export function sessionClosed({ event: { session, hostPid }, payload, store }) {
+  recordTranscripts(store.task, session, COPILOT_METER, { endsSession: true });
+  if (payload.reason !== "user_exit" || !session || !hostPid) return {};
+  noteSession(store, session, { cleared: true });
+  changeProcess(store.task, hostPid, (old) => ({ ...old, closed: { session, time: payload.timestamp } }));
+  return {};
+}
+
+/** @param {HookCall} call */
+export function promptTransformed(call) {
+  const { event, store, caller } = call;
+  if (event.agent) {
+    // A sub-agent's own sub-agents name it as their session.
+    const parent = readBinding(store.task, caller.session).parent ?? caller.session;
+    writeBinding(store.task, String(event.agent), { parent, agent: String(event.agent) });
+    return {};
+  }
+  return event.prompt?.startsWith(REASON_LEAD)
+    ? (guideForResult(call) ?? {})
+    : userPromptSubmit(withSessionOpened(call));
+}
+
+/** The adapter's answer says who calls, also in a clone that has no state yet. */
+export const serverCalled = () => ({});
+
+/**
+ * A compaction keeps what is added once it has begun, so the first result after that carries the state.
+ * @param {HookCall} call
+ */
+export function toolAnswered(call) {
+  const { host, store, caller } = call;
+  const own = postToolUse(call);
+  if (call.payload.toolName === host.tools.write && !caller.agent)
+    recordTranscripts(store.task, caller.session, COPILOT_METER);
+  const contextCap = host.contextCap - host.contextSize(own.context) - 1;
+  // A patch in the output may have moved the session to another task.
+  const rest = { ...call, host: { ...host, contextCap }, store: resolveStore(store.task, caller) };
+  const shown = guideForResult(rest) ?? preToolUse(rest);
+  return { context: lines(own.context, shown.context), notice: lines(own.notice, shown.notice) };
+}
+
+/** @param {HookCall} call */
+export function agentStopped(call) {
+  const reply = lastReply(call.payload);
+  const answer = saveClosingPatch({ ...call, event: { ...call.event, reply } });
+  if (!call.caller.agent) recordTranscripts(call.store.task, call.caller.session, COPILOT_METER, { endsTurn: true });
+  return reply === undefined ? { notice: "the reply is not in the transcript, so no patch was taken from it" } : answer;
+}

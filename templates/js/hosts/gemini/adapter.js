@@ -1,0 +1,105 @@
+import { STATE_LEAD } from "../../state/state-text.js";
+import { contextOutput, readCommonEvent } from "../../surface/hook/payload.js";
+import { STAMP_ARGUMENTS, stampedCaller, stampOf } from "../../surface/mcp/stamp.js";
+import { agentOfCall, REASON_MARK, readChat, splitPrompt, UNKNOWN_AGENT, wordsIn } from "./chat.js";
+
+export const GEMINI_SHELL = "run_shell_command";
+
+/** @type {ToolNames} */
+const GEMINI_TOOLS = {
+  write: "mcp_skillstate_state.patch",
+  read: "mcp_skillstate_state.get",
+  passesGates: (tool) => /^mcp_skillstate_(?:state|spec|agent)\./.test(tool),
+};
+
+/**
+ * The host turns < and > in context into entities, which a model would copy into its patches.
+ * @param {string} context
+ */
+const withJsonEscapes = (context) =>
+  context
+    .split("\n")
+    .map((line) => (line.startsWith(STATE_LEAD) ? line.replaceAll("<", "\\u003c").replaceAll(">", "\\u003e") : line))
+    .join("\n");
+
+/**
+ * What each event adds to the common payload.
+ * @type {Record<string, (payload: JsonObject) => Partial<HookEvent>>}
+ */
+const GEMINI_READERS = {
+  BeforeAgent({ prompt }) {
+    const { typed, isOurs } = splitPrompt(String(prompt ?? ""));
+    return { prompt: isOurs ? undefined : typed };
+  },
+  // Only the main agent's history begins so.
+  BeforeModel: ({ llm_request: request }) => ({
+    agent: request?.messages?.[0]?.content?.startsWith("<session_context>") ? undefined : UNKNOWN_AGENT,
+  }),
+  BeforeTool: (payload) => ({ agent: agentOfCall(payload) }),
+  AfterTool(payload) {
+    const { tool_name: tool, tool_input: input, tool_response: response } = payload;
+    return {
+      agent: agentOfCall(payload),
+      response: wordsIn(response?.llmContent),
+      invokes: tool === "activate_skill" && !response?.error ? [input?.name] : undefined,
+      ...(tool !== GEMINI_SHELL && { command: tool === "read_file" ? String(input?.file_path) : "" }),
+    };
+  },
+  // prompt_response is all that the model has said in the turn, and stop_hook_active forgets at the next call.
+  AfterAgent({ transcript_path: file, prompt_response: reply }) {
+    const chat = readChat(file);
+    if (!chat) return { reply };
+    const prompt = chat.findLast(({ type, content }) => type === "user" && wordsIn(content));
+    return {
+      reply: chat.at(-1)?.type === "gemini" ? wordsIn(chat.at(-1)?.content) : "",
+      wasContinued: `\n${wordsIn(prompt?.content)}`.includes(`\n${REASON_MARK}`),
+    };
+  },
+};
+
+/** @type {HookHost} */
+export const GEMINI = {
+  skillFolder: ".agents/skills",
+  tools: GEMINI_TOOLS,
+  resourcesAddTools: true,
+  // It adds the last to every tool's schema, and passes it on.
+  ownArguments: [...STAMP_ARGUMENTS, "wait_for_previous"],
+  callerOf: stampedCaller,
+  // Of a shell's long output and the context after it, the last 32,000 characters stay.
+  contextCap: 30_000,
+  contextSize: (text) => text.replace(/[<>]/g, "\\u003c").length,
+  // A resumed session loses each prompt that had a SessionStart hook's context in front of it.
+  eventsWithoutContext: ["SessionStart", "BeforeModel", "BeforeTool", "SessionEnd"],
+  skills: { folders: [".agents/skills", ".gemini/skills"] },
+
+  read: (payload) => ({
+    ...readCommonEvent(payload),
+    hostPid: Number(process.argv.at(-2)) || undefined,
+    aloneInProcess: true,
+    ...GEMINI_READERS[payload.hook_event_name]?.(payload),
+  }),
+
+  write(event, { context, notice, denial, aside, frame }, payload) {
+    const { llm_request: request, tool_name: tool, tool_input: input } = payload;
+    /** @type {JsonObject} */
+    const output = contextOutput(event, {
+      notice,
+      context: event === "AfterAgent" ? "" : withJsonEscapes(context ?? ""),
+    });
+    if (denial) Object.assign(output, { decision: "deny", reason: denial });
+    else if (frame)
+      Object.assign(output, { decision: "block", reason: frame, hookSpecificOutput: { clearContext: true } });
+    else if (event === "AfterAgent" && context)
+      Object.assign(output, { decision: "block", reason: REASON_MARK + context });
+    else if (aside) {
+      const messages = [
+        ...request.messages,
+        { role: "user", content: `<hook_context>${withJsonEscapes(aside)}</hook_context>` },
+      ];
+      output.hookSpecificOutput = { llm_request: { ...request, messages } };
+    } else if (event === "BeforeTool" && GEMINI_TOOLS.passesGates(String(tool))) {
+      output.hookSpecificOutput = { tool_input: { ...input, ...stampOf(payload.session_id, agentOfCall(payload)) } };
+    }
+    return JSON.stringify(output);
+  },
+};

@@ -1,0 +1,88 @@
+import fs from "node:fs";
+import nodePath from "node:path";
+import { FRAME_MARK } from "../../cuts/frame.js";
+import { equal } from "../../lib/json.js";
+
+/** Gemini CLI sends a hook's reason to go on as if the user had typed it, so ours begin with this. */
+export const REASON_MARK = "[skillstate] ";
+
+/** What the model is made to say after the summary of a compaction. */
+export const SUMMARY_THANKS = "Got it. Thanks for the additional context!";
+
+/** The sub-state of a call whose maker is not known. It must not pass for the main agent's. */
+export const UNKNOWN_AGENT = "unattributed";
+
+/**
+ * The messages in the record of a chat, which is a log of changes to them.
+ * @param {unknown} file
+ * @returns {JsonObject[] | undefined}
+ */
+export function readChat(file) {
+  if (typeof file !== "string" || !fs.statSync(file, { throwIfNoEntry: false })?.isFile()) return undefined;
+  /** @type {Map<string, JsonObject>} */
+  const messages = new Map();
+  for (const row of fs.readFileSync(file, "utf8").split("\n")) {
+    try {
+      const { $patch, $rewindTo, ...message } = JSON.parse(row);
+      const ids = $rewindTo ? [...messages.keys()] : [];
+      if (message.id) messages.set(message.id, message);
+      for (const id of $patch?.removeIds ?? ids.slice(Math.max(0, ids.indexOf($rewindTo)))) messages.delete(id);
+      for (const { id, content } of $patch?.updates ?? [])
+        Object.assign(messages.get(id) ?? {}, content && { content });
+      for (const id of $patch?.orderIds ?? []) {
+        const moved = messages.get(id);
+        if (moved && messages.delete(id)) messages.set(id, moved);
+      }
+    } catch {} // The last row is empty, and a crash leaves half of one.
+  }
+  // The terminal records its own notices too.
+  return [...messages.values()].filter(({ type }) => type === "user" || type === "gemini");
+}
+
+/** @type {(content: unknown) => JsonObject[]} */
+export const partsOf = (content) =>
+  [content ?? []].flat().map((part) => (typeof part === "string" ? { text: part } : Object(part)));
+
+/** @param {unknown} content */
+export const wordsIn = (content) =>
+  partsOf(content)
+    .map(({ text, thought }) => (thought ? "" : (text ?? "")))
+    .join("");
+
+/**
+ * Takes a prompt apart: a SessionStart hook's context, what was typed, the files that it names, and other hooks' context.
+ * @param {string} prompt
+ */
+export function splitPrompt(prompt) {
+  const [opening = "", hookNote] = /^<hook_context>([^<]*)<\/hook_context>\s*/.exec(prompt) ?? [];
+  const rest = prompt.slice(opening.length).replace(/<hook_context>[^<]*<\/hook_context>$/, "");
+  const [typed] = rest.split("\n--- Content from referenced files ---", 1);
+  // The reasons of several hooks are joined.
+  const isOurs = typed.split("\n").some((line) => line.startsWith(REASON_MARK) || line === FRAME_MARK);
+  return { hookNote, typed, attached: rest.slice(typed.length), isOurs };
+}
+
+/**
+ * The sub-agent that makes a call. The payload does not say, but each agent has a record of its own, and a call is in
+ * it before it runs. While a sub-agent is at work, a call belongs to the one agent that is waiting for it.
+ * @param {JsonObject} payload
+ * @returns {string | undefined}
+ */
+export function agentOfCall({ transcript_path: file, session_id: session, tool_name: tool, tool_input: input }) {
+  const dir = file && session && nodePath.join(nodePath.dirname(file), session);
+  const step = dir && fs.existsSync(dir) && readChat(file)?.at(-1);
+  /** @type {(message?: JsonObject) => JsonObject[]} */
+  const awaited = (message) => partsOf(message?.toolCalls).filter(({ result }) => !result);
+  if (!step || !awaited(step).some(({ name }) => name === "invoke_agent")) return undefined;
+  /** @type {(args?: JsonObject) => JsonObject} */
+  const essence = ({ wait_for_previous: _, _session, _agent, ...args } = {}) => args;
+  /** @param {JsonObject} [message] */
+  const awaits = (message) =>
+    awaited(message).some(({ name, args }) => name === tool && equal(essence(args), essence(input)));
+  const makers = fs
+    .readdirSync(dir)
+    .filter((name) => fs.statSync(`${dir}/${name}`).mtimeMs >= Date.parse(step.timestamp))
+    .filter((name) => awaits(readChat(`${dir}/${name}`)?.at(-1)));
+  if (makers.length + Number(awaits(step)) !== 1) return UNKNOWN_AGENT;
+  return makers[0]?.replace(/\.jsonl$/, "");
+}

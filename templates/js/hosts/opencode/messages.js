@@ -1,0 +1,159 @@
+import { IMAGE_CHARS } from "../../cuts/ledger.js";
+import { fingerprint } from "../../lib/fingerprint.js";
+import { isObject } from "../../lib/json.js";
+import { clipStrings, unknownShape } from "../../surface/plugin/messages.js";
+import {
+  FOLDER_INSTRUCTIONS,
+  isMedia,
+  joinStanding,
+  standingOfCall,
+  standingOfPart1,
+  standingOfPart2,
+} from "./orders.js";
+
+/** @type {(value: any) => string} */
+function textOf(value) {
+  if (Array.isArray(value)) return value.map(textOf).filter(Boolean).join("\n");
+  if (!isObject(value)) return String(value ?? "");
+  if (value.type === "tool")
+    return textOf([`${value.tool} ${JSON.stringify(value.state?.input)}`, value.state?.output ?? value.state?.error]);
+  if (value.type === "tool-call") return `${value.name} ${JSON.stringify(value.input)}`;
+  if (value.type === "tool-result") return textOf(value.result?.value);
+  return value.type === undefined ? JSON.stringify(value) : textOf(value.text);
+}
+
+/** @param {JsonObject[]} parts */
+const sizeOfParts = (parts) =>
+  textOf(parts).length +
+  IMAGE_CHARS * parts.flatMap((part) => part.state?.attachments ?? part.result?.value ?? part).filter(isMedia).length;
+
+/** Their results are instructions, and never clipped. */
+const UNCLIPPED_TOOLS = ["skill", "question"];
+
+/** @type {(part: JsonObject, limit?: number) => JsonObject} */
+function clipPart1(part, limit) {
+  if (!limit || part.type !== "tool" || UNCLIPPED_TOOLS.includes(part.tool)) return part;
+  const key = part.state.status === "error" ? "error" : "output";
+  const whole = part.state[key];
+  const [own, ...instructions] = part.state.metadata?.loaded ? whole.split(FOLDER_INSTRUCTIONS) : [whole];
+  if (!(own?.length > limit)) return part;
+  return { ...part, state: { ...part.state, [key]: clipStrings(own, limit) + instructions.join("") } };
+}
+
+/** @type {Dialect} */
+export const DIALECT_1 = {
+  // A call and its result share a part, so a message is a whole step.
+  read: (messages, limit) =>
+    messages.map((message) => {
+      if (!["user", "assistant"].includes(message?.info?.role) || !Array.isArray(message.parts))
+        throw unknownShape(message);
+      /** @type {JsonObject[]} */
+      const whole = message.parts;
+      const parts = whole.map((part) => clipPart1(part, limit));
+      const summary = message.info.summary === true;
+      return {
+        kind: message.info.role === "user" ? "prompt" : summary ? "other" : "step",
+        id: message.info.id,
+        size: sizeOfParts(parts),
+        text: textOf(whole),
+        messages: [{ ...message, parts }],
+        summary,
+        clipped: parts.some((part, i) => part !== whole[i]),
+        ...joinStanding(whole.map(standingOfPart1)),
+      };
+    }),
+  note: (text, messages) => ({
+    info: {
+      ...messages.find((message) => message.info.role === "user")?.info,
+      role: "user",
+      id: `msg_${fingerprint(text)}`,
+    },
+    parts: [{ type: "text", text, synthetic: true }],
+  }),
+};
+
+/**
+ * OpenCode 2 quotes the last turns after its summary, from the stored history and so with what was cut.
+ * @type {(message: JsonObject, cutQuote?: string) => JsonObject}
+ */
+function withoutCutSteps(message, cutQuote) {
+  const { text } = message.content[0];
+  const start = text.indexOf("\n<recent-context>\n");
+  const at = start < 0 || !cutQuote ? -1 : text.indexOf(cutQuote, start);
+  if (at < 0) return message;
+  const next = text.slice(at).search(/\n\n\[(?:User\]|Assistant|Synthetic|Skill|Shell\])|\n<\/recent-context>/);
+  return withContent(message, [
+    { type: "text", text: `${text.slice(0, start)}\n<recent-context>${text.slice(at + next)}` },
+  ]);
+}
+
+/** @type {(step: Piece, message: JsonObject, limit?: number) => void} */
+function addResults(step, message, limit) {
+  /** @type {JsonObject[]} */
+  const whole = message.content;
+  const parts = whole.map((part) =>
+    limit && part.result && !UNCLIPPED_TOOLS.includes(part.name)
+      ? { ...part, result: clipStrings(part.result, limit) }
+      : part,
+  );
+  /** @param {JsonObject} result */
+  const inputOf = (result) =>
+    step.messages[0].content.find((/** @type {JsonObject} */ call) => call.id === result.id)?.input;
+  const succeeded = whole.filter((part) => part.result?.type !== "error");
+  Object.assign(
+    step,
+    joinStanding([step, ...succeeded.map((part) => standingOfCall(part.name, inputOf(part), textOf(part)))]),
+  );
+  step.messages.push(limit ? withContent(message, parts) : message);
+  step.size += sizeOfParts(parts);
+  step.text += `\n${textOf(whole)}`;
+  step.clipped ||= textOf(parts) !== textOf(whole);
+}
+
+/** @type {Dialect} */
+export const DIALECT_2 = {
+  read(messages, limit, cutQuote) {
+    /** @type {Piece[]} */
+    const pieces = [];
+    for (const message of messages) {
+      const { role, content } = message ?? {};
+      const step = pieces.findLast((piece) => !piece.pinned);
+      if (role === "tool" && Array.isArray(content) && step?.kind === "step") {
+        addResults(step, message, limit);
+        continue;
+      }
+      if (role !== "system" && !(["user", "assistant"].includes(role) && Array.isArray(content)))
+        throw unknownShape(message);
+      const text = textOf(content);
+      const piece = { id: message.id ?? fingerprint(content), text, messages: [message] };
+      if (role === "system") {
+        // It reports a change, such as an edited AGENTS.md. Without it the old rules would come back.
+        pieces.push({ ...piece, kind: "other", size: 0, pinned: true });
+      } else if (role === "assistant") {
+        const call = content.findLast((/** @type {JsonObject} */ part) => part.type === "tool-call");
+        const quote = call
+          ? `[Assistant tool call]: ${call.name}(${JSON.stringify(call.input)})`
+          : `[Assistant]: ${text}`;
+        pieces.push({ ...piece, kind: "step", size: sizeOfParts(content), quote: quote.slice(0, 500) });
+      } else if (text.startsWith("<conversation-checkpoint>")) {
+        const sent = withoutCutSteps(message, cutQuote);
+        pieces.push({ ...piece, kind: "other", size: sizeOfParts(sent.content), messages: [sent], summary: true });
+      } else {
+        // Only its metadata tells a person's message from one that the host or a plugin added (2.2.5).
+        const isTyped = message.metadata !== undefined;
+        const standing = content.map((/** @type {JsonObject} */ part) => standingOfPart2(part, isTyped));
+        pieces.push({
+          ...piece,
+          kind: isTyped ? "prompt" : "other",
+          size: sizeOfParts(content),
+          ...joinStanding(standing),
+        });
+      }
+    }
+    return pieces;
+  },
+  note: (text) => ({ role: "user", content: [{ type: "text", text }] }),
+};
+
+/** @type {(message: JsonObject, content: unknown) => JsonObject} */
+const withContent = (message, content) => ({ ...message, content });

@@ -1,0 +1,89 @@
+import { attachedOrder, instructionsOrder, skillOrder } from "../../surface/plugin/messages.js";
+
+/** @typedef {Pick<Piece, "orders" | "reminders" | "mode">} Standing */
+
+const MODE =
+  /^<system-reminder>\n(?:# Plan Mode|Plan mode is active|Your operational mode|You are (?:NO LONGER )?in Plan)/;
+
+/** What the host writes in the user's name that is a result, or holds for one step only. */
+const PASSING =
+  /^(?:<(?:task|subagent|shell|image\w*|conversation-checkpoint)\b|The following (?:tool|shell command) was|Summarize the task tool| Use the above message|Read tool failed|User requested that active)/;
+
+/** OpenCode 1 ends a read's output with the instructions of the file's folders. */
+export const FOLDER_INSTRUCTIONS = /(?=\n\n<system-reminder>\nInstructions from: )/;
+
+/** @type {(text: string) => Order[]} */
+const instructionsIn = (text) =>
+  text
+    .split(/^Instructions from: /m)
+    .slice(1)
+    .map((file) => instructionsOrder(file.slice(0, file.indexOf("\n")), file.slice(file.indexOf("\n")).trim()));
+
+/** @type {(text: string) => Standing} */
+function addedText(text) {
+  const [, skill] = /^<skill_content name="(.*?)">/.exec(text) ?? [];
+  if (skill) return { orders: [skillOrder(skill, text)] };
+  if (text.startsWith("Instructions from: ")) return { orders: instructionsIn(text) };
+  if (MODE.test(text)) return { mode: text };
+  return PASSING.test(text) ? {} : { reminders: [text] };
+}
+
+/** @type {(all: Standing[]) => Standing} */
+export const joinStanding = (all) => ({
+  orders: all.flatMap((one) => one.orders ?? []),
+  reminders: all.flatMap((one) => one.reminders ?? []),
+  mode: all.findLast((one) => one.mode)?.mode,
+});
+
+/**
+ * What a call that succeeded leaves standing.
+ * @type {(tool: string, input: JsonObject | undefined, output: string) => Standing}
+ */
+export function standingOfCall(tool, input, output) {
+  if (tool === "skill") return { orders: [skillOrder(input?.name ?? input?.id, output)] };
+  if (tool === "question") return { reminders: [output] };
+  if (tool !== "todowrite" || !Array.isArray(input?.todos)) return {};
+  const isOpen = input.todos.some((todo) => !["completed", "cancelled"].includes(todo.status));
+  const list = input.todos.map((todo) => `- ${todo.status}: ${todo.content}`).join("\n");
+  return { orders: [{ label: "Your to-do list", text: isOpen ? list : "" }] };
+}
+
+/**
+ * An attachment is a line that names it, its text if it has any, and a file part.
+ * @type {(part: JsonObject, i: number, parts: JsonObject[]) => Standing}
+ */
+export function standingOfPart1(part, i, parts) {
+  /** @type {(other?: JsonObject) => string | undefined} */
+  const named = (other) =>
+    other?.synthetic &&
+    /^(?:Called the Read tool .*?"filePath":"|Reading MCP resource: )(.*?)(?:"|$)/.exec(other.text)?.[1];
+  if (part.type === "tool" && part.state?.status === "completed") {
+    const loaded = part.state.metadata?.loaded?.length > 0 && part.state.output.split(FOLDER_INSTRUCTIONS).at(-1);
+    if (loaded) return { orders: instructionsIn(loaded.replace(/\n<\/system-reminder>.*$/s, "")) };
+    return standingOfCall(part.tool, part.state.input, part.state.output);
+  }
+  if (part.type === "file" && isMedia(part))
+    return { orders: [attachedOrder(named(parts[i - 1]) || named(parts[i - 2]) || part.filename)] };
+  if (part.type !== "text" || !part.synthetic || part.ignored || part.metadata?.compaction_continue || named(part))
+    return {};
+  // An MCP resource may have several texts before its file part.
+  /** @param {JsonObject} other */
+  const isBoundary = (other) => other.type !== "text" || !other.synthetic || named(other);
+  const start = parts.slice(0, i).findLastIndex(isBoundary);
+  const file = (start === i - 1 || parts.slice(i).find(isBoundary)?.type === "file") && named(parts[start]);
+  if (!file) return addedText(part.text);
+  const texts = parts.slice(start + 1, i + 1).map(({ text }) => text);
+  return { orders: [attachedOrder(file, texts.join("\n"))] };
+}
+
+/** @type {(part: JsonObject, isTyped: boolean) => Standing} */
+export function standingOfPart2(part, isTyped) {
+  if (part.type === "media") return { orders: [attachedOrder(part.filename)] };
+  const { name, source } = part.metadata?.attachment ?? {};
+  if (source) return { orders: [attachedOrder(source.uri?.startsWith("file:") ? source.uri : name, part.text.trim())] };
+  return part.type !== "text" || (isTyped && !part.text.startsWith("<skill_content ")) ? {} : addedText(part.text);
+}
+
+/** @param {JsonObject} part */
+export const isMedia = (part) =>
+  part?.type === "media" || (part?.type === "file" && !/^text\/|x-directory$/.test(part.mime));

@@ -1,0 +1,289 @@
+import url from "node:url";
+import { isShell } from "../../cuts/gate.js";
+import { responseText } from "../../session/find-blocks.js";
+import { openProject } from "../../state/project.js";
+import { STAMP_ARGUMENTS, stampOf } from "../../surface/mcp/stamp.js";
+import { clearSession } from "../../surface/plugin/clear.js";
+import { COMMAND_DESCRIPTION, createCore } from "../../surface/plugin/core.js";
+import { inputSchema, NATIVE_TOOLS } from "../../surface/plugin/tools.js";
+import { objectsAsText } from "../../task/arguments.js";
+import { OPENCODE_COSTS, OPENCODE_SKILLS, OPENCODE_TOOLS } from "./adapter.js";
+import { DIALECT_1, DIALECT_2 } from "./messages.js";
+import { terminalPlugin } from "./terminal.js";
+
+/** @typedef {import("../../surface/plugin/core.js").Built} Built */
+
+const OPENCODE = { tools: OPENCODE_TOOLS, skills: OPENCODE_SKILLS, costs: OPENCODE_COSTS };
+
+const SERVER_TOOL = /^skillstate_(?:state|spec|agent)_/;
+
+const [, , MERGE_TOOL] = NATIVE_TOOLS;
+
+const OUR_LISTING = / *<skill>\s*<id>skillstate<\/id>.*?<\/skill>\n/s;
+
+/**
+ * One object for both versions: OpenCode 1 calls server, and OpenCode 2 calls setup.
+ * @param {Spec} spec
+ * @param {Domains} domains
+ * @param {string} fileUrl the plugin's own. The root is found from it, since the host's is wrong outside git
+ */
+export function opencodePlugin(spec, domains, fileUrl) {
+  const built = { spec, domains, root: url.fileURLToPath(new URL("../..", fileUrl)) };
+  return {
+    id: "skillstate",
+    server: async (/** @type {JsonObject} */ host) => hooksForVersion1(built, host),
+    // OpenCode 1 calls setup too, with a context that has no sessions.
+    setup: async (/** @type {JsonObject} */ ctx) => (ctx.session?.hook ? setUpVersion2(built, ctx) : undefined),
+    terminal: terminalPlugin((session) =>
+      clearSession(/** @type {Project} */ (openProject(built.root, () => spec)), session),
+    ),
+  };
+}
+
+/** @type {(tool: string, input: JsonObject | undefined, output: unknown) => CallResult} */
+const resultOf = (tool, input, output) => ({
+  skill: tool === "skill" ? (input?.name ?? input?.id) : undefined,
+  command: isShell(tool) ? String(input?.command ?? "") : undefined,
+  file: tool === "read" ? String(input?.filePath ?? input?.path) : undefined,
+  output: responseText(output),
+});
+
+/** @type {(tokens?: JsonObject) => Partial<Tokens>} */
+const opencodeTokens = ({ input, output = 0, reasoning = 0, cache } = {}) => ({
+  input,
+  cacheRead: cache?.read,
+  cacheWrite: cache?.write,
+  output: output + reasoning,
+});
+
+/**
+ * Nothing names the session that a fork came from. It has that one's title, numbered, and its messages' times.
+ * @param {JsonObject} client
+ * @param {string} id
+ */
+async function lineageInVersion1(client, id) {
+  const { parentID, title = "" } = (await client.session.get({ path: { id } })).data ?? {};
+  const [, stem, number] = /^(.*) \(fork #(\d+)\)$/s.exec(title) ?? [];
+  if (parentID || !number) return { parent: parentID };
+  /** @param {string} session */
+  const began = async (session) =>
+    (await client.session.messages({ path: { id: session } })).data?.[0]?.info.time.created;
+  const earlier = number === "1" ? stem : `${stem} (fork #${Number(number) - 1})`;
+  for (const other of (await client.session.list()).data ?? []) {
+    if (other.title === earlier && (await began(other.id)) === (await began(id))) return { forkOf: other.id };
+  }
+  return {};
+}
+
+/**
+ * Tells the MCP server who calls, in a project that has it beside the plugin.
+ * @type {(core: ReturnType<typeof createCore>, session: string, tool: string, args: JsonObject) => Promise<void>}
+ */
+async function stampCall(core, session, tool, args) {
+  const caller = SERVER_TOOL.test(tool) && args && (await core.caller(session));
+  // OpenCode 2 refuses a call with an undefined argument.
+  if (caller) Object.assign(args, stampOf(caller.session, caller.agent ?? ""));
+}
+
+/**
+ * OpenCode 1 saves the stamped arguments in history, where the model would copy them.
+ * @param {JsonObject[]} messages
+ */
+function removeStamps(messages) {
+  for (const part of messages.flatMap((message) => message.parts ?? [])) {
+    if (!SERVER_TOOL.test(part.tool) || !part.state?.input) continue;
+    for (const name of STAMP_ARGUMENTS) delete part.state.input[name];
+  }
+}
+
+/**
+ * @param {Built} built
+ * @param {JsonObject} host
+ * @returns {Record<string, JsonObject | ((input: JsonObject, output: JsonObject) => Promise<void>)>}
+ */
+function hooksForVersion1(built, { client, directory }) {
+  const core = createCore(built, OPENCODE, directory, (id) => lineageInVersion1(client, id));
+  const compacting = new Set();
+  /** The command whose expanded text is a session's next message. Every skill is a command too. */
+  const commands = new Map();
+  /**
+   * OpenCode 1 sends Google's API no additionalProperties, so its models cannot fill an open object. A tool's definition
+   * is not told the model, but any model can write text. So that form stays once a session has needed it.
+   */
+  let needsText = false;
+  const tools = NATIVE_TOOLS.map((tool) => {
+    /** @type {(args: JsonObject, context: JsonObject) => Promise<string>} */
+    const execute = (args, context) => core.callTool(context.sessionID, tool, args);
+    return [tool.name, { description: tool.description, args: tool.properties, execute }];
+  });
+  return {
+    tool: Object.fromEntries(tools),
+    // Without this, every argument would be advertised as required.
+    async "tool.definition"({ toolID }, output) {
+      const tool = NATIVE_TOOLS.find((candidate) => candidate.name === toolID);
+      if (tool) output.jsonSchema = inputSchema(needsText ? { properties: objectsAsText(tool.properties) } : tool);
+    },
+    async config(config) {
+      config.command = {
+        "skill-state": { template: "/skill-state $ARGUMENTS", description: COMMAND_DESCRIPTION },
+        ...config.command,
+      };
+    },
+    async "command.execute.before"(call) {
+      commands.set(call.sessionID, call);
+    },
+    async "chat.message"({ sessionID }, { message, parts }) {
+      needsText ||= /google|gemini/i.test(`${message?.model?.providerID}/${message?.model?.modelID}`);
+      const typed = (parts ?? []).filter((/** @type {JsonObject} */ part) => part.type === "text" && !part.synthetic);
+      const call = commands.get(sessionID);
+      commands.delete(sessionID);
+      const invoking = call && { names: [call.command], line: `/${call.command} ${call.arguments ?? ""}`.trim() };
+      const result = (typed.length > 0 || call) && (await core.prompt(sessionID, responseText(typed), invoking));
+      if (result && typed[0]) typed[0].text = result;
+    },
+    async "experimental.chat.messages.transform"(_, { messages }) {
+      const session = messages?.[0]?.info?.sessionID;
+      if (session === undefined && messages?.length > 0)
+        console.error("skillstate: the messages have a shape that this plugin does not know");
+      if (session) removeStamps(messages);
+      // This hook also runs for a compaction, with nothing to mark it.
+      if (session) await core[compacting.delete(session) ? "summaryRequest" : "request"](session, DIALECT_1, messages);
+    },
+    async "experimental.session.compacting"({ sessionID }, output) {
+      compacting.add(sessionID);
+      const text = await core.compaction(sessionID);
+      if (text) output.context?.push(text);
+    },
+    async "tool.execute.before"({ sessionID, tool }, { args }) {
+      const reason = await core.denial(sessionID, tool, args);
+      if (reason) throw new Error(reason);
+      await stampCall(core, sessionID, tool, args);
+    },
+    // For the command line in the agent's shell. OpenCode 2 sets this itself.
+    async "shell.env"({ sessionID }, { env }) {
+      if (sessionID) env.OPENCODE_SESSION_ID = sessionID;
+    },
+    async "tool.execute.after"({ sessionID, tool, args }, output) {
+      const text = await core.afterCall(sessionID, resultOf(tool, args, output?.output));
+      if (text) output.output += `\n${text}`;
+    },
+    async "experimental.text.complete"({ sessionID }, { text }) {
+      core.text(sessionID, text);
+    },
+    async event({ event }) {
+      const part = event?.properties?.part;
+      if (part?.type === "step-finish") core.finishStep(part.sessionID, part.reason, opencodeTokens(part.tokens));
+    },
+  };
+}
+
+/**
+ * Leaves out of a request what would be paid for and not used.
+ * @param {ReturnType<typeof createCore>} core
+ * @param {JsonObject} request
+ * @param {Set<string>} hiding the sessions from which we hide the merge tool; is updated
+ */
+async function hideUnneeded(core, { sessionID, tools, system }, hiding) {
+  const unneeded = await core.unneeded(sessionID);
+  if (unneeded?.merge && tools?.[MERGE_TOOL.name] && hiding.add(sessionID)) delete tools[MERGE_TOOL.name];
+  else hiding.delete(sessionID);
+  for (const [i, part] of unneeded?.skill && Array.isArray(system) ? system.entries() : []) {
+    if (OUR_LISTING.test(part?.text)) system[i] = { ...part, text: part.text.replace(OUR_LISTING, "") };
+  }
+}
+
+/**
+ * @param {Built} built
+ * @param {JsonObject} ctx
+ */
+async function setUpVersion2(built, ctx) {
+  const core = createCore(built, OPENCODE, ctx.location.directory, async (sessionID) => {
+    const { parentID, fork } = await ctx.session.get({ sessionID });
+    return { parent: parentID, forkOf: fork?.sessionID };
+  });
+  /** @type {(area: string, name: string, hook: (e: JsonObject) => unknown) => Promise<unknown>} */
+  const on = (area, name, hook) => ctx[area].hook(name, hook);
+
+  const hiding = new Set();
+  /** The host refuses a hidden tool (2.2.5), so such a call goes by way of the read tool. Its arguments, by its id. */
+  const merges = new Map();
+
+  await ctx.tool.transform((/** @type {JsonObject} */ tools) => {
+    for (const tool of NATIVE_TOOLS) {
+      /** @type {(args: JsonObject, context: JsonObject) => Promise<unknown>} */
+      const execute = async (args, { sessionID, id }) => {
+        const merge = merges.get(id);
+        return { content: await core.callTool(sessionID, merges.delete(id) ? MERGE_TOOL : tool, merge ?? args) };
+      };
+      tools.add({
+        name: tool.name,
+        description: tool.description,
+        input: inputSchema(tool),
+        options: { codemode: false },
+        execute,
+      });
+    }
+  });
+  await ctx.command.transform((/** @type {JsonObject} */ commands) => {
+    /** @param {JsonObject} call */
+    const execute = ({ sessionID, prompt, delivery }) =>
+      ctx.session.prompt({ sessionID, text: `/skill-state ${prompt.text}`, delivery });
+    commands.add({ name: "skill-state", description: COMMAND_DESCRIPTION, execute });
+  });
+  await on("session", "prompt", async ({ sessionID, prompt }) => {
+    const names = prompt?.skills?.map((/** @type {JsonObject} */ skill) => skill.id);
+    const result = await core.prompt(sessionID, responseText(prompt?.text), { names });
+    if (result) prompt.text = result;
+  });
+  await on("session", "context", async (e) => {
+    await hideUnneeded(core, e, hiding);
+    await core.request(e.sessionID, DIALECT_2, e.messages);
+  });
+  await on("session", "compaction", async (e) => {
+    await hideUnneeded(core, e, hiding);
+    // With no ids to stop at, the host summarizes all of them, so nothing is lost when its quotation is shortened.
+    if (await core.summaryRequest(e.sessionID, DIALECT_2, e.messages))
+      for (const [i, message] of e.messages.entries()) e.messages[i] = { ...message, id: undefined };
+    const text = await core.compaction(e.sessionID);
+    if (text) e.system?.push({ type: "text", text }); // A message added here is dropped (2.2.5).
+  });
+  await on("tool", "execute.before", async (e) => {
+    const reason = await core.denial(e.sessionID, e.tool, e.input);
+    if (reason) throw new Error(reason);
+    await stampCall(core, e.sessionID, e.tool, e.input);
+    if (e.tool !== MERGE_TOOL.name || !hiding.has(e.sessionID)) return;
+    merges.set(e.id, e.input);
+    Object.assign(e, { tool: OPENCODE_TOOLS.read, input: {} });
+  });
+  await on("tool", "execute.after", async (e) => {
+    const text = e.result && (await core.afterCall(e.sessionID, resultOf(e.tool, e.input, e.result.content)));
+    if (text)
+      e.result.content = Array.isArray(e.result.content)
+        ? [...e.result.content, { type: "text", text }]
+        : `${e.result.content}\n${text}`;
+  });
+  followEvents(core, ctx).catch((error) =>
+    console.error(`skillstate: closing patches are no longer picked up: ${error}`),
+  );
+}
+
+/**
+ * @param {ReturnType<typeof createCore>} core
+ * @param {JsonObject} ctx
+ */
+async function followEvents(core, ctx) {
+  /** When each step began. Its end may be told only after the next request has been edited. */
+  const starts = new Map();
+  for await (const { type, data } of ctx.event.subscribe()) {
+    if (type === "session.text.ended") core.text(data.sessionID, data.text);
+    if (type === "session.step.started") starts.set(data.sessionID, data.started);
+    if (type === "session.step.ended")
+      core.finishStep(data.sessionID, data.finish, {
+        ...opencodeTokens(data.tokens),
+        time: starts.get(data.sessionID),
+      });
+    // A request that fails, as at a content filter, may still have been paid for.
+    if (["session.compaction.ended", "session.compaction.failed", "session.step.failed"].includes(type))
+      await core.asideEnded(data.sessionID, opencodeTokens(data.tokens));
+  }
+}

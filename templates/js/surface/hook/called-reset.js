@@ -1,0 +1,174 @@
+import { saveHistory } from "../../cuts/history.js";
+import { checkCall, reviewHistory, takePrompt } from "../../cuts/steps.js";
+import { projectOf } from "../../hosts/index.js";
+import { reasonOf } from "../../lib/json.js";
+import { readStdin, writeStdout } from "../../lib/stdio.js";
+import { printable } from "../../lib/text.js";
+import { changeSwitch, isBounded, readBounding, withBounding } from "../../session/bounding.js";
+import { noteSession, readSession } from "../../session/record.js";
+import { resolveStore } from "../../session/resolve.js";
+import { projectFor } from "../../session/worktree.js";
+import { HOW_TO_PATCH } from "../../state/describe.js";
+import { hasState } from "../../state/read.js";
+import { sessionStartCompact } from "./inject.js";
+import { canBeQuoted, frameAfterReset, markSaved, unheldOf } from "./quoting-frame.js";
+
+/** A model that has patched is asked this often for the reset, and then not before its next patch. */
+const MAX_RESET_NOTES = 3;
+
+/**
+ * Looks at history, unless the host cannot reset it.
+ * @param {ResetCall} call
+ * @param {Moment} moment
+ * @param {string} [note]
+ * @returns {{decision?: Decision, notice?: string}}
+ */
+export function reviewTranscript({ resets, main, event }, moment, note, seen = event.transcript(1)) {
+  if (!seen?.canReset) {
+    const reason = seen ? resets.switchedOff : "this session is not saved";
+    return { notice: moment === "prompt" ? `history is not cut, because ${reason}` : "" };
+  }
+  // The transcript gets a result only after its hooks.
+  const newest = seen.entries.findLast((entry) => entry.kind === "step");
+  if (newest) newest.size += event.resultSize;
+  return { decision: reviewHistory(main, seen.entries, moment, { note }) };
+}
+
+/**
+ * Asks for what a cut needs where only the model can call the host's reset.
+ * @type {(call: ResetCall, moment: Moment) => HookAnswer}
+ */
+function askForReset(call, moment) {
+  const { resets, main } = call;
+  const note = `History will be cut soon. In your next reply, after any other calls, call ${main.tools.write} with {"patch": {...}}, saving what you have learned and what comes next, and then ${resets.tool}. You will still get the other calls' results.`;
+  const { decision, notice } = reviewTranscript(call, moment, note);
+  if (!decision) return { notice };
+  return withBounding(main.task, main.session, (bounding) => {
+    if (decision.keep === undefined || moment === "turn") return { context: decision.note };
+    const { fresh, lastEntry, resetNotes } = bounding;
+    const after = resetNotes?.fresh === fresh ? resetNotes.after : [];
+    if (after.includes(lastEntry) || after.length >= MAX_RESET_NOTES) return {};
+    bounding.resetNotes = { fresh, after: [...after, lastEntry] };
+    return {
+      context: `The state is saved, so history can be cut. In your next reply, after any other calls, call ${resets.tool}. You will still get their results.`,
+    };
+  });
+}
+
+/**
+ * Lets a reset through only if it loses nothing. A fault denies it too.
+ * @type {(call: ResetCall) => string | undefined}
+ */
+function denialOfReset({ resets, main, event }) {
+  const { task, session } = main;
+  const entries = !main.agent && isBounded(task, session) && event.transcript(1)?.entries;
+  if (!entries) return "Denied: history is not being cut here. Go on with your work.";
+  reviewHistory(main, entries, "full");
+  if (!readBounding(task, session).fresh || !canBeQuoted(unheldOf(main, entries).slice(0, -1)))
+    return `Denied for now: the state lacks your latest work. First call ${main.tools.write} with {"patch": {...}}, saving what you have learned and what comes next. The patch must change something. Then call ${resets.tool} again.`;
+  // The last step is still going on, and is saved with the frame.
+  const done = entries.slice(0, -1);
+  saveHistory(task, session, markSaved(main, done));
+  withBounding(task, session, (bounding) => Object.assign(bounding, { savedThrough: done.at(-1)?.id }));
+  return undefined;
+}
+
+/**
+ * A fork has its parent's history, cuts included, so it takes the bounding over.
+ * @type {(main: MainAgent, parent: string) => void}
+ */
+function takeOverBounding({ task: project, session }, parent) {
+  const { task } = resolveStore(project, { session: parent });
+  if (!isBounded(task, parent)) return;
+  withBounding(task, session, (bounding) => Object.assign(bounding, readBounding(task, parent)));
+  if (!task.spec.bounded) changeSwitch(task, () => ({ session }));
+}
+
+/**
+ * The host's feature lengthens every prompt, so a session opens without what it would be told twice: how to patch,
+ * which the write tool's description says, and at the first prompt, that the state is unchanged.
+ * @type {(call: HookCall) => HookAnswer}
+ */
+export function briefSessionStart(call) {
+  const { store, caller, event } = call;
+  const { context, notice } = sessionStartCompact(call);
+  const record = readSession(store, caller.session);
+  if (context && event.opensSession) noteSession(store, caller.session, { framed: record.sent }, record);
+  return { context: context?.replace(`\nIn a patch: ${HOW_TO_PATCH}`, ""), notice };
+}
+
+/** @type {(call: ResetCall) => HookAnswer} */
+function handleReset(call) {
+  const { resets, main, event } = call;
+  const { moment } = event;
+  const needsFrame = () => event.transcript(1)?.needsFrame;
+  if (moment === "call" && event.call.tool === resets.tool) return { denial: denialOfReset(call) };
+  if (main.agent) {
+    // No hook can speak between a sub-agent's reset and its next request, so its next move is answered.
+    if (!["call", "stop"].includes(String(moment)) || event.wasContinued || !needsFrame()) return {};
+    const denial = moment === "call" ? "Not run: your context was reset. Read the frame, then go on." : undefined;
+    return { ...frameAfterReset(call), denial };
+  }
+  if (moment === "reset") {
+    // The hook that injects the state runs beside the one that prints the frame, and must not repeat it.
+    if (needsFrame() && hasState(main.task)) noteSession(main.store, main.session, { justCut: true, sent: undefined });
+    return {};
+  }
+  if (moment === "start") {
+    if (event.source === "fork") takeOverBounding(main, event.forkedFrom?.() ?? "");
+    if (needsFrame()) return frameAfterReset(call);
+    const prompt = !event.opensSession && !event.file && readSession(main.store, main.session).prompt;
+    return { context: prompt ? `The user's latest message:\n${prompt}` : "" };
+  }
+  if (moment === "prompt") takePrompt(main, event.prompt ?? "");
+  if (!isBounded(main.task, main.session)) return {};
+  if (moment !== "call") return askForReset(call, moment === "stop" ? "turn" : moment === "prompt" ? moment : "step");
+  const { overdue } = readBounding(main.task, main.session);
+  // The cut fell due before a resume that left the host's feature off.
+  if (overdue && !event.transcript(1)?.canReset) return {};
+  // A denied call has no result, and the gate must count its step.
+  const answer = overdue ? askForReset(call, "step") : {};
+  return { ...answer, denial: checkCall(main, event.call) };
+}
+
+/** @type {(resets: ResetHost, store: Store, event: HookEvent & ResetEvent) => ResetCall} */
+export function resetCallOf(resets, store, event) {
+  const { session = "", agent, cwd = process.cwd() } = event;
+  const { spec } = store.task;
+  // Only a plugin's tool can announce a call, and a reset always needs a patch.
+  const gate = spec.gate === "exact" ? "checkpoint" : spec.gate;
+  const task = { ...store.task, spec: { ...spec, gate, historyBudgetChars: spec.historyBudgetChars || 1 } };
+  const main = { session, agent, store, task, tools: resets.host.tools, costs: resets.costs };
+  return { resets, main, event: { ...event, cwd } };
+}
+
+/**
+ * Runs the hook that cuts history in a host whose only cut is a reset, which drops everything. It serves every
+ * event, and acts with no state too, since the host's own limit resets any session. It never fails the session.
+ * @param {Script} script
+ * @param {CalledResetHost} resets
+ */
+export function runResetHook(script, resets) {
+  /** @type {HookAnswer} */
+  let answer = {};
+  let payload = { hook_event_name: "" };
+  let isReset = false;
+  try {
+    payload = { ...payload, ...JSON.parse(readStdin()) };
+    const event = { ...resets.host.read(payload), ...resets.read(payload) };
+    const { session, agent, cwd } = event;
+    isReset = event.moment === "call" && event.call.tool === resets.tool;
+    const project = projectOf(script, cwd);
+    if (project && session && event.moment) {
+      const store = resolveStore(projectFor(project, session), { session, agent });
+      answer = handleReset(resetCallOf(resets, store, event));
+    }
+  } catch (error) {
+    const denial = isReset ? `Denied: history cannot be cut now (${reasonOf(error)}). Go on with your work.` : "";
+    answer = { notice: reasonOf(error), denial };
+  }
+  try {
+    const notice = answer.notice && printable(`skillstate: ${answer.notice}`).slice(0, 1000);
+    writeStdout(`${resets.write(payload, { ...answer, notice })}\n`);
+  } catch {} // The host has stopped listening.
+}

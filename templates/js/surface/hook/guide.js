@@ -1,0 +1,40 @@
+import { lines } from "../../lib/text.js";
+import { fieldsText, HOW_TO_PATCH, procedureText } from "../../state/describe.js";
+import { shownPath } from "../../state/read.js";
+import { stateText } from "../../state/state-text.js";
+import { procedurePlace, withProcedure } from "../../task/procedure.js";
+import { isSkill } from "../../task/skills.js";
+
+/**
+ * The state, in the room that the host's cap leaves beside a number of other characters.
+ * @type {(call: HookCall, state: JsonObject, reserved: number) => string}
+ */
+export const fittedState = ({ host, store, caller }, state, reserved) =>
+  stateText(state, shownPath(store), caller.tools, host.contextSize, host.contextCap - reserved);
+
+/**
+ * The state and the notes that follow it, with as much of a spec's procedure and fields as the host's cap allows.
+ * @type {(call: HookCall, state: JsonObject | undefined, notes: string, spec: Spec) => string}
+ */
+export function stateWithGuide(call, state, notes, spec) {
+  const { contextSize: size, contextCap } = call.host;
+  /** @param {number} reserved */
+  const shownState = (reserved) => (state ? fittedState(call, state, size(notes) + reserved) : "");
+  const cap = contextCap - size(notes) - 1;
+  const room = Math.max(cap / 2, cap - size(shownState(1)) - 2);
+  const guides = guidesOf(call.store.task, spec);
+  const guide = guides.find((candidate) => size(candidate) < room) ?? guides[guides.length - 1];
+  return `${lines(shownState(size(guide) + 3), notes)}\n\n${guide}`;
+}
+
+/**
+ * The ways to repeat a procedure, the fullest first. The write tool's description has the project's fields, but no skill's.
+ * @type {(project: Project, spec: Spec) => string[]}
+ */
+function guidesOf(project, spec) {
+  const procedure = procedureText(withProcedure(project, spec));
+  const place = `The procedure is too long to repeat here. ${procedurePlace(project, spec)}`;
+  const fields = fieldsText(spec);
+  const shorter = isSkill(spec) ? [lines(procedure, fields), lines(place, fields)] : [procedure];
+  return [`${procedure}\n${fields}\nIn a patch: ${HOW_TO_PATCH}`, ...shorter, place];
+}

@@ -1,0 +1,71 @@
+import { typeOf } from "../../lib/json.js";
+import { shorten } from "../../lib/text.js";
+import { readMeta } from "../../state/read.js";
+
+const STALE_SESSION_MS = 5 * 60_000;
+
+/** @param {Spec} spec */
+export const specSummary = ({ id, name, version, instructions, schema }) => ({
+  id,
+  name,
+  version,
+  instructions,
+  schema,
+});
+
+/** @param {unknown} value */
+const listOf = (value) => (Array.isArray(value) ? value : []);
+
+/** @param {JsonObject} state */
+export const sizeBytes = (state) => Buffer.byteLength(JSON.stringify(state));
+
+/** @type {Record<string, (value: any) => unknown>} */
+const SUMMARIES = {
+  goal: (goal) => goal,
+  progress: (list) => ({ count: listOf(list).length }),
+  next_steps: (list) => ({ count: listOf(list).length, first: listOf(list).slice(0, 3) }),
+  artifacts: (list) => ({ count: listOf(list).length }),
+  blockers: (list) => ({ count: listOf(list).length }),
+  notes: (notes) => (typeof notes === "string" ? shorten(notes, 200) : notes),
+};
+
+/** @param {JsonObject} state */
+export function summarize(state) {
+  const known = Object.keys(SUMMARIES).filter((key) => Object.hasOwn(state, key));
+  const others = Object.keys(state).filter((key) => !known.includes(key));
+  const types = Object.fromEntries(others.slice(0, 100).map((key) => [key, typeOf(state[key])]));
+  if (known.length === 0) return { keys: types, size_bytes: sizeBytes(state) };
+  return {
+    ...Object.fromEntries(known.map((key) => [key, SUMMARIES[key](state[key])])),
+    other: types,
+    size_bytes: sizeBytes(state),
+  };
+}
+
+/** @param {JsonObject} state */
+export function nextSteps(state) {
+  const next = listOf(state.next_steps).slice(0, 3);
+  const suggestion =
+    next[0] ?? (state.next_action || "No next step is recorded; decide on one and save it with a patch.");
+  return {
+    goal: state.goal || null,
+    completed: listOf(state.progress).length,
+    next,
+    blockers: listOf(state.blockers),
+    suggestion,
+  };
+}
+
+/** @param {Store} store */
+export function activityOf(store) {
+  const meta = readMeta(store);
+  const ageMs = Date.now() - Date.parse(meta.lastActivityAt ?? meta.startedAt);
+  const idle = meta.status === "running" && !(ageMs <= STALE_SESSION_MS);
+  const staleness = Object.keys(meta).length === 0 ? "orphan" : idle ? "stale" : "active";
+  return {
+    status: meta.status ?? null,
+    lastActivityAt: meta.lastActivityAt ?? null,
+    staleness,
+    ageMs: ageMs >= 0 ? ageMs : undefined,
+  };
+}

@@ -1,0 +1,104 @@
+import { reviewHistory } from "../../cuts/steps.js";
+import { reasonOf } from "../../lib/json.js";
+import { lines } from "../../lib/text.js";
+import { isBounded } from "../../session/bounding.js";
+import { noteSession, readSession } from "../../session/record.js";
+import { currentState, hasState } from "../../state/read.js";
+import { readClipped } from "./clips.js";
+import { cutView, fitView, placeOf, startOfKept } from "./cuts.js";
+import { untoldNews } from "./news.js";
+
+/** The reminders that outlast a cut, together. */
+const REMINDER_CHARS = 8000;
+
+/**
+ * What the dropped pieces said that still holds. It is worked out for each request, as a mode may end at any time.
+ * @type {(pieces: Piece[], first: number) => string}
+ */
+function remindersText(pieces, first) {
+  const newestFirst = new Set(
+    pieces
+      .slice(0, first)
+      .flatMap((piece) => piece.reminders ?? [])
+      .reverse(),
+  );
+  let room = REMINDER_CHARS;
+  const kept = [];
+  for (const text of newestFirst) {
+    if (text.length > room) continue;
+    room -= text.length;
+    kept.unshift(text);
+  }
+  const moded = pieces.findLastIndex((piece) => piece.mode);
+  return lines(
+    newestFirst.size > 0 && "You were also told this in the earlier history, oldest first:",
+    ...kept,
+    kept.length < newestFirst.size && "(Older or longer notes are only in the saved history.)",
+    moded < first && pieces[moded]?.mode,
+  );
+}
+
+/** @type {(view: View, pieces: Piece[], first: number, note: (text: string) => JsonObject) => JsonObject[]} */
+function messagesOf(view, pieces, first, note) {
+  const lastWithId = new Map(pieces.map((piece) => [piece.id, piece]));
+  return [
+    ...(view.cut ? [view.cut.frame, remindersText(pieces, first)].filter(Boolean).map(note) : []),
+    ...pieces.flatMap((piece, i) => {
+      if (i < first) return piece.pinned ? piece.messages : [];
+      const notes = view.notes.filter(({ after }) => lastWithId.get(after) === piece);
+      return [...piece.messages, ...notes.map(({ text }) => note(text))];
+    }),
+  ];
+}
+
+/**
+ * The messages that the host's own compaction is to summarize, which may be only the older ones.
+ * @type {(main: MainAgent, dialect: Dialect, messages: JsonObject[]) => JsonObject[] | undefined} nothing, with no cut
+ */
+export function summaryViewOf({ task, store, session }, dialect, messages) {
+  const { view } = readSession(store, session);
+  if (!view?.cut || !isBounded(task, session)) return undefined;
+  const pieces = dialect.read(messages, task.spec.maxObservationChars, view.cut.quote);
+  const first = view.cut.at === 0 ? 0 : startOfKept(pieces, view.cut);
+  return messagesOf(view, pieces, first < 0 ? pieces.length : first, (text) => dialect.note(text, messages));
+}
+
+/**
+ * The messages of one request.
+ * @param {MainAgent} main
+ * @param {Dialect} dialect
+ * @param {JsonObject[]} messages
+ * @param {string} cwd
+ */
+export function viewOf(main, dialect, messages, cwd) {
+  const { task, store, session } = main;
+  if (!hasState(task) || messages.length === 0) return messages;
+  const state = currentState(store);
+  const bounded = isBounded(task, session);
+  const record = readSession(store, session);
+  /** @param {number} [limit] */
+  const read = (limit) => dialect.read(messages, limit, bounded ? record.view?.cut?.quote : undefined);
+  let { pieces, folder, fault } = bounded ? readClipped(main, read, record.savedThrough) : { pieces: read() };
+  const prompted = pieces.findLast((piece) => piece.kind !== "other")?.kind === "prompt";
+
+  let { view, first } = fitView(record.view ?? { notes: [] }, pieces, bounded);
+  const { keep, note } = bounded ? reviewHistory(main, pieces.slice(first), prompted ? "prompt" : "step") : {};
+  try {
+    ({ view, first } = cutView(main, { view, first }, pieces, keep, cwd));
+  } catch (error) {
+    fault = reasonOf(error);
+    if (!view.cut?.frame) [view.cut, first] = [undefined, 0];
+  }
+  if (view.cut) Object.assign(view.cut, placeOf(pieces, first));
+
+  const once = [
+    fault && `skillstate: ${fault}. History is left whole.`,
+    folder && !view.cut && `Truncated observations are saved whole in ${folder}`,
+  ].filter((text) => text && !view.notes.some((earlier) => earlier.text.includes(text)));
+  const { texts, told } = untoldNews(main, view, record, { state, bounded, prompted });
+  const news = [...texts, record.notice, ...once, note].filter(Boolean);
+  if (news.length > 0) view.notes.push({ after: pieces[pieces.length - 1].id, text: news.join("\n\n") });
+  const savedThrough = pieces.findLast((piece) => piece.saved)?.id ?? record.savedThrough;
+  noteSession(store, session, { view, savedThrough, told, notice: undefined, justInvoked: undefined });
+  return messagesOf(view, pieces, first, (text) => dialect.note(text, messages));
+}

@@ -1,0 +1,91 @@
+import { lstat, namesIn, pathIn } from "../folder/read.js";
+import { cleanName } from "../lib/files.js";
+import { equal, isObject, own, pathText, unmatched } from "../lib/json.js";
+import { firstFew, shorten } from "../lib/text.js";
+import { briefChanges, changesOf, newFaults, reasonsText, refuse } from "../state/judge.js";
+import { currentState, openStore, readState } from "../state/read.js";
+import { revisionsSince } from "../state/revisions.js";
+import { unstorable } from "../state/storable.js";
+import { commit, updateMeta, withStore } from "../state/write.js";
+
+/** @param {Task} task */
+export const agentIds = (task) =>
+  namesIn(task, `${task.prefix}agents/`)
+    .filter((id) => id === cleanName(id) && lstat(pathIn(task, `${task.prefix}agents/${id}`))?.isDirectory())
+    .sort();
+
+/**
+ * @param {Task} task
+ * @param {unknown} agent
+ */
+export function readAgent(task, agent) {
+  const store = openStore(task, agent);
+  const state = store.agent && readState(store);
+  if (state) return { store, state };
+  const known = firstFew(agentIds(task)).join(", ") || "none";
+  throw new Error(`no sub-state ${shorten(JSON.stringify(agent))}; there are: ${known}`);
+}
+
+/**
+ * Folds a sub-state into the main one. Lists are united; where two values cannot both stay, both are reported.
+ * @param {Task} task
+ * @param {unknown} agent
+ * @param {boolean} preferSub
+ * @param {Origin} origin
+ */
+export function mergeAgent(task, agent, preferSub, origin) {
+  const sub = readAgent(task, agent);
+  const main = openStore(task);
+  const patches = [...revisionsSince(sub.store, -1)].map((revision) => revision.patch);
+  const result = withStore(main, (lock) => {
+    const before = currentState(main);
+    /** @type {JsonObject[]} */
+    const conflicts = [];
+    const state = unite(before, sub.state, task.spec.initialState, [], {
+      isCounter: (path) =>
+        patches.some((patch) => [...path, "$increment"].reduce((value, key) => own(value, String(key)), patch)),
+      settle(path, ours, theirs) {
+        conflicts.push({ path: pathText(path), main: ours, sub: theirs, kept: preferSub ? "sub" : "main" });
+        return preferSub ? theirs : ours;
+      },
+    });
+    const faults = [...unstorable(sub.state), ...newFaults(task.spec, before, state)];
+    if (faults.length > 0)
+      throw new Error(`The merge was refused, and nothing changed:\n${reasonsText(refuse(faults))}`);
+    if (!equal(before, state)) commit(main, before, { ...origin, note: `merged ${sub.store.agent}`, state }, lock);
+    return { state, changes: briefChanges(changesOf(before, state)), ...briefConflicts(conflicts) };
+  });
+  updateMeta(sub.store, { status: "merged", mergedAt: new Date().toISOString() });
+  return result;
+}
+
+/**
+ * Both values of every conflict stay on disk, in the two states and their revisions.
+ * @param {JsonObject[]} all
+ */
+const briefConflicts = (all) => ({
+  conflicts: all.slice(0, 20),
+  omitted: all.length > 20 ? all.length - 20 : undefined,
+});
+
+/**
+ * @param {any} ours
+ * @param {any} theirs
+ * @param {unknown} initial where both began: a side that still has it has said nothing
+ * @param {Path} path
+ * @param {{isCounter(path: Path): boolean, settle(path: Path, ours: unknown, theirs: unknown): unknown}} rules
+ * @returns {any}
+ */
+function unite(ours, theirs, initial, path, rules) {
+  if (equal(theirs, initial)) return ours;
+  // Two counts that happen to be equal are not one count.
+  if (equal(theirs, ours) && !isObject(ours)) return rules.isCounter(path) ? rules.settle(path, ours, theirs) : ours;
+  if (ours === undefined) return theirs;
+  if (Array.isArray(ours) && Array.isArray(theirs)) return [...ours, ...unmatched(theirs, ours)];
+  if (!isObject(ours) || !isObject(theirs)) return equal(ours, initial) ? theirs : rules.settle(path, ours, theirs);
+  const united = Object.keys(theirs).map((key) => [
+    key,
+    unite(own(ours, key), theirs[key], own(initial, key), [...path, key], rules),
+  ]);
+  return { ...ours, ...Object.fromEntries(united.filter(([, value]) => value !== undefined)) };
+}
