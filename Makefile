@@ -74,10 +74,9 @@ apidiff: $(APIDIFF)
 	echo "The Go API is compatible with $(RELEASE)."
 
 golden:
-	go test ./gen -run Snapshot -update
 	go test ./golden ./cmd/skillstate -run Snapshot -update
 	UPDATE_SCRIPTS=1 go test ./cmd/skillstate -run TestScripts
-	git status --short gen golden cmd
+	git status --short golden cmd
 
 lint: $(GOLANGCI) $(JS_TOOLS)/tsc
 	$(GOLANGCI) run

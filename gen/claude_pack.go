@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillstate/skillstate/internal/bundle"
+	"github.com/skillstate/skillstate/internal/link"
 	"github.com/skillstate/skillstate/internal/ojson"
 	"github.com/skillstate/skillstate/internal/skilldir"
 	"github.com/skillstate/skillstate/specs"
@@ -44,7 +44,7 @@ func (p Pack) folderName(skill *specs.Spec) string {
 }
 
 // packChunk is the code that only a pack has.
-var packChunk = bundle.Chunk{File: "pack.cjs", Leaf: true, Entries: []string{
+var packChunk = link.Chunk{File: "pack.cjs", Leaf: true, Entries: []string{
 	"hosts/claude/pack-enrol.js:readPack", "hosts/claude/pack-hooks.js:runPackHook", "hosts/claude/pack-hooks.js:packScript", "hosts/claude/pack-hooks.js:bridgeTools",
 }}
 

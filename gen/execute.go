@@ -1,98 +1,49 @@
 package gen
 
 import (
-	"cmp"
+	"bytes"
 	"io/fs"
-	"runtime"
 	"strings"
-	"sync"
 	"text/template"
 
-	"github.com/skillstate/skillstate/internal/bundle"
-	"github.com/skillstate/skillstate/internal/wizard"
-	"github.com/skillstate/skillstate/templates"
+	"github.com/skillstate/skillstate/internal/link"
 )
 
-// standardParts begins to parse the embedded parts when it is first called, since
-// that is the longest step of a rendering.
-var standardParts = sync.OnceValue(func() *bundle.Bundler {
-	parts := bundle.New(templates.FS())
-	go parts.Preload()
-	return parts
-})
-
-// render fills in the artifacts' content, side by side, and returns the first error.
+// render fills in the artifacts' content.
 func (b *builder) render(source fs.FS) ([]Artifact, error) {
 	if b.err != nil {
 		return nil, b.err
 	}
-	parts := standardParts()
-	_, overridden := source.(overlay)
-	if overridden {
-		parts = bundle.New(source)
-	}
-	all, parsed := functions(parts), map[string]func() (*template.Template, error){}
-	for _, a := range b.artifacts {
-		parsed[a.Template] = sync.OnceValues(func() (*template.Template, error) { return parse(source, a.Template, all) })
-	}
-	errs := make([]error, len(b.artifacts))
-	sideBySide(len(b.artifacts), func(i int) {
-		if a := b.artifacts[i]; a.Template != "" {
-			b.artifacts[i].Content, errs[i] = execute(parsed[a.Template], a, b.inputs[i], !overridden)
+	all := template.New("").Funcs(functions(link.New(source))).Option("missingkey=error")
+	for i, a := range b.artifacts {
+		if a.Template == "" {
+			continue
 		}
-	})
-	if err := cmp.Or(append(errs, checkMovedParts(b.options.Templates, parts))...); err != nil {
-		return nil, err
+		t, err := parse(all, source, a.Template)
+		if err == nil {
+			b.artifacts[i].Content, err = execute(t, a, b.inputs[i])
+		}
+		if err != nil {
+			return nil, err
+		}
 	}
 	return b.artifacts, nil
 }
 
-// sideBySide calls work for 0 to n-1, on one goroutine for each core. With a goroutine
-// for each call, growing their stacks would take longer than most templates do.
-func sideBySide(n int, work func(i int)) {
-	queue := make(chan int, n)
-	for i := range n {
-		queue <- i
+// parse adds a template to all, unless it is there. It reads the same text however a checkout or an editor has saved it.
+func parse(all *template.Template, source fs.FS, name string) (*template.Template, error) {
+	if t := all.Lookup(name); t != nil {
+		return t, nil
 	}
-	close(queue)
-	var workers sync.WaitGroup
-	for range min(n, runtime.GOMAXPROCS(0)) {
-		workers.Go(func() {
-			for i := range queue {
-				work(i)
-			}
-		})
-	}
-	workers.Wait()
-}
-
-func parse(source fs.FS, name string, all template.FuncMap) (*template.Template, error) {
-	text, err := readSource(source, name)
+	text, err := fs.ReadFile(source, name)
 	if err != nil {
 		return nil, err
 	}
-	// Registering all of sprig for every template would take longer than rendering it.
-	used := template.FuncMap{}
-	for word := range identifiers(text) {
-		if function, ok := all[word]; ok {
-			used[word] = function
-		}
-	}
-	return template.New(name).Funcs(used).Option("missingkey=error").Parse(text)
+	return all.New(name).Parse(strings.ReplaceAll(strings.TrimPrefix(string(text), "\ufeff"), "\r\n", "\n"))
 }
 
-func execute(parsed func() (*template.Template, error), a Artifact, data data, isStandard bool) ([]byte, error) {
-	t, err := parsed()
-	if err != nil {
-		return nil, err
-	}
-	out := bundle.Output{Rest: len(data.Constant) + len(domains) + len(wizard.Data)}
-	if isStandard {
-		if t, err = t.Clone(); err != nil {
-			return nil, err
-		}
-		t.Funcs(writingInPlace(standardParts(), &out))
-	}
+func execute(t *template.Template, a Artifact, data data) ([]byte, error) {
+	var out bytes.Buffer
 	if err := t.Execute(&out, data); err != nil {
 		return nil, err
 	}
@@ -100,10 +51,4 @@ func execute(parsed func() (*template.Template, error), a Artifact, data data, i
 		return withHeader(a, data.Header)
 	}
 	return a.Content, nil
-}
-
-// readSource gives the same text however a checkout or an editor has saved it.
-func readSource(source fs.FS, name string) (string, error) {
-	text, err := fs.ReadFile(source, name)
-	return strings.ReplaceAll(strings.TrimPrefix(string(text), "\ufeff"), "\r\n", "\n"), err
 }

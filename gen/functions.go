@@ -2,7 +2,6 @@ package gen
 
 import (
 	"fmt"
-	"iter"
 	"regexp"
 	"strings"
 	"sync"
@@ -11,7 +10,7 @@ import (
 
 	"github.com/Masterminds/sprig/v3"
 
-	"github.com/skillstate/skillstate/internal/bundle"
+	"github.com/skillstate/skillstate/internal/link"
 	"github.com/skillstate/skillstate/internal/ojson"
 )
 
@@ -22,14 +21,14 @@ var unrepeatable = []string{
 	"genSignedCertWithKey", "osBase", "osClean", "osDir", "osExt", "osIsAbs",
 }
 
-func functions(parts *bundle.Bundler) template.FuncMap {
+func functions(parts *link.Linker) template.FuncMap {
 	all := sprig.HermeticTxtFuncMap()
 	for _, name := range unrepeatable {
 		delete(all, name)
 	}
 	all["require"] = func(entries ...any) (string, error) { return parts.CommonJS(flatten(entries)...) }
 	all["import"] = parts.Module
-	shared := sync.OnceValues(func() (*bundle.Runtime, error) { return parts.Split(allChunks()) })
+	shared := sync.OnceValues(func() (*link.Runtime, error) { return parts.Split(allChunks()) })
 	all["chunk"] = func(file string) (string, error) {
 		runtime, err := shared()
 		if err != nil {
@@ -52,17 +51,6 @@ func functions(parts *bundle.Bundler) template.FuncMap {
 	return all
 }
 
-// writingInPlace has require and import write their code to out, and return nothing.
-// A template would copy a returned script twice more, and the scripts are over a megabyte.
-// The standard templates only ever print these two; an override may also pipe them, so
-// it gets those of [functions].
-func writingInPlace(parts *bundle.Bundler, out *bundle.Output) template.FuncMap {
-	return template.FuncMap{
-		"require": func(entries ...any) (string, error) { return "", parts.WriteCommonJS(out, flatten(entries)...) },
-		"import":  func(entries ...string) (string, error) { return "", parts.WriteModule(out, entries...) },
-	}
-}
-
 // flatten takes entry points one by one or in lists, since a template cannot spread a list.
 func flatten(entries []any) (all []string) {
 	for _, entry := range entries {
@@ -73,13 +61,6 @@ func flatten(entries []any) (all []string) {
 		}
 	}
 	return all
-}
-
-// identifiers yields every word of a template that could name a function.
-func identifiers(text string) iter.Seq[string] {
-	return strings.FieldsFuncSeq(text, func(r rune) bool {
-		return r != '_' && (r|' ' < 'a' || r|' ' > 'z') && (r < '0' || r > '9')
-	})
 }
 
 // Editors and older parsers take these two for line ends.

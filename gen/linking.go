@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillstate/skillstate/internal/bundle"
+	"github.com/skillstate/skillstate/internal/link"
 )
 
 // runtimeDir holds the code of every script, where the spec has "scripts": "shared".
@@ -16,7 +16,7 @@ const runtimeDir = ".agents/skillstate"
 
 // commonChunks are the files there that any host may load. Each holds the code that
 // its entries need and the ones before it lack, so a hook loads little that it does not use.
-var commonChunks = []bundle.Chunk{
+var commonChunks = []link.Chunk{
 	{File: "hooks.cjs", Entries: []string{
 		"surface/hook/run.js:runHook", "surface/hook/once.js:once", "state/project.js:readCompiledSpec",
 		promptHook.Handler, sessionStartHook.Handler, preCompactHook.Handler, preToolHook.Handler,
@@ -36,11 +36,11 @@ var commonChunks = []bundle.Chunk{
 }
 
 // allChunks includes every host's own, so that no file depends on which hosts are wired.
-func allChunks() []bundle.Chunk {
+func allChunks() []link.Chunk {
 	chunks := slices.Clone(commonChunks)
 	for _, host := range Hosts() {
 		if host.runtimeEntries != nil {
-			chunks = append(chunks, bundle.Chunk{File: host.Name + ".cjs", Entries: host.runtimeEntries, Leaf: true})
+			chunks = append(chunks, link.Chunk{File: host.Name + ".cjs", Entries: host.runtimeEntries, Leaf: true})
 		}
 	}
 	return append(chunks, packChunk)

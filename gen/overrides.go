@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillstate/skillstate/internal/bundle"
 	"github.com/skillstate/skillstate/templates"
 )
 
@@ -34,25 +33,6 @@ func checkOverrides(own fs.FS) error {
 		}
 		return err
 	})
-}
-
-// movedParts are those of release a9b3781 that have another name now.
-var movedParts = [][2]string{
-	{"state/lock.js", "folder/lock.js"}, {"bounded/runs.js", "bounded/bounding.js"},
-	{"opencode/core.js", "plugin/core.js"}, {"opencode/view.js", "plugin/view.js"}, {"opencode/tools.js", "plugin/tools.js"},
-}
-
-// checkMovedParts refuses an override that would be passed over in silence.
-func checkMovedParts(own fs.FS, parts *bundle.Bundler) error {
-	for _, moved := range movedParts {
-		if own == nil || parts.Loaded(moved[0]) || !parts.Loaded(moved[1]) {
-			continue
-		}
-		if _, err := fs.Stat(own, "js/"+moved[0]); err == nil {
-			return fmt.Errorf("js/%s:1: this part is now js/%s; eject that one, and carry your changes over", moved[0], moved[1])
-		}
-	}
-	return nil
 }
 
 // withHeader puts back the header that an overriding template left out. It is how

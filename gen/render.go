@@ -73,7 +73,6 @@ func RenderMachine(host, folder string) ([]Artifact, error) {
 // Layout returns every artifact that any spec could have for the hosts, without
 // content. It is what finding and removing the generated files needs.
 func Layout(options Options) ([]Artifact, error) {
-	standardParts() // A rendering most often follows.
 	b := &builder{options: options, isLayout: true}
 	if err := b.planHosts(); err != nil {
 		return nil, err

@@ -1,7 +1,6 @@
-package bundle
+package link
 
 import (
-	"bytes"
 	"fmt"
 	"path"
 	"slices"
@@ -16,10 +15,10 @@ type Chunk struct {
 	Leaf bool
 }
 
-// Runtime is CommonJS files that lie in one folder. It is safe for concurrent use.
+// Runtime is CommonJS files that lie in one folder.
 type Runtime struct {
-	bundler *Bundler
-	files   []*file
+	linker *Linker
+	files  []*file
 }
 
 type file struct {
@@ -31,13 +30,13 @@ type file struct {
 }
 
 // Split makes a file for each chunk, so that a declaration is written once.
-func (b *Bundler) Split(chunks []Chunk) (*Runtime, error) {
-	r, holders := &Runtime{bundler: b}, map[*declaration]*file{}
+func (l *Linker) Split(chunks []Chunk) (*Runtime, error) {
+	r, holders, variables := &Runtime{linker: l}, map[*declaration]*file{}, map[*declaration]bool{}
 	for _, chunk := range chunks {
 		if r.file(chunk.File) != nil {
 			return nil, fmt.Errorf("two chunks are named %s; rename one", chunk.File)
 		}
-		s, err := b.link(chunk.Entries, true, holders)
+		s, err := l.link(chunk.Entries, true, holders)
 		if err != nil {
 			return nil, err
 		}
@@ -47,19 +46,21 @@ func (b *Bundler) Split(chunks []Chunk) (*Runtime, error) {
 			if holder == nil {
 				holder = f
 			}
-			if d := u.declaration; d.mutable {
-				return nil, d.part.errorAt(d.code.start,
-					"%s can change, and other files would see only its first value in %s; keep it in a const object", u.name, holder.name)
+			if u.declaration.isMutable {
+				return nil, u.declaration.errorf("%s can change, and other files would see only its first value in %s; keep it in a const object", u.name, holder.name)
 			}
-			if !slices.Contains(holder.exports, u.binding) {
-				holder.exports = append(holder.exports, u.binding)
+			if !slices.Contains(holder.exports, u) {
+				holder.exports = append(holder.exports, u)
 			}
 		}
 		for _, u := range s.taken {
 			f.takes[holders[u.declaration]] = append(f.takes[holders[u.declaration]], u.name)
 		}
-		if !chunk.Leaf {
-			for _, d := range s.declarations {
+		for _, d := range s.declarations {
+			if d.isMutable && variables[d] {
+				return nil, d.errorf("%s would have a second copy of this variable; put what uses it in one chunk", f.name)
+			}
+			if variables[d] = d.isMutable; !chunk.Leaf {
 				holders[d] = f
 			}
 		}
@@ -88,33 +89,29 @@ func (r *Runtime) Code(file string) string {
 		names = append(names, b.name)
 	}
 	slices.Sort(names)
-	exports := "\n\n" + strings.TrimSpace(braced("module.exports = ", names, ";"))
-	var out bytes.Buffer
-	f.script.write(&out, r.requireLines(".", f.takes), len(exports))
-	out.WriteString(exports)
-	return out.String()
+	return f.script.code(r.requireLines(".", f.takes)) + "\n\n" + strings.TrimSpace(braced("module.exports = ", names, ";"))
 }
 
 // Link returns the lines, without a final newline, with which a script gets
 // entries from the files in dir, a relative path with forward slashes.
 func (r *Runtime) Link(dir string, entries ...string) (string, error) {
-	names, takes := map[string]use{}, map[*file][]string{}
+	names, takes := map[string]binding{}, map[*file][]string{}
 	var choices [][]*file
 	var wanted []string
 	for _, text := range entries {
-		entry, err := r.bundler.entry(text)
+		entry, err := r.linker.entry(text)
 		if err != nil {
 			return "", err
 		}
-		if first, known := names[entry.name]; known && first.binding != entry.binding {
-			return "", clashError(entry, first)
+		if first, known := names[entry.name]; known && first != entry {
+			return "", entry.declaration.errorf("%s is also declared at %s, and one script needs both; rename one", entry.name, first.declaration.place)
 		} else if known {
 			continue
 		}
-		holders := slices.DeleteFunc(slices.Clone(r.files), func(f *file) bool { return !slices.Contains(f.exports, entry.binding) })
+		holders := slices.DeleteFunc(slices.Clone(r.files), func(f *file) bool { return !slices.Contains(f.exports, entry) })
 		switch names[entry.name] = entry; len(holders) {
 		case 0:
-			return "", fmt.Errorf("%s: no shared file exports %s; make it an entry of a chunk", entry.origin(), entry.name)
+			return "", entry.declaration.errorf("no shared file exports %s; make it an entry of a chunk", entry.name)
 		case 1:
 			takes[holders[0]] = append(takes[holders[0]], entry.name)
 		default:
@@ -126,32 +123,7 @@ func (r *Runtime) Link(dir string, entries ...string) (string, error) {
 		holder := holders[max(0, slices.IndexFunc(holders, func(f *file) bool { return takes[f] != nil }))]
 		takes[holder] = append(takes[holder], wanted[i])
 	}
-	if err := r.checkCopies(takes); err != nil {
-		return "", err
-	}
 	return strings.TrimSpace(r.requireLines(dir, takes)), nil
-}
-
-// checkCopies refuses to load two copies of one variable, as a leaf and a later chunk may have.
-func (r *Runtime) checkCopies(takes map[*file][]string) error {
-	loaded, holders := map[*file]bool{}, map[*declaration]*file{}
-	for _, f := range slices.Backward(r.files) {
-		if takes[f] == nil && !loaded[f] {
-			continue
-		}
-		for earlier := range f.takes {
-			loaded[earlier] = true
-		}
-		for _, d := range f.script.declarations {
-			if other := holders[d]; other != nil {
-				return d.part.errorAt(d.code.start, "%s and %s each have a copy of this variable, and one script loads both; "+
-					"put what uses it in one chunk", f.name, other.name)
-			} else if d.mutable {
-				holders[d] = f
-			}
-		}
-	}
-	return nil
 }
 
 func (r *Runtime) requireLines(dir string, takes map[*file][]string) string {

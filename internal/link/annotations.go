@@ -1,12 +1,11 @@
-package bundle
+package link
 
 import (
 	"bytes"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 )
-
-const lineWidth = 120
 
 // appendComment adds a comment to out without its type annotations. It is given
 // the code after the comment, and says how many bytes of that to leave out too.
@@ -117,24 +116,18 @@ func afterType(line string, depth int) (string, int) {
 	return "", depth
 }
 
+var typeTag = regexp.MustCompile(`^@(?:param|returns?|type(?:def)?|callback|template|prop(?:erty)?|satisfies|import|this|extends|implements|overload|yields)\b`)
+
 // findTypeTag takes a tag in the middle of a line for one only if a type follows it.
 func findTypeTag(line string) (int, string) {
-	for at := 0; ; at++ {
-		skipped := strings.IndexByte(line[at:], '@')
-		if skipped < 0 {
-			return 0, ""
+	for at := range len(line) {
+		if line[at] != '@' {
+			continue
 		}
-		at += skipped
-		end := at + 1
-		for end < len(line) && asciiWord[line[end]] {
-			end++
-		}
-		switch tag := line[at:end]; tag {
-		case "@param", "@returns", "@return", "@type", "@typedef", "@callback", "@template", "@property", "@prop",
-			"@satisfies", "@import", "@this", "@extends", "@implements", "@overload", "@yields":
-			if strings.TrimSpace(line[:at]) == "" || line[at-1] == ' ' && strings.HasPrefix(line[end:], " {") {
-				return at, tag
-			}
+		tag := typeTag.FindString(line[at:])
+		if tag != "" && (strings.TrimSpace(line[:at]) == "" || line[at-1] == ' ' && strings.HasPrefix(line[at+len(tag):], " {")) {
+			return at, tag
 		}
 	}
+	return 0, ""
 }

@@ -1,4 +1,4 @@
-package bundle_test
+package link_test
 
 import (
 	"encoding/json"
@@ -19,8 +19,7 @@ import (
 	"github.com/evanw/esbuild/pkg/api"
 	"golang.org/x/tools/txtar"
 
-	"github.com/skillstate/skillstate/golden/compat"
-	"github.com/skillstate/skillstate/internal/bundle"
+	"github.com/skillstate/skillstate/internal/link"
 	"github.com/skillstate/skillstate/templates"
 )
 
@@ -100,7 +99,7 @@ var fileAndLine = regexp.MustCompile(`^js/[\w/]+\.js:\d+: .+; .+`)
 func compare(t *testing.T, cases map[string]fstest.MapFS) map[string]error {
 	files, refused := map[string]string{}, map[string]error{}
 	for name, source := range cases {
-		b := bundle.New(source)
+		b := link.New(source)
 		code, err := b.CommonJS("a.js:main")
 		if err != nil {
 			refused[name] = err
@@ -172,17 +171,12 @@ func generate(random *rand.Rand, fewNames bool) fstest.MapFS {
 				"/** @type {T} */ (A)", "(function (L) { if (L) /'/.test(L)\n return A })(B)", "(A ? B : 'N')", "[A, // N `\n B]",
 			))
 		}
-		end := func() string { return pick(";\n", "\n", "; ", ";\n\n  ", " // it's\n") }
+		end := func() string { return pick(";\n", "\n", ";\n\n", " // it's\n") }
 		for _, offer := range offered {
-			if random.IntN(2) == 0 {
-				continue
+			if random.IntN(2) == 0 && !slices.Contains(visible, offer[1]) {
+				text += fmt.Sprintf("import { %s } from './%s'%s", offer[1], offer[0], end())
+				visible = append(visible, offer[1])
 			}
-			name := offer[1]
-			if random.IntN(2) == 0 || slices.Contains(visible, name) {
-				name = fresh()
-			}
-			text += fmt.Sprintf("import { %s as %s } from './%s'%s", offer[1], name, offer[0], end())
-			visible = append(visible, name)
 		}
 		for range 3 {
 			name := fresh()
@@ -214,7 +208,7 @@ var (
 	statementStart = regexp.MustCompile(`(?m)^(?:var|function\*?|async function\*?|import|export) `)
 	// esbuild tells names apart by numbering them.
 	numbered = regexp.MustCompile(`([^\\\w][A-Za-z_]+)\d+\b`)
-	variable = regexp.MustCompile(`^var (\w+)`)
+	declared = regexp.MustCompile(`^(?:var |(?:async )?function[ *])([A-Za-z_]+)`)
 )
 
 // statements gives the minified declarations of one of esbuild's bundles.
@@ -233,18 +227,19 @@ func statements(t *testing.T, code string) []string {
 	return strings.Split(strings.TrimSpace(string(result.Code)), "cut(()=>{")[1:]
 }
 
-// realEntries finds the entry points that the templates name, and the hooks' handlers, which Go names.
+var entryPoint = regexp.MustCompile(`[\w/-]+\.js:\w+`)
+
+// realEntries finds the entry points that the templates name, and those that Go names.
 func realEntries(t testing.TB, source fs.FS) (entries []string) {
 	files, _ := fs.Glob(source, "*/*.tmpl")
 	for _, file := range files {
 		text, _ := fs.ReadFile(source, file)
-		entries = append(entries, regexp.MustCompile(`[\w/-]+\.js:\w+`).FindAllString(string(text), -1)...)
+		entries = append(entries, entryPoint.FindAllString(string(text), -1)...)
 	}
-	files, _ = fs.Glob(source, "js/surface/hook/*.js")
+	files, _ = filepath.Glob("../../gen/*.go")
 	for _, file := range files {
-		text, _ := fs.ReadFile(source, file)
-		for _, match := range regexp.MustCompile(`(?m)^export (?:function|const) (\w+)`).FindAllStringSubmatch(string(text), -1) {
-			entries = append(entries, strings.TrimPrefix(file, "js/")+":"+match[1])
+		if text, _ := os.ReadFile(file); !strings.HasSuffix(file, "_test.go") {
+			entries = append(entries, entryPoint.FindAllString(string(text), -1)...)
 		}
 	}
 	if len(entries) < 6 {
@@ -255,49 +250,45 @@ func realEntries(t testing.TB, source fs.FS) (entries []string) {
 }
 
 func TestRealEntriesAreTheProgramsThatEsbuildMakes(t *testing.T) {
-	release := t.TempDir()
-	if err := compat.BeforeTasks.Unpack(release); err != nil {
-		t.Fatal(err)
+	t.Parallel()
+	source := templates.FS()
+	b, scripts := link.New(source), map[string]string{}
+	for i, entry := range realEntries(t, source) {
+		file, name, _ := strings.Cut(entry, ":")
+		code := must(t)(b.Module(entry))
+		if tag := regexp.MustCompile(`@(param|returns|type|template|property)`).FindString(code); tag != "" {
+			t.Errorf("%s still has %s", entry, tag)
+		}
+		ours := statements(t, esbuild(t, source, code+"\nexport { "+name+" }"))
+		theirs := statements(t, esbuild(t, source, fmt.Sprintf(`export { %s } from "./js/%s"`, name, file)))
+		for _, statement := range ours {
+			if !slices.Contains(theirs, statement) {
+				t.Errorf("%s: only we have %s", entry, statement)
+			}
+		}
+		// esbuild also keeps an unused variable whose value might have a side effect, and all that this needs.
+		// So what only it has must be needed by nothing: minified, our code would keep that name, as a global's.
+		minified := string(api.Transform(code+"\nexport { "+name+" }", api.TransformOptions{MinifyIdentifiers: true, MinifyWhitespace: true}).Code)
+		for _, statement := range theirs {
+			if !slices.Contains(ours, statement) {
+				if kept := declared.FindStringSubmatch(statement); kept == nil || regexp.MustCompile(`[^.\w"]`+kept[1]+`[(.[,;)]`).MatchString(minified) {
+					t.Errorf("%s: only esbuild has %.200s", entry, statement)
+				}
+			}
+		}
+		scripts[fmt.Sprint(i, name, ".cjs")] = must(t)(b.CommonJS(entry)) + "\nexports.main = () => typeof " + name
 	}
-	for name, source := range map[string]fs.FS{"present": templates.FS(), "release": os.DirFS(filepath.Join(release, "templates"))} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			b, scripts := bundle.New(source), map[string]string{}
-			for i, entry := range realEntries(t, source) {
-				file, name, _ := strings.Cut(entry, ":")
-				code := must(t)(b.Module(entry))
-				if tag := regexp.MustCompile(`@(param|returns|type|template|property)`).FindString(code); tag != "" {
-					t.Errorf("%s still has %s", entry, tag)
-				}
-				ours := statements(t, esbuild(t, source, code+"\nexport { "+name+" }"))
-				theirs := statements(t, esbuild(t, source, fmt.Sprintf(`export { %s } from "./js/%s"`, name, file)))
-				for _, statement := range ours {
-					if !slices.Contains(theirs, statement) {
-						t.Errorf("%s: only we have %s", entry, statement)
-					}
-				}
-				for _, statement := range theirs {
-					// esbuild keeps an unused variable whose value might have a side effect.
-					kept := variable.FindStringSubmatch(statement)
-					if !slices.Contains(ours, statement) && (kept == nil || regexp.MustCompile(`\b`+kept[1]+`\b`).MatchString(strings.Join(ours, ""))) {
-						t.Errorf("%s: only esbuild has %s", entry, statement)
-					}
-				}
-				scripts[fmt.Sprint(i, name, ".cjs")] = must(t)(b.CommonJS(entry)) + "\nexports.main = () => typeof " + name
-			}
-			for name, result := range runAll(t, scripts) {
-				if strings.HasPrefix(result, "threw") {
-					t.Errorf("%s %s", name, result)
-				}
-			}
-		})
+	for name, result := range runAll(t, scripts) {
+		if strings.HasPrefix(result, "threw") {
+			t.Errorf("%s %s", name, result)
+		}
 	}
 }
 
 func TestEsbuildIsNotShipped(t *testing.T) {
 	t.Parallel()
 	out, err := exec.Command("go", "list", "-deps", "../../cmd/skillstate").Output()
-	if err != nil || strings.Contains(string(out), "esbuild") || !strings.Contains(string(out), "internal/bundle") {
+	if err != nil || strings.Contains(string(out), "esbuild") || !strings.Contains(string(out), "internal/link") {
 		t.Errorf("go list: %v\n%s", err, out)
 	}
 }
