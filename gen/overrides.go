@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -23,16 +24,31 @@ func (o overlay) Open(name string) (fs.File, error) {
 	return file, err
 }
 
-// checkOverrides refuses a template that overrides nothing, which is most likely misplaced.
+// checkOverrides refuses a file that would be passed over in silence, being misplaced or meant for a part that has moved.
 func checkOverrides(own fs.FS) error {
 	known, _ := fs.Glob(templates.FS(), "*/*.tmpl")
-	return fs.WalkDir(own, ".", func(name string, _ fs.DirEntry, err error) error {
+	var ownParts []string
+	var texts strings.Builder
+	err := fs.WalkDir(own, ".", func(name string, _ fs.DirEntry, err error) error {
 		isTemplate := path.Ext(name) == ".tmpl" || slices.Contains(known, name+".tmpl")
-		if err == nil && isTemplate && !strings.HasPrefix(path.Base(name), ".") && !slices.Contains(known, name) {
+		isPart := path.Ext(name) == ".js" && strings.HasPrefix(name, "js/")
+		if err != nil || strings.HasPrefix(path.Base(name), ".") || (!isTemplate && !isPart) {
+			return err
+		} else if isTemplate && !slices.Contains(known, name) {
 			return fmt.Errorf("%s overrides no template; the names are %s", name, strings.Join(known, ", "))
+		} else if _, err := fs.Stat(templates.FS(), name); err != nil {
+			ownParts = append(ownParts, name)
 		}
+		text, err := fs.ReadFile(own, name)
+		texts.Write(text)
 		return err
 	})
+	for _, name := range ownParts {
+		if named := regexp.MustCompile(`["/]` + regexp.QuoteMeta(path.Base(name)) + `["':]`); err == nil && !named.MatchString(texts.String()) {
+			return fmt.Errorf("%s:1: this overrides no part, and none of your files uses it; eject the part under its present name, or delete it", name)
+		}
+	}
+	return err
 }
 
 // withHeader puts back the header that an overriding template left out. It is how
