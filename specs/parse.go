@@ -152,7 +152,7 @@ func (r *reader) build(names []string) (*Spec, error) {
 		spec.CutRule = "cost"
 	}
 	if r.doc.Has("prices") {
-		spec.Prices = DefaultPrices()
+		spec.Prices = defaultPrices()
 	}
 	if err := json.Unmarshal([]byte(ojson.Compact(members)), spec); err != nil {
 		return nil, err

@@ -73,13 +73,13 @@ type Prices struct {
 	Output float64 `json:"output"`
 }
 
-// DefaultPrices are those of a spec that sets none.
-func DefaultPrices() *Prices { return &Prices{Read: 0.1, Write: 1.25, Output: 5} }
+// defaultPrices are those of a spec that sets none.
+func defaultPrices() *Prices { return &Prices{Read: 0.1, Write: 1.25, Output: 5} }
 
 // withCostDefaults fills in what the cost rule needs. Under the budget rule a spec stays as release a9b3781 compiled it.
 func (s Spec) withCostDefaults() *Spec {
 	if s.CutRule == "cost" {
-		s.Prices, s.CacheSeconds = cmp.Or(s.Prices, DefaultPrices()), cmp.Or(s.CacheSeconds, 300)
+		s.Prices, s.CacheSeconds = cmp.Or(s.Prices, defaultPrices()), cmp.Or(s.CacheSeconds, 300)
 	}
 	return &s
 }

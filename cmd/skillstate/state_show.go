@@ -10,13 +10,12 @@ import (
 	"github.com/skillstate/skillstate/internal/ojson"
 	"github.com/skillstate/skillstate/internal/plain"
 	"github.com/skillstate/skillstate/runtime/state"
-	"github.com/skillstate/skillstate/runtime/task"
 )
 
 // stateNamed returns the revision or checkpoint that args begins with, else the present state.
 func stateNamed(store *state.Store, args []string) (label string, _ json.RawMessage, _ error) {
 	if len(args) > 0 {
-		return task.StateAt(store, args[0])
+		return store.StateAt(args[0])
 	}
 	if !store.Exists() {
 		warn(store.Path() + " does not exist yet; this is the initial state")
@@ -38,7 +37,7 @@ func diffState(store *state.Store, args []string) error {
 	if err != nil {
 		return err
 	}
-	fromLabel, from, err := task.StateAt(store, append(args, "")[0])
+	fromLabel, from, err := store.StateAt(append(args, "")[0])
 	if err != nil && len(args) == 0 {
 		fmt.Fprintln(stderr, "There is no earlier state that differs.")
 		return nil
@@ -54,15 +53,15 @@ func diffState(store *state.Store, args []string) error {
 }
 
 func logState(store *state.Store, asJSON bool) error {
-	revisions, checkpoints := task.Log(store), []string{}
+	revisions, checkpoints := store.Revisions(), []string{}
 	for _, checkpoint := range store.Checkpoints() {
 		checkpoints = append(checkpoints, checkpoint.ID)
 	}
 	if asJSON {
 		return printJSON(struct {
-			Revisions   []task.Revision `json:"revisions"`
-			Checkpoints []string        `json:"checkpoints"`
-		}{append([]task.Revision{}, revisions...), checkpoints})
+			Revisions   []state.Revision `json:"revisions"`
+			Checkpoints []string         `json:"checkpoints"`
+		}{append([]state.Revision{}, revisions...), checkpoints})
 	}
 	if len(revisions)+len(checkpoints) == 0 {
 		fmt.Fprintln(stderr, "There are no revisions yet.")
@@ -77,7 +76,7 @@ func logState(store *state.Store, asJSON bool) error {
 	return nil
 }
 
-func sayRevision(revision task.Revision) {
+func sayRevision(revision state.Revision) {
 	sayColoured(yellow, fmt.Sprint("revision ", revision.Number))
 	sayf("\nDate:    %s\nSurface: %s\n", revision.Time.Local().Format(taskreport.TimeLayout), plain.Line(revision.Surface, 40))
 	if revision.Session != "" {

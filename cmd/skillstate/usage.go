@@ -2,12 +2,11 @@ package main
 
 import (
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/usage"
-	"github.com/skillstate/skillstate/internal/disk"
 	"github.com/skillstate/skillstate/internal/taskdir"
 )
 
 func (at target) dir() taskdir.Task {
-	return taskdir.Task{Folder: disk.State(at.project.Dir), Name: at.Task.Name()}
+	return taskdir.In(at.project.Dir, at.Task.Name())
 }
 
 // totals is the task's usage without its points, or nil. A record that cannot be read must not hide the rest of the task.

@@ -27,7 +27,7 @@ func (t Task) Keep(stateFile []byte, record, meta *ojson.Object) (string, error)
 	}
 	for n := 1; ; n++ {
 		kept := Task{t.Folder, numbered(t.Name, n)}
-		if free, err := kept.IsFree(); err != nil {
+		if free, err := kept.isFree(); err != nil {
 			return "", err
 		} else if !free {
 			continue

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skillstate/skillstate/internal/migrate"
+
 	"github.com/skillstate/skillstate/internal/disk"
 	"github.com/skillstate/skillstate/internal/ojson"
 )
@@ -57,7 +59,7 @@ func (t Task) Record(skill string) *ojson.Object {
 		}
 	}
 	if t.Name == Main && ojson.As[string](record, "objective") == "" && !record.Has("firstRevision") {
-		record.Set("objective", t.boundedObjective())
+		record.Set("objective", migrate.Objective(t.Read(t.LatestRun()), t.Read("bounded.json")))
 	}
 	return record
 }
@@ -92,15 +94,6 @@ func (t Task) GiveObjective(skill, objective string) error {
 		}
 		return t.Index(objective)
 	})
-}
-
-// boundedObjective finds the objective where release a9b3781 kept it: with the bounded session.
-func (t Task) boundedObjective() string {
-	run, setting := t.Read(t.LatestRun()), t.Read("bounded.json")
-	if ojson.As[float64](run, "serial") < max(ojson.As[float64](setting, "started"), ojson.As[float64](setting, "reset")) {
-		return ""
-	}
-	return ojson.As[string](run, "objective")
 }
 
 // LatestRun names the bounded session's record that was written last, or is "".

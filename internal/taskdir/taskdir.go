@@ -40,6 +40,9 @@ type Task struct {
 	Name   string
 }
 
+// In is the task of that name in the state folder dir.
+func In(dir, name string) Task { return Task{disk.State(dir), name} }
+
 // File is the name in Folder of one of the task's files.
 func (t Task) File(name string) string {
 	if t.Name == Main {
@@ -67,8 +70,8 @@ func (t Task) HasSkill() bool {
 	return err == nil
 }
 
-// IsFree reports whether nothing at all lies in the place of the task's folder.
-func (t Task) IsFree() (bool, error) {
+// isFree reports whether nothing at all lies in the place of the task's folder.
+func (t Task) isFree() (bool, error) {
 	_, err := t.Folder.Stat(Parent + t.Name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return true, nil
@@ -80,7 +83,7 @@ func (t Task) IsFree() (bool, error) {
 func FreeName(folder disk.Folder, stem string) (string, error) {
 	for n := 1; ; n++ {
 		name := numbered(stem, n)
-		if free, err := (Task{folder, name}).IsFree(); free || err != nil {
+		if free, err := (Task{folder, name}).isFree(); free || err != nil {
 			return name, err
 		}
 	}
@@ -148,12 +151,12 @@ func CleanName(name string) string {
 	return name[:min(len(name), maxName)]
 }
 
-// AgentID checks the id of a sub-state. Were an id cleaned instead, two could name one sub-state.
-func AgentID(agent string) (string, error) {
+// CheckAgent checks the id of a sub-state. Were an id cleaned instead, two could name one sub-state.
+func CheckAgent(agent string) error {
 	if agent != "" && (len(agent) > maxName || !agentID.MatchString(agent)) {
-		return "", fmt.Errorf(`%q is not an agent id; use up to %d letters, digits, "_" and "-", such as %q`, plain.Shorten(agent, 200), maxName, cmp.Or(CleanName(agent), "reviewer"))
+		return fmt.Errorf(`%q is not an agent id; use up to %d letters, digits, "_" and "-", such as %q`, plain.Shorten(agent, 200), maxName, cmp.Or(CleanName(agent), "reviewer"))
 	}
-	return agent, nil
+	return nil
 }
 
 // AgentPrefix begins the names of a sub-state's files, in its task.

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skillstate/skillstate/internal/migrate"
+
 	"github.com/skillstate/skillstate/internal/disk"
 	"github.com/skillstate/skillstate/internal/ojson"
 )
@@ -43,27 +45,14 @@ func CheckUsage(text []byte) error {
 	return nil
 }
 
-// OpenUsage checks the text of a usage file, and gives it in the present version. Version 1 had an estimate, and did
-// not measure what cuts dropped.
+// OpenUsage checks the text of a usage file, and gives it in the present version.
 func OpenUsage(text []byte) (*ojson.Object, error) {
 	if err := CheckUsage(text); err != nil {
 		return nil, err
 	}
 	file, err := ojson.ParseObject(text)
-	if err != nil || ojson.As[float64](file, "version") == UsageVersion {
-		return file, err
-	}
-	file.Set("version", float64(UsageVersion))
-	file.Delete("estimate")
-	if ojson.As[float64](file, "cuts") == 0 {
-		file.Set("droppedChars", 0.0)
-	}
-	for _, point := range ojson.As[[]any](file, "points") {
-		if point, ok := point.(*ojson.Object); ok {
-			point.Delete("uncut")
-		}
-	}
-	return file, nil
+	migrate.Usage(file)
+	return file, err
 }
 
 // memberName gives the last of a path of Go's fields, as the file spells it.

@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/skillstate/skillstate/internal/migrate"
+
 	"github.com/skillstate/skillstate/internal/disk"
 	"github.com/skillstate/skillstate/internal/ojson"
 	"github.com/skillstate/skillstate/internal/plain"
@@ -113,14 +115,11 @@ func unwrapEnvelope(text []byte) (state *ojson.Object, quoted []string, err erro
 	if err != nil {
 		return nil, nil, err
 	}
-	state, wrapped := saved.Get("state").(*ojson.Object)
-	version, versioned := saved.Lookup("version")
-	switch {
-	case !versioned && (!wrapped || saved.Len() > 1): // The oldest files are a bare state, or have only the wrapper.
-		return saved, quoted, nil
-	case versioned && version != 0.0 && version != 1.0:
+	saved = migrate.Envelope(saved)
+	if version := saved.Get("version"); version != 1.0 {
 		return nil, nil, fmt.Errorf("its version is %s, and this release reads 1", ojson.Compact(version))
-	case !wrapped:
+	}
+	if state = ojson.As[*ojson.Object](saved, "state"); state == nil {
 		return nil, nil, errors.New("its state is not an object")
 	}
 	return state, quoted, nil

@@ -6,6 +6,7 @@
 package state
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -65,40 +66,20 @@ func (p Project) IsHome() bool { return p.Dir != filepath.Join(p.Root, DirName) 
 // Spec returns the spec in force: the domain that `skillstate start` recorded,
 // else the project's own.
 func (p Project) Spec() (*specs.Spec, error) {
-	text, err := disk.State(p.Dir).Read(domainName)
+	text, err := disk.State(p.Dir).Read(taskdir.DomainName)
 	if errors.Is(err, fs.ErrNotExist) {
 		return p.OwnSpec()
 	} else if err != nil {
 		return nil, err
 	}
-	return specs.ParseStored(filepath.Join(p.Dir, domainName), text)
+	return specs.ParseStored(filepath.Join(p.Dir, taskdir.DomainName), text)
 }
-
-const domainName = taskdir.DomainName
 
 // HasDomain reports whether `skillstate start` has put another spec in force.
 func (p Project) HasDomain() bool {
-	info, err := disk.State(p.Dir).Stat(domainName)
+	info, err := disk.State(p.Dir).Stat(taskdir.DomainName)
 	return err == nil && info.Mode().IsRegular()
 }
-
-// SetDomain puts spec in force on every surface, or with nil the project's own again.
-func (p Project) SetDomain(spec *specs.Spec) error {
-	if spec == nil {
-		return disk.State(p.Dir).Remove(domainName)
-	}
-	compiled, err := spec.Compiled()
-	if err == nil {
-		err = p.MakeDir()
-	}
-	if err != nil {
-		return err
-	}
-	return disk.State(p.Dir).Write(domainName, compiled, disk.Options{})
-}
-
-// MakeDir makes the state folder, which keeps itself out of git.
-func (p Project) MakeDir() error { return disk.State(p.Dir).Prepare() }
 
 // OwnSpec returns the project's skill-spec.json, or the default spec if it has none.
 func (p Project) OwnSpec() (*specs.Spec, error) {
@@ -111,18 +92,31 @@ func (p Project) OwnSpec() (*specs.Spec, error) {
 
 // Open returns the main state, or with an agent id that sub-state. It touches no file.
 func (p Project) Open(spec *specs.Spec, agent string) (*Store, error) {
-	id, err := taskdir.AgentID(agent)
-	if err != nil {
+	return p.OpenAt(spec, Address{Task: taskdir.Main, Agent: agent})
+}
+
+// Address names a state in a project, and what its writes record. Package task works one out.
+type Address struct {
+	// Agent is the id of a sub-state, or "" for the task's own state.
+	Task, Agent string
+	// Skill goes into the task's record, and Session into each revision. Both may be "".
+	Skill, Session string
+}
+
+// OpenAt returns the state at an address. It touches no file.
+func (p Project) OpenAt(spec *specs.Spec, at Address) (*Store, error) {
+	if err := cmp.Or(taskdir.CheckName(at.Task), taskdir.CheckAgent(at.Agent)); err != nil {
 		return nil, err
 	}
 	rules, err := NewRules(spec)
 	if err != nil {
 		return nil, err
 	}
-	records, prefix := disk.State(p.Dir), taskdir.AgentPrefix(id)
+	task := taskdir.In(p.Dir, at.Task)
+	prefix := task.File(taskdir.AgentPrefix(at.Agent))
 	return &Store{
-		rules: rules, records: records, prefix: prefix, file: stateFile{records, prefix + FileName},
-		agent: id, task: taskdir.Task{Folder: records, Name: taskdir.Main},
+		rules: rules, records: task.Folder, prefix: prefix, file: stateFile{task.Folder, prefix + FileName},
+		task: task, agent: at.Agent, skill: at.Skill, session: at.Session,
 	}, nil
 }
 

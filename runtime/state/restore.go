@@ -2,6 +2,7 @@ package state
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
@@ -102,9 +103,9 @@ func (s *Store) Rollback(target, surface string) (restored string, result Result
 
 func (s *Store) findSaved(target string, present *ojson.Object) (string, *ojson.Object, error) {
 	differs := func(state *ojson.Object) bool { return present == nil || !ojson.Equal(state, present) }
-	for _, number := range s.revisionNumbers() {
+	for _, number := range s.log().Numbers() {
 		if id := strconv.Itoa(number); target == "" || target == id {
-			if state := s.savedState(s.revisionFile(number)); state != nil && (target != "" || differs(state)) {
+			if state := s.savedState(s.log().File(number)); state != nil && (target != "" || differs(state)) {
 				return id, state, nil
 			}
 		}
@@ -127,4 +128,15 @@ func (s *Store) findSaved(target string, present *ojson.Object) (string, *ojson.
 	}
 	return "", nil, fmt.Errorf("no revision or checkpoint %q; `skillstate state log` lists the revisions; checkpoints: %s",
 		target, cmp.Or(strings.Join(plain.FirstFew(known), ", "), "none"))
+}
+
+// StateAt returns the state that [Store.Rollback] would restore for target, and
+// the number of its revision or the id of its checkpoint. It changes nothing.
+func (s *Store) StateAt(target string) (id string, saved json.RawMessage, err error) {
+	present, _ := s.current()
+	id, state, err := s.findSaved(target, present)
+	if err != nil {
+		return "", nil, err
+	}
+	return id, []byte(ojson.Compact(state)), nil
 }

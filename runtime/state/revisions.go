@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"regexp"
-	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -28,6 +26,8 @@ type Revision struct {
 	Patch json.RawMessage `json:"patch,omitempty"`
 	Note  string          `json:"note,omitempty"`
 	State json.RawMessage `json:"state"`
+	// Session is the one that wrote it, if that is known.
+	Session string `json:"session,omitempty"`
 }
 
 // record is a revision as it is written.
@@ -56,29 +56,14 @@ func (s *Store) writeRecord(name string, value any, lock held) error {
 	return s.records.Write(name, []byte(text.String()), disk.Options{Lock: lock.records})
 }
 
-func (s *Store) revisionFile(number int) string {
-	return s.prefix + "revisions/" + strconv.Itoa(number) + ".json"
-}
-
-// revisionNumbers lists the newest first.
-func (s *Store) revisionNumbers() []int {
-	names, _ := s.records.Names(s.prefix + "revisions/")
-	var numbers []int
-	for _, name := range names {
-		if number, err := strconv.Atoi(strings.TrimSuffix(name, ".json")); err == nil && number >= 0 {
-			numbers = append(numbers, number)
-		}
-	}
-	slices.SortFunc(numbers, func(a, b int) int { return b - a })
-	return numbers
-}
+func (s *Store) log() taskdir.Log { return taskdir.Log{Folder: s.records, Prefix: s.prefix} }
 
 // Revisions returns the revisions that can be restored, newest first.
 func (s *Store) Revisions() []Revision {
 	var revisions []Revision
-	for _, number := range s.revisionNumbers() {
+	for entry := range s.log().All() {
 		var revision Revision
-		if s.records.ReadRecord(s.revisionFile(number), &revision) && revision.State != nil {
+		if json.Unmarshal([]byte(ojson.Compact(entry)), &revision) == nil {
 			revisions = append(revisions, revision)
 		}
 	}
@@ -94,11 +79,11 @@ func (s *Store) savedState(name string) *ojson.Object {
 
 func (s *Store) addRevision(entry record, lock held) error {
 	entry.Time = now()
-	if err := s.writeRecord(s.revisionFile(entry.Number), entry, lock); err != nil {
+	if err := s.writeRecord(s.log().File(entry.Number), entry, lock); err != nil {
 		return err
 	}
 	if entry.Number >= keptRevisions {
-		_ = s.records.Remove(s.revisionFile(entry.Number - keptRevisions))
+		_ = s.records.Remove(s.log().File(entry.Number - keptRevisions))
 	}
 	return nil
 }
@@ -109,8 +94,8 @@ func (s *Store) commit(before, after *ojson.Object, entry record, meta *ojson.Ob
 		return Result{}, err
 	}
 	var last *ojson.Object
-	if numbers := s.revisionNumbers(); numbers != nil {
-		entry.Number, last = numbers[0]+1, s.savedState(s.revisionFile(numbers[0]))
+	if numbers := s.log().Numbers(); numbers != nil {
+		entry.Number, last = numbers[0]+1, s.savedState(s.log().File(numbers[0]))
 	}
 	if before == nil {
 		before = last

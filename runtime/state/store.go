@@ -23,7 +23,7 @@ type Store struct {
 	prefix, agent string
 	// task has no name for a state outside any task.
 	task taskdir.Task
-	// skill is for the task's record, and session is the writer. Only package task knows them.
+	// skill is for the task's record, and session is the writer.
 	skill, session string
 }
 

@@ -209,7 +209,7 @@ func (in *checkedExport) readHistory(prefix string, saved exportedState) error {
 	}
 	previous := -1
 	for i, text := range saved.Log {
-		var revision Revision
+		var revision state.Revision
 		entry, err := ojson.ParseObject(text)
 		if err != nil || ojson.TypeOf(entry.Get("revision")) == "null" || !entry.Has("time") {
 			return fmt.Errorf("log[%d] is not an object with a revision, a time and a state", i)

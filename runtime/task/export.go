@@ -159,7 +159,7 @@ func (e *exporter) state(agent string) (out exportedState, err error) {
 	if !e.Log {
 		return out, nil
 	}
-	for entry := range taskdir.Internals(store).Log() {
+	for entry := range e.dir.Log(agent).All() {
 		if agent != "" || ojson.As[float64](entry, "revision") >= e.firstRevision {
 			out.Log = append(out.Log, e.masked(entry))
 		}

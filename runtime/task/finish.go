@@ -5,7 +5,6 @@ import (
 
 	"github.com/skillstate/skillstate/internal/compiled"
 	"github.com/skillstate/skillstate/internal/disk"
-	"github.com/skillstate/skillstate/internal/ojson"
 	"github.com/skillstate/skillstate/internal/taskdir"
 	"github.com/skillstate/skillstate/specs"
 )
@@ -24,7 +23,7 @@ func (t *Task) Finish(spec *specs.Spec, agent, result string) (keptAs string, er
 	if !store.Exists() && (agent != "" || t.Name() == Main) {
 		return "", fmt.Errorf("there is nothing to finish: %s does not exist", store.Path())
 	}
-	return taskdir.Internals(store).Finish(result)
+	return store.Finish(result)
 }
 
 // Restart begins new work from the initial state, at step 0 and with no objective.
@@ -35,15 +34,11 @@ func (t *Task) Restart(spec, domain *specs.Spec, surface string) (keptAs string,
 	if err != nil {
 		return "", err
 	}
-	between := func() error { return nil }
+	setDomain := func() error { return nil }
 	if domain != nil {
-		spec, between = domain, func() error { return t.SetDomain(domain) }
+		spec, setDomain = domain, func() error { return t.SetDomain(domain) }
 	}
-	initial, err := ojson.ParseObject(spec.InitialState)
-	if err != nil {
-		return "", fmt.Errorf("the spec's initial state: %w", err)
-	}
-	return taskdir.Internals(store).Restart(initial, surface, between)
+	return store.Restart(spec.InitialState, surface, setDomain)
 }
 
 // SetDomain puts spec in force for this task, and leaves its state alone. With nil, or a

@@ -37,7 +37,7 @@ func Import(project state.Project, file []byte, name string) (*Task, error) {
 	if err != nil {
 		return nil, err
 	}
-	record, meta, err := in.books()
+	record, meta, err := in.recordAndMeta()
 	if err != nil {
 		return nil, err
 	}
@@ -92,8 +92,7 @@ func (t *Task) isUnusedMain() bool {
 	return err == nil && ojson.Equal(current, initial) && info.Objective+info.Result == ""
 }
 
-// books returns the record and the meta of the imported task.
-func (in *checkedExport) books() (record, meta *ojson.Object, err error) {
+func (in *checkedExport) recordAndMeta() (record, meta *ojson.Object, err error) {
 	value, err := ojson.From(struct {
 		Ending
 		EarlierResults []Ending `json:"earlierResults,omitempty"`

@@ -46,8 +46,8 @@ func Resolve(project state.Project, call Call) (Target, error) {
 			call.Agent = ""
 		}
 	}
-	agent, err := taskdir.AgentID(cmp.Or(call.Agent, taskdir.CleanName(cmp.Or(call.SubAgent, bound.Agent)), os.Getenv("SKILLSTATE_AGENT_ID")))
-	if err != nil {
+	agent := cmp.Or(call.Agent, taskdir.CleanName(cmp.Or(call.SubAgent, bound.Agent)), os.Getenv("SKILLSTATE_AGENT_ID"))
+	if err := taskdir.CheckAgent(agent); err != nil {
 		return Target{}, err
 	}
 	return Target{t, agent, name != ""}, nil

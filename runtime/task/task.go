@@ -35,7 +35,7 @@ func Open(project state.Project, name string) (*Task, error) {
 	if err := taskdir.CheckName(name); err != nil {
 		return nil, err
 	}
-	return &Task{project: project, dir: taskdir.Task{Folder: disk.State(project.Dir), Name: name}}, nil
+	return &Task{project: project, dir: taskdir.In(project.Dir, name)}, nil
 }
 
 // Name is the task's name.
@@ -87,11 +87,7 @@ func (t *Task) readSpec(name string) (*specs.Spec, error) {
 // Store returns the task's state, or with an agent id that sub-state. It touches no file.
 // spec is normally that of [Task.Spec], here and in the other methods.
 func (t *Task) Store(spec *specs.Spec, agent string) (*state.Store, error) {
-	store, err := t.project.Open(spec, agent)
-	if err == nil {
-		taskdir.Internals(store).MoveTo(t.dir, t.skill(spec), t.session)
-	}
-	return store, err
+	return t.project.OpenAt(spec, state.Address{Task: t.Name(), Agent: agent, Skill: t.skill(spec), Session: t.session})
 }
 
 // skill is the id of the task's stateful skill or of the project's spec, even while a domain is in force.

@@ -44,9 +44,7 @@ type Control struct {
 
 const settingName = "bounded.json"
 
-func (c Control) dir() taskdir.Task {
-	return taskdir.Task{Folder: disk.State(c.Project.Dir), Name: c.Task.Name()}
-}
+func (c Control) dir() taskdir.Task { return taskdir.In(c.Project.Dir, c.Task.Name()) }
 
 func (c Control) read() setting {
 	var s setting

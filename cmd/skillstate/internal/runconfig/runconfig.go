@@ -19,8 +19,8 @@ import (
 
 // Config holds the settings. An empty SpecPath or StatePath is the project's own.
 type Config struct {
-	SpecPath, StatePath, ReportPath, Platform, SessionName, Mode string
-	MaxSteps, MaxValidationRetries, TimeoutMs, MaxChars          int
+	SpecPath, StatePath, ReportPath, Platform, SessionName string
+	MaxSteps, MaxValidationRetries, TimeoutMs, MaxChars    int
 	// Warnings name the members of the file that mean nothing.
 	Warnings []string
 }
@@ -35,7 +35,7 @@ func Load(file string) (Config, error) {
 	c := Config{ReportPath: DefaultReport, Platform: "generic", SessionName: "skillstate", MaxSteps: 100, MaxValidationRetries: 2}
 	settings := map[string]any{
 		"specPath": &c.SpecPath, "statePath": &c.StatePath, "reportPath": &c.ReportPath, "platform": &c.Platform,
-		"sessionName": &c.SessionName, "mode": &c.Mode, "maxSteps": &c.MaxSteps, "timeoutMs": &c.TimeoutMs,
+		"sessionName": &c.SessionName, "maxSteps": &c.MaxSteps, "timeoutMs": &c.TimeoutMs,
 		"maxValidationRetries": &c.MaxValidationRetries, "maxChars": &c.MaxChars,
 	}
 	members, err := read(file)
@@ -86,7 +86,7 @@ func read(given string) (*ojson.Object, error) {
 	return members, nil
 }
 
-var choices = map[string][]string{"platform": {"claude", "opencode", "generic"}, "mode": {"notes", "paper"}}
+var choices = map[string][]string{"platform": {"claude", "opencode", "generic"}}
 
 func set(where, name string, target, value any) error {
 	text, isText := value.(string)

@@ -48,7 +48,7 @@ type Report struct {
 	isUsageUnreadable bool
 }
 
-// Revision is a [task.Revision] whose values stay parsed.
+// Revision is a [state.Revision] whose values stay parsed.
 type Revision struct {
 	Number  int           `json:"revision"`
 	Time    time.Time     `json:"time"`
@@ -101,7 +101,7 @@ func (s Source) FirstRevision() int {
 // Revisions yields those that are kept, of earlier work too, newest first.
 func (s Source) Revisions() iter.Seq[Revision] {
 	return func(yield func(Revision) bool) {
-		for entry := range taskdir.Internals(s.Store).Log() {
+		for entry := range s.Dir.Log("").All() {
 			entry := s.Secrets.MaskJSON(entry).(*ojson.Object)
 			text := func(name string) string { return ojson.As[string](entry, name) }
 			object := func(name string) *ojson.Object { return ojson.As[*ojson.Object](entry, name) }

@@ -2,25 +2,20 @@ package state
 
 import (
 	"cmp"
-	"iter"
+	"errors"
+	"fmt"
 
 	"github.com/skillstate/skillstate/internal/ojson"
 	"github.com/skillstate/skillstate/internal/taskdir"
 )
 
-// internals is a store as package task uses it. [taskdir.Store] describes the methods.
-type internals struct{ *Store }
+var errNoTask = errors.New("this is not the state of a task")
 
-func init() {
-	taskdir.Internals = func(store any) taskdir.Store { return internals{store.(*Store)} }
-}
-
-func (s internals) MoveTo(task taskdir.Task, skill, session string) {
-	s.task, s.skill, s.session, s.prefix = task, skill, session, task.File(s.prefix)
-	s.file.name = s.prefix + FileName
-}
-
-func (s internals) Finish(result string) (keptAs string, err error) {
+// Finish completes the work of a task or of its sub-state. keptAs names the copy that is made of main.
+func (s *Store) Finish(result string) (keptAs string, err error) {
+	if s.task.Name == "" {
+		return "", errNoTask
+	}
 	err = s.locked(func(lock held) error {
 		state, err := s.current()
 		if err != nil {
@@ -41,7 +36,7 @@ func (s internals) Finish(result string) (keptAs string, err error) {
 			}
 			taskdir.NoteFinisher(meta, s.session)
 		} else if !ojson.Equal(record.Get("finishedAt"), meta.Get("finishedAt")) {
-			record.Delete("keptAs") // An earlier release has finished it again since the copy.
+			record.Delete("keptAs") // The copy is of an earlier ending.
 		}
 		if !s.isTaskState() {
 			return s.writeRecord(s.metaName(), meta, lock)
@@ -65,7 +60,15 @@ func (s internals) Finish(result string) (keptAs string, err error) {
 	return keptAs, err
 }
 
-func (s internals) Restart(initial *ojson.Object, surface string, between func() error) (keptAs string, err error) {
+// Restart copies a task's work to the task keptAs, calls afterCopy, and begins new work from initialState, all under one lock.
+func (s *Store) Restart(initialState []byte, surface string, afterCopy func() error) (keptAs string, err error) {
+	if !s.isTaskState() {
+		return "", errNoTask
+	}
+	initial, err := ojson.ParseObject(initialState)
+	if err != nil {
+		return "", fmt.Errorf("the initial state: %w", err)
+	}
 	err = s.locked(func(lock held) error {
 		before, err := s.current()
 		if err != nil {
@@ -75,7 +78,7 @@ func (s internals) Restart(initial *ojson.Object, surface string, between func()
 		if keptAs, err = s.keep(before, s.task.Record(s.skill), meta); err != nil {
 			return err
 		}
-		if err := between(); err != nil {
+		if err := afterCopy(); err != nil {
 			return err
 		}
 		if !s.Exists() {
@@ -86,20 +89,4 @@ func (s internals) Restart(initial *ojson.Object, surface string, between func()
 		return err
 	})
 	return keptAs, err
-}
-
-func (s internals) Saved(target string) (string, *ojson.Object, error) {
-	present, _ := s.current()
-	return s.findSaved(target, present)
-}
-
-func (s internals) Log() iter.Seq[*ojson.Object] {
-	return func(yield func(*ojson.Object) bool) {
-		for _, number := range s.revisionNumbers() {
-			text, _ := s.records.Read(s.revisionFile(number))
-			if entry, _ := ojson.ParseObject(text); ojson.As[*ojson.Object](entry, "state") != nil && !yield(entry) {
-				return
-			}
-		}
-	}
 }
