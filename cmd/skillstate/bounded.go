@@ -2,17 +2,15 @@ package main
 
 import (
 	"cmp"
-	"path/filepath"
-	"slices"
 	"strings"
+
+	"github.com/skillstate/skillstate/internal/compiled"
 
 	"github.com/spf13/cobra"
 
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/bounding"
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/usage"
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/wiring"
-	"github.com/skillstate/skillstate/gen"
-	"github.com/skillstate/skillstate/internal/disk"
 	"github.com/skillstate/skillstate/internal/plain"
 	"github.com/skillstate/skillstate/runtime/task"
 )
@@ -35,12 +33,12 @@ func boundedCommands() []*cobra.Command {
 		Use: "status", Short: "Show the bounded session, the state's size and what the cuts have dropped",
 		Example: "  skillstate status --json", Args: cobra.NoArgs, RunE: withControl(showStatus),
 	}
-	status.Flags().Bool("json", false, "print it as JSON")
+	addJSONFlag(status, new(bool))
 	commands := []*cobra.Command{
 		{
 			Use: "start [DOMAIN|PATH]", Short: "Bound the history of the next session that prompts",
-			Long: `Bound the history of the next session that prompts, in ` + hostTitles(func(host gen.Host) bool { return host.Cuts }) + `.
-In ` + hostTitles(cutsExperimentally) + `, the spec also needs "experimentalCuts": true, and the session a flag that this command names.
+			Long: `Bound the history of the next session that prompts, in ` + wiring.HostTitles(bounding.CutsByDefault) + `.
+In ` + wiring.HostTitles(bounding.CutsExperimentally) + `, the spec also needs "experimentalCuts": true, and the session a flag that this command names.
 
 With no argument it keeps the state, and uses the project's spec, or on a task other than
 main that task's. With another domain (a built-in, a name under domains/, or a path) it
@@ -55,7 +53,7 @@ keeps the state as a task of its own, and begins anew.`,
 			"Stopped. History is left alone from now on, and the state is kept.", bounding.Control.Stop),
 		simple("resume", "Bound history again, in the next session that prompts",
 			"Resumed. The next session to prompt takes the bounding over.", func(control bounding.Control) error {
-				warnOfUncutHosts(control.Project.Root)
+				warn(control.HostWarnings()...)
 				return control.Resume()
 			}),
 		{
@@ -105,7 +103,7 @@ func startBounding(control bounding.Control, _ *cobra.Command, args []string) er
 		return err
 	}
 	spec := started.Spec
-	if wired, _ := wiring.Wired(control.Project.Root); wired != nil && !anyOf(wired, canCut) {
+	if control.NoHostCuts() {
 		sayf("Started %s, but no session is bounded until a host that can cut is wired.\n", spec.Name)
 	} else {
 		sayf("Started %s. The next session to prompt is bounded, and its prompt becomes the objective.\n", spec.Name)
@@ -117,45 +115,11 @@ func startBounding(control bounding.Control, _ *cobra.Command, args []string) er
 	if len(args) == 0 && control.Spec.Name != spec.Name {
 		warn("the state was written under " + control.Spec.Name + "; `skillstate reset` begins anew, and `skillstate state log` lists the checkpoints")
 	}
-	if own, err := control.Project.OwnSpec(); err == nil && !wiring.SameSpec(own, cmp.Or(wiring.GeneratedSpec(control.Project.Root), own)) {
+	if own, err := control.Project.OwnSpec(); err == nil && !compiled.Same(own, cmp.Or(wiring.GeneratedSpec(control.Project.Root), own)) {
 		warn("skill-spec.json has changed, and the hosts still have the old one; run `skillstate init`")
 	}
-	warnOfUncutHosts(control.Project.Root)
+	warn(control.HostWarnings()...)
 	return nil
-}
-
-func cutsByDefault(host gen.Host) bool { return host.Cuts }
-
-func cutsExperimentally(host gen.Host) bool { return host.ExperimentalCuts }
-
-func canCut(host gen.Host) bool { return host.Cuts || host.ExperimentalCuts }
-
-func anyOf(names []string, can func(gen.Host) bool) bool {
-	return slices.ContainsFunc(gen.Hosts(), func(host gen.Host) bool { return can(host) && slices.Contains(names, host.Name) })
-}
-
-// warnOfUncutHosts names the wired hosts in which bounding will have no effect, or none without a further step.
-func warnOfUncutHosts(root string) {
-	wired, _ := wiring.Wired(root)
-	if packed, _ := disk.State(filepath.Join(root, disk.DirName)).Names("packed/"); len(packed) > 0 {
-		return // An installed pack cuts, whatever the project is wired for.
-	}
-	if !anyOf(wired, canCut) {
-		warn("history can be cut only in " + hostTitles(canCut) + ", and this project is wired for none of them; see `skillstate init --host`")
-		return
-	}
-	spec := wiring.GeneratedSpec(root)
-	for _, host := range gen.Hosts() {
-		if host.ExperimentalCuts && slices.Contains(wired, host.Name) && spec != nil && spec.ExperimentalCuts {
-			warn(host.Title + ": " + host.CutsStep)
-		}
-	}
-	if !anyOf(wired, cutsByDefault) && spec != nil && !spec.ExperimentalCuts {
-		warn("history is not cut in " + hostTitles(cutsExperimentally) + `; for that, set "experimentalCuts": true in skill-spec.json, and run ` + "`skillstate init`")
-	}
-	if uncut := hostTitles(func(host gen.Host) bool { return !canCut(host) && slices.Contains(wired, host.Name) }); uncut != "" {
-		warn("history is never cut in " + uncut + ", so a session there is not bounded")
-	}
 }
 
 func showStatus(control bounding.Control, cmd *cobra.Command, _ []string) error {
@@ -171,7 +135,7 @@ func showStatus(control bounding.Control, cmd *cobra.Command, _ []string) error 
 		}{s, used})
 	}
 	if s.Active {
-		warnOfUncutHosts(control.Project.Root)
+		warn(control.HostWarnings()...)
 	}
 	sayf(`Bounding: %s
 Domain: %s (%s)

@@ -111,18 +111,3 @@ func addScriptsFlag(cmd *cobra.Command, scripts *linking) {
 	cmd.Flags().Var(scripts, "scripts", "`inline` for self-contained scripts, or shared for stubs and one runtime (default: the spec's, else inline)")
 	_ = cmd.RegisterFlagCompletionFunc("scripts", cobra.FixedCompletions(linkings, cobra.ShellCompDirectiveNoFileComp))
 }
-
-// hostTitles names some hosts for people, as in "A and B".
-func hostTitles(wanted func(gen.Host) bool) string {
-	var titles []string
-	for _, host := range gen.Hosts() {
-		if wanted(host) && !slices.Contains(titles, host.Title) {
-			titles = append(titles, host.Title)
-		}
-	}
-	slices.Sort(titles)
-	if last := len(titles) - 1; last > 0 {
-		return strings.Join(titles[:last], ", ") + " and " + titles[last]
-	}
-	return strings.Join(titles, "")
-}

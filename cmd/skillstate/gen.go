@@ -101,7 +101,7 @@ func (f genFlags) run(name string) error {
 	case err != nil:
 		return err
 	case f.out != "":
-		_, err = carryOut(false, func() (*merge.Plan, error) { return merge.Install(merge.Request{Root: f.out, Artifacts: artifacts}) })
+		_, err = applyPlan(false, func() (*merge.Plan, error) { return merge.Install(merge.Request{Root: f.out, Artifacts: artifacts}) })
 	case f.list:
 		table := tabwriter.NewWriter(stdout, 0, 0, 2, ' ', 0)
 		for _, a := range artifacts {

@@ -8,6 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skillstate/skillstate/cmd/skillstate/internal/drift"
+	"github.com/skillstate/skillstate/cmd/skillstate/internal/examples"
+
 	"github.com/spf13/cobra"
 
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/wiring"
@@ -19,7 +22,7 @@ import (
 
 type initFlags struct {
 	spec                              string
-	scripts                           linking
+	scripts, firstScripts             linking
 	hosts                             hostList
 	dryRun, check, replaceSpec, force bool
 }
@@ -53,7 +56,7 @@ func (f initFlags) run() error {
 		return f.addSkill(wiring.Addition{Path: f.spec})
 	}
 	project := findProject()
-	return wiring.Alone(project.Root, func() error {
+	return wiring.WithLock(project.Root, func() error {
 		spec, err := loadSpec(f.spec)
 		if err != nil {
 			return err
@@ -64,7 +67,7 @@ func (f initFlags) run() error {
 
 // applySetup plans and writes, and fits the state to the spec. With dryRun the result is nil.
 func applySetup(setup wiring.Setup, dryRun bool) (result *wiring.Result, changed bool, err error) {
-	plan, err := carryOut(dryRun, func() (*merge.Plan, error) {
+	plan, err := applyPlan(dryRun, func() (*merge.Plan, error) {
 		if result, err = setup.Plan(); err != nil {
 			return nil, err
 		}
@@ -86,11 +89,12 @@ func applySetup(setup wiring.Setup, dryRun bool) (result *wiring.Result, changed
 
 func (f initFlags) setUp(setup wiring.Setup) error {
 	setup.Home, setup.Hosts, setup.Scripts, setup.Force = homeDir(), f.hosts, string(f.scripts), f.force
+	setup.FirstScripts = string(f.firstScripts)
 	if f.check {
-		_, failed := runExamples(setup.Spec, specFileName(setup.SpecRef))
+		_, failed := examples.Run(setup.Spec, specFileName(setup.SpecRef))
 		for _, source := range wiring.Sources(setup.Project.Root) {
 			if source.Err == nil && source.File != specs.FileName {
-				_, err := runExamples(source.Spec, source.File)
+				_, err := examples.Run(source.Spec, source.File)
 				failed = errors.Join(failed, err)
 			}
 		}
@@ -151,7 +155,7 @@ func checkGenerated(setup wiring.Setup) error {
 		say("The generated files match the spec.")
 		return nil
 	}
-	sayf("%s", describeDrift(plan.Changes()))
+	sayf("%s", drift.Describe(plan.Changes()))
 	if found := wiring.Generation(setup.Project.Root); found > 0 && found < compiled.Generation {
 		return errors.New("the generated files are from an earlier skillstate; run `skillstate init` to upgrade them, and commit the result")
 	}

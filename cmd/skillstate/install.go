@@ -26,7 +26,7 @@ They serve every project that has been initialised, each with its own spec, and 
 			if err != nil {
 				return err
 			}
-			plan, err := carryOut(dryRun, func() (*merge.Plan, error) { return machine.Install(force) })
+			plan, err := applyPlan(dryRun, func() (*merge.Plan, error) { return machine.Install(force) })
 			if err != nil || dryRun {
 				return err
 			}
@@ -35,7 +35,7 @@ They serve every project that has been initialised, each with its own spec, and 
 				say("Everything is up to date.")
 			}
 			sayf("\nThe files are in %s. %s\n%s need nothing on the machine. Each project still needs `skillstate init`.\n",
-				machine.Root, strings.Join(machine.Host.MachineSteps, " "), hostTitles(func(host gen.Host) bool { return host.MachineSteps == nil }))
+				machine.Root, strings.Join(machine.Host.MachineSteps, " "), wiring.HostTitles(func(host gen.Host) bool { return host.MachineSteps == nil }))
 			return nil
 		}),
 	}

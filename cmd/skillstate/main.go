@@ -99,12 +99,12 @@ func run() int {
 	cmd, err := newRoot().ExecuteC()
 	switch {
 	case exactStdout.err != nil && (err == nil || errors.Is(err, exactStdout.err)):
-		fmt.Fprintln(stderr, "the output could not be written:", errors.Unwrap(exactStdout.err))
+		note("the output could not be written:", errors.Unwrap(exactStdout.err))
 		return 1
 	case err == nil:
 		return 0
 	case errors.As(err, &failure{}):
-		fmt.Fprintln(stderr, err)
+		note(err)
 		return 1
 	}
 	fmt.Fprintf(stderr, "%v; see `%s --help`\n", err, cmd.CommandPath())

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
@@ -71,9 +72,12 @@ func sayColoured(colour int, text string) {
 // showProgress replaces the last line of stderr, which is a terminal.
 func showProgress(line string) { _, _ = os.Stderr.WriteString("\r\x1b[K" + plain.Escape(line)) }
 
+// note prints a line that is no part of the result.
+func note(words ...any) { fmt.Fprintln(stderr, words...) }
+
 func warn(messages ...string) {
 	for _, message := range messages {
-		fmt.Fprintln(stderr, "warning: "+message)
+		note("warning: " + message)
 	}
 }
 
@@ -92,4 +96,10 @@ func colourOptions() []tea.ProgramOption {
 		return nil
 	}
 	return []tea.ProgramOption{tea.WithColorProfile(colorprofile.ASCII)}
+}
+
+func sayMasked(kinds []string) {
+	if len(kinds) > 0 {
+		note("Credentials were masked: " + strings.Join(plain.FirstFew(kinds), ", ") + ".")
+	}
 }

@@ -6,6 +6,9 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/skillstate/skillstate/cmd/skillstate/internal/caller"
+	"github.com/skillstate/skillstate/internal/secret"
+
 	"github.com/spf13/cobra"
 
 	"github.com/skillstate/skillstate/runtime/state"
@@ -57,5 +60,7 @@ func requireProject() (state.Project, error) {
 	if !found {
 		return project, errors.New("this folder is not in a skillstate project; run `skillstate init` at the project's root")
 	}
-	return sessionProject(project), nil
+	return caller.Project(project), nil
 }
+
+func findSecrets() *secret.Finder { return secret.New(findProject().Root, ".") }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skillstate/skillstate/cmd/skillstate/internal/runconfig"
+	"github.com/skillstate/skillstate/cmd/skillstate/internal/running"
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/taskreport"
 	"github.com/skillstate/skillstate/runtime/report"
 )
@@ -48,18 +48,18 @@ func reportCommand() *cobra.Command {
 }
 
 func reportRun(configFile, format string) error {
-	config, err := runconfig.Load(configFile)
+	config, err := running.LoadConfig(configFile)
 	if err != nil {
 		return err
 	}
-	_, text, err := readReport(config.ReportPath)
+	_, text, err := running.ReadReport(config.ReportPath)
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("there is no report at %s; `skillstate run` writes one, and `skillstate report --task NAME` reports on a task", config.ReportPath)
 	} else if err != nil {
 		return err
 	}
 	secrets := findSecrets() // Not every program that writes this file masks it.
-	if text, err = maskedJSON(secrets, text); err != nil {
+	if text, err = secrets.MaskJSONFile(text); err != nil {
 		return err
 	}
 	sayMasked(secrets.Masked())

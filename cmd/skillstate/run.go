@@ -2,22 +2,14 @@ package main
 
 import (
 	"cmp"
-	"context"
-	"encoding/json"
-	"fmt"
 	"math"
 	"os"
-	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/skillstate/skillstate/cmd/skillstate/internal/runconfig"
-	"github.com/skillstate/skillstate/internal/secret"
+	"github.com/skillstate/skillstate/cmd/skillstate/internal/running"
 	"github.com/skillstate/skillstate/runtime/loop"
 	"github.com/skillstate/skillstate/runtime/model"
-	"github.com/skillstate/skillstate/runtime/shell"
-	"github.com/skillstate/skillstate/specs"
 )
 
 type runFlags struct {
@@ -67,7 +59,7 @@ nothing is carried out and no task changes.`,
 	return cmd
 }
 
-func (f *runFlags) run(cmd *cobra.Command, _ []string) error {
+func (f *runFlags) check(cmd *cobra.Command) error {
 	switch {
 	case f.steps < 0:
 		return usagef("--steps cannot be negative")
@@ -90,68 +82,54 @@ func (f *runFlags) run(cmd *cobra.Command, _ []string) error {
 	case f.passEnv != nil && f.exec == "":
 		return usagef("--pass-env needs --exec shell")
 	}
-	if err := (model.Endpoint{BaseURL: f.baseURL}).Check(); err != nil {
+	return model.Endpoint{BaseURL: f.baseURL}.Check()
+}
+
+func (f *runFlags) run(cmd *cobra.Command, _ []string) error {
+	if err := f.check(cmd); err != nil {
 		return err
 	}
-	config, err := runconfig.Load(f.config)
+	config, err := running.LoadConfig(f.config)
 	if err != nil {
 		return err
 	}
 	warn(config.Warnings...)
-	if config.SpecPath = cmp.Or(f.spec, config.SpecPath); cmd.Flag("steps").Changed {
+	config.SpecPath = cmp.Or(f.spec, config.SpecPath)
+	if cmd.Flag("steps").Changed {
 		config.MaxSteps = f.steps
 	}
-	s := newRun(config, f.exec == "" || f.model+f.modelCmd == "")
-	defer func() { s.release() }()
-	if err := s.begin(f.resume, taskChoice{f.taskName, f.skill, f.task}); err != nil {
-		return err
+	request := running.Request{
+		Config: config, Resume: f.resume, TaskName: f.taskName, Skill: f.skill, Objective: f.task,
+		Endpoint:     model.Endpoint{Model: f.model, BaseURL: f.baseURL, Key: model.KeyFor(f.baseURL)},
+		ModelCommand: f.modelCmd, Constrain: f.constrain, Shell: f.exec != "", PassEnv: f.passEnv,
+		Project: findProject(), TaskProject: requireProject, LoadSpec: loadSpec, Secrets: findSecrets(),
+		Say: say, Note: note, Warn: warn,
 	}
-	s.session.Task = cmp.Or(f.task, s.session.Task)
-	timeout := time.Duration(config.TimeoutMs) * time.Millisecond
-	if f.constrain {
-		if s.replySchema, err = loop.ReplySchema(s.spec); err != nil {
-			return err
-		}
+	if cmd.Flag("temperature").Changed {
+		request.Endpoint.Temperature = &f.temperature
 	}
-	s.spec = f.withActions(*s.spec)
-	answer, name := f.chooseModel(cmd, timeout, s.replySchema)
-	s.useModel(name)
-	return s.run(cmd.Context(), answer, f.chooseExecutor(s.secrets, timeout, s.spec.MaxObservationChars))
+	if isTerminal(os.Stderr) {
+		request.Progress = showProgress
+	}
+	return running.Run(cmd.Context(), request, func(ran running.Outcome) error {
+		sayf("Ran %d steps with %s; stopped: %s.\nThe report is %s; `skillstate report --format text` shows it.\n",
+			len(ran.Steps), ran.Model, ran.Stop, config.ReportPath)
+		sayMasked(request.Secrets.Masked())
+		return cmp.Or(leaveTask(ran), ran.Failure)
+	})
 }
 
-// withActions says what an action is here. A procedure is written for a host, which has tools, and takes `done` beside a patch.
-func (f *runFlags) withActions(spec specs.Spec) *specs.Spec {
-	spec.Instructions += "\n\nTo finish, make your action \"done: \" and the result, in a sentence."
-	if f.exec != "" {
-		dir, _ := os.Getwd()
-		spec.Instructions += " Any other action is a shell command. Each runs in a new shell, which starts in " + dir
-	}
-	return &spec
-}
-
-func (f *runFlags) chooseModel(cmd *cobra.Command, timeout time.Duration, replySchema string) (answer loop.Model, name string) {
+// leaveTask finishes the run's task if the model has said so, and says what has become of it.
+func leaveTask(ran running.Outcome) error {
 	switch {
-	case f.model != "":
-		endpoint := model.Endpoint{Model: f.model, BaseURL: f.baseURL, Key: model.KeyFor(f.baseURL), Timeout: timeout, ReplySchema: replySchema}
-		if cmd.Flag("temperature").Changed {
-			endpoint.Temperature = &f.temperature
-		}
-		return model.OpenAI(endpoint), f.model
-	case f.modelCmd != "": // The command line may hold a key, so it is not recorded.
-		return model.Command(f.modelCmd, timeout), "a model command"
+	case ran.OnCopy:
+		say("This was a dry run, so no task has changed. To work on one, give a model and --exec shell.")
+	case ran.Task == nil:
+	case ran.Stop == loop.Done:
+		return finishTask(ran.Task, ran.TaskSpec, "", cmp.Or(ran.Answer, "Finished by skillstate run, with "+ran.Model+"."))
+	case ran.Task.Info().IsOpen():
+		sayf("The task %s is still open.\n", ran.Task.Name())
+		sayHowToJoin(ran.Task)
 	}
-	return model.Stub, "the offline stub (no language model)"
-}
-
-func (f *runFlags) chooseExecutor(secrets *secret.Finder, timeout time.Duration, maxOutput int) loop.Executor {
-	if f.exec == "" {
-		return func(context.Context, string, json.RawMessage) (loop.Outcome, error) {
-			return loop.Outcome{Output: "This is a dry run: nothing was carried out.", Source: "cli"}, nil
-		}
-	}
-	variables, leftOut := secrets.Environment(f.passEnv)
-	if leftOut != nil {
-		fmt.Fprintf(stderr, "Actions do not get the credentials in %s; --pass-env NAME gives them one.\n", strings.Join(leftOut, ", "))
-	}
-	return shell.Executor(shell.Options{Timeout: timeout, MaxOutputBytes: maxOutput, Env: variables})
+	return nil
 }

@@ -20,7 +20,7 @@ func skillCommand() *cobra.Command {
 }
 
 func skillAddCommand() *cobra.Command {
-	var flags initFlags
+	flags := initFlags{firstScripts: "shared"}
 	cmd := &cobra.Command{
 		Use:   "add PATH|@name",
 		Short: "Make a skill stateful, or make a skill of a spec, and run init",
@@ -51,7 +51,7 @@ other file of the skill. For a spec file or a built-in, it makes a new skill.`,
 
 func (f initFlags) addSkill(addition wiring.Addition) error {
 	project := projectOfSkill(addition.Path)
-	return wiring.Alone(project.Root, func() error {
+	return wiring.WithLock(project.Root, func() error {
 		spec, err := project.OwnSpec()
 		if err != nil {
 			return err
@@ -101,7 +101,7 @@ func skillRemoveCommand() *cobra.Command {
 			return names, cobra.ShellCompDirectiveNoFileComp
 		},
 		RunE: action(func(_ *cobra.Command, args []string) error {
-			return wiring.Alone(findProject().Root, func() error { return removeSkill(args[0], dryRun) })
+			return wiring.WithLock(findProject().Root, func() error { return removeSkill(args[0], dryRun) })
 		}),
 	}
 	addDryRunFlag(cmd, &dryRun)

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/skillstate/skillstate/cmd/skillstate/internal/specform"
+
 	"github.com/spf13/cobra"
 
 	"github.com/skillstate/skillstate/internal/wizard"
@@ -67,7 +69,7 @@ func newSpec(cmd *cobra.Command, args []string) error {
 	}
 	if open == nil {
 		_ = printExact(config)
-	} else if config, err = newSpecForm(name, shown, answers, open).run(); err != nil {
+	} else if config, err = specform.New(name, shown, answers, open).Run(printExact, colourOptions()...); err != nil {
 		return err
 	}
 	if err := createFile(file, config); errors.Is(err, fs.ErrExist) {

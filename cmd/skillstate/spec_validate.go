@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/skillstate/skillstate/cmd/skillstate/internal/examples"
+
 	"github.com/spf13/cobra"
 
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/wiring"
@@ -38,7 +40,7 @@ func validateSpecs(refs []string) error {
 	failed := 0
 	for _, ref := range refs {
 		if err := validateSpec(ref, specFileName(ref)+": "); err != nil {
-			fmt.Fprintln(stderr, err)
+			note(err)
 			failed++
 		}
 	}
@@ -57,7 +59,7 @@ func validateSpec(ref, prefix string) error {
 	if err != nil {
 		return err
 	}
-	examples, err := runExamples(spec, specFileName(ref))
+	count, err := examples.Run(spec, specFileName(ref))
 	if err != nil {
 		return err
 	}
@@ -65,10 +67,10 @@ func validateSpec(ref, prefix string) error {
 	if spec.DomainConfig {
 		say(prefix + `It is a domain config, so its gate is "exact" and its historyBudgetChars is 0.`)
 	}
-	if examples == 1 {
+	if count == 1 {
 		say(prefix + "Its example passes.")
-	} else if examples > 1 {
-		sayf("%sIts %d examples pass.\n", prefix, examples)
+	} else if count > 1 {
+		sayf("%sIts %d examples pass.\n", prefix, count)
 	}
 	return nil
 }

@@ -39,7 +39,7 @@ func diffState(store *state.Store, args []string) error {
 	}
 	fromLabel, from, err := store.StateAt(append(args, "")[0])
 	if err != nil && len(args) == 0 {
-		fmt.Fprintln(stderr, "There is no earlier state that differs.")
+		note("There is no earlier state that differs.")
 		return nil
 	} else if err != nil {
 		return err
@@ -64,7 +64,7 @@ func logState(store *state.Store, asJSON bool) error {
 		}{append([]state.Revision{}, revisions...), checkpoints})
 	}
 	if len(revisions)+len(checkpoints) == 0 {
-		fmt.Fprintln(stderr, "There are no revisions yet.")
+		note("There are no revisions yet.")
 	}
 	for _, revision := range revisions {
 		sayRevision(revision)

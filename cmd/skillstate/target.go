@@ -1,15 +1,11 @@
 package main
 
 import (
-	"os"
-	"slices"
+	"github.com/skillstate/skillstate/cmd/skillstate/internal/caller"
 
 	"github.com/spf13/cobra"
 
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/wiring"
-	"github.com/skillstate/skillstate/gen"
-	"github.com/skillstate/skillstate/internal/disk"
-	"github.com/skillstate/skillstate/internal/taskdir"
 	"github.com/skillstate/skillstate/runtime/state"
 	"github.com/skillstate/skillstate/runtime/task"
 	"github.com/skillstate/skillstate/specs"
@@ -43,7 +39,7 @@ func resolveTarget(name, agent string) (at target, err error) {
 	if at.project, err = requireProject(); err != nil {
 		return at, err
 	}
-	call := shellCaller(at.project)
+	call := caller.Session(at.project)
 	call.Task, call.Agent = name, agent
 	at.Target, err = task.Resolve(at.project, call)
 	return at, err
@@ -63,31 +59,6 @@ func (at target) specInForce() (_ *specs.Spec, warnings []string, _ error) {
 	return nil, nil, err
 }
 
-// shellCaller is the session in whose shell we run. A host that another has started
-// inherits that one's variable too, and then only a binding can tell which is meant.
-func shellCaller(project state.Project) task.Call {
-	var callers []task.Call
-	for _, host := range gen.Hosts() {
-		caller := task.Call{Session: os.Getenv(host.SessionVariable)}
-		if agent := os.Getenv(host.AgentVariable); agent != caller.Session {
-			caller.SubAgent = agent
-		}
-		if caller.Session != "" && !slices.Contains(callers, caller) {
-			callers = append(callers, caller)
-		}
-	}
-	if len(callers) > 1 {
-		callers = slices.DeleteFunc(callers, func(caller task.Call) bool {
-			_, err := disk.State(project.Dir).Read(taskdir.SessionFile("bindings", caller.Session))
-			return err != nil
-		})
-	}
-	if len(callers) != 1 {
-		return task.Call{}
-	}
-	return callers[0]
-}
-
 func addTaskFlag(cmd *cobra.Command) {
 	cmd.PersistentFlags().String("task", "", "use the task `NAME` (default: the calling session's, else $SKILLSTATE_TASK, else main)")
 	_ = cmd.RegisterFlagCompletionFunc("task", func(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
@@ -97,7 +68,7 @@ func addTaskFlag(cmd *cobra.Command) {
 
 func completeTask(_ *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
 	if len(args) == 0 {
-		all, _ := task.List(sessionProject(findProject()))
+		all, _ := task.List(caller.Project(findProject()))
 		for _, info := range all {
 			names = append(names, info.Name)
 		}

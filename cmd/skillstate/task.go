@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skillstate/skillstate/specs"
+
 	"github.com/spf13/cobra"
 
 	"github.com/skillstate/skillstate/runtime/state"
@@ -91,19 +93,19 @@ func taskDoneCommand() *cobra.Command {
 		Example: `  skillstate task done fix-css --result "The header no longer wraps."`,
 	}
 	cmd.Flags().StringVar(&result, "result", "", "what came of the task, as `TEXT`")
-	return onNamedTask(cmd, func(at target) error { return at.finish(result) })
+	return onNamedTask(cmd, func(at target) error { return finishTask(at.Task, at.spec, at.Agent, result) })
 }
 
-func (at target) finish(result string) error {
-	keptAs, err := at.Task.Finish(at.spec, at.Agent, result)
+func finishTask(t *task.Task, spec *specs.Spec, agent, result string) error {
+	keptAs, err := t.Finish(spec, agent, result)
 	switch {
 	case err != nil:
-	case at.Agent != "":
-		sayf("Finished the sub-state %s of the task %s.\n", at.Agent, at.Task.Name())
+	case agent != "":
+		sayf("Finished the sub-state %s of the task %s.\n", agent, t.Name())
 	case keptAs != "":
-		sayf("Finished the task %s, and kept it as %s.\n", at.Task.Name(), keptAs)
+		sayf("Finished the task %s, and kept it as %s.\n", t.Name(), keptAs)
 	default:
-		sayf("Finished the task %s.\n", at.Task.Name())
+		sayf("Finished the task %s.\n", t.Name())
 	}
 	return err
 }

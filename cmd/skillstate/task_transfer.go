@@ -7,10 +7,11 @@ import (
 	"os"
 	"slices"
 
+	"github.com/skillstate/skillstate/internal/compiled"
+
 	"github.com/spf13/cobra"
 
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/usage"
-	"github.com/skillstate/skillstate/cmd/skillstate/internal/wiring"
 	"github.com/skillstate/skillstate/internal/plain"
 	"github.com/skillstate/skillstate/runtime/state"
 	"github.com/skillstate/skillstate/runtime/task"
@@ -93,7 +94,7 @@ func warnOfImportedSpec(project state.Project, imported *task.Task) {
 		if misfits := misfitsOf(imported, spec); misfits != nil {
 			warn("the task follows this project's skill " + skill.ID + ", which its state does not fit; mend it with `skillstate state patch`:\n" + misfits.Error())
 		}
-	} else if own, err := project.OwnSpec(); skill != nil || err != nil || !wiring.SameSpec(own, spec) {
+	} else if own, err := project.OwnSpec(); skill != nil || err != nil || !compiled.Same(own, spec) {
 		warn("the task keeps the spec that it came with, " + plain.Line(spec.Name, 200) + ", which is not this project's; the model will follow its procedure")
 	}
 }

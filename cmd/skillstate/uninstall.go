@@ -38,7 +38,7 @@ func (f uninstallFlags) run() error {
 	if err != nil {
 		return err
 	}
-	return wiring.Alone(removal.Root, func() error { return f.remove(removal) })
+	return wiring.WithLock(removal.Root, func() error { return f.remove(removal) })
 }
 
 func (f uninstallFlags) remove(removal merge.Removal) (err error) {
@@ -50,7 +50,7 @@ func (f uninstallFlags) remove(removal merge.Removal) (err error) {
 		stateDir = filepath.Join(removal.Root, stateDir)
 	}
 	var stateFiles []string
-	_, err = carryOut(f.dryRun, func() (*merge.Plan, error) {
+	_, err = applyPlan(f.dryRun, func() (*merge.Plan, error) {
 		if f.removeState && (filepath.Base(stateDir) == state.DirName || fileExists(stateDir, merge.ManifestName)) {
 			if stateFiles, err = state.Files(stateDir); err != nil {
 				return nil, err

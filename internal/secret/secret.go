@@ -204,3 +204,12 @@ func (f *Finder) Environment(keep []string) (variables, leftOut []string) {
 	}
 	return variables, leftOut
 }
+
+// MaskJSONFile masks a file of JSON value by value, so that it stays valid. One with no credential keeps its bytes.
+func (f *Finder) MaskJSONFile(text []byte) ([]byte, error) {
+	value, err := ojson.Parse(text)
+	if masked := f.MaskJSON(value); err == nil && !ojson.Equal(masked, value) {
+		text = []byte(ojson.Compact(masked) + "\n")
+	}
+	return text, err
+}

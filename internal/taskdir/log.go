@@ -44,3 +44,6 @@ func (l Log) All() iter.Seq[*ojson.Object] {
 		}
 	}
 }
+
+// FirstRevision is where the task's present work began.
+func (t Task) FirstRevision() int { return int(ojson.As[float64](t.Read(RecordName), "firstRevision")) }

@@ -122,6 +122,7 @@ func (r *runner) decide(ctx context.Context, step *Step) (warnings []string, err
 			unanswered, _, _ := strings.Cut(step.Observation.Content, refusedNote)
 			r.observe("skillstate", "%s%s%d attempts; the last because:\n%.2000v", unanswered, refusedNote, attempt+1, refusal)
 			r.result.Stop = Invalidated
+			r.result.Refusal = fmt.Errorf("no reply was accepted, in %d attempts; the last because:\n%w", attempt+1, refusal)
 			return nil, nil
 		}
 		prompt = fmt.Sprintf("%s\n\nYour last reply was refused, and nothing changed:\n%.2000v\nReply again.", base, refusal)

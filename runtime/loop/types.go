@@ -127,6 +127,8 @@ type Result struct {
 	Stop  Stop
 	// Answer is what followed the colon, if the last action was "done: ANSWER".
 	Answer string
+	// Refusal says why no reply was accepted, if Stop is Invalidated.
+	Refusal error
 	// Next is the observation with which to resume.
 	Next  Observation
 	State json.RawMessage

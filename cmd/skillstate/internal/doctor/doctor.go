@@ -185,7 +185,7 @@ func (c *checkup) checkDrift(check, command string, plan *merge.Plan, err error)
 
 func (c *checkup) checkProjectFiles() {
 	ours, former := wiring.Wired(c.project.Root)
-	hosts := wiring.Join(nil, slices.Concat(ours, c.spec.Hosts, former)...)
+	hosts := wiring.AddCompatible(nil, slices.Concat(ours, c.spec.Hosts, former)...)
 	c.projectHosts = hosts
 	// What should be generated is not known while a skill or a domain is broken.
 	if skillsLoad, domainsLoad := c.checkSkills(), c.checkDomains(); skillsLoad && domainsLoad {

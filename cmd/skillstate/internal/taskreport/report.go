@@ -66,7 +66,7 @@ const Every = math.MaxInt
 // Read gathers the report, with at most that many revisions. A part that cannot be read becomes a warning.
 func (s Source) Read(revisions int) *Report {
 	r := &Report{
-		Version: version, Info: s.Task.Info().Masked(s.Secrets.Mask), FirstRevision: s.FirstRevision(),
+		Version: version, Info: s.Task.Info().Masked(s.Secrets.Mask), FirstRevision: s.Dir.FirstRevision(),
 		Points: []usage.Point{}, Revisions: []Revision{}, Warnings: append([]string{}, s.Warnings...),
 	}
 	text, err := s.Store.Read()
@@ -91,11 +91,6 @@ func (s Source) Read(revisions int) *Report {
 		}
 	}
 	return r
-}
-
-// FirstRevision is where the task's present work began.
-func (s Source) FirstRevision() int {
-	return int(ojson.As[float64](s.Dir.Read(taskdir.RecordName), "firstRevision"))
 }
 
 // Revisions yields those that are kept, of earlier work too, newest first.

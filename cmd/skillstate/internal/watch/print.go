@@ -62,7 +62,7 @@ func (p *printer) catchUp() (isFinished bool, err error) {
 		p.note("warning: " + warning)
 	}
 	if !p.hasExisted {
-		p.hasExisted, p.next = true, source.FirstRevision()
+		p.hasExisted, p.next = true, source.Dir.FirstRevision()
 		if !source.Store.Exists() {
 			p.note(p.waiting())
 		}

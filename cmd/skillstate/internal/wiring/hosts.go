@@ -64,8 +64,8 @@ func Wired(root string) (ours, former []string) {
 	return ours, former
 }
 
-// Join adds to names those of more that can stand beside them.
-func Join(names []string, more ...string) []string {
+// AddCompatible adds to names those of more that can stand beside them.
+func AddCompatible(names []string, more ...string) []string {
 	for _, name := range more {
 		if _, err := gen.SelectHosts(append(slices.Clone(names), name)); err == nil && !slices.Contains(names, name) {
 			names = append(names, name)
@@ -89,4 +89,19 @@ func hostsNamed(names []string) []gen.Host {
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
+}
+
+// HostTitles names some hosts for people, as in "A and B".
+func HostTitles(wanted func(gen.Host) bool) string {
+	var titles []string
+	for _, host := range gen.Hosts() {
+		if wanted(host) && !slices.Contains(titles, host.Title) {
+			titles = append(titles, host.Title)
+		}
+	}
+	slices.Sort(titles)
+	if last := len(titles) - 1; last > 0 {
+		return strings.Join(titles[:last], ", ") + " and " + titles[last]
+	}
+	return strings.Join(titles, "")
 }

@@ -45,7 +45,7 @@ func FindMachine(home string) (Machine, error) {
 func (m Machine) Install(force bool) (*merge.Plan, error) {
 	var manifest struct{ Generation int }
 	if disk.State(m.StateDir).ReadRecord(merge.ManifestName, &manifest); !force && manifest.Generation > compiled.Generation {
-		return nil, fmt.Errorf("%w, or replace them with --force", ErrNewer)
+		return nil, fmt.Errorf("%w, or replace them with --force", errNewer)
 	}
 	// A machine manifest has its own version and record, which the npm predecessor reads too.
 	record := map[string]string{}

@@ -53,8 +53,8 @@ func (f ServerFile) Servers() (names []string) {
 	return names
 }
 
-// keepServersInSight refuses a plan after which a host, wired or not, would no longer start a server of the user's.
-func (s Setup) keepServersInSight(plan *merge.Plan, wired []string) error {
+// refuseToHideServers refuses a plan after which a host, wired or not, would no longer start a server of the user's.
+func (s Setup) refuseToHideServers(plan *merge.Plan, wired []string) error {
 	for _, host := range gen.Hosts() {
 		before, after := ServerFiles(s.Project.Root, host), ServerFiles(s.Project.Root, host, plan.Changes()...)
 		if before == nil || after == nil {

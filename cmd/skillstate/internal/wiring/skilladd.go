@@ -62,7 +62,7 @@ func (a Addition) apply(root string, skills *Skills, hosts []gen.Host) (skill *S
 		return nil, nil, err
 	case text == nil || (skill.text != nil && ojson.Equal(membersOf(skill.text), membersOf(text))):
 		return skill, nil, nil
-	case skill.Stateful() && !a.Replace:
+	case skill.isStateful() && !a.Replace:
 		return nil, nil, fmt.Errorf("%s holds a different spec; edit it and run `skillstate init`, or replace it with --replace-spec", skill.File)
 	case !isInside(root, skill.real):
 		return nil, nil, fmt.Errorf("%s leads out of the project, to %s, where skillstate writes nothing; replace the link with a copy", skill.Folder, skill.real)
@@ -96,7 +96,7 @@ func (a Addition) findFolder(root string, skills Skills, hosts []gen.Host) (*Ski
 
 // textFor is the state-spec.json that is asked for in a folder, or nil for the one that it has.
 func (a Addition) textFor(skill *Skill) ([]byte, error) {
-	if a.Spec == "" && skill.Stateful() {
+	if a.Spec == "" && skill.isStateful() {
 		return nil, nil
 	}
 	if a.Spec == "" && !skill.hasAuthor() {

@@ -36,7 +36,7 @@ func PickSkills(root string, names []string) (Skills, error) {
 func (skills Skills) orPlain(name string, err error) error {
 	folder, _ := skilldir.Named(name)
 	for _, skill := range skills {
-		if !skill.Stateful() && skill.hasAuthor() && (path.Base(skill.Folder) == name || skill.real == disk.RealPath(folder)) {
+		if !skill.isStateful() && skill.hasAuthor() && (path.Base(skill.Folder) == name || skill.real == disk.RealPath(folder)) {
 			return fmt.Errorf("the skill in %s keeps no state; give it one with `skillstate skill add %s`", skill.Folder, ShellWord(skill.Folder))
 		}
 	}
@@ -51,7 +51,7 @@ func SkillAround(root, dir string) string {
 		dir = filepath.Dir(dir)
 	}
 	for _, skill := range findSkills(root) {
-		if text, _ := skill.skillMD(); (skill.Stateful() || text != nil) && isInside(skill.real, disk.RealPath(dir)) {
+		if text, _ := skill.skillMD(); (skill.isStateful() || text != nil) && isInside(skill.real, disk.RealPath(dir)) {
 			return skill.Folder
 		}
 	}

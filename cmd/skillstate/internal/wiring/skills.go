@@ -31,8 +31,8 @@ type Skill struct {
 	text []byte
 }
 
-// Stateful reports whether it has a state-spec.json, sound or not.
-func (s *Skill) Stateful() bool { return s.Spec != nil || s.Err != nil }
+// isStateful reports whether it has a state-spec.json, sound or not.
+func (s *Skill) isStateful() bool { return s.Spec != nil || s.Err != nil }
 
 // Skills are those of a project, in the order of their folders.
 type Skills []*Skill
@@ -131,7 +131,7 @@ func (skills Skills) at(folder string) *Skill {
 }
 
 func (skills Skills) stateful() Skills {
-	return slices.DeleteFunc(slices.Clone(skills), func(skill *Skill) bool { return !skill.Stateful() })
+	return slices.DeleteFunc(slices.Clone(skills), func(skill *Skill) bool { return !skill.isStateful() })
 }
 
 // StatefulSkills returns the stateful skills of a project with that spec, the broken ones too.

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/skillstate/skillstate/internal/compiled"
+
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/skillstate/skillstate/internal/ojson"
@@ -37,7 +39,7 @@ func (s Setup) chooseSpecFile() (*specFile, error) {
 	if !bytes.Equal(text, s.Spec.Source) {
 		present, _ = specs.Parse(specs.FileName, text)
 	}
-	if present != nil && SameSpec(present, s.Spec) &&
+	if present != nil && compiled.Same(present, s.Spec) &&
 		(s.Spec.Hosts == nil || slices.Equal(s.Spec.Hosts, present.Hosts)) && (s.Spec.Scripts == "" || s.Spec.Scripts == present.Scripts) {
 		if !utf8.Valid(text) {
 			text = present.Source

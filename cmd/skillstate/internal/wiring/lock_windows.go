@@ -6,8 +6,8 @@ import (
 	"github.com/skillstate/skillstate/internal/disk"
 )
 
-// Alone runs work while no other command wires the folder root. Windows cannot lock a folder, so a file stands for it.
-func Alone(root string, work func() error) error {
+// WithLock runs work while no other command wires the folder root. Windows cannot lock a folder, so a file stands for it.
+func WithLock(root string, work func() error) error {
 	if _, err := os.Stat(root); err != nil {
 		return work()
 	}

@@ -7,10 +7,10 @@ import (
 	"syscall"
 )
 
-// Alone runs work while no other command wires the folder root. A plan rests on listings and
+// WithLock runs work while no other command wires the folder root. A plan rests on listings and
 // specs that package merge never sees, so the lock must be held from the first read.
 // It is the kernel's, on the folder itself, and so leaves nothing behind after a kill.
-func Alone(root string, work func() error) error {
+func WithLock(root string, work func() error) error {
 	// Where the folder is missing or has no locks, applying a plan still has its own.
 	if folder, err := os.Open(root); err == nil {
 		defer folder.Close()

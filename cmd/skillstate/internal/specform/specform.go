@@ -1,4 +1,5 @@
-package main
+// Package specform asks the questions of `spec new` on a terminal. Start with [New].
+package specform
 
 import (
 	"errors"
@@ -20,10 +21,10 @@ var errCancelled = errors.New("cancelled; nothing was written")
 // somethingElse is the choice that leads to a typed answer.
 const somethingElse = "\x00"
 
-// specForm asks the open questions of `spec new`, shows the config and asks whether to
+// Form asks the open questions of `spec new`, shows the config and asks whether to
 // write it. It is one program from first to last, because a program that ends takes
 // the keys that it has read ahead with it.
-type specForm struct {
+type Form struct {
 	name      string
 	flags     map[string]string
 	questions []*openQuestion
@@ -51,8 +52,9 @@ func (q *openQuestion) answer() string {
 	return q.chosen
 }
 
-func newSpecForm(name, file string, flags map[string]string, open []wizard.Question) *specForm {
-	f := &specForm{name: name, flags: flags, confirmed: true, preview: viewport.New()}
+// New makes the form for the questions that flags leaves open. file is where the config will go.
+func New(name, file string, flags map[string]string, open []wizard.Question) *Form {
+	f := &Form{name: name, flags: flags, confirmed: true, preview: viewport.New()}
 	var pages []*huh.Group
 	for i, question := range open {
 		q := &openQuestion{id: question.ID}
@@ -89,7 +91,7 @@ func newSpecForm(name, file string, flags map[string]string, open []wizard.Quest
 	return f
 }
 
-func (f *specForm) answers(questions []*openQuestion) map[string]string {
+func (f *Form) answers(questions []*openQuestion) map[string]string {
 	answers := maps.Clone(f.flags)
 	for _, q := range questions {
 		answers[q.id] = q.answer()
@@ -97,12 +99,12 @@ func (f *specForm) answers(questions []*openQuestion) map[string]string {
 	return answers
 }
 
-func (f *specForm) config() ([]byte, error) { return wizard.Build(f.name, f.answers(f.questions)) }
+func (f *Form) config() ([]byte, error) { return wizard.Build(f.name, f.answers(f.questions)) }
 
-// run prints the config once the questions are answered, and returns it if it is to be written.
-func (f *specForm) run() ([]byte, error) {
+// Run gives show the config once the questions are answered, and returns it if it is to be written.
+func (f *Form) Run(show func(config []byte) error, options ...tea.ProgramOption) ([]byte, error) {
 	dumb := os.Getenv("TERM") == "dumb"
-	ask := f.askOnScreen
+	ask := func() error { return f.askOnScreen(options) }
 	if dumb {
 		ask = f.askByLine
 	}
@@ -113,7 +115,7 @@ func (f *specForm) run() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	_ = printExact(config)
+	_ = show(config)
 	if dumb {
 		if err := f.confirm.RunAccessible(os.Stderr, os.Stdin); err != nil {
 			return nil, err
@@ -125,8 +127,8 @@ func (f *specForm) run() ([]byte, error) {
 	return config, nil
 }
 
-func (f *specForm) askOnScreen() error {
-	_, err := tea.NewProgram(f, append(colourOptions(), tea.WithOutput(os.Stderr))...).Run()
+func (f *Form) askOnScreen(options []tea.ProgramOption) error {
+	_, err := tea.NewProgram(f, append(options, tea.WithOutput(os.Stderr))...).Run()
 	if errors.Is(err, tea.ErrInterrupted) || (err == nil && f.form.State != huh.StateCompleted) {
 		return errCancelled
 	}
@@ -134,7 +136,7 @@ func (f *specForm) askOnScreen() error {
 }
 
 // askByLine stands in for huh's own mode for dumb terminals, which asks hidden groups too.
-func (f *specForm) askByLine() error {
+func (f *Form) askByLine() error {
 	for _, q := range f.questions {
 		err := q.choice.RunAccessible(os.Stderr, os.Stdin)
 		if err == nil && q.isTyped() {
@@ -143,14 +145,16 @@ func (f *specForm) askByLine() error {
 		if err != nil {
 			return err
 		}
-		fmt.Fprintln(stderr)
+		fmt.Fprintln(os.Stderr)
 	}
 	return nil
 }
 
-func (f *specForm) Init() tea.Cmd { return f.form.Init() }
+// Init starts the first page.
+func (f *Form) Init() tea.Cmd { return f.form.Init() }
 
-func (f *specForm) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+// Update takes a key or a new size.
+func (f *Form) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	// Until the form has started, the terminal turns Enter into a line feed, which huh takes for "down".
 	if key, ok := msg.(tea.KeyPressMsg); ok && key.String() == "ctrl+j" {
 		msg = tea.KeyPressMsg{Code: tea.KeyEnter}
@@ -186,11 +190,12 @@ func sameCommand(a, b tea.Cmd) bool {
 	return reflect.ValueOf(a).Pointer() == reflect.ValueOf(b).Pointer()
 }
 
-func (f *specForm) isConfirming() bool {
+func (f *Form) isConfirming() bool {
 	return f.form.State == huh.StateNormal && f.form.GetFocusedField() == huh.Field(f.confirm)
 }
 
-func (f *specForm) View() tea.View {
+// View draws the page, and above the last one the config.
+func (f *Form) View() tea.View {
 	if !f.isConfirming() {
 		return tea.NewView(f.form.View())
 	}

@@ -1,4 +1,4 @@
-package main
+package running
 
 import (
 	"bytes"
@@ -11,7 +11,9 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/skillstate/skillstate/cmd/skillstate/internal/runconfig"
+	"github.com/skillstate/skillstate/runtime/loop"
+	"github.com/skillstate/skillstate/runtime/state"
+
 	"github.com/skillstate/skillstate/internal/disk"
 	"github.com/skillstate/skillstate/runtime/report"
 )
@@ -39,7 +41,8 @@ func reportPlace(file string) (disk.Folder, string, error) {
 	return at, name, err
 }
 
-func readReport(file string) (*report.Report, []byte, error) {
+// ReadReport returns a report, and the text of its file.
+func ReadReport(file string) (*report.Report, []byte, error) {
 	at, name, err := reportPlace(file)
 	if err != nil {
 		return nil, nil, err
@@ -58,12 +61,12 @@ func readReport(file string) (*report.Report, []byte, error) {
 // lastReport reads the report that this run will replace, if there is one. Any
 // other file in its place is the user's, but for a damaged one under our own name.
 func lastReport(file string, resume bool) (*report.Report, error) {
-	r, text, err := readReport(file)
+	r, text, err := ReadReport(file)
 	switch {
 	case err == nil || errors.Is(err, fs.ErrNotExist):
 	case text == nil:
 		return nil, err
-	case resume || filepath.Base(file) != runconfig.DefaultReport:
+	case resume || filepath.Base(file) != defaultReport:
 		return nil, fmt.Errorf("%w; it is not overwritten, so move it away or choose another reportPath", err)
 	}
 	return r, os.MkdirAll(filepath.Dir(file), 0o777) // Better now than after the model has been paid for.
@@ -112,4 +115,26 @@ func hideFromGit(file string) error {
 	}
 	_, err = out.WriteString(rule)
 	return errors.Join(err, out.Close())
+}
+
+func (s *run) writeReport(result loop.Result) error {
+	s.session.Stop, s.session.Next, s.session.MaxSteps = result.Stop, &result.Next, len(s.earlier)+s.Config.MaxSteps
+	if s.Task != nil {
+		s.session.StateHash = hashOf(result.State)
+	}
+	if before := report.New(s.session, s.earlier).Metrics; s.Config.MaxChars > 0 {
+		s.session.MaxChars = before.TotalChars + before.RetryPromptChars + s.Config.MaxChars
+	}
+	text, err := report.New(s.session, append(s.earlier, result.Steps...)).JSON()
+	if err != nil {
+		return err
+	}
+	if text, err = s.Secrets.MaskJSONFile(text); err != nil {
+		return err
+	}
+	stateFile := filepath.Join(s.Project.Dir, state.FileName)
+	if s.store != nil {
+		stateFile = s.store.Path()
+	}
+	return saveReport(s.Config.ReportPath, stateFile, text)
 }

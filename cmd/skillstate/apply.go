@@ -8,9 +8,9 @@ import (
 	"github.com/skillstate/skillstate/merge"
 )
 
-// carryOut makes a plan and applies it, or with dryRun shows it. It plans again
+// applyPlan makes a plan and applies it, or with dryRun shows it. It plans again
 // when another process has changed the files in between.
-func carryOut(dryRun bool, makePlan func() (*merge.Plan, error)) (*merge.Plan, error) {
+func applyPlan(dryRun bool, makePlan func() (*merge.Plan, error)) (*merge.Plan, error) {
 	for tries := 1; ; tries++ {
 		plan, err := makePlan()
 		if err != nil {
@@ -18,8 +18,8 @@ func carryOut(dryRun bool, makePlan func() (*merge.Plan, error)) (*merge.Plan, e
 		}
 		if dryRun {
 			_ = printExact([]byte(plan.Diff()))
-			for _, note := range plan.Notes {
-				fmt.Fprintln(stderr, "[dry-run] "+note)
+			for _, line := range plan.Notes {
+				note("[dry-run] " + line)
 			}
 			fmt.Fprintf(stderr, "[dry-run] %d files would change; nothing was written\n", len(plan.Changes()))
 		} else if err := plan.Apply(); errors.Is(err, merge.ErrStale) && tries < 10 {

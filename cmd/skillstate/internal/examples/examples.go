@@ -1,4 +1,5 @@
-package main
+// Package examples tries the example patches of a spec.
+package examples
 
 import (
 	"errors"
@@ -13,10 +14,10 @@ import (
 	"github.com/skillstate/skillstate/specs"
 )
 
-// runExamples tries the examples of a spec by the rules of the write path, and returns how
+// Run tries the examples of a spec by the rules of the write path, and returns how
 // many there are. They are read from spec.Source, since a Spec does not carry them. If any
 // fails the error is a [specs.Problems], with their places in file.
-func runExamples(spec *specs.Spec, file string) (count int, err error) {
+func Run(spec *specs.Spec, file string) (count int, err error) {
 	tree, err := ojson.Syntax(spec.Source)
 	if err != nil {
 		return 0, fmt.Errorf("%s:%w", file, err)

@@ -1,6 +1,4 @@
-// Package runconfig reads the settings of `run` and `report`: skillstate.json, and
-// over it the SKILLSTATE_* variables.
-package runconfig
+package running
 
 import (
 	"cmp"
@@ -17,7 +15,8 @@ import (
 	"github.com/skillstate/skillstate/internal/skilldir"
 )
 
-// Config holds the settings. An empty SpecPath or StatePath is the project's own.
+// Config holds the settings: skillstate.json, and over it the SKILLSTATE_* variables.
+// An empty SpecPath or StatePath is the project's own.
 type Config struct {
 	SpecPath, StatePath, ReportPath, Platform, SessionName string
 	MaxSteps, MaxValidationRetries, TimeoutMs, MaxChars    int
@@ -25,20 +24,19 @@ type Config struct {
 	Warnings []string
 }
 
-// DefaultReport is where the report goes unless reportPath says otherwise.
-const DefaultReport = "skillstate-report.json"
+const defaultReport = "skillstate-report.json"
 
 var wordStart = regexp.MustCompile(`[A-Z]`)
 
-// Load reads file, or with "" an optional ./skillstate.json. Its error names every bad value.
-func Load(file string) (Config, error) {
-	c := Config{ReportPath: DefaultReport, Platform: "generic", SessionName: "skillstate", MaxSteps: 100, MaxValidationRetries: 2}
+// LoadConfig reads file, or with "" an optional ./skillstate.json. Its error names every bad value.
+func LoadConfig(file string) (Config, error) {
+	c := Config{ReportPath: defaultReport, Platform: "generic", SessionName: "skillstate", MaxSteps: 100, MaxValidationRetries: 2}
 	settings := map[string]any{
 		"specPath": &c.SpecPath, "statePath": &c.StatePath, "reportPath": &c.ReportPath, "platform": &c.Platform,
 		"sessionName": &c.SessionName, "maxSteps": &c.MaxSteps, "timeoutMs": &c.TimeoutMs,
 		"maxValidationRetries": &c.MaxValidationRetries, "maxChars": &c.MaxChars,
 	}
-	members, err := read(file)
+	members, err := readConfig(file)
 	if err != nil {
 		return c, err
 	}
@@ -51,13 +49,13 @@ func Load(file string) (Config, error) {
 		if settings[name] == nil {
 			c.Warnings = append(c.Warnings, fmt.Sprintf("%s: %s is not a setting; it is ignored", file, name))
 		} else if value != nil {
-			errs = append(errs, set(file+": "+name, name, settings[name], value))
+			errs = append(errs, setValue(file+": "+name, name, settings[name], value))
 		}
 	}
 	for name, target := range settings {
 		variable := "SKILLSTATE_" + strings.ToUpper(wordStart.ReplaceAllString(name, "_$0"))
 		if value := os.Getenv(variable); value != "" {
-			errs = append(errs, set(variable, name, target, value))
+			errs = append(errs, setValue(variable, name, target, value))
 		}
 	}
 	return c, errors.Join(errs...)
@@ -65,7 +63,7 @@ func Load(file string) (Config, error) {
 
 const defaultFile = "skillstate.json"
 
-func read(given string) (*ojson.Object, error) {
+func readConfig(given string) (*ojson.Object, error) {
 	file := cmp.Or(given, defaultFile)
 	text, err := skilldir.Read(file)
 	if given == "" && errors.Is(err, fs.ErrNotExist) {
@@ -86,9 +84,9 @@ func read(given string) (*ojson.Object, error) {
 	return members, nil
 }
 
-var choices = map[string][]string{"platform": {"claude", "opencode", "generic"}}
+var platforms = []string{"claude", "opencode", "generic"}
 
-func set(where, name string, target, value any) error {
+func setValue(where, name string, target, value any) error {
 	text, isText := value.(string)
 	switch target := target.(type) {
 	case *int:
@@ -98,9 +96,9 @@ func set(where, name string, target, value any) error {
 		}
 		*target = int(n)
 	case *string:
-		if choices[name] != nil {
-			if text = strings.ToLower(text); !slices.Contains(choices[name], text) {
-				return fmt.Errorf("%s is %s; use one of %s", where, ojson.Compact(value), strings.Join(choices[name], ", "))
+		if name == "platform" {
+			if text = strings.ToLower(text); !slices.Contains(platforms, text) {
+				return fmt.Errorf("%s is %s; use one of %s", where, ojson.Compact(value), strings.Join(platforms, ", "))
 			}
 		} else if !isText || strings.TrimSpace(text) == "" {
 			return fmt.Errorf("%s is %s; use a string that is not blank", where, ojson.Compact(value))

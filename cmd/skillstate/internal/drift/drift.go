@@ -1,4 +1,5 @@
-package main
+// Package drift says briefly how generated files differ from what their spec gives.
+package drift
 
 import (
 	"fmt"
@@ -11,8 +12,8 @@ import (
 	"github.com/skillstate/skillstate/merge"
 )
 
-// describeDrift shows the diff of what people read, and a line for each script.
-func describeDrift(changes []merge.Change) string {
+// Describe shows the diff of what people read, and a line for each script.
+func Describe(changes []merge.Change) string {
 	var diffs, scripts strings.Builder
 	shown := map[string]string{}
 	for _, change := range changes {

@@ -9,8 +9,8 @@ import (
 	"github.com/skillstate/skillstate/runtime/state"
 )
 
-// history is what is known of the spec that the project had before.
-type history struct {
+// previous is what the last `init` left behind.
+type previous struct {
 	hosts []string
 	// fields is nil if they are not known.
 	fields []string
@@ -27,13 +27,15 @@ type pending struct {
 	Fields []string `json:"fields"`
 	// Remove is the argument of `skill remove`.
 	Remove string `json:"remove,omitempty"`
+	// Scripts is the linking that a first `skill add` records.
+	Scripts string `json:"scripts,omitempty"`
 }
 
-// readHistory takes the fields from the manifest if it can: after a pull, the
+// readPrevious takes the fields from the manifest if it can: after a pull, the
 // compiled spec is already the new one, while the state is still the old.
-func readHistory(project state.Project) (h history) {
+func readPrevious(project state.Project) (h previous) {
 	if generated := GeneratedSpec(project.Root); generated != nil {
-		h = history{hosts: generated.Hosts, fields: fieldNames(generated)}
+		h = previous{hosts: generated.Hosts, fields: fieldNames(generated)}
 	}
 	var manifest struct {
 		Fields  []string

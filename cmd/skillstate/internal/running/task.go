@@ -1,0 +1,237 @@
+package running
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/skillstate/skillstate/runtime/state"
+
+	"github.com/skillstate/skillstate/cmd/skillstate/internal/usage"
+	"github.com/skillstate/skillstate/internal/disk"
+	"github.com/skillstate/skillstate/internal/plain"
+	"github.com/skillstate/skillstate/internal/taskdir"
+	"github.com/skillstate/skillstate/runtime/loop"
+	"github.com/skillstate/skillstate/runtime/report"
+	"github.com/skillstate/skillstate/runtime/task"
+	"github.com/skillstate/skillstate/specs"
+)
+
+// underWay is the first observation of work that the run did not leave as it is.
+const underWay = "This task is under way, and the state says how far. Go on from there."
+
+// beginOnTask works on a task's own state, which it never resets. last is the report to resume, or nil.
+func (s *run) beginOnTask(last *report.Report) error {
+	resume := s.Resume
+	if s.Config.SpecPath != "" {
+		return errors.New("a task has its own spec, so a run on one takes no --spec or specPath; leave that out, and choose a new task's spec with --skill")
+	} else if s.Config.StatePath != "" {
+		return errors.New("a task has its own state file, so a run on one takes no statePath; remove that setting")
+	} else if s.isDry() && resume {
+		return errors.New("a run on a task is resumed only with a model and --exec shell; give them again (nothing was changed)")
+	} else if s.isDry() {
+		return s.beginDryRun()
+	}
+	project, err := s.TaskProject()
+	if err != nil {
+		return err
+	}
+	t, isNew, err := s.chooseTask(project, last)
+	if err != nil {
+		return err
+	}
+	if err := s.openTask(project, t); err != nil {
+		if isNew {
+			_ = t.Remove() // It holds nothing yet, and the first error says more.
+		}
+		return err
+	}
+	name, info := t.Name(), t.Info()
+	isResumed := last != nil && last.Session.TaskName == name && last.Session.Next != nil
+	if len(info.Holders) > 0 {
+		s.Warn("task " + name + " is held by session " + plain.Line(strings.Join(info.Holders, ", "), 500) + ", and the run writes the same state")
+	}
+	switch {
+	case isNew:
+		s.Say("Created the task " + name + ".")
+	case info.KeptAs != "" && resume:
+		return fmt.Errorf("the task %s is finished, and kept as %s; go on with --task-name %[2]s, or leave out --resume to begin new work", name, info.KeptAs)
+	case info.KeptAs != "" && len(info.Holders) == 0: // The first patch would begin anew, but after the model had seen the old state.
+		if _, err := t.Restart(s.TaskSpec, nil, "run"); err != nil {
+			return err
+		}
+		s.Say("The task " + name + " begins anew; its finished work is kept as " + info.KeptAs + ".")
+		info = t.Info()
+	case !info.IsOpen():
+		s.Warn("task " + name + " is finished, and the run's first patch reopens it")
+	}
+	knownHash := hashOf(s.spec.InitialState)
+	s.recordWork(info)
+	if isResumed {
+		if !isSameWork(last.Session, s.session) {
+			return fmt.Errorf("the task %s has begun other work since that run; to take that up, leave out --resume and give --task-name %[1]s", name)
+		}
+		s.resume(last)
+		knownHash = last.Session.StateHash
+	} else if resume {
+		s.Warn(s.Config.ReportPath + " is not this task's report, so the last observation is not known")
+	}
+	s.session.Task = cmp.Or(s.session.Task, info.Objective)
+	if info.Objective == "" && s.Objective != "" {
+		if err := s.taskDir.GiveObjective(info.Skill, s.Objective); err != nil {
+			return err
+		}
+	}
+	return s.noteUnknownState(knownHash)
+}
+
+// chooseTask finds or creates the task.
+func (s *run) chooseTask(project state.Project, last *report.Report) (t *task.Task, isNew bool, err error) {
+	name := s.TaskName
+	if last != nil {
+		name = cmp.Or(name, last.Session.TaskName)
+	}
+	if name == "" {
+		if s.Resume {
+			return nil, false, errors.New("there is no run on a task to resume; name one with --task-name, or leave out --resume to begin one")
+		}
+		stem := strings.ToLower(taskdir.CleanName(s.Skill)) // Create refuses a skill that is not known.
+		if name, err = taskdir.FreeName(disk.State(project.Dir), stem); err != nil {
+			return nil, false, err
+		}
+	}
+	if t, err = task.Open(project, name); err != nil {
+		return nil, false, err
+	}
+	if !taskdir.In(project.Dir, name).Exists() && !s.Resume {
+		t, err = task.Create(project, name, task.Options{Skill: s.Skill, Objective: s.Objective})
+		return t, true, err
+	} else if err := t.Check(); err != nil {
+		return nil, false, fmt.Errorf("%w; leave out --resume to begin it", err)
+	}
+	return t, false, s.checkSkill(t)
+}
+
+func (s *run) openTask(project state.Project, t *task.Task) (err error) {
+	if s.TaskSpec, err = t.Spec(); err != nil {
+		return err
+	}
+	if s.spec, err = withProcedure(project, s.TaskSpec); err != nil {
+		return err
+	}
+	if s.store, err = t.Store(s.TaskSpec, ""); err != nil {
+		return err
+	}
+	if reportPath, _ := filepath.Abs(s.Config.ReportPath); reportPath == s.store.Path() {
+		return errors.New("reportPath is the task's state file; choose another")
+	}
+	s.Task, s.taskDir, s.session.TaskName = t, taskdir.In(project.Dir, t.Name()), t.Name()
+	if _, err := s.store.Read(); err != nil {
+		return err
+	}
+	return s.claimState(project)
+}
+
+func (s *run) checkSkill(t *task.Task) error {
+	if skill := t.Info().Skill; s.Skill != "" && s.Skill != skill {
+		return fmt.Errorf("the task %s is of the skill %q, not %q; leave out --skill, or give a new --task-name", t.Name(), skill, s.Skill)
+	}
+	return nil
+}
+
+// beginDryRun shows the model what a run on the task would, and keeps the state in memory.
+func (s *run) beginDryRun() error {
+	project, err := s.TaskProject()
+	if err != nil {
+		return err
+	}
+	t, err := task.Open(project, cmp.Or(s.TaskName, task.Main))
+	if err != nil {
+		return err
+	}
+	var spec *specs.Spec
+	if s.TaskName == "" || t.Check() != nil {
+		spec, err = task.SpecOf(project, s.Skill)
+	} else if err = s.checkSkill(t); err == nil {
+		spec, err = s.specWithCurrentState(t)
+	}
+	if err == nil {
+		s.spec, err = withProcedure(project, spec)
+	}
+	return err
+}
+
+// specWithCurrentState is the task's spec, with the task's state as the initial one.
+func (s *run) specWithCurrentState(t *task.Task) (*specs.Spec, error) {
+	spec, err := t.Spec()
+	if err != nil {
+		return nil, err
+	}
+	store, err := t.Store(spec, "")
+	if err != nil {
+		return nil, err
+	}
+	current, err := store.Read()
+	if hashOf(current) != hashOf(spec.InitialState) {
+		s.session.Next = &loop.Observation{Content: underWay, Source: "skillstate"}
+	}
+	s.session.Task, spec.InitialState = t.Info().Objective, current
+	return spec, err
+}
+
+// recordWork records which work the task holds, since a reset or a removal puts other work under the same name.
+func (s *run) recordWork(info task.Info) {
+	if !info.CreatedAt.IsZero() { // An unused main has no date yet.
+		s.session.TaskCreatedAt = info.CreatedAt.UnixMilli()
+	}
+	s.session.FirstRevision = s.taskDir.FirstRevision()
+}
+
+func isSameWork(was, now report.Session) bool {
+	return was.FirstRevision == now.FirstRevision && (was.TaskCreatedAt == 0 || was.TaskCreatedAt == now.TaskCreatedAt)
+}
+
+// hashOf does not depend on a state's spacing, or on the order of its keys.
+func hashOf(state []byte) string {
+	var value any
+	_ = json.Unmarshal(state, &value) // No state has the hash of null.
+	text, _ := json.Marshal(value)
+	return fmt.Sprintf("%x", sha256.Sum256(text))
+}
+
+// noteUnknownState tells the model of a state other than the one that it knows, and keeps
+// that in a checkpoint, since a long run outlasts the revisions.
+func (s *run) noteUnknownState(knownHash string) error {
+	current, err := s.store.Read()
+	if err == nil && hashOf(current) != knownHash {
+		s.session.Next = &loop.Observation{Content: underWay, Source: "skillstate"}
+		_, err = s.store.Checkpoint("before-run")
+	}
+	return err
+}
+
+// recordingUsage adds each reply's tokens to the task's usage. A fault in that never fails the run.
+func (s *run) recordingUsage(answer loop.Model) loop.Model {
+	hasWarned := false
+	return func(ctx context.Context, prompt string) (loop.Reply, error) {
+		reply, err := answer(ctx, prompt)
+		input := max(0, reply.PromptTokens)
+		read := min(input, max(0, reply.CachedTokens))
+		written := min(input-read, max(0, reply.CacheWriteTokens))
+		if reply.Requests > 0 {
+			fault := usage.Add(s.taskDir, usage.Tokens{
+				Requests: reply.Requests, Input: input - read - written, CacheRead: read, CacheWrite: written, Output: max(0, reply.CompletionTokens),
+			})
+			if fault != nil && !hasWarned {
+				hasWarned = true
+				s.Warn("the run's tokens are not added to the task's usage: " + fault.Error())
+			}
+		}
+		return reply, err
+	}
+}
