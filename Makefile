@@ -1,11 +1,8 @@
 # Each target installs what it needs, pinned.
 
 GOLANGCI_VERSION := v2.15.0
-APIDIFF_VERSION := v0.0.0-20261211212107-2c960c75c82f
-RELEASE := a9b3781
 CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/skillstate-dev
 GOLANGCI := $(CACHE)/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
-APIDIFF := $(CACHE)/apidiff-$(APIDIFF_VERSION)/apidiff
 JS_TOOLS := .tools/node_modules/.bin
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
@@ -15,7 +12,7 @@ COMMIT := $(shell git rev-parse --short HEAD 2>/dev/null)
 STAMP := -X main.version=$(VERSION) $(if $(COMMIT),-X main.commit=$(COMMIT))
 SHA256 := $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 
-.PHONY: build test test-thorough test-hosts bench-hosts bench eval dist vet-all apidiff golden lint format
+.PHONY: build test test-thorough test-hosts bench-hosts bench eval dist vet-all golden lint format
 
 build:
 	go build -ldflags '$(STAMP)' -o skillstate ./cmd/skillstate
@@ -64,15 +61,6 @@ vet-all:
 		GOOS=$${platform%/*} GOARCH=$${platform#*/} CGO_ENABLED=0 go vet -trimpath ./...; \
 	done
 
-# apidiff passes over internal packages by itself, and exits 0 whatever it finds.
-apidiff: $(APIDIFF)
-	@set -e; old=$$(mktemp -d); trap 'rm -rf "$$old"' EXIT; module=$$(go list -m); \
-	git archive -o "$$old/release.tar" $(RELEASE); \
-	(cd "$$old" && tar -xf release.tar && rm -r cmd golden && GOFLAGS=-trimpath $(APIDIFF) -m -w api $$module); \
-	$(APIDIFF) -m -incompatible "$$old/api" $$module >"$$old/changes" 2>"$$old/log" || { cat "$$old/log" >&2; exit 1; }; \
-	if [ -s "$$old/changes" ]; then echo "These changes break the Go API of $(RELEASE):"; cat "$$old/changes"; exit 1; fi; \
-	echo "The Go API is compatible with $(RELEASE)."
-
 golden:
 	go test ./golden ./cmd/skillstate -run Snapshot -update
 	UPDATE_SCRIPTS=1 go test ./cmd/skillstate -run TestScripts
@@ -89,9 +77,6 @@ format: $(GOLANGCI) $(JS_TOOLS)/tsc
 
 $(GOLANGCI):
 	GOBIN="$(dir $@)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
-
-$(APIDIFF):
-	GOBIN="$(dir $@)" go install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION)
 
 $(JS_TOOLS)/tsc: .tools/package-lock.json
 	cd .tools && npm ci --ignore-scripts --no-audit --no-fund

@@ -1,11 +1,17 @@
 package golden
 
 import (
+	"fmt"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
+
+	"github.com/skillstate/skillstate/gen"
+	"github.com/skillstate/skillstate/specs"
 
 	"github.com/skillstate/skillstate/golden/manual"
 )
@@ -88,15 +94,6 @@ func TestGoInstallFromAGitURL(t *testing.T) {
 	p.checkInstalled()
 }
 
-func TestTheManualsProgramBuildsOutside(t *testing.T) {
-	p := outside(t)
-	p.write("main.go", manual.Blocks(t, "../docs/reference/go-api.md", "go")[0].Text)
-	out := p.sh(`sed 's|^module .*|module example.com/outside|' "$CHECKOUT/go.mod" > go.mod && cp "$CHECKOUT/go.sum" .
-		go mod edit -require ` + module + `@v0.0.0 -replace "` + module + `=$CHECKOUT" && go run .`)
-	contains(t, out, "revision 1: updated facts", "max_steps after 3 steps")
-	contains(t, p.hook("user-prompt-submit", object{}).context(), "written from Go")
-}
-
 // The real-host tests follow the rest of the README.
 func TestTheReadmeInstalls(t *testing.T) {
 	p := outside(t)
@@ -105,4 +102,34 @@ func TestTheReadmeInstalls(t *testing.T) {
 		p.sh(`cd "$CHECKOUT"` + "\n" + strings.Replace(block.Text, "make test", "make -n test", 1)) // That one is running.
 	}
 	p.checkInstalled()
+}
+
+// Each block of the page is a program, whose last comment shows what it prints. They run in order, in one project.
+func TestTheManualsProgramsRunInAnotherModule(t *testing.T) {
+	p := outside(t)
+	blocks := manual.Blocks(t, "../docs/reference/go-api.md", "go")
+	for i, block := range blocks {
+		p.write(fmt.Sprintf("src/program%d/main.go", i), block.Text)
+	}
+	p.sh(`cd src && sed 's|^module .*|module example.com/outside|' "$CHECKOUT/go.mod" > go.mod && cp "$CHECKOUT/go.sum" .
+		go mod edit -require ` + module + `@v0.0.0 -replace "` + module + `=$CHECKOUT" && go build -o ../bin/ ./...`)
+	for i, block := range blocks {
+		_, output, _ := strings.Cut(block.Text, "\n// Output:\n")
+		same(t, p.sh(fmt.Sprint("bin/program", i)), strings.ReplaceAll(output, "// ", ""))
+	}
+	contains(t, p.hook("user-prompt-submit", object{}).context(), "written from Go")
+}
+
+// Users' templates rely on these names.
+func TestATemplateHasTheDocumentedDataAndFunctions(t *testing.T) {
+	const data = `Spec Fields Description ReplySchema Example Compiled Constant Header NoLint Host Adapter Hooks Handlers NoticeStart Hook RunsTwice
+		Pack SkillName SkillIDs Shared RuntimeDir SpecFile RuntimeMissing Chunk Generated Groups ServerArgs Domains Wizard`
+	text := `{{range .Fields}}{{list .Name .Type .Rules .Description .RenamedFrom .Rewritten}}{{end}}
+		{{if false}}{{json}}{{yaml}}{{inert}}{{oneLine}}{{cell}}{{require}}{{import}}{{link}}{{chunk}}{{end}}`
+	for name := range strings.FieldsSeq(data) {
+		text += "{{$_ := ." + name + "}}"
+	}
+	overrides := fstest.MapFS{"shared/skill.md.tmpl": {Data: []byte(text + "the end")}}
+	artifacts := must(gen.Render(must(specs.Load("@software")), gen.Options{Hosts: []string{"claude"}, Templates: overrides}))
+	contains(t, string(artifacts[slices.IndexFunc(artifacts, func(a gen.Artifact) bool { return a.Name == "skill" })].Content), "[facts ", "the end")
 }

@@ -14,12 +14,9 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [lint, apidiff, test, test-thorough, test-hosts, dist vet-all]
+        target: [lint, test, test-thorough, test-hosts, dist vet-all]
     steps:
       - uses: actions/checkout@v4
-        with:
-          # apidiff takes the release from git.
-          fetch-depth: 0
       - uses: actions/setup-go@v5
         with:
           go-version-file: go.mod

@@ -42,7 +42,8 @@ In ` + wiring.HostTitles(bounding.CutsExperimentally) + `, the spec also needs "
 
 With no argument it keeps the state, and uses the project's spec, or on a task other than
 main that task's. With another domain (a built-in, a name under domains/, or a path) it
-keeps the state as a task of its own, and begins anew.`,
+keeps the state as a task of its own, says that task's name, and begins anew. On a task of
+a stateful skill, the skill's name returns from a domain to the skill.`,
 			Example: "  skillstate start\n  skillstate start software",
 			Args:    cobra.MaximumNArgs(1), RunE: withControl(startBounding),
 			ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {

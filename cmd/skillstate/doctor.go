@@ -14,10 +14,14 @@ func doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Try the generated files, and find what would make a host ignore them",
-		Long: `Try the generated files on a scratch copy, and find what would make a host ignore them.
+		Long: `Try the generated files, and find what would make a host ignore them.
 
-It runs only scripts that are exactly what skillstate generates. It exits 1 if a
-check fails. A step that only you can take, such as trusting the folder, is a warning.`,
+It does what init --check does (the check named glue), runs the scripts on a scratch
+copy, and reads each host's settings and trust. It runs only scripts that are exactly
+what skillstate generates. It checks what install wrote too, and outside a project only that.
+
+It exits 1 if a check fails, or if there is neither a project nor an install. A step
+that only you can take, such as trusting the folder, is a warning.`,
 		Example: "  skillstate doctor\n  skillstate doctor --json",
 		Args:    cobra.NoArgs,
 		RunE: action(func(cmd *cobra.Command, _ []string) error {

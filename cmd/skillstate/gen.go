@@ -29,6 +29,11 @@ func genCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "gen [ARTIFACT]",
 		Short: "Print what a spec generates, without a project or a host",
+		Long: `Print what a spec generates, without a project or a host.
+
+With ARTIFACT it prints that one's exact bytes, and else all of them under their paths.
+reply-schema is the JSON Schema of a model's reply under run --constrain. Without --spec,
+the project's skills and domains are there too, as skills/ID, skills/ID/skill and domains/NAME.`,
 		Example: `  skillstate gen --list
   skillstate gen skill --spec @software
   skillstate gen reply-schema --spec @review
@@ -45,7 +50,7 @@ func genCommand() *cobra.Command {
 	addHostFlag(cmd, &flags.hosts, "the spec's, else all")
 	addScriptsFlag(cmd, &flags.scripts)
 	cmd.Flags().BoolVar(&flags.list, "list", false, "list the artifacts, a line each")
-	cmd.Flags().StringVar(&flags.out, "out", "", "write the artifacts under `DIR`, at their paths")
+	cmd.Flags().StringVar(&flags.out, "out", "", "splice the artifacts into `DIR`, with no state or manifest")
 	cmd.Flags().StringVar(&flags.templates, "templates", "", "override templates with the files in `DIR` (default: the spec's)")
 	cmd.Flags().StringVar(&flags.eject, "eject", "", "print the template `NAME`, or that artifact's, to start an override from")
 	cmd.MarkFlagsMutuallyExclusive("list", "out", "eject")

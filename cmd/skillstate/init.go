@@ -32,6 +32,22 @@ func initCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "init",
 		Short: "Generate the skill, hooks and server, and splice them into this project",
+		Long: `Generate the skill, hooks and server, and splice them into this project.
+
+It takes --spec, else the project's skill-spec.json, else the default spec, and writes
+that file if it is missing. With a skill's folder or its SKILL.md, --spec makes that
+skill stateful. The stateful skills and domains/*.json are compiled too: a broken skill
+stops init, and a broken domain is a warning.
+
+The state is kept: new fields get their defaults, and what no longer fits is reported.
+Nothing is written under your home folder, and .gitignore, permissions and trust
+settings are left alone. A second run changes nothing.
+
+--scripts is recorded in the spec. So is --host, in a spec that init creates or that
+lists its hosts. --replace-spec carries both over.
+
+--check needs no host and no .skillstate folder, so it can run in CI. It also fails
+for a broken domain, and for an example of a spec that does not pass.`,
 		Example: `  skillstate init --spec @software --host claude
   skillstate init --host all --scripts shared
   skillstate init --spec .claude/skills/review

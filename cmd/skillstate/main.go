@@ -32,8 +32,8 @@ func action(work func(cmd *cobra.Command, args []string) error) func(*cobra.Comm
 	}
 }
 
-// group makes a command that only holds others.
-func group(cmd *cobra.Command, children ...*cobra.Command) *cobra.Command {
+// withSubcommands makes a command that only holds others.
+func withSubcommands(cmd *cobra.Command, children ...*cobra.Command) *cobra.Command {
 	cmd.AddCommand(children...)
 	cmd.Args, cmd.SuggestionsMinimumDistance = cobra.ArbitraryArgs, 2
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -54,7 +54,12 @@ func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "skillstate",
 		Short: "Give a coding agent a validated state that survives compaction",
-		Example: `  skillstate init --spec @software --host claude
+		Long: `Give a coding agent a validated state that survives compaction.
+
+Results go to stdout, and all else to stderr. The exit status is 0 on success,
+1 on failure or drift, and 2 on bad usage.`,
+		Example: `  skillstate skill add .claude/skills/review
+  skillstate init --spec @software --host claude
   skillstate state show`,
 		Version:       describeBuild(),
 		SilenceUsage:  true,
@@ -70,14 +75,31 @@ func newRoot() *cobra.Command {
 	root.SetErr(stderr)
 	root.PersistentFlags().StringVarP(&dir, "directory", "C", "", "run as if started in `DIR`")
 	_ = root.MarkPersistentFlagDirname("directory")
-	root.AddCommand(boundedCommands()...)
-	group(root, initCommand(), genCommand(), installCommand(), uninstallCommand(), doctorCommand(), specCommand(), skillCommand(), packCommand(), stateCommand(), taskCommand(), runCommand(), reportCommand())
-	finishCobraCommands(root)
+	cobra.EnableCommandSorting = false
+	addSection(root, "Set up a project:", initCommand(), skillCommand(), doctorCommand(), installCommand(), uninstallCommand())
+	addSection(root, "Write and share specs:", specCommand(), genCommand(), packCommand())
+	addSection(root, "Follow and steer the work:", taskCommand(), stateCommand(), reportCommand())
+	addSection(root, "Bound a session's history:", boundedCommands()...)
+	addSection(root, "Work without a host:", runCommand())
+	finishCobraCommands(withSubcommands(root))
 	return root
+}
+
+// addSection adds commands under a title of their own in --help.
+func addSection(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+	}
+	root.AddCommand(commands...)
 }
 
 // finishCobraCommands gives help and completion examples, and our exit status for bad usage.
 func finishCobraCommands(root *cobra.Command) {
+	const section = "Get help:"
+	addSection(root, section)
+	root.SetHelpCommandGroupID(section)
+	root.SetCompletionCommandGroupID(section)
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
 	help, _, _ := root.Find([]string{"help"})
@@ -89,7 +111,7 @@ func finishCobraCommands(root *cobra.Command) {
 		return nil
 	}
 	completion, _, _ := root.Find([]string{"completion"})
-	group(completion).Example = "  source <(skillstate completion bash)"
+	withSubcommands(completion).Example = "  source <(skillstate completion bash)"
 	for _, shell := range completion.Commands() {
 		shell.Example = "  " + shell.CommandPath() + " > skillstate." + shell.Name()
 	}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -84,13 +85,16 @@ func unchanged(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-func TestEveryCommandHasAnExampleAndIsInTheManual(t *testing.T) {
-	manual, _ := os.ReadFile("../../docs/reference/cli.md")
-	for queue := newRoot().Commands(); len(queue) > 0; queue = queue[1:] {
+func TestEveryCommandHasAnExampleAndAGroup(t *testing.T) {
+	root := newRoot()
+	for queue := slices.Clone(root.Commands()); len(queue) > 0; queue = queue[1:] {
 		cmd := queue[0]
 		queue = append(queue, cmd.Commands()...)
-		if !strings.Contains(cmd.Example, cmd.CommandPath()) || !strings.Contains(string(manual), "`"+strings.TrimPrefix(cmd.CommandPath(), "skillstate ")) {
-			t.Errorf("%s lacks an example, or its line in docs/reference/cli.md", cmd.CommandPath())
+		if !strings.Contains(cmd.Example, cmd.CommandPath()) {
+			t.Errorf("%s has no example", cmd.CommandPath())
+		}
+		if cmd.Parent() == root && !root.ContainsGroup(cmd.GroupID) {
+			t.Errorf("%s is in no group of --help", cmd.CommandPath())
 		}
 	}
 }

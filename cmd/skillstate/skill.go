@@ -13,7 +13,7 @@ import (
 )
 
 func skillCommand() *cobra.Command {
-	return group(
+	return withSubcommands(
 		&cobra.Command{Use: "skill", Short: "Give the project's skills a state of their own", Example: "  skillstate skill add .claude/skills/review"},
 		skillAddCommand(), skillListCommand(), skillRemoveCommand(),
 	)
@@ -27,7 +27,10 @@ func skillAddCommand() *cobra.Command {
 		Long: `Make a skill stateful, or make a skill of a spec, and run init.
 
 For a skill's folder or its SKILL.md, it writes state-spec.json there and changes no
-other file of the skill. For a spec file or a built-in, it makes a new skill.`,
+other file of the skill. For a spec file or a built-in, it makes a new skill.
+
+In a project that is not wired yet, it records "scripts": "shared" in skill-spec.json,
+unless that file has made a choice. init --scripts inline changes it.`,
 		Example: `  skillstate skill add .claude/skills/review
   skillstate skill add .claude/skills/refactor --spec @software
   skillstate skill add triage.json`,

@@ -14,7 +14,7 @@ import (
 )
 
 func specCommand() *cobra.Command {
-	return group(
+	return withSubcommands(
 		&cobra.Command{Use: "spec", Short: "List, show, check and write specs", Example: "  skillstate spec validate"},
 		&cobra.Command{
 			Use: "list", Short: "List the built-in specs, and the project's", Example: "  skillstate spec list",

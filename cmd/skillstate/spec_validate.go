@@ -18,6 +18,9 @@ func specValidateCommand() *cobra.Command {
 	var ref string
 	cmd := &cobra.Command{
 		Use: "validate [PATH|@name]...", Short: "Check specs and run their examples, and report every fault with its line and column",
+		Long: `Check specs and run their examples, and report every fault with its line and column.
+
+With no argument it checks the project's. It reports on every spec, and exits 1 if any fails.`,
 		Example:           "  skillstate spec validate skill-spec.json\n  skillstate spec validate domains/*.json",
 		ValidArgsFunction: completeSpecs,
 		RunE: action(func(_ *cobra.Command, args []string) error {

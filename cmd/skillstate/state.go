@@ -29,15 +29,22 @@ func stateCommand() *cobra.Command {
 			return work(store, args)
 		})
 	}
-	cmd := &cobra.Command{Use: "state", Short: "Read, change and restore the state", Example: "  skillstate state show"}
+	cmd := &cobra.Command{
+		Use: "state", Short: "Read, change and restore the state",
+		Long: `Read, change and restore the state.
+
+A task that --task names must exist. One from the calling session or from $SKILLSTATE_TASK
+is created by its first write. No command changes which task a session is on.`,
+		Example: "  skillstate state show",
+	}
 	cmd.PersistentFlags().StringVar(&agent, "agent", "", "use the sub-state `ID` (default: the calling sub-agent's, else $SKILLSTATE_AGENT_ID, else the task's own state)")
 	addTaskFlag(cmd)
 	log := &cobra.Command{
-		Use: "log", Short: "List the revisions, newest first, and the checkpoints", Example: "  skillstate state log --task fix-css",
+		Use: "log", Short: "List the revisions, newest first, with who wrote each, and the checkpoints", Example: "  skillstate state log --task fix-css",
 		Args: cobra.NoArgs, RunE: withStore(func(store *state.Store, _ []string) error { return logState(store, asJSON) }),
 	}
 	addJSONFlag(log, &asJSON)
-	return group(cmd, log,
+	return withSubcommands(cmd,
 		&cobra.Command{
 			Use: "show [REVISION|CHECKPOINT]", Short: "Print the state as JSON, or an earlier one",
 			Example: "  skillstate state show --agent reviewer\n  skillstate state show 12",
@@ -48,6 +55,7 @@ func stateCommand() *cobra.Command {
 			Example: `  skillstate state patch '{"progress": {"$append": ["wrote the tests"]}}'`,
 			Args:    cobra.ExactArgs(1), RunE: withStore(patchState),
 		},
+		log,
 		&cobra.Command{
 			Use: "diff [A [B]]", Short: "Show the last change, or compare revisions and checkpoints",
 			Long: `Compare the revision or checkpoint A with B, which defaults to the present state.

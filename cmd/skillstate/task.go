@@ -13,12 +13,22 @@ import (
 )
 
 func taskCommand() *cobra.Command {
-	return group(
-		&cobra.Command{Use: "task", Short: "List, begin, finish and hand over pieces of work", Example: "  skillstate task list"},
+	return withSubcommands(
+		&cobra.Command{
+			Use: "task", Short: "List, begin, finish and hand over pieces of work",
+			Long: `List, begin, finish and hand over pieces of work.
+
+Without NAME, a command reaches the calling session's task, else $SKILLSTATE_TASK, else main.`,
+			Example: "  skillstate task list",
+		},
 		taskListCommand(), taskNewCommand(), taskShowCommand(), taskWatchCommand(), taskDoneCommand(), taskExportCommand(), taskImportCommand(),
 		&cobra.Command{
-			Use: "rm NAME", Short: "Delete a task for good, with its revisions and sub-states", Example: "  skillstate task rm fix-css",
-			Args: cobra.ExactArgs(1), ValidArgsFunction: completeTask, RunE: withProject(removeTask),
+			Use: "rm NAME", Short: "Delete a task for good, with its revisions and sub-states",
+			Long: `Delete a task for good, with its revisions and sub-states.
+
+It refuses main, and a task that an open session holds.`,
+			Example: "  skillstate task rm fix-css",
+			Args:    cobra.ExactArgs(1), ValidArgsFunction: completeTask, RunE: withProject(removeTask),
 		},
 	)
 }
@@ -90,6 +100,10 @@ func taskDoneCommand() *cobra.Command {
 	var result string
 	cmd := &cobra.Command{
 		Use: "done [NAME]", Short: "Finish a task, with its result",
+		Long: `Finish a task, with its result.
+
+Without NAME it is the calling session's task, else $SKILLSTATE_TASK, else main. main is
+also copied to main-1, main-2 and so on. A sub-agent finishes only its own sub-state.`,
 		Example: `  skillstate task done fix-css --result "The header no longer wraps."`,
 	}
 	cmd.Flags().StringVar(&result, "result", "", "what came of the task, as `TEXT`")

@@ -80,7 +80,13 @@ func localTime(at time.Time, layout string) string {
 
 func taskShowCommand() *cobra.Command {
 	var asJSON bool
-	cmd := &cobra.Command{Use: "show [NAME]", Short: "Show a task's objective, result and state", Example: "  skillstate task show fix-css"}
+	cmd := &cobra.Command{
+		Use: "show [NAME]", Short: "Show a task's skill, objective, status, holders, results, usage and state",
+		Long: `Show a task's skill, objective, status, holders, results, usage and state.
+
+Without NAME it is the calling session's task, else $SKILLSTATE_TASK, else main.`,
+		Example: "  skillstate task show fix-css",
+	}
 	addJSONFlag(cmd, &asJSON)
 	return onNamedTask(cmd, func(at target) error {
 		store, err := at.Task.Store(at.spec, "")

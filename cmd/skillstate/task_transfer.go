@@ -22,6 +22,9 @@ func taskExportCommand() *cobra.Command {
 	var options task.ExportOptions
 	cmd := &cobra.Command{
 		Use: "export [NAME]", Short: "Print a task as one JSON file, with its spec, state, sub-states, checkpoints and usage",
+		Long: `Print a task as one JSON file, with its spec, state, sub-states, checkpoints and usage.
+
+Without NAME it is the calling session's task, else $SKILLSTATE_TASK, else main.`,
 		Example: "  skillstate task export fix-css > fix-css.json",
 	}
 	cmd.Flags().BoolVar(&options.Log, "log", false, "add the earlier revisions, which hold what later patches removed")

@@ -14,6 +14,10 @@ import (
 func taskWatchCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "watch [NAME]", Short: "Follow a task's state and context size; off a terminal, print a line for each revision",
+		Long: `Follow a task's state and context size; off a terminal, print a line for each revision.
+
+Without NAME it is the calling session's task, else $SKILLSTATE_TASK, else main.
+The task need not exist yet.`,
 		Example: "  skillstate task watch fix-css\n  skillstate task watch fix-css | tee progress.log",
 		Args:    cobra.MaximumNArgs(1), ValidArgsFunction: completeTask,
 		RunE: action(func(cmd *cobra.Command, args []string) error {

@@ -19,8 +19,11 @@ type uninstallFlags struct {
 func uninstallCommand() *cobra.Command {
 	var flags uninstallFlags
 	cmd := &cobra.Command{
-		Use:     "uninstall",
-		Short:   "Take the generated files out again, keeping the specs and the state",
+		Use:   "uninstall",
+		Short: "Take the generated files out again, keeping the specs and the state",
+		Long: `Take the generated files out again, keeping the specs and the state.
+
+skill-spec.json, each skill's state-spec.json, the state and the backups stay.`,
 		Example: "  skillstate uninstall --dry-run\n  skillstate uninstall --remove-state\n  skillstate uninstall --machine",
 		Args:    cobra.NoArgs,
 		RunE:    action(func(*cobra.Command, []string) error { return flags.run() }),

@@ -66,7 +66,7 @@ func (r *runner) limited(ctx context.Context) (context.Context, context.CancelFu
 func (r *runner) step(ctx context.Context) error {
 	step := Step{
 		Step: r.StepsBefore + len(r.result.Steps) + 1, Observation: r.result.Next,
-		StatePatch: []byte("{}"), Action: InvalidAction,
+		StatePatch: []byte("{}"), Action: invalidAction,
 	}
 	warnings, err := r.decide(ctx, &step)
 	if step.PromptChars == 0 { // No reply came, so the same observation is still to be answered.

@@ -85,8 +85,8 @@ type Observation struct {
 	Source    string `json:"source,omitempty"`
 }
 
-// InvalidAction is recorded for a step whose every reply was refused. It is never executed.
-const InvalidAction = "__invalid_patch__"
+// invalidAction is recorded for a step whose every reply was refused. It is never executed.
+const invalidAction = "__invalid_patch__"
 
 // Step is the record of one step. Characters are UTF-16 units.
 type Step struct {

@@ -64,7 +64,7 @@ func (c Control) change(edit func(*setting)) error {
 		s := c.read()
 		s.Serial++
 		edit(&s)
-		// The file may have members that another release wrote.
+		// The scripts keep members of their own in the file.
 		saved := dir.Read(settingName)
 		ours, err := ojson.From(s)
 		if err != nil {
