@@ -120,10 +120,10 @@ func TestTheManualsProgramsRunInAnotherModule(t *testing.T) {
 	contains(t, p.hook("user-prompt-submit", object{}).context(), "written from Go")
 }
 
-// Users' templates rely on these names.
+// Users' templates rely on these names. SkillIDs needs a pack, whose own template uses it.
 func TestATemplateHasTheDocumentedDataAndFunctions(t *testing.T) {
 	const data = `Spec Fields Description ReplySchema Example Compiled Constant Header NoLint Host Adapter Hooks Handlers NoticeStart Hook RunsTwice
-		Pack SkillName SkillIDs Shared RuntimeDir SpecFile RuntimeMissing Chunk Generated Groups ServerArgs Domains Wizard`
+		Pack SkillName Shared RuntimeDir SpecFile RuntimeMissing Chunk Generated Groups ServerArgs Domains Wizard`
 	text := `{{range .Fields}}{{list .Name .Type .Rules .Description .RenamedFrom .Rewritten}}{{end}}
 		{{if false}}{{json}}{{yaml}}{{inert}}{{oneLine}}{{cell}}{{require}}{{import}}{{link}}{{chunk}}{{end}}`
 	for name := range strings.FieldsSeq(data) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/taskreport"
 	"github.com/skillstate/skillstate/internal/disk"
+	"github.com/skillstate/skillstate/internal/secret"
 	"github.com/skillstate/skillstate/internal/taskdir"
 	"github.com/skillstate/skillstate/runtime/state"
 	"github.com/skillstate/skillstate/runtime/task"
@@ -33,6 +34,7 @@ func newWatched(t *testing.T) watched {
 	w.Dir = taskdir.Task{Folder: disk.State(project.Dir), Name: "work"}
 	w.Task, _ = task.Open(project, "work")
 	w.spec, _ = specs.Load("@software")
+	w.Secrets = secret.New(root)
 	w.Store, _ = w.Task.Store(w.spec, "")
 	w.screen = newScreen(Task{project, w.Dir, func() (taskreport.Source, error) { return w.Source, nil }})
 	w.Update(tea.WindowSizeMsg{Width: 80, Height: 24})
