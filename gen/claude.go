@@ -14,11 +14,13 @@ func claude() Host {
 			`Approve the MCP server "skillstate" when asked, or later with /mcp.`,
 			"Allow its tools: add mcp__skillstate in /permissions, or pass --allowedTools mcp__skillstate.",
 		},
-		SkillFolders:   []string{".claude/skills"},
-		runtimeEntries: []string{"hosts/claude/bridge.js:serveBridge"},
-		plan:           planClaude,
+		SkillFolders: []string{".claude/skills"},
+		runtime:      hostRuntime{lastChunk: "bounded.cjs", constants: true, adapter: claudeAdapter, entries: []string{"hosts/claude/bridge.js:serveBridge"}},
+		plan:         planClaude,
 	}
 }
+
+const claudeAdapter = "hosts/claude/adapter.js:CLAUDE"
 
 // claudeProjectDir is the project's root in sh and in PowerShell, where Claude Code
 // runs hooks on Windows. PowerShell's set copies the environment's variable to a
@@ -44,6 +46,7 @@ func planClaude(b *builder) {
 		template: "shared/hooks.json.tmpl", timeoutUnit: time.Second, dir: dir, ourTools: "^mcp__skillstate__",
 		// Copilot CLI runs these hooks too, and there a missing Node would deny every call.
 		failureDenies: func(bound binding) bool { return bound.hook == preToolHook && bound.matcher == "" },
+		adapter:       claudeAdapter,
 		bindings:      claudeBindings,
 		scriptWords: func(script string) string {
 			if isAbsolute(script) {
@@ -52,7 +55,7 @@ func planClaude(b *builder) {
 			return shellWord(claudeProjectDir, script)
 		},
 	})
-	b.server("", dir, "claude/mcp.json.tmpl", Artifact{
+	b.server(claudeAdapter, "", dir, "claude/mcp.json.tmpl", Artifact{
 		Name: "claude/mcp", Kind: Member, Path: ".mcp.json", Key: []string{"mcpServers", "skillstate"},
 		Strict: true, Record: map[string]string{"format": "claude-mcp-json"},
 	})

@@ -109,11 +109,13 @@ func RenderPack(pack Pack) ([]Artifact, error) {
 	b.data = d
 	b.markUnformatted("pack/prettierrc", ".")
 	add("scripts/constants.cjs", "shared/constants.cjs.tmpl")
-	for _, chunk := range allChunks() {
-		// The plugin core and the other hosts' own code are never loaded here.
-		if d.Chunk = chunk.File; d.Chunk != "plugin.cjs" && (!chunk.Leaf || d.Chunk == "claude.cjs" || d.Chunk == packChunk.File) {
-			add("scripts/"+d.Chunk, "shared/runtime.cjs.tmpl")
-		}
+	for _, chunk := range chunksThrough(claude().runtime.lastChunk) {
+		d.Chunk = chunk.File
+		add("scripts/"+d.Chunk, "shared/runtime.cjs.tmpl")
+	}
+	// The pack's own file has the adapter.
+	for _, d.Chunk = range []string{"claude.cjs", packChunk.File} {
+		add("scripts/"+d.Chunk, "shared/runtime.cjs.tmpl")
 	}
 	for _, skill := range pack.Skills {
 		if err := pack.planSkill(b, skill); err != nil {

@@ -20,14 +20,20 @@ func codex() Host {
 		SkillFolders: []string{".agents/skills", ".codex/skills"}, NeedsFrontMatter: true,
 		ExperimentalCuts: true,
 		// --enable would replace the table's messages, and the user's own config would reach projects that have no hooks.
-		CutsStep:       "For cuts, trust the hooks first, then start or resume with `codex -c features.token_budget.enabled=true`. Without that flag history is not cut.",
-		runtimeEntries: []string{"surface/hook/called-reset.js:runResetHook", briefSessionStart, codexResets},
-		plan:           planCodex,
-		planMachine:    func(b *builder, home string) { planCodexLayer(b, "", "hooks/skillstate", home) },
+		CutsStep: "For cuts, trust the hooks first, then start or resume with `codex -c features.token_budget.enabled=true`. Without that flag history is not cut.",
+		runtime: hostRuntime{
+			lastChunk: "bounded.cjs", adapter: codexAdapter,
+			entries: []string{"surface/hook/called-reset.js:runResetHook", briefSessionStart, codexResets},
+		},
+		plan:        planCodex,
+		planMachine: func(b *builder, home string) { planCodexLayer(b, "", "hooks/skillstate", home) },
 	}
 }
 
-const codexResets = "hosts/codex/resets.js:CODEX_RESETS"
+const (
+	codexAdapter = "hosts/codex/adapter.js:CODEX"
+	codexResets  = "hosts/codex/resets.js:CODEX_RESETS"
+)
 
 func planCodex(b *builder) {
 	dir := b.scriptDir(".codex/hooks/skillstate")
@@ -49,7 +55,7 @@ func planCodex(b *builder) {
 func planCodexLayer(b *builder, folder, dir, home string) {
 	b.hooks(hookSetup{
 		config:   Artifact{Name: "codex/hooks", Kind: Hooks, Path: path.Join(folder, "hooks.json"), Strict: true, Positional: true},
-		template: "shared/hooks.json.tmpl", timeoutUnit: time.Second, dir: dir, runsTwice: true,
+		template: "shared/hooks.json.tmpl", timeoutUnit: time.Second, dir: dir, adapter: codexAdapter, runsTwice: true,
 		longestTimeouts: map[string]int{"SessionEnd": 3},
 		bindings: []binding{
 			{promptHook, "UserPromptSubmit", ""},
@@ -71,7 +77,7 @@ func planCodexLayer(b *builder, folder, dir, home string) {
 			return `-e "` + launcher + `" ` + shellWord("", script)
 		},
 	})
-	b.server(home, dir, "codex/config.toml.tmpl", Artifact{
+	b.server(codexAdapter, home, dir, "codex/config.toml.tmpl", Artifact{
 		Name: "codex/mcp", Kind: Table, Path: path.Join(folder, "config.toml"), Key: []string{"mcp_servers", "skillstate"},
 		UsersChoice: "default_tools_approval_mode",
 		Record:      map[string]string{"format": "codex-toml"},

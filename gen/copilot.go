@@ -20,10 +20,10 @@ func copilot() Host {
 			`Allow the tools of the MCP server "skillstate" when asked, or pass --allow-tool=skillstate.`,
 		},
 		SkillFolders: []string{".agents/skills", ".github/skills", ".claude/skills"}, NeedsFrontMatter: true,
-		GuestOf:        "claude",
-		ServerFiles:    []string{".mcp.json", ".github/mcp.json"},
-		runtimeEntries: slices.Compact(entries),
-		plan:           planCopilot,
+		GuestOf:     "claude",
+		ServerFiles: []string{".mcp.json", ".github/mcp.json"},
+		runtime:     hostRuntime{lastChunk: "server.cjs", entries: slices.Compact(entries)},
+		plan:        planCopilot,
 	}
 }
 
@@ -51,7 +51,7 @@ func planCopilot(b *builder) {
 	dir := b.scriptDir(".github/hooks/skillstate")
 	b.hooks(hookSetup{
 		config:   Artifact{Name: "copilot/hooks", Path: ".github/hooks/skillstate.json", Strict: true, Formattable: true},
-		template: "copilot/hooks.json.tmpl", timeoutUnit: time.Second, dir: dir, oneScript: copilotAdapter,
+		template: "copilot/hooks.json.tmpl", timeoutUnit: time.Second, dir: dir, adapter: copilotAdapter, oneScript: true,
 		bindings: copilotBindings(), noticeStart: `type: "progress", message`,
 		// Hooks run at the repository's root, wherever the session began.
 		scriptWords: func(script string) string { return shellWord("", script) },

@@ -28,9 +28,11 @@ type data struct {
 	RunsTwice  bool
 	Groups     []group
 	ServerArgs []string
-	// Adapter, NoticeStart and Hooks are set for a script that serves a whole host.
-	Adapter, NoticeStart string
-	Hooks                []hook
+	// Adapter is that of the script's host, as "part:name".
+	Adapter string
+	// NoticeStart and Hooks are set for a script that serves a whole host.
+	NoticeStart string
+	Hooks       []hook
 
 	Shared bool
 	// RuntimeDir and SpecFile are relative to a stub's folder. A stateful skill's SpecFile is relative to the project.

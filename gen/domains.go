@@ -40,7 +40,7 @@ var domains = sync.OnceValues(func() (string, error) {
 	// A host takes no field map, so a schema's faults need not hide in an anyOf.
 	members.Set("schema", ojson.NewObject("type", "object", "$ref", "#/$defs/schema"))
 	rules := ojson.NewObject("members", ojson.List(compiled.DomainMembers()), "defaults", compiled.Defaults(true),
-		"descriptionTail", compiled.DescriptionTail, "generation", float64(compiled.Generation))
+		"descriptionTail", compiled.DescriptionTail)
 	return text.String() + "  },\n  fileSchema: " + ojson.Compact(fileSchema) + ",\n  rules: " + ojson.Compact(rules) + ",\n}", err
 })
 

@@ -16,8 +16,8 @@ func gemini() Host {
 			"Start Gemini CLI at the project's root, and trust the folder. Headless, set GEMINI_CLI_TRUST_WORKSPACE=true; --skip-trust leaves the hooks and the server out.",
 		},
 		SkillFolders: []string{".agents/skills", ".gemini/skills"}, NeedsFrontMatter: true,
-		runtimeEntries: entries,
-		plan:           planGemini,
+		runtime: hostRuntime{lastChunk: "bounded.cjs", entries: entries},
+		plan:    planGemini,
 	}
 }
 
@@ -44,7 +44,7 @@ func planGemini(b *builder) {
 	b.hooks(hookSetup{
 		config:   Artifact{Name: "gemini/hooks", Kind: Hooks, Path: settings, StrictButComments: true},
 		template: "gemini/hooks.json.tmpl", timeoutUnit: time.Millisecond, dir: dir,
-		oneScript: geminiAdapter, bindings: geminiBindings(),
+		adapter: geminiAdapter, oneScript: true, bindings: geminiBindings(),
 		// It takes the shell's "command not found" for a denial. With a second command, the script's parent is the
 		// shell, so the shell names its own. Hooks run in the folder that has the settings.
 		failureDenies: func(binding) bool { return true },

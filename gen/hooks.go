@@ -2,8 +2,6 @@ package gen
 
 import (
 	"cmp"
-	"fmt"
-	"io/fs"
 	"path"
 	"regexp"
 	"slices"
@@ -57,9 +55,11 @@ type hookSetup struct {
 	noticeStart string
 	// runsTwice is true if a machine's install and a project may both have the hook.
 	runsTwice bool
-	// oneScript is the host's adapter, as "part:name", if [hostScript] serves all its events and its
-	// server. An event then has one binding. Without it each hook has a script.
-	oneScript string
+	// adapter is the host's, as "part:name".
+	adapter string
+	// oneScript is true if [hostScript] serves all its events and its server. An event then has one
+	// binding. Without it each hook has a script.
+	oneScript bool
 	// failureDenies picks the commands whose failure would block the user's work. Their exit status is hidden.
 	failureDenies func(binding) bool
 	// resets is nil unless the host can cut by a reset.
@@ -98,7 +98,7 @@ func (b *builder) hooks(setup hookSetup) {
 	runner := cmp.Or(b.options.HookCommand, "node")
 	timeout := int((cmp.Or(b.options.Timeout, 30*time.Second) + setup.timeoutUnit - 1) / setup.timeoutUnit)
 	data := b.data
-	data.RunsTwice = setup.runsTwice
+	data.Adapter, data.RunsTwice = setup.adapter, setup.runsTwice
 	cuts := setup.resets != nil && b.wantsExperimentalCuts()
 	var names []string
 	for _, bound := range setup.bindings {
@@ -109,7 +109,7 @@ func (b *builder) hooks(setup hookSetup) {
 			}
 		}
 		name, role := bound.hook.Name, bound.hook.Name
-		if setup.oneScript != "" {
+		if setup.oneScript {
 			name, role = hostScript, bound.event
 		}
 		script := path.Join(setup.dir, name+".cjs")
@@ -122,13 +122,13 @@ func (b *builder) hooks(setup hookSetup) {
 		if cuts && bound.hook == sessionStartHook {
 			data.Hook.Handler = briefSessionStart
 		}
-		if setup.oneScript != "" {
+		if setup.oneScript {
 			data.Hooks = append(data.Hooks, data.Hook)
 			continue
 		}
 		b.script(Artifact{Name: data.Host + "/" + name, Path: script, Former: formerScript}, "shared/hook.cjs.tmpl", data)
 	}
-	if data.Adapter = setup.oneScript; data.Adapter != "" {
+	if setup.oneScript {
 		names, data.NoticeStart = []string{hostScript}, cmp.Or(setup.noticeStart, "systemMessage")
 		b.script(Artifact{Name: data.Host + "/script", Path: path.Join(setup.dir, hostScript+".cjs")}, "shared/host.cjs.tmpl", data)
 	}
@@ -148,7 +148,6 @@ func (b *builder) hooks(setup hookSetup) {
 		}
 		data.Hook = hook{Name: cutsHook, Handler: setup.resets.adapter}
 		b.script(Artifact{Name: data.Host + "/" + cutsHook, Path: script}, "shared/cuts.cjs.tmpl", data)
-		b.refuseEarlierOverride(setup.template)
 	}
 	setup.config.Record = map[string]string{"scriptDir": setup.dir}
 	setup.config.Ours = ourCommand(runner, setup.dir, names)
@@ -157,16 +156,6 @@ func (b *builder) hooks(setup hookSetup) {
 
 func (b *builder) wantsExperimentalCuts() bool {
 	return b.isLayout || (b.data.Spec != nil && b.data.Spec.ExperimentalCuts)
-}
-
-// refuseEarlierOverride stops at a template that would name an event twice, and so hide a hook.
-func (b *builder) refuseEarlierOverride(template string) {
-	if b.isLayout || b.err != nil || !b.overrides(template) {
-		return
-	}
-	if text, _ := fs.ReadFile(b.options.Templates, template); !strings.Contains(string(text), ".Uncapped") {
-		b.err = fmt.Errorf("your template %s is older than experimentalCuts; eject it again, or delete it", template)
-	}
 }
 
 // ourCommand matches a command that runs one of the named scripts and does nothing else.

@@ -14,7 +14,7 @@ func TestAHostMayHaveOtherEventsUnitsAndEntries(t *testing.T) {
 	b := &builder{data: data{Header: header, Host: "other", Constant: "null"}}
 	b.hooks(hookSetup{
 		config: Artifact{Name: "other/hooks", Kind: File, Path: "hooks.json"}, template: "flat.json.tmpl", timeoutUnit: time.Millisecond,
-		dir: ".other", bindings: []binding{{stopHook, "agentStop", ""}}, scriptWords: func(script string) string { return script },
+		dir: ".other", adapter: codexAdapter, bindings: []binding{{stopHook, "agentStop", ""}}, scriptWords: func(script string) string { return script },
 	})
 	artifacts, err := b.render(overlay{own})
 	if err != nil {
@@ -31,7 +31,7 @@ func TestOneScriptServesEveryEventAndTheServer(t *testing.T) {
 		b := &builder{data: data{Header: header, Host: "other", Constant: "null", Shared: shared}}
 		b.hooks(hookSetup{
 			config: Artifact{Name: "other/hooks", Kind: Hooks, Path: "hooks.json"}, template: "shared/hooks.json.tmpl", timeoutUnit: time.Second,
-			dir: ".other", oneScript: "surface/hook/once.js:once", scriptWords: func(script string) string { return script },
+			dir: ".other", adapter: geminiAdapter, oneScript: true, scriptWords: func(script string) string { return script },
 			bindings: []binding{{postToolHook, "After", ""}, {postToolHook, "Failed", ""}},
 		})
 		artifacts, err := b.render(templates.FS())

@@ -38,9 +38,8 @@ type Host struct {
 	// ServerFiles are set if it reads a project's MCP servers from only the first of them that exists.
 	ServerFiles []string
 
-	// runtimeEntries are the entry points of its own scripts, beside the hooks and the server.
-	runtimeEntries []string
-	plan           func(*builder)
+	runtime hostRuntime
+	plan    func(*builder)
 	// planMachine is nil for a host that needs nothing on the machine.
 	planMachine func(b *builder, folder string)
 }

@@ -20,9 +20,13 @@ var commonChunks = []link.Chunk{
 	{File: "hooks.cjs", Entries: []string{
 		"surface/hook/run.js:runHook", "surface/hook/once.js:once", "state/project.js:readCompiledSpec",
 		promptHook.Handler, sessionStartHook.Handler, preCompactHook.Handler, preToolHook.Handler,
+		// The adapters need these, and would otherwise repeat them or make every hook load the files that follow.
+		"usage/rows.js:pathsUnder", "usage/rows.js:transcriptsUnder", "usage/tokens.js:splitInput",
+		"surface/hook/payload.js:readCommonEvent", "surface/hook/payload.js:contextOutput",
+		"surface/mcp/stamp.js:stampOf", "surface/mcp/stamp.js:stampedCaller", "surface/mcp/stamp.js:STAMP_ARGUMENTS",
 	}},
 	{File: "patch.cjs", Entries: []string{postToolHook.Handler, "surface/hook/apply.js:saveClosingPatch", "surface/hook/after-compaction.js:guideForResult"}},
-	{File: "usage.cjs", Entries: []string{stopHook.Handler, sessionEndHook.Handler, "usage/tokens.js:splitInput"}},
+	{File: "usage.cjs", Entries: []string{stopHook.Handler, sessionEndHook.Handler}},
 	{File: "server.cjs", Entries: []string{"surface/mcp/server.js:serveMcp"}},
 	{File: "bounded.cjs", Entries: []string{
 		"surface/plugin/commands.js:runSessionCommand", "cuts/steps.js:takePrompt", "cuts/steps.js:checkCall", "cuts/steps.js:reviewHistory",
@@ -35,13 +39,39 @@ var commonChunks = []link.Chunk{
 	}},
 }
 
+// hostRuntime is what a host's stubs load from runtimeDir.
+type hostRuntime struct {
+	// lastChunk is the last of commonChunks that they load. It loads the ones before it.
+	lastChunk string
+	// constants is true if the host has /skill-state, which needs the built-in specs.
+	constants bool
+	// adapter gets a file of its own, where a hook would otherwise load the entries' code for nothing.
+	adapter string
+	// entries are the entry points of the host's own code.
+	entries []string
+}
+
+// ownChunks are the files that only one host loads.
+func (h Host) ownChunks() (chunks []link.Chunk) {
+	if h.runtime.adapter != "" {
+		chunks = append(chunks, link.Chunk{File: h.Name + "-adapter.cjs", Entries: []string{h.runtime.adapter}, Leaf: true})
+	}
+	if h.runtime.entries != nil {
+		chunks = append(chunks, link.Chunk{File: h.Name + ".cjs", Entries: h.runtime.entries, Leaf: true})
+	}
+	return chunks
+}
+
+// chunksThrough gives commonChunks up to and including one.
+func chunksThrough(file string) []link.Chunk {
+	return commonChunks[:1+slices.IndexFunc(commonChunks, func(chunk link.Chunk) bool { return chunk.File == file })]
+}
+
 // allChunks includes every host's own, so that no file depends on which hosts are wired.
 func allChunks() []link.Chunk {
 	chunks := slices.Clone(commonChunks)
 	for _, host := range Hosts() {
-		if host.runtimeEntries != nil {
-			chunks = append(chunks, link.Chunk{File: host.Name + ".cjs", Entries: host.runtimeEntries, Leaf: true})
-		}
+		chunks = append(chunks, host.ownChunks()...)
 	}
 	return append(chunks, packChunk)
 }
@@ -56,12 +86,21 @@ func (b *builder) sharedRuntime(host Host) {
 		data.Chunk = file
 		b.add(Artifact{Name: name, Path: runtimeDir + "/" + file}, template, data)
 	}
-	for _, chunk := range commonChunks {
+	if host.ExperimentalCuts && !b.wantsExperimentalCuts() {
+		host.runtime.lastChunk, host.runtime.entries = "server.cjs", nil
+	}
+	common := chunksThrough(host.runtime.lastChunk)
+	if b.isLayout {
+		common = commonChunks // A host that is no longer wired may have left any of them.
+	}
+	for _, chunk := range common {
 		add("runtime/"+strings.TrimSuffix(chunk.File, ".cjs"), chunk.File, "shared/runtime.cjs.tmpl")
 	}
-	add("runtime/constants", "constants.cjs", "shared/constants.cjs.tmpl")
-	if host.runtimeEntries != nil && (!host.ExperimentalCuts || b.wantsExperimentalCuts()) {
-		add(host.Name+"/runtime", host.Name+".cjs", "shared/runtime.cjs.tmpl")
+	if host.runtime.constants || b.isLayout {
+		add("runtime/constants", "constants.cjs", "shared/constants.cjs.tmpl")
+	}
+	for _, chunk := range host.ownChunks() {
+		add(host.Name+"/runtime"+strings.TrimSuffix(strings.TrimPrefix(chunk.File, host.Name), ".cjs"), chunk.File, "shared/runtime.cjs.tmpl")
 	}
 	b.markGenerated("runtime/attributes", runtimeDir, "*.cjs")
 	b.markUnformatted("runtime/prettierrc", runtimeDir)

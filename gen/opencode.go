@@ -17,7 +17,7 @@ func opencode() Host {
 		SkillFolders: opencodeSkillFolders(), NeedsFrontMatter: true,
 		// OpenCode 1 has none, so the plugin sets it there.
 		SessionVariable: "OPENCODE_SESSION_ID",
-		runtimeEntries:  []string{"hosts/opencode/plugin.js:opencodePlugin"},
+		runtime:         hostRuntime{lastChunk: "plugin.cjs", constants: true, entries: []string{"hosts/opencode/plugin.js:opencodePlugin"}},
 		plan:            planOpencode,
 	}
 }
@@ -38,6 +38,8 @@ func planOpencode(b *builder) {
 	b.markGenerated("opencode/attributes", ".opencode/plugins")
 }
 
+const opencodeMCPAdapter = "hosts/opencode/adapter.js:OPENCODE_MCP"
+
 func opencodeMCP() Host {
 	return Host{
 		Name:         "opencode-mcp",
@@ -46,7 +48,8 @@ func opencodeMCP() Host {
 		OptIn:        true,
 		NextSteps:    []string{"Restart OpenCode. Without the plugin nothing is injected: the model reads the state with skillstate_state_get."},
 		SkillFolders: opencodeSkillFolders(), NeedsFrontMatter: true,
-		plan: planOpencodeMCP,
+		runtime: hostRuntime{lastChunk: "server.cjs", adapter: opencodeMCPAdapter},
+		plan:    planOpencodeMCP,
 	}
 }
 
@@ -54,7 +57,7 @@ func planOpencodeMCP(b *builder) {
 	retireFromOpencode(b, formerPlugin, "plugin")
 	retireFromOpencode(b, formerPlugin, "plugins")
 	dir := b.scriptDir(".opencode/skillstate")
-	b.server("", dir, "opencode-mcp/config.json.tmpl", Artifact{
+	b.server(opencodeMCPAdapter, "", dir, "opencode-mcp/config.json.tmpl", Artifact{
 		Name: "opencode-mcp/config", Kind: Member, Path: "opencode.json", PreferredPath: "opencode.jsonc",
 		Key: []string{"mcp", "skillstate"}, PreferredKey: []string{"mcp", "servers", "skillstate"},
 		Record: map[string]string{"format": "opencode-json"},

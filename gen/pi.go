@@ -9,8 +9,8 @@ func pi() Host {
 		Cuts:            true,
 		NextSteps:       []string{"Start Pi at the project's root, and trust the folder; with --print, pass --approve."},
 		SkillFolders:    []string{".agents/skills", ".pi/skills"}, NeedsFrontMatter: true,
-		runtimeEntries: []string{"hosts/pi/extension.js:piExtension"},
-		plan:           planPi,
+		runtime: hostRuntime{lastChunk: "plugin.cjs", constants: true, entries: []string{"hosts/pi/extension.js:piExtension"}},
+		plan:    planPi,
 	}
 }
 

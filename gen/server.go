@@ -7,10 +7,10 @@ import (
 
 // server adds the MCP server, and the config entry that starts it. base is what
 // dir is relative to, if that is not the project.
-func (b *builder) server(base, dir, template string, entry Artifact) {
+func (b *builder) server(adapter, base, dir, template string, entry Artifact) {
 	script := path.Join(dir, serverRole+".cjs")
 	data := b.data
-	data.ServerArgs = nodeArgs(base, script)
+	data.Adapter, data.ServerArgs = adapter, nodeArgs(base, script)
 	b.script(Artifact{Name: data.Host + "/" + serverRole, Path: script}, "shared/mcp-server.cjs.tmpl", data)
 	b.serverEntry(script, template, entry, data)
 }

@@ -180,6 +180,14 @@ func TestAReviewerReadsEachDeclarationOnce(t *testing.T) {
 	declaration := regexp.MustCompile(`(?m)^(?:async )?(?:function\*?|const) (\w+)\b`)
 	lines, reviewed := map[string]int{}, map[string]string{}
 	all := snapshots(t)
+	inAdapters := map[string]bool{}
+	for path, content := range all {
+		if strings.HasSuffix(path, "-adapter.cjs") {
+			for _, match := range declaration.FindAllSubmatch(content, -1) {
+				inAdapters[string(match[1])] = true
+			}
+		}
+	}
 	cmd := exec.Command("git", "check-attr", "--stdin", "linguist-generated")
 	cmd.Dir, cmd.Stdin = "testdata", strings.NewReader(filepath.ToSlash(strings.Join(slices.Collect(maps.Keys(all)), "\n")))
 	for line := range strings.Lines(string(must(cmd.Output()))) {
@@ -196,7 +204,8 @@ func TestAReviewerReadsEachDeclarationOnce(t *testing.T) {
 		for _, match := range declaration.FindAllStringSubmatch(content, -1) {
 			if name := match[1]; mark == "unspecified" && !strings.Contains(content, "const "+name+" = require(") {
 				// Claude Code's plugin module cannot load the runtime, and repeats the little that it needs of it.
-				if reviewed[name] != "" && !strings.Contains(path+reviewed[name], "register.js") {
+				// A host's other files repeat what they use of its adapter.
+				if reviewed[name] != "" && !strings.Contains(path+reviewed[name], "register.js") && !inAdapters[name] {
 					t.Errorf("%s is in %s and in %s", name, reviewed[name], path)
 				}
 				reviewed[name] = path

@@ -2,7 +2,6 @@ package golden
 
 import (
 	"encoding/json"
-	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -32,32 +31,22 @@ func TestADomainFileCompilesAlikeInBothLanguages(t *testing.T) {
 		p.write("domains/d.json", source)
 		contains(t, p.bridge(object{"operation": "command", "line": "start ./domains/d.json"}), "Started ")
 		inGo := must(must(specs.Parse("d", []byte(source))).Compiled())
-		same(t, ojson.Canonical(must(ojson.Parse([]byte(p.read(".skillstate/domain.json"))))), ojson.Canonical(must(ojson.Parse(inGo))))
+		want := must(ojson.ParseObject(inGo))
+		want.Delete("compiled")
+		same(t, ojson.Canonical(must(ojson.Parse([]byte(p.read(".skillstate/domain.json"))))), ojson.Canonical(want))
 		same(t, string(must(must(specs.Parse("d", inGo)).Compiled())), string(inGo))
 	}
 }
 
-func TestFieldsAreDescribedAlikeInBothLanguages(t *testing.T) {
+func TestADomainThatInitHasNotSeenIsShownByItsSchema(t *testing.T) {
 	t.Parallel()
-	js, d, compared := startTwin(t), dice{rand.New(rand.NewPCG(7, 8))}, 0
-	for range 300 {
-		fields := ojson.NewObject("a", d.schema(3), "b", d.schema(2), d.key(), d.schema(2))
-		schema := ojson.NewObject("type", "object", "properties", fields, "allOf", []any{ojson.NewObject("properties", d.members(func() any { return d.schema(1) }))})
-		spec, err := specs.Parse("spec", []byte(specWith(ojson.Compact(schema), `"protectedFields":["b"]`)))
-		if err != nil {
-			continue
-		}
-		compared++
-		text := must(spec.Compiled())
-		inGo := ojson.As[*ojson.Object](must(ojson.ParseObject(text)), "compiled")
-		inGo.Delete("generation")
-		if inJS := js.ask(object{"spec": json.RawMessage(text)}); inJS != ojson.Compact(inGo) {
-			t.Fatalf("schema %s\nGo %s\nJS %s", spec.Schema, ojson.Compact(inGo), inJS)
-		}
-	}
-	if compared < 200 {
-		t.Errorf("only %d schemas were compared", compared)
-	}
+	p := newProject(t, notes)
+	const schema = `{"type":"object","properties":{"plan":{"type":"array","description":"THE STEPS","x-rewritten":true,"x-renamed-from":"steps"}}}`
+	p.write("domains/d.json", `{"name":"d","instructions":"i","initialState":{},"schema":`+schema+`}`)
+	contains(t, p.bridge(object{"operation": "command", "line": "start d"}), "Started d")
+	p.write(stateFile, `{"version":1,"state":{"steps":["a"]}}`)
+	contains(t, p.hook("session-start-compact", object{}).context(), `{"plan":["a"]}`, "State fields, as a JSON Schema: "+schema)
+	same(t, p.hook("post-tool-use", echo(`{"plan":["b"]}`)).context(), "State patch accepted as revision 3: updated plan.")
 }
 
 func TestTheSkillAndTheHookDescribeAFieldAlike(t *testing.T) {

@@ -1,15 +1,21 @@
 package golden
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/skillstate/skillstate/gen"
 	"github.com/skillstate/skillstate/merge"
+	"github.com/skillstate/skillstate/specs"
+	"github.com/skillstate/skillstate/templates"
 )
 
 var sharedNotes = strings.Replace(notes, "{", `{"scripts":"shared",`, 1)
@@ -45,15 +51,73 @@ func TestAStubWithoutItsRuntimeSaysSoOnce(t *testing.T) {
 	}
 }
 
-func TestTheReleasesTemplatesStillWork(t *testing.T) {
+func TestASharedRuntimeHasJustTheFilesThatItsHostLoads(t *testing.T) {
 	t.Parallel()
-	withoutParts := t.TempDir()
-	check(os.CopyFS(withoutParts, os.DirFS(filepath.Join(released(), "templates"))))
-	check(os.RemoveAll(filepath.Join(withoutParts, "js")))
-	for _, spec := range []string{notes, sharedNotes} {
-		p, options := newProject(t, spec), gen.Options{Templates: os.DirFS(withoutParts)}
-		check(must(merge.Install(merge.Request{Root: p.root, Artifacts: must(gen.Render(p.spec, options))})).Apply())
-		contains(t, p.read(".claude/hooks/skillstate/stop.cjs"), "const SPEC = ")
+	required := regexp.MustCompile(`require\("[^"]*?([\w-]+\.cjs)"\)`)
+	for _, host := range gen.Hosts() {
+		for _, cuts := range []bool{false, true} {
+			spec := must(specs.Parse("spec", []byte(sharedNotes)))
+			spec.ExperimentalCuts = cuts
+			var written, loaded []string
+			for _, a := range must(gen.Render(spec, gen.Options{Hosts: []string{host.Name}})) {
+				if path.Dir(a.Path) == ".agents/skillstate" && path.Ext(a.Path) == ".cjs" {
+					written = append(written, path.Base(a.Path))
+				}
+				for _, match := range required.FindAllSubmatch(a.Content, -1) {
+					loaded = append(loaded, string(match[1]))
+				}
+			}
+			slices.Sort(written)
+			slices.Sort(loaded)
+			if loaded = slices.Compact(loaded); len(written) == 0 || !slices.Equal(written, loaded) {
+				t.Errorf("%s, with experimentalCuts %v, gets %v and loads %v", host.Name, cuts, written, loaded)
+			}
+		}
+	}
+}
+
+// ejected is a folder of overrides with one file of the earlier release's.
+func ejected(name string) gen.Options {
+	return gen.Options{Templates: fstest.MapFS{name: {Data: must(os.ReadFile(filepath.Join(released(), "templates", name)))}}}
+}
+
+func TestAReleasesScriptTemplateIsRefusedByFileAndLine(t *testing.T) {
+	t.Parallel()
+	spec := must(specs.Parse("spec", []byte(notes)))
+	for _, name := range []string{"shared/hook.cjs.tmpl", "shared/mcp-server.cjs.tmpl", "claude/bridge.cjs.tmpl", "claude/plugin.js.tmpl", "opencode/plugin.js.tmpl"} {
+		_, err := gen.Render(spec, ejected(name))
+		if !regexp.MustCompile(regexp.QuoteMeta(name) + `:\d+.*js/\S+\.js`).MatchString(fmt.Sprint(err)) {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+func TestAReleasesSkillTemplateStillWorks(t *testing.T) {
+	t.Parallel()
+	p, options := newProject(t, notes), ejected("shared/skill.md.tmpl")
+	template := options.Templates.(fstest.MapFS)["shared/skill.md.tmpl"]
+	template.Data = append(template.Data, "\nMY OWN LINE\n"...)
+	check(must(merge.Install(merge.Request{Root: p.root, Artifacts: must(gen.Render(p.spec, options))})).Apply())
+	contains(t, p.read(".claude/skills/skillstate/SKILL.md"), "THE PROCEDURE", "MY OWN LINE")
+}
+
+// A part that has kept its name may still fit the present ones. Any other is refused.
+func TestAReleasesPartWorksOrIsRefusedByFileAndLine(t *testing.T) {
+	t.Parallel()
+	parts := os.DirFS(filepath.Join(released(), "templates"))
+	for _, name := range append(must(fs.Glob(parts, "js/*.js")), must(fs.Glob(parts, "js/*/*.js"))...) {
+		artifacts, err := gen.Render(must(specs.Parse("spec", []byte(notes))), ejected(name))
+		if err != nil {
+			if !regexp.MustCompile(`js/\S+\.js:\d+: `).MatchString(err.Error()) || !strings.Contains(err.Error(), name) {
+				t.Errorf("%s: %v", name, err)
+			}
+			continue
+		}
+		if _, err := fs.Stat(templates.FS(), name); err != nil {
+			t.Errorf("%s is passed over in silence", name)
+		}
+		p := newProject(t, notes)
+		check(must(merge.Install(merge.Request{Root: p.root, Artifacts: artifacts})).Apply())
 		p.patchOnEverySurface()
 	}
 }
@@ -65,26 +129,4 @@ func (p *project) patchOnEverySurface() {
 	p.bridge(object{"operation": "update", "args": object{"patch": appending("bridge")}})
 	request := p.play(say("/skill-state start", "go"), working(14), say(appending("opencode")))
 	contains(p.t, request, aFrame, `[\"claude\",\"codex\",\"server\",\"bridge\",\"opencode\"]`)
-}
-
-// One part of the release beside the present ones works, or is refused with its name.
-func TestOnePartOfTheReleaseIsNeverPassedOverOrMisjoined(t *testing.T) {
-	t.Parallel()
-	parts := os.DirFS(filepath.Join(released(), "templates"))
-	for _, name := range append(must(fs.Glob(parts, "js/*.js")), must(fs.Glob(parts, "js/*/*.js"))...) {
-		own := t.TempDir()
-		check(os.MkdirAll(filepath.Join(own, filepath.Dir(name)), 0o777))
-		check(os.WriteFile(filepath.Join(own, name), must(fs.ReadFile(parts, name)), 0o666))
-		p := newProject(t, notes)
-		artifacts, err := gen.Render(p.spec, gen.Options{Templates: os.DirFS(own)})
-		if err != nil {
-			contains(t, err.Error(), filepath.Base(name))
-			continue
-		}
-		if slices.Contains([]string{"js/claude/plugin.js", "js/bounded/gate.js"}, name) { // No trial here would show their faults.
-			t.Errorf("%s is taken, although what it is given has changed", name)
-		}
-		check(must(merge.Install(merge.Request{Root: p.root, Artifacts: artifacts})).Apply())
-		p.patchOnEverySurface()
-	}
 }

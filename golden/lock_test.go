@@ -36,22 +36,12 @@ var released = sync.OnceValue(func() string {
 
 func TestAWriterThatLostItsLockCannotCommit(t *testing.T) {
 	patch := func(item string) string { return `{"progress":{"$append":["` + item + `"]}}` }
-	byHook := func(script func(*project) string) func(*project, string) bool {
-		return func(p *project, item string) bool {
-			cmd := p.command("node", script(p))
+	writers := map[string]func(p *project, item string) (acknowledged bool){
+		"JavaScript": func(p *project, item string) bool {
+			cmd := p.command("node", p.path(".claude/hooks/skillstate/post-tool-use.cjs"))
 			cmd.Stdin = strings.NewReader(`{"tool_response":` + block(patch(item)) + `}`)
 			return strings.Contains(string(p.run(cmd)), "accepted as revision")
-		}
-	}
-	const script = ".claude/hooks/skillstate/post-tool-use.cjs"
-	writers := map[string]func(p *project, item string) (acknowledged bool){
-		"JavaScript": byHook(func(p *project) string { return p.path(script) }),
-		"released": byHook(func(p *project) string {
-			old := string(must(os.ReadFile(filepath.Join(released(), "project", script))))
-			spec := strings.LastIndex(old, "\nconst SPEC = ")
-			p.write("released.cjs", old[:spec]+"\nconst SPEC = "+string(must(p.spec.Compiled()))+old[strings.LastIndex(old, "\nrunHook("):])
-			return "released.cjs"
-		}),
+		},
 		"Go": func(p *project, item string) bool {
 			_, err := p.store("").Patch([]byte(patch(item)), "test")
 			return err == nil
@@ -59,19 +49,15 @@ func TestAWriterThatLostItsLockCannotCommit(t *testing.T) {
 	}
 	for first, stalls := range writers {
 		for second, overtakes := range writers {
-			if first == "released" && second == "released" {
-				continue
-			}
 			t.Run(first+" overtaken by "+second, func(t *testing.T) {
 				p := newProject(t, builtin("generic-procedure"))
 				p.patch(patch("before"))
-				// Go stalls after it has checked its lock: by then it has backdated its temporary file.
+				// Go stalls after it has checked its lock, when only the rename of its temporary file is left.
 				disk.BeforeChange = func() {
-					for _, temp := range must(filepath.Glob(filepath.Join(globQuote(p.root), stateFile+".tmp.*"))) {
-						if info, err := os.Stat(temp); err == nil && time.Since(info.ModTime()) > time.Minute && !p.has("stalled") {
-							p.write("stalled", "")
-							p.await("go on")
-						}
+					temps := must(filepath.Glob(filepath.Join(globQuote(p.root), stateFile+".tmp.*")))
+					if len(temps) > 0 && first == "Go" && !p.has("stalled") {
+						p.write("stalled", "")
+						p.await("go on")
 					}
 				}
 				defer func() { disk.BeforeChange = func() {} }()

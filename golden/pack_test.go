@@ -12,7 +12,6 @@ import (
 	"testing"
 
 	"github.com/skillstate/skillstate/gen"
-	"github.com/skillstate/skillstate/golden/compat"
 	"github.com/skillstate/skillstate/runtime/state"
 	"github.com/skillstate/skillstate/runtime/task"
 	"github.com/skillstate/skillstate/specs"
@@ -149,20 +148,6 @@ func TestAPackTakesNoOtherSkillsID(t *testing.T) {
 	p.expand(installedPack(t, "a-b", "c"), "a-b:c")
 	contains(t, p.expand(installedPack(t, "a", "b-c"), "a:b-c").context(), `a:b-c keeps no state here, since another skill has the id "a-b-c"`)
 	contains(t, p.read(".skillstate/packed/a-b-c.json"), `"pack":"a-b"`)
-}
-
-func TestBesideTheReleasesFilesAPackOnlyAsksForAnUpgrade(t *testing.T) {
-	t.Parallel()
-	dir, pack := must(filepath.EvalSymlinks(t.TempDir())), installedPack(t, "acme", "review")
-	check(compat.BeforeTasks.Unpack(dir))
-	p := &project{t: t, root: filepath.Join(dir, "project"), home: filepath.Join(dir, "home")}
-	before := p.read(stateFile)
-	contains(t, string(p.expand(pack, "acme:review")), `"systemMessage":"skillstate: acme:review keeps no state here`, "`skillstate init` updates them")
-	same(t, string(p.packHook(pack, "PostToolUse", echo(`{"count":9}`))), "{}")
-	same(t, p.read(stateFile), before)
-	if p.has(".skillstate/packed") {
-		t.Error("the pack has noted its skills")
-	}
 }
 
 func BenchmarkAPacksIdleHook(b *testing.B) {

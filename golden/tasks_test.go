@@ -1,11 +1,9 @@
 package golden
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -223,23 +221,6 @@ func TestAForkWithNoTranscriptIsShownMainAfterItsFirstTurn(t *testing.T) {
 	same(t, fork.prompt("go on"), "")
 	p.hook("stop", object{"session_id": "f", "hook_event_name": "Stop"})
 	contains(t, fork.prompt("go on"), `{"goal":"","log":[],"n":0}`, "- x")
-}
-
-func TestAnEarlierMachineInstallCannotWriteTheWrongTask(t *testing.T) {
-	t.Parallel()
-	p := newProject(t, exclusive)
-	const dir = "../../home/.codex/hooks/skillstate/"
-	check(os.CopyFS(p.path(dir), os.DirFS(filepath.Join(released(), "home/.codex/hooks/skillstate"))))
-	p.open("s1").save(`{"task":"x","patch":{"goal":"x"}}`)
-	payload := must(json.Marshal(echo(`{"n":1}`)))
-	earlier := p.command("node", p.path(dir+"post-tool-use.cjs"))
-	earlier.Stdin = bytes.NewReader(payload)
-	contains(t, string(p.run(earlier)), "claims.json")
-	p.run(p.hookCommand(".codex/hooks.json", "post-tool-use", payload))
-	same(t, p.state(), `{"goal":"","log":[],"n":0}`)
-	contains(t, p.read(".skillstate/tasks/x/skillstate.json"), `"n": 1`)
-	prompted := p.run(p.hookCommand(".codex/hooks.json", "user-prompt-submit", []byte(`{"session_id":"s1","prompt":"go"}`)))
-	contains(t, string(prompted), "run `skillstate install`")
 }
 
 func TestAClosingBlockFinishesASecondTaskInOneTurn(t *testing.T) {

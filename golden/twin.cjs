@@ -5,7 +5,7 @@ const readline = require("node:readline");
 const source = fs.readFileSync(process.argv[2], "utf8").replace(/^serveMcp\(.*$/m, "");
 const script = new Function(
   "require",
-  `${source}; return { describeFields, findExample, validate, judgePatch, unwrapPatch, parseExact, resolveStore };`,
+  `${source}; return { validate, judgePatch, unwrapPatch, parseExact, resolveStore };`,
 )(require);
 
 function resolve({ Dir, Env, Session, SubAgent, Task, Agent }) {
@@ -25,8 +25,6 @@ function resolve({ Dir, Env, Session, SubAgent, Task, Agent }) {
 readline.createInterface({ input: process.stdin }).on("line", (line) => {
   const { schema, value, spec, state, patch, call } = JSON.parse(line);
   if (call) return console.log(JSON.stringify(resolve(call)));
-  if (patch === undefined && spec)
-    return console.log(JSON.stringify({ fields: script.describeFields(spec), example: script.findExample(spec) }));
   if (spec === undefined) return console.log(script.validate(schema, value).length === 0);
   console.log(JSON.stringify(script.judgePatch(spec, state, script.unwrapPatch(script.parseExact(patch)))));
 });

@@ -94,25 +94,6 @@ func TestTheScriptsShareTheStateWithTheCommandLine(t *testing.T) {
 	})
 }
 
-func TestTheReleasesScriptsGoOnWithWhatTheNewScriptsWrote(t *testing.T) {
-	f := unpacked(t, BeforeTasks)
-	released := f.files("project")
-	f.upgrade()
-	f.hook(claudeHooks, "stop", replyAppending("claude-1", "new-hook"))
-	f.opencode(appending("new-plugin"))
-
-	// A checkout of an older branch brings back all but the state folder, which git ignores.
-	for name, content := range released {
-		if !strings.HasPrefix(name, ".skillstate/") {
-			check(os.WriteFile(f.path("project/"+name), []byte(content), 0o666))
-		}
-	}
-	f.contains(f.hook(claudeHooks, "user-prompt-submit", prompt("claude-1")), "new-hook", "new-plugin")
-	f.has(f.connect()("state.patch", `{"patch":`+appending("old-server")+`}`), `{"revision":8}`)
-	f.contains(f.opencode(appending("old-plugin")), "THE OBJECTIVE")
-	f.has(f.cli("state", "show"), stateWith("new-hook", "new-plugin", "old-server", "old-plugin"))
-}
-
 func TestTheBoundedRunGoesOn(t *testing.T) {
 	beforeAndAfterTheUpgrade(t, BeforeTasks, func(f fixture) {
 		request := f.opencode()

@@ -93,3 +93,13 @@ func TestAnUpgradeTakesCodexsSwitchOutOfTheSharedConfig(t *testing.T) {
 		t.Errorf("the config is now\n%s", got)
 	}
 }
+
+func TestTwoCopiesOfAHookActOnceWhereClaimsAreInAFolder(t *testing.T) {
+	f := unpacked(t, WithTasks)
+	f.upgrade()
+	call := object{"session_id": "new", "tool_response": `{"state_patch":` + appending("once") + `,"task":"claimed"}`}
+	f.hook(codexHooks, "post-tool-use", call)
+	f.contains(f.read("project/.skillstate/claims.json/claims.json"), "post-tool-use.cjs")
+	f.hook(machineHooks, "post-tool-use", call)
+	f.has(f.cli("state", "show", "--task", "claimed"), `{"log":["once"]}`)
+}

@@ -64,8 +64,6 @@ func replace(root *os.Root, name string, content []byte, o Options) error {
 	temp := tempName(cmp.Or(o.Lock.Name, name))
 	err := create(root, temp, content, o)
 	if err == nil && o.Lock.Confirm != nil {
-		// Earlier releases delete only old temporary files when they take a lock away.
-		_ = root.Chtimes(temp, time.Time{}, time.Now().Add(-time.Hour))
 		err = o.Lock.Confirm()
 	}
 	if err == nil && o.New {
@@ -76,9 +74,6 @@ func replace(root *os.Root, name string, content []byte, o Options) error {
 	}
 	if err == nil {
 		err = retryWhileBusy(func() error { return root.Rename(temp, name) })
-	}
-	if err == nil && o.Lock.Confirm != nil {
-		_ = root.Chtimes(name, time.Time{}, time.Now())
 	}
 	if err != nil || o.New { // Renaming a file onto its own hard link leaves both.
 		_ = remove(root, temp)

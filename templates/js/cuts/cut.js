@@ -1,5 +1,5 @@
 import { bookAskedPatch, bookCut, bookDenial, bookNote, bookRequests, newLedger } from "./ledger.js";
-import { giveWay, isStrict, ruleOf, sizeOf } from "./rules.js";
+import { isStrict, pauseAsking, ruleOf, sizeOf } from "./rules.js";
 
 /** Earlier steps are kept only while all that is kept stays under this. */
 const SMALL_STEPS_CHARS = 3000;
@@ -35,7 +35,7 @@ export function notePatch(bounding, patchChars) {
  * Brings a session's bounding up to date with history. It catches up on any number of steps.
  * @type {(spec: Spec, costs: HostCosts, bounding: Bounding, entries: Entry[]) => Accounts}
  */
-function observe(spec, costs, bounding, entries) {
+function catchUpWithHistory(spec, costs, bounding, entries) {
   const { undo } = bounding;
   bounding.undo = undefined;
   // The host did not make the last cut, so it is due again.
@@ -88,11 +88,11 @@ function windowOf(spec, entries, moment) {
  * @param {Spec} spec
  * @param {HostCosts} costs
  * @param {Bounding} bounding is updated, and with it the gate
- * @param {Sight} sight
+ * @param {HistoryNow} sight
  * @returns {Decision}
  */
 export function decideOnCut(spec, costs, bounding, { entries, moment, note, cold }) {
-  const accounts = observe(spec, costs, bounding, entries);
+  const accounts = catchUpWithHistory(spec, costs, bounding, entries);
   const { ledger } = accounts;
   ledger.cold ||= Boolean(cold);
   const window = windowOf(spec, entries, moment);
@@ -119,7 +119,7 @@ export function decideOnCut(spec, costs, bounding, { entries, moment, note, cold
   if (bounding.asked !== undefined) {
     const ignored = ledger.requests - bounding.asked;
     bounding.overdue = ignored > 0 && Boolean(denies);
-    if (spec.gate !== "checkpoint" && ignored >= NOTE_REQUESTS) giveWay(spec, bounding);
+    if (spec.gate !== "checkpoint" && ignored >= NOTE_REQUESTS) pauseAsking(spec, bounding);
   } else if (asks && moment !== "turn" && bounding.size >= bounding.yieldUntil) {
     bounding.asked = ledger.requests;
     bookNote(accounts, note.length);

@@ -1,6 +1,6 @@
 import { equal, isObject } from "../lib/json.js";
 import { unstorable } from "../state/storable.js";
-import { giveWay, isStrict } from "./rules.js";
+import { isStrict, pauseAsking } from "./rules.js";
 
 const MAX_DENIALS = 3;
 
@@ -41,7 +41,7 @@ function checkpointGate(spec, bounding, call, tools) {
   // Parallel calls are one denial: the model has not read any of them yet.
   if (!bounding.denials.includes(bounding.lastEntry)) bounding.denials.push(bounding.lastEntry);
   if (bounding.denials.length > MAX_DENIALS) {
-    giveWay(spec, bounding);
+    pauseAsking(spec, bounding);
     return undefined;
   }
   return `Denied for now: history is about to be cut. First call ${tools.write} with {"patch": {...}}, saving what you have learned and what comes next. The patch must change something. Then make this call again.`;

@@ -54,7 +54,7 @@ export function bookRequests({ ledger, prices, costs }, entries) {
  * What reading the first entries again has cost, with the coming request.
  * @type {(accounts: Accounts, entries: Entry[], count: number) => number}
  */
-export function rentOf({ ledger, prices }, entries, count) {
+export function costOfRereading({ ledger, prices }, entries, count) {
   let laterSteps = 0;
   let rent = 0;
   for (let i = entries.length - 1; i >= 0; i--) {
@@ -89,7 +89,7 @@ export const priceOfDenial = (accounts, history) =>
  * Whether the session would be within a cap if it paid a price, and ended with the coming request.
  * @type {(accounts: Accounts, history: number, price: number, cap: number) => boolean}
  */
-export function staysUnder({ ledger, prices, costs }, history, price, cap) {
+export function staysUnderCap({ ledger, prices, costs }, history, price, cap) {
   const common = prices.read * (costs.prompt + ledger.cached) + prices.write * (history - ledger.cached);
   return (
     ledger.spent + common + prices.read * ledger.added + price <=

@@ -1,4 +1,12 @@
-import { priceOfAsking, priceOfCut, priceOfDenial, priceOfRequest, rentOf, sentSize, staysUnder } from "./ledger.js";
+import {
+  costOfRereading,
+  priceOfAsking,
+  priceOfCut,
+  priceOfDenial,
+  priceOfRequest,
+  sentSize,
+  staysUnderCap,
+} from "./ledger.js";
 
 /** The most that a session may cost beside the same one uncut, less a margin for what is only estimated. */
 const CAP = 1.04;
@@ -32,9 +40,9 @@ function costRule({ accounts, bounding, entries, keep, noteChars }) {
     const price = priceOfCut(accounts, dropped, frameChars);
     const pays =
       (ledger.cold ? relief(dropped) > costs.resent : isWorthDropping(dropped)) &&
-      rentOf(accounts, entries, keep) >= price;
+      costOfRereading(accounts, entries, keep) >= price;
     const net = price - prices.read * relief(dropped);
-    if (pays && (net <= 0 || staysUnder(accounts, history, net, cap))) return { cuts: true };
+    if (pays && (net <= 0 || staysUnderCap(accounts, history, net, cap))) return { cuts: true };
   }
   const patched = entries.findIndex((entry) => entry.id === bounding.fresh);
   if (patched >= 0 && entries.slice(patched).filter((entry) => entry.kind === "step").length <= PATIENCE_STEPS)
@@ -47,9 +55,9 @@ function costRule({ accounts, bounding, entries, keep, noteChars }) {
   const likely = (ledger.patchesAlone ? ownRequest : 0) + (ledger.neededDenial ? denial : 0);
   // The cap allows for a patch that takes a request of its own, until the model has shown otherwise.
   const worst = price + (ledger.patchesAlone === false ? 0 : ownRequest) - prices.read * relief(history);
-  const pays = isWorthDropping(history) && rentOf(accounts, entries, entries.length) >= price + likely;
-  const denies = staysUnder(accounts, history, Math.max(0, worst) + denial, CAP_WITH_DENIALS);
-  return { asks: pays && (ledger.neededDenial ? denies : staysUnder(accounts, history, worst, cap)), denies };
+  const pays = isWorthDropping(history) && costOfRereading(accounts, entries, entries.length) >= price + likely;
+  const denies = staysUnderCap(accounts, history, Math.max(0, worst) + denial, CAP_WITH_DENIALS);
+  return { asks: pays && (ledger.neededDenial ? denies : staysUnderCap(accounts, history, worst, cap)), denies };
 }
 
 /**
@@ -78,7 +86,7 @@ export const isStrict = (spec) => spec.cutRule !== "cost" && spec.historyBudgetC
  * Leaves a model that will not patch alone for a while.
  * @type {(spec: Spec, bounding: Bounding) => void}
  */
-export function giveWay(spec, bounding) {
+export function pauseAsking(spec, bounding) {
   const yieldUntil = bounding.size + (spec.cutRule === "cost" ? bounding.size : spec.historyBudgetChars);
   Object.assign(bounding, { asked: undefined, overdue: false, denials: [], yieldUntil });
 }

@@ -35,7 +35,7 @@ export function takePrompt({ task, session }, text) {
  * @param {MainAgent} main
  * @param {(bounding: Bounding, state: JsonObject) => T} change
  */
-function withFreshness({ task, store, session }, change) {
+function withNewPatchesNoted({ task, store, session }, change) {
   return withBounding(task, session, (bounding) => {
     for (const revision of [...revisionsSince(store, bounding.seenRevision)].reverse()) {
       if (revision.session === session && revision.patch && changesText(revision.changes))
@@ -53,7 +53,7 @@ function withFreshness({ task, store, session }, change) {
  */
 export function checkCall(main, call) {
   if (!isBounded(main.task, main.session)) return undefined;
-  return withFreshness(main, (bounding) => denialOf(main.task.spec, bounding, call, main.tools));
+  return withNewPatchesNoted(main, (bounding) => denialOf(main.task.spec, bounding, call, main.tools));
 }
 
 /** @type {(main: MainAgent, bounding: Bounding, state: JsonObject, place: {cwd: string, history: string}) => string} */
@@ -83,7 +83,7 @@ export function frameOf({ task, store, session, tools, opening }, bounding, stat
  * @returns {Decision}
  */
 export const reviewHistory = (main, entries, moment, { note = askingText(main.tools.write), cold } = {}) =>
-  withFreshness(main, (bounding, state) => {
+  withNewPatchesNoted(main, (bounding, state) => {
     const { spec, root } = main.task;
     const orders = ordersAfter(bounding.orders, entries);
     // The host's own compaction may drop what replaced or ended an order, and no cut would see it.
@@ -103,7 +103,7 @@ export const reviewHistory = (main, entries, moment, { note = askingText(main.to
  * @param {string} cwd
  */
 export const makeCut = (main, entries, keep, cwd) =>
-  withFreshness(main, (bounding, state) => {
+  withNewPatchesNoted(main, (bounding, state) => {
     const dropped = entries.slice(0, keep);
     // In a fresh clone, the first prompts came before the session was bounded.
     for (const entry of bounding.objective ? [] : dropped) {

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import nodePath from "node:path";
 import { codeOf, pause } from "../lib/files.js";
 import { lstat, pathIn, readRecord } from "./read.js";
-import { pathToWrite, prepare, putFile, removeFile, TEMP_SUFFIX, tempName, unlink } from "./write.js";
+import { pathToWrite, prepareFolder, putFile, removeFile, TEMP_SUFFIX, tempName, unlink } from "./write.js";
 
 /** @typedef {Process & {token: string}} Holder */
 
@@ -102,7 +102,7 @@ function createLock(folder, lock, holder) {
   if (lstat(path)) return false;
   const temp = tempName(path);
   /** @param {string} file */
-  const create = (file) => putFile(file, "wx", prepare(folder), JSON.stringify(holder));
+  const create = (file) => putFile(file, "wx", prepareFolder(folder), JSON.stringify(holder));
   try {
     create(temp);
     try {

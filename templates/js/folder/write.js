@@ -17,7 +17,7 @@ export const tempName = (file) => `${file}.tmp.${process.pid}.${Math.random().to
  * @param {Folder} folder
  * @returns {number} the mode for its files
  */
-export function prepare(folder) {
+export function prepareFolder(folder) {
   if (folder.mode) return folder.mode;
   const file = pathIn(folder, "skillstate.json");
   const state = fs.existsSync(file) ? fs.statSync(file) : undefined;
@@ -51,7 +51,7 @@ function setMode(file, mode) {
  * @param {string} name
  */
 export function pathToWrite(folder, name) {
-  const mode = prepare(folder);
+  const mode = prepareFolder(folder);
   const path = pathIn(folder, name);
   /** @param {string} dir */
   const make = (dir) => {
@@ -108,28 +108,17 @@ export function writeText(folder, name, content, lock, durable) {
   for (let tries = 1; ; tries++) {
     const temp = tempName(lock?.file ?? path);
     try {
-      putFile(temp, "wx", prepare(folder), content, durable);
-      // Earlier releases delete only old temporary files when they take a lock away.
-      if (lock) setAge(temp, 3600);
+      putFile(temp, "wx", prepareFolder(folder), content, durable);
       lock?.confirm();
       retryWhileBusy(() => fs.renameSync(temp, path));
-      if (lock) setAge(path, 0);
       return;
     } catch (error) {
       unlink(temp);
       lock?.confirm();
-      // A waiter may have swept the file away without taking the lock.
+      // An earlier holder that had stalled may have swept the file away.
       if (!lock || codeOf(error) !== "ENOENT" || tries === 5) throw error;
     }
   }
-}
-
-/** @type {(path: string, seconds: number) => void} */
-function setAge(path, seconds) {
-  const time = Date.now() / 1000 - seconds;
-  try {
-    fs.lutimesSync(path, time, time);
-  } catch {} // Some file systems refuse, and a write that has landed must not be reported as failed.
 }
 
 /** @type {(folder: Folder, name: string, value: unknown, lock?: Lock) => void} */
@@ -139,7 +128,7 @@ export const writeRecord = (folder, name, value, lock) => writeText(folder, name
 export function appendText(folder, name, text) {
   const path = pathToWrite(folder, name);
   if (lstat(path)?.isSymbolicLink()) unlink(path);
-  putFile(path, "a", prepare(folder), text);
+  putFile(path, "a", prepareFolder(folder), text);
 }
 
 /**

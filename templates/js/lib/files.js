@@ -7,7 +7,7 @@ export const codeOf = (error) => error?.code;
 export const decodeText = (bytes) => new TextDecoder("utf-8", { fatal: true }).decode(bytes);
 
 /**
- * Reads a file of the project's. What lies in the state folder goes through folder.js.
+ * Reads a file of the project's. What lies in the state folder goes through folder/read.js.
  * @param {string} file
  */
 export const readText = (file) => decodeText(fs.readFileSync(file));
@@ -39,3 +39,6 @@ export const cleanName = (name) =>
     .replace(/[^A-Za-z0-9_-]+/g, "-")
     .replace(/^-+|(?<!-)-+$/g, "")
     .slice(0, 64);
+
+/** Loading node:os would cost every hook more than this is worth. */
+export const homeDir = () => process.env.HOME || process.env.USERPROFILE || "/";

@@ -1,5 +1,5 @@
 /** Escaped, because Node loads a script faster if all of it is ASCII. */
-export const ELLIPSIS = "\u2026";
+const ELLIPSIS = "\u2026";
 
 /**
  * @param {string} text
@@ -31,3 +31,16 @@ export const printable = (text) =>
 
 /** @type {(...parts: (string | false | undefined)[]) => string} */
 export const lines = (...parts) => parts.filter(Boolean).join("\n");
+
+/**
+ * @param {string} text
+ * @param {(text: string) => number} size
+ * @param {number} room
+ */
+export function clip(text, size, room) {
+  if (size(text) <= room) return text;
+  const mark = ` ${ELLIPSIS} (and more)`;
+  let head = text.slice(0, room);
+  while (size(head + mark) > room) head = head.slice(0, Math.floor(head.length * 0.98));
+  return head.toWellFormed() + mark;
+}

@@ -34,7 +34,7 @@ export function followInvocation({ store: { task }, from, invoked, moves }, call
  * Binds the session to the task that it has written, and says so.
  * @type {(target: Target, caller: Caller, outcome: Acceptance & {revision: number}, existed: boolean) => string}
  */
-export function enter({ store: { task, agent }, invoked }, caller, { state, revision }, existed) {
+export function bindAndTell({ store: { task, agent }, invoked }, caller, { state, revision }, existed) {
   const { session } = caller;
   if (!session) return `This call names no session, so give "task": "${task.name}" in each call.`;
   if (caller.agent) return task.skill ? `Your patches go to your own sub-state of task "${task.name}".` : "";
@@ -48,7 +48,7 @@ export function enter({ store: { task, agent }, invoked }, caller, { state, revi
  * Finishes the task that a session has written, and returns it to the one that it came from.
  * @type {(store: Store, caller: Caller, origin: Origin, result: string | undefined) => string}
  */
-export function finish(store, { session }, origin, result) {
+export function finishAndReturn(store, { session }, origin, result) {
   const { keptAs } = finishState(store, { status: "completed", result }, origin);
   if (store.agent) return "This sub-state is finished. The task itself goes on.";
   const finished = `Task "${store.task.name}" is finished${keptAs ? `, and kept as "${keptAs}"` : ""}.`;

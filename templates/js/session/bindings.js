@@ -1,6 +1,5 @@
-import { withLock } from "../folder/lock.js";
-import { fileIn, hasDir } from "../folder/read.js";
-import { pathToWrite, removeFile, writeRecord } from "../folder/write.js";
+import { fileIn } from "../folder/read.js";
+import { writeRecord } from "../folder/write.js";
 import { bindingFile, readBinding } from "./resolve.js";
 
 /**
@@ -23,19 +22,4 @@ export const inheritBinding = (project, session, earlier) =>
  */
 export function bindOnce(project, session, binding) {
   if (!fileIn(project, bindingFile(session))) writeBinding(project, session, binding);
-}
-
-export const CLAIMS = "claims.json";
-
-/**
- * A machine's install from release a9b3781 knows only `main`. It acts on an event after saving its claim in this file,
- * and a folder in the file's place stops it.
- * @param {Project} project
- */
-export function shutOutEarlierHooks(project) {
-  if (!fileIn(project, CLAIMS) && hasDir(project, `${CLAIMS}/`)) return;
-  withLock(project, CLAIMS, () => {
-    if (fileIn(project, CLAIMS)) removeFile(project, CLAIMS);
-    pathToWrite(project, `${CLAIMS}/${CLAIMS}`);
-  });
 }

@@ -5,13 +5,13 @@ import { sweepIdle, writeRecord } from "../folder/write.js";
 import { fingerprint } from "../lib/fingerprint.js";
 import { hasState } from "../state/read.js";
 
-/** @typedef {{exists: boolean, startedAt?: string}} Sighting what a session last saw of the main state */
+/** @typedef {{exists: boolean, startedAt?: string}} StateSeen what a session last saw of the main state */
 
 /**
  * Looks at the main state, and says so if the one that was seen earlier has been deleted.
  * @param {Project} project
- * @param {Sighting | undefined} earlier
- * @returns {{now: Sighting, loss?: string}}
+ * @param {StateSeen | undefined} earlier
+ * @returns {{now: StateSeen, loss?: string}}
  */
 export function lookAtState(project, earlier) {
   const exists = hasState(project);

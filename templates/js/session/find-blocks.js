@@ -4,7 +4,7 @@ import { parseExact } from "../lib/numbers.js";
 /** An attempt at a patch, also after a shell has eaten its quotes. */
 const ATTEMPT = /[{,]\s{0,80}["']?state_patch["']?\s*:/;
 
-export const MALFORMED =
+const MALFORMED =
   'The state patch is not valid JSON, so nothing changed. Send it again as {"state_patch": {...}}, or use the state tool.';
 
 const UNTRUSTED =
@@ -96,12 +96,12 @@ export function isPatchCommand(spec, command) {
  * Takes out what quoting for a shell adds or changes.
  * @param {string} text
  */
-const squeeze = (text) => text.replace(/\\+[ntr]?|[\s'"`]+/g, "");
+const withoutQuoting = (text) => text.replace(/\\+[ntr]?|[\s'"`]+/g, "");
 
 /** @type {(args: JsonObject, typed: string) => boolean} */
 const isTyped = ({ patch: _, ...others }, typed) =>
   Object.entries(others).every(
-    ([name, value]) => !value || typed.includes(squeeze(`${name}:${JSON.stringify(value)}`)),
+    ([name, value]) => !value || typed.includes(withoutQuoting(`${name}:${JSON.stringify(value)}`)),
   );
 
 /**
@@ -116,17 +116,17 @@ export function callsInOutput(spec, command, output) {
   const blocks = findBlocks(output);
   const trusted = isPatchCommand(spec, command);
   if (blocks.length === 0) {
-    const attempted = ATTEMPT.test(output) && (trusted || ATTEMPT.test(squeeze(String(command))));
+    const attempted = ATTEMPT.test(output) && (trusted || ATTEMPT.test(withoutQuoting(String(command))));
     return { calls: [], complaint: attempted ? MALFORMED : undefined };
   }
   if (trusted) return { calls: blocks.map((block) => block.args) };
 
-  const typed = squeeze(String(command));
+  const typed = withoutQuoting(String(command));
   let unspent = typed;
   let complaint;
   const calls = [];
   for (const { args, text } of blocks) {
-    const spellings = [squeeze(text), squeeze(`state_patch:${JSON.stringify(args.patch)}`)];
+    const spellings = [withoutQuoting(text), withoutQuoting(`state_patch:${JSON.stringify(args.patch)}`)];
     const spelling = spellings.find((candidate) => unspent.includes(candidate));
     // The other arguments count only if they were typed too.
     if (spelling) calls.push(spelling === spellings[0] || isTyped(args, typed) ? args : { patch: args.patch });

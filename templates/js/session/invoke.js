@@ -5,7 +5,7 @@ import { lines } from "../lib/text.js";
 import { fieldsText } from "../state/describe.js";
 import { isFinalized, openStore } from "../state/read.js";
 import { MAIN, openTask, openTasks, tasksText } from "../task/open.js";
-import { skillCalled, soundSkill } from "../task/skills.js";
+import { readSkillUnlessDamaged, skillCalled } from "../task/skills.js";
 import { noteSession, readSession } from "./record.js";
 
 const MAX_NAMES = 20;
@@ -51,7 +51,7 @@ export const isAtWorkOn = (task, skill) => task.skill?.id === skill.id && !isFin
  * @type {(project: Project, record: {invoked?: Invocation}) => Skill | undefined}
  */
 export const pendingSkill = (project, { invoked }) =>
-  invoked && !invoked.task ? soundSkill(project, invoked.skill) : undefined;
+  invoked && !invoked.task ? readSkillUnlessDamaged(project, invoked.skill) : undefined;
 
 /**
  * The task that a sub-agent has begun is noted apart from its session's task, which may change while it works.

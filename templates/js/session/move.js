@@ -1,7 +1,7 @@
 import { openStore } from "../state/read.js";
 import { lastRevision } from "../state/revisions.js";
 import { isTaskName } from "../task/open.js";
-import { shutOutEarlierHooks, writeBinding } from "./bindings.js";
+import { writeBinding } from "./bindings.js";
 import { carryBounding } from "./bounding.js";
 import { noteSession, readSession } from "./record.js";
 import { readBinding, resolveStore } from "./resolve.js";
@@ -26,9 +26,8 @@ export function enterTask(to, session, seen) {
   if (binding.task === to.name) return false;
   const from = resolveStore(to, { session }).task;
   const returnTo = [...returnsOf(binding), binding.task].filter(isTaskName).filter((name) => name !== to.name);
-  shutOutEarlierHooks(to);
   writeBinding(to, session, { task: to.name, returnTo: returnTo.slice(-MAX_RETURNS) });
-  if (from.name !== to.name) follow(from, to, session, seen);
+  if (from.name !== to.name) carrySession(from, to, session, seen);
   return from.name !== to.name;
 }
 
@@ -43,7 +42,7 @@ export function leaveTask(from, session) {
   const returnTo = returnsOf(binding).filter((name) => name !== from.name);
   if (binding.task === from.name) writeBinding(from, session, { task: returnTo.pop(), returnTo });
   const to = resolveStore(from, { session }).task;
-  if (binding.task === from.name && to.name !== from.name) follow(from, to, session);
+  if (binding.task === from.name && to.name !== from.name) carrySession(from, to, session);
   return to;
 }
 
@@ -54,7 +53,7 @@ export function leaveTask(from, session) {
  * @param {string} session
  * @param {number} revision
  */
-function follow(from, to, session, revision = lastRevision(openStore(to))) {
+function carrySession(from, to, session, revision = lastRevision(openStore(to))) {
   const store = openStore(to);
   const record = readSession(store, session);
   const turn = { [to.name]: revision, ...record.turn };

@@ -25,7 +25,7 @@ export function objectiveText(task) {
  * A finished state is no longer shown, except to a session that was still at work on it when another finished it.
  * @type {(store: Store, session: string | undefined, meta?: JsonObject) => boolean}
  */
-export const isOverFor = (store, session, meta = readMeta(store)) =>
+export const isFinishedFor = (store, session, meta = readMeta(store)) =>
   isEnding(meta.status) && !(meta.finishedBy && session && meta.writers?.[session]);
 
 /**
@@ -58,7 +58,7 @@ function misfitText(spec, state) {
 }
 
 /** @type {(store: Store, tools: ToolNames, phase: "held" | "over" | "open", guided: boolean) => string[]} */
-function orientation({ task }, { write }, phase, guided) {
+function taskIntroduction({ task }, { write }, phase, guided) {
   const others = openTasks(task).filter((entry) => entry.name !== task.name);
   const own = [
     objectiveText(task) || (task.name === MAIN ? "" : `You are on task "${task.name}".`),
@@ -84,7 +84,7 @@ function orientation({ task }, { write }, phase, guided) {
  */
 export function taskNews(store, caller, earlier, guided, meta = readMeta(store), read) {
   const { task } = store;
-  const state = isOverFor(store, caller.session, meta) ? undefined : (read ?? currentState(store));
+  const state = isFinishedFor(store, caller.session, meta) ? undefined : (read ?? currentState(store));
   const old = earlier?.task === task.name ? earlier : undefined;
   const { session } = caller;
   // The one who came first has no choice to make.
@@ -102,7 +102,7 @@ export function taskNews(store, caller, earlier, guided, meta = readMeta(store),
   const misfit = state && old?.spec !== told.spec ? misfitText(task.spec, state) : "";
   const phase = held ? "held" : state ? "open" : "over";
   const parts = [
-    ...(old?.briefed || store.agent ? [] : orientation(store, caller.tools, phase, guided)),
+    ...(old?.briefed || store.agent ? [] : taskIntroduction(store, caller.tools, phase, guided)),
     held &&
       !old?.held &&
       `Another open session is working on this task, "${task.name}", and the state is its work. ${choiceText(task, caller.tools)}`,

@@ -25,7 +25,7 @@ function piecesOf(value, patch) {
  * @param {string} session
  * @param {string[]} holders
  */
-export function fieldsTakenFrom(store, { before, after, patch }, session, holders) {
+export function overwrittenFields(store, { before, after, patch }, session, holders) {
   const numbers = revisionNumbers(store);
   return Object.keys(patch).filter((field) => {
     const kept = new Set([after, store.task.spec.initialState].flatMap((state) => piecesOf(own(state, field))));

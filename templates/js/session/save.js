@@ -6,13 +6,13 @@ import { lastRevision } from "../state/revisions.js";
 import { applyPatch } from "../state/write.js";
 import { checkWriteArguments, givenArguments } from "../task/arguments.js";
 import { addCheckpoint } from "../task/checkpoints.js";
-import { isKept } from "../task/finish.js";
+import { hasKeptCopy } from "../task/finish.js";
 import { readTask, taskExists } from "../task/open.js";
-import { newRecord, recordTask } from "../task/records.js";
-import { enter, finish, followInvocation, withSkillAdvice } from "./after-save.js";
+import { newRecord, recordTask, reopenTask } from "../task/records.js";
+import { bindAndTell, finishAndReturn, followInvocation, withSkillAdvice } from "./after-save.js";
 import { holdersOf } from "./holds.js";
 import { changedText, choiceText } from "./notices.js";
-import { fieldsTakenFrom } from "./overwrites.js";
+import { overwrittenFields } from "./overwrites.js";
 import { noteSession, readSession, toldSoFar } from "./record.js";
 import { withTarget } from "./target.js";
 
@@ -58,8 +58,8 @@ function saveTo(target, caller, surface, args) {
   if (caller.session && !store.agent)
     noteOwnWrite(store, caller, outcome.revision, notes.length > 0 && surface !== "reply");
   followInvocation(target, caller, Boolean(args.done));
-  if (args.done) notes.push(finish(store, caller, origin, args.done === true ? undefined : args.done));
-  else if (target.moves) notes.push(enter(target, caller, outcome, existed));
+  if (args.done) notes.push(finishAndReturn(store, caller, origin, args.done === true ? undefined : args.done));
+  else if (target.moves) notes.push(bindAndTell(target, caller, outcome, existed));
   return { store, outcome: { ...outcome, notes: notes.filter(Boolean) } };
 }
 
@@ -75,14 +75,15 @@ function taskRules(store, caller, patch, notes) {
   const { task } = store;
   const { session } = caller;
   return {
+    reopen: reopenTask,
     beginsAnew: (meta) =>
-      !store.agent && isKept(readTask(task), meta) && holdersOf(store, undefined, meta).length === 0,
+      !store.agent && hasKeptCopy(readTask(task), meta) && holdersOf(store, undefined, meta).length === 0,
 
     review({ before, after, meta, anew }, lock) {
       const record = session ? readSession(openStore(task), session) : {};
       const holders = store.asked || anew || !session ? [] : holdersOf(store, session, meta);
       const taken =
-        holders.length > 0 ? fieldsTakenFrom(store, { before, after, patch }, String(session), holders) : [];
+        holders.length > 0 ? overwrittenFields(store, { before, after, patch }, String(session), holders) : [];
       if (taken.length > 0 && task.spec.exclusive) {
         const message = `was written by another open session, which is working on task "${task.name}"`;
         const advice = `Nothing was saved. ${choiceText(task, caller.tools)} Either way, send the whole patch again.`;

@@ -2,7 +2,7 @@ import { withLock } from "../folder/lock.js";
 import { openStore } from "../state/read.js";
 import { unusedTask } from "../task/finish.js";
 import { isTaskName, taskExists } from "../task/open.js";
-import { requireSkill, soundSkill } from "../task/skills.js";
+import { readSkillUnlessDamaged, requireSkill } from "../task/skills.js";
 import { begunBySubagent, isAtWorkOn } from "./invoke.js";
 import { readSession } from "./record.js";
 import { resolveStore } from "./resolve.js";
@@ -27,7 +27,7 @@ export function withTarget(project, caller, args, write) {
   const skill = args.skill
     ? requireSkill(project, args.skill)
     : isImplied
-      ? soundSkill(project, invoked.skill)
+      ? readSkillUnlessDamaged(project, invoked.skill)
       : undefined;
   const present = store.task.skill;
   /** @param {Task} begun */

@@ -1,19 +1,25 @@
-import { describeFields } from "./fields.js";
-
 export const HOW_TO_PATCH =
   'Objects merge, null deletes, the rest replaces. Or give a field {"$append":[...] or "a line"}, {"$remove":[...]}, {"$update":[{"where":{},"set":{}}]} or {"$increment":n}.';
 
 /**
- * A spec that an earlier release compiled has no descriptions of its fields.
- * @param {Spec} spec
+ * The fields as Go has described them. A domain that was started before `init` saw it has only its schema.
+ * @type {(spec: Spec) => Field[]}
  */
-const fieldsOf = (spec) => spec.compiled?.fields ?? describeFields(spec);
+export const fieldsOf = ({ compiled, schema }) =>
+  compiled?.fields ??
+  Object.entries(schema?.properties ?? {}).map(([name, field]) => ({
+    name,
+    type: [field.type ?? "any"].flat().join(" or "),
+    renamedFrom: [field["x-renamed-from"] ?? []].flat(),
+    rewritten: field["x-rewritten"] === true,
+  }));
 
 /** @param {Field} field */
 const labelOf = ({ name, type, rules = [] }) => `${name} (${[type, ...rules].join(", ")})`;
 
 /** @param {Spec} spec */
 export function fieldsText(spec) {
+  if (!spec.compiled?.fields) return `State fields, as a JSON Schema: ${JSON.stringify(spec.schema)}`;
   const lines = fieldsOf(spec).map(
     (field) => `- ${labelOf(field)}${field.description ? `: ${field.description}` : ""}`,
   );

@@ -1,5 +1,6 @@
 import { canonical, equal, isObject, own, pathText, typeOf, unmatched } from "../lib/json.js";
 import { isInexactSum } from "../lib/numbers.js";
+import { fieldsOf } from "./describe.js";
 import { isUnsafe, TOO_LARGE } from "./storable.js";
 
 /** @typedef {{protectedFields: string[], rewritten: string[], faults: Fault[], warnings: string[]}} Merging */
@@ -12,8 +13,9 @@ const OPERATORS = ["$append", "$remove", "$update", "$increment"];
  * @param {JsonObject} patch
  * @param {Spec} spec
  */
-export function mergePatch(state, patch, { protectedFields, compiled }) {
-  const rewritten = (compiled?.fields ?? []).flatMap((field) => (field.rewritten ? [field.name] : []));
+export function mergePatch(state, patch, spec) {
+  const { protectedFields } = spec;
+  const rewritten = fieldsOf(spec).flatMap((field) => (field.rewritten ? [field.name] : []));
   /** @type {Merging} */
   const merging = { protectedFields, rewritten, faults: [], warnings: [] };
   return { state: mergeMembers(merging, state, patch, []), faults: merging.faults, warnings: merging.warnings };
@@ -58,8 +60,8 @@ function mergeValue(merging, old, patch, path) {
   // On a list, a key such as $push is a guess at an operator, not data.
   const operates = Object.keys(patch).some((key) => OPERATORS.includes(key) || (Array.isArray(old) && key[0] === "$"));
   if (operates) {
-    const message = misuse(old, patch);
-    if (!message) return operate(merging, old, patch, path);
+    const message = operatorFault(old, patch);
+    if (!message) return applyOperators(merging, old, patch, path);
     merging.faults.push({ path, message });
     return old;
   }
@@ -83,7 +85,7 @@ const isUpdate = (entry) =>
  * @param {unknown} old
  * @param {JsonObject} operation
  */
-function misuse(old, operation) {
+function operatorFault(old, operation) {
   const stranger = Object.keys(operation).find((key) => !OPERATORS.includes(key));
   if (stranger !== undefined)
     return `has ${JSON.stringify(stranger)} where only $append, $remove, $update and $increment may stand`;
@@ -120,7 +122,7 @@ function misuse(old, operation) {
  * @param {JsonObject} operation
  * @param {Path} path
  */
-function operate(merging, old, { $append, $remove = [], $update = [], $increment }, path) {
+function applyOperators(merging, old, { $append, $remove = [], $update = [], $increment }, path) {
   if ($increment !== undefined) return (old ?? 0) + $increment;
   if (appendsText(old, $append)) return [...(old ? [old] : []), ...[$append].flat()].join("\n");
   const unwanted = new Set($remove.map(canonical));

@@ -1,8 +1,6 @@
 import fs from "node:fs";
 import nodePath from "node:path";
-
-/** Loading node:os would cost every hook more than this is worth. */
-export const homeDir = () => process.env.HOME || process.env.USERPROFILE || "/";
+import { homeDir } from "../lib/files.js";
 
 /** @param {string} dir */
 const realDir = (dir) => (fs.existsSync(dir) ? fs.realpathSync.native(dir) : nodePath.resolve(dir));
@@ -42,4 +40,23 @@ export function readCompiledSpec(file) {
   if (!fs.statSync(file).isFile()) throw new Error(`${file} is not a file`);
   const { $comment: _, ...spec } = JSON.parse(fs.readFileSync(file, "utf8").trim());
   return spec;
+}
+
+/**
+ * The project that a script serves. A script of a machine's install has no spec, and takes the project's.
+ * @param {{adapter: ProjectSearch, spec: Spec | null}} script
+ * @param {string} [cwd] the directory that the host names
+ * @returns {Project | undefined} nothing, for such a script outside an initialised project
+ */
+export const projectOf = ({ adapter, spec }, cwd) =>
+  openProject(adapter.projectDir?.() || cwd || process.cwd(), (root) => spec ?? specUnder(root, adapter.specFolders));
+
+/** @type {(root: string, folders?: string[]) => Spec | undefined} */
+function specUnder(root, folders = []) {
+  for (const folder of folders) {
+    try {
+      return readCompiledSpec(`${root}/${folder}/skillstate/spec.json`);
+    } catch {} // No host that reads this folder is wired.
+  }
+  return undefined;
 }

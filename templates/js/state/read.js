@@ -5,6 +5,7 @@ import { cleanName, decodeText } from "../lib/files.js";
 import { isObject, reasonOf } from "../lib/json.js";
 import { replaceInexact } from "../lib/numbers.js";
 import { shorten } from "../lib/text.js";
+import { fieldsOf } from "./describe.js";
 
 /**
  * @param {Task} task
@@ -104,8 +105,8 @@ function unwrapEnvelope(saved) {
  * Moves the data of a field that the spec has renamed. The next write stores it so.
  * @type {(spec: Spec, state: JsonObject) => JsonObject}
  */
-export function renameFields({ compiled }, state) {
-  const fields = compiled?.fields ?? [];
+export function renameFields(spec, state) {
+  const fields = fieldsOf(spec);
   const newNames = new Map();
   for (const { name, renamedFrom = [] } of fields) {
     const former = renamedFrom.find(

@@ -1,4 +1,4 @@
-import { ELLIPSIS } from "../lib/text.js";
+import { clip } from "../lib/text.js";
 
 export const STATE_LEAD = "Current skill state (JSON): ";
 
@@ -26,17 +26,4 @@ export function stateText(state, path, tools, size, room) {
   const kept = Object.fromEntries(Object.entries(state).filter(([key]) => !omitted.has(key)));
   const names = clip([...omitted].join(", "), size, namesRoom);
   return `${STATE_LEAD}${JSON.stringify(kept)}\n${advice}\nLeft out for size, but still in the state: ${names}. Read them with ${tools.read}, or in ${path}.`;
-}
-
-/**
- * @param {string} text
- * @param {(text: string) => number} size
- * @param {number} room
- */
-export function clip(text, size, room) {
-  if (size(text) <= room) return text;
-  const mark = ` ${ELLIPSIS} (and more)`;
-  let head = text.slice(0, room);
-  while (size(head + mark) > room) head = head.slice(0, Math.floor(head.length * 0.98));
-  return head.toWellFormed() + mark;
 }

@@ -17,7 +17,7 @@ export function validate(root, value) {
  * @param {any} root
  * @param {string} ref
  */
-export function resolveRef(root, ref) {
+function resolveRef(root, ref) {
   const tokens = ref.split("/").slice(1);
   const names = tokens.map((token) => decodeURIComponent(token).replaceAll("~1", "/").replaceAll("~0", "~"));
   return names.reduce((node, name) => node[name], root);

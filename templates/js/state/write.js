@@ -4,7 +4,6 @@ import { writeRecord, writeText } from "../folder/write.js";
 import { equal, pathText, reasonOf } from "../lib/json.js";
 import { replaceInexact } from "../lib/numbers.js";
 import { shorten } from "../lib/text.js";
-import { reopenTask } from "../task/records.js";
 import { changesOf, judgePatch } from "./judge.js";
 import { currentState, homeOfState, isEnding, metaName, readMeta, readStateText, stateName } from "./read.js";
 import { addRevision, lastRevision, readRevision } from "./revisions.js";
@@ -39,7 +38,7 @@ export function applyPatch(store, patch, origin, rules) {
     }
     const counts = { step: anew ? 1 : next("step"), patchesAccepted: next("patchesAccepted") };
     const entry = { ...origin, patch: /** @type {JsonObject} */ (patch), state: verdict.state };
-    const { revision, warnings } = commit(store, before, entry, lock, counts, anew);
+    const { revision, warnings } = commit(store, before, entry, lock, { reopen: rules.reopen, counts, anew });
     return { ...verdict, revision, warnings: [...verdict.warnings, ...warnings] };
   });
 }
@@ -74,10 +73,10 @@ export function withStore(store, action) {
  * @param {JsonObject | undefined} before nothing, when the file could not be read
  * @param {Omit<Revision, "revision" | "time" | "changes">} entry
  * @param {StoreLock} lock
- * @param {JsonObject} counts members for the meta file
- * @param {boolean} anew the state is of new work, which the old one's writers and ending do not belong to
+ * @param {{reopen: Reopen, counts?: JsonObject, anew?: boolean}} how `counts` are members for the meta file. With
+ *   `anew` the state is of new work, which the old one's writers and ending do not belong to
  */
-export function commit(store, before, { state, ...entry }, lock, counts = {}, anew = false) {
+export function commit(store, before, { state, ...entry }, lock, { reopen, counts = {}, anew = false }) {
   if (before) refuseToQuoteNumbers(store, state, entry.patch);
   let revision = lastRevision(store) + 1;
   const last = readRevision(store, revision - 1)?.state;
@@ -91,7 +90,7 @@ export function commit(store, before, { state, ...entry }, lock, counts = {}, an
     addRevision(store, revision, { ...entry, changes: changesOf(before ?? last ?? {}, state), state }, lock);
     const now = new Date().toISOString();
     const old = readMeta(store);
-    if (isEnding(old.status) && !store.agent && !anew) reopenTask(store.task, old, lock);
+    if (isEnding(old.status) && !store.agent && !anew) reopen(store.task, old, lock);
     const writers = withWriter(anew ? {} : old.writers, entry.session, { time: now, revision });
     const meta = { startedAt: now, ...old, ...counts, status: "running", lastActivityAt: now, writers };
     writeRecord(

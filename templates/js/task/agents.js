@@ -7,6 +7,7 @@ import { currentState, openStore, readState } from "../state/read.js";
 import { revisionsSince } from "../state/revisions.js";
 import { unstorable } from "../state/storable.js";
 import { commit, updateMeta, withStore } from "../state/write.js";
+import { reopenTask } from "./records.js";
 
 /** @param {Task} task */
 export const agentIds = (task) =>
@@ -41,7 +42,7 @@ export function mergeAgent(task, agent, preferSub, origin) {
     const before = currentState(main);
     /** @type {JsonObject[]} */
     const conflicts = [];
-    const state = unite(before, sub.state, task.spec.initialState, [], {
+    const state = uniteValues(before, sub.state, task.spec.initialState, [], {
       isCounter: (path) =>
         patches.some((patch) => [...path, "$increment"].reduce((value, key) => own(value, String(key)), patch)),
       settle(path, ours, theirs) {
@@ -52,7 +53,8 @@ export function mergeAgent(task, agent, preferSub, origin) {
     const faults = [...unstorable(sub.state), ...newFaults(task.spec, before, state)];
     if (faults.length > 0)
       throw new Error(`The merge was refused, and nothing changed:\n${reasonsText(refuse(faults))}`);
-    if (!equal(before, state)) commit(main, before, { ...origin, note: `merged ${sub.store.agent}`, state }, lock);
+    if (!equal(before, state))
+      commit(main, before, { ...origin, note: `merged ${sub.store.agent}`, state }, lock, { reopen: reopenTask });
     return { state, changes: briefChanges(changesOf(before, state)), ...briefConflicts(conflicts) };
   });
   updateMeta(sub.store, { status: "merged", mergedAt: new Date().toISOString() });
@@ -76,7 +78,7 @@ const briefConflicts = (all) => ({
  * @param {{isCounter(path: Path): boolean, settle(path: Path, ours: unknown, theirs: unknown): unknown}} rules
  * @returns {any}
  */
-function unite(ours, theirs, initial, path, rules) {
+function uniteValues(ours, theirs, initial, path, rules) {
   if (equal(theirs, initial)) return ours;
   // Two counts that happen to be equal are not one count.
   if (equal(theirs, ours) && !isObject(ours)) return rules.isCounter(path) ? rules.settle(path, ours, theirs) : ours;
@@ -85,7 +87,7 @@ function unite(ours, theirs, initial, path, rules) {
   if (!isObject(ours) || !isObject(theirs)) return equal(ours, initial) ? theirs : rules.settle(path, ours, theirs);
   const united = Object.keys(theirs).map((key) => [
     key,
-    unite(own(ours, key), theirs[key], own(initial, key), [...path, key], rules),
+    uniteValues(own(ours, key), theirs[key], own(initial, key), [...path, key], rules),
   ]);
   return { ...ours, ...Object.fromEntries(united.filter(([, value]) => value !== undefined)) };
 }

@@ -6,6 +6,7 @@ import { firstFew, shorten } from "../lib/text.js";
 import { currentState, readState, readStateBytes, stateName } from "../state/read.js";
 import { readRevision, revisionsSince } from "../state/revisions.js";
 import { commit, withStore } from "../state/write.js";
+import { reopenTask } from "./records.js";
 
 const CHECKPOINTS_LISTED = 20;
 
@@ -73,7 +74,9 @@ export function rollBack(store, target, origin) {
     const damaged = !before && readStateBytes(store);
     const time = new Date().toISOString().replace(/[:.]/g, "-");
     if (damaged) writeText(store.task, `${stateName(store)}.unreadable.${time}`, damaged, lock, true);
-    const { revision } = commit(store, before, { ...origin, note: `restored ${id}`, state }, lock);
+    const { revision } = commit(store, before, { ...origin, note: `restored ${id}`, state }, lock, {
+      reopen: reopenTask,
+    });
     return { checkpointId: id, revision, state };
   });
 }

@@ -1,13 +1,11 @@
 import { isObject, parseUnique, pathText, reasonOf } from "../lib/json.js";
 import { suggestion } from "../lib/suggest.js";
 import { firstFew } from "../lib/text.js";
-import { findExample } from "../state/example.js";
-import { describeFields } from "../state/fields.js";
 import { unstorable } from "../state/storable.js";
 import { validate } from "../state/validate.js";
 
 /**
- * Compiles a domain config or a compiled spec that init has not seen, to what Go would make of it.
+ * Compiles a domain config or a compiled spec that init has not seen, to what Go would make of it, less `compiled`.
  * @param {string} text
  * @param {Domains} domains
  * @param {string} file for messages
@@ -42,14 +40,14 @@ export function compileDomain(text, { fileSchema, rules }, file, name) {
   if (faults.length > 0)
     throw new Error(firstFew(faults.map(({ path, message }) => `${file}: ${pathText(path)} ${message}`)).join("\n"));
 
-  const { $schema: _schema, $comment: _comment, examples: _examples, ...members } = config;
+  const { $schema: _schema, $comment: _comment, examples: _examples, compiled: _compiled, ...members } = config;
   const title = config.name.trim();
   const instructions = [config.instructions].flat().join("\n");
   const words = title
     .toLowerCase()
     .normalize("NFC")
     .match(/[\p{L}\p{M}\p{N}_]+/gu);
-  const spec = {
+  return {
     ...rules.defaults,
     .../** @type {Spec} */ (members),
     id: config.id ?? words?.join("-") ?? "skill",
@@ -60,8 +58,6 @@ export function compileDomain(text, { fileSchema, rules }, file, name) {
     schema:
       "type" in config.schema || "$schema" in config.schema ? config.schema : { type: "object", ...config.schema },
   };
-  const compiled = { generation: rules.generation, fields: describeFields(spec), example: findExample(spec) };
-  return { ...spec, compiled };
 }
 
 /**

@@ -35,7 +35,7 @@ export function finishState(store, how, finisher) {
     const earlierResults = isEnding(meta.status) ? withEnding(old, meta) : old.earlierResults;
     const record = { ...newRecord(task), ...old, ...ending, earlierResults, keptAs: undefined };
     recordTask(task, record, lock);
-    const keptAs = finisher && task.name === MAIN ? keepTask(store) : undefined;
+    const keptAs = finisher && task.name === MAIN ? keepCopyOfTask(store) : undefined;
     if (keptAs) writeTask(task, { ...record, keptAs }, lock);
     return { ending, keptAs };
   });
@@ -45,7 +45,7 @@ export function finishState(store, how, finisher) {
  * Whether the task is finished, and all of it is in a copy. An earlier release may have changed it since.
  * @type {(record: TaskRecord, meta: JsonObject) => boolean}
  */
-export const isKept = (record, meta) =>
+export const hasKeptCopy = (record, meta) =>
   Boolean(record.keptAs) && isEnding(meta.status) && record.finishedAt === meta.finishedAt;
 
 /** @type {(project: Project, stem: string) => Task} */
@@ -62,11 +62,11 @@ export function unusedTask(project, stem) {
  * @param {string} [objective] for work that an earlier release began, which has no record
  * @returns {string | undefined} the copy's name, unless there is nothing to keep
  */
-export function keepTask(store, objective) {
+export function keepCopyOfTask(store, objective) {
   const { task } = store;
   const record = { objective, ...readTask(task) };
   const meta = readMeta(store);
-  if (isKept(record, meta) && taskExists(openTask(task, record.keptAs))) return record.keptAs;
+  if (hasKeptCopy(record, meta) && taskExists(openTask(task, record.keptAs))) return record.keptAs;
   const blank =
     equal(currentState(store), task.spec.initialState) && !record.objective && !meta.result && !record.earlierResults;
   if (!hasStateFile(store) || blank) return undefined;

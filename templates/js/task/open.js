@@ -1,6 +1,6 @@
 import { fileIn, namesIn, readRecord } from "../folder/read.js";
 import { firstFew, shorten } from "../lib/text.js";
-import { isSkill, soundSkill } from "./skills.js";
+import { isSkill, readSkillUnlessDamaged } from "./skills.js";
 
 export const MAIN = "main";
 
@@ -41,7 +41,7 @@ function skillOfTask(project, name) {
   const copy = readRecord(project, `tasks/${name}/skill.json`);
   if (!copy && !fileIn(project, `tasks/${name}/skill.json`)) return undefined;
   const id = String(copy?.id ?? readRecord(project, `tasks/${name}/task.json`)?.skill);
-  const skill = soundSkill(project, id) ?? copy;
+  const skill = readSkillUnlessDamaged(project, id) ?? copy;
   if (isSkill(skill)) return skill;
   throw new Error(
     `the skill.json of task "${name}" is damaged; repair it, or add the skill "${shorten(id, 100)}" again`,

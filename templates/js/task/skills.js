@@ -36,7 +36,7 @@ export const isSkill = (spec) =>
  * As readSkill, where a damaged skill must not stop other work.
  * @type {typeof readSkill}
  */
-export function soundSkill(project, id) {
+export function readSkillUnlessDamaged(project, id) {
   try {
     return readSkill(project, id);
   } catch {
@@ -103,6 +103,6 @@ export function skillCalled(project, { folders, byFolderOnly }, name) {
   }
   if (!has(name, "state-spec.json")) return undefined;
   return skillIds(project)
-    .map((id) => soundSkill(project, id))
+    .map((id) => readSkillUnlessDamaged(project, id))
     .find((skill) => skill && leadsTo(name, skill));
 }

@@ -1,6 +1,6 @@
 import { isFinalized, openStore, readMeta } from "../state/read.js";
 import { revisionsSince } from "../state/revisions.js";
-import { isKept } from "../task/finish.js";
+import { hasKeptCopy } from "../task/finish.js";
 import { isTaskName, MAIN, openTask, readTask } from "../task/open.js";
 
 /**
@@ -29,7 +29,7 @@ export function keptCopyOfMain(project) {
   const main = openTask(project, MAIN);
   const record = readTask(main);
   const meta = record.keptAs ? readMeta(openStore(main)) : {};
-  const keptAs = isKept(record, meta) && isTaskName(record.keptAs) ? record.keptAs : undefined;
+  const keptAs = hasKeptCopy(record, meta) && isTaskName(record.keptAs) ? record.keptAs : undefined;
   return { keptAs, finishedAt: Date.parse(meta.finishedAt) };
 }
 

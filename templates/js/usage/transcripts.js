@@ -14,7 +14,7 @@ const LAST_ROW_WAIT_MS = 500;
  * for each block of its reply, at times with more tokens; if a cut keeps it; and in a forked sub-agent's transcript.
  * @type {(meter: Meter, cursor: Cursor, counted: Counted, session: string, isAside: boolean) => Reported[]}
  */
-function readOn(meter, cursor, counted, session, isAside) {
+function readNewRequests(meter, cursor, counted, session, isAside) {
   const { notes } = cursor;
   /** @type {Reported[]} */
   const requests = [];
@@ -87,18 +87,18 @@ export function recordTranscripts(project, session, meter, { file, unsaved = [],
     tally.counted ??= {};
     const { counted, cursors } = tally;
     const [main, ...others] = cursors;
-    const requests = readOn(meter, main, counted, session, false);
+    const requests = readNewRequests(meter, main, counted, session, false);
     // A host may write its last row a moment after it has started the hook.
     for (let waited = 0; endsTurn && main.notes.isOver === false && waited < LAST_ROW_WAIT_MS; waited += 20) {
       pause(20);
-      requests.push(...readOn(meter, main, counted, session, false));
+      requests.push(...readNewRequests(meter, main, counted, session, false));
     }
     // A tally that was swept away has counted all but this turn.
     const seen = Date.now() - firstSeen < SWEPT_AFTER_MS ? firstSeen : Date.now();
     // A session that is closed with no prompt has only earlier turns.
     if (requests.length > 0)
       tally.since ??= endsSession && !turn ? seen : endOfEarlierTurns(requests, main.notes, seen);
-    const aside = others.flatMap((cursor) => readOn(meter, cursor, counted, session, true));
+    const aside = others.flatMap((cursor) => readNewRequests(meter, cursor, counted, session, true));
     return [...requests, ...aside].filter(({ time }) => time > (tally.since ?? 0)).sort((a, b) => a.time - b.time);
   });
 }

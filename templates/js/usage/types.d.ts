@@ -1,5 +1,3 @@
-// The types of the usage recorder. docs/usage.md has the formats.
-
 /** `input` leaves out what was read from the cache or written to it. */
 interface Tokens {
   requests: number;

@@ -4,12 +4,13 @@
 
 "use strict";
 const {
-  CLAUDE, CLAUDE_TOOLS, HOW_TO_PATCH, MAIN, READ_ONLY_ADVICE, equal, followSession, hasDir, hasState, hasStateFile,
-  homeDir, invokeSkills, lines, noteSession, openStore, openTask, pathToWrite, predecessorOf, projectFor, projectOf,
-  readCompiledSpec, readPacked, readSession, readSkill, resolveStore, runHook, turnStart, writeRecord,
+  HOW_TO_PATCH, MAIN, READ_ONLY_ADVICE, STAMP_ARGUMENTS, cleanName, contextOutput, equal, followSession, hasDir,
+  hasState, hasStateFile, homeDir, invokeSkills, lines, noteSession, openStore, openTask, pathToWrite, pathsUnder,
+  predecessorOf, projectFor, projectOf, readCommonEvent, readCompiledSpec, readPacked, readSession, readSkill,
+  resolveStore, runHook, stampOf, stampedCaller, transcriptsUnder, turnStart, writeRecord,
 } = require("./hooks.cjs");
 const { begunBySubagent } = require("./patch.cjs");
-const { CLAUDE_METER, recordTranscripts } = require("./usage.cjs");
+const { recordTranscripts } = require("./usage.cjs");
 const fs = require("node:fs");
 const nodePath = require("node:path");
 
@@ -56,6 +57,151 @@ function refreshEnrolment(project, pack) {
     if (readPacked(project, skill.id)?.spec?.compiled?.skill?.pack === pack.name) notePacked(project, pack, skill);
   }
 }
+
+// ---- hosts/copilot/guest.js ----
+
+const COPILOT_SERVER = {
+  tools: { write: "skillstate-state-patch", read: "skillstate-state-get", passesGates: () => true },
+  serverPerSession: true,
+  // A hook adds this. The server's environment names the session too, but does so for a sub-agent's calls as well.
+  callerOf: (meta) => meta.skillstate,
+};
+
+/** Copilot CLI runs Claude Code's hooks, but gives them another payload and drops their context. */
+const COPILOT_GUEST = {
+  client: "copilot-cli",
+  adapter: COPILOT_SERVER,
+  answerHook(eventName, { timestamp }) {
+    const root = timestamp && process.env.COPILOT_PROJECT_DIR;
+    if (!root) return undefined;
+    if (eventName !== "SessionStart" || fs.existsSync(`${root}/.github/hooks/skillstate.json`)) return "{}";
+    const message = "skillstate has no hooks for Copilot CLI in this project; run `skillstate init --host copilot`";
+    const additionalContext = `Tell the user that ${message}. Until then the task's state is not shown to you, and only a tool changes it: read it with skillstate-state-get, and save with skillstate-state-patch.`;
+    return `${JSON.stringify({ type: "progress", message })}\n${JSON.stringify({ additionalContext })}`;
+  },
+};
+
+// ---- hosts/claude/usage.js ----
+
+/**
+ * A request may take several passes, its `iterations`. The figures beside them leave out an advisor's pass, a
+ * compaction, and an attempt that another model took over.
+ */
+function claudeTokens(usage) {
+  const passes = usage.iterations?.length > 0 ? usage.iterations : [usage];
+  const sumOf = (some) => {
+    const sum = (kind) => some.reduce((total, pass) => total + (pass[kind] ?? 0), 0);
+    return {
+      input: sum("input_tokens"),
+      cacheRead: sum("cache_read_input_tokens"),
+      cacheWrite: sum("cache_creation_input_tokens"),
+      output: sum("output_tokens"),
+    };
+  };
+  const last = sumOf([passes.findLast(({ type }) => type === "message" || type === "fallback_message") ?? usage]);
+  return { ...sumOf(passes), context: last.input + last.cacheRead + last.cacheWrite };
+}
+
+const CLAUDE_METER = {
+  find: (session) =>
+    pathsUnder(`${process.env.CLAUDE_CONFIG_DIR || `${homeDir()}/.claude`}/projects`)
+      .map((dir) => `${dir}/${cleanName(session)}.jsonl`)
+      .find((file) => fs.existsSync(file)),
+
+  subagentFiles: (file) => transcriptsUnder(file.replace(/(?:\.jsonl)?$/, "/subagents")),
+
+  read(row, notes) {
+    // Results are most of a transcript, and need not be parsed.
+    const isResult = row.includes('"type":"tool_result"');
+    const isPrompt = !isResult && row.includes('"type":"user"');
+    if (!isPrompt && !row.includes('"usage":{') && !row.includes('"subtype":"compact_boundary"')) return undefined;
+    const { type, subtype, message, timestamp, isMeta, isCompactSummary, isSidechain } = JSON.parse(row);
+    if (subtype === "compact_boundary") notes.compacted = true;
+    if (type === "user" && isPrompt && !isMeta && !isCompactSummary)
+      Object.assign(notes, { opensTurn: true, isOver: false });
+    if (type !== "assistant") return undefined;
+    notes.isOver = message.stop_reason !== "tool_use";
+    return { id: message.id, time: Date.parse(timestamp), isAside: isSidechain, ...claudeTokens(message.usage) };
+  },
+};
+
+// ---- hosts/claude/adapter.js ----
+
+const MAX_SAVED_OUTPUT_BYTES = 16 * 1024 * 1024;
+
+const CLAUDE_TOOLS = {
+  write: "mcp__skillstate__state_patch",
+  read: "mcp__skillstate__state_get",
+  // ToolSearch loads the tools that the host defers.
+  passesGates: (tool) => /^mcp__skill-?state__|^ToolSearch$/.test(tool),
+};
+
+function skillsInvoked({ hook_event_name, tool_name, tool_input, prompt }) {
+  if (tool_name === "Skill")
+    return hook_event_name === "PostToolUse" ? [String(tool_input?.skill).replace(/^\//, "")] : [];
+  return typeof prompt === "string" && prompt.startsWith("/") ? prompt.slice(1).split(/\s/, 1) : undefined;
+}
+
+const CLAUDE = {
+  // The payload's cwd follows the model's cd, even out of the project.
+  projectDir: () => process.env.CLAUDE_PROJECT_DIR,
+  specFolders: [".agents/skills", ".claude/skills"],
+  tools: CLAUDE_TOOLS,
+  meter: CLAUDE_METER,
+  defersTools: true,
+  pluginWrites: true,
+  // The server's environment has no sub-agent, and a stale session after a clear.
+  ownArguments: STAMP_ARGUMENTS,
+  callerOf: stampedCaller,
+  guests: [COPILOT_GUEST],
+  contextCap: 10_000,
+  contextSize: (text) => text.length,
+  // The first's plain output goes to the summariser.
+  eventsWithoutContext: ["PreCompact", "SessionEnd"],
+  withoutPlugin:
+    "history is not cut, because the skill-state plugin is not loaded. It needs a trusted folder and a start at the project's root, or --plugin-dir .claude/skills/skill-state",
+  skills: { folders: [".claude/skills"], byFolderOnly: true },
+
+  read: (payload) => ({
+    ...readCommonEvent(payload),
+    hostPid: Number(process.env.CLAUDE_PID) || undefined,
+    aloneInProcess: true,
+    invokes: skillsInvoked(payload),
+    packedSkill: payload.skillstate,
+    readOnly: payload.permission_mode === "plan",
+    // A fork's transcript is written at its first reply, and the rows that it copied name their session.
+    forkedFrom() {
+      const file = payload.transcript_path ?? "";
+      const text = fs.existsSync(file) ? fs.readFileSync(file, "utf8") : "";
+      const sessions = [...text.matchAll(/[{,]"requestSessionId":"([\w-]+)"/g)].map(([, session]) => session);
+      // The file may be there before its rows. A session that is not saved never gets any.
+      if (sessions.length === 0 && payload.hook_event_name !== "Stop") return undefined;
+      return sessions.findLast((session) => session !== payload.session_id) ?? "";
+    },
+    // After a non-zero exit the output is in `error`.
+    response: payload.tool_response ?? payload.error,
+    // stdout is cut at 30,000 characters, and a file has the whole.
+    wholeOutput() {
+      const file = payload.tool_response?.persistedOutputPath;
+      const stat = typeof file === "string" ? fs.statSync(file, { throwIfNoEntry: false }) : undefined;
+      return stat?.isFile() && stat.size <= MAX_SAVED_OUTPUT_BYTES ? fs.readFileSync(file, "utf8") : undefined;
+    },
+  }),
+
+  write(event, answer, payload) {
+    // An answer with the wrong event's name is discarded, and one script serves a call's success and its failure.
+    const hookEventName = payload.hook_event_name === `${event}Failure` ? `${event}Failure` : event;
+    const output = contextOutput(hookEventName, answer);
+    if (event !== "PreToolUse" || !String(payload.tool_name).startsWith("mcp__skillstate__"))
+      return answer.plain || JSON.stringify(output);
+    // With no decision beside it, a changed input grants no permission. The model does not see it.
+    const updatedInput = { ...payload.tool_input, ...stampOf(payload.session_id, payload.agent_id) };
+    return JSON.stringify({
+      ...output,
+      hookSpecificOutput: { ...output.hookSpecificOutput, hookEventName, updatedInput },
+    });
+  },
+};
 
 // ---- hosts/claude/pack-serving.js ----
 
@@ -108,9 +254,6 @@ const runsOurHooks = (settings) =>
 
 // ---- hosts/claude/pack-hooks.js ----
 
-/** The first generation of a project's scripts that finds a pack's skills. */
-const KNOWS_PACKS = 6;
-
 const toolPrefix = (pack) => `mcp__plugin_${pack}_skillstate__`;
 
 const toolsNamed = (pack) => ({
@@ -133,7 +276,7 @@ function projectHasHooks() {
 }
 
 /** The spec that init has compiled in the project, for this host or another. */
-const projectSpec = () => projectOf({ host: "claude", spec: null })?.ownSpec;
+const projectSpec = () => projectOf({ adapter: CLAUDE, spec: null })?.ownSpec;
 
 /**
  * The pack's skill that an event invokes. The host expands a command after the prompt's hooks have run, and only then
@@ -147,15 +290,6 @@ function invokedIn({ skills }, { hook_event_name, command_name, tool_name, tool_
 
 const callsOwnTool = ({ name }, { tool_name }) => String(tool_name).startsWith(toolPrefix(name));
 
-function wake(project, pack, skill) {
-  const generation = projectSpec()?.compiled?.generation ?? 1;
-  if (projectHasHooks() && generation < KNOWS_PACKS)
-    throw new Error(
-      `${skill.compiled.skill.calledAs} keeps no state here, since this project's generated files are older than the plugin. \`skillstate init\` updates them`,
-    );
-  enrol(project, pack, skill);
-}
-
 /**
  * A session that has finished the pack's task is sent nothing more, but its requests are still counted. Otherwise that
  * task would lack its closing reply, and the next would be charged with all the turns between the two.
@@ -166,19 +300,19 @@ function countIdleTurn(project, pack, payload, { session, endsSession }) {
   if (payload.hook_event_name === "UserPromptSubmit") noteSession(store, session, { turn: undefined });
   const endsTurn = payload.hook_event_name === "Stop";
   if (endsTurn || endsSession)
-    recordTranscripts(project, session, CLAUDE_METER, { file: payload.transcript_path, endsTurn, endsSession });
+    recordTranscripts(project, session, CLAUDE.meter, { file: payload.transcript_path, endsTurn, endsSession });
 }
 
 /**
  * The host runs the hooks of a project and of every pack side by side, and one must act: at an invocation the pack that
  * has the skill, and otherwise the project, or without one the pack that serves the session.
  */
-function isDue(pack, own, payload, event) {
+function isThisPacksEvent(pack, own, payload, event) {
   const project = projectFor(own, event.session, predecessorOf(own, event));
   const invoked = invokedIn(pack, payload);
   const named = callsOwnTool(pack, payload) && String(payload.tool_input?.skill);
   const skill = invoked ?? pack.skills.find(({ id, compiled }) => named === id || named === compiled.skill.calledAs);
-  if (skill) wake(project, pack, skill);
+  if (skill) enrol(project, pack, skill);
   if (invoked) return true;
   if (payload.hook_event_name === "UserPromptExpansion") return false;
   try {
@@ -197,7 +331,7 @@ function isDue(pack, own, payload, event) {
   return true;
 }
 
-function brief(pack, skill, { payload, event, store, caller }) {
+function briefOnSkill(pack, skill, { payload, event, store, caller }) {
   const record = readSession(store, caller.session);
   const tools = projectHasHooks() ? CLAUDE_TOOLS : toolsNamed(pack.name);
   // In a bounded session the plugin has noted a tool: its own, which stays, or the server's of another pack.
@@ -212,14 +346,13 @@ function brief(pack, skill, { payload, event, store, caller }) {
 /** Claude Code, as a pack's hooks and server meet it. */
 function packScript(pack) {
   const spec = projectSpec() ?? pack.spec;
-  const found = () => (projectOf({ host: "claude", spec }));
+  const found = () => (projectOf({ adapter: CLAUDE, spec }));
   const adapter = {
     ...CLAUDE,
     projectDir: () => rootFor(found()),
     tools: toolsNamed(pack.name),
     resourcesAddTools: true,
     guests: [],
-    meter: CLAUDE_METER,
     withoutPlugin: `history is not cut, because Claude Code has not loaded the function hooks of the plugin ${pack.name}`,
     // Beside a project's tools, two stay for the model to load. The server starts before it is known if the host runs those.
     adaptTools: (tools) =>
@@ -228,18 +361,18 @@ function packScript(pack) {
         pack,
       ),
     standsBy: (payload, event) =>
-      !isDue(pack, (projectOf({ host: "claude", adapter, spec })), payload, event),
+      !isThisPacksEvent(pack, (projectOf({ adapter, spec })), payload, event),
     // The call is stamped if it has the name that a project's tools have.
     write: (event, answer, payload) =>
       CLAUDE.write(event, answer, { ...payload, tool_name: callsOwnTool(pack, payload) && CLAUDE_TOOLS.write }),
   };
-  return { host: "claude", adapter, spec };
+  return { adapter, spec };
 }
 
 function runPackHook(pack, eventName, handle) {
   runHook(packScript(pack), eventName, (call) => {
     const skill = invokedIn(pack, call.payload);
-    return skill ? brief(pack, skill, call) : (handle?.(call) ?? {});
+    return skill ? briefOnSkill(pack, skill, call) : (handle?.(call) ?? {});
   });
 }
 

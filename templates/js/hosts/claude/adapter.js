@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { contextOutput, readCommonEvent } from "../../surface/hook/payload.js";
 import { STAMP_ARGUMENTS, stampedCaller, stampOf } from "../../surface/mcp/stamp.js";
 import { COPILOT_GUEST } from "../copilot/guest.js";
+import { CLAUDE_METER } from "./usage.js";
 
 const MAX_SAVED_OUTPUT_BYTES = 16 * 1024 * 1024;
 
@@ -16,28 +17,6 @@ export const CLAUDE_TOOLS = {
 /** @type {HostCosts} */
 export const CLAUDE_COSTS = { prompt: 50_000, resent: 300, stepsApart: 3 };
 
-/**
- * A request may take several passes, its `iterations`. The figures beside them leave out an advisor's pass, a
- * compaction, and an attempt that another model took over.
- * @type {(usage: JsonObject) => Omit<Reported, "requests" | "time">}
- */
-export function claudeTokens(usage) {
-  /** @type {JsonObject[]} */
-  const passes = usage.iterations?.length > 0 ? usage.iterations : [usage];
-  /** @type {(some: JsonObject[]) => Omit<Tokens, "requests">} */
-  const sumOf = (some) => {
-    const sum = (/** @type {string} */ kind) => some.reduce((total, pass) => total + (pass[kind] ?? 0), 0);
-    return {
-      input: sum("input_tokens"),
-      cacheRead: sum("cache_read_input_tokens"),
-      cacheWrite: sum("cache_creation_input_tokens"),
-      output: sum("output_tokens"),
-    };
-  };
-  const last = sumOf([passes.findLast(({ type }) => type === "message" || type === "fallback_message") ?? usage]);
-  return { ...sumOf(passes), context: last.input + last.cacheRead + last.cacheWrite };
-}
-
 /** @param {JsonObject} payload */
 function skillsInvoked({ hook_event_name, tool_name, tool_input, prompt }) {
   if (tool_name === "Skill")
@@ -47,10 +26,11 @@ function skillsInvoked({ hook_event_name, tool_name, tool_input, prompt }) {
 
 /** @type {HookHost} */
 export const CLAUDE = {
-  skillFolder: ".claude/skills",
   // The payload's cwd follows the model's cd, even out of the project.
   projectDir: () => process.env.CLAUDE_PROJECT_DIR,
+  specFolders: [".agents/skills", ".claude/skills"],
   tools: CLAUDE_TOOLS,
+  meter: CLAUDE_METER,
   defersTools: true,
   pluginWrites: true,
   // The server's environment has no sub-agent, and a stale session after a clear.

@@ -25,7 +25,7 @@ import { noteSession, readSession } from "../../session/record.js";
 import { bindingFile, readBinding, resolveStore } from "../../session/resolve.js";
 import { projectFor } from "../../session/worktree.js";
 import { outcomeText } from "../../state/judge.js";
-import { openProject } from "../../state/project.js";
+import { openProject, projectOf } from "../../state/project.js";
 import { hasState, hasStateFile, openStore } from "../../state/read.js";
 import { lastRevision } from "../../state/revisions.js";
 import { withStore } from "../../state/write.js";
@@ -34,13 +34,11 @@ import { withProcedure } from "../../task/procedure.js";
 import { recordRequests } from "../../usage/record.js";
 import { tokensOf } from "../../usage/tokens.js";
 import { recordTranscripts } from "../../usage/transcripts.js";
-import { projectOf } from "../index.js";
-import { CLAUDE, CLAUDE_COSTS, CLAUDE_TOOLS } from "./adapter.js";
+import { CLAUDE_COSTS, CLAUDE_TOOLS } from "./adapter.js";
 import { HOOK_LABEL } from "./orders.js";
-import { CLAUDE_METER } from "./usage.js";
 import { buildDomain } from "./wizard.js";
 
-/** @typedef {{spec: Spec, domains: Domains, wizard: Wizard, adapter?: Host, toolsFor?: (project: Project, request: JsonObject) => ToolNames | undefined}} Generated */
+/** @typedef {{spec: Spec, domains: Domains, wizard: Wizard, adapter: HookHost, toolsFor?: (project: Project, request: JsonObject) => ToolNames | undefined}} Generated */
 
 const HOOK_ORDERS = 6;
 
@@ -78,7 +76,7 @@ const OPERATIONS = {
   fork(main, { transcript, prompt, isLastTry }, built) {
     const { task, store, session } = main;
     const payload = { transcript_path: transcript, session_id: session, hook_event_name: isLastTry && "Stop" };
-    const parent = CLAUDE.read(payload).forkedFrom?.();
+    const parent = built.adapter.read(payload).forkedFrom?.();
     if (parent === undefined || readBinding(task, session).fork) return undefined;
     if (parent && isBounded(task, parent)) {
       const { server, cleared } = readSession(store, parent);
@@ -106,17 +104,17 @@ const OPERATIONS = {
       texts.map((/** @type {string} */ text) => ({ kind: "other", text })),
     ),
 
-  review(main, request) {
+  review(main, request, { adapter }) {
     // The decision comes first, since it takes back a cut that the host did not make.
     try {
       return decide(main, request);
     } finally {
-      recordTranscripts(main.task, main.session, CLAUDE_METER);
+      recordTranscripts(main.task, main.session, adapter.meter);
     }
   },
 
-  unsaved: ({ task, session }, { requests }) =>
-    recordTranscripts(task, session, CLAUDE_METER, { unsaved: requests, endsTurn: true }),
+  unsaved: ({ task, session }, { requests }, { adapter }) =>
+    recordTranscripts(task, session, adapter.meter, { unsaved: requests, endsTurn: true }),
 
   summary({ task, session }, { tokens }) {
     const request = { ...tokensOf({ ...tokens, requests: 1 }), time: Date.now(), isAside: true };
@@ -180,7 +178,7 @@ export function serveBridge(built) {
   const answer = {};
   try {
     const request = parseExact(readStdin());
-    const own = /** @type {Project} */ (projectOf({ host: "claude", adapter: built.adapter, spec: built.spec }));
+    const own = /** @type {Project} */ (projectOf(built));
     const project = projectFor(own, request.session);
     // A pack has tools only for a session that uses one.
     const served = built.toolsFor ? built.toolsFor(project, request) : CLAUDE_TOOLS;

@@ -83,7 +83,7 @@ export async function bridge($, operation, request = {}) {
  * As bridge, but a fault only tells the person: the call goes ahead, and history stays whole.
  * @type {typeof bridge}
  */
-export async function attempt($, operation, request) {
+export async function tryBridge($, operation, request) {
   try {
     return await bridge($, operation, request);
   } catch (error) {
@@ -100,7 +100,7 @@ export async function attempt($, operation, request) {
  */
 export async function settleFork($, isLastTry) {
   const { fork } = memory;
-  const settled = fork && (await attempt($, "fork", { ...fork, isLastTry }));
+  const settled = fork && (await tryBridge($, "fork", { ...fork, isLastTry }));
   if (settled || isLastTry) memory.fork = undefined;
   if (settled?.notice) $.ui.log(settled.notice);
 }

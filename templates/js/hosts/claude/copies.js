@@ -6,7 +6,7 @@ import { copy } from "./client.js";
  * The host gives a command to the first plugin that asks. That copy bounds the process's sessions, whatever their skills.
  * @param {Engine} $
  */
-export async function electCopy($) {
+export async function claimCommand($) {
   try {
     await $.command.register({
       name: "skill-state",

@@ -2,9 +2,10 @@ import { clipMiddle, decideOnCut } from "../../cuts/cut.js";
 import { askingText } from "../../cuts/frame.js";
 import { isStrict } from "../../cuts/rules.js";
 import { reasonOf } from "../../lib/json.js";
-import { CLAUDE_COSTS, claudeTokens } from "./adapter.js";
-import { attempt, bridge, memory, projectRoot, settleFork } from "./client.js";
+import { CLAUDE_COSTS } from "./adapter.js";
+import { bridge, memory, projectRoot, settleFork, tryBridge } from "./client.js";
 import { readHistory } from "./transcript.js";
+import { claudeTokens } from "./usage.js";
 
 const CUT_TAG = "skill-state cut";
 
@@ -85,7 +86,7 @@ async function review($, moment) {
     const decision = decideOnCut(spec, CLAUDE_COSTS, structuredClone(bounding), { entries, moment, note });
     if (!decision.note) return decision;
   }
-  const decision = await attempt($, "review", { entries, opening: history.opening, moment, cold });
+  const decision = await tryBridge($, "review", { entries, opening: history.opening, moment, cold });
   cutting.files = decision && files;
   return decision ?? {};
 }
@@ -160,7 +161,7 @@ export function registerCuts(on) {
       return clipMiddle(text, limit);
     };
     const content = e.message.content.map((/** @type {JsonObject} */ block) => clipBlock(block, clip));
-    const saved = texts.length > 0 && (await attempt($, "save", { texts }));
+    const saved = texts.length > 0 && (await tryBridge($, "save", { texts }));
     return next(saved ? { ...e, message: { ...e.message, content } } : e);
   });
 
@@ -209,7 +210,7 @@ export function registerCuts(on) {
     if (!moment || !memory.status.bounded) return summarize($, e, next);
     try {
       const { rowsAfterCut, ...history } = await readHistory($, e.messages, memory.status.bounding.objective);
-      const cut = await attempt($, "cut", { ...history, moment, cwd: await $.session.cwd() });
+      const cut = await tryBridge($, "cut", { ...history, moment, cwd: await $.session.cwd() });
       if (cut) return { messages: rowsAfterCut(cut.frame, cut.keep) };
     } catch (error) {
       $.ui.log(`History is left whole: ${reasonOf(error)}`);

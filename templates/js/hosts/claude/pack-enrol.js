@@ -1,8 +1,9 @@
 import fs from "node:fs";
 import nodePath from "node:path";
 import { pathToWrite, writeRecord } from "../../folder/write.js";
+import { homeDir } from "../../lib/files.js";
 import { equal } from "../../lib/json.js";
-import { homeDir, readCompiledSpec } from "../../state/project.js";
+import { readCompiledSpec } from "../../state/project.js";
 import { readPacked, readSkill } from "../../task/skills.js";
 
 /**

@@ -5,6 +5,7 @@ import { invokeSkills } from "../../session/invoke.js";
 import { noteSession, readSession, turnStart } from "../../session/record.js";
 import { resolveStore } from "../../session/resolve.js";
 import { projectFor } from "../../session/worktree.js";
+import { projectOf } from "../../state/project.js";
 import { openStore } from "../../state/read.js";
 import { followSession } from "../../surface/hook/follow-session.js";
 import { predecessorOf } from "../../surface/hook/host-process.js";
@@ -12,16 +13,11 @@ import { READ_ONLY_ADVICE } from "../../surface/hook/inject.js";
 import { runHook } from "../../surface/hook/run.js";
 import { MAIN, openTask } from "../../task/open.js";
 import { recordTranscripts } from "../../usage/transcripts.js";
-import { projectOf } from "../index.js";
 import { CLAUDE, CLAUDE_TOOLS } from "./adapter.js";
 import { enrol, refreshEnrolment, rootFor } from "./pack-enrol.js";
 import { servingPack } from "./pack-serving.js";
 import { toolsOfPack } from "./pack-tools.js";
 import { runsOurHooks } from "./settings.js";
-import { CLAUDE_METER } from "./usage.js";
-
-/** The first generation of a project's scripts that finds a pack's skills. */
-const KNOWS_PACKS = 6;
 
 /** @param {string} pack */
 const toolPrefix = (pack) => `mcp__plugin_${pack}_skillstate__`;
@@ -47,7 +43,7 @@ function projectHasHooks() {
 }
 
 /** The spec that init has compiled in the project, for this host or another. */
-const projectSpec = () => projectOf({ host: "claude", spec: null })?.ownSpec;
+const projectSpec = () => projectOf({ adapter: CLAUDE, spec: null })?.ownSpec;
 
 /**
  * The pack's skill that an event invokes. The host expands a command after the prompt's hooks have run, and only then
@@ -63,16 +59,6 @@ function invokedIn({ skills }, { hook_event_name, command_name, tool_name, tool_
 /** @type {(pack: Pack, payload: JsonObject) => boolean} */
 const callsOwnTool = ({ name }, { tool_name }) => String(tool_name).startsWith(toolPrefix(name));
 
-/** @type {(project: Project, pack: Pack, skill: Skill) => void} */
-function wake(project, pack, skill) {
-  const generation = projectSpec()?.compiled?.generation ?? 1;
-  if (projectHasHooks() && generation < KNOWS_PACKS)
-    throw new Error(
-      `${skill.compiled.skill.calledAs} keeps no state here, since this project's generated files are older than the plugin. \`skillstate init\` updates them`,
-    );
-  enrol(project, pack, skill);
-}
-
 /**
  * A session that has finished the pack's task is sent nothing more, but its requests are still counted. Otherwise that
  * task would lack its closing reply, and the next would be charged with all the turns between the two.
@@ -84,7 +70,7 @@ function countIdleTurn(project, pack, payload, { session, endsSession }) {
   if (payload.hook_event_name === "UserPromptSubmit") noteSession(store, session, { turn: undefined });
   const endsTurn = payload.hook_event_name === "Stop";
   if (endsTurn || endsSession)
-    recordTranscripts(project, session, CLAUDE_METER, { file: payload.transcript_path, endsTurn, endsSession });
+    recordTranscripts(project, session, CLAUDE.meter, { file: payload.transcript_path, endsTurn, endsSession });
 }
 
 /**
@@ -92,12 +78,12 @@ function countIdleTurn(project, pack, payload, { session, endsSession }) {
  * has the skill, and otherwise the project, or without one the pack that serves the session.
  * @type {(pack: Pack, own: Project, payload: JsonObject, event: HookEvent) => boolean}
  */
-function isDue(pack, own, payload, event) {
+function isThisPacksEvent(pack, own, payload, event) {
   const project = projectFor(own, event.session, predecessorOf(own, event));
   const invoked = invokedIn(pack, payload);
   const named = callsOwnTool(pack, payload) && String(payload.tool_input?.skill);
   const skill = invoked ?? pack.skills.find(({ id, compiled }) => named === id || named === compiled.skill.calledAs);
-  if (skill) wake(project, pack, skill);
+  if (skill) enrol(project, pack, skill);
   if (invoked) return true;
   if (payload.hook_event_name === "UserPromptExpansion") return false;
   try {
@@ -117,7 +103,7 @@ function isDue(pack, own, payload, event) {
 }
 
 /** @type {(pack: Pack, skill: Skill, call: HookCall) => HookAnswer} */
-function brief(pack, skill, { payload, event, store, caller }) {
+function briefOnSkill(pack, skill, { payload, event, store, caller }) {
   const record = readSession(store, caller.session);
   const tools = projectHasHooks() ? CLAUDE_TOOLS : toolsNamed(pack.name);
   // In a bounded session the plugin has noted a tool: its own, which stays, or the server's of another pack.
@@ -132,11 +118,11 @@ function brief(pack, skill, { payload, event, store, caller }) {
 /**
  * Claude Code, as a pack's hooks and server meet it.
  * @param {Pack} pack
- * @returns {Script}
+ * @returns {Script & {adapter: HookHost}}
  */
 export function packScript(pack) {
   const spec = projectSpec() ?? pack.spec;
-  const found = () => /** @type {Project} */ (projectOf({ host: "claude", spec }));
+  const found = () => /** @type {Project} */ (projectOf({ adapter: CLAUDE, spec }));
   /** @type {HookHost} */
   const adapter = {
     ...CLAUDE,
@@ -144,7 +130,6 @@ export function packScript(pack) {
     tools: toolsNamed(pack.name),
     resourcesAddTools: true,
     guests: [],
-    meter: CLAUDE_METER,
     withoutPlugin: `history is not cut, because Claude Code has not loaded the function hooks of the plugin ${pack.name}`,
     // Beside a project's tools, two stay for the model to load. The server starts before it is known if the host runs those.
     adaptTools: (tools) =>
@@ -153,12 +138,12 @@ export function packScript(pack) {
         pack,
       ),
     standsBy: (payload, event) =>
-      !isDue(pack, /** @type {Project} */ (projectOf({ host: "claude", adapter, spec })), payload, event),
+      !isThisPacksEvent(pack, /** @type {Project} */ (projectOf({ adapter, spec })), payload, event),
     // The call is stamped if it has the name that a project's tools have.
     write: (event, answer, payload) =>
       CLAUDE.write(event, answer, { ...payload, tool_name: callsOwnTool(pack, payload) && CLAUDE_TOOLS.write }),
   };
-  return { host: "claude", adapter, spec };
+  return { adapter, spec };
 }
 
 /**
@@ -169,7 +154,7 @@ export function packScript(pack) {
 export function runPackHook(pack, eventName, handle) {
   runHook(packScript(pack), eventName, (call) => {
     const skill = invokedIn(pack, call.payload);
-    return skill ? brief(pack, skill, call) : (handle?.(call) ?? {});
+    return skill ? briefOnSkill(pack, skill, call) : (handle?.(call) ?? {});
   });
 }
 

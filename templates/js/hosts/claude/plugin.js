@@ -1,6 +1,5 @@
 import { reasonOf } from "../../lib/json.js";
 import {
-  attempt,
   bridge,
   checkoutOf,
   copy,
@@ -9,9 +8,10 @@ import {
   ownTool,
   projectRoot,
   settleFork,
+  tryBridge,
 } from "./client.js";
 import { registerCommand } from "./command.js";
-import { electCopy, hasStateAbove } from "./copies.js";
+import { claimCommand, hasStateAbove } from "./copies.js";
 import { registerCuts } from "./cuts.js";
 import { readOpening } from "./transcript.js";
 
@@ -40,9 +40,9 @@ export function registerHooks(on, always) {
   on("session.start", async ($, e, next) => {
     memory.interactive = e.isInteractive;
     const begun = copy.pack && (await next(e)); // A project's plugin may come later in the chain, and must be first.
-    await electCopy($);
+    await claimCommand($);
     // A tool that is registered with the prompt would miss that turn's first request.
-    if (await mayBeBounded($, always)) await attempt($, "sync", { checkout: await checkoutOf($) });
+    if (await mayBeBounded($, always)) await tryBridge($, "sync", { checkout: await checkoutOf($) });
     return begun || next(e);
   });
 
@@ -50,7 +50,7 @@ export function registerHooks(on, always) {
     const result = await next(e);
     if (e.source === "compact" || !(await mayBeBounded($, always))) return result;
     memory.fork = e.source === "fork" ? { transcript: e.transcript_path } : undefined;
-    if (e.source === "clear") await attempt($, "clear", { earlier: memory.session });
+    if (e.source === "clear") await tryBridge($, "clear", { earlier: memory.session });
     return result;
   });
 
@@ -59,7 +59,7 @@ export function registerHooks(on, always) {
     if (!byPerson || !(await mayBeBounded($, always))) return next(e);
     if (memory.fork) memory.fork.prompt ??= e.text;
     const opening = memory.status.bounding?.briefed ? "" : await readOpening($);
-    const briefing = await attempt($, "prompt", { text: e.text, opening, isFork: Boolean(memory.fork) });
+    const briefing = await tryBridge($, "prompt", { text: e.text, opening, isFork: Boolean(memory.fork) });
     return next(briefing ? { ...e, context: [...(e.context ?? []), briefing] } : e);
   });
 
@@ -76,12 +76,12 @@ export function registerHooks(on, always) {
       return bridge($, "update", { args: input, agent: agentId }).catch((error) => ({ deny: reasonOf(error) }));
     }
     const mayDeny = memory.status.spec?.gate === "exact" || memory.status.bounding?.overdue;
-    const denial = mayDeny && agentId === undefined && (await attempt($, "gate", { call: { tool, input } }));
+    const denial = mayDeny && agentId === undefined && (await tryBridge($, "gate", { call: { tool, input } }));
     if (denial) return { deny: denial };
     const result = await next(e);
     // The session has moved to another task, which may be bounded.
     if (isServedWrite(tool) && /You are (?:now|back) on /.test(JSON.stringify(result)))
-      await attempt($, "sync", { checkout: await checkoutOf($) });
+      await tryBridge($, "sync", { checkout: await checkoutOf($) });
     return result;
   });
 

@@ -1,8 +1,28 @@
 import fs from "node:fs";
-import { cleanName } from "../../lib/files.js";
-import { homeDir } from "../../state/project.js";
+import { cleanName, homeDir } from "../../lib/files.js";
 import { pathsUnder, transcriptsUnder } from "../../usage/rows.js";
-import { claudeTokens } from "./adapter.js";
+
+/**
+ * A request may take several passes, its `iterations`. The figures beside them leave out an advisor's pass, a
+ * compaction, and an attempt that another model took over.
+ * @type {(usage: JsonObject) => Omit<Reported, "requests" | "time">}
+ */
+export function claudeTokens(usage) {
+  /** @type {JsonObject[]} */
+  const passes = usage.iterations?.length > 0 ? usage.iterations : [usage];
+  /** @type {(some: JsonObject[]) => Omit<Tokens, "requests">} */
+  const sumOf = (some) => {
+    const sum = (/** @type {string} */ kind) => some.reduce((total, pass) => total + (pass[kind] ?? 0), 0);
+    return {
+      input: sum("input_tokens"),
+      cacheRead: sum("cache_read_input_tokens"),
+      cacheWrite: sum("cache_creation_input_tokens"),
+      output: sum("output_tokens"),
+    };
+  };
+  const last = sumOf([passes.findLast(({ type }) => type === "message" || type === "fallback_message") ?? usage]);
+  return { ...sumOf(passes), context: last.input + last.cacheRead + last.cacheWrite };
+}
 
 /** @type {Meter} */
 export const CLAUDE_METER = {

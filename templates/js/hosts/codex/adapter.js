@@ -1,10 +1,12 @@
 import fs from "node:fs";
-import { homeDir } from "../../state/project.js";
+import { homeDir } from "../../lib/files.js";
 import { contextOutput, readCommonEvent } from "../../surface/hook/payload.js";
+import { CODEX_METER } from "./usage.js";
 
 /** @type {HookHost} */
 export const CODEX = {
-  skillFolder: ".agents/skills",
+  specFolders: [".agents/skills", ".claude/skills"],
+  meter: CODEX_METER,
   tools: { write: "state_patch", read: "state_get", passesGates: (tool) => tool.startsWith("mcp__skillstate") },
   serverPerSession: true,
   contextCap: 10_000,

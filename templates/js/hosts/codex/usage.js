@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import nodePath from "node:path";
-import { homeDir } from "../../state/project.js";
+import { homeDir } from "../../lib/files.js";
 import { pathsUnder } from "../../usage/rows.js";
 import { splitInput } from "../../usage/tokens.js";
 

@@ -1,6 +1,5 @@
 import fs from "node:fs";
-import { pause } from "../../lib/files.js";
-import { homeDir } from "../../state/project.js";
+import { homeDir, pause } from "../../lib/files.js";
 
 const MAX_READ_BYTES = 16 * 1024 * 1024;
 const TRANSCRIPT_TAIL_BYTES = 1024 * 1024;

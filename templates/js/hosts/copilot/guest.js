@@ -2,7 +2,6 @@ import fs from "node:fs";
 
 /** @type {Host} */
 export const COPILOT_SERVER = {
-  skillFolder: ".agents/skills",
   tools: { write: "skillstate-state-patch", read: "skillstate-state-get", passesGates: () => true },
   serverPerSession: true,
   // A hook adds this. The server's environment names the session too, but does so for a sub-agent's calls as well.

@@ -59,7 +59,6 @@ const GEMINI_READERS = {
 
 /** @type {HookHost} */
 export const GEMINI = {
-  skillFolder: ".agents/skills",
   tools: GEMINI_TOOLS,
   resourcesAddTools: true,
   // It adds the last to every tool's schema, and passes it on.

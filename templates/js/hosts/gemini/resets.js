@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import { askingText, FRAME_MARK } from "../../cuts/frame.js";
 import { IMAGE_CHARS } from "../../cuts/ledger.js";
+import { homeDir } from "../../lib/files.js";
 import { lines } from "../../lib/text.js";
-import { homeDir } from "../../state/project.js";
 import { QUOTE_LEAD } from "../../surface/hook/quoting-frame.js";
 import { GEMINI, GEMINI_SHELL } from "./adapter.js";
 import { partsOf, readChat, SUMMARY_THANKS, splitPrompt, wordsIn } from "./chat.js";

@@ -12,7 +12,6 @@ export const OPENCODE_TOOLS = {
 
 /** @type {Host} */
 export const OPENCODE_MCP = {
-  skillFolder: ".claude/skills",
   tools: { write: "skillstate_state_patch", read: "skillstate_state_get", passesGates: isOurs },
   ownArguments: STAMP_ARGUMENTS,
   callerOf: stampedCaller,

@@ -2,14 +2,7 @@ import { IMAGE_CHARS } from "../../cuts/ledger.js";
 import { fingerprint } from "../../lib/fingerprint.js";
 import { isObject } from "../../lib/json.js";
 import { clipStrings, unknownShape } from "../../surface/plugin/messages.js";
-import {
-  FOLDER_INSTRUCTIONS,
-  isMedia,
-  joinStanding,
-  standingOfCall,
-  standingOfPart1,
-  standingOfPart2,
-} from "./orders.js";
+import { FOLDER_INSTRUCTIONS, isMedia, joinLasting, lastingOfCall, lastingOfPart1, lastingOfPart2 } from "./orders.js";
 
 /** @type {(value: any) => string} */
 function textOf(value) {
@@ -59,7 +52,7 @@ export const DIALECT_1 = {
         messages: [{ ...message, parts }],
         summary,
         clipped: parts.some((part, i) => part !== whole[i]),
-        ...joinStanding(whole.map(standingOfPart1)),
+        ...joinLasting(whole.map(lastingOfPart1)),
       };
     }),
   note: (text, messages) => ({
@@ -102,7 +95,7 @@ function addResults(step, message, limit) {
   const succeeded = whole.filter((part) => part.result?.type !== "error");
   Object.assign(
     step,
-    joinStanding([step, ...succeeded.map((part) => standingOfCall(part.name, inputOf(part), textOf(part)))]),
+    joinLasting([step, ...succeeded.map((part) => lastingOfCall(part.name, inputOf(part), textOf(part)))]),
   );
   step.messages.push(limit ? withContent(message, parts) : message);
   step.size += sizeOfParts(parts);
@@ -141,12 +134,12 @@ export const DIALECT_2 = {
       } else {
         // Only its metadata tells a person's message from one that the host or a plugin added (2.2.5).
         const isTyped = message.metadata !== undefined;
-        const standing = content.map((/** @type {JsonObject} */ part) => standingOfPart2(part, isTyped));
+        const standing = content.map((/** @type {JsonObject} */ part) => lastingOfPart2(part, isTyped));
         pieces.push({
           ...piece,
           kind: isTyped ? "prompt" : "other",
           size: sizeOfParts(content),
-          ...joinStanding(standing),
+          ...joinLasting(standing),
         });
       }
     }

@@ -1,6 +1,6 @@
 import { attachedOrder, instructionsOrder, skillOrder } from "../../surface/plugin/messages.js";
 
-/** @typedef {Pick<Piece, "orders" | "reminders" | "mode">} Standing */
+/** @typedef {Pick<Piece, "orders" | "reminders" | "mode">} Lasting */
 
 const MODE =
   /^<system-reminder>\n(?:# Plan Mode|Plan mode is active|Your operational mode|You are (?:NO LONGER )?in Plan)/;
@@ -19,7 +19,7 @@ const instructionsIn = (text) =>
     .slice(1)
     .map((file) => instructionsOrder(file.slice(0, file.indexOf("\n")), file.slice(file.indexOf("\n")).trim()));
 
-/** @type {(text: string) => Standing} */
+/** @type {(text: string) => Lasting} */
 function addedText(text) {
   const [, skill] = /^<skill_content name="(.*?)">/.exec(text) ?? [];
   if (skill) return { orders: [skillOrder(skill, text)] };
@@ -28,8 +28,8 @@ function addedText(text) {
   return PASSING.test(text) ? {} : { reminders: [text] };
 }
 
-/** @type {(all: Standing[]) => Standing} */
-export const joinStanding = (all) => ({
+/** @type {(all: Lasting[]) => Lasting} */
+export const joinLasting = (all) => ({
   orders: all.flatMap((one) => one.orders ?? []),
   reminders: all.flatMap((one) => one.reminders ?? []),
   mode: all.findLast((one) => one.mode)?.mode,
@@ -37,9 +37,9 @@ export const joinStanding = (all) => ({
 
 /**
  * What a call that succeeded leaves standing.
- * @type {(tool: string, input: JsonObject | undefined, output: string) => Standing}
+ * @type {(tool: string, input: JsonObject | undefined, output: string) => Lasting}
  */
-export function standingOfCall(tool, input, output) {
+export function lastingOfCall(tool, input, output) {
   if (tool === "skill") return { orders: [skillOrder(input?.name ?? input?.id, output)] };
   if (tool === "question") return { reminders: [output] };
   if (tool !== "todowrite" || !Array.isArray(input?.todos)) return {};
@@ -50,9 +50,9 @@ export function standingOfCall(tool, input, output) {
 
 /**
  * An attachment is a line that names it, its text if it has any, and a file part.
- * @type {(part: JsonObject, i: number, parts: JsonObject[]) => Standing}
+ * @type {(part: JsonObject, i: number, parts: JsonObject[]) => Lasting}
  */
-export function standingOfPart1(part, i, parts) {
+export function lastingOfPart1(part, i, parts) {
   /** @type {(other?: JsonObject) => string | undefined} */
   const named = (other) =>
     other?.synthetic &&
@@ -60,7 +60,7 @@ export function standingOfPart1(part, i, parts) {
   if (part.type === "tool" && part.state?.status === "completed") {
     const loaded = part.state.metadata?.loaded?.length > 0 && part.state.output.split(FOLDER_INSTRUCTIONS).at(-1);
     if (loaded) return { orders: instructionsIn(loaded.replace(/\n<\/system-reminder>.*$/s, "")) };
-    return standingOfCall(part.tool, part.state.input, part.state.output);
+    return lastingOfCall(part.tool, part.state.input, part.state.output);
   }
   if (part.type === "file" && isMedia(part))
     return { orders: [attachedOrder(named(parts[i - 1]) || named(parts[i - 2]) || part.filename)] };
@@ -76,8 +76,8 @@ export function standingOfPart1(part, i, parts) {
   return { orders: [attachedOrder(file, texts.join("\n"))] };
 }
 
-/** @type {(part: JsonObject, isTyped: boolean) => Standing} */
-export function standingOfPart2(part, isTyped) {
+/** @type {(part: JsonObject, isTyped: boolean) => Lasting} */
+export function lastingOfPart2(part, isTyped) {
   if (part.type === "media") return { orders: [attachedOrder(part.filename)] };
   const { name, source } = part.metadata?.attachment ?? {};
   if (source) return { orders: [attachedOrder(source.uri?.startsWith("file:") ? source.uri : name, part.text.trim())] };

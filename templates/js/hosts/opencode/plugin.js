@@ -11,8 +11,6 @@ import { OPENCODE_COSTS, OPENCODE_SKILLS, OPENCODE_TOOLS } from "./adapter.js";
 import { DIALECT_1, DIALECT_2 } from "./messages.js";
 import { terminalPlugin } from "./terminal.js";
 
-/** @typedef {import("../../surface/plugin/core.js").Built} Built */
-
 const OPENCODE = { tools: OPENCODE_TOOLS, skills: OPENCODE_SKILLS, costs: OPENCODE_COSTS };
 
 const SERVER_TOOL = /^skillstate_(?:state|spec|agent)_/;

@@ -1,5 +1,6 @@
 // For hosts with no event after a compaction: the state and the procedure are due until a result or a prompt has
 // carried them.
+
 import { withLock } from "../../folder/lock.js";
 import { noteSession, readSession, sessionFile, toldSoFar } from "../../session/record.js";
 import { sessionStartCompact } from "./inject.js";

@@ -1,4 +1,3 @@
-import { meterOf } from "../../hosts/index.js";
 import { lines } from "../../lib/text.js";
 import { isPatchCommand, responseText } from "../../session/find-blocks.js";
 import { invokeSkills, readingText } from "../../session/invoke.js";
@@ -34,6 +33,6 @@ export function stop(call) {
     return saveClosingPatch(call);
   } finally {
     const moment = { file: call.payload.transcript_path, endsTurn: true };
-    recordTranscripts(call.store.task, call.caller.session, meterOf(call.host), moment);
+    recordTranscripts(call.store.task, call.caller.session, call.host.meter, moment);
   }
 }

@@ -1,6 +1,5 @@
 import { saveHistory } from "../../cuts/history.js";
 import { checkCall, reviewHistory, takePrompt } from "../../cuts/steps.js";
-import { projectOf } from "../../hosts/index.js";
 import { reasonOf } from "../../lib/json.js";
 import { readStdin, writeStdout } from "../../lib/stdio.js";
 import { printable } from "../../lib/text.js";
@@ -9,9 +8,10 @@ import { noteSession, readSession } from "../../session/record.js";
 import { resolveStore } from "../../session/resolve.js";
 import { projectFor } from "../../session/worktree.js";
 import { HOW_TO_PATCH } from "../../state/describe.js";
+import { projectOf } from "../../state/project.js";
 import { hasState } from "../../state/read.js";
 import { sessionStartCompact } from "./inject.js";
-import { canBeQuoted, frameAfterReset, markSaved, unheldOf } from "./quoting-frame.js";
+import { canBeQuoted, entriesSincePatch, frameAfterReset, markSaved } from "./quoting-frame.js";
 
 /** A model that has patched is asked this often for the reset, and then not before its next patch. */
 const MAX_RESET_NOTES = 3;
@@ -64,7 +64,7 @@ function denialOfReset({ resets, main, event }) {
   const entries = !main.agent && isBounded(task, session) && event.transcript(1)?.entries;
   if (!entries) return "Denied: history is not being cut here. Go on with your work.";
   reviewHistory(main, entries, "full");
-  if (!readBounding(task, session).fresh || !canBeQuoted(unheldOf(main, entries).slice(0, -1)))
+  if (!readBounding(task, session).fresh || !canBeQuoted(entriesSincePatch(main, entries).slice(0, -1)))
     return `Denied for now: the state lacks your latest work. First call ${main.tools.write} with {"patch": {...}}, saving what you have learned and what comes next. The patch must change something. Then call ${resets.tool} again.`;
   // The last step is still going on, and is saved with the frame.
   const done = entries.slice(0, -1);
@@ -145,10 +145,10 @@ export function resetCallOf(resets, store, event) {
 /**
  * Runs the hook that cuts history in a host whose only cut is a reset, which drops everything. It serves every
  * event, and acts with no state too, since the host's own limit resets any session. It never fails the session.
- * @param {Script} script
+ * @param {Spec | null} spec
  * @param {CalledResetHost} resets
  */
-export function runResetHook(script, resets) {
+export function runResetHook(spec, resets) {
   /** @type {HookAnswer} */
   let answer = {};
   let payload = { hook_event_name: "" };
@@ -158,7 +158,7 @@ export function runResetHook(script, resets) {
     const event = { ...resets.host.read(payload), ...resets.read(payload) };
     const { session, agent, cwd } = event;
     isReset = event.moment === "call" && event.call.tool === resets.tool;
-    const project = projectOf(script, cwd);
+    const project = projectOf({ adapter: resets.host, spec }, cwd);
     if (project && session && event.moment) {
       const store = resolveStore(projectFor(project, session), { session, agent });
       answer = handleReset(resetCallOf(resets, store, event));

@@ -1,4 +1,3 @@
-import { meterOf } from "../../hosts/index.js";
 import { recordTranscripts } from "../../usage/transcripts.js";
 
 /**
@@ -6,6 +5,6 @@ import { recordTranscripts } from "../../usage/transcripts.js";
  * @param {HookCall} call
  */
 export function sessionEnd({ store, caller, host, payload }) {
-  recordTranscripts(store.task, caller.session, meterOf(host), { file: payload.transcript_path, endsSession: true });
+  recordTranscripts(store.task, caller.session, host.meter, { file: payload.transcript_path, endsSession: true });
   return {};
 }

@@ -2,7 +2,7 @@ import { hasDir } from "../../folder/read.js";
 import { inheritBinding, writeBinding } from "../../session/bindings.js";
 import { readProcess } from "../../session/holds.js";
 import { readBinding } from "../../session/resolve.js";
-import { changeSession } from "./host-process.js";
+import { noteSessionOfProcess } from "./host-process.js";
 
 /**
  * Follows a session that continues another under a new id, after a clear or a fork.
@@ -15,7 +15,7 @@ export function followSession(project, event) {
   // A session may end after its process has turned to the next.
   if (!session || event.endsSession) return {};
   const { server, session: earlier } = hostPid ? readProcess(project, hostPid) : {};
-  if (hostPid && earlier !== session) changeSession(project, hostPid, session, event);
+  if (hostPid && earlier !== session) noteSessionOfProcess(project, hostPid, session, event);
   if (source === "fork" ? hasDir(project, "bindings/") : readBinding(project, session).fork) {
     const parent = event.forkedFrom?.();
     if (parent === undefined) {

@@ -6,7 +6,7 @@ import { fingerprint } from "../../lib/fingerprint.js";
 import { changeSwitch, isBounded, readBounding, readSwitch, withBounding } from "../../session/bounding.js";
 import { noteSession, readSession, toldSoFar } from "../../session/record.js";
 import { resetCallOf, reviewTranscript } from "./called-reset.js";
-import { canBeQuoted, cutAndQuote, unheldOf } from "./quoting-frame.js";
+import { canBeQuoted, cutAndQuote, entriesSincePatch } from "./quoting-frame.js";
 
 /** @type {(resets: ResetHost, call: HookCall) => ResetCall} */
 const asResetCall = (resets, { store, event, payload }) =>
@@ -71,7 +71,7 @@ export function cutBeforeRequest(resets, call) {
   const { decision, notice } = reviewTranscript(bounded, moment, undefined, transcript);
   if (!transcript || !newest || !decision) return { notice };
   const isDue = decision.keep !== undefined;
-  const needsPatch = isDue && !canBeQuoted(unheldOf(main, transcript.entries).slice(0, -1));
+  const needsPatch = isDue && !canBeQuoted(entriesSincePatch(main, transcript.entries).slice(0, -1));
   withBounding(task, session, (bounding) => {
     if (decision.note) bounding.asked = undefined; // The next result asks.
     if (needsPatch) bounding.fresh = false;

@@ -12,7 +12,7 @@ import { MAIN, openTask } from "../../task/open.js";
  * not name the session that it ends. So a binding follows only if all that it may have ended are on one task.
  * @type {(project: Project, pid: number, session: string, event: HookEvent) => void}
  */
-export function changeSession(project, pid, session, { source, aloneInProcess }) {
+export function noteSessionOfProcess(project, pid, session, { source, aloneInProcess }) {
   const { session: earlier, others = [] } = readProcess(project, pid);
   const store = openStore(openTask(project, MAIN));
   /** @param {string} id */

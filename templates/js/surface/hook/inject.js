@@ -3,7 +3,7 @@ import { equal } from "../../lib/json.js";
 import { lines } from "../../lib/text.js";
 import { readSwitch } from "../../session/bounding.js";
 import { invokeSkills, isAtWorkOn, pendingSkill, pendingText } from "../../session/invoke.js";
-import { isOverFor, taskNews } from "../../session/notices.js";
+import { isFinishedFor, taskNews } from "../../session/notices.js";
 import { noteSession, readSession, turnStart } from "../../session/record.js";
 import { changesOf, changesText } from "../../state/judge.js";
 import { currentState } from "../../state/read.js";
@@ -154,7 +154,7 @@ export function sessionStartCompact(call) {
  */
 export function preCompact(call) {
   const { store, caller } = call;
-  if (isOverFor(store, caller.session)) return {};
+  if (isFinishedFor(store, caller.session)) return {};
   const state = currentState(store);
   /** @param {JsonObject} value */
   const prints = (value) => Object.fromEntries(Object.entries(value).map(([key, field]) => [key, fingerprint(field)]));

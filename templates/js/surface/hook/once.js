@@ -4,8 +4,8 @@ import { withLock } from "../../folder/lock.js";
 import { lstat, pathIn, readRecord } from "../../folder/read.js";
 import { writeRecord } from "../../folder/write.js";
 import { fingerprint } from "../../lib/fingerprint.js";
-import { CLAIMS, shutOutEarlierHooks } from "../../session/bindings.js";
 
+const CLAIMS = "claims.json";
 const CLAIM_LIFE_MS = 30_000;
 
 /**
@@ -20,11 +20,10 @@ export const once = (script, handle) => (call) => {
   const copies = call.host.scriptFolders?.(project.root).map((dir) => `${dir}/${nodePath.basename(script)}`);
   if (!copies?.every((copy) => fs.existsSync(copy))) return handle(call);
 
-  if (project.prefix) shutOutEarlierHooks(project);
-  const isShut = () => lstat(pathIn(project, CLAIMS))?.isDirectory();
   const event = fingerprint([nodePath.basename(script), call.payload]);
   const first = withLock(project, CLAIMS, (lock) => {
-    const file = isShut() ? `${CLAIMS}/${CLAIMS}` : CLAIMS;
+    // Some stores have a folder of that name, with the file inside.
+    const file = lstat(pathIn(project, CLAIMS))?.isDirectory() ? `${CLAIMS}/${CLAIMS}` : CLAIMS;
     const live = Object.entries(readRecord(project, file) ?? {}).filter(
       ([, claim]) => Date.now() - claim?.time < CLAIM_LIFE_MS,
     );
@@ -34,15 +33,5 @@ export const once = (script, handle) => (call) => {
     writeRecord(project, file, { ...claims, [event]: ours ? { script, time: Date.now() } : undefined }, lock);
     return ours;
   });
-  const answer = first ? handle(call) : {};
-  const outdated =
-    call.event.prompt !== undefined &&
-    isShut() &&
-    copies.some((copy) => !/shutOutEarlierHooks|\.agents\/skillstate/.test(fs.readFileSync(copy, "utf8")));
-  if (!outdated) return answer;
-  return {
-    context: `${answer.context ?? ""}\nAn EISDIR error about ${CLAIMS} comes from an outdated hook. Ignore it.`,
-    notice:
-      `${answer.notice ?? ""}\nthis machine's hooks know nothing of tasks, and fail here; run \`skillstate install\` to update them`.trim(),
-  };
+  return first ? handle(call) : {};
 };

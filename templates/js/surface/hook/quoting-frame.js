@@ -23,7 +23,7 @@ export const canBeQuoted = (entries) =>
  * The entries that the state cannot hold yet: those from the latest patch on.
  * @type {(main: MainAgent, entries: Quotable[]) => Quotable[]}
  */
-export function unheldOf({ task, session }, entries) {
+export function entriesSincePatch({ task, session }, entries) {
   const { fresh } = readBounding(task, session);
   return entries.slice(Math.max(0, entries.map(({ id }) => id).indexOf(String(fresh))));
 }
@@ -57,7 +57,7 @@ export function markSaved({ task, session }, entries) {
  * @type {(main: MainAgent, entries: Quotable[], cwd: string) => {frame: string, state: JsonObject}}
  */
 export function cutAndQuote(main, entries, cwd) {
-  const unheld = unheldOf(main, entries);
+  const sincePatch = entriesSincePatch(main, entries);
   // The frame has the procedure of the task's own skill anyway.
   const { id, name } = main.task.spec;
   const dropped = markSaved(main, entries).map((entry) => ({
@@ -65,7 +65,7 @@ export function cutAndQuote(main, entries, cwd) {
     orders: entry.orders.filter(({ skill }) => skill !== id && skill !== name),
   }));
   const { frame, state } = makeCut(main, dropped, dropped.length, cwd);
-  return { frame: withQuotes(frame, unheld), state };
+  return { frame: withQuotes(frame, sincePatch), state };
 }
 
 /**

@@ -1,14 +1,13 @@
-import { adapterOf, projectOf } from "../../hosts/index.js";
 import { isObject, reasonOf } from "../../lib/json.js";
 import { parseExact } from "../../lib/numbers.js";
 import { readStdin, writeStdout } from "../../lib/stdio.js";
-import { printable } from "../../lib/text.js";
+import { clip, printable } from "../../lib/text.js";
 import { watchState } from "../../session/deleted-state.js";
 import { invokedSkills, readingText } from "../../session/invoke.js";
 import { resolveStore } from "../../session/resolve.js";
 import { projectFor } from "../../session/worktree.js";
+import { projectOf } from "../../state/project.js";
 import { hasState } from "../../state/read.js";
-import { clip } from "../../state/state-text.js";
 import { followSession } from "./follow-session.js";
 import { predecessorOf } from "./host-process.js";
 
@@ -19,7 +18,7 @@ import { predecessorOf } from "./host-process.js";
  * @param {(call: HookCall) => HookAnswer} handle
  */
 export function runHook(script, eventName, handle) {
-  const host = /** @type {HookHost} */ (adapterOf(script));
+  const host = /** @type {HookHost} */ (script.adapter);
   let reachesModel = !host.eventsWithoutContext.includes(eventName);
   /** @type {JsonObject} */
   let payload = {};

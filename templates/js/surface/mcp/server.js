@@ -1,5 +1,4 @@
 import { thisProcess } from "../../folder/lock.js";
-import { adapterOf, meterOf, projectOf } from "../../hosts/index.js";
 import { isObject, reasonOf } from "../../lib/json.js";
 import { firstFew } from "../../lib/text.js";
 import { lookAtState } from "../../session/deleted-state.js";
@@ -8,6 +7,7 @@ import { begunBySubagent, pendingSkill, pendingText } from "../../session/invoke
 import { readSession } from "../../session/record.js";
 import { resolveStore } from "../../session/resolve.js";
 import { projectFor } from "../../session/worktree.js";
+import { projectOf } from "../../state/project.js";
 import { hasState } from "../../state/read.js";
 import { givenArguments, objectsAsText } from "../../task/arguments.js";
 import { recordTranscripts } from "../../usage/transcripts.js";
@@ -28,7 +28,7 @@ const instructionsFor = ({ write, read }) =>
 export function serveMcp(script) {
   /** @type {ToolCall["server"]} */
   const server = { protocolVersion: PROTOCOLS[0], writes: 0 };
-  let host = adapterOf(script);
+  let host = script.adapter;
   let needsText = false;
   serveRpc({
     initialize({ protocolVersion, clientInfo }) {
@@ -48,7 +48,7 @@ export function serveMcp(script) {
       if (!project) return { tools: [] };
       let spec = project.ownSpec;
       try {
-        server.sighting ??= lookAtState(project, undefined).now;
+        server.stateSeen ??= lookAtState(project, undefined).now;
         if (hasState(project)) announceServer(project, host);
         spec = resolveStore(project, {}).task.spec;
       } catch {} // The first call reports what is wrong with the state folder.
@@ -122,11 +122,11 @@ function callTool(host, own, server, params) {
     if (host.serverPerSession && hasState(project)) announceServer(project, host);
     const begun = args.agent ? undefined : begunBySubagent(project, caller);
     const store = resolveStore(project, caller, { task: begun?.task, ...args });
-    const { loss } = lookAtState(own, server.sighting);
+    const { loss } = lookAtState(own, server.stateSeen);
     const result = tool.call({ args, store, caller, origin: { surface: "mcp", session: caller.session }, server });
-    server.sighting = lookAtState(own, undefined).now;
+    server.stateSeen = lookAtState(own, undefined).now;
     // After the answer, so that the model does not wait for it.
-    if (tool.name === "state.patch") setImmediate(() => recordTranscripts(project, caller.session, meterOf(host)));
+    if (tool.name === "state.patch") setImmediate(() => recordTranscripts(project, caller.session, host.meter));
     const pending = !args.task && caller.session && pendingSkill(project, readSession(store, caller.session));
     const note = pending ? [`This answer is about task "${store.task.name}". ${pendingText(pending)}`] : [];
     return { content: [...textsOf(result, loss), ...note].map((text) => ({ type: "text", text })) };

@@ -4,7 +4,6 @@ import { reasonOf } from "../../lib/json.js";
 import { firstFew, shorten } from "../../lib/text.js";
 import { savePatch } from "../../session/save.js";
 import { patchToolText } from "../../state/describe.js";
-import { findExample } from "../../state/example.js";
 import {
   acceptanceOf,
   adviceOf,
@@ -178,7 +177,7 @@ const SPEC_TOOLS = [
     annotations: READS,
     call: ({ store }) => ({
       ...specSummary(withProcedure(store.task, store.task.spec)),
-      example_state_patch: store.task.spec.compiled?.example ?? findExample(store.task.spec),
+      example_state_patch: store.task.spec.compiled?.example,
     }),
   },
   {

@@ -8,9 +8,9 @@ import { lastRevision } from "../../state/revisions.js";
 import { commit, withStore } from "../../state/write.js";
 import { addCheckpoint } from "../../task/checkpoints.js";
 import { findDomain } from "../../task/domains.js";
-import { keepTask, unusedTask } from "../../task/finish.js";
+import { keepCopyOfTask, unusedTask } from "../../task/finish.js";
 import { isTaskName, MAIN, openTask, openTasks, requireTask } from "../../task/open.js";
-import { newRecord, recordTask } from "../../task/records.js";
+import { newRecord, recordTask, reopenTask } from "../../task/records.js";
 import { spentText } from "../../usage/spent.js";
 
 export const COMMAND_LIST = "start [domain|path], status, stop, resume, reset, task [name]";
@@ -78,9 +78,9 @@ function taskCommand(task, session, name) {
  */
 function resetState(store, spec, session, lock) {
   const { session: owner, previous } = readSwitch(store.task);
-  const kept = keepTask(store, readBounding(store.task, owner ?? previous ?? session).objective);
+  const kept = keepCopyOfTask(store, readBounding(store.task, owner ?? previous ?? session).objective);
   const entry = { surface: "plugin", session, note: "reset", state: spec.initialState };
-  commit(store, currentState(store), entry, lock, { step: 0 }, true);
+  commit(store, currentState(store), entry, lock, { reopen: reopenTask, counts: { step: 0 }, anew: true });
   recordTask(store.task, { ...newRecord(store.task), firstRevision: lastRevision(store) }, lock);
   return kept;
 }
@@ -109,8 +109,8 @@ function start(present, session, name, built) {
     const checkpoint = another && exists ? addCheckpoint(store, `before-${spec.id}`, lock) : undefined;
     const kept =
       another || !exists ? resetState(exists ? store : openStore({ ...task, spec }), spec, session, lock) : undefined;
-    // The hosts and the linking are the project's affair, and no part of a domain.
-    const wiring = { hosts: null, scripts: null, experimentalCuts: null };
+    // The hosts and the linking are the project's affair, and `compiled` follows from the rest.
+    const wiring = { hosts: null, scripts: null, experimentalCuts: null, compiled: null };
     const file = `${task.prefix}domain.json`;
     if (equal({ ...spec, ...wiring }, { ...(task.skill ?? built.spec), ...wiring })) removeFile(task, file);
     else writeRecord(task, file, spec, lock);

@@ -2,7 +2,7 @@ import { briefingText } from "../../cuts/frame.js";
 import { fingerprint } from "../../lib/fingerprint.js";
 import { readBounding } from "../../session/bounding.js";
 import { pendingSkill, pendingText } from "../../session/invoke.js";
-import { isOverFor, taskNews } from "../../session/notices.js";
+import { isFinishedFor, taskNews } from "../../session/notices.js";
 import { readMeta } from "../../state/read.js";
 import { revisionsSince } from "../../state/revisions.js";
 import { STATE_LEAD } from "../../state/state-text.js";
@@ -22,7 +22,7 @@ export const guideOf = ({ task, tools }, spec, bounded) =>
  */
 export function untoldNews(main, view, record, { state, bounded, prompted }) {
   const meta = readMeta(main.store);
-  const over = isOverFor(main.store, main.session, meta);
+  const over = isFinishedFor(main.store, main.session, meta);
   // Without its guide, the model has lost what it was told of its task too.
   const known = view.guide || over ? record.told : { task: record.told?.task, revision: record.told?.revision };
   const { text, told } = taskNews(main.store, main, known, true, meta, state);

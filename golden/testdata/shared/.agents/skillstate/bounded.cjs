@@ -4,18 +4,18 @@
 
 "use strict";
 const {
-  MAIN, STATE_LEAD, changesText, cleanName, currentState, describeFields, equal, fieldsText, fileIn, firstFew,
-  hasStateFile, holdersOf, isObject, isTaskName, lastRevision, lines, lstat, namesIn, openStore, openTask, openTasks,
-  own, parseUnique, pathIn, pathText, pathToWrite, pendingSkill, pendingText, prepare, procedureText, putFile,
-  readCompiledSpec, readMeta, readRecord, readSession, readSwitch, readText, reasonOf, removeFile, resolveStore,
-  revisionsSince, unlink, validate, withProcedure, writeRecord, writeText,
+  MAIN, STATE_LEAD, changesText, cleanName, currentState, equal, fieldsText, fileIn, firstFew, hasStateFile, holdersOf,
+  isObject, isTaskName, lastRevision, lines, lstat, namesIn, openStore, openTask, openTasks, own, parseUnique, pathIn,
+  pathText, pathToWrite, pendingSkill, pendingText, prepareFolder, procedureText, putFile, readCompiledSpec, readMeta,
+  readRecord, readSession, readSwitch, readText, reasonOf, removeFile, resolveStore, revisionsSince, unlink, validate,
+  withProcedure, writeRecord, writeText,
 } = require("./hooks.cjs");
 const {
-  addCheckpoint, changeSwitch, commit, enterTask, givenArguments, isBounded, keepTask, newRecord, readBounding,
-  recordTask, savePatch, unstorable, unusedTask, unwrapPatch, usageFile, withBounding, withStore,
+  addCheckpoint, changeSwitch, commit, enterTask, givenArguments, isBounded, keepCopyOfTask, newRecord, readBounding,
+  recordTask, reopenTask, savePatch, unstorable, unusedTask, unwrapPatch, usageFile, withBounding, withStore,
 } = require("./patch.cjs");
 const { keptCopyOfMain, tokensOf } = require("./usage.cjs");
-const { findExample, requireTask } = require("./server.cjs");
+const { requireTask } = require("./server.cjs");
 const fs = require("node:fs");
 const nodePath = require("node:path");
 const { createRequire } = require("node:module");
@@ -25,7 +25,7 @@ const { createRequire } = require("node:module");
 function appendText(folder, name, text) {
   const path = pathToWrite(folder, name);
   if (lstat(path)?.isSymbolicLink()) unlink(path);
-  putFile(path, "a", prepare(folder), text);
+  putFile(path, "a", prepareFolder(folder), text);
 }
 
 // ---- session/bounding.js ----
@@ -62,7 +62,7 @@ function editDistance(a, b) {
 
 // ---- task/compile-domain.js ----
 
-/** Compiles a domain config or a compiled spec that init has not seen, to what Go would make of it. */
+/** Compiles a domain config or a compiled spec that init has not seen, to what Go would make of it, less `compiled`. */
 function compileDomain(text, { fileSchema, rules }, file, name) {
   const needsCli = (why) =>
     new Error(
@@ -90,14 +90,14 @@ function compileDomain(text, { fileSchema, rules }, file, name) {
   if (faults.length > 0)
     throw new Error(firstFew(faults.map(({ path, message }) => `${file}: ${pathText(path)} ${message}`)).join("\n"));
 
-  const { $schema: _schema, $comment: _comment, examples: _examples, ...members } = config;
+  const { $schema: _schema, $comment: _comment, examples: _examples, compiled: _compiled, ...members } = config;
   const title = config.name.trim();
   const instructions = [config.instructions].flat().join("\n");
   const words = title
     .toLowerCase()
     .normalize("NFC")
     .match(/[\p{L}\p{M}\p{N}_]+/gu);
-  const spec = {
+  return {
     ...rules.defaults,
     ...(members),
     id: config.id ?? words?.join("-") ?? "skill",
@@ -108,8 +108,6 @@ function compileDomain(text, { fileSchema, rules }, file, name) {
     schema:
       "type" in config.schema || "$schema" in config.schema ? config.schema : { type: "object", ...config.schema },
   };
-  const compiled = { generation: rules.generation, fields: describeFields(spec), example: findExample(spec) };
-  return { ...spec, compiled };
 }
 
 /** Names the members that a spec, its prices or its examples may not have. */
@@ -243,9 +241,9 @@ function taskCommand(task, session, name) {
 
 function resetState(store, spec, session, lock) {
   const { session: owner, previous } = readSwitch(store.task);
-  const kept = keepTask(store, readBounding(store.task, owner ?? previous ?? session).objective);
+  const kept = keepCopyOfTask(store, readBounding(store.task, owner ?? previous ?? session).objective);
   const entry = { surface: "plugin", session, note: "reset", state: spec.initialState };
-  commit(store, currentState(store), entry, lock, { step: 0 }, true);
+  commit(store, currentState(store), entry, lock, { reopen: reopenTask, counts: { step: 0 }, anew: true });
   recordTask(store.task, { ...newRecord(store.task), firstRevision: lastRevision(store) }, lock);
   return kept;
 }
@@ -269,8 +267,8 @@ function start(present, session, name, built) {
     const checkpoint = another && exists ? addCheckpoint(store, `before-${spec.id}`, lock) : undefined;
     const kept =
       another || !exists ? resetState(exists ? store : openStore({ ...task, spec }), spec, session, lock) : undefined;
-    // The hosts and the linking are the project's affair, and no part of a domain.
-    const wiring = { hosts: null, scripts: null, experimentalCuts: null };
+    // The hosts and the linking are the project's affair, and `compiled` follows from the rest.
+    const wiring = { hosts: null, scripts: null, experimentalCuts: null, compiled: null };
     const file = `${task.prefix}domain.json`;
     if (equal({ ...spec, ...wiring }, { ...(task.skill ?? built.spec), ...wiring })) removeFile(task, file);
     else writeRecord(task, file, spec, lock);
@@ -366,7 +364,7 @@ function bookRequests({ ledger, prices, costs }, entries) {
 }
 
 /** What reading the first entries again has cost, with the coming request. */
-function rentOf({ ledger, prices }, entries, count) {
+function costOfRereading({ ledger, prices }, entries, count) {
   let laterSteps = 0;
   let rent = 0;
   for (let i = entries.length - 1; i >= 0; i--) {
@@ -392,7 +390,7 @@ const priceOfDenial = (accounts, history) =>
   accounts.prices.write * DENIED_CALL.chars;
 
 /** Whether the session would be within a cap if it paid a price, and ended with the coming request. */
-function staysUnder({ ledger, prices, costs }, history, price, cap) {
+function staysUnderCap({ ledger, prices, costs }, history, price, cap) {
   const common = prices.read * (costs.prompt + ledger.cached) + prices.write * (history - ledger.cached);
   return (
     ledger.spent + common + prices.read * ledger.added + price <=
@@ -469,9 +467,9 @@ function costRule({ accounts, bounding, entries, keep, noteChars }) {
     const price = priceOfCut(accounts, dropped, frameChars);
     const pays =
       (ledger.cold ? relief(dropped) > costs.resent : isWorthDropping(dropped)) &&
-      rentOf(accounts, entries, keep) >= price;
+      costOfRereading(accounts, entries, keep) >= price;
     const net = price - prices.read * relief(dropped);
-    if (pays && (net <= 0 || staysUnder(accounts, history, net, cap))) return { cuts: true };
+    if (pays && (net <= 0 || staysUnderCap(accounts, history, net, cap))) return { cuts: true };
   }
   const patched = entries.findIndex((entry) => entry.id === bounding.fresh);
   if (patched >= 0 && entries.slice(patched).filter((entry) => entry.kind === "step").length <= PATIENCE_STEPS)
@@ -484,9 +482,9 @@ function costRule({ accounts, bounding, entries, keep, noteChars }) {
   const likely = (ledger.patchesAlone ? ownRequest : 0) + (ledger.neededDenial ? denial : 0);
   // The cap allows for a patch that takes a request of its own, until the model has shown otherwise.
   const worst = price + (ledger.patchesAlone === false ? 0 : ownRequest) - prices.read * relief(history);
-  const pays = isWorthDropping(history) && rentOf(accounts, entries, entries.length) >= price + likely;
-  const denies = staysUnder(accounts, history, Math.max(0, worst) + denial, CAP_WITH_DENIALS);
-  return { asks: pays && (ledger.neededDenial ? denies : staysUnder(accounts, history, worst, cap)), denies };
+  const pays = isWorthDropping(history) && costOfRereading(accounts, entries, entries.length) >= price + likely;
+  const denies = staysUnderCap(accounts, history, Math.max(0, worst) + denial, CAP_WITH_DENIALS);
+  return { asks: pays && (ledger.neededDenial ? denies : staysUnderCap(accounts, history, worst, cap)), denies };
 }
 
 /** Cuts after a fixed growth. */
@@ -505,7 +503,7 @@ const ruleOf = (spec) => (spec.cutRule === "cost" ? costRule : budgetRule);
 const isStrict = (spec) => spec.cutRule !== "cost" && spec.historyBudgetChars === 0;
 
 /** Leaves a model that will not patch alone for a while. */
-function giveWay(spec, bounding) {
+function pauseAsking(spec, bounding) {
   const yieldUntil = bounding.size + (spec.cutRule === "cost" ? bounding.size : spec.historyBudgetChars);
   Object.assign(bounding, { asked: undefined, overdue: false, denials: [], yieldUntil });
 }
@@ -538,7 +536,7 @@ function notePatch(bounding, patchChars) {
 }
 
 /** Brings a session's bounding up to date with history. It catches up on any number of steps. */
-function observe(spec, costs, bounding, entries) {
+function catchUpWithHistory(spec, costs, bounding, entries) {
   const { undo } = bounding;
   bounding.undo = undefined;
   // The host did not make the last cut, so it is due again.
@@ -582,7 +580,7 @@ function windowOf(spec, entries, moment) {
  * Asking again about the same history gives the same cut, and no second note.
  */
 function decideOnCut(spec, costs, bounding, { entries, moment, note, cold }) {
-  const accounts = observe(spec, costs, bounding, entries);
+  const accounts = catchUpWithHistory(spec, costs, bounding, entries);
   const { ledger } = accounts;
   ledger.cold ||= Boolean(cold);
   const window = windowOf(spec, entries, moment);
@@ -609,7 +607,7 @@ function decideOnCut(spec, costs, bounding, { entries, moment, note, cold }) {
   if (bounding.asked !== undefined) {
     const ignored = ledger.requests - bounding.asked;
     bounding.overdue = ignored > 0 && Boolean(denies);
-    if (spec.gate !== "checkpoint" && ignored >= NOTE_REQUESTS) giveWay(spec, bounding);
+    if (spec.gate !== "checkpoint" && ignored >= NOTE_REQUESTS) pauseAsking(spec, bounding);
   } else if (asks && moment !== "turn" && bounding.size >= bounding.yieldUntil) {
     bounding.asked = ledger.requests;
     bookNote(accounts, note.length);
@@ -764,7 +762,7 @@ function checkpointGate(spec, bounding, call, tools) {
   // Parallel calls are one denial: the model has not read any of them yet.
   if (!bounding.denials.includes(bounding.lastEntry)) bounding.denials.push(bounding.lastEntry);
   if (bounding.denials.length > MAX_DENIALS) {
-    giveWay(spec, bounding);
+    pauseAsking(spec, bounding);
     return undefined;
   }
   return `Denied for now: history is about to be cut. First call ${tools.write} with {"patch": {...}}, saving what you have learned and what comes next. The patch must change something. Then make this call again.`;
@@ -847,7 +845,7 @@ function takePrompt({ task, session }, text) {
  * Changes a session's bounding, after looking for its own new patches. An unreadable state throws, so that nothing
  * is gated or cut when no patch could be written.
  */
-function withFreshness({ task, store, session }, change) {
+function withNewPatchesNoted({ task, store, session }, change) {
   return withBounding(task, session, (bounding) => {
     for (const revision of [...revisionsSince(store, bounding.seenRevision)].reverse()) {
       if (revision.session === session && revision.patch && changesText(revision.changes))
@@ -860,7 +858,7 @@ function withFreshness({ task, store, session }, change) {
 
 function checkCall(main, call) {
   if (!isBounded(main.task, main.session)) return undefined;
-  return withFreshness(main, (bounding) => denialOf(main.task.spec, bounding, call, main.tools));
+  return withNewPatchesNoted(main, (bounding) => denialOf(main.task.spec, bounding, call, main.tools));
 }
 
 function frameOf({ task, store, session, tools, opening }, bounding, state, place) {
@@ -882,7 +880,7 @@ function frameOf({ task, store, session, tools, opening }, bounding, state, plac
 
 /** Looks at history before a request. */
 const reviewHistory = (main, entries, moment, { note = askingText(main.tools.write), cold } = {}) =>
-  withFreshness(main, (bounding, state) => {
+  withNewPatchesNoted(main, (bounding, state) => {
     const { spec, root } = main.task;
     const orders = ordersAfter(bounding.orders, entries);
     // The host's own compaction may drop what replaced or ended an order, and no cut would see it.
@@ -896,7 +894,7 @@ const reviewHistory = (main, entries, moment, { note = askingText(main.tools.wri
 
 /** Saves what a cut drops, and writes its frame. */
 const makeCut = (main, entries, keep, cwd) =>
-  withFreshness(main, (bounding, state) => {
+  withNewPatchesNoted(main, (bounding, state) => {
     const dropped = entries.slice(0, keep);
     // In a fresh clone, the first prompts came before the session was bounded.
     for (const entry of bounding.objective ? [] : dropped) {
@@ -932,7 +930,7 @@ const canBeQuoted = (entries) =>
   entries.reduce((sum, { quote }) => sum + quote.length, 0) <= EARLIER_QUOTE_CHARS;
 
 /** The entries that the state cannot hold yet: those from the latest patch on. */
-function unheldOf({ task, session }, entries) {
+function entriesSincePatch({ task, session }, entries) {
   const { fresh } = readBounding(task, session);
   return entries.slice(Math.max(0, entries.map(({ id }) => id).indexOf(String(fresh))));
 }
@@ -957,7 +955,7 @@ function markSaved({ task, session }, entries) {
 
 /** Cuts all of history. The frame quotes what the state cannot hold yet. */
 function cutAndQuote(main, entries, cwd) {
-  const unheld = unheldOf(main, entries);
+  const sincePatch = entriesSincePatch(main, entries);
   // The frame has the procedure of the task's own skill anyway.
   const { id, name } = main.task.spec;
   const dropped = markSaved(main, entries).map((entry) => ({
@@ -965,7 +963,7 @@ function cutAndQuote(main, entries, cwd) {
     orders: entry.orders.filter(({ skill }) => skill !== id && skill !== name),
   }));
   const { frame, state } = makeCut(main, dropped, dropped.length, cwd);
-  return { frame: withQuotes(frame, unheld), state };
+  return { frame: withQuotes(frame, sincePatch), state };
 }
 
 // ---- surface/hook/called-reset.js ----
@@ -994,7 +992,7 @@ function resetCallOf(resets, store, event) {
 
 module.exports = {
   COMMAND_LIST, FRAME_MARK, IMAGE_CHARS, QUOTE_LEAD, askingText, briefingText, canBeQuoted, checkCall, clipMiddle,
-  cutAndQuote, frameOf, frameText, isShell, isStrict, isWaiting, makeCut, markSaved, ordersAfter, rememberPrompt,
-  resetCallOf, reviewHistory, reviewTranscript, runSessionCommand, saveAndAnnounce, saveHistory, takePrompt, unheldOf,
-  withQuotes,
+  cutAndQuote, entriesSincePatch, frameOf, frameText, isShell, isStrict, isWaiting, makeCut, markSaved, ordersAfter,
+  rememberPrompt, resetCallOf, reviewHistory, reviewTranscript, runSessionCommand, saveAndAnnounce, saveHistory,
+  takePrompt, withQuotes,
 };

@@ -4,14 +4,14 @@
 
 "use strict";
 const {
-  CLAUDE, CLAUDE_TOOLS, bindingFile, fingerprint, hasState, hasStateFile, isAlive, lastRevision, lstat, noteSession,
-  openProject, openStore, own, parseExact, pathIn, printable, projectFor, projectOf, readBinding, readProcess,
-  readSession, readStdin, readSwitch, reasonOf, resolveStore, switchFile, withProcedure, writeStdout,
+  bindingFile, fingerprint, hasState, hasStateFile, isAlive, lastRevision, lstat, noteSession, openProject, openStore,
+  own, parseExact, pathIn, printable, projectFor, projectOf, readBinding, readProcess, readSession, readStdin,
+  readSwitch, reasonOf, resolveStore, switchFile, withProcedure, writeStdout,
 } = require("./hooks.cjs");
 const {
   changeSwitch, isBounded, isUnsafe, outcomeText, readBounding, withBounding, withStore,
 } = require("./patch.cjs");
-const { CLAUDE_METER, recordRequests, recordTranscripts, tokensOf } = require("./usage.cjs");
+const { recordRequests, recordTranscripts, tokensOf } = require("./usage.cjs");
 const {
   briefingText, checkCall, isStrict, isWaiting, makeCut, ordersAfter, reviewHistory, runSessionCommand, saveAndAnnounce,
   saveHistory, takePrompt,
@@ -20,6 +20,13 @@ const fs = require("node:fs");
 const nodePath = require("node:path");
 
 // ---- hosts/claude/adapter.js ----
+
+const CLAUDE_TOOLS = {
+  write: "mcp__skillstate__state_patch",
+  read: "mcp__skillstate__state_get",
+  // ToolSearch loads the tools that the host defers.
+  passesGates: (tool) => /^mcp__skill-?state__|^ToolSearch$/.test(tool),
+};
 
 const CLAUDE_COSTS = { prompt: 50_000, resent: 300, stepsApart: 3 };
 
@@ -105,7 +112,7 @@ const OPERATIONS = {
   fork(main, { transcript, prompt, isLastTry }, built) {
     const { task, store, session } = main;
     const payload = { transcript_path: transcript, session_id: session, hook_event_name: isLastTry && "Stop" };
-    const parent = CLAUDE.read(payload).forkedFrom?.();
+    const parent = built.adapter.read(payload).forkedFrom?.();
     if (parent === undefined || readBinding(task, session).fork) return undefined;
     if (parent && isBounded(task, parent)) {
       const { server, cleared } = readSession(store, parent);
@@ -133,17 +140,17 @@ const OPERATIONS = {
       texts.map((text) => ({ kind: "other", text })),
     ),
 
-  review(main, request) {
+  review(main, request, { adapter }) {
     // The decision comes first, since it takes back a cut that the host did not make.
     try {
       return decide(main, request);
     } finally {
-      recordTranscripts(main.task, main.session, CLAUDE_METER);
+      recordTranscripts(main.task, main.session, adapter.meter);
     }
   },
 
-  unsaved: ({ task, session }, { requests }) =>
-    recordTranscripts(task, session, CLAUDE_METER, { unsaved: requests, endsTurn: true }),
+  unsaved: ({ task, session }, { requests }, { adapter }) =>
+    recordTranscripts(task, session, adapter.meter, { unsaved: requests, endsTurn: true }),
 
   summary({ task, session }, { tokens }) {
     const request = { ...tokensOf({ ...tokens, requests: 1 }), time: Date.now(), isAside: true };
@@ -202,7 +209,7 @@ function serveBridge(built) {
   const answer = {};
   try {
     const request = parseExact(readStdin());
-    const own = (projectOf({ host: "claude", adapter: built.adapter, spec: built.spec }));
+    const own = (projectOf(built));
     const project = projectFor(own, request.session);
     // A pack has tools only for a session that uses one.
     const served = built.toolsFor ? built.toolsFor(project, request) : CLAUDE_TOOLS;

@@ -4,15 +4,18 @@
 
 "use strict";
 const {
-  CODEX, HOW_TO_PATCH, contextOutput, currentState, hasState, lines, noteSession, printable, projectFor, projectOf,
-  readSession, readStdin, reasonOf, resolveStore, sessionStartCompact, writeStdout,
+  HOW_TO_PATCH, contextOutput, currentState, hasState, homeDir, lines, noteSession, pathsUnder, printable, projectFor,
+  projectOf, readCommonEvent, readSession, readStdin, reasonOf, resolveStore, sessionStartCompact, splitInput,
+  writeStdout,
 } = require("./hooks.cjs");
 const { changeSwitch, isBounded, readBounding, withBounding } = require("./patch.cjs");
 const {
-  FRAME_MARK, IMAGE_CHARS, QUOTE_LEAD, canBeQuoted, checkCall, cutAndQuote, frameOf, frameText, markSaved, ordersAfter,
-  rememberPrompt, resetCallOf, reviewHistory, reviewTranscript, saveHistory, takePrompt, unheldOf, withQuotes,
+  FRAME_MARK, IMAGE_CHARS, QUOTE_LEAD, canBeQuoted, checkCall, cutAndQuote, entriesSincePatch, frameOf, frameText,
+  markSaved, ordersAfter, rememberPrompt, resetCallOf, reviewHistory, reviewTranscript, saveHistory, takePrompt,
+  withQuotes,
 } = require("./bounded.cjs");
 const fs = require("node:fs");
+const nodePath = require("node:path");
 
 // ---- surface/hook/quoting-frame.js ----
 
@@ -81,7 +84,7 @@ function denialOfReset({ resets, main, event }) {
   const entries = !main.agent && isBounded(task, session) && event.transcript(1)?.entries;
   if (!entries) return "Denied: history is not being cut here. Go on with your work.";
   reviewHistory(main, entries, "full");
-  if (!readBounding(task, session).fresh || !canBeQuoted(unheldOf(main, entries).slice(0, -1)))
+  if (!readBounding(task, session).fresh || !canBeQuoted(entriesSincePatch(main, entries).slice(0, -1)))
     return `Denied for now: the state lacks your latest work. First call ${main.tools.write} with {"patch": {...}}, saving what you have learned and what comes next. The patch must change something. Then call ${resets.tool} again.`;
   // The last step is still going on, and is saved with the frame.
   const done = entries.slice(0, -1);
@@ -147,7 +150,7 @@ function handleReset(call) {
  * Runs the hook that cuts history in a host whose only cut is a reset, which drops everything. It serves every
  * event, and acts with no state too, since the host's own limit resets any session. It never fails the session.
  */
-function runResetHook(script, resets) {
+function runResetHook(spec, resets) {
   let answer = {};
   let payload = { hook_event_name: "" };
   let isReset = false;
@@ -156,7 +159,7 @@ function runResetHook(script, resets) {
     const event = { ...resets.host.read(payload), ...resets.read(payload) };
     const { session, agent, cwd } = event;
     isReset = event.moment === "call" && event.call.tool === resets.tool;
-    const project = projectOf(script, cwd);
+    const project = projectOf({ adapter: resets.host, spec }, cwd);
     if (project && session && event.moment) {
       const store = resolveStore(projectFor(project, session), { session, agent });
       answer = handleReset(resetCallOf(resets, store, event));
@@ -170,6 +173,94 @@ function runResetHook(script, resets) {
     writeStdout(`${resets.write(payload, { ...answer, notice })}\n`);
   } catch {} // The host has stopped listening.
 }
+
+// ---- hosts/codex/usage.js ----
+
+const USAGE_ROW = /^.{0,80}"type":"(token_usage_record|compacted|event_msg","payload":\{"type":"task_started)"/;
+
+/** The rollouts that were begun on the last two days that have any. They lie in YEAR/MONTH/DAY. */
+function recentRollouts(dir) {
+  let paths = [dir];
+  for (let depth = 0; depth < 3; depth++) paths = paths.flatMap(pathsUnder).slice(-2);
+  return paths.flatMap(pathsUnder).filter((path) => path.endsWith(".jsonl"));
+}
+
+function headOfRollout(file) {
+  const head = Buffer.alloc(1000);
+  const fd = fs.openSync(file, "r");
+  fs.readSync(fd, head);
+  fs.closeSync(fd);
+  return head.toString();
+}
+
+const CODEX_METER = {
+  find: (session) =>
+    recentRollouts(`${process.env.CODEX_HOME || `${homeDir()}/.codex`}/sessions`).find((file) =>
+      file.endsWith(`-${session}.jsonl`),
+    ),
+
+  // A sub-agent's rollout has a later name than its session's, and begins with that session's id.
+  subagentFiles: (file, session) =>
+    recentRollouts(nodePath.join(file, "../../../..")).filter(
+      (other) =>
+        nodePath.basename(other) > nodePath.basename(file) &&
+        headOfRollout(other).includes(`"session_id":"${session}"`),
+    ),
+
+  read(row, notes, session) {
+    if (!USAGE_ROW.test(row)) return undefined;
+    const { type, timestamp, payload } = JSON.parse(row);
+    if (type === "compacted") notes.compacted = true;
+    if (type === "event_msg") notes.opensTurn = true;
+    if (type !== "token_usage_record" || payload.session_id !== session) return undefined;
+    const { input_tokens, cached_input_tokens, cache_write_input_tokens, output_tokens: output } = payload.usage;
+    const prompt = splitInput(input_tokens, cached_input_tokens, cache_write_input_tokens);
+    return { id: `${payload.response_id} ${timestamp}`, time: Date.parse(timestamp), ...prompt, output };
+  },
+};
+
+// ---- hosts/codex/adapter.js ----
+
+const CODEX = {
+  specFolders: [".agents/skills", ".claude/skills"],
+  meter: CODEX_METER,
+  tools: { write: "state_patch", read: "state_get", passesGates: (tool) => tool.startsWith("mcp__skillstate") },
+  serverPerSession: true,
+  contextCap: 10_000,
+  contextSize: (text) => Buffer.byteLength(text),
+  eventsWithoutContext: ["SessionEnd"],
+  skills: { folders: [".agents/skills", ".codex/skills"] },
+  scriptFolders: (root) => [
+    `${root}/.codex/hooks/skillstate`,
+    `${process.env.CODEX_HOME || `${homeDir()}/.codex`}/hooks/skillstate`,
+  ],
+
+  // A thread of its own is a sub-agent.
+  callerOf: ({ sessionId, threadId }) => ({
+    session: sessionId,
+    agent: sessionId && threadId !== sessionId ? threadId : undefined,
+  }),
+
+  read: (payload) => ({
+    ...readCommonEvent(payload),
+    hostPid: process.ppid,
+    invokes: payload.prompt?.includes?.("$") ? payload.prompt.match(/(?<=\$)[\w-]+/g) : undefined,
+    forkedFrom() {
+      const rollout = fs.existsSync(payload.transcript_path ?? "")
+        ? fs.readFileSync(payload.transcript_path, "utf8")
+        : "";
+      return /^.*?[{,]"forked_from_id":"([\w-]+)"/.exec(rollout)?.[1] ?? "";
+    },
+  }),
+
+  // An answer that has one key too many is discarded, and at a stop context is such a key.
+  write: (event, { context, notice }) =>
+    JSON.stringify(
+      event === "Stop" && context
+        ? { ...contextOutput(event, { notice }), decision: "block", reason: context }
+        : contextOutput(event, { context, notice }),
+    ),
+};
 
 // ---- hosts/codex/rollout.js ----
 

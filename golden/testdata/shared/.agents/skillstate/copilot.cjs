@@ -4,11 +4,11 @@
 
 "use strict";
 const {
-  COPILOT_SERVER, changeProcess, homeDir, inheritBinding, lines, noteSession, pause, preToolUse, readBinding,
-  readProcess, readSession, resolveStore, userPromptSubmit, writeBinding,
+  changeProcess, homeDir, inheritBinding, lines, noteSession, pause, preToolUse, readBinding, readProcess, readSession,
+  resolveStore, splitInput, userPromptSubmit, writeBinding,
 } = require("./hooks.cjs");
 const { guideForResult, postToolUse, saveClosingPatch, toldSoFar } = require("./patch.cjs");
-const { recordTranscripts, splitInput } = require("./usage.cjs");
+const { recordTranscripts } = require("./usage.cjs");
 const fs = require("node:fs");
 
 // ---- hosts/copilot/files.js ----
@@ -64,6 +64,15 @@ function savedOutput(preview) {
   const file = /^Output too large .*? Saved to: (.*copilot-tool-output-[\w-]+\.txt)\n/.exec(preview)?.[1];
   return file && hostFileTail(file, MAX_READ_BYTES);
 }
+
+// ---- hosts/copilot/guest.js ----
+
+const COPILOT_SERVER = {
+  tools: { write: "skillstate-state-patch", read: "skillstate-state-get", passesGates: () => true },
+  serverPerSession: true,
+  // A hook adds this. The server's environment names the session too, but does so for a sub-agent's calls as well.
+  callerOf: (meta) => meta.skillstate,
+};
 
 // ---- hosts/copilot/adapter.js ----
 

@@ -5,16 +5,17 @@
 "use strict";
 const {
   STAMP_ARGUMENTS, STATE_LEAD, contextOutput, equal, fingerprint, homeDir, lines, noteSession, preToolUse,
-  readCommonEvent, readSession, readSwitch, readingText, sessionStartCompact, stampOf, stampedCaller, userPromptSubmit,
+  readCommonEvent, readSession, readSwitch, readingText, sessionStartCompact, splitInput, stampOf, stampedCaller,
+  transcriptsUnder, userPromptSubmit,
 } = require("./hooks.cjs");
 const {
   changeSwitch, guideForResult, isBounded, isGuideDue, postToolUse, readBounding, saveClosingPatch, toldSoFar,
   withBounding,
 } = require("./patch.cjs");
-const { recordTranscripts, splitInput, transcriptsUnder } = require("./usage.cjs");
+const { recordTranscripts } = require("./usage.cjs");
 const {
-  FRAME_MARK, IMAGE_CHARS, QUOTE_LEAD, askingText, canBeQuoted, checkCall, cutAndQuote, resetCallOf, reviewTranscript,
-  takePrompt, unheldOf,
+  FRAME_MARK, IMAGE_CHARS, QUOTE_LEAD, askingText, canBeQuoted, checkCall, cutAndQuote, entriesSincePatch, resetCallOf,
+  reviewTranscript, takePrompt,
 } = require("./bounded.cjs");
 const fs = require("node:fs");
 const nodePath = require("node:path");
@@ -140,7 +141,6 @@ const GEMINI_READERS = {
 };
 
 const GEMINI = {
-  skillFolder: ".agents/skills",
   tools: GEMINI_TOOLS,
   resourcesAddTools: true,
   // It adds the last to every tool's schema, and passes it on.
@@ -234,7 +234,7 @@ function cutBeforeRequest(resets, call) {
   const { decision, notice } = reviewTranscript(bounded, moment, undefined, transcript);
   if (!transcript || !newest || !decision) return { notice };
   const isDue = decision.keep !== undefined;
-  const needsPatch = isDue && !canBeQuoted(unheldOf(main, transcript.entries).slice(0, -1));
+  const needsPatch = isDue && !canBeQuoted(entriesSincePatch(main, transcript.entries).slice(0, -1));
   withBounding(task, session, (bounding) => {
     if (decision.note) bounding.asked = undefined; // The next result asks.
     if (needsPatch) bounding.fresh = false;

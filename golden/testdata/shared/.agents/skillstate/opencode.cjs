@@ -3,7 +3,7 @@
 // Part of the code that the hooks, servers and plugins of every host share. It needs Node 20 and nothing else.
 
 "use strict";
-const { STAMP_ARGUMENTS, fingerprint, isObject, isOurs, openProject, stampOf } = require("./hooks.cjs");
+const { STAMP_ARGUMENTS, fingerprint, isObject, openProject, stampOf } = require("./hooks.cjs");
 const { responseText } = require("./patch.cjs");
 const { objectsAsText } = require("./server.cjs");
 const { IMAGE_CHARS, clipMiddle, isShell } = require("./bounded.cjs");
@@ -13,6 +13,8 @@ const {
 const url = require("node:url");
 
 // ---- hosts/opencode/adapter.js ----
+
+const isOurs = (tool) => tool.startsWith("skillstate_");
 
 const OPENCODE_TOOLS = {
   write: "skillstate_update",
@@ -67,14 +69,14 @@ function addedText(text) {
   return PASSING.test(text) ? {} : { reminders: [text] };
 }
 
-const joinStanding = (all) => ({
+const joinLasting = (all) => ({
   orders: all.flatMap((one) => one.orders ?? []),
   reminders: all.flatMap((one) => one.reminders ?? []),
   mode: all.findLast((one) => one.mode)?.mode,
 });
 
 /** What a call that succeeded leaves standing. */
-function standingOfCall(tool, input, output) {
+function lastingOfCall(tool, input, output) {
   if (tool === "skill") return { orders: [skillOrder(input?.name ?? input?.id, output)] };
   if (tool === "question") return { reminders: [output] };
   if (tool !== "todowrite" || !Array.isArray(input?.todos)) return {};
@@ -84,14 +86,14 @@ function standingOfCall(tool, input, output) {
 }
 
 /** An attachment is a line that names it, its text if it has any, and a file part. */
-function standingOfPart1(part, i, parts) {
+function lastingOfPart1(part, i, parts) {
   const named = (other) =>
     other?.synthetic &&
     /^(?:Called the Read tool .*?"filePath":"|Reading MCP resource: )(.*?)(?:"|$)/.exec(other.text)?.[1];
   if (part.type === "tool" && part.state?.status === "completed") {
     const loaded = part.state.metadata?.loaded?.length > 0 && part.state.output.split(FOLDER_INSTRUCTIONS).at(-1);
     if (loaded) return { orders: instructionsIn(loaded.replace(/\n<\/system-reminder>.*$/s, "")) };
-    return standingOfCall(part.tool, part.state.input, part.state.output);
+    return lastingOfCall(part.tool, part.state.input, part.state.output);
   }
   if (part.type === "file" && isMedia(part))
     return { orders: [attachedOrder(named(parts[i - 1]) || named(parts[i - 2]) || part.filename)] };
@@ -106,7 +108,7 @@ function standingOfPart1(part, i, parts) {
   return { orders: [attachedOrder(file, texts.join("\n"))] };
 }
 
-function standingOfPart2(part, isTyped) {
+function lastingOfPart2(part, isTyped) {
   if (part.type === "media") return { orders: [attachedOrder(part.filename)] };
   const { name, source } = part.metadata?.attachment ?? {};
   if (source) return { orders: [attachedOrder(source.uri?.startsWith("file:") ? source.uri : name, part.text.trim())] };
@@ -161,7 +163,7 @@ const DIALECT_1 = {
         messages: [{ ...message, parts }],
         summary,
         clipped: parts.some((part, i) => part !== whole[i]),
-        ...joinStanding(whole.map(standingOfPart1)),
+        ...joinLasting(whole.map(lastingOfPart1)),
       };
     }),
   note: (text, messages) => ({
@@ -198,7 +200,7 @@ function addResults(step, message, limit) {
   const succeeded = whole.filter((part) => part.result?.type !== "error");
   Object.assign(
     step,
-    joinStanding([step, ...succeeded.map((part) => standingOfCall(part.name, inputOf(part), textOf(part)))]),
+    joinLasting([step, ...succeeded.map((part) => lastingOfCall(part.name, inputOf(part), textOf(part)))]),
   );
   step.messages.push(limit ? withContent(message, parts) : message);
   step.size += sizeOfParts(parts);
@@ -235,12 +237,12 @@ const DIALECT_2 = {
       } else {
         // Only its metadata tells a person's message from one that the host or a plugin added (2.2.5).
         const isTyped = message.metadata !== undefined;
-        const standing = content.map((part) => standingOfPart2(part, isTyped));
+        const standing = content.map((part) => lastingOfPart2(part, isTyped));
         pieces.push({
           ...piece,
           kind: isTyped ? "prompt" : "other",
           size: sizeOfParts(content),
-          ...joinStanding(standing),
+          ...joinLasting(standing),
         });
       }
     }

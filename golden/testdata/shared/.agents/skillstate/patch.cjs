@@ -5,12 +5,12 @@
 "use strict";
 const {
   MAIN, STATE_LEAD, canonical, changedText, changesOf, changesText, choiceText, cleanName, currentState, digitsOf,
-  equal, fieldsText, fileIn, firstFew, hasDir, hasState, hasStateFile, holdersOf, homeOfState, idOf, invokeSkills,
-  isAtWorkOn, isEnding, isFinalized, isObject, isTaskName, lastRevision, lines, lstat, metaName, namesIn, noteSession,
-  objectiveText, openStore, openTask, openTasks, own, parseExact, pathIn, pathText, pendingSkill, readBinding,
-  readBytes, readMeta, readRecord, readRevision, readSession, readSkill, readStateBytes, readStateText, readSwitch,
-  readTask, readingText, reasonOf, removeFile, replaceInexact, resolveStore, revisionFile, revisionNumbers,
-  revisionsSince, sessionFile, sessionStartCompact, shorten, shutOutEarlierHooks, skillIds, skillOfTaskText, soundSkill,
+  equal, fieldsOf, fieldsText, fileIn, firstFew, hasDir, hasState, hasStateFile, holdersOf, homeOfState, idOf,
+  invokeSkills, isAtWorkOn, isEnding, isFinalized, isObject, isTaskName, lastRevision, lines, lstat, metaName, namesIn,
+  noteSession, objectiveText, openStore, openTask, openTasks, own, parseExact, pathIn, pathText, pendingSkill,
+  readBinding, readBytes, readMeta, readRecord, readRevision, readSession, readSkill, readSkillUnlessDamaged,
+  readStateBytes, readStateText, readSwitch, readTask, readingText, reasonOf, removeFile, replaceInexact, resolveStore,
+  revisionFile, revisionNumbers, revisionsSince, sessionFile, sessionStartCompact, shorten, skillIds, skillOfTaskText,
   stateName, sweepIdle, switchFile, taskFile, typeOf, validate, withLock, writeBinding, writeRecord, writeText,
 } = require("./hooks.cjs");
 
@@ -117,11 +117,11 @@ function isPatchCommand(spec, command) {
 }
 
 /** Takes out what quoting for a shell adds or changes. */
-const squeeze = (text) => text.replace(/\\+[ntr]?|[\s'"`]+/g, "");
+const withoutQuoting = (text) => text.replace(/\\+[ntr]?|[\s'"`]+/g, "");
 
 const isTyped = ({ patch: _, ...others }, typed) =>
   Object.entries(others).every(
-    ([name, value]) => !value || typed.includes(squeeze(`${name}:${JSON.stringify(value)}`)),
+    ([name, value]) => !value || typed.includes(withoutQuoting(`${name}:${JSON.stringify(value)}`)),
   );
 
 /** The patches in a command's output that may be applied. Injected state is believed, so a file must not write it. */
@@ -130,17 +130,17 @@ function callsInOutput(spec, command, output) {
   const blocks = findBlocks(output);
   const trusted = isPatchCommand(spec, command);
   if (blocks.length === 0) {
-    const attempted = ATTEMPT.test(output) && (trusted || ATTEMPT.test(squeeze(String(command))));
+    const attempted = ATTEMPT.test(output) && (trusted || ATTEMPT.test(withoutQuoting(String(command))));
     return { calls: [], complaint: attempted ? MALFORMED : undefined };
   }
   if (trusted) return { calls: blocks.map((block) => block.args) };
 
-  const typed = squeeze(String(command));
+  const typed = withoutQuoting(String(command));
   let unspent = typed;
   let complaint;
   const calls = [];
   for (const { args, text } of blocks) {
-    const spellings = [squeeze(text), squeeze(`state_patch:${JSON.stringify(args.patch)}`)];
+    const spellings = [withoutQuoting(text), withoutQuoting(`state_patch:${JSON.stringify(args.patch)}`)];
     const spelling = spellings.find((candidate) => unspent.includes(candidate));
     // The other arguments count only if they were typed too.
     if (spelling) calls.push(spelling === spellings[0] || isTyped(args, typed) ? args : { patch: args.patch });
@@ -232,8 +232,9 @@ function unstorable(value, path = []) {
 const OPERATORS = ["$append", "$remove", "$update", "$increment"];
 
 /** Merges by RFC 7396, with the OPERATORS. It changes neither argument. */
-function mergePatch(state, patch, { protectedFields, compiled }) {
-  const rewritten = (compiled?.fields ?? []).flatMap((field) => (field.rewritten ? [field.name] : []));
+function mergePatch(state, patch, spec) {
+  const { protectedFields } = spec;
+  const rewritten = fieldsOf(spec).flatMap((field) => (field.rewritten ? [field.name] : []));
   const merging = { protectedFields, rewritten, faults: [], warnings: [] };
   return { state: mergeMembers(merging, state, patch, []), faults: merging.faults, warnings: merging.warnings };
 }
@@ -264,8 +265,8 @@ function mergeValue(merging, old, patch, path) {
   // On a list, a key such as $push is a guess at an operator, not data.
   const operates = Object.keys(patch).some((key) => OPERATORS.includes(key) || (Array.isArray(old) && key[0] === "$"));
   if (operates) {
-    const message = misuse(old, patch);
-    if (!message) return operate(merging, old, patch, path);
+    const message = operatorFault(old, patch);
+    if (!message) return applyOperators(merging, old, patch, path);
     merging.faults.push({ path, message });
     return old;
   }
@@ -283,7 +284,7 @@ const isUpdate = (entry) =>
   Object.keys(entry.where).length > 0 &&
   Object.keys(entry).length === 2;
 
-function misuse(old, operation) {
+function operatorFault(old, operation) {
   const stranger = Object.keys(operation).find((key) => !OPERATORS.includes(key));
   if (stranger !== undefined)
     return `has ${JSON.stringify(stranger)} where only $append, $remove, $update and $increment may stand`;
@@ -314,7 +315,7 @@ function misuse(old, operation) {
     : "is an object; $remove needs its keys, as strings";
 }
 
-function operate(merging, old, { $append, $remove = [], $update = [], $increment }, path) {
+function applyOperators(merging, old, { $append, $remove = [], $update = [], $increment }, path) {
   if ($increment !== undefined) return (old ?? 0) + $increment;
   if (appendsText(old, $append)) return [...(old ? [old] : []), ...[$append].flat()].join("\n");
   const unwanted = new Set($remove.map(canonical));
@@ -456,43 +457,6 @@ function withoutRepeats(store, session, args) {
     : undefined;
 }
 
-// ---- task/records.js ----
-
-const INDEXED_TASKS = 50;
-const writeTask = (task, record, lock) => writeRecord(task, taskFile(task), { ...record, version: 1 }, lock);
-
-/** Changes a task's record, and its place among the open ones. */
-function recordTask(task, record, lock) {
-  writeTask(task, record, lock);
-  if (task.name === MAIN) return;
-  withLock(task, "tasks.json", (own) => {
-    const others = openTasks(task).filter((entry) => entry.name !== task.name);
-    const entry = { name: task.name, about: shorten(String(record.objective ?? "").replace(/\s+/g, " "), 100) };
-    const open = record.status === "open" ? [entry, ...others].slice(0, INDEXED_TASKS) : others;
-    writeRecord(task, "tasks.json", { version: 1, open }, own);
-  });
-}
-
-const newRecord = (task, objective = "") => ({
-  skill: (task.skill ?? task.ownSpec).id,
-  objective,
-  status: "open",
-  createdAt: new Date().toISOString(),
-});
-
-const withEnding = ({ earlierResults = [] }, { status, result, finishedAt }) => [
-  ...earlierResults,
-  { status, result, finishedAt },
-];
-
-/** Opens a finished task again, and keeps how it ended. */
-function reopenTask(task, meta, lock) {
-  const record = readTask(task);
-  const earlierResults = withEnding(record, meta);
-  const ending = { result: undefined, finishedAt: undefined, keptAs: undefined };
-  recordTask(task, { ...newRecord(task), ...record, ...ending, status: "open", earlierResults }, lock);
-}
-
 // ---- state/write.js ----
 
 const KEPT_WRITERS = 20;
@@ -517,7 +481,7 @@ function applyPatch(store, patch, origin, rules) {
     }
     const counts = { step: anew ? 1 : next("step"), patchesAccepted: next("patchesAccepted") };
     const entry = { ...origin, patch: (patch), state: verdict.state };
-    const { revision, warnings } = commit(store, before, entry, lock, counts, anew);
+    const { revision, warnings } = commit(store, before, entry, lock, { reopen: rules.reopen, counts, anew });
     return { ...verdict, revision, warnings: [...verdict.warnings, ...warnings] };
   });
 }
@@ -541,7 +505,7 @@ function withStore(store, action) {
 }
 
 /** Writes a state and records it. */
-function commit(store, before, { state, ...entry }, lock, counts = {}, anew = false) {
+function commit(store, before, { state, ...entry }, lock, { reopen, counts = {}, anew = false }) {
   if (before) refuseToQuoteNumbers(store, state, entry.patch);
   let revision = lastRevision(store) + 1;
   const last = readRevision(store, revision - 1)?.state;
@@ -555,7 +519,7 @@ function commit(store, before, { state, ...entry }, lock, counts = {}, anew = fa
     addRevision(store, revision, { ...entry, changes: changesOf(before ?? last ?? {}, state), state }, lock);
     const now = new Date().toISOString();
     const old = readMeta(store);
-    if (isEnding(old.status) && !store.agent && !anew) reopenTask(store.task, old, lock);
+    if (isEnding(old.status) && !store.agent && !anew) reopen(store.task, old, lock);
     const writers = withWriter(anew ? {} : old.writers, entry.session, { time: now, revision });
     const meta = { startedAt: now, ...old, ...counts, status: "running", lastActivityAt: now, writers };
     writeRecord(
@@ -624,6 +588,43 @@ function checkWriteArguments({ patch, task, done, skill, action }) {
     throw new Error(`done must be the result in words, not of type ${typeOf(done)}`);
 }
 
+// ---- task/records.js ----
+
+const INDEXED_TASKS = 50;
+const writeTask = (task, record, lock) => writeRecord(task, taskFile(task), { ...record, version: 1 }, lock);
+
+/** Changes a task's record, and its place among the open ones. */
+function recordTask(task, record, lock) {
+  writeTask(task, record, lock);
+  if (task.name === MAIN) return;
+  withLock(task, "tasks.json", (own) => {
+    const others = openTasks(task).filter((entry) => entry.name !== task.name);
+    const entry = { name: task.name, about: shorten(String(record.objective ?? "").replace(/\s+/g, " "), 100) };
+    const open = record.status === "open" ? [entry, ...others].slice(0, INDEXED_TASKS) : others;
+    writeRecord(task, "tasks.json", { version: 1, open }, own);
+  });
+}
+
+const newRecord = (task, objective = "") => ({
+  skill: (task.skill ?? task.ownSpec).id,
+  objective,
+  status: "open",
+  createdAt: new Date().toISOString(),
+});
+
+const withEnding = ({ earlierResults = [] }, { status, result, finishedAt }) => [
+  ...earlierResults,
+  { status, result, finishedAt },
+];
+
+/** Opens a finished task again, and keeps how it ended. */
+function reopenTask(task, meta, lock) {
+  const record = readTask(task);
+  const earlierResults = withEnding(record, meta);
+  const ending = { result: undefined, finishedAt: undefined, keptAs: undefined };
+  recordTask(task, { ...newRecord(task), ...record, ...ending, status: "open", earlierResults }, lock);
+}
+
 // ---- task/checkpoints.js ----
 
 const checkpointPath = (store, name = "") => `${store.prefix}checkpoints/${name}`;
@@ -668,14 +669,14 @@ function finishState(store, how, finisher) {
     const earlierResults = isEnding(meta.status) ? withEnding(old, meta) : old.earlierResults;
     const record = { ...newRecord(task), ...old, ...ending, earlierResults, keptAs: undefined };
     recordTask(task, record, lock);
-    const keptAs = finisher && task.name === MAIN ? keepTask(store) : undefined;
+    const keptAs = finisher && task.name === MAIN ? keepCopyOfTask(store) : undefined;
     if (keptAs) writeTask(task, { ...record, keptAs }, lock);
     return { ending, keptAs };
   });
 }
 
 /** Whether the task is finished, and all of it is in a copy. An earlier release may have changed it since. */
-const isKept = (record, meta) =>
+const hasKeptCopy = (record, meta) =>
   Boolean(record.keptAs) && isEnding(meta.status) && record.finishedAt === meta.finishedAt;
 
 function unusedTask(project, stem) {
@@ -686,11 +687,11 @@ function unusedTask(project, stem) {
 }
 
 /** Copies a task to a new one, which takes its usage, before its state is replaced. The caller holds the state's lock. */
-function keepTask(store, objective) {
+function keepCopyOfTask(store, objective) {
   const { task } = store;
   const record = { objective, ...readTask(task) };
   const meta = readMeta(store);
-  if (isKept(record, meta) && taskExists(openTask(task, record.keptAs))) return record.keptAs;
+  if (hasKeptCopy(record, meta) && taskExists(openTask(task, record.keptAs))) return record.keptAs;
   const blank =
     equal(currentState(store), task.spec.initialState) && !record.objective && !meta.result && !record.earlierResults;
   if (!hasStateFile(store) || blank) return undefined;
@@ -840,9 +841,8 @@ function enterTask(to, session, seen) {
   if (binding.task === to.name) return false;
   const from = resolveStore(to, { session }).task;
   const returnTo = [...returnsOf(binding), binding.task].filter(isTaskName).filter((name) => name !== to.name);
-  shutOutEarlierHooks(to);
   writeBinding(to, session, { task: to.name, returnTo: returnTo.slice(-MAX_RETURNS) });
-  if (from.name !== to.name) follow(from, to, session, seen);
+  if (from.name !== to.name) carrySession(from, to, session, seen);
   return from.name !== to.name;
 }
 
@@ -852,12 +852,12 @@ function leaveTask(from, session) {
   const returnTo = returnsOf(binding).filter((name) => name !== from.name);
   if (binding.task === from.name) writeBinding(from, session, { task: returnTo.pop(), returnTo });
   const to = resolveStore(from, { session }).task;
-  if (binding.task === from.name && to.name !== from.name) follow(from, to, session);
+  if (binding.task === from.name && to.name !== from.name) carrySession(from, to, session);
   return to;
 }
 
 /** Takes along what belongs to the session: its bounding, and where its turn began. */
-function follow(from, to, session, revision = lastRevision(openStore(to))) {
+function carrySession(from, to, session, revision = lastRevision(openStore(to))) {
   const store = openStore(to);
   const record = readSession(store, session);
   const turn = { [to.name]: revision, ...record.turn };
@@ -883,7 +883,7 @@ function followInvocation({ store: { task }, from, invoked, moves }, caller, isD
 }
 
 /** Binds the session to the task that it has written, and says so. */
-function enter({ store: { task, agent }, invoked }, caller, { state, revision }, existed) {
+function bindAndTell({ store: { task, agent }, invoked }, caller, { state, revision }, existed) {
   const { session } = caller;
   if (!session) return `This call names no session, so give "task": "${task.name}" in each call.`;
   if (caller.agent) return task.skill ? `Your patches go to your own sub-state of task "${task.name}".` : "";
@@ -894,7 +894,7 @@ function enter({ store: { task, agent }, invoked }, caller, { state, revision },
 }
 
 /** Finishes the task that a session has written, and returns it to the one that it came from. */
-function finish(store, { session }, origin, result) {
+function finishAndReturn(store, { session }, origin, result) {
   const { keptAs } = finishState(store, { status: "completed", result }, origin);
   if (store.agent) return "This sub-state is finished. The task itself goes on.";
   const finished = `Task "${store.task.name}" is finished${keptAs ? `, and kept as "${keptAs}"` : ""}.`;
@@ -923,7 +923,7 @@ function piecesOf(value, patch) {
  * The fields in which a patch would replace or drop what a holder wrote. A piece belongs to the first of the open
  * sessions that wrote the state with it, so what a holder took up from an ended session is the holder's too.
  */
-function fieldsTakenFrom(store, { before, after, patch }, session, holders) {
+function overwrittenFields(store, { before, after, patch }, session, holders) {
   const numbers = revisionNumbers(store);
   return Object.keys(patch).filter((field) => {
     const kept = new Set([after, store.task.spec.initialState].flatMap((state) => piecesOf(own(state, field))));
@@ -955,7 +955,7 @@ function withTarget(project, caller, args, write) {
   const skill = args.skill
     ? requireSkill(project, args.skill)
     : isImplied
-      ? soundSkill(project, invoked.skill)
+      ? readSkillUnlessDamaged(project, invoked.skill)
       : undefined;
   const present = store.task.skill;
   const under = (begun) => ({
@@ -1014,8 +1014,8 @@ function saveTo(target, caller, surface, args) {
   if (caller.session && !store.agent)
     noteOwnWrite(store, caller, outcome.revision, notes.length > 0 && surface !== "reply");
   followInvocation(target, caller, Boolean(args.done));
-  if (args.done) notes.push(finish(store, caller, origin, args.done === true ? undefined : args.done));
-  else if (target.moves) notes.push(enter(target, caller, outcome, existed));
+  if (args.done) notes.push(finishAndReturn(store, caller, origin, args.done === true ? undefined : args.done));
+  else if (target.moves) notes.push(bindAndTell(target, caller, outcome, existed));
   return { store, outcome: { ...outcome, notes: notes.filter(Boolean) } };
 }
 
@@ -1024,14 +1024,15 @@ function taskRules(store, caller, patch, notes) {
   const { task } = store;
   const { session } = caller;
   return {
+    reopen: reopenTask,
     beginsAnew: (meta) =>
-      !store.agent && isKept(readTask(task), meta) && holdersOf(store, undefined, meta).length === 0,
+      !store.agent && hasKeptCopy(readTask(task), meta) && holdersOf(store, undefined, meta).length === 0,
 
     review({ before, after, meta, anew }, lock) {
       const record = session ? readSession(openStore(task), session) : {};
       const holders = store.asked || anew || !session ? [] : holdersOf(store, session, meta);
       const taken =
-        holders.length > 0 ? fieldsTakenFrom(store, { before, after, patch }, String(session), holders) : [];
+        holders.length > 0 ? overwrittenFields(store, { before, after, patch }, String(session), holders) : [];
       if (taken.length > 0 && task.spec.exclusive) {
         const message = `was written by another open session, which is working on task "${task.name}"`;
         const advice = `Nothing was saved. ${choiceText(task, caller.tools)} Either way, send the whole patch again.`;
@@ -1140,8 +1141,8 @@ function guideForResult(call) {
 
 module.exports = {
   addCheckpoint, adviceOf, begunBySubagent, changeSwitch, checkpointPath, checkpointsOf, commit, enterTask, finishState,
-  forksOf, givenArguments, guideForResult, isBounded, isGuideDue, isKept, isUnsafe, judgePatch, keepTask, newFaults,
-  newRecord, outcomeText, postToolUse, readBounding, reasonsText, recordTask, refuse, responseText, saveClosingPatch,
-  saveFromOutput, saveFromReply, savePatch, taskExists, toldSoFar, unmatched, unstorable, unusedTask, unwrapPatch,
-  usageFile, withBounding, withStore,
+  forksOf, givenArguments, guideForResult, hasKeptCopy, isBounded, isGuideDue, isUnsafe, judgePatch, keepCopyOfTask,
+  newFaults, newRecord, outcomeText, postToolUse, readBounding, reasonsText, recordTask, refuse, reopenTask,
+  responseText, saveClosingPatch, saveFromOutput, saveFromReply, savePatch, taskExists, toldSoFar, unmatched,
+  unstorable, unusedTask, unwrapPatch, usageFile, withBounding, withStore,
 };

@@ -5,7 +5,7 @@
 "use strict";
 const {
   HOW_TO_PATCH, MAIN, STATE_LEAD, bindingFile, changeProcess, changesOf, cleanName, currentState, fileIn, fingerprint,
-  hasState, invokeSkills, invokedSkills, isAlive, isOverFor, lines, namesIn, noteSession, openProject, openStore,
+  hasState, invokeSkills, invokedSkills, isAlive, isFinishedFor, lines, namesIn, noteSession, openProject, openStore,
   openTask, pendingSkill, pendingText, printable, projectFor, readBinding, readMeta, readProcess, readSession,
   readSwitch, readingText, reasonOf, resolveStore, revisionsSince, sessionFile, shownPath, skillCalled, taskNews,
   thisProcess, turnStart, watchState, withProcedure, writeBinding,
@@ -29,6 +29,144 @@ const {
 /** Gives a sub-agent's own session id its place, so that the command line in its shell finds its state. */
 function bindOnce(project, session, binding) {
   if (!fileIn(project, bindingFile(session))) writeBinding(project, session, binding);
+}
+
+// ---- surface/plugin/usage.js ----
+
+/** Records a request that has ended. */
+function recordEnded({ task, session }, notes, { tokens, isAside, endsTurn }) {
+  const { compacted } = notes;
+  const time = tokens?.time ?? notes.sentAt ?? Date.now();
+  const spent = tokensOf({ requests: 1, ...tokens });
+  // A request that failed or was given up reports nothing.
+  const requests = contextSizeOf(spent) > 0 ? [{ ...spent, time, isAside, compacted }] : [];
+  notes.sentAt = undefined;
+  if (!isAside && requests.length > 0) notes.compacted = undefined;
+  const all = [...(notes.early ?? []), ...requests];
+  // In a fresh clone nothing may be written, until a patch of this turn makes a state.
+  notes.early = hasState(task) || endsTurn ? undefined : all;
+  recordRequests(task, session, { endsTurn }, () => all);
+}
+
+// ---- surface/plugin/turns.js ----
+
+/** What a plugin does with prompts, commands and replies. */
+function turnHandlers(sessions) {
+  const { built, liveSession, contextOf, tell, guarded } = sessions;
+  return {
+    /** where the host can show the result itself */
+    command: (session, line) => guarded(session, ({ main }) => commandResult(main, line, built)),
+
+    /**
+     * A prompt that is our command is carried out, and the answer is what the model should get in its place.
+     * `line` is what the person typed, where the host has put a command's text in its place
+     */
+    prompt: (session, text, { names = [], line } = {}) =>
+      guarded(session, ({ main, agent, store, hasAnyState }) => {
+        const command = !agent && /^\s*\/skill-state(?:\s+(.*))?$/s.exec(text);
+        if (command)
+          return `[/skill-state has run. Show the user its result, and do nothing else.]\n${commandResult(main, command[1] ?? "", built)}`;
+        const notice = invokeByName(sessions, session, names);
+        const request = (notice && line) || lines(line, text);
+        Object.assign(liveSession(session) ?? {}, { prompt: request });
+        if (hasAnyState || notice)
+          noteSession(store, main.session, { ...turnStart(store, main, request), ...(notice && { notice }) });
+        if (!agent) takePrompt(main, request);
+        return undefined;
+      }),
+
+    text(session, text) {
+      const known = liveSession(session);
+      if (known && !known.summarizing) known.reply += `\n${text}`;
+    },
+
+    /** a request that is no step of a turn, such as a summary's */
+    asideEnded: (session, tokens) =>
+      guarded(session, ({ main }) => recordEnded(main, {}, { tokens, isAside: true, endsTurn: false })),
+
+    /** Synchronous, because a headless host exits right after its last step. whether the reply's patch was refused */
+    finishStep(session, reason, tokens) {
+      const known = liveSession(session);
+      if (!known) return false;
+      const { reply } = known;
+      known.reply = "";
+      try {
+        const { main, agent, store, hasAnyState } = contextOf(session);
+        try {
+          const { context } = hasAnyState && reason !== "tool-calls" ? saveFromReply(store, main, reply) : {};
+          if (context) noteSession(store, main.session, { notice: `About your last reply: ${context}` });
+          return Boolean(context);
+        } finally {
+          // After the closing patch, which may begin the task that the turn's requests belong to.
+          const isAside = Boolean(agent) || Boolean(known.summarizing);
+          recordEnded(main, known, { tokens, isAside, endsTurn: !isAside && reason !== "tool-calls" });
+        }
+      } catch (error) {
+        tell(error);
+        return false;
+      }
+    },
+  };
+}
+
+/** Notes the stateful skills among those that a prompt or a call names. */
+function invokeByName({ host, liveSession, findProject, contextOf, tell }, session, names) {
+  const { skills: invoked, fault } = invokedSkills(findProject(session), host.skills, names);
+  if (fault) tell(fault);
+  if (invoked.length === 0) return fault;
+  const { main, store } = contextOf(session);
+  // In a fresh clone, the prompt came when there was nowhere to note it.
+  const turn = !readSession(store, main.session).turn && turnStart(store, main, liveSession(session)?.prompt);
+  noteSession(store, main.session, { ...turn, justInvoked: true });
+  return lines(invokeSkills(store, main, invoked), fault);
+}
+
+function commandResult({ task, session }, line, built) {
+  try {
+    return printable(runSessionCommand(task, session, line, built));
+  } catch (error) {
+    return printable(`Nothing changed: ${reasonOf(error)}`);
+  }
+}
+
+// ---- surface/plugin/calls.js ----
+
+/** What a plugin does around the model's calls. */
+function callHandlers(sessions) {
+  const { identify, findProject, callerOf, guarded } = sessions;
+  return {
+    async callTool(session, tool, args) {
+      try {
+        await identify(session);
+        return JSON.stringify({
+          ok: true,
+          value: tool.call(findProject(session), callerOf(session), givenArguments(args ?? {})),
+        });
+      } catch (error) {
+        return JSON.stringify({ ok: false, error: reasonOf(error) });
+      }
+    },
+
+    caller: (session) => guarded(session, ({ main }) => main),
+
+    denial: (session, tool, input) =>
+      guarded(session, ({ main, agent }) => (agent ? undefined : checkCall(main, { tool, input: input ?? {} }))),
+
+    async afterCall(session, { skill, command, file, output }) {
+      const read = command ?? file ?? "";
+      const mayPatch = command !== undefined && output.includes("state_patch");
+      if (!skill && !mayPatch && !read.includes("SKILL.md")) return undefined;
+      return guarded(
+        session,
+        ({ main, store, hasAnyState }) =>
+          lines(
+            mayPatch && hasAnyState && saveFromOutput(store, main, command, output).context,
+            skill ? invokeByName(sessions, session, [skill]) : readingText(main.task, main.tools, read, main.task),
+          ),
+        (reason) => reason,
+      );
+    },
+  };
 }
 
 // ---- surface/plugin/follow-session.js ----
@@ -123,23 +261,6 @@ async function awaitClear(project, session) {
     await new Promise((resume) => setTimeout(resume, 20));
 }
 
-// ---- surface/plugin/usage.js ----
-
-/** Records a request that has ended. */
-function recordEnded({ task, session }, notes, { tokens, isAside, endsTurn }) {
-  const { compacted } = notes;
-  const time = tokens?.time ?? notes.sentAt ?? Date.now();
-  const spent = tokensOf({ requests: 1, ...tokens });
-  // A request that failed or was given up reports nothing.
-  const requests = contextSizeOf(spent) > 0 ? [{ ...spent, time, isAside, compacted }] : [];
-  notes.sentAt = undefined;
-  if (!isAside && requests.length > 0) notes.compacted = undefined;
-  const all = [...(notes.early ?? []), ...requests];
-  // In a fresh clone nothing may be written, until a patch of this turn makes a state.
-  notes.early = hasState(task) || endsTurn ? undefined : all;
-  recordRequests(task, session, { endsTurn }, () => all);
-}
-
 // ---- surface/plugin/clips.js ----
 
 /** Reads history with its long results clipped, and saves the whole text of those that are clipped for the first time. */
@@ -164,7 +285,7 @@ const guideOf = ({ task, tools }, spec, bounded) =>
 /** What the model has not been told yet of its task. */
 function untoldNews(main, view, record, { state, bounded, prompted }) {
   const meta = readMeta(main.store);
-  const over = isOverFor(main.store, main.session, meta);
+  const over = isFinishedFor(main.store, main.session, meta);
   // Without its guide, the model has lost what it was told of its task too.
   const known = view.guide || over ? record.told : { task: record.told?.task, revision: record.told?.revision };
   const { text, told } = taskNews(main.store, main, known, true, meta, state);
@@ -334,19 +455,100 @@ function viewOf(main, dialect, messages, cwd) {
   return messagesOf(view, pieces, first, (text) => dialect.note(text, messages));
 }
 
-// ---- surface/plugin/core.js ----
+// ---- surface/plugin/requests.js ----
 
-const COMMAND_DESCRIPTION = `Bound this session's history: ${COMMAND_LIST}`;
+/** What a plugin does to the messages of a request, a summary's included. */
+const requestHandlers = ({ host, liveSession, tell, guarded }, cwd) => ({
+  /**
+   * There is nothing to merge until a sub-agent has written, and our skill only repeats the briefing. The latter is
+   * settled at a session's first request, since a change would cost it the cache.
+   */
+  unneeded: (session) =>
+    guarded(session, ({ main, agent, store, hasAnyState }) => {
+      const record = readSession(store, main.session);
+      const bounded = () => isBounded(main.task, session) || isWaiting(main.task);
+      const skill = !agent && (record.hidesSkill ?? (hasAnyState && bounded()));
+      const merge = Boolean(agent) || (!record.showsMerge && agentIds(main.task).length === 0);
+      if (hasAnyState && !agent) noteSession(store, session, { hidesSkill: skill, showsMerge: !merge }, record);
+      return { merge, skill };
+    }),
 
-/**
- * What a plugin does in a host that lets it edit the messages of a request. Nothing here throws, since that would end
- * the host's session.
- */
-function createCore(built, { tools, skills, costs, warn = console.error }, cwd, lineageOf) {
+  request: (session, dialect, messages) =>
+    guarded(
+      session,
+      ({ main, agent, hasAnyState }) => {
+        const known = liveSession(session);
+        if (known) known.summarizing = false;
+        if (agent || !known) return;
+        const { context, notice } = watchState(main.task, session);
+        if (notice) tell(notice);
+        // The host goes on with its own array, so that is what must change.
+        replaceItems(messages, viewOf(main, withoutOwnSkills(main, host.skills, dialect), messages, cwd));
+        // With no state folder the note cannot be stored, so it is repeated until there is one again.
+        const loss = context ?? known.loss;
+        if (loss) messages.push(dialect.note(loss, messages));
+        Object.assign(known, { loss: hasAnyState ? undefined : loss, sentAt: Date.now() });
+      },
+      (reason) => {
+        try {
+          dialect.read(messages);
+          messages.push(dialect.note(`${reason}. History is left whole.`, messages));
+        } catch {} // A note in the wrong shape would end the session.
+      },
+    ),
+
+  /** Applies the cut to what the host is about to summarize. if there is one */
+  summaryRequest: (session, dialect, messages) =>
+    guarded(session, ({ main, agent }) => {
+      const view = agent ? undefined : summaryViewOf(main, dialect, messages);
+      if (view) replaceItems(messages, view);
+      return Boolean(view);
+    }),
+
+  compaction: (session) =>
+    guarded(session, ({ main, store, hasAnyState }) => {
+      Object.assign(liveSession(session) ?? {}, { summarizing: true, compacted: true });
+      if (!hasAnyState) return undefined;
+      if (!readSession(store, main.session).view?.cut) noteSession(store, main.session, { view: undefined });
+      return isFinishedFor(store, main.session)
+        ? undefined
+        : `${STATE_LEAD}${JSON.stringify(currentState(store))}\nThis state is kept. Spend the summary on what it does not hold.`;
+    }),
+
+  branch: (session, dialect, left, present) =>
+    guarded(session, ({ main }) => {
+      const { read } = withoutOwnSkills(main, host.skills, dialect);
+      followBranch(main, read(left), read(present));
+    }),
+});
+
+/** A frame has the procedure of the skill that is at work, and that of another stateful skill no longer holds. */
+function withoutOwnSkills({ task }, skills, dialect) {
+  const isOthers = ({ skill }) => {
+    try {
+      return !skill || (skill !== "skillstate" && !skillCalled(task, skills, skill));
+    } catch {
+      return true; // A damaged skill keeps no state.
+    }
+  };
+  return {
+    ...dialect,
+    read: (...given) => dialect.read(...given).map((piece) => ({ ...piece, orders: piece.orders?.filter(isOthers) })),
+  };
+}
+
+function replaceItems(list, items) {
+  for (const [i, item] of items.entries()) list[i] = item;
+  list.length = items.length;
+}
+
+// ---- surface/plugin/sessions.js ----
+
+/** Knows each session that a plugin has met: whose sub-agent it is, and which project and state it is on. */
+function trackSessions(built, host, lineageOf) {
+  const { tools, costs, warn = console.error } = host;
   const sessions = new Map();
   const told = new Set();
-  /** A summary may quote a patch, and is no reply. */
-  const summarizing = new Set();
 
   async function identify(session) {
     if (sessions.has(session)) return;
@@ -388,6 +590,7 @@ function createCore(built, { tools, skills, costs, warn = console.error }, cwd, 
     };
   }
 
+  /** Shows the person each fault once. */
   function tell(error) {
     const text = `skillstate: ${reasonOf(error)}`;
     if (!told.has(text)) warn(printable(text));
@@ -404,200 +607,31 @@ function createCore(built, { tools, skills, costs, warn = console.error }, cwd, 
     }
   }
 
-  function invoke(session, names) {
-    const { skills: invoked, fault } = invokedSkills(findProject(session), skills, names);
-    if (fault) tell(fault);
-    if (invoked.length === 0) return fault;
-    const { main, store } = contextOf(session);
-    // In a fresh clone, the prompt came when there was nowhere to note it.
-    const turn = !readSession(store, main.session).turn && turnStart(store, main, sessions.get(session)?.prompt);
-    noteSession(store, main.session, { ...turn, justInvoked: true });
-    return lines(invokeSkills(store, main, invoked), fault);
-  }
+  const liveSession = (session) => sessions.get(session);
+  return { built, host, liveSession, identify, findProject, callerOf, contextOf, tell, guarded };
+}
 
-  /** A frame has the procedure of the skill that is at work, and that of another stateful skill no longer holds. */
-  function withoutOwnSkills({ task }, dialect) {
-    const isOthers = ({ skill }) => {
-      try {
-        return !skill || (skill !== "skillstate" && !skillCalled(task, skills, skill));
-      } catch {
-        return true; // A damaged skill keeps no state.
-      }
-    };
-    return {
-      ...dialect,
-      read: (...given) => dialect.read(...given).map((piece) => ({ ...piece, orders: piece.orders?.filter(isOthers) })),
-    };
-  }
+// ---- surface/plugin/core.js ----
 
+const COMMAND_DESCRIPTION = `Bound this session's history: ${COMMAND_LIST}`;
+
+/**
+ * What a plugin does in a host that lets it edit the messages of a request. Nothing here throws, since that would end
+ * the host's session.
+ */
+function createCore(built, host, cwd, lineageOf) {
+  const sessions = trackSessions(built, host, lineageOf);
   return {
-    async callTool(session, tool, args) {
-      try {
-        await identify(session);
-        return JSON.stringify({
-          ok: true,
-          value: tool.call(findProject(session), callerOf(session), givenArguments(args ?? {})),
-        });
-      } catch (error) {
-        return JSON.stringify({ ok: false, error: reasonOf(error) });
-      }
-    },
-
-    caller: (session) => guarded(session, ({ main }) => main),
-
-    /**
-     * There is nothing to merge until a sub-agent has written, and our skill only repeats the briefing. The latter is
-     * settled at a session's first request, since a change would cost it the cache.
-     */
-    unneeded: (session) =>
-      guarded(session, ({ main, agent, store, hasAnyState }) => {
-        const record = readSession(store, main.session);
-        const bounded = () => isBounded(main.task, session) || isWaiting(main.task);
-        const skill = !agent && (record.hidesSkill ?? (hasAnyState && bounded()));
-        const merge = Boolean(agent) || (!record.showsMerge && agentIds(main.task).length === 0);
-        if (hasAnyState && !agent) noteSession(store, session, { hidesSkill: skill, showsMerge: !merge }, record);
-        return { merge, skill };
-      }),
-
-    /** where the host can show the result itself */
-    command: (session, line) => guarded(session, ({ main }) => commandResult(main, line, built)),
+    ...turnHandlers(sessions),
+    ...callHandlers(sessions),
+    ...requestHandlers(sessions, cwd),
 
     /** the host has turned from a session, and lives on */
-    leave: (session) => guarded(session, ({ main }) => endHold(main.task, session)),
+    leave: (session) => sessions.guarded(session, ({ main }) => endHold(main.task, session)),
 
     /** must come before anything else of the next */
-    clear: (cleared, next) => clearSession(findProject(next), cleared)(next),
-
-    branch: (session, dialect, left, present) =>
-      guarded(session, ({ main }) => {
-        const { read } = withoutOwnSkills(main, dialect);
-        followBranch(main, read(left), read(present));
-      }),
-
-    /**
-     * A prompt that is our command is carried out, and the answer is what the model should get in its place.
-     * `line` is what the person typed, where the host has put a command's text in its place
-     */
-    prompt: (session, text, { names = [], line } = {}) =>
-      guarded(session, ({ main, agent, store, hasAnyState }) => {
-        const command = !agent && /^\s*\/skill-state(?:\s+(.*))?$/s.exec(text);
-        if (command)
-          return `[/skill-state has run. Show the user its result, and do nothing else.]\n${commandResult(main, command[1] ?? "", built)}`;
-        const notice = invoke(session, names);
-        const request = (notice && line) || lines(line, text);
-        Object.assign(sessions.get(session) ?? {}, { prompt: request });
-        if (hasAnyState || notice)
-          noteSession(store, main.session, { ...turnStart(store, main, request), ...(notice && { notice }) });
-        if (!agent) takePrompt(main, request);
-        return undefined;
-      }),
-
-    request: (session, dialect, messages) =>
-      guarded(
-        session,
-        ({ main, agent, hasAnyState }) => {
-          summarizing.delete(session);
-          const known = sessions.get(session);
-          if (agent || !known) return;
-          const { context, notice } = watchState(main.task, session);
-          if (notice) tell(notice);
-          // The host goes on with its own array, so that is what must change.
-          replaceItems(messages, viewOf(main, withoutOwnSkills(main, dialect), messages, cwd));
-          // With no state folder the note cannot be stored, so it is repeated until there is one again.
-          const loss = context ?? known.loss;
-          if (loss) messages.push(dialect.note(loss, messages));
-          Object.assign(known, { loss: hasAnyState ? undefined : loss, sentAt: Date.now() });
-        },
-        (reason) => {
-          try {
-            dialect.read(messages);
-            messages.push(dialect.note(`${reason}. History is left whole.`, messages));
-          } catch {} // A note in the wrong shape would end the session.
-        },
-      ),
-
-    denial: (session, tool, input) =>
-      guarded(session, ({ main, agent }) => (agent ? undefined : checkCall(main, { tool, input: input ?? {} }))),
-
-    async afterCall(session, { skill, command, file, output }) {
-      const read = command ?? file ?? "";
-      const mayPatch = command !== undefined && output.includes("state_patch");
-      if (!skill && !mayPatch && !read.includes("SKILL.md")) return undefined;
-      return guarded(
-        session,
-        ({ main, store, hasAnyState }) =>
-          lines(
-            mayPatch && hasAnyState && saveFromOutput(store, main, command, output).context,
-            skill ? invoke(session, [skill]) : readingText(main.task, tools, read, main.task),
-          ),
-        (reason) => reason,
-      );
-    },
-
-    text(session, text) {
-      const known = sessions.get(session);
-      if (known && !summarizing.has(session)) known.reply += `\n${text}`;
-    },
-
-    /** a request that is no step of a turn, such as a summary's */
-    asideEnded: (session, tokens) =>
-      guarded(session, ({ main }) => recordEnded(main, {}, { tokens, isAside: true, endsTurn: false })),
-
-    /** Synchronous, because a headless host exits right after its last step. whether the reply's patch was refused */
-    finishStep(session, reason, tokens) {
-      const known = sessions.get(session);
-      if (!known) return false;
-      const { reply } = known;
-      known.reply = "";
-      try {
-        const { main, agent, store, hasAnyState } = contextOf(session);
-        try {
-          const { context } = hasAnyState && reason !== "tool-calls" ? saveFromReply(store, main, reply) : {};
-          if (context) noteSession(store, main.session, { notice: `About your last reply: ${context}` });
-          return Boolean(context);
-        } finally {
-          // After the closing patch, which may begin the task that the turn's requests belong to.
-          const isAside = Boolean(agent) || summarizing.has(session);
-          recordEnded(main, known, { tokens, isAside, endsTurn: !isAside && reason !== "tool-calls" });
-        }
-      } catch (error) {
-        tell(error);
-        return false;
-      }
-    },
-
-    /** Applies the cut to what the host is about to summarize. if there is one */
-    summaryRequest: (session, dialect, messages) =>
-      guarded(session, ({ main, agent }) => {
-        const view = agent ? undefined : summaryViewOf(main, dialect, messages);
-        if (view) replaceItems(messages, view);
-        return Boolean(view);
-      }),
-
-    compaction: (session) =>
-      guarded(session, ({ main, store, hasAnyState }) => {
-        summarizing.add(session);
-        Object.assign(sessions.get(session) ?? {}, { compacted: true });
-        if (!hasAnyState) return undefined;
-        if (!readSession(store, main.session).view?.cut) noteSession(store, main.session, { view: undefined });
-        return isOverFor(store, main.session)
-          ? undefined
-          : `${STATE_LEAD}${JSON.stringify(currentState(store))}\nThis state is kept. Spend the summary on what it does not hold.`;
-      }),
+    clear: (cleared, next) => clearSession(sessions.findProject(next), cleared)(next),
   };
-}
-
-function commandResult({ task, session }, line, built) {
-  try {
-    return printable(runSessionCommand(task, session, line, built));
-  } catch (error) {
-    return printable(`Nothing changed: ${reasonOf(error)}`);
-  }
-}
-
-function replaceItems(list, items) {
-  for (const [i, item] of items.entries()) list[i] = item;
-  list.length = items.length;
 }
 
 // ---- surface/plugin/tools.js ----

@@ -4,19 +4,26 @@
 
 "use strict";
 const {
-  HOW_TO_PATCH, MAIN, adapterOf, changeProcess, changesOf, cleanName, currentState, equal, fieldNames, fieldsOf, fileIn,
-  firstFew, flatten, hasDir, hasState, hasStateFile, isAlive, isObject, isTaskName, labelOf, lookAtState, lstat,
-  metaName, namesIn, openStore, openTasks, own, parseExact, pathIn, pathText, pendingSkill, pendingText, projectFor,
-  projectOf, readMeta, readProcess, readRecord, readRevision, readSession, readSome, readState, readStateBytes,
-  reasonOf, resolveStore, revisionNumbers, revisionsSince, shorten, stateName, thisProcess, typeOf, validate,
-  withProcedure, writeRecord, writeStdout, writeText,
+  HOW_TO_PATCH, MAIN, changeProcess, changesOf, cleanName, currentState, equal, fieldNames, fieldsOf, fileIn, firstFew,
+  hasDir, hasState, hasStateFile, isAlive, isObject, isTaskName, labelOf, lookAtState, lstat, metaName, namesIn,
+  openStore, openTasks, own, parseExact, pathIn, pathText, pendingSkill, pendingText, projectFor, projectOf, readMeta,
+  readProcess, readRecord, readRevision, readSession, readSome, readState, readStateBytes, reasonOf, resolveStore,
+  revisionNumbers, revisionsSince, shorten, stateName, thisProcess, typeOf, withProcedure, writeRecord, writeStdout,
+  writeText,
 } = require("./hooks.cjs");
 const {
   addCheckpoint, adviceOf, begunBySubagent, checkpointPath, checkpointsOf, commit, finishState, givenArguments,
-  judgePatch, newFaults, reasonsText, refuse, savePatch, taskExists, unmatched, unstorable, unwrapPatch, withStore,
+  judgePatch, newFaults, reasonsText, refuse, reopenTask, savePatch, taskExists, unmatched, unstorable, unwrapPatch,
+  withStore,
 } = require("./patch.cjs");
-const { meterOf, recordTranscripts } = require("./usage.cjs");
+const { recordTranscripts } = require("./usage.cjs");
 const { StringDecoder } = require("node:string_decoder");
+
+// ---- state/describe.js ----
+
+/** The description of a tool that patches. */
+const patchToolText = (spec) =>
+  `Save progress in the task state, which survives compaction. ${HOW_TO_PATCH} Fields, unless you are shown others: ${fieldsOf(spec).map(labelOf).join(", ") || "see the skill"}.`;
 
 // ---- session/holds.js ----
 
@@ -31,12 +38,6 @@ function announceServer(project, host) {
     server: thisProcess(),
   }));
 }
-
-// ---- state/describe.js ----
-
-/** The description of a tool that patches. */
-const patchToolText = (spec) =>
-  `Save progress in the task state, which survives compaction. ${HOW_TO_PATCH} Fields, unless you are shown others: ${fieldsOf(spec).map(labelOf).join(", ") || "see the skill"}.`;
 
 // ---- task/open.js ----
 
@@ -261,7 +262,9 @@ function rollBack(store, target, origin) {
     const damaged = !before && readStateBytes(store);
     const time = new Date().toISOString().replace(/[:.]/g, "-");
     if (damaged) writeText(store.task, `${stateName(store)}.unreadable.${time}`, damaged, lock, true);
-    const { revision } = commit(store, before, { ...origin, note: `restored ${id}`, state }, lock);
+    const { revision } = commit(store, before, { ...origin, note: `restored ${id}`, state }, lock, {
+      reopen: reopenTask,
+    });
     return { checkpointId: id, revision, state };
   });
 }
@@ -280,31 +283,6 @@ function findSaved(store, target) {
   const state = readCheckpoint(store, found.checkpointId)?.state;
   if (!isObject(state)) throw new Error(`checkpoint ${found.checkpointId} cannot be read; choose another`);
   return { id: found.checkpointId, state };
-}
-
-// ---- state/example.js ----
-
-/** The twin of Go's example patch, for a spec that Go has not given one: a plain value and an $append. */
-function findExample({ schema, initialState, maxStateChars }) {
-  const patch = {};
-  const shown = new Set();
-  let state = initialState;
-  for (const [name, declared] of Object.entries(flatten(schema, schema).properties).slice(0, 8)) {
-    const old = own(state, name);
-    const isList = Array.isArray(old) || flatten(schema, declared).type === "array";
-    const field = flatten(schema, isList ? flatten(schema, declared).items : declared);
-    const suggested = [field.examples, field.enum, [field.minimum]].filter(Array.isArray).flat();
-    const scalars = suggested.filter((value) => typeof value !== "object" && value !== undefined);
-    for (const value of [...scalars.slice(0, 2), "one short line", 1, true]) {
-      const next = { ...state, [name]: isList ? [...(Array.isArray(old) ? old : []), value] : value };
-      if (shown.has(isList) || validate(schema, next).length > 0 || JSON.stringify(next).length > maxStateChars)
-        continue;
-      patch[name] = isList ? { $append: [value] } : value;
-      state = next;
-      shown.add(isList);
-    }
-  }
-  return patch;
 }
 
 // ---- task/agents.js ----
@@ -330,7 +308,7 @@ function mergeAgent(task, agent, preferSub, origin) {
   const result = withStore(main, (lock) => {
     const before = currentState(main);
     const conflicts = [];
-    const state = unite(before, sub.state, task.spec.initialState, [], {
+    const state = uniteValues(before, sub.state, task.spec.initialState, [], {
       isCounter: (path) =>
         patches.some((patch) => [...path, "$increment"].reduce((value, key) => own(value, String(key)), patch)),
       settle(path, ours, theirs) {
@@ -341,7 +319,8 @@ function mergeAgent(task, agent, preferSub, origin) {
     const faults = [...unstorable(sub.state), ...newFaults(task.spec, before, state)];
     if (faults.length > 0)
       throw new Error(`The merge was refused, and nothing changed:\n${reasonsText(refuse(faults))}`);
-    if (!equal(before, state)) commit(main, before, { ...origin, note: `merged ${sub.store.agent}`, state }, lock);
+    if (!equal(before, state))
+      commit(main, before, { ...origin, note: `merged ${sub.store.agent}`, state }, lock, { reopen: reopenTask });
     return { state, changes: briefChanges(changesOf(before, state)), ...briefConflicts(conflicts) };
   });
   updateMeta(sub.store, { status: "merged", mergedAt: new Date().toISOString() });
@@ -354,7 +333,7 @@ const briefConflicts = (all) => ({
   omitted: all.length > 20 ? all.length - 20 : undefined,
 });
 
-function unite(ours, theirs, initial, path, rules) {
+function uniteValues(ours, theirs, initial, path, rules) {
   if (equal(theirs, initial)) return ours;
   // Two counts that happen to be equal are not one count.
   if (equal(theirs, ours) && !isObject(ours)) return rules.isCounter(path) ? rules.settle(path, ours, theirs) : ours;
@@ -363,7 +342,7 @@ function unite(ours, theirs, initial, path, rules) {
   if (!isObject(ours) || !isObject(theirs)) return equal(ours, initial) ? theirs : rules.settle(path, ours, theirs);
   const united = Object.keys(theirs).map((key) => [
     key,
-    unite(own(ours, key), theirs[key], own(initial, key), [...path, key], rules),
+    uniteValues(own(ours, key), theirs[key], own(initial, key), [...path, key], rules),
   ]);
   return { ...ours, ...Object.fromEntries(united.filter(([, value]) => value !== undefined)) };
 }
@@ -527,7 +506,7 @@ const SPEC_TOOLS = [
     annotations: READS,
     call: ({ store }) => ({
       ...specSummary(withProcedure(store.task, store.task.spec)),
-      example_state_patch: store.task.spec.compiled?.example ?? findExample(store.task.spec),
+      example_state_patch: store.task.spec.compiled?.example,
     }),
   },
   {
@@ -610,7 +589,7 @@ const instructionsFor = ({ write, read }) =>
 /** Serves MCP. The project is looked up for each request, because `skillstate start` can change its spec. */
 function serveMcp(script) {
   const server = { protocolVersion: PROTOCOLS[0], writes: 0 };
-  let host = adapterOf(script);
+  let host = script.adapter;
   let needsText = false;
   serveRpc({
     initialize({ protocolVersion, clientInfo }) {
@@ -630,7 +609,7 @@ function serveMcp(script) {
       if (!project) return { tools: [] };
       let spec = project.ownSpec;
       try {
-        server.sighting ??= lookAtState(project, undefined).now;
+        server.stateSeen ??= lookAtState(project, undefined).now;
         if (hasState(project)) announceServer(project, host);
         spec = resolveStore(project, {}).task.spec;
       } catch {} // The first call reports what is wrong with the state folder.
@@ -695,11 +674,11 @@ function callTool(host, own, server, params) {
     if (host.serverPerSession && hasState(project)) announceServer(project, host);
     const begun = args.agent ? undefined : begunBySubagent(project, caller);
     const store = resolveStore(project, caller, { task: begun?.task, ...args });
-    const { loss } = lookAtState(own, server.sighting);
+    const { loss } = lookAtState(own, server.stateSeen);
     const result = tool.call({ args, store, caller, origin: { surface: "mcp", session: caller.session }, server });
-    server.sighting = lookAtState(own, undefined).now;
+    server.stateSeen = lookAtState(own, undefined).now;
     // After the answer, so that the model does not wait for it.
-    if (tool.name === "state.patch") setImmediate(() => recordTranscripts(project, caller.session, meterOf(host)));
+    if (tool.name === "state.patch") setImmediate(() => recordTranscripts(project, caller.session, host.meter));
     const pending = !args.task && caller.session && pendingSkill(project, readSession(store, caller.session));
     const note = pending ? [`This answer is about task "${store.task.name}". ${pendingText(pending)}`] : [];
     return { content: [...textsOf(result, loss), ...note].map((text) => ({ type: "text", text })) };
@@ -731,6 +710,6 @@ function checkArguments({ name, properties = {}, required = [], unlisted = [] },
 }
 
 module.exports = {
-  OPEN_OBJECT, READ_ARGUMENTS, TEXT_ARGUMENT, WRITE_ARGUMENTS, acceptanceOf, agentIds, briefChanges, findExample,
-  mergeAgent, objectsAsText, readAgent, requireTask, serveMcp, stateAt,
+  OPEN_OBJECT, READ_ARGUMENTS, TEXT_ARGUMENT, WRITE_ARGUMENTS, acceptanceOf, agentIds, briefChanges, mergeAgent,
+  objectsAsText, readAgent, requireTask, serveMcp, stateAt,
 };

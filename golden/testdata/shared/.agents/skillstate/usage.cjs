@@ -4,170 +4,12 @@
 
 "use strict";
 const {
-  CLAUDE, CODEX, MAIN, cleanName, hasState, homeDir, isFinalized, isTaskName, openStore, openTask, pause, pendingSkill,
-  readBytes, readMeta, readRecord, readSession, readTask, resolveStore, revisionsSince, withLock, writeRecord,
-  writeText,
+  MAIN, cleanName, hasState, isFinalized, isTaskName, openStore, openTask, pause, pendingSkill, readBytes, readMeta,
+  readRecord, readSession, readTask, resolveStore, revisionsSince, withLock, writeRecord, writeText,
 } = require("./hooks.cjs");
-const { isKept, readBounding, saveClosingPatch, taskExists, usageFile } = require("./patch.cjs");
+const { hasKeptCopy, readBounding, saveClosingPatch, taskExists, usageFile } = require("./patch.cjs");
 const fs = require("node:fs");
 const nodePath = require("node:path");
-
-// ---- hosts/claude/adapter.js ----
-
-/**
- * A request may take several passes, its `iterations`. The figures beside them leave out an advisor's pass, a
- * compaction, and an attempt that another model took over.
- */
-function claudeTokens(usage) {
-  const passes = usage.iterations?.length > 0 ? usage.iterations : [usage];
-  const sumOf = (some) => {
-    const sum = (kind) => some.reduce((total, pass) => total + (pass[kind] ?? 0), 0);
-    return {
-      input: sum("input_tokens"),
-      cacheRead: sum("cache_read_input_tokens"),
-      cacheWrite: sum("cache_creation_input_tokens"),
-      output: sum("output_tokens"),
-    };
-  };
-  const last = sumOf([passes.findLast(({ type }) => type === "message" || type === "fallback_message") ?? usage]);
-  return { ...sumOf(passes), context: last.input + last.cacheRead + last.cacheWrite };
-}
-
-// ---- usage/rows.js ----
-
-const CHUNK_BYTES = 1 << 20;
-
-/** The whole rows that a transcript has gained. The offset moves past them. */
-function* newRows(cursor) {
-  const stat = fs.statSync(cursor.file, { throwIfNoEntry: false });
-  if (!stat?.isFile() || stat.size === cursor.offset) return;
-  if (stat.size < cursor.offset) cursor.offset = 0; // The host has written it anew.
-  const fd = fs.openSync(cursor.file, "r");
-  try {
-    for (let length = CHUNK_BYTES; cursor.offset < stat.size; ) {
-      const chunk = Buffer.allocUnsafe(Math.min(length, stat.size - cursor.offset));
-      const end = chunk.subarray(0, fs.readSync(fd, chunk, 0, chunk.length, cursor.offset)).lastIndexOf("\n");
-      if (end < 0 && chunk.length < length) return; // The last row is half written.
-      if (end < 0) length *= 4;
-      else yield* chunk.toString("utf8", 0, end).split("\n");
-      cursor.offset += end + 1;
-    }
-  } finally {
-    fs.closeSync(fd);
-  }
-}
-
-/** the paths in a folder of the host's, which need not exist */
-const pathsUnder = (dir) =>
-  fs.statSync(dir, { throwIfNoEntry: false })?.isDirectory()
-    ? fs
-        .readdirSync(dir)
-        .sort()
-        .map((name) => nodePath.join(dir, name))
-    : [];
-
-const transcriptsUnder = (dir) =>
-  pathsUnder(dir).flatMap((path) => (path.endsWith(".jsonl") ? path : transcriptsUnder(path)));
-
-// ---- hosts/claude/usage.js ----
-
-const CLAUDE_METER = {
-  find: (session) =>
-    pathsUnder(`${process.env.CLAUDE_CONFIG_DIR || `${homeDir()}/.claude`}/projects`)
-      .map((dir) => `${dir}/${cleanName(session)}.jsonl`)
-      .find((file) => fs.existsSync(file)),
-
-  subagentFiles: (file) => transcriptsUnder(file.replace(/(?:\.jsonl)?$/, "/subagents")),
-
-  read(row, notes) {
-    // Results are most of a transcript, and need not be parsed.
-    const isResult = row.includes('"type":"tool_result"');
-    const isPrompt = !isResult && row.includes('"type":"user"');
-    if (!isPrompt && !row.includes('"usage":{') && !row.includes('"subtype":"compact_boundary"')) return undefined;
-    const { type, subtype, message, timestamp, isMeta, isCompactSummary, isSidechain } = JSON.parse(row);
-    if (subtype === "compact_boundary") notes.compacted = true;
-    if (type === "user" && isPrompt && !isMeta && !isCompactSummary)
-      Object.assign(notes, { opensTurn: true, isOver: false });
-    if (type !== "assistant") return undefined;
-    notes.isOver = message.stop_reason !== "tool_use";
-    return { id: message.id, time: Date.parse(timestamp), isAside: isSidechain, ...claudeTokens(message.usage) };
-  },
-};
-
-// ---- usage/tokens.js ----
-
-const TOKEN_KINDS = (["requests", "input", "cacheRead", "cacheWrite", "output"]);
-
-/** a host's figures, with 0 for whatever is no count */
-function tokensOf(given) {
-  const tokens = { requests: 0, input: 0, cacheRead: 0, cacheWrite: 0, output: 0 };
-  for (const kind of TOKEN_KINDS) if (isCount(given[kind])) tokens[kind] = Number(given[kind]);
-  return tokens;
-}
-
-const isCount = (value) => Number.isSafeInteger(value) && Number(value) >= 0;
-const contextSizeOf = ({ input, cacheRead, cacheWrite }) => input + cacheRead + cacheWrite;
-
-/** For an API whose input includes the cache's part. */
-const splitInput = (whole, cacheRead = 0, cacheWrite = 0) => ({
-  input: whole - cacheRead - cacheWrite,
-  cacheRead,
-  cacheWrite,
-});
-
-function addUp(sum, more) {
-  for (const kind of TOKEN_KINDS) sum[kind] += more[kind];
-}
-
-// ---- hosts/codex/usage.js ----
-
-const USAGE_ROW = /^.{0,80}"type":"(token_usage_record|compacted|event_msg","payload":\{"type":"task_started)"/;
-
-/** The rollouts that were begun on the last two days that have any. They lie in YEAR/MONTH/DAY. */
-function recentRollouts(dir) {
-  let paths = [dir];
-  for (let depth = 0; depth < 3; depth++) paths = paths.flatMap(pathsUnder).slice(-2);
-  return paths.flatMap(pathsUnder).filter((path) => path.endsWith(".jsonl"));
-}
-
-function headOfRollout(file) {
-  const head = Buffer.alloc(1000);
-  const fd = fs.openSync(file, "r");
-  fs.readSync(fd, head);
-  fs.closeSync(fd);
-  return head.toString();
-}
-
-const CODEX_METER = {
-  find: (session) =>
-    recentRollouts(`${process.env.CODEX_HOME || `${homeDir()}/.codex`}/sessions`).find((file) =>
-      file.endsWith(`-${session}.jsonl`),
-    ),
-
-  // A sub-agent's rollout has a later name than its session's, and begins with that session's id.
-  subagentFiles: (file, session) =>
-    recentRollouts(nodePath.join(file, "../../../..")).filter(
-      (other) =>
-        nodePath.basename(other) > nodePath.basename(file) &&
-        headOfRollout(other).includes(`"session_id":"${session}"`),
-    ),
-
-  read(row, notes, session) {
-    if (!USAGE_ROW.test(row)) return undefined;
-    const { type, timestamp, payload } = JSON.parse(row);
-    if (type === "compacted") notes.compacted = true;
-    if (type === "event_msg") notes.opensTurn = true;
-    if (type !== "token_usage_record" || payload.session_id !== session) return undefined;
-    const { input_tokens, cached_input_tokens, cache_write_input_tokens, output_tokens: output } = payload.usage;
-    const prompt = splitInput(input_tokens, cached_input_tokens, cache_write_input_tokens);
-    return { id: `${payload.response_id} ${timestamp}`, time: Date.parse(timestamp), ...prompt, output };
-  },
-};
-
-// ---- hosts/index.js ----
-
-/** These two are no part of their adapters, or every hook would carry them. */
-const meterOf = (host) => (host === CLAUDE ? CLAUDE_METER : host === CODEX ? CODEX_METER : host.meter);
 
 // ---- usage/owner.js ----
 
@@ -191,7 +33,7 @@ function keptCopyOfMain(project) {
   const main = openTask(project, MAIN);
   const record = readTask(main);
   const meta = record.keptAs ? readMeta(openStore(main)) : {};
-  const keptAs = isKept(record, meta) && isTaskName(record.keptAs) ? record.keptAs : undefined;
+  const keptAs = hasKeptCopy(record, meta) && isTaskName(record.keptAs) ? record.keptAs : undefined;
   return { keptAs, finishedAt: Date.parse(meta.finishedAt) };
 }
 
@@ -210,6 +52,24 @@ function ownerFinder(present, session, turn, from) {
     const task = patches.find((patch) => patch.time >= time)?.task ?? afterwards;
     return { task, keptAs: task.name === MAIN && time <= keptUntil ? keptAs : undefined };
   };
+}
+
+// ---- usage/tokens.js ----
+
+const TOKEN_KINDS = (["requests", "input", "cacheRead", "cacheWrite", "output"]);
+
+/** a host's figures, with 0 for whatever is no count */
+function tokensOf(given) {
+  const tokens = { requests: 0, input: 0, cacheRead: 0, cacheWrite: 0, output: 0 };
+  for (const kind of TOKEN_KINDS) if (isCount(given[kind])) tokens[kind] = Number(given[kind]);
+  return tokens;
+}
+
+const isCount = (value) => Number.isSafeInteger(value) && Number(value) >= 0;
+const contextSizeOf = ({ input, cacheRead, cacheWrite }) => input + cacheRead + cacheWrite;
+
+function addUp(sum, more) {
+  for (const kind of TOKEN_KINDS) sum[kind] += more[kind];
 }
 
 // ---- usage/points.js ----
@@ -366,6 +226,30 @@ function followRequest(tally, request, made) {
   };
 }
 
+// ---- usage/rows.js ----
+
+const CHUNK_BYTES = 1 << 20;
+
+/** The whole rows that a transcript has gained. The offset moves past them. */
+function* newRows(cursor) {
+  const stat = fs.statSync(cursor.file, { throwIfNoEntry: false });
+  if (!stat?.isFile() || stat.size === cursor.offset) return;
+  if (stat.size < cursor.offset) cursor.offset = 0; // The host has written it anew.
+  const fd = fs.openSync(cursor.file, "r");
+  try {
+    for (let length = CHUNK_BYTES; cursor.offset < stat.size; ) {
+      const chunk = Buffer.allocUnsafe(Math.min(length, stat.size - cursor.offset));
+      const end = chunk.subarray(0, fs.readSync(fd, chunk, 0, chunk.length, cursor.offset)).lastIndexOf("\n");
+      if (end < 0 && chunk.length < length) return; // The last row is half written.
+      if (end < 0) length *= 4;
+      else yield* chunk.toString("utf8", 0, end).split("\n");
+      cursor.offset += end + 1;
+    }
+  } finally {
+    fs.closeSync(fd);
+  }
+}
+
 // ---- usage/transcripts.js ----
 
 const SWEPT_AFTER_MS = 30 * 24 * 3_600_000;
@@ -375,7 +259,7 @@ const LAST_ROW_WAIT_MS = 500;
  * The requests that a transcript has gained, less what the session has counted of them. A host writes a request again
  * for each block of its reply, at times with more tokens; if a cut keeps it; and in a forked sub-agent's transcript.
  */
-function readOn(meter, cursor, counted, session, isAside) {
+function readNewRequests(meter, cursor, counted, session, isAside) {
   const { notes } = cursor;
   const requests = [];
   for (const row of newRows(cursor)) {
@@ -435,18 +319,18 @@ function recordTranscripts(project, session, meter, { file, unsaved = [], endsTu
     tally.counted ??= {};
     const { counted, cursors } = tally;
     const [main, ...others] = cursors;
-    const requests = readOn(meter, main, counted, session, false);
+    const requests = readNewRequests(meter, main, counted, session, false);
     // A host may write its last row a moment after it has started the hook.
     for (let waited = 0; endsTurn && main.notes.isOver === false && waited < LAST_ROW_WAIT_MS; waited += 20) {
       pause(20);
-      requests.push(...readOn(meter, main, counted, session, false));
+      requests.push(...readNewRequests(meter, main, counted, session, false));
     }
     // A tally that was swept away has counted all but this turn.
     const seen = Date.now() - firstSeen < SWEPT_AFTER_MS ? firstSeen : Date.now();
     // A session that is closed with no prompt has only earlier turns.
     if (requests.length > 0)
       tally.since ??= endsSession && !turn ? seen : endOfEarlierTurns(requests, main.notes, seen);
-    const aside = others.flatMap((cursor) => readOn(meter, cursor, counted, session, true));
+    const aside = others.flatMap((cursor) => readNewRequests(meter, cursor, counted, session, true));
     return [...requests, ...aside].filter(({ time }) => time > (tally.since ?? 0)).sort((a, b) => a.time - b.time);
   });
 }
@@ -459,7 +343,7 @@ function stop(call) {
     return saveClosingPatch(call);
   } finally {
     const moment = { file: call.payload.transcript_path, endsTurn: true };
-    recordTranscripts(call.store.task, call.caller.session, meterOf(call.host), moment);
+    recordTranscripts(call.store.task, call.caller.session, call.host.meter, moment);
   }
 }
 
@@ -467,11 +351,8 @@ function stop(call) {
 
 /** Records the requests that no stop has followed: an interrupted turn's, and those of a sub-agent that outlived its turn. */
 function sessionEnd({ store, caller, host, payload }) {
-  recordTranscripts(store.task, caller.session, meterOf(host), { file: payload.transcript_path, endsSession: true });
+  recordTranscripts(store.task, caller.session, host.meter, { file: payload.transcript_path, endsSession: true });
   return {};
 }
 
-module.exports = {
-  CLAUDE_METER, contextSizeOf, keptCopyOfMain, meterOf, recordRequests, recordTranscripts, sessionEnd, splitInput, stop,
-  tokensOf, transcriptsUnder,
-};
+module.exports = { contextSizeOf, keptCopyOfMain, recordRequests, recordTranscripts, sessionEnd, stop, tokensOf };

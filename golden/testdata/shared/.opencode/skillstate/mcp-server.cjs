@@ -3,7 +3,8 @@
 try {
   const { readCompiledSpec } = require("../../.agents/skillstate/hooks.cjs");
   const { serveMcp } = require("../../.agents/skillstate/server.cjs");
-  serveMcp({ host: "opencode-mcp", spec: readCompiledSpec(`${__dirname}/../../.claude/skills/skillstate/spec.json`) });
+  const { OPENCODE_MCP } = require("../../.agents/skillstate/opencode-mcp-adapter.cjs");
+  serveMcp({ adapter: OPENCODE_MCP, spec: readCompiledSpec(`${__dirname}/../../.claude/skills/skillstate/spec.json`) });
 } catch {
   console.error("skillstate: .agents/skillstate/ or spec.json is missing or damaged, so no state is kept; restore it from git, or run `skillstate init`");
 }

@@ -6,280 +6,6 @@
 const fs = require("node:fs");
 const nodePath = require("node:path");
 
-// ---- state/project.js ----
-
-/** Loading node:os would cost every hook more than this is worth. */
-const homeDir = () => process.env.HOME || process.env.USERPROFILE || "/";
-
-const realDir = (dir) => (fs.existsSync(dir) ? fs.realpathSync.native(dir) : nodePath.resolve(dir));
-
-/** Goes up to the nearest .skillstate/ or skill-spec.json, stopping at a git root or below home. */
-function locate(start) {
-  const home = realDir(homeDir());
-  const from = realDir(start);
-  if (from === home) return { root: home, dir: nodePath.join(home, ".skillstate", "global") };
-  for (let root = from; root !== home; root = nodePath.dirname(root)) {
-    const has = (name) => fs.existsSync(nodePath.join(root, name));
-    if (has(".skillstate") || has("skill-spec.json")) return { root, dir: nodePath.join(root, ".skillstate") };
-    if (has(".git") || root === nodePath.dirname(root)) break;
-  }
-  return { root: from, dir: nodePath.join(from, ".skillstate") };
-}
-
-/** Finds the project. */
-function openProject(start, ownSpec) {
-  const found = locate(start);
-  const spec = ownSpec(found.root);
-  return spec && { ...found, ownSpec: spec };
-}
-
-function readCompiledSpec(file) {
-  if (!fs.statSync(file).isFile()) throw new Error(`${file} is not a file`);
-  const { $comment: _, ...spec } = JSON.parse(fs.readFileSync(file, "utf8").trim());
-  return spec;
-}
-
-// ---- surface/hook/payload.js ----
-
-const textOrNothing = (value) => (typeof value === "string" ? value : undefined);
-
-/** Reads the payload that several hosts have in common. */
-function readCommonEvent(payload) {
-  const command = payload.tool_input?.command;
-  return {
-    cwd: textOrNothing(payload.cwd),
-    session: textOrNothing(payload.session_id),
-    agent: payload.agent_id,
-    source: payload.source,
-    prompt: textOrNothing(payload.prompt),
-    opensSession: ["startup", "resume", "fork", "clear"].includes(payload.source),
-    endsSession: payload.hook_event_name === "SessionEnd",
-    command: Array.isArray(command) ? command.join(" ") : textOrNothing(command),
-    response: payload.tool_response,
-    reply: payload.last_assistant_message,
-    wasContinued: Boolean(payload.stop_hook_active),
-  };
-}
-
-/** The answer that goes with that payload. */
-const contextOutput = (hookEventName, { context, notice }) => ({
-  systemMessage: notice || undefined,
-  hookSpecificOutput: context ? { hookEventName, additionalContext: context } : undefined,
-});
-
-// ---- surface/mcp/stamp.js ----
-
-/** Where a host does not tell our server who calls, a hook or a plugin adds that to the call's arguments. */
-const stampOf = (session, agent) => ({ _session: session, _agent: agent });
-
-const STAMP_ARGUMENTS = ["_session", "_agent"];
-const stampedCaller = (_, { _session, _agent }) => ({ session: _session, agent: _agent });
-
-// ---- hosts/copilot/guest.js ----
-
-const COPILOT_SERVER = {
-  skillFolder: ".agents/skills",
-  tools: { write: "skillstate-state-patch", read: "skillstate-state-get", passesGates: () => true },
-  serverPerSession: true,
-  // A hook adds this. The server's environment names the session too, but does so for a sub-agent's calls as well.
-  callerOf: (meta) => meta.skillstate,
-};
-
-/** Copilot CLI runs Claude Code's hooks, but gives them another payload and drops their context. */
-const COPILOT_GUEST = {
-  client: "copilot-cli",
-  adapter: COPILOT_SERVER,
-  answerHook(eventName, { timestamp }) {
-    const root = timestamp && process.env.COPILOT_PROJECT_DIR;
-    if (!root) return undefined;
-    if (eventName !== "SessionStart" || fs.existsSync(`${root}/.github/hooks/skillstate.json`)) return "{}";
-    const message = "skillstate has no hooks for Copilot CLI in this project; run `skillstate init --host copilot`";
-    const additionalContext = `Tell the user that ${message}. Until then the task's state is not shown to you, and only a tool changes it: read it with skillstate-state-get, and save with skillstate-state-patch.`;
-    return `${JSON.stringify({ type: "progress", message })}\n${JSON.stringify({ additionalContext })}`;
-  },
-};
-
-// ---- hosts/claude/adapter.js ----
-
-const MAX_SAVED_OUTPUT_BYTES = 16 * 1024 * 1024;
-
-const CLAUDE_TOOLS = {
-  write: "mcp__skillstate__state_patch",
-  read: "mcp__skillstate__state_get",
-  // ToolSearch loads the tools that the host defers.
-  passesGates: (tool) => /^mcp__skill-?state__|^ToolSearch$/.test(tool),
-};
-
-function skillsInvoked({ hook_event_name, tool_name, tool_input, prompt }) {
-  if (tool_name === "Skill")
-    return hook_event_name === "PostToolUse" ? [String(tool_input?.skill).replace(/^\//, "")] : [];
-  return typeof prompt === "string" && prompt.startsWith("/") ? prompt.slice(1).split(/\s/, 1) : undefined;
-}
-
-const CLAUDE = {
-  skillFolder: ".claude/skills",
-  // The payload's cwd follows the model's cd, even out of the project.
-  projectDir: () => process.env.CLAUDE_PROJECT_DIR,
-  tools: CLAUDE_TOOLS,
-  defersTools: true,
-  pluginWrites: true,
-  // The server's environment has no sub-agent, and a stale session after a clear.
-  ownArguments: STAMP_ARGUMENTS,
-  callerOf: stampedCaller,
-  guests: [COPILOT_GUEST],
-  contextCap: 10_000,
-  contextSize: (text) => text.length,
-  // The first's plain output goes to the summariser.
-  eventsWithoutContext: ["PreCompact", "SessionEnd"],
-  withoutPlugin:
-    "history is not cut, because the skill-state plugin is not loaded. It needs a trusted folder and a start at the project's root, or --plugin-dir .claude/skills/skill-state",
-  skills: { folders: [".claude/skills"], byFolderOnly: true },
-
-  read: (payload) => ({
-    ...readCommonEvent(payload),
-    hostPid: Number(process.env.CLAUDE_PID) || undefined,
-    aloneInProcess: true,
-    invokes: skillsInvoked(payload),
-    packedSkill: payload.skillstate,
-    readOnly: payload.permission_mode === "plan",
-    // A fork's transcript is written at its first reply, and the rows that it copied name their session.
-    forkedFrom() {
-      const file = payload.transcript_path ?? "";
-      const text = fs.existsSync(file) ? fs.readFileSync(file, "utf8") : "";
-      const sessions = [...text.matchAll(/[{,]"requestSessionId":"([\w-]+)"/g)].map(([, session]) => session);
-      // The file may be there before its rows. A session that is not saved never gets any.
-      if (sessions.length === 0 && payload.hook_event_name !== "Stop") return undefined;
-      return sessions.findLast((session) => session !== payload.session_id) ?? "";
-    },
-    // After a non-zero exit the output is in `error`.
-    response: payload.tool_response ?? payload.error,
-    // stdout is cut at 30,000 characters, and a file has the whole.
-    wholeOutput() {
-      const file = payload.tool_response?.persistedOutputPath;
-      const stat = typeof file === "string" ? fs.statSync(file, { throwIfNoEntry: false }) : undefined;
-      return stat?.isFile() && stat.size <= MAX_SAVED_OUTPUT_BYTES ? fs.readFileSync(file, "utf8") : undefined;
-    },
-  }),
-
-  write(event, answer, payload) {
-    // An answer with the wrong event's name is discarded, and one script serves a call's success and its failure.
-    const hookEventName = payload.hook_event_name === `${event}Failure` ? `${event}Failure` : event;
-    const output = contextOutput(hookEventName, answer);
-    if (event !== "PreToolUse" || !String(payload.tool_name).startsWith("mcp__skillstate__"))
-      return answer.plain || JSON.stringify(output);
-    // With no decision beside it, a changed input grants no permission. The model does not see it.
-    const updatedInput = { ...payload.tool_input, ...stampOf(payload.session_id, payload.agent_id) };
-    return JSON.stringify({
-      ...output,
-      hookSpecificOutput: { ...output.hookSpecificOutput, hookEventName, updatedInput },
-    });
-  },
-};
-
-// ---- lib/files.js ----
-
-const codeOf = (error) => error?.code;
-const decodeText = (bytes) => new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-
-/** Reads a file of the project's. What lies in the state folder goes through folder.js. */
-const readText = (file) => decodeText(fs.readFileSync(file));
-
-const pause = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
-
-/** On Windows a rename or a delete fails while a virus scanner or a reader has the file open. */
-function retryWhileBusy(action) {
-  for (let wait = 5; ; wait *= 2) {
-    try {
-      return action();
-    } catch (error) {
-      if (wait > 500 || !["EPERM", "EACCES", "EBUSY"].includes(codeOf(error))) throw error;
-      pause(wait);
-    }
-  }
-}
-
-/** Makes a name that cannot leave its folder. */
-const cleanName = (name) =>
-  String(name ?? "")
-    .replace(/[^A-Za-z0-9_-]+/g, "-")
-    .replace(/^-+|(?<!-)-+$/g, "")
-    .slice(0, 64);
-
-// ---- hosts/codex/adapter.js ----
-
-const CODEX = {
-  skillFolder: ".agents/skills",
-  tools: { write: "state_patch", read: "state_get", passesGates: (tool) => tool.startsWith("mcp__skillstate") },
-  serverPerSession: true,
-  contextCap: 10_000,
-  contextSize: (text) => Buffer.byteLength(text),
-  eventsWithoutContext: ["SessionEnd"],
-  skills: { folders: [".agents/skills", ".codex/skills"] },
-  scriptFolders: (root) => [
-    `${root}/.codex/hooks/skillstate`,
-    `${process.env.CODEX_HOME || `${homeDir()}/.codex`}/hooks/skillstate`,
-  ],
-
-  // A thread of its own is a sub-agent.
-  callerOf: ({ sessionId, threadId }) => ({
-    session: sessionId,
-    agent: sessionId && threadId !== sessionId ? threadId : undefined,
-  }),
-
-  read: (payload) => ({
-    ...readCommonEvent(payload),
-    hostPid: process.ppid,
-    invokes: payload.prompt?.includes?.("$") ? payload.prompt.match(/(?<=\$)[\w-]+/g) : undefined,
-    forkedFrom() {
-      const rollout = fs.existsSync(payload.transcript_path ?? "")
-        ? fs.readFileSync(payload.transcript_path, "utf8")
-        : "";
-      return /^.*?[{,]"forked_from_id":"([\w-]+)"/.exec(rollout)?.[1] ?? "";
-    },
-  }),
-
-  // An answer that has one key too many is discarded, and at a stop context is such a key.
-  write: (event, { context, notice }) =>
-    JSON.stringify(
-      event === "Stop" && context
-        ? { ...contextOutput(event, { notice }), decision: "block", reason: context }
-        : contextOutput(event, { context, notice }),
-    ),
-};
-
-// ---- hosts/opencode/adapter.js ----
-
-const isOurs = (tool) => tool.startsWith("skillstate_");
-
-const OPENCODE_MCP = {
-  skillFolder: ".claude/skills",
-  tools: { write: "skillstate_state_patch", read: "skillstate_state_get", passesGates: isOurs },
-  ownArguments: STAMP_ARGUMENTS,
-  callerOf: stampedCaller,
-  // Version 1 does so for Gemini, and does not tell a server the model.
-  closesObjects: (version) => version.startsWith("1."),
-};
-
-// ---- hosts/index.js ----
-
-/** The adapters of the hosts with a script for each hook, whose templates give only a name. */
-const HOSTS = { codex: CODEX, claude: CLAUDE, "opencode-mcp": OPENCODE_MCP };
-
-const adapterOf = (script) => script.adapter ?? HOSTS[script.host];
-
-/** The project that a script serves. A script of a machine's install has no spec, and takes the project's. */
-const projectOf = (script, cwd) =>
-  openProject(adapterOf(script).projectDir?.() || cwd || process.cwd(), (root) => script.spec ?? specUnder(root));
-
-function specUnder(root) {
-  for (const { skillFolder } of Object.values(HOSTS)) {
-    try {
-      return readCompiledSpec(`${root}/${skillFolder}/skillstate/spec.json`);
-    } catch {} // That host is not wired there.
-  }
-  return undefined;
-}
-
 // ---- lib/json.js ----
 
 const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
@@ -416,6 +142,38 @@ function replaceInexact(text, replace) {
 /** parseUnique, except that a number that a double would change becomes Infinity, to be refused. */
 const parseExact = (text) => parseUnique(replaceInexact(text, () => "1e999"));
 
+// ---- lib/files.js ----
+
+const codeOf = (error) => error?.code;
+const decodeText = (bytes) => new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+
+/** Reads a file of the project's. What lies in the state folder goes through folder/read.js. */
+const readText = (file) => decodeText(fs.readFileSync(file));
+
+const pause = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+
+/** On Windows a rename or a delete fails while a virus scanner or a reader has the file open. */
+function retryWhileBusy(action) {
+  for (let wait = 5; ; wait *= 2) {
+    try {
+      return action();
+    } catch (error) {
+      if (wait > 500 || !["EPERM", "EACCES", "EBUSY"].includes(codeOf(error))) throw error;
+      pause(wait);
+    }
+  }
+}
+
+/** Makes a name that cannot leave its folder. */
+const cleanName = (name) =>
+  String(name ?? "")
+    .replace(/[^A-Za-z0-9_-]+/g, "-")
+    .replace(/^-+|(?<!-)-+$/g, "")
+    .slice(0, 64);
+
+/** Loading node:os would cost every hook more than this is worth. */
+const homeDir = () => process.env.HOME || process.env.USERPROFILE || "/";
+
 // ---- lib/stdio.js ----
 
 /** A host may hand over a non-blocking pipe, which answers EAGAIN until the other end is ready. */
@@ -473,6 +231,14 @@ const printable = (text) =>
   );
 
 const lines = (...parts) => parts.filter(Boolean).join("\n");
+
+function clip(text, size, room) {
+  if (size(text) <= room) return text;
+  const mark = ` ${ELLIPSIS} (and more)`;
+  let head = text.slice(0, room);
+  while (size(head + mark) > room) head = head.slice(0, Math.floor(head.length * 0.98));
+  return head.toWellFormed() + mark;
+}
 
 // ---- folder/read.js ----
 
@@ -570,7 +336,7 @@ const tempName = (file) => `${file}.tmp.${process.pid}.${Math.random().toString(
  * Makes the state folder ready for a write: there, out of git's sight, and closed to others, and to the group unless its
  * state file is group-writable.
  */
-function prepare(folder) {
+function prepareFolder(folder) {
   if (folder.mode) return folder.mode;
   const file = pathIn(folder, "skillstate.json");
   const state = fs.existsSync(file) ? fs.statSync(file) : undefined;
@@ -599,7 +365,7 @@ function setMode(file, mode) {
 
 /** The path of a file that is about to be written, with its folders made. */
 function pathToWrite(folder, name) {
-  const mode = prepare(folder);
+  const mode = prepareFolder(folder);
   const path = pathIn(folder, name);
   const make = (dir) => {
     if (dir.length <= folder.dir.length || fs.existsSync(dir)) return;
@@ -641,27 +407,17 @@ function writeText(folder, name, content, lock, durable) {
   for (let tries = 1; ; tries++) {
     const temp = tempName(lock?.file ?? path);
     try {
-      putFile(temp, "wx", prepare(folder), content, durable);
-      // Earlier releases delete only old temporary files when they take a lock away.
-      if (lock) setAge(temp, 3600);
+      putFile(temp, "wx", prepareFolder(folder), content, durable);
       lock?.confirm();
       retryWhileBusy(() => fs.renameSync(temp, path));
-      if (lock) setAge(path, 0);
       return;
     } catch (error) {
       unlink(temp);
       lock?.confirm();
-      // A waiter may have swept the file away without taking the lock.
+      // An earlier holder that had stalled may have swept the file away.
       if (!lock || codeOf(error) !== "ENOENT" || tries === 5) throw error;
     }
   }
-}
-
-function setAge(path, seconds) {
-  const time = Date.now() / 1000 - seconds;
-  try {
-    fs.lutimesSync(path, time, time);
-  } catch {} // Some file systems refuse, and a write that has landed must not be reported as failed.
 }
 
 const writeRecord = (folder, name, value, lock) => writeText(folder, name, `${JSON.stringify(value)}\n`, lock);
@@ -689,6 +445,28 @@ function fingerprint(value) {
     b = (((b << 5) | (b >>> 27)) + a) | 0;
   }
   return `${(a >>> 0).toString(36)}-${(b >>> 0).toString(36)}`;
+}
+
+// ---- state/describe.js ----
+
+/** The fields as Go has described them. A domain that was started before `init` saw it has only its schema. */
+const fieldsOf = ({ compiled, schema }) =>
+  compiled?.fields ??
+  Object.entries(schema?.properties ?? {}).map(([name, field]) => ({
+    name,
+    type: [field.type ?? "any"].flat().join(" or "),
+    renamedFrom: [field["x-renamed-from"] ?? []].flat(),
+    rewritten: field["x-rewritten"] === true,
+  }));
+
+const labelOf = ({ name, type, rules = [] }) => `${name} (${[type, ...rules].join(", ")})`;
+
+function fieldsText(spec) {
+  if (!spec.compiled?.fields) return `State fields, as a JSON Schema: ${JSON.stringify(spec.schema)}`;
+  const lines = fieldsOf(spec).map(
+    (field) => `- ${labelOf(field)}${field.description ? `: ${field.description}` : ""}`,
+  );
+  return lines.length > 0 ? `State fields:\n${lines.join("\n")}` : "";
 }
 
 // ---- state/read.js ----
@@ -766,8 +544,8 @@ function unwrapEnvelope(saved) {
 }
 
 /** Moves the data of a field that the spec has renamed. The next write stores it so. */
-function renameFields({ compiled }, state) {
-  const fields = compiled?.fields ?? [];
+function renameFields(spec, state) {
+  const fields = fieldsOf(spec);
   const newNames = new Map();
   for (const { name, renamedFrom = [] } of fields) {
     const former = renamedFrom.find(
@@ -829,6 +607,896 @@ function linkNotice(project) {
   const target = link && fs.existsSync(link) && fs.realpathSync.native(link);
   const leaves = target && !target.startsWith(project.root + nodePath.sep);
   return leaves ? `${link} is a link that leaves the project, to ${target}` : undefined;
+}
+
+// ---- state/project.js ----
+
+const realDir = (dir) => (fs.existsSync(dir) ? fs.realpathSync.native(dir) : nodePath.resolve(dir));
+
+/** Goes up to the nearest .skillstate/ or skill-spec.json, stopping at a git root or below home. */
+function locate(start) {
+  const home = realDir(homeDir());
+  const from = realDir(start);
+  if (from === home) return { root: home, dir: nodePath.join(home, ".skillstate", "global") };
+  for (let root = from; root !== home; root = nodePath.dirname(root)) {
+    const has = (name) => fs.existsSync(nodePath.join(root, name));
+    if (has(".skillstate") || has("skill-spec.json")) return { root, dir: nodePath.join(root, ".skillstate") };
+    if (has(".git") || root === nodePath.dirname(root)) break;
+  }
+  return { root: from, dir: nodePath.join(from, ".skillstate") };
+}
+
+/** Finds the project. */
+function openProject(start, ownSpec) {
+  const found = locate(start);
+  const spec = ownSpec(found.root);
+  return spec && { ...found, ownSpec: spec };
+}
+
+function readCompiledSpec(file) {
+  if (!fs.statSync(file).isFile()) throw new Error(`${file} is not a file`);
+  const { $comment: _, ...spec } = JSON.parse(fs.readFileSync(file, "utf8").trim());
+  return spec;
+}
+
+/** The project that a script serves. A script of a machine's install has no spec, and takes the project's. */
+const projectOf = ({ adapter, spec }, cwd) =>
+  openProject(adapter.projectDir?.() || cwd || process.cwd(), (root) => spec ?? specUnder(root, adapter.specFolders));
+
+function specUnder(root, folders = []) {
+  for (const folder of folders) {
+    try {
+      return readCompiledSpec(`${root}/${folder}/skillstate/spec.json`);
+    } catch {} // No host that reads this folder is wired.
+  }
+  return undefined;
+}
+
+// ---- task/skills.js ----
+
+const COMPILED_SKILLS = ".agents/skillstate/skills";
+
+function readSkill(project, id) {
+  const file = `${COMPILED_SKILLS}/${id}.json`;
+  if (!/^[\w-]+$/.test(id)) return undefined;
+  if (!fs.existsSync(`${project.root}/${file}`)) return [readPacked(project, id)?.spec].find(isSkill);
+  try {
+    const spec = readCompiledSpec(`${project.root}/${file}`);
+    if (spec.id === id && isSkill(spec)) return spec;
+  } catch {} // Whatever is wrong with it, the way out is the same.
+  throw new Error(`${file} is damaged or from a newer skillstate; restore it from git, or run \`skillstate init\``);
+}
+
+/** What an installed pack has noted of one of its skills: the compiled spec, and where the pack is. */
+const readPacked = (project, id) => readRecord(project, `packed/${id}.json`);
+
+const isSkill = (spec) =>
+  spec?.compiled?.skill?.version === 1 && isObject(spec.schema) && isObject(spec.initialState);
+
+/** As readSkill, where a damaged skill must not stop other work. */
+function readSkillUnlessDamaged(project, id) {
+  try {
+    return readSkill(project, id);
+  } catch {
+    return undefined;
+  }
+}
+
+const hasSkills = (project) => fs.existsSync(`${project.root}/${COMPILED_SKILLS}`);
+
+function skillIds(project) {
+  const files = hasSkills(project) ? fs.readdirSync(`${project.root}/${COMPILED_SKILLS}`) : [];
+  return [...files, ...namesIn(project, "packed/")].flatMap((file) => /^(.*)\.json$/.exec(file)?.[1] ?? []);
+}
+
+const idOf = (name) => (name.toLowerCase().match(/[a-z0-9_-]+/g) ?? []).join("-");
+
+/** The skill that a `skill` argument names. */
+function requireSkill(project, name) {
+  const { id, name: title } = project.ownSpec;
+  const skill = typeof name === "string" && readSkill(project, idOf(name));
+  if (skill) return skill;
+  if (name === id || name === title || name === "skillstate") return null;
+  const known = firstFew([id, ...skillIds(project)], 100, 60);
+  throw new Error(`no skill ${JSON.stringify(name).slice(0, 100)}; there are: ${known.join(", ")}`);
+}
+
+const isSameFolder = (a, b) =>
+  fs.existsSync(a) && (a === b || (fs.existsSync(b) && fs.realpathSync(a) === fs.realpathSync(b)));
+
+/**
+ * The stateful skill that a host loads under a name. Any word may be tried, so only a skill whose folder and id
+ * differ makes this read the other skills.
+ */
+function skillCalled(project, { folders, byFolderOnly }, name) {
+  if (/[/\\]/.test(name)) return undefined;
+  const dirs = folders.map((dir) => `${project.root}/${dir}`);
+  const has = (entry, file) => dirs.some((dir) => fs.existsSync(`${dir}/${entry}/${file}`));
+  /** Whether an entry of the host's folders is the skill's folder, a link to it, or what init generated for the host. */
+  const leadsTo = (entry, { id, compiled: { skill } }) =>
+    (!skill.authored && entry === id && has(id, "SKILL.md")) ||
+    dirs.some((dir) => isSameFolder(`${dir}/${entry}`, `${project.root}/${skill.folder}`));
+  const named = readSkill(project, idOf(name));
+  if (named && leadsTo(name, named)) return named;
+  // The name must be exact: $DEBUG is a variable, and not the skill "debug".
+  if (named && !byFolderOnly && [named.id, named.name].includes(name)) {
+    const entries = dirs.flatMap((dir) => (fs.existsSync(dir) ? fs.readdirSync(dir) : []));
+    if (entries.some((entry) => leadsTo(entry, named))) return named;
+  }
+  if (!has(name, "state-spec.json")) return undefined;
+  return skillIds(project)
+    .map((id) => readSkillUnlessDamaged(project, id))
+    .find((skill) => skill && leadsTo(name, skill));
+}
+
+// ---- task/open.js ----
+
+const MAIN = "main";
+const TASKS_NAMED = 5;
+
+/** One case, and none of Windows's devices, so that two names never share a folder. */
+const isTaskName = (name) =>
+  typeof name === "string" &&
+  /^[a-z0-9][a-z0-9_-]{0,63}$/.test(name) &&
+  !/^(?:con|prn|aux|nul|com\d|lpt\d)$/.test(name);
+
+/** A task need not exist yet: its first write creates it. */
+function openTask(project, name) {
+  if (!isTaskName(name)) {
+    throw new Error(
+      `${shorten(JSON.stringify(name), 100)} is not a task's name; use up to 64 lower-case letters, digits, "_" and "-", such as "fix-css"`,
+    );
+  }
+  const prefix = name === MAIN ? "" : `tasks/${name}/`;
+  const skill = prefix ? skillOfTask(project, name) : undefined;
+  const spec = readRecord(project, `${prefix}domain.json`) ?? skill ?? project.ownSpec;
+  return { ...project, name, prefix, spec, skill };
+}
+
+/** The task's own copy of its skill serves when the project's is gone or damaged. */
+function skillOfTask(project, name) {
+  const copy = readRecord(project, `tasks/${name}/skill.json`);
+  if (!copy && !fileIn(project, `tasks/${name}/skill.json`)) return undefined;
+  const id = String(copy?.id ?? readRecord(project, `tasks/${name}/task.json`)?.skill);
+  const skill = readSkillUnlessDamaged(project, id) ?? copy;
+  if (isSkill(skill)) return skill;
+  throw new Error(
+    `the skill.json of task "${name}" is damaged; repair it, or add the skill "${shorten(id, 100)}" again`,
+  );
+}
+
+const taskFile = (task) => `${task.prefix}task.json`;
+const usageFile = (task) => `${task.prefix}usage.json`;
+const taskExists = (task) => task.name === MAIN || fileIn(task, taskFile(task)) !== undefined;
+const readTask = (task) => readRecord(task, taskFile(task)) ?? {};
+
+/** The tasks that were opened last and are not finished, newest first. Reading it costs the same for any number of tasks. */
+function openTasks(project) {
+  const open = readRecord(project, "tasks.json")?.open;
+  return Array.isArray(open) ? open.filter((entry) => isTaskName(entry?.name)) : [];
+}
+
+const tasksText = (entries) =>
+  entries
+    .slice(0, TASKS_NAMED)
+    .map(({ name, about }) => `- ${name}${about ? `: ${shorten(String(about), 100)}` : ""}`)
+    .join("\n");
+
+// ---- state/revisions.js ----
+
+const KEPT_REVISIONS = 200;
+const revisionFile = (store, number) => `${store.prefix}revisions/${number}.json`;
+
+const revisionNumbers = (store) =>
+  namesIn(store.task, `${store.prefix}revisions/`)
+    .filter((name) => /^\d+\.json$/.test(name))
+    .map((name) => Number.parseInt(name, 10))
+    .sort((a, b) => b - a);
+
+/** Most hooks need this, so it neither sorts nor compiles a pattern. */
+function lastRevision(store) {
+  let last = -1;
+  for (const name of namesIn(store.task, `${store.prefix}revisions/`)) {
+    const number = Number.parseInt(name, 10);
+    if (number > last && name === `${number}.json`) last = number;
+  }
+  return last;
+}
+
+function readRevision(store, number) {
+  const revision = readRecord(store.task, revisionFile(store, number));
+  return isObject(revision?.state) ? { ...revision, state: renameFields(store.task.spec, revision.state) } : undefined;
+}
+
+/** The readable revisions after a number, newest first. */
+function* revisionsSince(store, after) {
+  for (const number of revisionNumbers(store)) {
+    const revision = number > after && readRevision(store, number);
+    if (revision) yield revision;
+  }
+}
+
+/** Records a revision and forgets the oldest. */
+function addRevision(store, revision, entry, lock) {
+  writeRecord(store.task, revisionFile(store, revision), { revision, time: new Date().toISOString(), ...entry }, lock);
+  if (revision >= KEPT_REVISIONS) removeFile(store.task, revisionFile(store, revision - KEPT_REVISIONS));
+}
+
+// ---- session/record.js ----
+
+/** A session's record goes with it from task to task. A sub-agent has one of its own. */
+const sessionFolder = (store) => `${store.agent && store.prefix}sessions/`;
+
+const sessionFile = (store, session) => `${sessionFolder(store)}${cleanName(session) || "unnamed"}.json`;
+
+/** What a session has been sent, and where its turn began. */
+const readSession = (store, session) => readRecord(store.task, sessionFile(store, session)) ?? {};
+
+/** Notes something about a session. A note that cannot be saved only costs a repeated injection. */
+function noteSession(store, session, members, old = readSession(store, session)) {
+  const file = sessionFile(store, session);
+  const record = { ...old, ...members };
+  if (JSON.stringify(record) === JSON.stringify(old)) return;
+  try {
+    if (!fileIn(store.task, file)) {
+      sweepIdle(store.task, sessionFolder(store));
+      record.firstSeen = Date.now();
+    }
+    writeRecord(store.task, file, record);
+  } catch {}
+}
+
+/** What a session knows of its task in the middle of a turn. */
+const toldSoFar = (record) => record.offered?.told ?? record.told;
+
+// ---- session/invoke.js ----
+
+const MAX_NAMES = 20;
+
+/** Looks for stateful skills. A damaged one is reported, and hides no other. */
+function skillsAmong(candidates, find) {
+  const skills = new Map();
+  let fault = "";
+  for (const candidate of [...new Set(candidates)].slice(0, MAX_NAMES)) {
+    try {
+      const skill = find(candidate);
+      if (skill) skills.set(skill.id, skill);
+    } catch (error) {
+      fault = `That skill keeps no state for now: ${reasonOf(error)}`;
+    }
+  }
+  return { skills: [...skills.values()], fault };
+}
+
+/** The stateful skills that a prompt or a call invokes. The first wakes a clone that has no state yet. */
+function invokedSkills(project, search, names) {
+  const found = skillsAmong(names, (name) => skillCalled(project, search, String(name)));
+  if (found.skills.length > 0) pathToWrite(project, "tasks/any");
+  return found;
+}
+
+const isAtWorkOn = (task, skill) => task.skill?.id === skill.id && !isFinalized(openStore(task));
+
+/** The skill whose task a session's next patch begins. */
+const pendingSkill = (project, { invoked }) =>
+  invoked && !invoked.task ? readSkillUnlessDamaged(project, invoked.skill) : undefined;
+
+/** The task that a sub-agent has begun is noted apart from its session's task, which may change while it works. */
+const subagentRecord = (project, agent) => [openStore(openTask(project, MAIN)), `agent-${agent}`];
+
+const begunBySubagent = (project, { agent }) =>
+  agent ? readSession(...subagentRecord(project, agent)).invoked : undefined;
+
+function noteBegun(store, { session, agent }, invoked) {
+  if (agent) noteSession(...subagentRecord(store.task, agent), { invoked });
+  noteSession(store, session, { invoked: agent ? undefined : invoked });
+}
+
+function briefing(project, skill, { write }) {
+  const open = openTasks(project).filter(
+    ({ name }) => readRecord(project, `tasks/${name}/task.json`)?.skill === skill.id,
+  );
+  const initial = JSON.stringify(skill.initialState);
+  return lines(
+    `A patch can go in the same reply as your next call. Finish with "done": "the result", beside the last patch.`,
+    open.length > 0 &&
+      `Open tasks of this skill; to go on with one, call ${write} with {"task": NAME}:\n${tasksText(open)}`,
+    "Its state has these fields, and none that you were shown elsewhere.",
+    fieldsText(skill),
+    initial.length <= 1000 && `It begins as ${initial}`,
+  );
+}
+
+const offerText = (project, skill, tools) =>
+  `The skill "${skill.id}" keeps a state, which survives compaction. If you follow it, begin its task by calling ${tools.write} with {"skill":"${skill.id}","patch":{...}}. ${briefing(project, skill, tools)}`;
+
+/** Notes that a session has invoked skills, and briefs the model. Its next patch begins a task of the first. */
+function invokeSkills(store, { session, tools }, [skill, ...others]) {
+  const { task } = store;
+  const goesOn = isAtWorkOn(task, skill);
+  if (session) noteSession(store, session, { invoked: { skill: skill.id, task: goesOn ? task.name : undefined } });
+  const text = goesOn
+    ? `You are already on task "${task.name}" of the skill "${skill.id}", and go on with it. For other work of this skill, give your next patch a new "task" name.`
+    : `The skill "${skill.id}" keeps a state, which survives compaction. As you follow it, save your progress by calling ${tools.write} with {"patch":{...}}. Your next patch begins its task. ${briefing(task, skill, tools)}`;
+  return [session ? text : offerText(task, skill, tools), ...others.map((other) => offerText(task, other, tools))].join(
+    "\n\n",
+  );
+}
+
+/** Reading a skill's file begins nothing, since the model may only be editing it. It is told how to begin. */
+function readingText(project, tools, call, task) {
+  if (!call.includes("SKILL.md")) return "";
+  const { skills, fault } = skillsAmong(
+    [...call.matchAll(/(\.\w+)[/\\]+skills[/\\]+([^/\\\s'"]+)/g)],
+    ([, dir, name]) => skillCalled(project, { folders: [`${dir}/skills`], byFolderOnly: true }, name),
+  );
+  const unbegun = skills.filter((skill) => !task || !isAtWorkOn(task, skill));
+  return lines(...unbegun.map((skill) => offerText(project, skill, tools)), fault);
+}
+
+// ---- session/resolve.js ----
+
+const bindingFile = (session) => `bindings/${cleanName(session)}.json`;
+const readBinding = (project, session) => (session && readRecord(project, bindingFile(session))) || {};
+
+/** The state that a call reaches, on every surface. golden/resolver.json holds Go to the same results. */
+function resolveStore(project, caller, args = {}) {
+  const own = readBinding(project, caller.session);
+  const bound = (own.parent ? readBinding(project, own.parent) : own).task;
+  const asked = args.task || (isTaskName(bound) && bound) || process.env.SKILLSTATE_TASK;
+  const task = openTask(project, asked || MAIN);
+  const meansNone = args.agent === "" || (args.agent === MAIN && !hasStateFile(openStore(task, MAIN)));
+  const implied = cleanName(caller.agent || own.agent) || process.env.SKILLSTATE_AGENT_ID;
+  const agent = (meansNone ? undefined : args.agent) ?? implied;
+  return { ...openStore(task, agent), asked: Boolean(asked) };
+}
+
+// ---- session/worktree.js ----
+
+/**
+ * A session that was bound in the main checkout keeps that one's state folder when it moves to a git worktree.
+ * cmd/skillstate/worktree.go has the same rule.
+ */
+function projectFor(project, session, earlier) {
+  const link = `${project.root}/.git`;
+  if (!session || !lstat(link)?.isFile()) return project;
+  const checkout = /^gitdir: (.+)[\\/]\.git[\\/]worktrees[\\/][^\\/]+$/.exec(fs.readFileSync(link, "utf8"))?.[1];
+  if (!checkout) return project;
+  const root = nodePath.resolve(project.root, checkout);
+  const main = { root, dir: nodePath.join(root, ".skillstate"), ownSpec: project.ownSpec };
+  // `returnTo` outlasts the task, so that finishing it does not move the session.
+  const wasBound = (at, id) => readBinding(at, id).returnTo;
+  return !wasBound(project, session) && (wasBound(main, session) || wasBound(main, earlier?.(main))) ? main : project;
+}
+
+// ---- session/bindings.js ----
+
+/** A binding is never swept: a session may be resumed at any time, and must not then write to another task. */
+const writeBinding = (project, session, binding) =>
+  writeRecord(project, bindingFile(session), { ...binding, version: 1 });
+
+/** Gives a new session the task of the one that it continues. */
+const inheritBinding = (project, session, earlier) =>
+  writeBinding(project, session, readBinding(project, earlier));
+
+// ---- folder/lock.js ----
+
+const STALE_MS = 10_000;
+const PATIENCE_MS = 20_000;
+
+/** Runs an action while holding `<name>.lock`. docs/reference/storage.md has the protocol. */
+function withLock(folder, name, action) {
+  const file = pathToWrite(folder, name);
+  const lock = `${name}.lock`;
+  const holder = { ...thisProcess(), token: Math.random().toString(36).slice(2) };
+  const deadline = Date.now() + PATIENCE_MS;
+  while (!tryLock(folder, lock, holder)) {
+    if (Date.now() > deadline)
+      throw new Error(`${file}.lock: other writers kept the lock for too long; try again (nothing was changed)`);
+    pause(2 + Math.random() * 15);
+  }
+  const confirm = () => {
+    if (!holds(folder, lock, holder))
+      throw new Error(`${file}.lock: this writer stalled and lost the lock; try again (nothing was changed)`);
+  };
+  try {
+    sweepLeftovers(file);
+    return action({ file, confirm });
+  } finally {
+    unlock(folder, lock, holder);
+  }
+}
+
+/** Deletes what earlier holders left beside a file. One of them may only be stalled, and about to rename. */
+function sweepLeftovers(file) {
+  const [dir, base] = [nodePath.dirname(file), nodePath.basename(file)];
+  for (const name of fs.readdirSync(dir)) {
+    const rest = name.startsWith(base) ? name.slice(base.length) : "";
+    if (rest === "" || rest === ".lock") continue;
+    const ours = new RegExp(`^(?:\\.lock(?:\\.break)*)?(?:${TEMP_SUFFIX})?$`).test(rest);
+    if (ours && lstat(file + rest)?.isFile()) unlink(file + rest);
+  }
+}
+
+/** Names the set of processes in which our process id has its meaning. Sandboxes have their own. */
+function pidSpace() {
+  // Importing node:os would slow every hook. Before Node 20.16 a dead holder is waited out instead.
+  if (!fs.existsSync("/proc/self/ns/pid")) return process.getBuiltinModule?.("node:os").hostname() ?? `${process.pid}`;
+  return `${fs.readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()} ${fs.readlinkSync("/proc/self/ns/pid")}`;
+}
+
+const thisProcess = () => ({ pid: process.pid, space: pidSpace() });
+
+/** False too where that cannot be known, as from another sandbox. */
+const isAlive = (other) => Number(other?.pid) > 0 && other?.space === pidSpace() && !isDead(other.pid);
+
+const holds = (folder, lock, holder) => readRecord(folder, lock)?.token === holder.token;
+
+function unlock(folder, lock, holder) {
+  try {
+    if (holds(folder, lock, holder)) removeFile(folder, lock);
+  } catch {} // The work is done, and a lock that stays is displaced in time.
+}
+
+function tryLock(folder, lock, holder) {
+  if (createLock(folder, lock, holder)) return true;
+  // Displacing has a lock of its own, or a second waiter could delete the first one's new lock.
+  const guard = `${lock}.break`;
+  if (!isAbandoned(folder, lock, holder) || !tryLock(folder, guard, holder)) return false;
+  try {
+    if (isAbandoned(folder, lock, holder)) removeFile(folder, lock);
+  } finally {
+    unlock(folder, guard, holder);
+  }
+  return createLock(folder, lock, holder);
+}
+
+/** A hard link appears with its content, so a writer that is killed here still leaves its name. */
+function createLock(folder, lock, holder) {
+  const path = pathIn(folder, lock);
+  if (lstat(path)) return false;
+  const temp = tempName(path);
+  const create = (file) => putFile(file, "wx", prepareFolder(folder), JSON.stringify(holder));
+  try {
+    create(temp);
+    try {
+      fs.linkSync(temp, path);
+    } catch (error) {
+      if (codeOf(error) === "ENOENT") return false; // A new holder has swept it away.
+      create(path); // Some file systems have no links.
+    }
+    return true;
+  } catch (error) {
+    if (codeOf(error) === "EEXIST") return false;
+    throw error;
+  } finally {
+    unlink(temp);
+  }
+}
+
+function isAbandoned(folder, lock, waiter) {
+  const holder = readRecord(folder, lock);
+  // A holder that ended between the two reads released its lock, and may have been followed by another.
+  if (holder?.space === waiter.space && isDead(holder.pid)) return holds(folder, lock, holder);
+  const stat = lstat(pathIn(folder, lock));
+  return stat !== undefined && (!stat.isFile() || Math.abs(Date.now() - stat.mtimeMs) > STALE_MS);
+}
+
+function isDead(pid) {
+  try {
+    process.kill(pid, 0);
+    return /\) Z [^)]*$/.test(fs.readFileSync(`/proc/${pid}/stat`, "utf8")); // Killed, but not yet reaped.
+  } catch (error) {
+    return codeOf(error) === "ESRCH";
+  }
+}
+
+// ---- session/holds.js ----
+
+const IDLE_MS = 3_600_000;
+
+/** The open sessions that have written a task's state. Unknown means not open. */
+function holdersOf(store, except, meta = readMeta(store)) {
+  const writers = store.agent ? {} : (meta.writers ?? {});
+  return Object.keys(writers).filter((session) => {
+    if (session === except) return false;
+    const noted = fileIn(store.task, sessionFile(store, session))?.mtimeMs ?? 0;
+    if (Date.now() - Math.max(noted, Date.parse(writers[session]?.time) || 0) > IDLE_MS) return false;
+    const { server, cleared } = readSession(store, session);
+    return !cleared && isAlive(server);
+  });
+}
+
+const processFile = (pid) => `processes/${pid}.json`;
+
+/**
+ * What is known of a host's process: our server in it, and its latest session. A hook knows the session and not the
+ * server, and the server does not know the session until its first call.
+ */
+const readProcess = (project, pid) => readRecord(project, processFile(pid)) ?? {};
+
+/** A note that cannot be saved costs only a hold. */
+function changeProcess(project, pid, change) {
+  const file = processFile(pid);
+  try {
+    if (!fileIn(project, file)) sweepIdle(project, "processes/");
+    withLock(project, file, (lock) =>
+      writeRecord(project, file, { ...change(readProcess(project, pid)), version: 1 }, lock),
+    );
+  } catch {}
+}
+
+// ---- surface/hook/host-process.js ----
+
+/**
+ * Notes that a host's process has turned to another session. One process may serve several terminals, and a clear does
+ * not name the session that it ends. So a binding follows only if all that it may have ended are on one task.
+ */
+function noteSessionOfProcess(project, pid, session, { source, aloneInProcess }) {
+  const { session: earlier, others = [] } = readProcess(project, pid);
+  const store = openStore(openTask(project, MAIN));
+  const mayBeOpen = (id) =>
+    Date.now() - (fileIn(project, sessionFile(store, id))?.mtimeMs ?? 0) < IDLE_MS ||
+    isAlive(readSession(store, id).server);
+  const open = others.filter((id) => id !== session && mayBeOpen(id));
+  const agree = open.every((id) => readBinding(project, id).task === readBinding(project, earlier).task);
+  if (source === "clear" && agree && hasDir(project, "bindings/")) inheritBinding(project, session, earlier);
+  const ended = aloneInProcess || (source === "clear" && open.length === 0);
+  if (earlier && ended) noteSession(store, earlier, { cleared: true });
+  changeProcess(project, pid, (old) => ({
+    ...old,
+    session,
+    others: earlier && !ended ? [...open, earlier] : undefined,
+  }));
+}
+
+/** The session that a new one continues, if that was in the main checkout and this one is in a worktree. */
+const predecessorOf = (worktree, event) => (main) => {
+  if (event.source === "fork") return event.forkedFrom?.();
+  const pid = event.source === "clear" && event.hostPid;
+  return pid && !readProcess(worktree, pid).session ? readProcess(main, pid).session : undefined;
+};
+
+// ---- surface/hook/follow-session.js ----
+
+/** Follows a session that continues another under a new id, after a clear or a fork. */
+function followSession(project, event) {
+  const { session, hostPid, source } = event;
+  // A session may end after its process has turned to the next.
+  if (!session || event.endsSession) return {};
+  const { server, session: earlier } = hostPid ? readProcess(project, hostPid) : {};
+  if (hostPid && earlier !== session) noteSessionOfProcess(project, hostPid, session, event);
+  if (source === "fork" ? hasDir(project, "bindings/") : readBinding(project, session).fork) {
+    const parent = event.forkedFrom?.();
+    if (parent === undefined) {
+      writeBinding(project, session, { fork: true });
+      return undefined;
+    }
+    inheritBinding(project, session, parent);
+  }
+  return { server };
+}
+
+// ---- surface/hook/run.js ----
+
+/** Runs a command hook: a payload on stdin, an answer on stdout. It never fails the session. */
+function runHook(script, eventName, handle) {
+  const host = (script.adapter);
+  let reachesModel = !host.eventsWithoutContext.includes(eventName);
+  let payload = {};
+  const answers = [];
+  try {
+    const parsed = parsePayload(readStdin().trim());
+    payload = parsed ?? {};
+    for (const guest of host.guests ?? []) {
+      const instead = guest.answerHook(eventName, payload);
+      if (instead) return writeStdout(`${instead}\n`);
+    }
+    const event = host.read(payload);
+    if (host.standsBy?.(payload, event)) return writeStdout(`${host.write(eventName, {}, payload)}\n`);
+    // Context at a stop makes the model go on, so it gets one chance.
+    reachesModel &&= !event.wasContinued;
+    const own = projectOf(script, event.cwd);
+    const project = own && projectFor(own, event.session, predecessorOf(own, event));
+    if (project && reachesModel) answers.push(watchState(project, event.session));
+    const { skills = [], fault } = project && event.invokes ? invokedSkills(project, host.skills, event.invokes) : {};
+    answers.push({ context: fault, notice: fault });
+    const known = project && hasState(project) && followSession(project, event);
+    if (known) {
+      const caller = { ...known, session: event.session, agent: event.agent, tools: host.tools };
+      const call = { host, payload, event, caller, skills, store: resolveStore(project, caller) };
+      answers.push(parsed ? handle(call) : { notice: "the hook's input is not a JSON object" });
+    } else if (project && event.response !== undefined) {
+      answers.push({ context: readingText(project, host.tools, event.command ?? "") });
+    }
+  } catch (error) {
+    answers.push({ context: `skillstate: ${reasonOf(error)}`, notice: reasonOf(error) });
+  }
+  const joined = (part) => answers.flatMap((answer) => answer[part] || []).join("\n");
+  const notice = joined("notice");
+  const answer = {
+    ...answers.at(-1),
+    context: reachesModel ? clip(joined("context"), host.contextSize, host.contextCap) : "",
+    notice: notice && clip(printable(`skillstate: ${notice}`), host.contextSize, 1000),
+    plain: joined("plain"),
+  };
+  try {
+    writeStdout(`${host.write(eventName, answer, payload)}\n`);
+  } catch {} // The host has stopped listening.
+}
+
+function parsePayload(input) {
+  try {
+    const value = input === "" ? {} : parseExact(input);
+    return isObject(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+// ---- session/find-blocks.js ----
+
+/** An attempt at a patch, also after a shell has eaten its quotes. */
+const ATTEMPT = /[{,]\s{0,80}["']?state_patch["']?\s*:/;
+
+const MALFORMED =
+  'The state patch is not valid JSON, so nothing changed. Send it again as {"state_patch": {...}}, or use the state tool.';
+
+const UNTRUSTED =
+  "A state_patch in this output was not applied: output counts only when you typed the patch into the command, " +
+  "so that a file or a web page cannot write the state. If you want this change, send it with the state tool.";
+
+/** Finds the JSON objects in a text that have a state_patch, fenced or not. */
+function findBlocks(text) {
+  const blocks = [];
+  const opening = /\{\s*"/g;
+  // Braces that never close would make the search quadratic.
+  let effort = 8 * text.length + 100_000;
+  for (let match = opening.exec(text); match && effort > 0; match = opening.exec(text)) {
+    const end = objectEnd(text, match.index);
+    effort -= end - match.index + 20;
+    if (text[end - 1] !== "}") continue;
+    const source = text.slice(match.index, end);
+    try {
+      const value = source.includes('"state_patch"') ? parseExact(source) : {};
+      const { state_patch: patch, task, done, skill, agent } = value;
+      // The write path refuses one of the block's own keys that is there twice, as it does one of the patch's.
+      const repeated = Object.keys(value).find((key) => Number.isNaN(value[key]));
+      const args = repeated ? { patch: { [repeated]: Number.NaN } } : { patch, task, done, skill, agent };
+      if (patch !== undefined) blocks.push({ args, text: source, end });
+      opening.lastIndex = end;
+    } catch {
+      effort -= 1000;
+    }
+  }
+  return blocks;
+}
+
+/** The offset after the brace that closes the one at start, or where that became impossible. */
+function objectEnd(text, start) {
+  let depth = 0;
+  let quoted = false;
+  for (let i = start; i < text.length; i++) {
+    const char = text[i];
+    if (char === '"') quoted = !quoted;
+    else if (quoted && char === "\\") i++;
+    else if (quoted && char === "\n") return i + 1;
+    else if (!quoted && char === "{") depth++;
+    else if (!quoted && char === "}" && --depth === 0) return i + 1;
+  }
+  return text.length;
+}
+
+/** JSON.stringify would write the marks of parseExact as null, which deletes. This number is refused as they are. */
+const keepRefusable = (_, value) => (typeof value === "number" && !Number.isFinite(value) ? Number.MAX_VALUE : value);
+
+/** The text of a tool's response, in any of the hosts' shapes. */
+function responseText(response) {
+  if (typeof response === "string") return response;
+  if (Array.isArray(response)) return response.map(responseText).join("\n");
+  if (!isObject(response)) return "";
+  if (Object.hasOwn(response, "state_patch")) return JSON.stringify(response, keepRefusable);
+  const parts = [response.stdout, response.stderr, response.output, response.content, response.text];
+  return parts.filter(Boolean).map(responseText).join("\n");
+}
+
+function isPatchCommand(spec, command) {
+  if (typeof command !== "string" || command === "") return true;
+  const line = command.trimStart();
+  const splitsWord = (prefix) => /^\w\w$/.test(line.slice(prefix.length - 1, prefix.length + 1));
+  return spec.patchCommands.some((prefix) => prefix === "*" || (line.startsWith(prefix) && !splitsWord(prefix)));
+}
+
+/** Takes out what quoting for a shell adds or changes. */
+const withoutQuoting = (text) => text.replace(/\\+[ntr]?|[\s'"`]+/g, "");
+
+const isTyped = ({ patch: _, ...others }, typed) =>
+  Object.entries(others).every(
+    ([name, value]) => !value || typed.includes(withoutQuoting(`${name}:${JSON.stringify(value)}`)),
+  );
+
+/** The patches in a command's output that may be applied. Injected state is believed, so a file must not write it. */
+function callsInOutput(spec, command, output) {
+  if (!output.includes("state_patch")) return { calls: [] };
+  const blocks = findBlocks(output);
+  const trusted = isPatchCommand(spec, command);
+  if (blocks.length === 0) {
+    const attempted = ATTEMPT.test(output) && (trusted || ATTEMPT.test(withoutQuoting(String(command))));
+    return { calls: [], complaint: attempted ? MALFORMED : undefined };
+  }
+  if (trusted) return { calls: blocks.map((block) => block.args) };
+
+  const typed = withoutQuoting(String(command));
+  let unspent = typed;
+  let complaint;
+  const calls = [];
+  for (const { args, text } of blocks) {
+    const spellings = [withoutQuoting(text), withoutQuoting(`state_patch:${JSON.stringify(args.patch)}`)];
+    const spelling = spellings.find((candidate) => unspent.includes(candidate));
+    // The other arguments count only if they were typed too.
+    if (spelling) calls.push(spelling === spellings[0] || isTyped(args, typed) ? args : { patch: args.patch });
+    else if (!spellings.some((candidate) => typed.includes(candidate))) complaint = UNTRUSTED;
+    // A patch that was typed once and printed twice, as under `set -x`, counts once.
+    if (spelling) unspent = unspent.replace(spelling, "\0");
+  }
+  return { calls, complaint };
+}
+
+// ---- state/storable.js ----
+
+const MAX_DEPTH = 64;
+const UNSAFE_KEY = "is not allowed as a key";
+const TOO_LARGE = "is a number too large to keep exactly, or has too many digits; use a string";
+const isUnsafe = (key) => key === "__proto__" || key === "constructor" || key === "prototype";
+
+/** Finds what no state may hold, whatever its schema: unsafe or repeated keys, inexact numbers, and too much nesting. */
+function unstorable(value, path = []) {
+  if (isUnsafe(path.at(-1))) return [{ path, message: UNSAFE_KEY }];
+  if (Number.isNaN(value)) return [{ path, message: REPEATED }];
+  if (typeof value === "number" && isInexact(value)) return [{ path, message: TOO_LARGE }];
+  if (typeof value !== "object" || value === null) return [];
+  if (path.length >= MAX_DEPTH) return [{ path, message: `is nested more than ${MAX_DEPTH} levels deep` }];
+  if (Array.isArray(value)) return value.flatMap((item, i) => unstorable(item, [...path, i]));
+  return Object.entries(value).flatMap(([key, item]) => unstorable(item, [...path, key]));
+}
+
+// ---- state/merge.js ----
+
+const OPERATORS = ["$append", "$remove", "$update", "$increment"];
+
+/** Merges by RFC 7396, with the OPERATORS. It changes neither argument. */
+function mergePatch(state, patch, spec) {
+  const { protectedFields } = spec;
+  const rewritten = fieldsOf(spec).flatMap((field) => (field.rewritten ? [field.name] : []));
+  const merging = { protectedFields, rewritten, faults: [], warnings: [] };
+  return { state: mergeMembers(merging, state, patch, []), faults: merging.faults, warnings: merging.warnings };
+}
+
+function mergeMembers(merging, target, patch, path) {
+  const merged = { ...target };
+  for (const key of Object.keys(patch)) {
+    if (isUnsafe(key)) continue;
+    if (OPERATORS.includes(key)) {
+      merging.faults.push({
+        path: [...path, key],
+        message: `belongs inside a field, as in {"field": {"${key}": ...}}`,
+      });
+      continue;
+    }
+    const value = mergeValue(merging, own(target, key), patch[key], [...path, key]);
+    if (value === undefined) delete merged[key];
+    else merged[key] = value;
+  }
+  return merged;
+}
+
+function mergeValue(merging, old, patch, path) {
+  if (!isObject(patch)) {
+    noteLoss(merging, old, patch, path);
+    return patch ?? undefined;
+  }
+  // On a list, a key such as $push is a guess at an operator, not data.
+  const operates = Object.keys(patch).some((key) => OPERATORS.includes(key) || (Array.isArray(old) && key[0] === "$"));
+  if (operates) {
+    const message = operatorFault(old, patch);
+    if (!message) return applyOperators(merging, old, patch, path);
+    merging.faults.push({ path, message });
+    return old;
+  }
+  if (isObject(old)) return mergeMembers(merging, old, patch, path);
+  noteLoss(merging, old, patch, path);
+  return mergeMembers(merging, {}, patch, path);
+}
+
+const appendsText = (old, $append) =>
+  typeof old === "string" || ((old ?? null) === null && typeof $append === "string");
+
+const isUpdate = (entry) =>
+  isObject(entry?.where) &&
+  isObject(entry.set) &&
+  Object.keys(entry.where).length > 0 &&
+  Object.keys(entry).length === 2;
+
+function operatorFault(old, operation) {
+  const stranger = Object.keys(operation).find((key) => !OPERATORS.includes(key));
+  if (stranger !== undefined)
+    return `has ${JSON.stringify(stranger)} where only $append, $remove, $update and $increment may stand`;
+  const { $append, $remove, $update, $increment } = operation;
+  const type = typeOf(old ?? undefined);
+  if ($increment !== undefined) {
+    if (typeof $increment !== "number" || Object.keys(operation).length > 1)
+      return "needs one number for $increment, and no other operator";
+    if (type !== "number" && type !== "undefined") return `is of type ${type}; $increment needs a number`;
+    return isInexactSum(Number(old ?? 0), $increment) ? TOO_LARGE : "";
+  }
+  if ($append !== undefined && Object.keys(operation).length === 1 && appendsText(old, $append)) {
+    const allText = [$append].flat().every((line) => typeof line === "string");
+    return allText ? "" : 'is text; $append needs text, as in {"$append": "a line"}';
+  }
+  if ($update !== undefined) {
+    if (!Array.isArray($update) || !$update.every(isUpdate))
+      return 'needs {"$update": [{"where": {...}, "set": {...}}]}, with a key in each where';
+    if (type !== "array") return `is of type ${type === "undefined" ? "null" : type}; $update needs a list`;
+  }
+  if (!Object.values(operation).every(Array.isArray))
+    return 'needs a list for $append or $remove, as in {"$append": ["item"]}';
+  if (type === "array" || type === "undefined") return "";
+  if ($append) return `is of type ${type}; $append needs a list`;
+  if (type !== "object") return `is of type ${type}; $remove needs a list or an object`;
+  return $remove.every((key) => typeof key === "string")
+    ? ""
+    : "is an object; $remove needs its keys, as strings";
+}
+
+function applyOperators(merging, old, { $append, $remove = [], $update = [], $increment }, path) {
+  if ($increment !== undefined) return (old ?? 0) + $increment;
+  if (appendsText(old, $append)) return [...(old ? [old] : []), ...[$append].flat()].join("\n");
+  const unwanted = new Set($remove.map(canonical));
+  const absent = new Set(unwanted);
+  const stays = (item) => {
+    const id = unwanted.size > 0 ? canonical(item) : "";
+    absent.delete(id);
+    return !unwanted.has(id);
+  };
+  const kept = isObject(old)
+    ? Object.fromEntries(Object.entries(old).filter(([key]) => stays(key)))
+    : old?.filter(stays);
+  if (absent.size > 0)
+    merging.warnings.push(`${pathText(path)}: ${absent.size} of the values to $remove were not there`);
+  for (const { where, set } of $update) {
+    const matches = (item) => Object.keys(where).every((key) => equal(own(item, key), where[key]));
+    const count = kept.filter(matches).length;
+    const at = kept.findIndex(matches);
+    if (count === 1) kept[at] = mergeMembers(merging, kept[at], set, [...path, at]);
+    else
+      merging.faults.push({
+        path,
+        message: `has ${count} items that match ${JSON.stringify(where)}; $update needs exactly one`,
+      });
+  }
+  return $append ? [...(kept ?? []), ...$append] : (kept ?? old);
+}
+
+/** Overwriting is the commonest way in which models lose their work, so it never passes in silence. */
+function noteLoss(merging, old, replacement, path) {
+  let loss = "";
+  if (Array.isArray(old)) {
+    const dropped = unmatched(old, Array.isArray(replacement) ? replacement : []).length;
+    if (dropped > 0) loss = `${dropped} of ${old.length} items`;
+  } else if (isObject(old) && Object.keys(old).length > 0) {
+    loss = `${Object.keys(old).length} keys`;
+  }
+  const deleted = replacement === null && old !== undefined;
+  if ((loss || deleted) && merging.protectedFields.includes(String(path[0]))) {
+    merging.faults.push({
+      path,
+      message: `is protected and would lose ${loss || "its value"}; add with $append, take out with $remove`,
+    });
+  } else if (loss && !merging.rewritten.includes(String(path[0]))) {
+    merging.warnings.push(
+      `${pathText(path)}: dropped ${loss}; to add to a list and keep the rest, use {"$append": [...]}`,
+    );
+  }
 }
 
 // ---- state/pattern.js ----
@@ -1059,947 +1727,6 @@ function isMultiple(number, divisor) {
   return (a.digits * 10n ** BigInt(a.scale - least)) % (b.digits * 10n ** BigInt(b.scale - least)) === 0n;
 }
 
-// ---- state/fields.js ----
-
-const SHOWN_KEYWORDS =
-  "minimum exclusiveMinimum maximum exclusiveMaximum multipleOf minLength maxLength pattern minItems maxItems uniqueItems minProperties maxProperties";
-
-/** A schema with what it takes on through $ref and allOf. */
-function flatten(root, node) {
-  if (!isObject(node)) return {};
-  const parts = [node.$ref && resolveRef(root, node.$ref), ...(node.allOf ?? [])].map((part) => flatten(root, part));
-  const firstWins = (objects) => Object.assign({}, ...objects, ...objects.toReversed());
-  return { ...firstWins([node, ...parts]), properties: firstWins([node, ...parts].map((part) => part.properties)) };
-}
-
-/** The twin of Go's Spec.Fields, for a spec that Go has not described. */
-function describeFields({ schema, protectedFields }) {
-  const { properties, required = [] } = flatten(schema, schema);
-  return Object.entries(properties).map(([name, declared]) => {
-    const node = flatten(schema, declared);
-    const keywords = SHOWN_KEYWORDS.split(" ").filter((keyword) => own(node, keyword) !== undefined);
-    const rules = [
-      ...(required.includes(name) ? ["required"] : []),
-      ...(protectedFields.includes(name) ? ["shrinks only by $remove"] : []),
-      ...keywords.map((keyword) => `${keyword} ${JSON.stringify(node[keyword])}`),
-    ];
-    const description = (typeof node.description === "string" && node.description) || undefined;
-    const former = [node["x-renamed-from"]]
-      .flat()
-      .filter((key) => typeof key === "string" && !Object.hasOwn(properties, key));
-    return {
-      name,
-      type: typeName(schema, node, 3),
-      rules: rules.length > 0 ? rules : undefined,
-      description,
-      renamedFrom: former.length > 0 ? former : undefined,
-      rewritten: node["x-rewritten"] === true || undefined,
-    };
-  });
-}
-
-function typeName(root, declared, depth) {
-  if (depth === 0) return ELLIPSIS;
-  const node = flatten(root, declared);
-  const inner = (part) => typeName(root, part, depth - 1);
-  const contents = (type) => {
-    const members = type === "object" ? Object.entries(node.properties ?? {}) : [];
-    if (members.length > 0) return ` {${members.map(([name, member]) => `${name}: ${inner(member)}`).join(", ")}}`;
-    const part = own({ array: node.items, object: node.additionalProperties }, type);
-    return isObject(part) ? ` of ${inner(part)}` : "";
-  };
-  const values = node.const !== undefined ? [node.const] : node.enum;
-  if (values) return values.map((value) => JSON.stringify(value)).join(" or ");
-  const types = [node.type ?? []].flat().map((type) => type + contents(type));
-  return (types.length > 0 ? types : [...(node.anyOf ?? []), ...(node.oneOf ?? [])].map(inner)).join(" or ") || "any";
-}
-
-// ---- state/describe.js ----
-
-/** A spec that an earlier release compiled has no descriptions of its fields. */
-const fieldsOf = (spec) => spec.compiled?.fields ?? describeFields(spec);
-
-const labelOf = ({ name, type, rules = [] }) => `${name} (${[type, ...rules].join(", ")})`;
-
-function fieldsText(spec) {
-  const lines = fieldsOf(spec).map(
-    (field) => `- ${labelOf(field)}${field.description ? `: ${field.description}` : ""}`,
-  );
-  return lines.length > 0 ? `State fields:\n${lines.join("\n")}` : "";
-}
-
-// ---- task/skills.js ----
-
-const COMPILED_SKILLS = ".agents/skillstate/skills";
-
-function readSkill(project, id) {
-  const file = `${COMPILED_SKILLS}/${id}.json`;
-  if (!/^[\w-]+$/.test(id)) return undefined;
-  if (!fs.existsSync(`${project.root}/${file}`)) return [readPacked(project, id)?.spec].find(isSkill);
-  try {
-    const spec = readCompiledSpec(`${project.root}/${file}`);
-    if (spec.id === id && isSkill(spec)) return spec;
-  } catch {} // Whatever is wrong with it, the way out is the same.
-  throw new Error(`${file} is damaged or from a newer skillstate; restore it from git, or run \`skillstate init\``);
-}
-
-/** What an installed pack has noted of one of its skills: the compiled spec, and where the pack is. */
-const readPacked = (project, id) => readRecord(project, `packed/${id}.json`);
-
-const isSkill = (spec) =>
-  spec?.compiled?.skill?.version === 1 && isObject(spec.schema) && isObject(spec.initialState);
-
-/** As readSkill, where a damaged skill must not stop other work. */
-function soundSkill(project, id) {
-  try {
-    return readSkill(project, id);
-  } catch {
-    return undefined;
-  }
-}
-
-const hasSkills = (project) => fs.existsSync(`${project.root}/${COMPILED_SKILLS}`);
-
-function skillIds(project) {
-  const files = hasSkills(project) ? fs.readdirSync(`${project.root}/${COMPILED_SKILLS}`) : [];
-  return [...files, ...namesIn(project, "packed/")].flatMap((file) => /^(.*)\.json$/.exec(file)?.[1] ?? []);
-}
-
-const idOf = (name) => (name.toLowerCase().match(/[a-z0-9_-]+/g) ?? []).join("-");
-
-/** The skill that a `skill` argument names. */
-function requireSkill(project, name) {
-  const { id, name: title } = project.ownSpec;
-  const skill = typeof name === "string" && readSkill(project, idOf(name));
-  if (skill) return skill;
-  if (name === id || name === title || name === "skillstate") return null;
-  const known = firstFew([id, ...skillIds(project)], 100, 60);
-  throw new Error(`no skill ${JSON.stringify(name).slice(0, 100)}; there are: ${known.join(", ")}`);
-}
-
-const isSameFolder = (a, b) =>
-  fs.existsSync(a) && (a === b || (fs.existsSync(b) && fs.realpathSync(a) === fs.realpathSync(b)));
-
-/**
- * The stateful skill that a host loads under a name. Any word may be tried, so only a skill whose folder and id
- * differ makes this read the other skills.
- */
-function skillCalled(project, { folders, byFolderOnly }, name) {
-  if (/[/\\]/.test(name)) return undefined;
-  const dirs = folders.map((dir) => `${project.root}/${dir}`);
-  const has = (entry, file) => dirs.some((dir) => fs.existsSync(`${dir}/${entry}/${file}`));
-  /** Whether an entry of the host's folders is the skill's folder, a link to it, or what init generated for the host. */
-  const leadsTo = (entry, { id, compiled: { skill } }) =>
-    (!skill.authored && entry === id && has(id, "SKILL.md")) ||
-    dirs.some((dir) => isSameFolder(`${dir}/${entry}`, `${project.root}/${skill.folder}`));
-  const named = readSkill(project, idOf(name));
-  if (named && leadsTo(name, named)) return named;
-  // The name must be exact: $DEBUG is a variable, and not the skill "debug".
-  if (named && !byFolderOnly && [named.id, named.name].includes(name)) {
-    const entries = dirs.flatMap((dir) => (fs.existsSync(dir) ? fs.readdirSync(dir) : []));
-    if (entries.some((entry) => leadsTo(entry, named))) return named;
-  }
-  if (!has(name, "state-spec.json")) return undefined;
-  return skillIds(project)
-    .map((id) => soundSkill(project, id))
-    .find((skill) => skill && leadsTo(name, skill));
-}
-
-// ---- task/open.js ----
-
-const MAIN = "main";
-const TASKS_NAMED = 5;
-
-/** One case, and none of Windows's devices, so that two names never share a folder. */
-const isTaskName = (name) =>
-  typeof name === "string" &&
-  /^[a-z0-9][a-z0-9_-]{0,63}$/.test(name) &&
-  !/^(?:con|prn|aux|nul|com\d|lpt\d)$/.test(name);
-
-/** A task need not exist yet: its first write creates it. */
-function openTask(project, name) {
-  if (!isTaskName(name)) {
-    throw new Error(
-      `${shorten(JSON.stringify(name), 100)} is not a task's name; use up to 64 lower-case letters, digits, "_" and "-", such as "fix-css"`,
-    );
-  }
-  const prefix = name === MAIN ? "" : `tasks/${name}/`;
-  const skill = prefix ? skillOfTask(project, name) : undefined;
-  const spec = readRecord(project, `${prefix}domain.json`) ?? skill ?? project.ownSpec;
-  return { ...project, name, prefix, spec, skill };
-}
-
-/** The task's own copy of its skill serves when the project's is gone or damaged. */
-function skillOfTask(project, name) {
-  const copy = readRecord(project, `tasks/${name}/skill.json`);
-  if (!copy && !fileIn(project, `tasks/${name}/skill.json`)) return undefined;
-  const id = String(copy?.id ?? readRecord(project, `tasks/${name}/task.json`)?.skill);
-  const skill = soundSkill(project, id) ?? copy;
-  if (isSkill(skill)) return skill;
-  throw new Error(
-    `the skill.json of task "${name}" is damaged; repair it, or add the skill "${shorten(id, 100)}" again`,
-  );
-}
-
-const taskFile = (task) => `${task.prefix}task.json`;
-const usageFile = (task) => `${task.prefix}usage.json`;
-const taskExists = (task) => task.name === MAIN || fileIn(task, taskFile(task)) !== undefined;
-const readTask = (task) => readRecord(task, taskFile(task)) ?? {};
-
-/** The tasks that were opened last and are not finished, newest first. Reading it costs the same for any number of tasks. */
-function openTasks(project) {
-  const open = readRecord(project, "tasks.json")?.open;
-  return Array.isArray(open) ? open.filter((entry) => isTaskName(entry?.name)) : [];
-}
-
-const tasksText = (entries) =>
-  entries
-    .slice(0, TASKS_NAMED)
-    .map(({ name, about }) => `- ${name}${about ? `: ${shorten(String(about), 100)}` : ""}`)
-    .join("\n");
-
-// ---- state/revisions.js ----
-
-const KEPT_REVISIONS = 200;
-const revisionFile = (store, number) => `${store.prefix}revisions/${number}.json`;
-
-const revisionNumbers = (store) =>
-  namesIn(store.task, `${store.prefix}revisions/`)
-    .filter((name) => /^\d+\.json$/.test(name))
-    .map((name) => Number.parseInt(name, 10))
-    .sort((a, b) => b - a);
-
-/** Most hooks need this, so it neither sorts nor compiles a pattern. */
-function lastRevision(store) {
-  let last = -1;
-  for (const name of namesIn(store.task, `${store.prefix}revisions/`)) {
-    const number = Number.parseInt(name, 10);
-    if (number > last && name === `${number}.json`) last = number;
-  }
-  return last;
-}
-
-function readRevision(store, number) {
-  const revision = readRecord(store.task, revisionFile(store, number));
-  return isObject(revision?.state) ? { ...revision, state: renameFields(store.task.spec, revision.state) } : undefined;
-}
-
-/** The readable revisions after a number, newest first. */
-function* revisionsSince(store, after) {
-  for (const number of revisionNumbers(store)) {
-    const revision = number > after && readRevision(store, number);
-    if (revision) yield revision;
-  }
-}
-
-/** Records a revision and forgets the oldest. */
-function addRevision(store, revision, entry, lock) {
-  writeRecord(store.task, revisionFile(store, revision), { revision, time: new Date().toISOString(), ...entry }, lock);
-  if (revision >= KEPT_REVISIONS) removeFile(store.task, revisionFile(store, revision - KEPT_REVISIONS));
-}
-
-// ---- session/record.js ----
-
-/** A session's record goes with it from task to task. A sub-agent has one of its own. */
-const sessionFolder = (store) => `${store.agent && store.prefix}sessions/`;
-
-const sessionFile = (store, session) => `${sessionFolder(store)}${cleanName(session) || "unnamed"}.json`;
-
-/** What a session has been sent, and where its turn began. */
-const readSession = (store, session) => readRecord(store.task, sessionFile(store, session)) ?? {};
-
-/** Notes something about a session. A note that cannot be saved only costs a repeated injection. */
-function noteSession(store, session, members, old = readSession(store, session)) {
-  const file = sessionFile(store, session);
-  const record = { ...old, ...members };
-  if (JSON.stringify(record) === JSON.stringify(old)) return;
-  try {
-    if (!fileIn(store.task, file)) {
-      sweepIdle(store.task, sessionFolder(store));
-      record.firstSeen = Date.now();
-    }
-    writeRecord(store.task, file, record);
-  } catch {}
-}
-
-/** What a session knows of its task in the middle of a turn. */
-const toldSoFar = (record) => record.offered?.told ?? record.told;
-
-// ---- session/invoke.js ----
-
-const MAX_NAMES = 20;
-
-/** Looks for stateful skills. A damaged one is reported, and hides no other. */
-function skillsAmong(candidates, find) {
-  const skills = new Map();
-  let fault = "";
-  for (const candidate of [...new Set(candidates)].slice(0, MAX_NAMES)) {
-    try {
-      const skill = find(candidate);
-      if (skill) skills.set(skill.id, skill);
-    } catch (error) {
-      fault = `That skill keeps no state for now: ${reasonOf(error)}`;
-    }
-  }
-  return { skills: [...skills.values()], fault };
-}
-
-/** The stateful skills that a prompt or a call invokes. The first wakes a clone that has no state yet. */
-function invokedSkills(project, search, names) {
-  const found = skillsAmong(names, (name) => skillCalled(project, search, String(name)));
-  if (found.skills.length > 0) pathToWrite(project, "tasks/any");
-  return found;
-}
-
-const isAtWorkOn = (task, skill) => task.skill?.id === skill.id && !isFinalized(openStore(task));
-
-/** The skill whose task a session's next patch begins. */
-const pendingSkill = (project, { invoked }) =>
-  invoked && !invoked.task ? soundSkill(project, invoked.skill) : undefined;
-
-/** The task that a sub-agent has begun is noted apart from its session's task, which may change while it works. */
-const subagentRecord = (project, agent) => [openStore(openTask(project, MAIN)), `agent-${agent}`];
-
-const begunBySubagent = (project, { agent }) =>
-  agent ? readSession(...subagentRecord(project, agent)).invoked : undefined;
-
-function noteBegun(store, { session, agent }, invoked) {
-  if (agent) noteSession(...subagentRecord(store.task, agent), { invoked });
-  noteSession(store, session, { invoked: agent ? undefined : invoked });
-}
-
-function briefing(project, skill, { write }) {
-  const open = openTasks(project).filter(
-    ({ name }) => readRecord(project, `tasks/${name}/task.json`)?.skill === skill.id,
-  );
-  const initial = JSON.stringify(skill.initialState);
-  return lines(
-    `A patch can go in the same reply as your next call. Finish with "done": "the result", beside the last patch.`,
-    open.length > 0 &&
-      `Open tasks of this skill; to go on with one, call ${write} with {"task": NAME}:\n${tasksText(open)}`,
-    "Its state has these fields, and none that you were shown elsewhere.",
-    fieldsText(skill),
-    initial.length <= 1000 && `It begins as ${initial}`,
-  );
-}
-
-const offerText = (project, skill, tools) =>
-  `The skill "${skill.id}" keeps a state, which survives compaction. If you follow it, begin its task by calling ${tools.write} with {"skill":"${skill.id}","patch":{...}}. ${briefing(project, skill, tools)}`;
-
-/** Notes that a session has invoked skills, and briefs the model. Its next patch begins a task of the first. */
-function invokeSkills(store, { session, tools }, [skill, ...others]) {
-  const { task } = store;
-  const goesOn = isAtWorkOn(task, skill);
-  if (session) noteSession(store, session, { invoked: { skill: skill.id, task: goesOn ? task.name : undefined } });
-  const text = goesOn
-    ? `You are already on task "${task.name}" of the skill "${skill.id}", and go on with it. For other work of this skill, give your next patch a new "task" name.`
-    : `The skill "${skill.id}" keeps a state, which survives compaction. As you follow it, save your progress by calling ${tools.write} with {"patch":{...}}. Your next patch begins its task. ${briefing(task, skill, tools)}`;
-  return [session ? text : offerText(task, skill, tools), ...others.map((other) => offerText(task, other, tools))].join(
-    "\n\n",
-  );
-}
-
-/** Reading a skill's file begins nothing, since the model may only be editing it. It is told how to begin. */
-function readingText(project, tools, call, task) {
-  if (!call.includes("SKILL.md")) return "";
-  const { skills, fault } = skillsAmong(
-    [...call.matchAll(/(\.\w+)[/\\]+skills[/\\]+([^/\\\s'"]+)/g)],
-    ([, dir, name]) => skillCalled(project, { folders: [`${dir}/skills`], byFolderOnly: true }, name),
-  );
-  const unbegun = skills.filter((skill) => !task || !isAtWorkOn(task, skill));
-  return lines(...unbegun.map((skill) => offerText(project, skill, tools)), fault);
-}
-
-// ---- session/resolve.js ----
-
-const bindingFile = (session) => `bindings/${cleanName(session)}.json`;
-const readBinding = (project, session) => (session && readRecord(project, bindingFile(session))) || {};
-
-/** The state that a call reaches, on every surface. golden/resolver.json holds Go to the same results. */
-function resolveStore(project, caller, args = {}) {
-  const own = readBinding(project, caller.session);
-  const bound = (own.parent ? readBinding(project, own.parent) : own).task;
-  const asked = args.task || (isTaskName(bound) && bound) || process.env.SKILLSTATE_TASK;
-  const task = openTask(project, asked || MAIN);
-  const meansNone = args.agent === "" || (args.agent === MAIN && !hasStateFile(openStore(task, MAIN)));
-  const implied = cleanName(caller.agent || own.agent) || process.env.SKILLSTATE_AGENT_ID;
-  const agent = (meansNone ? undefined : args.agent) ?? implied;
-  return { ...openStore(task, agent), asked: Boolean(asked) };
-}
-
-// ---- session/worktree.js ----
-
-/**
- * A session that was bound in the main checkout keeps that one's state folder when it moves to a git worktree.
- * cmd/skillstate/worktree.go has the same rule.
- */
-function projectFor(project, session, earlier) {
-  const link = `${project.root}/.git`;
-  if (!session || !lstat(link)?.isFile()) return project;
-  const checkout = /^gitdir: (.+)[\\/]\.git[\\/]worktrees[\\/][^\\/]+$/.exec(fs.readFileSync(link, "utf8"))?.[1];
-  if (!checkout) return project;
-  const root = nodePath.resolve(project.root, checkout);
-  const main = { root, dir: nodePath.join(root, ".skillstate"), ownSpec: project.ownSpec };
-  // `returnTo` outlasts the task, so that finishing it does not move the session.
-  const wasBound = (at, id) => readBinding(at, id).returnTo;
-  return !wasBound(project, session) && (wasBound(main, session) || wasBound(main, earlier?.(main))) ? main : project;
-}
-
-// ---- state/state-text.js ----
-
-const STATE_LEAD = "Current skill state (JSON): ";
-
-function clip(text, size, room) {
-  if (size(text) <= room) return text;
-  const mark = ` ${ELLIPSIS} (and more)`;
-  let head = text.slice(0, room);
-  while (size(head + mark) > room) head = head.slice(0, Math.floor(head.length * 0.98));
-  return head.toWellFormed() + mark;
-}
-
-// ---- folder/lock.js ----
-
-const STALE_MS = 10_000;
-const PATIENCE_MS = 20_000;
-
-/** Runs an action while holding `<name>.lock`. docs/reference/storage.md has the protocol. */
-function withLock(folder, name, action) {
-  const file = pathToWrite(folder, name);
-  const lock = `${name}.lock`;
-  const holder = { ...thisProcess(), token: Math.random().toString(36).slice(2) };
-  const deadline = Date.now() + PATIENCE_MS;
-  while (!tryLock(folder, lock, holder)) {
-    if (Date.now() > deadline)
-      throw new Error(`${file}.lock: other writers kept the lock for too long; try again (nothing was changed)`);
-    pause(2 + Math.random() * 15);
-  }
-  const confirm = () => {
-    if (!holds(folder, lock, holder))
-      throw new Error(`${file}.lock: this writer stalled and lost the lock; try again (nothing was changed)`);
-  };
-  try {
-    sweepLeftovers(file);
-    return action({ file, confirm });
-  } finally {
-    unlock(folder, lock, holder);
-  }
-}
-
-/** Deletes what earlier holders left beside a file. One of them may only be stalled, and about to rename. */
-function sweepLeftovers(file) {
-  const [dir, base] = [nodePath.dirname(file), nodePath.basename(file)];
-  for (const name of fs.readdirSync(dir)) {
-    const rest = name.startsWith(base) ? name.slice(base.length) : "";
-    if (rest === "" || rest === ".lock") continue;
-    const ours = new RegExp(`^(?:\\.lock(?:\\.break)*)?(?:${TEMP_SUFFIX})?$`).test(rest);
-    if (ours && lstat(file + rest)?.isFile()) unlink(file + rest);
-  }
-}
-
-/** Names the set of processes in which our process id has its meaning. Sandboxes have their own. */
-function pidSpace() {
-  // Importing node:os would slow every hook. Before Node 20.16 a dead holder is waited out instead.
-  if (!fs.existsSync("/proc/self/ns/pid")) return process.getBuiltinModule?.("node:os").hostname() ?? `${process.pid}`;
-  return `${fs.readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()} ${fs.readlinkSync("/proc/self/ns/pid")}`;
-}
-
-const thisProcess = () => ({ pid: process.pid, space: pidSpace() });
-
-/** False too where that cannot be known, as from another sandbox. */
-const isAlive = (other) => Number(other?.pid) > 0 && other?.space === pidSpace() && !isDead(other.pid);
-
-const holds = (folder, lock, holder) => readRecord(folder, lock)?.token === holder.token;
-
-function unlock(folder, lock, holder) {
-  try {
-    if (holds(folder, lock, holder)) removeFile(folder, lock);
-  } catch {} // The work is done, and a lock that stays is displaced in time.
-}
-
-function tryLock(folder, lock, holder) {
-  if (createLock(folder, lock, holder)) return true;
-  // Displacing has a lock of its own, or a second waiter could delete the first one's new lock.
-  const guard = `${lock}.break`;
-  if (!isAbandoned(folder, lock, holder) || !tryLock(folder, guard, holder)) return false;
-  try {
-    if (isAbandoned(folder, lock, holder)) removeFile(folder, lock);
-  } finally {
-    unlock(folder, guard, holder);
-  }
-  return createLock(folder, lock, holder);
-}
-
-/** A hard link appears with its content, so a writer that is killed here still leaves its name. */
-function createLock(folder, lock, holder) {
-  const path = pathIn(folder, lock);
-  if (lstat(path)) return false;
-  const temp = tempName(path);
-  const create = (file) => putFile(file, "wx", prepare(folder), JSON.stringify(holder));
-  try {
-    create(temp);
-    try {
-      fs.linkSync(temp, path);
-    } catch (error) {
-      if (codeOf(error) === "ENOENT") return false; // A new holder has swept it away.
-      create(path); // Some file systems have no links.
-    }
-    return true;
-  } catch (error) {
-    if (codeOf(error) === "EEXIST") return false;
-    throw error;
-  } finally {
-    unlink(temp);
-  }
-}
-
-function isAbandoned(folder, lock, waiter) {
-  const holder = readRecord(folder, lock);
-  // A holder that ended between the two reads released its lock, and may have been followed by another.
-  if (holder?.space === waiter.space && isDead(holder.pid)) return holds(folder, lock, holder);
-  const stat = lstat(pathIn(folder, lock));
-  return stat !== undefined && (!stat.isFile() || Math.abs(Date.now() - stat.mtimeMs) > STALE_MS);
-}
-
-function isDead(pid) {
-  try {
-    process.kill(pid, 0);
-    return /\) Z [^)]*$/.test(fs.readFileSync(`/proc/${pid}/stat`, "utf8")); // Killed, but not yet reaped.
-  } catch (error) {
-    return codeOf(error) === "ESRCH";
-  }
-}
-
-// ---- session/bindings.js ----
-
-/** A binding is never swept: a session may be resumed at any time, and must not then write to another task. */
-const writeBinding = (project, session, binding) =>
-  writeRecord(project, bindingFile(session), { ...binding, version: 1 });
-
-/** Gives a new session the task of the one that it continues. */
-const inheritBinding = (project, session, earlier) =>
-  writeBinding(project, session, readBinding(project, earlier));
-
-const CLAIMS = "claims.json";
-
-/**
- * A machine's install from release a9b3781 knows only `main`. It acts on an event after saving its claim in this file,
- * and a folder in the file's place stops it.
- */
-function shutOutEarlierHooks(project) {
-  if (!fileIn(project, CLAIMS) && hasDir(project, `${CLAIMS}/`)) return;
-  withLock(project, CLAIMS, () => {
-    if (fileIn(project, CLAIMS)) removeFile(project, CLAIMS);
-    pathToWrite(project, `${CLAIMS}/${CLAIMS}`);
-  });
-}
-
-// ---- session/holds.js ----
-
-const IDLE_MS = 3_600_000;
-
-/** The open sessions that have written a task's state. Unknown means not open. */
-function holdersOf(store, except, meta = readMeta(store)) {
-  const writers = store.agent ? {} : (meta.writers ?? {});
-  return Object.keys(writers).filter((session) => {
-    if (session === except) return false;
-    const noted = fileIn(store.task, sessionFile(store, session))?.mtimeMs ?? 0;
-    if (Date.now() - Math.max(noted, Date.parse(writers[session]?.time) || 0) > IDLE_MS) return false;
-    const { server, cleared } = readSession(store, session);
-    return !cleared && isAlive(server);
-  });
-}
-
-const processFile = (pid) => `processes/${pid}.json`;
-
-/**
- * What is known of a host's process: our server in it, and its latest session. A hook knows the session and not the
- * server, and the server does not know the session until its first call.
- */
-const readProcess = (project, pid) => readRecord(project, processFile(pid)) ?? {};
-
-/** A note that cannot be saved costs only a hold. */
-function changeProcess(project, pid, change) {
-  const file = processFile(pid);
-  try {
-    if (!fileIn(project, file)) sweepIdle(project, "processes/");
-    withLock(project, file, (lock) =>
-      writeRecord(project, file, { ...change(readProcess(project, pid)), version: 1 }, lock),
-    );
-  } catch {}
-}
-
-// ---- surface/hook/host-process.js ----
-
-/**
- * Notes that a host's process has turned to another session. One process may serve several terminals, and a clear does
- * not name the session that it ends. So a binding follows only if all that it may have ended are on one task.
- */
-function changeSession(project, pid, session, { source, aloneInProcess }) {
-  const { session: earlier, others = [] } = readProcess(project, pid);
-  const store = openStore(openTask(project, MAIN));
-  const mayBeOpen = (id) =>
-    Date.now() - (fileIn(project, sessionFile(store, id))?.mtimeMs ?? 0) < IDLE_MS ||
-    isAlive(readSession(store, id).server);
-  const open = others.filter((id) => id !== session && mayBeOpen(id));
-  const agree = open.every((id) => readBinding(project, id).task === readBinding(project, earlier).task);
-  if (source === "clear" && agree && hasDir(project, "bindings/")) inheritBinding(project, session, earlier);
-  const ended = aloneInProcess || (source === "clear" && open.length === 0);
-  if (earlier && ended) noteSession(store, earlier, { cleared: true });
-  changeProcess(project, pid, (old) => ({
-    ...old,
-    session,
-    others: earlier && !ended ? [...open, earlier] : undefined,
-  }));
-}
-
-/** The session that a new one continues, if that was in the main checkout and this one is in a worktree. */
-const predecessorOf = (worktree, event) => (main) => {
-  if (event.source === "fork") return event.forkedFrom?.();
-  const pid = event.source === "clear" && event.hostPid;
-  return pid && !readProcess(worktree, pid).session ? readProcess(main, pid).session : undefined;
-};
-
-// ---- surface/hook/follow-session.js ----
-
-/** Follows a session that continues another under a new id, after a clear or a fork. */
-function followSession(project, event) {
-  const { session, hostPid, source } = event;
-  // A session may end after its process has turned to the next.
-  if (!session || event.endsSession) return {};
-  const { server, session: earlier } = hostPid ? readProcess(project, hostPid) : {};
-  if (hostPid && earlier !== session) changeSession(project, hostPid, session, event);
-  if (source === "fork" ? hasDir(project, "bindings/") : readBinding(project, session).fork) {
-    const parent = event.forkedFrom?.();
-    if (parent === undefined) {
-      writeBinding(project, session, { fork: true });
-      return undefined;
-    }
-    inheritBinding(project, session, parent);
-  }
-  return { server };
-}
-
-// ---- surface/hook/run.js ----
-
-/** Runs a command hook: a payload on stdin, an answer on stdout. It never fails the session. */
-function runHook(script, eventName, handle) {
-  const host = (adapterOf(script));
-  let reachesModel = !host.eventsWithoutContext.includes(eventName);
-  let payload = {};
-  const answers = [];
-  try {
-    const parsed = parsePayload(readStdin().trim());
-    payload = parsed ?? {};
-    for (const guest of host.guests ?? []) {
-      const instead = guest.answerHook(eventName, payload);
-      if (instead) return writeStdout(`${instead}\n`);
-    }
-    const event = host.read(payload);
-    if (host.standsBy?.(payload, event)) return writeStdout(`${host.write(eventName, {}, payload)}\n`);
-    // Context at a stop makes the model go on, so it gets one chance.
-    reachesModel &&= !event.wasContinued;
-    const own = projectOf(script, event.cwd);
-    const project = own && projectFor(own, event.session, predecessorOf(own, event));
-    if (project && reachesModel) answers.push(watchState(project, event.session));
-    const { skills = [], fault } = project && event.invokes ? invokedSkills(project, host.skills, event.invokes) : {};
-    answers.push({ context: fault, notice: fault });
-    const known = project && hasState(project) && followSession(project, event);
-    if (known) {
-      const caller = { ...known, session: event.session, agent: event.agent, tools: host.tools };
-      const call = { host, payload, event, caller, skills, store: resolveStore(project, caller) };
-      answers.push(parsed ? handle(call) : { notice: "the hook's input is not a JSON object" });
-    } else if (project && event.response !== undefined) {
-      answers.push({ context: readingText(project, host.tools, event.command ?? "") });
-    }
-  } catch (error) {
-    answers.push({ context: `skillstate: ${reasonOf(error)}`, notice: reasonOf(error) });
-  }
-  const joined = (part) => answers.flatMap((answer) => answer[part] || []).join("\n");
-  const notice = joined("notice");
-  const answer = {
-    ...answers.at(-1),
-    context: reachesModel ? clip(joined("context"), host.contextSize, host.contextCap) : "",
-    notice: notice && clip(printable(`skillstate: ${notice}`), host.contextSize, 1000),
-    plain: joined("plain"),
-  };
-  try {
-    writeStdout(`${host.write(eventName, answer, payload)}\n`);
-  } catch {} // The host has stopped listening.
-}
-
-function parsePayload(input) {
-  try {
-    const value = input === "" ? {} : parseExact(input);
-    return isObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-// ---- session/find-blocks.js ----
-
-/** An attempt at a patch, also after a shell has eaten its quotes. */
-const ATTEMPT = /[{,]\s{0,80}["']?state_patch["']?\s*:/;
-
-const MALFORMED =
-  'The state patch is not valid JSON, so nothing changed. Send it again as {"state_patch": {...}}, or use the state tool.';
-
-const UNTRUSTED =
-  "A state_patch in this output was not applied: output counts only when you typed the patch into the command, " +
-  "so that a file or a web page cannot write the state. If you want this change, send it with the state tool.";
-
-/** Finds the JSON objects in a text that have a state_patch, fenced or not. */
-function findBlocks(text) {
-  const blocks = [];
-  const opening = /\{\s*"/g;
-  // Braces that never close would make the search quadratic.
-  let effort = 8 * text.length + 100_000;
-  for (let match = opening.exec(text); match && effort > 0; match = opening.exec(text)) {
-    const end = objectEnd(text, match.index);
-    effort -= end - match.index + 20;
-    if (text[end - 1] !== "}") continue;
-    const source = text.slice(match.index, end);
-    try {
-      const value = source.includes('"state_patch"') ? parseExact(source) : {};
-      const { state_patch: patch, task, done, skill, agent } = value;
-      // The write path refuses one of the block's own keys that is there twice, as it does one of the patch's.
-      const repeated = Object.keys(value).find((key) => Number.isNaN(value[key]));
-      const args = repeated ? { patch: { [repeated]: Number.NaN } } : { patch, task, done, skill, agent };
-      if (patch !== undefined) blocks.push({ args, text: source, end });
-      opening.lastIndex = end;
-    } catch {
-      effort -= 1000;
-    }
-  }
-  return blocks;
-}
-
-/** The offset after the brace that closes the one at start, or where that became impossible. */
-function objectEnd(text, start) {
-  let depth = 0;
-  let quoted = false;
-  for (let i = start; i < text.length; i++) {
-    const char = text[i];
-    if (char === '"') quoted = !quoted;
-    else if (quoted && char === "\\") i++;
-    else if (quoted && char === "\n") return i + 1;
-    else if (!quoted && char === "{") depth++;
-    else if (!quoted && char === "}" && --depth === 0) return i + 1;
-  }
-  return text.length;
-}
-
-/** JSON.stringify would write the marks of parseExact as null, which deletes. This number is refused as they are. */
-const keepRefusable = (_, value) => (typeof value === "number" && !Number.isFinite(value) ? Number.MAX_VALUE : value);
-
-/** The text of a tool's response, in any of the hosts' shapes. */
-function responseText(response) {
-  if (typeof response === "string") return response;
-  if (Array.isArray(response)) return response.map(responseText).join("\n");
-  if (!isObject(response)) return "";
-  if (Object.hasOwn(response, "state_patch")) return JSON.stringify(response, keepRefusable);
-  const parts = [response.stdout, response.stderr, response.output, response.content, response.text];
-  return parts.filter(Boolean).map(responseText).join("\n");
-}
-
-function isPatchCommand(spec, command) {
-  if (typeof command !== "string" || command === "") return true;
-  const line = command.trimStart();
-  const splitsWord = (prefix) => /^\w\w$/.test(line.slice(prefix.length - 1, prefix.length + 1));
-  return spec.patchCommands.some((prefix) => prefix === "*" || (line.startsWith(prefix) && !splitsWord(prefix)));
-}
-
-/** Takes out what quoting for a shell adds or changes. */
-const squeeze = (text) => text.replace(/\\+[ntr]?|[\s'"`]+/g, "");
-
-const isTyped = ({ patch: _, ...others }, typed) =>
-  Object.entries(others).every(
-    ([name, value]) => !value || typed.includes(squeeze(`${name}:${JSON.stringify(value)}`)),
-  );
-
-/** The patches in a command's output that may be applied. Injected state is believed, so a file must not write it. */
-function callsInOutput(spec, command, output) {
-  if (!output.includes("state_patch")) return { calls: [] };
-  const blocks = findBlocks(output);
-  const trusted = isPatchCommand(spec, command);
-  if (blocks.length === 0) {
-    const attempted = ATTEMPT.test(output) && (trusted || ATTEMPT.test(squeeze(String(command))));
-    return { calls: [], complaint: attempted ? MALFORMED : undefined };
-  }
-  if (trusted) return { calls: blocks.map((block) => block.args) };
-
-  const typed = squeeze(String(command));
-  let unspent = typed;
-  let complaint;
-  const calls = [];
-  for (const { args, text } of blocks) {
-    const spellings = [squeeze(text), squeeze(`state_patch:${JSON.stringify(args.patch)}`)];
-    const spelling = spellings.find((candidate) => unspent.includes(candidate));
-    // The other arguments count only if they were typed too.
-    if (spelling) calls.push(spelling === spellings[0] || isTyped(args, typed) ? args : { patch: args.patch });
-    else if (!spellings.some((candidate) => typed.includes(candidate))) complaint = UNTRUSTED;
-    // A patch that was typed once and printed twice, as under `set -x`, counts once.
-    if (spelling) unspent = unspent.replace(spelling, "\0");
-  }
-  return { calls, complaint };
-}
-
-// ---- state/storable.js ----
-
-const MAX_DEPTH = 64;
-const UNSAFE_KEY = "is not allowed as a key";
-const TOO_LARGE = "is a number too large to keep exactly, or has too many digits; use a string";
-const isUnsafe = (key) => key === "__proto__" || key === "constructor" || key === "prototype";
-
-/** Finds what no state may hold, whatever its schema: unsafe or repeated keys, inexact numbers, and too much nesting. */
-function unstorable(value, path = []) {
-  if (isUnsafe(path.at(-1))) return [{ path, message: UNSAFE_KEY }];
-  if (Number.isNaN(value)) return [{ path, message: REPEATED }];
-  if (typeof value === "number" && isInexact(value)) return [{ path, message: TOO_LARGE }];
-  if (typeof value !== "object" || value === null) return [];
-  if (path.length >= MAX_DEPTH) return [{ path, message: `is nested more than ${MAX_DEPTH} levels deep` }];
-  if (Array.isArray(value)) return value.flatMap((item, i) => unstorable(item, [...path, i]));
-  return Object.entries(value).flatMap(([key, item]) => unstorable(item, [...path, key]));
-}
-
-// ---- state/merge.js ----
-
-const OPERATORS = ["$append", "$remove", "$update", "$increment"];
-
-/** Merges by RFC 7396, with the OPERATORS. It changes neither argument. */
-function mergePatch(state, patch, { protectedFields, compiled }) {
-  const rewritten = (compiled?.fields ?? []).flatMap((field) => (field.rewritten ? [field.name] : []));
-  const merging = { protectedFields, rewritten, faults: [], warnings: [] };
-  return { state: mergeMembers(merging, state, patch, []), faults: merging.faults, warnings: merging.warnings };
-}
-
-function mergeMembers(merging, target, patch, path) {
-  const merged = { ...target };
-  for (const key of Object.keys(patch)) {
-    if (isUnsafe(key)) continue;
-    if (OPERATORS.includes(key)) {
-      merging.faults.push({
-        path: [...path, key],
-        message: `belongs inside a field, as in {"field": {"${key}": ...}}`,
-      });
-      continue;
-    }
-    const value = mergeValue(merging, own(target, key), patch[key], [...path, key]);
-    if (value === undefined) delete merged[key];
-    else merged[key] = value;
-  }
-  return merged;
-}
-
-function mergeValue(merging, old, patch, path) {
-  if (!isObject(patch)) {
-    noteLoss(merging, old, patch, path);
-    return patch ?? undefined;
-  }
-  // On a list, a key such as $push is a guess at an operator, not data.
-  const operates = Object.keys(patch).some((key) => OPERATORS.includes(key) || (Array.isArray(old) && key[0] === "$"));
-  if (operates) {
-    const message = misuse(old, patch);
-    if (!message) return operate(merging, old, patch, path);
-    merging.faults.push({ path, message });
-    return old;
-  }
-  if (isObject(old)) return mergeMembers(merging, old, patch, path);
-  noteLoss(merging, old, patch, path);
-  return mergeMembers(merging, {}, patch, path);
-}
-
-const appendsText = (old, $append) =>
-  typeof old === "string" || ((old ?? null) === null && typeof $append === "string");
-
-const isUpdate = (entry) =>
-  isObject(entry?.where) &&
-  isObject(entry.set) &&
-  Object.keys(entry.where).length > 0 &&
-  Object.keys(entry).length === 2;
-
-function misuse(old, operation) {
-  const stranger = Object.keys(operation).find((key) => !OPERATORS.includes(key));
-  if (stranger !== undefined)
-    return `has ${JSON.stringify(stranger)} where only $append, $remove, $update and $increment may stand`;
-  const { $append, $remove, $update, $increment } = operation;
-  const type = typeOf(old ?? undefined);
-  if ($increment !== undefined) {
-    if (typeof $increment !== "number" || Object.keys(operation).length > 1)
-      return "needs one number for $increment, and no other operator";
-    if (type !== "number" && type !== "undefined") return `is of type ${type}; $increment needs a number`;
-    return isInexactSum(Number(old ?? 0), $increment) ? TOO_LARGE : "";
-  }
-  if ($append !== undefined && Object.keys(operation).length === 1 && appendsText(old, $append)) {
-    const allText = [$append].flat().every((line) => typeof line === "string");
-    return allText ? "" : 'is text; $append needs text, as in {"$append": "a line"}';
-  }
-  if ($update !== undefined) {
-    if (!Array.isArray($update) || !$update.every(isUpdate))
-      return 'needs {"$update": [{"where": {...}, "set": {...}}]}, with a key in each where';
-    if (type !== "array") return `is of type ${type === "undefined" ? "null" : type}; $update needs a list`;
-  }
-  if (!Object.values(operation).every(Array.isArray))
-    return 'needs a list for $append or $remove, as in {"$append": ["item"]}';
-  if (type === "array" || type === "undefined") return "";
-  if ($append) return `is of type ${type}; $append needs a list`;
-  if (type !== "object") return `is of type ${type}; $remove needs a list or an object`;
-  return $remove.every((key) => typeof key === "string")
-    ? ""
-    : "is an object; $remove needs its keys, as strings";
-}
-
-function operate(merging, old, { $append, $remove = [], $update = [], $increment }, path) {
-  if ($increment !== undefined) return (old ?? 0) + $increment;
-  if (appendsText(old, $append)) return [...(old ? [old] : []), ...[$append].flat()].join("\n");
-  const unwanted = new Set($remove.map(canonical));
-  const absent = new Set(unwanted);
-  const stays = (item) => {
-    const id = unwanted.size > 0 ? canonical(item) : "";
-    absent.delete(id);
-    return !unwanted.has(id);
-  };
-  const kept = isObject(old)
-    ? Object.fromEntries(Object.entries(old).filter(([key]) => stays(key)))
-    : old?.filter(stays);
-  if (absent.size > 0)
-    merging.warnings.push(`${pathText(path)}: ${absent.size} of the values to $remove were not there`);
-  for (const { where, set } of $update) {
-    const matches = (item) => Object.keys(where).every((key) => equal(own(item, key), where[key]));
-    const count = kept.filter(matches).length;
-    const at = kept.findIndex(matches);
-    if (count === 1) kept[at] = mergeMembers(merging, kept[at], set, [...path, at]);
-    else
-      merging.faults.push({
-        path,
-        message: `has ${count} items that match ${JSON.stringify(where)}; $update needs exactly one`,
-      });
-  }
-  return $append ? [...(kept ?? []), ...$append] : (kept ?? old);
-}
-
-/** Overwriting is the commonest way in which models lose their work, so it never passes in silence. */
-function noteLoss(merging, old, replacement, path) {
-  let loss = "";
-  if (Array.isArray(old)) {
-    const dropped = unmatched(old, Array.isArray(replacement) ? replacement : []).length;
-    if (dropped > 0) loss = `${dropped} of ${old.length} items`;
-  } else if (isObject(old) && Object.keys(old).length > 0) {
-    loss = `${Object.keys(old).length} keys`;
-  }
-  const deleted = replacement === null && old !== undefined;
-  if ((loss || deleted) && merging.protectedFields.includes(String(path[0]))) {
-    merging.faults.push({
-      path,
-      message: `is protected and would lose ${loss || "its value"}; add with $append, take out with $remove`,
-    });
-  } else if (loss && !merging.rewritten.includes(String(path[0]))) {
-    merging.warnings.push(
-      `${pathText(path)}: dropped ${loss}; to add to a list and keep the rest, use {"$append": [...]}`,
-    );
-  }
-}
-
 // ---- state/judge.js ----
 
 const MAX_PATCH_CHARS = 1_000_000;
@@ -2080,43 +1807,6 @@ function outcomeText(outcome) {
   return [accepted, ...outcome.warnings, ...(outcome.notes ?? [])].join("\n");
 }
 
-// ---- task/records.js ----
-
-const INDEXED_TASKS = 50;
-const writeTask = (task, record, lock) => writeRecord(task, taskFile(task), { ...record, version: 1 }, lock);
-
-/** Changes a task's record, and its place among the open ones. */
-function recordTask(task, record, lock) {
-  writeTask(task, record, lock);
-  if (task.name === MAIN) return;
-  withLock(task, "tasks.json", (own) => {
-    const others = openTasks(task).filter((entry) => entry.name !== task.name);
-    const entry = { name: task.name, about: shorten(String(record.objective ?? "").replace(/\s+/g, " "), 100) };
-    const open = record.status === "open" ? [entry, ...others].slice(0, INDEXED_TASKS) : others;
-    writeRecord(task, "tasks.json", { version: 1, open }, own);
-  });
-}
-
-const newRecord = (task, objective = "") => ({
-  skill: (task.skill ?? task.ownSpec).id,
-  objective,
-  status: "open",
-  createdAt: new Date().toISOString(),
-});
-
-const withEnding = ({ earlierResults = [] }, { status, result, finishedAt }) => [
-  ...earlierResults,
-  { status, result, finishedAt },
-];
-
-/** Opens a finished task again, and keeps how it ended. */
-function reopenTask(task, meta, lock) {
-  const record = readTask(task);
-  const earlierResults = withEnding(record, meta);
-  const ending = { result: undefined, finishedAt: undefined, keptAs: undefined };
-  recordTask(task, { ...newRecord(task), ...record, ...ending, status: "open", earlierResults }, lock);
-}
-
 // ---- state/write.js ----
 
 const KEPT_WRITERS = 20;
@@ -2141,7 +1831,7 @@ function applyPatch(store, patch, origin, rules) {
     }
     const counts = { step: anew ? 1 : next("step"), patchesAccepted: next("patchesAccepted") };
     const entry = { ...origin, patch: (patch), state: verdict.state };
-    const { revision, warnings } = commit(store, before, entry, lock, counts, anew);
+    const { revision, warnings } = commit(store, before, entry, lock, { reopen: rules.reopen, counts, anew });
     return { ...verdict, revision, warnings: [...verdict.warnings, ...warnings] };
   });
 }
@@ -2165,7 +1855,7 @@ function withStore(store, action) {
 }
 
 /** Writes a state and records it. */
-function commit(store, before, { state, ...entry }, lock, counts = {}, anew = false) {
+function commit(store, before, { state, ...entry }, lock, { reopen, counts = {}, anew = false }) {
   if (before) refuseToQuoteNumbers(store, state, entry.patch);
   let revision = lastRevision(store) + 1;
   const last = readRevision(store, revision - 1)?.state;
@@ -2179,7 +1869,7 @@ function commit(store, before, { state, ...entry }, lock, counts = {}, anew = fa
     addRevision(store, revision, { ...entry, changes: changesOf(before ?? last ?? {}, state), state }, lock);
     const now = new Date().toISOString();
     const old = readMeta(store);
-    if (isEnding(old.status) && !store.agent && !anew) reopenTask(store.task, old, lock);
+    if (isEnding(old.status) && !store.agent && !anew) reopen(store.task, old, lock);
     const writers = withWriter(anew ? {} : old.writers, entry.session, { time: now, revision });
     const meta = { startedAt: now, ...old, ...counts, status: "running", lastActivityAt: now, writers };
     writeRecord(
@@ -2248,6 +1938,43 @@ function checkWriteArguments({ patch, task, done, skill, action }) {
     throw new Error(`done must be the result in words, not of type ${typeOf(done)}`);
 }
 
+// ---- task/records.js ----
+
+const INDEXED_TASKS = 50;
+const writeTask = (task, record, lock) => writeRecord(task, taskFile(task), { ...record, version: 1 }, lock);
+
+/** Changes a task's record, and its place among the open ones. */
+function recordTask(task, record, lock) {
+  writeTask(task, record, lock);
+  if (task.name === MAIN) return;
+  withLock(task, "tasks.json", (own) => {
+    const others = openTasks(task).filter((entry) => entry.name !== task.name);
+    const entry = { name: task.name, about: shorten(String(record.objective ?? "").replace(/\s+/g, " "), 100) };
+    const open = record.status === "open" ? [entry, ...others].slice(0, INDEXED_TASKS) : others;
+    writeRecord(task, "tasks.json", { version: 1, open }, own);
+  });
+}
+
+const newRecord = (task, objective = "") => ({
+  skill: (task.skill ?? task.ownSpec).id,
+  objective,
+  status: "open",
+  createdAt: new Date().toISOString(),
+});
+
+const withEnding = ({ earlierResults = [] }, { status, result, finishedAt }) => [
+  ...earlierResults,
+  { status, result, finishedAt },
+];
+
+/** Opens a finished task again, and keeps how it ended. */
+function reopenTask(task, meta, lock) {
+  const record = readTask(task);
+  const earlierResults = withEnding(record, meta);
+  const ending = { result: undefined, finishedAt: undefined, keptAs: undefined };
+  recordTask(task, { ...newRecord(task), ...record, ...ending, status: "open", earlierResults }, lock);
+}
+
 // ---- task/checkpoints.js ----
 
 const checkpointPath = (store, name = "") => `${store.prefix}checkpoints/${name}`;
@@ -2292,14 +2019,14 @@ function finishState(store, how, finisher) {
     const earlierResults = isEnding(meta.status) ? withEnding(old, meta) : old.earlierResults;
     const record = { ...newRecord(task), ...old, ...ending, earlierResults, keptAs: undefined };
     recordTask(task, record, lock);
-    const keptAs = finisher && task.name === MAIN ? keepTask(store) : undefined;
+    const keptAs = finisher && task.name === MAIN ? keepCopyOfTask(store) : undefined;
     if (keptAs) writeTask(task, { ...record, keptAs }, lock);
     return { ending, keptAs };
   });
 }
 
 /** Whether the task is finished, and all of it is in a copy. An earlier release may have changed it since. */
-const isKept = (record, meta) =>
+const hasKeptCopy = (record, meta) =>
   Boolean(record.keptAs) && isEnding(meta.status) && record.finishedAt === meta.finishedAt;
 
 function unusedTask(project, stem) {
@@ -2310,11 +2037,11 @@ function unusedTask(project, stem) {
 }
 
 /** Copies a task to a new one, which takes its usage, before its state is replaced. The caller holds the state's lock. */
-function keepTask(store, objective) {
+function keepCopyOfTask(store, objective) {
   const { task } = store;
   const record = { objective, ...readTask(task) };
   const meta = readMeta(store);
-  if (isKept(record, meta) && taskExists(openTask(task, record.keptAs))) return record.keptAs;
+  if (hasKeptCopy(record, meta) && taskExists(openTask(task, record.keptAs))) return record.keptAs;
   const blank =
     equal(currentState(store), task.spec.initialState) && !record.objective && !meta.result && !record.earlierResults;
   if (!hasStateFile(store) || blank) return undefined;
@@ -2355,6 +2082,10 @@ function copyTree(folder, from, to) {
     writeText(folder, to, readBytes(folder, from) ?? "");
   }
 }
+
+// ---- state/state-text.js ----
+
+const STATE_LEAD = "Current skill state (JSON): ";
 
 // ---- task/procedure.js ----
 
@@ -2499,9 +2230,8 @@ function enterTask(to, session, seen) {
   if (binding.task === to.name) return false;
   const from = resolveStore(to, { session }).task;
   const returnTo = [...returnsOf(binding), binding.task].filter(isTaskName).filter((name) => name !== to.name);
-  shutOutEarlierHooks(to);
   writeBinding(to, session, { task: to.name, returnTo: returnTo.slice(-MAX_RETURNS) });
-  if (from.name !== to.name) follow(from, to, session, seen);
+  if (from.name !== to.name) carrySession(from, to, session, seen);
   return from.name !== to.name;
 }
 
@@ -2511,12 +2241,12 @@ function leaveTask(from, session) {
   const returnTo = returnsOf(binding).filter((name) => name !== from.name);
   if (binding.task === from.name) writeBinding(from, session, { task: returnTo.pop(), returnTo });
   const to = resolveStore(from, { session }).task;
-  if (binding.task === from.name && to.name !== from.name) follow(from, to, session);
+  if (binding.task === from.name && to.name !== from.name) carrySession(from, to, session);
   return to;
 }
 
 /** Takes along what belongs to the session: its bounding, and where its turn began. */
-function follow(from, to, session, revision = lastRevision(openStore(to))) {
+function carrySession(from, to, session, revision = lastRevision(openStore(to))) {
   const store = openStore(to);
   const record = readSession(store, session);
   const turn = { [to.name]: revision, ...record.turn };
@@ -2568,7 +2298,7 @@ function followInvocation({ store: { task }, from, invoked, moves }, caller, isD
 }
 
 /** Binds the session to the task that it has written, and says so. */
-function enter({ store: { task, agent }, invoked }, caller, { state, revision }, existed) {
+function bindAndTell({ store: { task, agent }, invoked }, caller, { state, revision }, existed) {
   const { session } = caller;
   if (!session) return `This call names no session, so give "task": "${task.name}" in each call.`;
   if (caller.agent) return task.skill ? `Your patches go to your own sub-state of task "${task.name}".` : "";
@@ -2579,7 +2309,7 @@ function enter({ store: { task, agent }, invoked }, caller, { state, revision },
 }
 
 /** Finishes the task that a session has written, and returns it to the one that it came from. */
-function finish(store, { session }, origin, result) {
+function finishAndReturn(store, { session }, origin, result) {
   const { keptAs } = finishState(store, { status: "completed", result }, origin);
   if (store.agent) return "This sub-state is finished. The task itself goes on.";
   const finished = `Task "${store.task.name}" is finished${keptAs ? `, and kept as "${keptAs}"` : ""}.`;
@@ -2608,7 +2338,7 @@ function piecesOf(value, patch) {
  * The fields in which a patch would replace or drop what a holder wrote. A piece belongs to the first of the open
  * sessions that wrote the state with it, so what a holder took up from an ended session is the holder's too.
  */
-function fieldsTakenFrom(store, { before, after, patch }, session, holders) {
+function overwrittenFields(store, { before, after, patch }, session, holders) {
   const numbers = revisionNumbers(store);
   return Object.keys(patch).filter((field) => {
     const kept = new Set([after, store.task.spec.initialState].flatMap((state) => piecesOf(own(state, field))));
@@ -2640,7 +2370,7 @@ function withTarget(project, caller, args, write) {
   const skill = args.skill
     ? requireSkill(project, args.skill)
     : isImplied
-      ? soundSkill(project, invoked.skill)
+      ? readSkillUnlessDamaged(project, invoked.skill)
       : undefined;
   const present = store.task.skill;
   const under = (begun) => ({
@@ -2699,8 +2429,8 @@ function saveTo(target, caller, surface, args) {
   if (caller.session && !store.agent)
     noteOwnWrite(store, caller, outcome.revision, notes.length > 0 && surface !== "reply");
   followInvocation(target, caller, Boolean(args.done));
-  if (args.done) notes.push(finish(store, caller, origin, args.done === true ? undefined : args.done));
-  else if (target.moves) notes.push(enter(target, caller, outcome, existed));
+  if (args.done) notes.push(finishAndReturn(store, caller, origin, args.done === true ? undefined : args.done));
+  else if (target.moves) notes.push(bindAndTell(target, caller, outcome, existed));
   return { store, outcome: { ...outcome, notes: notes.filter(Boolean) } };
 }
 
@@ -2709,14 +2439,15 @@ function taskRules(store, caller, patch, notes) {
   const { task } = store;
   const { session } = caller;
   return {
+    reopen: reopenTask,
     beginsAnew: (meta) =>
-      !store.agent && isKept(readTask(task), meta) && holdersOf(store, undefined, meta).length === 0,
+      !store.agent && hasKeptCopy(readTask(task), meta) && holdersOf(store, undefined, meta).length === 0,
 
     review({ before, after, meta, anew }, lock) {
       const record = session ? readSession(openStore(task), session) : {};
       const holders = store.asked || anew || !session ? [] : holdersOf(store, session, meta);
       const taken =
-        holders.length > 0 ? fieldsTakenFrom(store, { before, after, patch }, String(session), holders) : [];
+        holders.length > 0 ? overwrittenFields(store, { before, after, patch }, String(session), holders) : [];
       if (taken.length > 0 && task.spec.exclusive) {
         const message = `was written by another open session, which is working on task "${task.name}"`;
         const advice = `Nothing was saved. ${choiceText(task, caller.tools)} Either way, send the whole patch again.`;
@@ -2779,6 +2510,20 @@ function saveFromOutput(store, caller, command, output) {
   };
 }
 
+// ---- usage/rows.js ----
+
+/** the paths in a folder of the host's, which need not exist */
+const pathsUnder = (dir) =>
+  fs.statSync(dir, { throwIfNoEntry: false })?.isDirectory()
+    ? fs
+        .readdirSync(dir)
+        .sort()
+        .map((name) => nodePath.join(dir, name))
+    : [];
+
+const transcriptsUnder = (dir) =>
+  pathsUnder(dir).flatMap((path) => (path.endsWith(".jsonl") ? path : transcriptsUnder(path)));
+
 // ---- surface/hook/apply.js ----
 
 function postToolUse({ event, store, caller, skills }) {
@@ -2790,6 +2535,187 @@ function postToolUse({ event, store, caller, skills }) {
   const { context, notice } = saveFromOutput(store, caller, command, output);
   return { context: lines(context, readingText(store.task, caller.tools, command ?? "", store.task)), notice };
 }
+
+// ---- surface/hook/payload.js ----
+
+const textOrNothing = (value) => (typeof value === "string" ? value : undefined);
+
+/** Reads the payload that several hosts have in common. */
+function readCommonEvent(payload) {
+  const command = payload.tool_input?.command;
+  return {
+    cwd: textOrNothing(payload.cwd),
+    session: textOrNothing(payload.session_id),
+    agent: payload.agent_id,
+    source: payload.source,
+    prompt: textOrNothing(payload.prompt),
+    opensSession: ["startup", "resume", "fork", "clear"].includes(payload.source),
+    endsSession: payload.hook_event_name === "SessionEnd",
+    command: Array.isArray(command) ? command.join(" ") : textOrNothing(command),
+    response: payload.tool_response,
+    reply: payload.last_assistant_message,
+    wasContinued: Boolean(payload.stop_hook_active),
+  };
+}
+
+/** The answer that goes with that payload. */
+const contextOutput = (hookEventName, { context, notice }) => ({
+  systemMessage: notice || undefined,
+  hookSpecificOutput: context ? { hookEventName, additionalContext: context } : undefined,
+});
+
+// ---- surface/mcp/stamp.js ----
+
+/** Where a host does not tell our server who calls, a hook or a plugin adds that to the call's arguments. */
+const stampOf = (session, agent) => ({ _session: session, _agent: agent });
+
+const STAMP_ARGUMENTS = ["_session", "_agent"];
+const stampedCaller = (_, { _session, _agent }) => ({ session: _session, agent: _agent });
+
+// ---- hosts/copilot/guest.js ----
+
+const COPILOT_SERVER = {
+  tools: { write: "skillstate-state-patch", read: "skillstate-state-get", passesGates: () => true },
+  serverPerSession: true,
+  // A hook adds this. The server's environment names the session too, but does so for a sub-agent's calls as well.
+  callerOf: (meta) => meta.skillstate,
+};
+
+/** Copilot CLI runs Claude Code's hooks, but gives them another payload and drops their context. */
+const COPILOT_GUEST = {
+  client: "copilot-cli",
+  adapter: COPILOT_SERVER,
+  answerHook(eventName, { timestamp }) {
+    const root = timestamp && process.env.COPILOT_PROJECT_DIR;
+    if (!root) return undefined;
+    if (eventName !== "SessionStart" || fs.existsSync(`${root}/.github/hooks/skillstate.json`)) return "{}";
+    const message = "skillstate has no hooks for Copilot CLI in this project; run `skillstate init --host copilot`";
+    const additionalContext = `Tell the user that ${message}. Until then the task's state is not shown to you, and only a tool changes it: read it with skillstate-state-get, and save with skillstate-state-patch.`;
+    return `${JSON.stringify({ type: "progress", message })}\n${JSON.stringify({ additionalContext })}`;
+  },
+};
+
+// ---- hosts/claude/usage.js ----
+
+/**
+ * A request may take several passes, its `iterations`. The figures beside them leave out an advisor's pass, a
+ * compaction, and an attempt that another model took over.
+ */
+function claudeTokens(usage) {
+  const passes = usage.iterations?.length > 0 ? usage.iterations : [usage];
+  const sumOf = (some) => {
+    const sum = (kind) => some.reduce((total, pass) => total + (pass[kind] ?? 0), 0);
+    return {
+      input: sum("input_tokens"),
+      cacheRead: sum("cache_read_input_tokens"),
+      cacheWrite: sum("cache_creation_input_tokens"),
+      output: sum("output_tokens"),
+    };
+  };
+  const last = sumOf([passes.findLast(({ type }) => type === "message" || type === "fallback_message") ?? usage]);
+  return { ...sumOf(passes), context: last.input + last.cacheRead + last.cacheWrite };
+}
+
+const CLAUDE_METER = {
+  find: (session) =>
+    pathsUnder(`${process.env.CLAUDE_CONFIG_DIR || `${homeDir()}/.claude`}/projects`)
+      .map((dir) => `${dir}/${cleanName(session)}.jsonl`)
+      .find((file) => fs.existsSync(file)),
+
+  subagentFiles: (file) => transcriptsUnder(file.replace(/(?:\.jsonl)?$/, "/subagents")),
+
+  read(row, notes) {
+    // Results are most of a transcript, and need not be parsed.
+    const isResult = row.includes('"type":"tool_result"');
+    const isPrompt = !isResult && row.includes('"type":"user"');
+    if (!isPrompt && !row.includes('"usage":{') && !row.includes('"subtype":"compact_boundary"')) return undefined;
+    const { type, subtype, message, timestamp, isMeta, isCompactSummary, isSidechain } = JSON.parse(row);
+    if (subtype === "compact_boundary") notes.compacted = true;
+    if (type === "user" && isPrompt && !isMeta && !isCompactSummary)
+      Object.assign(notes, { opensTurn: true, isOver: false });
+    if (type !== "assistant") return undefined;
+    notes.isOver = message.stop_reason !== "tool_use";
+    return { id: message.id, time: Date.parse(timestamp), isAside: isSidechain, ...claudeTokens(message.usage) };
+  },
+};
+
+// ---- hosts/claude/adapter.js ----
+
+const MAX_SAVED_OUTPUT_BYTES = 16 * 1024 * 1024;
+
+const CLAUDE_TOOLS = {
+  write: "mcp__skillstate__state_patch",
+  read: "mcp__skillstate__state_get",
+  // ToolSearch loads the tools that the host defers.
+  passesGates: (tool) => /^mcp__skill-?state__|^ToolSearch$/.test(tool),
+};
+
+function skillsInvoked({ hook_event_name, tool_name, tool_input, prompt }) {
+  if (tool_name === "Skill")
+    return hook_event_name === "PostToolUse" ? [String(tool_input?.skill).replace(/^\//, "")] : [];
+  return typeof prompt === "string" && prompt.startsWith("/") ? prompt.slice(1).split(/\s/, 1) : undefined;
+}
+
+const CLAUDE = {
+  // The payload's cwd follows the model's cd, even out of the project.
+  projectDir: () => process.env.CLAUDE_PROJECT_DIR,
+  specFolders: [".agents/skills", ".claude/skills"],
+  tools: CLAUDE_TOOLS,
+  meter: CLAUDE_METER,
+  defersTools: true,
+  pluginWrites: true,
+  // The server's environment has no sub-agent, and a stale session after a clear.
+  ownArguments: STAMP_ARGUMENTS,
+  callerOf: stampedCaller,
+  guests: [COPILOT_GUEST],
+  contextCap: 10_000,
+  contextSize: (text) => text.length,
+  // The first's plain output goes to the summariser.
+  eventsWithoutContext: ["PreCompact", "SessionEnd"],
+  withoutPlugin:
+    "history is not cut, because the skill-state plugin is not loaded. It needs a trusted folder and a start at the project's root, or --plugin-dir .claude/skills/skill-state",
+  skills: { folders: [".claude/skills"], byFolderOnly: true },
+
+  read: (payload) => ({
+    ...readCommonEvent(payload),
+    hostPid: Number(process.env.CLAUDE_PID) || undefined,
+    aloneInProcess: true,
+    invokes: skillsInvoked(payload),
+    packedSkill: payload.skillstate,
+    readOnly: payload.permission_mode === "plan",
+    // A fork's transcript is written at its first reply, and the rows that it copied name their session.
+    forkedFrom() {
+      const file = payload.transcript_path ?? "";
+      const text = fs.existsSync(file) ? fs.readFileSync(file, "utf8") : "";
+      const sessions = [...text.matchAll(/[{,]"requestSessionId":"([\w-]+)"/g)].map(([, session]) => session);
+      // The file may be there before its rows. A session that is not saved never gets any.
+      if (sessions.length === 0 && payload.hook_event_name !== "Stop") return undefined;
+      return sessions.findLast((session) => session !== payload.session_id) ?? "";
+    },
+    // After a non-zero exit the output is in `error`.
+    response: payload.tool_response ?? payload.error,
+    // stdout is cut at 30,000 characters, and a file has the whole.
+    wholeOutput() {
+      const file = payload.tool_response?.persistedOutputPath;
+      const stat = typeof file === "string" ? fs.statSync(file, { throwIfNoEntry: false }) : undefined;
+      return stat?.isFile() && stat.size <= MAX_SAVED_OUTPUT_BYTES ? fs.readFileSync(file, "utf8") : undefined;
+    },
+  }),
+
+  write(event, answer, payload) {
+    // An answer with the wrong event's name is discarded, and one script serves a call's success and its failure.
+    const hookEventName = payload.hook_event_name === `${event}Failure` ? `${event}Failure` : event;
+    const output = contextOutput(hookEventName, answer);
+    if (event !== "PreToolUse" || !String(payload.tool_name).startsWith("mcp__skillstate__"))
+      return answer.plain || JSON.stringify(output);
+    // With no decision beside it, a changed input grants no permission. The model does not see it.
+    const updatedInput = { ...payload.tool_input, ...stampOf(payload.session_id, payload.agent_id) };
+    return JSON.stringify({
+      ...output,
+      hookSpecificOutput: { ...output.hookSpecificOutput, hookEventName, updatedInput },
+    });
+  },
+};
 
 const SPEC = {
   "id": "it-s-awkward-name-x",
@@ -2883,5 +2809,5 @@ const SPEC = {
   }
 };
 
-runHook({ host: "claude", spec: SPEC }, "PostToolUse", postToolUse);
+runHook({ adapter: CLAUDE, spec: SPEC }, "PostToolUse", postToolUse);
 process.exit(0); // All is written, and Node's own shutdown would take longer.

@@ -3,7 +3,8 @@
 try {
   const { readCompiledSpec } = require("../../../.agents/skillstate/hooks.cjs");
   const { serveMcp } = require("../../../.agents/skillstate/server.cjs");
-  serveMcp({ host: "claude", spec: readCompiledSpec(`${__dirname}/../../../.claude/skills/skillstate/spec.json`) });
+  const { CLAUDE } = require("../../../.agents/skillstate/claude-adapter.cjs");
+  serveMcp({ adapter: CLAUDE, spec: readCompiledSpec(`${__dirname}/../../../.claude/skills/skillstate/spec.json`) });
 } catch {
   console.error("skillstate: .agents/skillstate/ or spec.json is missing or damaged, so no state is kept; restore it from git, or run `skillstate init`");
 }

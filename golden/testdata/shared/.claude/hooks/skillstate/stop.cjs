@@ -3,8 +3,9 @@
 try {
   const { readCompiledSpec, runHook } = require("../../../.agents/skillstate/hooks.cjs");
   const { stop } = require("../../../.agents/skillstate/usage.cjs");
+  const { CLAUDE } = require("../../../.agents/skillstate/claude-adapter.cjs");
   const spec = readCompiledSpec(`${__dirname}/../../../.claude/skills/skillstate/spec.json`);
-  runHook({ host: "claude", spec }, "Stop", stop);
+  runHook({ adapter: CLAUDE, spec }, "Stop", stop);
   process.exit(0); // All is written, and Node's own shutdown would take longer.
 } catch {
   // A folder in the temporary one records that this session has been told.

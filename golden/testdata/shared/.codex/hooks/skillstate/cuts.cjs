@@ -4,7 +4,7 @@ try {
   const { readCompiledSpec } = require("../../../.agents/skillstate/hooks.cjs");
   const { CODEX_RESETS, runResetHook } = require("../../../.agents/skillstate/codex.cjs");
   const spec = readCompiledSpec(`${__dirname}/../../../.agents/skills/skillstate/spec.json`);
-  runResetHook({ host: "codex", spec }, CODEX_RESETS);
+  runResetHook(spec, CODEX_RESETS);
   process.exit(0); // All is written, and Node's own shutdown would take longer.
 } catch {
   console.log("{}"); // The other hooks say what is missing.

@@ -3,7 +3,8 @@
 try {
   const { readCompiledSpec } = require("../../../.agents/skillstate/hooks.cjs");
   const { serveMcp } = require("../../../.agents/skillstate/server.cjs");
-  serveMcp({ host: "codex", spec: readCompiledSpec(`${__dirname}/../../../.agents/skills/skillstate/spec.json`) });
+  const { CODEX } = require("../../../.agents/skillstate/codex-adapter.cjs");
+  serveMcp({ adapter: CODEX, spec: readCompiledSpec(`${__dirname}/../../../.agents/skills/skillstate/spec.json`) });
 } catch {
   console.error("skillstate: .agents/skillstate/ or spec.json is missing or damaged, so no state is kept; restore it from git, or run `skillstate init`");
 }

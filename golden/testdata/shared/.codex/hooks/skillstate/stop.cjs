@@ -3,8 +3,9 @@
 try {
   const { once, readCompiledSpec, runHook } = require("../../../.agents/skillstate/hooks.cjs");
   const { stop } = require("../../../.agents/skillstate/usage.cjs");
+  const { CODEX } = require("../../../.agents/skillstate/codex-adapter.cjs");
   const spec = readCompiledSpec(`${__dirname}/../../../.agents/skills/skillstate/spec.json`);
-  runHook({ host: "codex", spec }, "Stop", once(__filename, stop));
+  runHook({ adapter: CODEX, spec }, "Stop", once(__filename, stop));
   process.exit(0); // All is written, and Node's own shutdown would take longer.
 } catch {
   // A folder in the temporary one records that this session has been told.

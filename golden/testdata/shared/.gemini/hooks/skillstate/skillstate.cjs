@@ -7,7 +7,7 @@ try {
     GEMINI, afterAgent, afterSession, afterTool, beforeAgent, beforeModel, beforeTool, boundAfterClear,
   } = require("../../../.agents/skillstate/gemini.cjs");
   const spec = readCompiledSpec(`${__dirname}/../../../.agents/skills/skillstate/spec.json`);
-  const script = { host: "gemini", adapter: GEMINI, spec };
+  const script = { adapter: GEMINI, spec };
   if (role === "mcp-server") {
     const { serveMcp } = require("../../../.agents/skillstate/server.cjs");
     serveMcp(script);

@@ -7,7 +7,7 @@ try {
     COPILOT, agentStopped, noteCompaction, promptTransformed, serverCalled, sessionClosed, toolAnswered,
   } = require("../../../.agents/skillstate/copilot.cjs");
   const spec = readCompiledSpec(`${__dirname}/../../../.agents/skills/skillstate/spec.json`);
-  const script = { host: "copilot", adapter: COPILOT, spec };
+  const script = { adapter: COPILOT, spec };
   if (role === "mcp-server") {
     const { serveMcp } = require("../../../.agents/skillstate/server.cjs");
     serveMcp(script);

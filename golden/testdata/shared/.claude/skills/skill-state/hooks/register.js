@@ -27,16 +27,7 @@ const WRITE_ARGUMENTS = {
   skill: TEXT_ARGUMENT,
 };
 
-// ---- hosts/claude/adapter.js ----
-
-const CLAUDE_TOOLS = {
-  write: "mcp__skillstate__state_patch",
-  read: "mcp__skillstate__state_get",
-  // ToolSearch loads the tools that the host defers.
-  passesGates: (tool) => /^mcp__skill-?state__|^ToolSearch$/.test(tool),
-};
-
-const CLAUDE_COSTS = { prompt: 50_000, resent: 300, stepsApart: 3 };
+// ---- hosts/claude/usage.js ----
 
 /**
  * A request may take several passes, its `iterations`. The figures beside them leave out an advisor's pass, a
@@ -56,6 +47,17 @@ function claudeTokens(usage) {
   const last = sumOf([passes.findLast(({ type }) => type === "message" || type === "fallback_message") ?? usage]);
   return { ...sumOf(passes), context: last.input + last.cacheRead + last.cacheWrite };
 }
+
+// ---- hosts/claude/adapter.js ----
+
+const CLAUDE_TOOLS = {
+  write: "mcp__skillstate__state_patch",
+  read: "mcp__skillstate__state_get",
+  // ToolSearch loads the tools that the host defers.
+  passesGates: (tool) => /^mcp__skill-?state__|^ToolSearch$/.test(tool),
+};
+
+const CLAUDE_COSTS = { prompt: 50_000, resent: 300, stepsApart: 3 };
 
 // ---- hosts/claude/client.js ----
 
@@ -119,7 +121,7 @@ async function bridge($, operation, request = {}) {
 }
 
 /** As bridge, but a fault only tells the person: the call goes ahead, and history stays whole. */
-async function attempt($, operation, request) {
+async function tryBridge($, operation, request) {
   try {
     return await bridge($, operation, request);
   } catch (error) {
@@ -132,7 +134,7 @@ async function attempt($, operation, request) {
 /** Which session a fork came from is known only after its first reply. Its bounding and its first prompt wait for that. */
 async function settleFork($, isLastTry) {
   const { fork } = memory;
-  const settled = fork && (await attempt($, "fork", { ...fork, isLastTry }));
+  const settled = fork && (await tryBridge($, "fork", { ...fork, isLastTry }));
   if (settled || isLastTry) memory.fork = undefined;
   if (settled?.notice) $.ui.log(settled.notice);
 }
@@ -198,7 +200,7 @@ const COMMAND_LIST = "start [domain|path], status, stop, resume, reset, task [na
 // ---- hosts/claude/copies.js ----
 
 /** The host gives a command to the first plugin that asks. That copy bounds the process's sessions, whatever their skills. */
-async function electCopy($) {
+async function claimCommand($) {
   try {
     await $.command.register({
       name: "skill-state",
@@ -268,7 +270,7 @@ function bookRequests({ ledger, prices, costs }, entries) {
 }
 
 /** What reading the first entries again has cost, with the coming request. */
-function rentOf({ ledger, prices }, entries, count) {
+function costOfRereading({ ledger, prices }, entries, count) {
   let laterSteps = 0;
   let rent = 0;
   for (let i = entries.length - 1; i >= 0; i--) {
@@ -294,7 +296,7 @@ const priceOfDenial = (accounts, history) =>
   accounts.prices.write * DENIED_CALL.chars;
 
 /** Whether the session would be within a cap if it paid a price, and ended with the coming request. */
-function staysUnder({ ledger, prices, costs }, history, price, cap) {
+function staysUnderCap({ ledger, prices, costs }, history, price, cap) {
   const common = prices.read * (costs.prompt + ledger.cached) + prices.write * (history - ledger.cached);
   return (
     ledger.spent + common + prices.read * ledger.added + price <=
@@ -355,9 +357,9 @@ function costRule({ accounts, bounding, entries, keep, noteChars }) {
     const price = priceOfCut(accounts, dropped, frameChars);
     const pays =
       (ledger.cold ? relief(dropped) > costs.resent : isWorthDropping(dropped)) &&
-      rentOf(accounts, entries, keep) >= price;
+      costOfRereading(accounts, entries, keep) >= price;
     const net = price - prices.read * relief(dropped);
-    if (pays && (net <= 0 || staysUnder(accounts, history, net, cap))) return { cuts: true };
+    if (pays && (net <= 0 || staysUnderCap(accounts, history, net, cap))) return { cuts: true };
   }
   const patched = entries.findIndex((entry) => entry.id === bounding.fresh);
   if (patched >= 0 && entries.slice(patched).filter((entry) => entry.kind === "step").length <= PATIENCE_STEPS)
@@ -370,9 +372,9 @@ function costRule({ accounts, bounding, entries, keep, noteChars }) {
   const likely = (ledger.patchesAlone ? ownRequest : 0) + (ledger.neededDenial ? denial : 0);
   // The cap allows for a patch that takes a request of its own, until the model has shown otherwise.
   const worst = price + (ledger.patchesAlone === false ? 0 : ownRequest) - prices.read * relief(history);
-  const pays = isWorthDropping(history) && rentOf(accounts, entries, entries.length) >= price + likely;
-  const denies = staysUnder(accounts, history, Math.max(0, worst) + denial, CAP_WITH_DENIALS);
-  return { asks: pays && (ledger.neededDenial ? denies : staysUnder(accounts, history, worst, cap)), denies };
+  const pays = isWorthDropping(history) && costOfRereading(accounts, entries, entries.length) >= price + likely;
+  const denies = staysUnderCap(accounts, history, Math.max(0, worst) + denial, CAP_WITH_DENIALS);
+  return { asks: pays && (ledger.neededDenial ? denies : staysUnderCap(accounts, history, worst, cap)), denies };
 }
 
 /** Cuts after a fixed growth. */
@@ -391,7 +393,7 @@ const ruleOf = (spec) => (spec.cutRule === "cost" ? costRule : budgetRule);
 const isStrict = (spec) => spec.cutRule !== "cost" && spec.historyBudgetChars === 0;
 
 /** Leaves a model that will not patch alone for a while. */
-function giveWay(spec, bounding) {
+function pauseAsking(spec, bounding) {
   const yieldUntil = bounding.size + (spec.cutRule === "cost" ? bounding.size : spec.historyBudgetChars);
   Object.assign(bounding, { asked: undefined, overdue: false, denials: [], yieldUntil });
 }
@@ -415,7 +417,7 @@ function accountsOf(spec, costs, bounding) {
 const isStep = (entry) => entry.kind === "step";
 
 /** Brings a session's bounding up to date with history. It catches up on any number of steps. */
-function observe(spec, costs, bounding, entries) {
+function catchUpWithHistory(spec, costs, bounding, entries) {
   const { undo } = bounding;
   bounding.undo = undefined;
   // The host did not make the last cut, so it is due again.
@@ -459,7 +461,7 @@ function windowOf(spec, entries, moment) {
  * Asking again about the same history gives the same cut, and no second note.
  */
 function decideOnCut(spec, costs, bounding, { entries, moment, note, cold }) {
-  const accounts = observe(spec, costs, bounding, entries);
+  const accounts = catchUpWithHistory(spec, costs, bounding, entries);
   const { ledger } = accounts;
   ledger.cold ||= Boolean(cold);
   const window = windowOf(spec, entries, moment);
@@ -486,7 +488,7 @@ function decideOnCut(spec, costs, bounding, { entries, moment, note, cold }) {
   if (bounding.asked !== undefined) {
     const ignored = ledger.requests - bounding.asked;
     bounding.overdue = ignored > 0 && Boolean(denies);
-    if (spec.gate !== "checkpoint" && ignored >= NOTE_REQUESTS) giveWay(spec, bounding);
+    if (spec.gate !== "checkpoint" && ignored >= NOTE_REQUESTS) pauseAsking(spec, bounding);
   } else if (asks && moment !== "turn" && bounding.size >= bounding.yieldUntil) {
     bounding.asked = ledger.requests;
     bookNote(accounts, note.length);
@@ -756,7 +758,7 @@ async function review($, moment) {
     const decision = decideOnCut(spec, CLAUDE_COSTS, structuredClone(bounding), { entries, moment, note });
     if (!decision.note) return decision;
   }
-  const decision = await attempt($, "review", { entries, opening: history.opening, moment, cold });
+  const decision = await tryBridge($, "review", { entries, opening: history.opening, moment, cold });
   cutting.files = decision && files;
   return decision ?? {};
 }
@@ -811,7 +813,7 @@ function registerCuts(on) {
       return clipMiddle(text, limit);
     };
     const content = e.message.content.map((block) => clipBlock(block, clip));
-    const saved = texts.length > 0 && (await attempt($, "save", { texts }));
+    const saved = texts.length > 0 && (await tryBridge($, "save", { texts }));
     return next(saved ? { ...e, message: { ...e.message, content } } : e);
   });
 
@@ -860,7 +862,7 @@ function registerCuts(on) {
     if (!moment || !memory.status.bounded) return summarize($, e, next);
     try {
       const { rowsAfterCut, ...history } = await readHistory($, e.messages, memory.status.bounding.objective);
-      const cut = await attempt($, "cut", { ...history, moment, cwd: await $.session.cwd() });
+      const cut = await tryBridge($, "cut", { ...history, moment, cwd: await $.session.cwd() });
       if (cut) return { messages: rowsAfterCut(cut.frame, cut.keep) };
     } catch (error) {
       $.ui.log(`History is left whole: ${reasonOf(error)}`);
@@ -890,9 +892,9 @@ function registerHooks(on, always) {
   on("session.start", async ($, e, next) => {
     memory.interactive = e.isInteractive;
     const begun = copy.pack && (await next(e)); // A project's plugin may come later in the chain, and must be first.
-    await electCopy($);
+    await claimCommand($);
     // A tool that is registered with the prompt would miss that turn's first request.
-    if (await mayBeBounded($, always)) await attempt($, "sync", { checkout: await checkoutOf($) });
+    if (await mayBeBounded($, always)) await tryBridge($, "sync", { checkout: await checkoutOf($) });
     return begun || next(e);
   });
 
@@ -900,7 +902,7 @@ function registerHooks(on, always) {
     const result = await next(e);
     if (e.source === "compact" || !(await mayBeBounded($, always))) return result;
     memory.fork = e.source === "fork" ? { transcript: e.transcript_path } : undefined;
-    if (e.source === "clear") await attempt($, "clear", { earlier: memory.session });
+    if (e.source === "clear") await tryBridge($, "clear", { earlier: memory.session });
     return result;
   });
 
@@ -909,7 +911,7 @@ function registerHooks(on, always) {
     if (!byPerson || !(await mayBeBounded($, always))) return next(e);
     if (memory.fork) memory.fork.prompt ??= e.text;
     const opening = memory.status.bounding?.briefed ? "" : await readOpening($);
-    const briefing = await attempt($, "prompt", { text: e.text, opening, isFork: Boolean(memory.fork) });
+    const briefing = await tryBridge($, "prompt", { text: e.text, opening, isFork: Boolean(memory.fork) });
     return next(briefing ? { ...e, context: [...(e.context ?? []), briefing] } : e);
   });
 
@@ -926,12 +928,12 @@ function registerHooks(on, always) {
       return bridge($, "update", { args: input, agent: agentId }).catch((error) => ({ deny: reasonOf(error) }));
     }
     const mayDeny = memory.status.spec?.gate === "exact" || memory.status.bounding?.overdue;
-    const denial = mayDeny && agentId === undefined && (await attempt($, "gate", { call: { tool, input } }));
+    const denial = mayDeny && agentId === undefined && (await tryBridge($, "gate", { call: { tool, input } }));
     if (denial) return { deny: denial };
     const result = await next(e);
     // The session has moved to another task, which may be bounded.
     if (isServedWrite(tool) && /You are (?:now|back) on /.test(JSON.stringify(result)))
-      await attempt($, "sync", { checkout: await checkoutOf($) });
+      await tryBridge($, "sync", { checkout: await checkoutOf($) });
     return result;
   });
 

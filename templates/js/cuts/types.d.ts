@@ -1,0 +1,68 @@
+/** A session's main agent, the only one that is gated and cut. */
+interface MainAgent extends Caller {
+  session: string;
+  task: Task;
+  store: Store;
+  costs: HostCosts;
+  /** The text of the session's first message, where the host keeps that in front of the frame. */
+  opening?: string;
+}
+
+/** One piece of a host's history. A step is a model's reply with the results of its calls, so a cut never parts them. */
+interface Entry {
+  kind: "prompt" | "step" | "other";
+  id: string;
+  size: number;
+  /** Needed only by a cut, which saves it. */
+  text?: string;
+  /** It is in the saved history already. */
+  saved?: boolean;
+  orders?: Order[];
+}
+
+/** Inside a turn; after a new prompt; at a turn's end; or when the host is about to compact. */
+type Moment = "step" | "prompt" | "turn" | "full";
+
+/** History as it is before a request. */
+interface HistoryNow {
+  entries: Entry[];
+  moment: Moment;
+  /** What would ask for a patch. */
+  note: string;
+  /** The provider's cache has expired. */
+  cold?: boolean;
+}
+
+interface Decision {
+  /** The index of the first entry to keep, if a cut is due. */
+  keep?: number;
+  /** Must reach the model with the coming request. */
+  note?: string;
+}
+
+/** What a host's requests hold beside history, in characters, and how it can cut. */
+interface HostCosts {
+  /** The least that comes before history. More only widens the cap. */
+  prompt: number;
+  /** The part of that which it sends anew after a cut. */
+  resent: number;
+  /** The fewest requests between two cuts inside a turn. */
+  stepsApart: number;
+}
+
+interface Accounts {
+  ledger: Ledger;
+  prices: Prices;
+  costs: HostCosts;
+}
+
+/** Says whether to cut to `keep` now, else whether to ask for a patch, and whether an ignored note may lead to a denial. */
+type CutRule = (now: {
+  spec: Spec;
+  accounts: Accounts;
+  bounding: Bounding;
+  entries: Entry[];
+  keep?: number;
+  window: number;
+  noteChars: number;
+}) => { cuts?: boolean; asks?: boolean; denies?: boolean };

@@ -1,0 +1,52 @@
+import { checkCall } from "../../cuts/steps.js";
+import { reasonOf } from "../../lib/json.js";
+import { lines } from "../../lib/text.js";
+import { readingText } from "../../session/invoke.js";
+import { saveFromOutput } from "../../session/save-blocks.js";
+import { givenArguments } from "../../task/arguments.js";
+import { invokeByName } from "./turns.js";
+
+/**
+ * What a plugin does around the model's calls.
+ * @param {PluginSessions} sessions
+ */
+export function callHandlers(sessions) {
+  const { identify, findProject, callerOf, guarded } = sessions;
+  return {
+    /** @type {(session: string, tool: typeof import("./tools.js").NATIVE_TOOLS[0], args: JsonObject) => Promise<string>} */
+    async callTool(session, tool, args) {
+      try {
+        await identify(session);
+        return JSON.stringify({
+          ok: true,
+          value: tool.call(findProject(session), callerOf(session), givenArguments(args ?? {})),
+        });
+      } catch (error) {
+        return JSON.stringify({ ok: false, error: reasonOf(error) });
+      }
+    },
+
+    /** @type {(session: string) => Promise<Caller | undefined>} */
+    caller: (session) => guarded(session, ({ main }) => main),
+
+    /** @type {(session: string, tool: string, input: JsonObject) => Promise<string | undefined>} */
+    denial: (session, tool, input) =>
+      guarded(session, ({ main, agent }) => (agent ? undefined : checkCall(main, { tool, input: input ?? {} }))),
+
+    /** @type {(session: string, call: CallResult) => Promise<string | undefined>} */
+    async afterCall(session, { skill, command, file, output }) {
+      const read = command ?? file ?? "";
+      const mayPatch = command !== undefined && output.includes("state_patch");
+      if (!skill && !mayPatch && !read.includes("SKILL.md")) return undefined;
+      return guarded(
+        session,
+        ({ main, store, hasAnyState }) =>
+          lines(
+            mayPatch && hasAnyState && saveFromOutput(store, main, command, output).context,
+            skill ? invokeByName(sessions, session, [skill]) : readingText(main.task, main.tools, read, main.task),
+          ),
+        (reason) => reason,
+      );
+    },
+  };
+}

@@ -1,0 +1,95 @@
+/** An entry of history, with the messages that make it up as they are to be sent. */
+interface Piece extends Entry {
+  text: string;
+  messages: JsonObject[];
+  /** No cut drops it. */
+  pinned?: boolean;
+  /** What it says of the session's mode. The latest outlasts a cut, as do the newest reminders. */
+  mode?: string;
+  reminders?: string[];
+  /** What a prompt asks for, without the files and the skill that the host put into it. */
+  request?: string;
+  /** It is the host's own summary. */
+  summary?: boolean;
+  /** How such a summary would quote it, or what else tells whether one was written after it. */
+  quote?: string;
+  /** Its messages hold less than its text. */
+  clipped?: boolean;
+}
+
+/**
+ * The host hands a plugin the whole stored history for each request, and forgets its edits. So the session's record
+ * keeps the cut and every note that was added, and each request gets them again, in the same places.
+ */
+interface View {
+  cut?: Cut;
+  /** The `keep` of each cut so far, on any branch. */
+  starts?: string[];
+  notes: { after: string; text: string }[];
+  /** The fingerprints of the guide and of the state that were sent. */
+  guide?: string;
+  sent?: string;
+  /** The newest revision that the session has heard of, and its task. */
+  revision?: number;
+  task?: string;
+}
+
+interface Cut {
+  /** The first piece that is sent: its id, its place, and the fingerprint of its text. */
+  keep: string;
+  at: number;
+  print: string;
+  /** That of the last step that was dropped. */
+  quote?: string;
+  frame: string;
+  /** What the frame was written for. */
+  work: string;
+}
+
+/** A call that has run, as a plugin sees it: a skill's, a shell's or a file reader's. */
+interface CallResult {
+  skill?: string;
+  command?: string;
+  file?: string;
+  output: string;
+}
+
+/** How a host shapes the messages that it lets a plugin edit. */
+interface Dialect {
+  /** Throws on a shape that it does not know. `cutQuote` is the `quote` of the last step that was cut. */
+  read(messages: JsonObject[], limit?: number, cutQuote?: string): Piece[];
+  note(text: string, messages: JsonObject[]): JsonObject;
+}
+
+/** What a plugin was generated with, and the project that it lies in. */
+interface Built {
+  spec: Spec;
+  domains: Domains;
+  root: string;
+}
+
+/** The adapter of a host that runs a plugin. */
+interface PluginHost {
+  tools: ToolNames;
+  skills: SkillSearch;
+  costs: HostCosts;
+  warn?(text: string): void;
+}
+
+/** Asks the host whose sub-agent a session is, or whose fork. */
+type LineageOf = (session: string) => Promise<{ parent?: string; forkOf?: string }>;
+
+type PluginSessions = ReturnType<typeof import("./sessions.js").trackSessions>;
+
+/** What a plugin holds in memory of a session. */
+interface LiveSession extends RequestNotes {
+  /** The main agent's session, and this one's sub-state if it is another. */
+  top: string;
+  agent?: string;
+  reply: string;
+  prompt?: string;
+  /** The note that the state was deleted, while there is nowhere to store it. */
+  loss?: string;
+  /** The model is writing a summary, which may quote a patch and is no reply. */
+  summarizing?: boolean;
+}
