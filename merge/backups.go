@@ -23,9 +23,9 @@ func checksum(content []byte) string {
 	return strconv.FormatUint(uint64(sum), 16)
 }
 
-// keepOnlyCopies backs up the generated files that cannot be generated again, and says so: one whose
+// backUpIrreplaceable backs up the generated files that cannot be generated again, and says so: one whose
 // spec is gone, and one that is not as we wrote it. With unknownToo, that includes one that has no checksum.
-func (s *session) keepOnlyCopies(unknownToo bool) {
+func (s *planner) backUpIrreplaceable(unknownToo bool) {
 	if s.stateDir == "" || s.noBackups {
 		return
 	}

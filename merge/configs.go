@@ -14,7 +14,7 @@ import (
 	"github.com/skillstate/skillstate/merge/jsonc"
 )
 
-func (s *session) addToConfig(a gen.Artifact) error {
+func (s *planner) addToConfig(a gen.Artifact) error {
 	path := a.Path
 	if _, err := os.Stat(s.abs(a.PreferredPath)); a.PreferredPath != "" && err == nil {
 		path = a.PreferredPath
@@ -66,7 +66,7 @@ func (s *session) addToConfig(a gen.Artifact) error {
 	return nil
 }
 
-func (s *session) removeFromConfigs(a gen.Artifact) error {
+func (s *planner) removeFromConfigs(a gen.Artifact) error {
 	if a.PreferredPath == "" {
 		return s.removeFromConfig(a, a.Path)
 	}
@@ -75,7 +75,7 @@ func (s *session) removeFromConfigs(a gen.Artifact) error {
 
 // removeFromOtherConfig takes an entry out of the file that is not preferred. If a link makes the two
 // one file, it does nothing: the record of how that file was found is under the preferred name.
-func (s *session) removeFromOtherConfig(a gen.Artifact) error {
+func (s *planner) removeFromOtherConfig(a gen.Artifact) error {
 	other, _ := os.Stat(s.abs(a.Path))
 	preferred, _ := os.Stat(s.abs(a.PreferredPath))
 	if os.SameFile(other, preferred) {
@@ -84,7 +84,7 @@ func (s *session) removeFromOtherConfig(a gen.Artifact) error {
 	return s.removeFromConfig(a, a.Path)
 }
 
-func (s *session) removeFromConfig(a gen.Artifact, path string) error {
+func (s *planner) removeFromConfig(a gen.Artifact, path string) error {
 	file, err := s.open(path)
 	if err != nil {
 		return unlessAbsent(err)

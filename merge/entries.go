@@ -66,7 +66,7 @@ func holdsString(value any, pattern *regexp.Regexp) (found bool) {
 	return found
 }
 
-func (s *session) ownerOfEntry(a gen.Artifact, value any, found bool) owner {
+func (s *planner) ownerOfEntry(a gen.Artifact, value any, found bool) owner {
 	switch {
 	case !found:
 		return nobody
@@ -103,7 +103,7 @@ func keyIn(e editor, a gen.Artifact, src []byte) []string {
 	return a.Key
 }
 
-func (s *session) addEntry(a gen.Artifact, file *Change, record *fileRecord) (after []byte, wasThere bool, err error) {
+func (s *planner) addEntry(a gen.Artifact, file *Change, record *fileRecord) (after []byte, wasThere bool, err error) {
 	e := editorFor(a)
 	wanted, err := e.get(a.Content, a.Key)
 	if err != nil || wanted == nil {
@@ -177,7 +177,7 @@ func updateEntry(e editor, src []byte, key []string, old any, wanted json.RawMes
 	return src, err
 }
 
-func (s *session) removeEntry(a gen.Artifact, file *Change, record *fileRecord) ([]byte, error) {
+func (s *planner) removeEntry(a gen.Artifact, file *Change, record *fileRecord) ([]byte, error) {
 	e, src := editorFor(a), file.After
 	document, _, err := e.value(src, nil)
 	for _, key := range [][]string{a.Key, a.PreferredKey} {

@@ -21,7 +21,7 @@ const (
 	user
 )
 
-func (s *session) ownerOfFile(a gen.Artifact, content []byte) owner {
+func (s *planner) ownerOfFile(a gen.Artifact, content []byte) owner {
 	start := bytes.TrimPrefix(content[:min(len(content), 1024)], []byte(place.BOM))
 	switch {
 	case content == nil:
@@ -35,7 +35,7 @@ func (s *session) ownerOfFile(a gen.Artifact, content []byte) owner {
 	return user
 }
 
-func (s *session) addFile(a gen.Artifact) error {
+func (s *planner) addFile(a gen.Artifact) error {
 	file, err := s.open(a.Path)
 	if err != nil {
 		return err
@@ -81,7 +81,7 @@ func (s *session) addFile(a gen.Artifact) error {
 	return nil
 }
 
-func (s *session) removeFile(a gen.Artifact) error {
+func (s *planner) removeFile(a gen.Artifact) error {
 	file, err := s.open(a.Path)
 	if err != nil {
 		return err
@@ -111,7 +111,7 @@ func (s *session) removeFile(a gen.Artifact) error {
 	return nil
 }
 
-func (s *session) addFiles(files map[string][]byte) error {
+func (s *planner) addFiles(files map[string][]byte) error {
 	var errs []error
 	for _, path := range slices.Sorted(maps.Keys(files)) {
 		file, err := s.open(path)
@@ -128,7 +128,7 @@ func (s *session) addFiles(files map[string][]byte) error {
 	return errors.Join(errs...)
 }
 
-func (s *session) deleteFiles(paths []string) error {
+func (s *planner) deleteFiles(paths []string) error {
 	for _, path := range paths {
 		file, err := s.open(path)
 		switch {

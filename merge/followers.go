@@ -8,7 +8,7 @@ import (
 
 // noteFollowers finds the entries that go into a config after another of the same host.
 // A follower has an undo record of its own, and leaves the file first.
-func (s *session) noteFollowers(artifacts []gen.Artifact) {
+func (s *planner) noteFollowers(artifacts []gen.Artifact) {
 	first := map[[2]string]string{}
 	for _, a := range artifacts {
 		if !slices.Contains([]gen.Kind{gen.Hooks, gen.Member, gen.Table}, a.Kind) {
@@ -23,7 +23,7 @@ func (s *session) noteFollowers(artifacts []gen.Artifact) {
 }
 
 // recordKey is where the manifest keeps the record of an entry in the config at path.
-func (s *session) recordKey(a gen.Artifact, path string) string {
+func (s *planner) recordKey(a gen.Artifact, path string) string {
 	if s.follows[a.Name] {
 		return path + "#" + a.Name
 	}
@@ -31,7 +31,7 @@ func (s *session) recordKey(a gen.Artifact, path string) string {
 }
 
 // followersFirst orders a removal.
-func (s *session) followersFirst(layout []gen.Artifact) (ordered []gen.Artifact) {
+func (s *planner) followersFirst(layout []gen.Artifact) (ordered []gen.Artifact) {
 	for _, a := range layout {
 		if s.follows[a.Name] {
 			ordered = slices.Insert(ordered, 0, a)

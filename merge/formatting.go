@@ -12,7 +12,7 @@ var firstIndent = regexp.MustCompile(`\A\{\r?\n([ \t]+)`)
 
 // indentLikeProject gives a new JSON file the indentation of the project's package.json, which
 // is the one that its formatter wants. Any other text stays as it is.
-func (s *session) indentLikeProject(text []byte) []byte {
+func (s *planner) indentLikeProject(text []byte) []byte {
 	example, _ := skilldir.Read(s.abs("package.json"))
 	from, to := firstIndent.FindSubmatch(text), firstIndent.FindSubmatch(example)
 	if from == nil || to == nil {

@@ -17,7 +17,7 @@ func hookOwner(a gen.Artifact) hooks.Owner {
 	}
 }
 
-func (s *session) addHooks(a gen.Artifact, file *Change, record *fileRecord) (after []byte, wasThere bool, err error) {
+func (s *planner) addHooks(a gen.Artifact, file *Change, record *fileRecord) (after []byte, wasThere bool, err error) {
 	isOurs := hookOwner(a)
 	after, undo, err := hooks.Add(file.After, a.Content, isOurs, decodeUndo[hooks.Undo](record.Undo))
 	if err != nil || bytes.Equal(after, file.After) {
@@ -37,7 +37,7 @@ func (s *session) addHooks(a gen.Artifact, file *Change, record *fileRecord) (af
 	return after, wasThere, nil
 }
 
-func (s *session) removeHooks(a gen.Artifact, file *Change, record *fileRecord) ([]byte, error) {
+func (s *planner) removeHooks(a gen.Artifact, file *Change, record *fileRecord) ([]byte, error) {
 	after, err := hooks.Remove(file.After, hookOwner(a), decodeUndo[hooks.Undo](record.Undo))
 	if err == nil {
 		s.warnOfMoves(a, file, after)
@@ -46,7 +46,7 @@ func (s *session) removeHooks(a gen.Artifact, file *Change, record *fileRecord) 
 }
 
 // warnOfMoves names the user's hooks that an edit costs their trust.
-func (s *session) warnOfMoves(a gen.Artifact, file *Change, edited []byte) {
+func (s *planner) warnOfMoves(a gen.Artifact, file *Change, edited []byte) {
 	if !a.Positional {
 		return
 	}

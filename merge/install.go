@@ -33,8 +33,8 @@ type Request struct {
 	Extra map[string]any
 }
 
-// session is one planning run.
-type session struct {
+// planner holds what is found out while one plan is made.
+type planner struct {
 	*Plan
 	manifest *manifest
 	force    bool
@@ -54,9 +54,9 @@ type session struct {
 	stopped unfinished
 }
 
-func newSession(root, stateDir string) (*session, error) {
+func newPlanner(root, stateDir string) (*planner, error) {
 	plan, err := newPlan(root, stateDir)
-	return &session{
+	return &planner{
 		Plan: plan, manifest: newManifest(), present: map[string]bool{}, follows: map[string]bool{},
 		moved: map[string]*ojson.Object{}, retired: map[string]*fileRecord{}, sums: map[string]string{},
 	}, err
@@ -65,7 +65,7 @@ func newSession(root, stateDir string) (*session, error) {
 // Install plans the changes that bring a folder in line with a request. Its error
 // names every file that stands in the way.
 func Install(request Request) (*Plan, error) {
-	s, err := newSession(request.Root, request.StateDir)
+	s, err := newPlanner(request.Root, request.StateDir)
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +95,7 @@ func Install(request Request) (*Plan, error) {
 		// A generated SKILL.md may be a copy from another project, which this one cannot make again.
 		file.backUp = file.backUp || (file.After == nil && path.Ext(file.Path) == ".md")
 	}
-	s.keepOnlyCopies(true)
+	s.backUpIrreplaceable(true)
 	s.noteFoundDirs(request.Artifacts)
 	if err := s.finish(request.Extra); err != nil {
 		return nil, err
@@ -110,7 +110,7 @@ func Install(request Request) (*Plan, error) {
 	return s.Plan, nil
 }
 
-func (s *session) beginManifest() error {
+func (s *planner) beginManifest() error {
 	if s.stateDir != "" {
 		if err := s.ignoreStateDir(); err != nil {
 			return err
@@ -144,7 +144,7 @@ func doubtfulLast(artifacts []gen.Artifact) []gen.Artifact {
 	return append(sure, doubtful...)
 }
 
-func (s *session) add(a gen.Artifact) error {
+func (s *planner) add(a gen.Artifact) error {
 	switch a.Kind {
 	case gen.Text:
 		return nil
@@ -156,7 +156,7 @@ func (s *session) add(a gen.Artifact) error {
 	return s.addToConfig(a)
 }
 
-func (s *session) remove(a gen.Artifact) error {
+func (s *planner) remove(a gen.Artifact) error {
 	switch a.Kind {
 	case gen.Text:
 		return nil
@@ -185,14 +185,14 @@ func joinDistinct(errs []error) error {
 	})...)
 }
 
-func (s *session) notePresent(file string) {
+func (s *planner) notePresent(file string) {
 	for _, dir := range ancestors(file) {
 		s.present[dir] = true
 	}
 }
 
 // noteFoundDirs records the user's folders that we are the first of ours to write into.
-func (s *session) noteFoundDirs(artifacts []gen.Artifact) {
+func (s *planner) noteFoundDirs(artifacts []gen.Artifact) {
 	seen := map[string]bool{}
 	for _, a := range artifacts {
 		for _, dir := range ancestors(a.Path) {
@@ -210,7 +210,7 @@ func (s *session) noteFoundDirs(artifacts []gen.Artifact) {
 // Traces reports whether a folder holds any of the artifacts, as we or as the npm
 // predecessor wrote them. A file that cannot be read holds neither.
 func Traces(root string, artifacts []gen.Artifact) (ours, former bool) {
-	s, err := newSession(root, "")
+	s, err := newPlanner(root, "")
 	if err != nil {
 		return false, false
 	}

@@ -144,7 +144,7 @@ func (p *Plan) ignoreStateDir() error {
 
 // openManifest reads the manifest, and takes up what a command that was stopped
 // noted in it. The manifest is an empty one if its content is damaged.
-func (s *session) openManifest() (former bool, damage, err error) {
+func (s *planner) openManifest() (former bool, damage, err error) {
 	if s.manifestFile, err = s.openBookkeeping(ManifestName); err != nil {
 		return false, nil, err
 	}

@@ -24,7 +24,7 @@ type Removal struct {
 // config gets back the bytes that it had, but for what the user has changed since.
 // The plan is empty if there is nothing of ours.
 func Uninstall(removal Removal) (*Plan, error) {
-	s, err := newSession(removal.Root, removal.StateDir)
+	s, err := newPlanner(removal.Root, removal.StateDir)
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +51,7 @@ func Uninstall(removal Removal) (*Plan, error) {
 			file.After, s.noBackups = nil, true
 		}
 	}
-	s.keepOnlyCopies(false)
+	s.backUpIrreplaceable(false)
 	backsUp := func(c Change) bool { return c.backUp }
 	if s.stateDir != "" && !s.noBackups && slices.ContainsFunc(s.Changes(), backsUp) {
 		errs = append(errs, s.ignoreStateDir())

@@ -2,7 +2,10 @@ package main
 
 import (
 	"cmp"
+	"slices"
 	"strings"
+
+	"github.com/skillstate/skillstate/cmd/skillstate/internal/taskreport"
 
 	"github.com/skillstate/skillstate/internal/compiled"
 
@@ -148,6 +151,6 @@ Cuts: %d, dropping %d characters, in the bounded session
 `, s.Mode, plain.Line(s.Domain, 200), plain.Line(s.Source, 200), cmp.Or(plain.Line(s.Objective, 200), "none yet"), s.Step,
 		cmp.Or(plain.Line(strings.TrimPrefix(string(s.PendingAction), "null"), 200), "none"), s.StateChars, s.MaxStateChars,
 		s.Cuts, s.DroppedChars)
-	sayUsage(used, isReadable)
+	sayFacts(slices.DeleteFunc(taskreport.Costs(used, isReadable), func(fact taskreport.Fact) bool { return fact.Name == "Cuts" }))
 	return nil
 }

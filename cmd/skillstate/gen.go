@@ -88,8 +88,7 @@ func eject(name string) error {
 		return usagef("unknown template %q; name an artifact, a part under js/, or one of %s", name, strings.Join(templateNames(), ", "))
 	}
 	fmt.Fprintf(stderr, "To override it, save this as %s in your templates folder.\n", name)
-	err = printExact(text)
-	return err
+	return printExact(text)
 }
 
 func (f genFlags) run(name string) error {

@@ -25,14 +25,7 @@ What git ignores is left out, and so are keys and environment files.
 Packing again updates it, and keeps its name, version, description and author.`,
 		Example: `  skillstate pack --out ../acme-skills --name acme
   skillstate pack review --out ../acme-skills --version 1.1.0`,
-		ValidArgsFunction: func(cmd *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
-			for _, skill := range wiring.StatefulSkills(completedProject(cmd).Root, nil) {
-				if !slices.Contains(args, skill.Name()) {
-					names = append(names, skill.Name())
-				}
-			}
-			return names, cobra.ShellCompDirectiveNoFileComp
-		},
+		Args: cobra.ArbitraryArgs, ValidArgsFunction: completeStatefulSkills,
 		RunE: action(func(_ *cobra.Command, args []string) error {
 			if request.Out == "" {
 				return usagef("--out is missing: the folder to write the plugin to")

@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -91,18 +92,11 @@ func fieldNames(spec *specs.Spec) []string {
 func skillRemoveCommand() *cobra.Command {
 	var dryRun bool
 	cmd := &cobra.Command{
-		Use:     "remove NAME",
-		Short:   "Undo skill add, keeping the author's files, the tasks and a copy of state-spec.json",
-		Example: "  skillstate skill remove review",
-		Args:    cobra.ExactArgs(1),
-		ValidArgsFunction: func(cmd *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
-			for _, skill := range wiring.StatefulSkills(completedProject(cmd).Root, nil) {
-				if len(args) == 0 {
-					names = append(names, skill.Name())
-				}
-			}
-			return names, cobra.ShellCompDirectiveNoFileComp
-		},
+		Use:               "remove NAME",
+		Short:             "Undo skill add, keeping the author's files, the tasks and a copy of state-spec.json",
+		Example:           "  skillstate skill remove review",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: completeStatefulSkills,
 		RunE: action(func(_ *cobra.Command, args []string) error {
 			return wiring.WithLock(findProject().Root, func() error { return removeSkill(args[0], dryRun) })
 		}),
@@ -124,4 +118,14 @@ func removeSkill(name string, dryRun bool) error {
 		sayf("The skill %s keeps no state now. Its tasks are kept; `skillstate task list --all` shows them.\n", name)
 	}
 	return err
+}
+
+// completeStatefulSkills offers those that are not named yet, while the command takes another.
+func completeStatefulSkills(cmd *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
+	for _, skill := range wiring.StatefulSkills(completedProject(cmd).Root, nil) {
+		if !slices.Contains(args, skill.Name()) && cmd.ValidateArgs(append(args, skill.Name())) == nil {
+			names = append(names, skill.Name())
+		}
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
 }

@@ -20,10 +20,7 @@ func specCommand() *cobra.Command {
 			Use: "list", Short: "List the built-in specs, and the project's", Example: "  skillstate spec list",
 			Args: cobra.NoArgs, RunE: action(listSpecs),
 		},
-		withSpec(&cobra.Command{
-			Use: "show [PATH|@name]", Short: "Print a spec, compiled, with every default filled in",
-			Example: "  skillstate spec show @software",
-		}, showSpec),
+		specShowCommand(),
 		specValidateCommand(),
 		specSchemaCommand(),
 		specNewCommand(),
@@ -52,24 +49,6 @@ func specSchemaCommand() *cobra.Command {
 	return cmd
 }
 
-// withSpec gives a command a spec, named by its argument or by --spec.
-func withSpec(cmd *cobra.Command, work func(*specs.Spec) error) *cobra.Command {
-	var ref string
-	addSpecFlag(cmd, &ref)
-	cmd.Args, cmd.ValidArgsFunction = cobra.MaximumNArgs(1), completeSpecs
-	cmd.RunE = action(func(_ *cobra.Command, args []string) error {
-		if len(args) > 0 && ref != "" {
-			return usagef("name the spec once")
-		}
-		spec, err := loadSpec(cmp.Or(strings.Join(args, ""), ref))
-		if err != nil {
-			return err
-		}
-		return work(spec)
-	})
-	return cmd
-}
-
 func listSpecs(*cobra.Command, []string) error {
 	table := tabwriter.NewWriter(stdout, 0, 0, 2, ' ', 0)
 	for _, name := range specs.Builtins() {
@@ -89,10 +68,24 @@ func listSpecs(*cobra.Command, []string) error {
 	return table.Flush()
 }
 
-func showSpec(spec *specs.Spec) error {
-	compiled, err := spec.Compiled()
-	if err == nil {
-		_, err = stdout.Write(compiled)
+func specShowCommand() *cobra.Command {
+	var ref string
+	cmd := &cobra.Command{
+		Use: "show [PATH|@name]", Short: "Print a spec, compiled, with every default filled in",
+		Example: "  skillstate spec show @software", Args: cobra.MaximumNArgs(1), ValidArgsFunction: completeSpecs,
+		RunE: action(func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 && ref != "" {
+				return usagef("name the spec once")
+			}
+			spec, err := loadSpec(cmp.Or(strings.Join(args, ""), ref))
+			if err != nil {
+				return err
+			}
+			compiled, err := spec.Compiled()
+			sayf("%s", compiled)
+			return err
+		}),
 	}
-	return err
+	addSpecFlag(cmd, &ref)
+	return cmd
 }

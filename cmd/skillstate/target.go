@@ -2,6 +2,8 @@ package main
 
 import (
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/caller"
+	"github.com/skillstate/skillstate/cmd/skillstate/internal/usage"
+	"github.com/skillstate/skillstate/internal/taskdir"
 
 	"github.com/spf13/cobra"
 
@@ -57,6 +59,19 @@ func (at target) specInForce() (_ *specs.Spec, warnings []string, _ error) {
 		return spec, []string{err.Error(), "going by the spec that init last generated"}, nil
 	}
 	return nil, nil, err
+}
+
+func (at target) dir() taskdir.Task { return taskdir.In(at.project.Dir, at.Task.Name()) }
+
+// totals is the task's usage without its points, or nil. A record that cannot be read must not hide the rest of the task.
+func (at target) totals() (_ *usage.Usage, isReadable bool) {
+	used, err := usage.Read(at.dir())
+	if err != nil {
+		warn(err.Error())
+	} else if used != nil {
+		used.Points = nil
+	}
+	return used, err == nil
 }
 
 func addTaskFlag(cmd *cobra.Command) {

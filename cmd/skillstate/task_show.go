@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"text/tabwriter"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -65,17 +64,14 @@ func sayTasks(tasks []task.Info) {
 			status += ", held"
 		}
 		about := cmp.Or(plain.Line(cmp.Or(info.Result, info.Objective), 80), "-")
-		row(info.Name, status, cmp.Or(plain.Line(info.Skill, 64), "-"), cmp.Or(localTime(info.UpdatedAt, "2006-01-02 15:04"), "-"), about)
+		changed := "-"
+		if !info.UpdatedAt.IsZero() {
+			changed = info.UpdatedAt.Local().Format("2006-01-02 15:04")
+		}
+		row(info.Name, status, cmp.Or(plain.Line(info.Skill, 64), "-"), changed, about)
 	}
 	_ = table.Flush()
 	sayf("%s", text.String())
-}
-
-func localTime(at time.Time, layout string) string {
-	if at.IsZero() {
-		return ""
-	}
-	return at.Local().Format(layout)
 }
 
 func taskShowCommand() *cobra.Command {
@@ -106,16 +102,14 @@ Without NAME it is the calling session's task, else $SKILLSTATE_TASK, else main.
 				Tokens *usage.Usage    `json:"tokens"`
 			}{info, current, used})
 		}
-		sayTask(info)
-		sayUsage(used, isReadable)
-		sayCuts(used)
+		sayFacts(append(taskreport.Facts(info), taskreport.Costs(used, isReadable)...))
 		say()
 		return printJSON(current)
 	})
 }
 
-func sayTask(info task.Info) {
-	for _, fact := range taskreport.Facts(info) {
+func sayFacts(facts []taskreport.Fact) {
+	for _, fact := range facts {
 		sayf("%s: %s\n", fact.Name, fact.Value)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+	"unicode/utf16"
 )
 
 // Line makes text one line of at most width characters, with no control characters.
@@ -37,3 +38,33 @@ func Escape(text string) string {
 }
 
 func isObeyed(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }
+
+// Shorten keeps the first limit UTF-16 units of text, as templates/js/lib/text.js does.
+func Shorten(text string, limit int) string {
+	if len(text) > limit {
+		if units := utf16.Encode([]rune(text)); len(units) > limit {
+			return string(utf16.Decode(units[:limit])) + "…"
+		}
+	}
+	return text
+}
+
+// FirstFew keeps the first 20 items, each shortened, and counts the rest.
+func FirstFew(items []string) []string {
+	const most = 20
+	shown := make([]string, min(len(items), most))
+	for i := range shown {
+		shown[i] = Shorten(items[i], 500)
+	}
+	if len(items) > most {
+		return append(shown, fmt.Sprintf("… and %d more", len(items)-most))
+	}
+	return shown
+}
+
+// Bar draws used out of a positive limit.
+func Bar(used, limit int) string {
+	const width = 30
+	filled := min(max(int(float64(used)/float64(limit)*width), 0), width)
+	return "[" + strings.Repeat("█", filled) + strings.Repeat("░", width-filled) + "]"
+}

@@ -30,7 +30,7 @@ func (s *Store) Finish(result string) (keptAs string, err error) {
 				taskdir.SaveEnding(record, record)
 			}
 			record.Delete("keptAs")
-			taskdir.CopyEnding(meta, ojson.NewObject("status", taskdir.Completed, "finishedAt", now()))
+			taskdir.CopyEnding(meta, ojson.NewObject("status", taskdir.Completed, "finishedAt", taskdir.Now()))
 			if result != "" {
 				meta.Set("result", result)
 			}

@@ -59,7 +59,7 @@ func (s *Store) Checkpoint(label string) (Checkpoint, error) {
 			added.Seq = all[len(all)-1].Seq + 1
 		}
 		added.ID = fmt.Sprintf("%d-%s", added.Seq, added.Label)
-		saved := ojson.NewObject("checkpointId", added.ID, "seq", float64(added.Seq), "label", added.Label, "createdAt", now(), "state", state)
+		saved := ojson.NewObject("checkpointId", added.ID, "seq", float64(added.Seq), "label", added.Label, "createdAt", taskdir.Now(), "state", state)
 		return s.records.Write(s.checkpointFile(added.ID), ojson.Pretty(saved), disk.Options{Durable: true, Lock: lock.records})
 	})
 	return added, err
@@ -88,7 +88,7 @@ func (s *Store) Rollback(target, surface string) (restored string, result Result
 		if before == nil && s.Exists() {
 			damaged, err := s.file.content()
 			if err == nil {
-				name := s.file.name + ".unreadable." + strings.NewReplacer(":", "-", ".", "-").Replace(now())
+				name := s.file.name + ".unreadable." + strings.NewReplacer(":", "-", ".", "-").Replace(taskdir.Now())
 				err = s.file.Write(name, damaged, disk.Options{Mode: s.records.Mode(), Durable: true})
 			}
 			if err != nil {

@@ -44,8 +44,6 @@ type record struct {
 	isNewWork bool
 }
 
-func now() string { return taskdir.Now() }
-
 func (s *Store) writeRecord(name string, value any, lock held) error {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
@@ -78,7 +76,7 @@ func (s *Store) savedState(name string) *ojson.Object {
 }
 
 func (s *Store) addRevision(entry record, lock held) error {
-	entry.Time = now()
+	entry.Time = taskdir.Now()
 	if err := s.writeRecord(s.log().File(entry.Number), entry, lock); err != nil {
 		return err
 	}
@@ -121,10 +119,10 @@ func (s *Store) commit(before, after *ojson.Object, entry record, meta *ojson.Ob
 		err = s.openTask(entry, meta, lock)
 	}
 	if !meta.Has("startedAt") {
-		meta.Set("startedAt", now())
+		meta.Set("startedAt", taskdir.Now())
 	}
 	meta.Set("status", "running")
-	meta.Set("lastActivityAt", now())
+	meta.Set("lastActivityAt", taskdir.Now())
 	meta.Delete("finishedAt")
 	meta.Delete("finishedBy")
 	meta.Delete("result")

@@ -24,8 +24,6 @@ type Target struct {
 	Task *Task
 	// Agent is the id of a sub-state, or "" for the task's own state.
 	Agent string
-	// Asked is false if nothing named the task, so that it is main by default.
-	Asked bool
 }
 
 // Resolve takes the first of: the call's task, the one that its session is bound to,
@@ -50,7 +48,7 @@ func Resolve(project state.Project, call Call) (Target, error) {
 	if err := taskdir.CheckAgent(agent); err != nil {
 		return Target{}, err
 	}
-	return Target{t, agent, name != ""}, nil
+	return Target{t, agent}, nil
 }
 
 type binding struct{ Task, Parent, Agent string }

@@ -7,6 +7,7 @@
 package task
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -164,4 +165,12 @@ func (t *Task) begin(stateFile []byte, record *ojson.Object, lock disk.Lock) err
 		return err
 	}
 	return t.dir.Index(ojson.As[string](record, "objective"))
+}
+
+// Log is [state.Store.Revisions].
+func Log(store *state.Store) []state.Revision { return store.Revisions() }
+
+// StateAt is [state.Store.StateAt].
+func StateAt(store *state.Store, target string) (id string, saved json.RawMessage, err error) {
+	return store.StateAt(target)
 }

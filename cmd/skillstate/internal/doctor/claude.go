@@ -63,11 +63,8 @@ func checkClaudeTrust(c *checkup) {
 	isTrusted := func(dir string) bool {
 		return claudeFolderRecord(userConfig, dir).Get("hasTrustDialogAccepted") == true
 	}
-	if slices.ContainsFunc(upFrom(c.project.Root, git.root), isTrusted) || isTrusted(git.main) {
-		c.pass("claude trust", "the folder is trusted")
-	} else {
-		c.report(Warn, "claude trust", "start Claude Code here and trust the folder", "the folder is not trusted, so the plugin and the project's permissions are off")
-	}
+	c.reportTrust("claude trust", "folder", slices.ContainsFunc(upFrom(c.project.Root, git.root), isTrusted) || isTrusted(git.main),
+		"start Claude Code here and trust the folder", "the plugin and the project's permissions are off")
 }
 
 func checkClaudeServer(c *checkup) {

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/wiring"
-	"github.com/skillstate/skillstate/gen"
 	"github.com/skillstate/skillstate/internal/disk"
 	"github.com/skillstate/skillstate/internal/ojson"
 	"github.com/skillstate/skillstate/merge/toml"
@@ -24,14 +23,9 @@ func codex() hostTable {
 	}
 }
 
-func codexHost() gen.Host {
-	hosts, _ := gen.SelectHosts([]string{codexName}) // A test holds every table to a known host.
-	return hosts[0]
-}
-
 // codexUserDir is spelled as in Codex's records of trust: it resolves links in CODEX_HOME, but not in the default.
 func codexUserDir(c *checkup) string {
-	dir, _ := wiring.ConfigDir(c.home, codexHost())
+	dir, _ := wiring.ConfigDir(c.home, hostNamed(codexName))
 	if os.Getenv("CODEX_HOME") != "" {
 		return disk.RealPath(dir)
 	}
@@ -73,13 +67,13 @@ func checkCodexCuts(c *checkup) {
 	table, _ := feature.(*ojson.Object)
 	switch found, missing := codexHookTrust(c, codexProjectHooks(c)); {
 	case feature == true || table.Get("enabled") == true:
-		c.report(Warn, "codex cuts", "take that setting out. "+codexHost().CutsStep,
+		c.report(Warn, "codex cuts", "take that setting out. "+hostNamed(codexName).CutsStep,
 			"%s turns token_budget on for everyone, and whoever has not trusted the hooks loses the task at Codex's limit", shared)
 	case !found || missing != nil:
-		c.report(Warn, "codex cuts", codexHost().CutsStep,
+		c.report(Warn, "codex cuts", hostNamed(codexName).CutsStep,
 			"the project's hooks are not all trusted, so with token_budget on, Codex would drop the task at its limit")
 	default:
-		c.pass("codex cuts", "their hooks are trusted. %s", codexHost().CutsStep)
+		c.pass("codex cuts", "their hooks are trusted. %s", hostNamed(codexName).CutsStep)
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/wiring"
-	"github.com/skillstate/skillstate/gen"
 	"github.com/skillstate/skillstate/internal/disk"
 	"github.com/skillstate/skillstate/internal/ojson"
 	"github.com/skillstate/skillstate/merge/jsonc"
@@ -46,11 +45,8 @@ func checkCopilotRoot(c *checkup) {
 func checkCopilotTrust(c *checkup) {
 	above := slices.Concat(upFrom(c.project.Root, ""), upFrom(checkoutOf(c.project.Root).main, ""))
 	covers := func(folder string) bool { return slices.Contains(above, disk.RealPath(folder)) }
-	if slices.ContainsFunc(ojson.Strings(readConfig(copilotHome(c), "config.json").Get("trustedFolders")), covers) {
-		c.pass("copilot trust", "the folder is trusted")
-	} else {
-		c.report(Warn, "copilot trust", "start Copilot CLI here, and trust the folder for later sessions too", "the folder is not trusted, so copilot -p skips the hooks and the server")
-	}
+	c.reportTrust("copilot trust", "folder", slices.ContainsFunc(ojson.Strings(readConfig(copilotHome(c), "config.json").Get("trustedFolders")), covers),
+		"start Copilot CLI here, and trust the folder for later sessions too", "copilot -p skips the hooks and the server")
 }
 
 func checkCopilotHooks(c *checkup) {
@@ -87,8 +83,7 @@ func jsonFilesIn(dir string) (files []string) {
 }
 
 func checkCopilotServers(c *checkup) {
-	hosts, _ := gen.SelectHosts([]string{"copilot"})
-	files := wiring.ServerFiles(c.project.Root, hosts[0])
+	files := wiring.ServerFiles(c.project.Root, hostNamed("copilot"))
 	if files == nil {
 		return // That is drift.
 	}

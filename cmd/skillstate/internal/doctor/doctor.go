@@ -60,6 +60,14 @@ func (c *checkup) report(status Status, check, remedy, format string, args ...an
 
 func (c *checkup) pass(check, format string, args ...any) { c.report(OK, check, "", format, args...) }
 
+func (c *checkup) reportTrust(check, subject string, isTrusted bool, remedy, consequence string) {
+	if isTrusted {
+		c.pass(check, "the %s is trusted", subject)
+	} else {
+		c.report(Warn, check, remedy, "the %s is not trusted, so %s", subject, consequence)
+	}
+}
+
 // Examine runs every check. It changes nothing in the project or in home.
 func Examine(ctx context.Context, project state.Project, home string) []Finding {
 	c := &checkup{ctx: ctx, project: project, home: home}

@@ -75,12 +75,8 @@ func checkGeminiTrust(c *checkup) {
 		}
 	}
 	asksForTrust := valueAt(readConfig(geminiSettingsFiles(c)[0]), "security", "folderTrust", "enabled") != false
-	if trusted || !asksForTrust || os.Getenv("GEMINI_CLI_TRUST_WORKSPACE") == "true" {
-		c.pass("gemini trust", "the folder is trusted")
-	} else {
-		c.report(Warn, "gemini trust", "start Gemini CLI here and trust the folder; --skip-trust is not enough",
-			"the folder is not trusted, so the hooks and the server are left out")
-	}
+	c.reportTrust("gemini trust", "folder", trusted || !asksForTrust || os.Getenv("GEMINI_CLI_TRUST_WORKSPACE") == "true",
+		"start Gemini CLI here and trust the folder; --skip-trust is not enough", "the hooks and the server are left out")
 }
 
 func checkGeminiHooks(c *checkup) {

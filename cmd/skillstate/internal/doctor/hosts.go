@@ -1,6 +1,10 @@
 package doctor
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/skillstate/skillstate/gen"
+)
 
 // hostTables is in the order of the report.
 func hostTables() []hostTable {
@@ -27,4 +31,9 @@ func tableOf(host string) (hostTable, bool) {
 		}
 	}
 	return hostTable{}, false
+}
+
+func hostNamed(name string) gen.Host {
+	hosts, _ := gen.SelectHosts([]string{name}) // A test holds every table to a known host.
+	return hosts[0]
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/wiring"
-	"github.com/skillstate/skillstate/gen"
 	"github.com/skillstate/skillstate/internal/ojson"
 	"github.com/skillstate/skillstate/merge/jsonc"
 )
@@ -33,8 +32,7 @@ const piExtensionLoader = `
 
 // checkPiTrust follows Pi: the nearest folder with a decision on record decides, else the user's default.
 func checkPiTrust(c *checkup) {
-	hosts, _ := gen.SelectHosts([]string{piName}) // A test holds every table to a known host.
-	userDir, _ := wiring.ConfigDir(c.home, hosts[0])
+	userDir, _ := wiring.ConfigDir(c.home, hostNamed(piName))
 	decisions := readConfig(userDir, "trust.json")
 	trusted := valueAt(readConfig(userDir, "settings.json"), "defaultProjectTrust") == "always"
 	for _, dir := range upFrom(c.project.Root, "") {
@@ -43,12 +41,8 @@ func checkPiTrust(c *checkup) {
 			break
 		}
 	}
-	if trusted {
-		c.pass("pi project trust", "the project is trusted")
-	} else {
-		c.report(Warn, "pi project trust", "start Pi here and trust the folder, or use /trust; with --print, pass --approve",
-			"the project is not trusted, so Pi skips the extension and the skills, with --print in silence")
-	}
+	c.reportTrust("pi project trust", "project", trusted,
+		"start Pi here and trust the folder, or use /trust; with --print, pass --approve", "Pi skips the extension and the skills, with --print in silence")
 }
 
 func checkPiSettings(c *checkup) {

@@ -49,16 +49,19 @@ func When(at time.Time) string {
 }
 
 // Costs says what was spent, the context's size and what cuts dropped, or why that is not known.
-func (r *Report) Costs() []Fact {
+func Costs(used *usage.Usage, isReadable bool) []Fact {
 	switch {
-	case r.isUsageUnreadable:
+	case !isReadable:
 		return []Fact{{"Spent", usage.Unreadable}}
-	case r.Tokens == nil:
+	case used == nil:
 		return []Fact{{"Spent", usage.None}}
 	}
-	facts := []Fact{{"Spent", r.Tokens.SpentText()}, {"Context", r.Tokens.ContextText()}, {"Cuts", r.Tokens.CutsText()}}
+	facts := []Fact{{"Spent", used.SpentText()}, {"Context", used.ContextText()}, {"Cuts", used.CutsText()}}
 	return slices.DeleteFunc(facts, func(fact Fact) bool { return fact.Value == "" })
 }
+
+// Costs are those of the report's task.
+func (r *Report) Costs() []Fact { return Costs(r.Tokens, !r.isUsageUnreadable) }
 
 // totals has each kind of thing that was spent.
 func (r *Report) totals() []Fact {

@@ -144,3 +144,13 @@ func (p *planner) review() error {
 	}
 	return nil
 }
+
+// planRemovalAlone is `skill remove` where no host is wired, and none must become so.
+func (s Setup) planRemovalAlone() (*Result, error) {
+	skill, err := findSkills(s.Project.Root).named(s.Remove)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := merge.Install(merge.Request{Root: s.Project.Root, StateDir: state.DirName, Delete: []string{skill.File}})
+	return &Result{Plan: plan, Spec: s.Spec, Skill: skill, setup: s}, err
+}

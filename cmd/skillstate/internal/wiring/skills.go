@@ -218,3 +218,11 @@ func (s *Skill) nameFault(message string) error {
 	}
 	return specs.Problems{problem}
 }
+
+// Name is the skill's id, or its folder's name if its spec does not load.
+func (s *Skill) Name() string {
+	if s.Spec != nil {
+		return s.Spec.ID
+	}
+	return path.Base(s.Folder)
+}

@@ -25,7 +25,7 @@ func ancestors(file string) (dirs []string) {
 
 // finish settles what depends on the whole plan: the folders to prune, and the
 // manifest that stands while the plan is applied.
-func (s *session) finish(extra map[string]any) (err error) {
+func (s *planner) finish(extra map[string]any) (err error) {
 	s.warnOfLinksOut()
 	var dirs []string
 	for _, file := range s.files {
@@ -72,7 +72,7 @@ func (s *session) finish(extra map[string]any) (err error) {
 }
 
 // retire takes a file's record out of the manifest, once the plan has been applied.
-func (s *session) retire(path string) {
+func (s *planner) retire(path string) {
 	if record := s.manifest.Files[path]; record != nil && !record.isEmpty() {
 		s.retired[path] = record
 	}
