@@ -276,7 +276,7 @@ func TestASubagentIsUntouched(t *testing.T) {
 		p.skillstate("start")
 		session := p.session(host, []string{"go"}, host.Subagent("look around"), harness.Call("skillstate_merge", nil))
 		if host == claude { // It runs the sub-agent in the background.
-			session.Replies[1] = host.Shell("until [ -d .skillstate/agents ]; do sleep 0.2; done; sleep 2")
+			session.Replies[1] = host.AwaitSubagent()
 		}
 		session.SubagentReplies = append(works(host, 1, 5), save(host, "by the sub-agent"), work(host, 6))
 		final := last(harness.Run(t, session).Of(harness.KindSubagent)).Text()

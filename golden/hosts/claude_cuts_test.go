@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/skillstate/skillstate/golden/hosts/harness"
 )
@@ -148,9 +147,9 @@ func TestClaudeCutsBesideASubagent(t *testing.T) {
 	p := boundedProject(t, claude, smallBudget)
 	p.skillstate("start")
 	script := slices.Concat([]harness.Reply{claude.Subagent("look around")}, stretch(1), stretch(4), stretch(7),
-		[]harness.Reply{claude.Shell("until [ -f finished ]; do sleep 0.2; done")})
+		[]harness.Reply{claude.AwaitSubagent()})
 	session := p.session(claude, []string{"go"}, script...)
-	session.SubagentReplies = append(works(claude, 101, 125), claude.Shell("touch finished"))
+	session.SubagentReplies = works(claude, 101, 125)
 	log := harness.Run(t, session)
 	final := last(log.Of(harness.KindSubagent)).Text()
 	contains(t, final, output(101), output(125))
@@ -248,6 +247,7 @@ func TestClaudeCutsImagesAndAHugeFirstMessageAndSavesWhatItClips(t *testing.T) {
 func TestClaudeCutsForFreeAfterAPause(t *testing.T) {
 	t.Parallel()
 	p := boundedProject(t, claude, `,"bounded":true,"cacheSeconds":6`)
+	// The pause is what is tested. No other step may take as long, on a slow machine either.
 	script := []harness.Reply{work(claude, 1), harness.Together(work(claude, 2), save(claude, "x")), claude.Shell("sleep 7")}
 	session := p.session(claude, []string{"go"}, script...)
 	session.NoCache = true // Or the host would know the cache's real life.
@@ -268,11 +268,8 @@ func TestTheTerminalCutsBetweenTurnsAndKeepsTheUsersAnswers(t *testing.T) {
 	session.Env, session.Args = []string{"DISABLE_AUTO_COMPACT=1"}, append(session.Args, "--permission-mode=plan")
 	term := harness.StartTerminal(t, session)
 	term.Submit("go")
-	for _, dialog := range []string{"CHOSEN", "Yes"} {
-		term.WaitFor(dialog)
-		time.Sleep(time.Second) // A dialog ignores the keys of its first moments.
-		term.Send("Enter")
-	}
+	term.Choose("CHOSEN", 0)
+	term.Choose("Yes", 0)
 	term.WaitFor("cuts 1")
 	term.Submit("again")
 	term.WaitFor("AGAIN DONE")

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/skillstate/skillstate/golden/hosts/harness"
 )
@@ -103,7 +102,7 @@ func TestThePluginInTheTerminal(t *testing.T) {
 	t.Parallel()
 	p := boundedProject(t, claude, smallBudget)
 	p.write(".claude/settings.local.json", `{"enabledMcpjsonServers":["skillstate"]}`)
-	script := slices.Concat(works(claude, 1, 3), []harness.Reply{save(claude, "x"), work(claude, 4), harness.Text("ALL DONE"), claude.Shell("sleep 60")})
+	script := slices.Concat(works(claude, 1, 3), []harness.Reply{save(claude, "x"), work(claude, 4), harness.Text("ALL DONE"), claude.Shell(harness.Hang)})
 	term := harness.StartTerminal(t, p.session(claude, nil, script...))
 	term.Submit("/skill-state start")
 	term.WaitFor("revision 0, cuts 0")
@@ -115,30 +114,23 @@ func TestThePluginInTheTerminal(t *testing.T) {
 	term.WaitFor("Objective: THE OBJECTIVE")
 
 	term.Submit("wait")
-	term.WaitFor("sleep 60")
+	term.WaitFor(harness.Hang)
 	term.Send("Escape")
 	term.WaitFor("Interrupted")
 
-	press := func(keys ...string) {
-		for _, key := range keys {
-			time.Sleep(time.Second) // A dialog ignores the keys of its first moments.
-			term.Send(key)
-		}
-	}
 	term.Submit("/skill-state new triage")
-	for _, step := range [][]string{
-		{"kind of work", "Down", "Enter"}, {"further fields", "Down", "Enter"}, {"Which procedure", "Enter"},
-		{"How many turns", "Down", "Enter"}, {"Which tools", "Enter"}, {"How many characters", "Down", "Enter"},
-	} {
-		term.WaitFor(step[0])
-		press(step[1:]...)
-	}
+	term.Choose("kind of work", 1)
+	term.Choose("further fields", 1)
+	term.Choose("Which procedure", 0)
+	term.Choose("How many turns", 1)
+	term.Choose("Which tools", 0)
+	term.Choose("How many characters", 1)
 	term.WaitFor("Write domains/triage.json?")
 	contains(t, term.Screen(), "Turns kept: 0;")
 	if p.has("domains") {
 		t.Error("it wrote before the confirmation")
 	}
-	press("Enter")
+	term.Choose("Write domains/triage.json?", 0)
 	term.WaitFor("Wrote domains/triage.json")
 	byCLI := emptyProject(t).skillstate("spec", "new", "triage", "--template", "investigation", "--fields", "notes:text", "--window-turns", "0", "--max-observation-chars", "20000")
 	contains(t, byCLI, p.run("cat", "domains/triage.json"))

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/skillstate/skillstate/golden/hosts/harness"
 )
@@ -198,7 +197,7 @@ func TestACodexSubagentIsFramedAfterItsReset(t *testing.T) {
 	each(t, codexes, func(t *testing.T, host harness.Host) {
 		p := resettingProject(t, "")
 		p.skillstate("start")
-		session := p.codex(host, []string{"go"}, host.Subagent(strings.Repeat("so ", 1000)+"THE SUBTASK"+strings.Repeat(" on", 1000)), host.Shell("sleep 8"))
+		session := p.codex(host, []string{"go"}, host.Subagent(strings.Repeat("so ", 1000)+"THE SUBTASK"+strings.Repeat(" on", 1000)), host.AwaitSubagent())
 		session.SubagentReplies = []harness.Reply{
 			save(host, "by the child").WithTokens(230_000), newContext, work(host, 1).WithTokens(900_000), work(host, 2),
 			work(host, 3).WithTokens(900_000), harness.Text("What is my task?"),
@@ -229,9 +228,9 @@ func TestCodexStaysInPlanModeThroughItsOwnCompactCommand(t *testing.T) {
 		return len(term.Log().Main()) > 1
 	})
 	term.WaitFor("first answer")
-	term.WaitUntil("the turn's end", func() bool { return p.usage().Spent.Requests >= 3 })
+	term.WaitForTurnEnd()
 	term.Command("/compact", term.Shows("ompacted"))
-	time.Sleep(2 * time.Second)
+	term.WaitForTurnEnd()
 	term.Submit("go on")
 	term.WaitFor("second answer")
 	sent := term.Log().Main()

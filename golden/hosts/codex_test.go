@@ -89,7 +89,7 @@ func TestCodexTellsTheModelOfARefusedClosingPatch(t *testing.T) {
 func TestACodexSubagentWritesToItsOwnState(t *testing.T) {
 	t.Parallel()
 	p, host := newProject(t, "--host", "codex"), harness.Codex
-	session := p.session(host, []string{"go"}, host.Subagent("look"), host.Shell("sleep 5"))
+	session := p.session(host, []string{"go"}, host.Subagent("look"), host.AwaitSubagent())
 	session.SubagentReplies = []harness.Reply{host.MCP("state_patch", object{"patch": progress("by tool")}), host.Shell(echo("by echo"))}
 	session.BypassHookTrust = true
 	harness.Run(t, session)
@@ -108,7 +108,7 @@ func TestOpencodeWithoutThePlugin(t *testing.T) {
 			p.write("opencode.jsonc", c.config)
 			p.skillstate("init", "--host", "opencode-mcp")
 			// OpenCode 2 does not wait for its servers.
-			session := p.session(c.host, []string{"go"}, c.host.Shell("sleep 4"), c.host.MCP("state_patch", object{"patch": progress("by tool")}))
+			session := p.session(c.host, []string{"go"}, c.host.MCP("state_patch", object{"patch": progress("by tool")}).OnceOffered())
 			session.Dir = p.path("sub")
 			harness.Run(t, session)
 			contains(t, p.state(), "by tool")

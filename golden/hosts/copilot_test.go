@@ -37,7 +37,7 @@ func TestCopilotKeepsTheState(t *testing.T) {
 				copilot.Shell("seq 20000; "+echo("after long output")),
 				closing("by reply"),
 
-				overflow(copilot), copilot.Shell("sleep 1"), save(copilot, "once"),
+				overflow(copilot), copilot.AwaitCompaction(), save(copilot, "once"),
 				harness.Text(`{"state_patch":{"notes":[]}}`),
 				closing("once"),
 			)
@@ -201,7 +201,7 @@ func TestCopilotsModelInvokesSkillsInAClone(t *testing.T) {
 	sent := harness.Run(t, p.terminal(copilot, []string{"go"},
 		harness.Call("view", object{"path": p.path(".claude/skills/triage/SKILL.md")}),
 		skill("greet"), skill("audit"), update(copilot, itemFor("audit", "outer")),
-		skill("port"), update(copilot, finish), overflow(copilot), copilot.Shell("sleep 1"), update(copilot, itemFor("audit", "back")),
+		skill("port"), update(copilot, finish), overflow(copilot), copilot.AwaitCompaction(), update(copilot, itemFor("audit", "back")),
 	)).Main()
 	contains(t, results(sent[1]), `skillstate-state-patch with {"skill":"triage"`)
 	lacks(t, results(sent[2]), "keeps a state")
@@ -227,7 +227,7 @@ func TestCopilotsTerminalKeepsASkillsTaskThroughCompactForkAndClear(t *testing.T
 		before := len(term.Log().Main())
 		term.Submit(prompt)
 		term.WaitFor("SAVED " + item)
-		term.WaitUntil("the turn to end", term.Lacks("esc interrupt"))
+		term.WaitForTurnEnd()
 		return term.Log().Main()[before].LastResults()
 	}
 	contains(t, turn("", "", "/audit the billing code", "invoked"), procedureOf("audit"), `The skill "audit" keeps a state`)

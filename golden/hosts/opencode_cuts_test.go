@@ -187,7 +187,7 @@ func TestOpencodeKeepsACommandAndIsBoundedAfterAClear(t *testing.T) {
 		}
 		contains(t, last(term.Log().Main()).Text(), objective)
 
-		leave(term, "/clear", "SECOND")
+		term.Command("/clear", term.Lacks("SECOND"))
 		term.Send("@brief")
 		term.WaitFor("briefing.txt")
 		term.Send("Tab")

@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
-	"time"
 
 	"github.com/skillstate/skillstate/golden/hosts/harness"
 )
@@ -40,7 +39,6 @@ func packTool(name string) string { return "mcp__plugin_" + name + "_skillstate_
 func (p *project) packSession(prompts []string, script ...harness.Reply) harness.Session {
 	session := p.session(claude, prompts, script...)
 	session.Args = []string{"--allowedTools=mcp__skillstate,mcp__plugin_acme_skillstate,mcp__plugin_other_skillstate,Skill"}
-	session.Settle = 300 * time.Millisecond
 	return session
 }
 

@@ -140,7 +140,7 @@ func TestPiFollowsItsTerminalsCommands(t *testing.T) {
 	once(t, text, frame, "Objective:\nTHE OBJECTIVE", "ONE.", `"step 15"`, "SHOWN-42")
 	lacks(t, text, "WRONG TURN", "PRIVATE-42", output(1), output(15))
 
-	leave(term, "/new", "FOUR.")
+	term.Command("/new", term.Lacks("FOUR."))
 	text = request("OTHER WORK", "FIVE.")
 	contains(t, text, shown(styling))
 	final := last(term.Log().Main()).Text()
@@ -154,7 +154,8 @@ func TestPiKeepsAPromptThatIsTypedWhileTheModelWorks(t *testing.T) {
 	p := boundedProject(t, pi, smallBudget+`,"bounded":true`)
 	script := slices.Concat([]harness.Reply{pi.Shell("echo WAITING-$((6 * 7)); until [ -e typed ]; do sleep 0.1; done")}, pastACut(pi, 1))
 	term := p.openTerminal(pi, append(script, harness.Text("ONE."))...)
-	ask(term, "THE OBJECTIVE", "WAITING-42")
+	term.Ask("THE OBJECTIVE")
+	term.WaitFor("WAITING-42")
 	term.Submit("MEANWHILE")
 	term.WaitFor("Steering")
 	p.write("typed", "")

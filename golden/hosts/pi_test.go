@@ -190,7 +190,7 @@ func TestASessionThatPiLeavesHoldsNothing(t *testing.T) {
 	term := p.openTerminal(pi, setGoal(pi, "first"), harness.Text("ONE."), setGoal(pi, "new"), harness.Text("TWO."),
 		setGoal(pi, "resumed"), harness.Text("THREE."), setGoal(pi, "cloned"), harness.Text("FOUR."))
 	ask(term, "zebra", "ONE.")
-	leave(term, "/new", "ONE.")
+	term.Command("/new", term.Lacks("ONE."))
 	ask(term, "other work", "TWO.")
 	term.Submit("/resume")
 	term.WaitFor("zebra")

@@ -4,7 +4,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/skillstate/skillstate/golden/hosts/harness"
 )
@@ -16,25 +15,9 @@ func (p *project) openTerminal(host harness.Host, script ...harness.Reply) *harn
 
 // ask submits a prompt, and waits for the reply that ends its turn.
 func ask(term *harness.Terminal, prompt, reply string) {
-	before := len(term.Log().Main())
-	term.Submit(prompt)
-	// OpenCode 2 ignores Enter while it loads a folder.
-	term.WaitUntil("a request", func() bool {
-		time.Sleep(500 * time.Millisecond)
-		sent := len(term.Log().Main()) > before
-		if !sent {
-			term.Send("Enter")
-		}
-		return sent
-	})
+	term.Ask(prompt)
 	term.WaitFor(reply)
-	time.Sleep(time.Second) // The reply shows before the turn has ended.
-}
-
-// leave types a command that takes the reply off the screen.
-func leave(term *harness.Terminal, command, reply string) {
-	term.Command(command, term.Lacks(reply))
-	time.Sleep(time.Second)
+	term.WaitForTurnEnd()
 }
 
 func TestClearInATerminalEndsTheHoldAndKeepsTheBinding(t *testing.T) {
@@ -47,11 +30,11 @@ func TestClearInATerminalEndsTheHoldAndKeepsTheBinding(t *testing.T) {
 			save(host, "cleared"), harness.Text("THIRD"),
 			save(host, "new"), harness.Text("FOURTH"))
 		ask(term, "go", "FIRST")
-		leave(term, "/clear", "FIRST")
+		term.Command("/clear", term.Lacks("FIRST"))
 		ask(term, "try again", "SECOND")
 		contains(t, p.state(), migration)
 
-		leave(term, "/clear", "SECOND")
+		term.Command("/clear", term.Lacks("SECOND"))
 		ask(term, "go on", "THIRD")
 		sent := term.Log().Main()
 		contains(t, sent[5].Text(), shown(styling))
@@ -60,7 +43,7 @@ func TestClearInATerminalEndsTheHoldAndKeepsTheBinding(t *testing.T) {
 		contains(t, p.state(), `"progress":[]`)
 
 		if host == harness.OpenCode2 { // Its /new opens a second session beside the first.
-			leave(term, "/new", "THIRD")
+			term.Command("/new", term.Lacks("THIRD"))
 			ask(term, "other work", "FOURTH")
 			contains(t, p.state(), `["new"]`)
 		}
@@ -153,7 +136,7 @@ func TestABindingFollowsCodexsWorktreeCommandAndAClearThere(t *testing.T) {
 	ask(term, "go on", "Done.")
 	p.stayedOnTask(term.Log().Main(), ".codex/worktrees")
 
-	leave(term, "/clear", "Done.")
+	term.Command("/clear", term.Lacks("Done."))
 	ask(term, "and on", "THIRD")
 	contains(t, p.taskState("css"), `"by reply","cleared"]`)
 }
@@ -176,7 +159,6 @@ func TestABindingFollowsOpencodesMove(t *testing.T) {
 		term.WaitUntil("one choice", term.Lacks("Current"))
 		term.Send(move)
 		term.WaitUntil("the move", term.Lacks("refresh"))
-		time.Sleep(time.Second)
 		ask(term, "go on", "Done.")
 		p.stayedOnTask(term.Log().Main(), "tree-1")
 	})

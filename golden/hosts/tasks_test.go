@@ -239,12 +239,10 @@ func TestAClaudeSubagentWritesAndFinishesOnlyItsOwnState(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, "--host", "claude")
 	// Claude Code runs the sub-agent in the background.
-	session := p.terminal(claude, []string{"go"}, setGoal(claude, migration), claude.Subagent("look around"),
-		claude.Shell("until [ -e finished ]; do sleep 0.2; done"))
+	session := p.terminal(claude, []string{"go"}, setGoal(claude, migration), claude.Subagent("look around"), claude.AwaitSubagent())
 	session.SubagentReplies = []harness.Reply{
 		setGoal(claude, "Look around"),
 		claude.MCP("state_finalize", object{"status": "completed"}),
-		claude.Shell("touch finished"),
 	}
 	sent := harness.Run(t, session).Of(harness.KindSubagent)
 	contains(t, results(sent[2]), `"status":"completed"`)
@@ -256,8 +254,7 @@ func TestAClaudeSubagentWritesAndFinishesOnlyItsOwnState(t *testing.T) {
 func TestASubagentWritesUnderItsSessionsTask(t *testing.T) {
 	each(t, withSubagents(everyHost), func(t *testing.T, host harness.Host) {
 		p := newProject(t, "--host", hostName(host))
-		session := p.terminal(host, []string{"go"}, beginTask(host, "css", styling), host.Subagent("look around"),
-			host.Shell("until grep -qs 'by echo' .skillstate/tasks/css/agents/*/skillstate.json; do sleep 0.2; done"))
+		session := p.terminal(host, []string{"go"}, beginTask(host, "css", styling), host.Subagent("look around"), host.AwaitSubagent())
 		session.SubagentReplies = []harness.Reply{save(host, "by tool"), host.Shell(echo("by echo"))}
 		harness.Run(t, session)
 		contains(t, p.run("sh", "-c", "cat .skillstate/tasks/css/agents/*/skillstate.json"), "by tool", "by echo")
@@ -271,8 +268,8 @@ func TestOpencodesPluginNamesTheSessionToTheServer(t *testing.T) {
 		p, withPlugin := newProject(t, "--host", "opencode-mcp"), newProject(t, "--host", "opencode")
 		p.run("cp", "-r", withPlugin.path(".opencode"), ".")
 		// OpenCode 2 does not wait for its servers.
-		sent := harness.Run(t, p.terminal(host, []string{"go"}, host.Shell("sleep 4"),
-			host.MCP("state_patch", object{"task": "css", "patch": progress("by the server")}), save(host, "by the plugin"),
+		sent := harness.Run(t, p.terminal(host, []string{"go"},
+			host.MCP("state_patch", object{"task": "css", "patch": progress("by the server")}).OnceOffered(), save(host, "by the plugin"),
 		)).Main()
 		contains(t, p.taskState("css"), `["by the server","by the plugin"]`)
 		lacks(t, last(sent).Text(), `"_session"`)

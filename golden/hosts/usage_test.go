@@ -38,10 +38,10 @@ func TestUsageIsWhatTheModelReported(t *testing.T) {
 		p := newProject(t, "--host", hostName(host))
 		session := p.terminal(host, []string{"one", "two"}, harness.Together(harness.Text("Looking."), host.Shell("echo a"), save(host, "first")))
 		if host.HasSubagents() {
-			session.Replies = append(session.Replies, host.Subagent("help"), host.Shell("sleep 1"))
+			session.Replies = append(session.Replies, host.Subagent("help"), host.AwaitSubagent())
 			session.SubagentReplies = []harness.Reply{harness.Text("helped")}
 		}
-		session.Replies = append(session.Replies, harness.Text("ok"), host.Shell("echo b").WithTokens(900_000), host.Shell("sleep 1"), harness.Text("ok"))
+		session.Replies = append(session.Replies, harness.Text("ok"), host.Shell("echo b").WithTokens(900_000), host.AwaitCompaction(), harness.Text("ok"))
 		log := harness.Run(t, session)
 		got, want := p.usage(), reported(host, log)
 		if got.Spent != want || want.CacheRead == 0 || got.Compactions != 1 || got.Cuts != 0 || got.DroppedChars != 0 {
@@ -64,7 +64,7 @@ func TestAForkedSubagentOfClaudeIsCountedOnce(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, "--host", "claude")
 	fork := harness.Call("Agent", object{"description": "Delegate", "prompt": "help", "subagent_type": "fork"})
-	session := p.terminal(claude, []string{"go"}, fork, claude.Shell("sleep 1"), harness.Text("ok"))
+	session := p.terminal(claude, []string{"go"}, fork, claude.AwaitSubagent(), harness.Text("ok"))
 	session.SubagentReplies, session.Env = []harness.Reply{harness.Text("helped")}, append(session.Env, "CLAUDE_CODE_FORK_SUBAGENT=1")
 	session.Prompts = append(session.Prompts, "/skill-state status")
 	log := harness.Run(t, session)
@@ -79,7 +79,7 @@ func TestAForkedSubagentOfClaudeIsCountedOnce(t *testing.T) {
 func TestAnInterruptedTurnIsCountedWhenItsSessionEnds(t *testing.T) {
 	each(t, []harness.Host{claude, harness.Codex, gemini}, func(t *testing.T, host harness.Host) {
 		p := newProject(t, "--host", hostName(host))
-		session := p.terminal(host, nil, host.Shell("echo a"), host.Shell("touch began; sleep 60"))
+		session := p.terminal(host, nil, host.Shell("echo a"), host.Shell("touch began; "+harness.Hang))
 		term := harness.StartTerminal(t, session)
 		term.Submit("go")
 		term.WaitUntil("the command to begin", func() bool { return p.has("began") })

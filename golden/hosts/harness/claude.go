@@ -10,7 +10,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"time"
+	"strings"
 )
 
 // Claude is Claude Code. [Host.MCP] also calls the tools of its plugin named
@@ -26,10 +26,13 @@ func claude() adapter {
 		converse:      claudeConverse,
 		interactive:   claudeInteractive,
 		compactPrompt: "/compact",
-		api:           messagesAPI{},
-		classify:      claudeClassify,
-		shell:         func(command string) Reply { return Call("Bash", object{"command": command}) },
-		mcp:           func(tool string, input any) Reply { return Call("mcp__skillstate__"+tool, input) },
+
+		worksInBackground: claudeWorksInBackground,
+
+		api:      messagesAPI{},
+		classify: claudeClassify,
+		shell:    func(command string) Reply { return Call("Bash", object{"command": command}) },
+		mcp:      func(tool string, input any) Reply { return Call("mcp__skillstate__"+tool, input) },
 		subagent: func(task string) Reply {
 			return Call("Agent", object{"description": "Delegate", "prompt": task, "subagent_type": "general-purpose"})
 		},
@@ -45,7 +48,8 @@ func claudeEnv(s *Server) []string {
 		"ANTHROPIC_BASE_URL="+s.URL,
 		"ANTHROPIC_API_KEY=dummy",
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
-		"CLAUDE_CODE_GATEWAY_HINT_HEADERS=1", // for claudeClassify
+		"CLAUDE_CODE_GATEWAY_HINT_HEADERS=1",      // for claudeClassify
+		"CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS=1", // for awaitIdle
 		"DISABLE_AUTOUPDATER=1",
 	)
 }
@@ -95,32 +99,28 @@ func claudeConverse(s *Server) error {
 			if err := send(object{"type": "user", "message": object{"role": "user", "content": prompt}}); err != nil {
 				return err
 			}
-			if !awaitQuiet(events, s.session.Settle) {
-				return fmt.Errorf("the host ended during prompt %q", prompt)
+			if !awaitIdle(events) {
+				return fmt.Errorf("the host ended before it was idle after prompt %q", prompt)
 			}
 		}
 		return nil
 	})
 }
 
-// awaitQuiet waits for a result that no new turn follows, and reports whether the host still runs.
-func awaitQuiet(events <-chan object, settle time.Duration) bool {
-	var quiet <-chan time.Time
-	for {
-		select {
-		case <-quiet:
+// awaitIdle reports whether the host became idle before it ended. A result does not show that: a turn that a plugin or
+// a sub-agent's end starts may follow it.
+func awaitIdle(events <-chan object) bool {
+	for event := range events {
+		if event["subtype"] == "session_state_changed" && event["state"] == "idle" {
 			return true
-		case event, open := <-events:
-			switch {
-			case !open:
-				return false
-			case event["subtype"] == "init":
-				quiet = nil
-			case event["type"] == "result" || quiet != nil:
-				quiet = time.After(settle)
-			}
 		}
 	}
+	return false
+}
+
+func claudeWorksInBackground(s *Server) bool {
+	events := s.stdout.String()
+	return strings.Count(events, `"subtype":"task_started"`) > strings.Count(events, `"subtype":"task_notification"`)
 }
 
 func claudeClassify(header http.Header, _ object) Kind {

@@ -126,7 +126,12 @@ func codexInteractive(s *Server, modelArgs ...string) interactiveMode {
 		args = append(args, "--dangerously-bypass-hook-trust")
 	}
 	// Codex 0.177 is busy while its MCP servers start and until a turn's last hook ends. Its screen may look idle then.
-	return interactiveMode{args: args, ready: "›", busy: "is disabled while a task is in progress"}
+	return interactiveMode{args: args, ready: "›", busy: "is disabled while a task is in progress", inTurn: codexInTurn}
+}
+
+func codexInTurn(term *Terminal) bool {
+	rollouts := filepath.Join(codexHome(term.server.session), "sessions/*/*/*/*.jsonl")
+	return recorded(rollouts, `"type":"task_started"`) > recorded(rollouts, `"type":"task_complete"`, `"type":"turn_aborted"`)
 }
 
 func codexClassify(header http.Header, body object) Kind {

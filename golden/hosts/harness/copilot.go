@@ -20,8 +20,10 @@ func copilot() adapter {
 		trust:       copilotTrust,
 		converse:    copilotConverse,
 		interactive: func(s *Server) interactiveMode {
-			return interactiveMode{args: copilotArgs(s.session, false), ready: "/ commands"}
+			return interactiveMode{args: copilotArgs(s.session, false), ready: "/ commands", inTurn: showing("esc interrupt")}
 		},
+		compactsInBackground: true,
+
 		api:      chatCompletionsAPI{},
 		classify: copilotClassify,
 		shell: func(command string) Reply {

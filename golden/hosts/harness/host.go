@@ -45,6 +45,11 @@ type adapter struct {
 	// compactsEndedTurns is true if it has nothing to compact in a session's first turn.
 	compactsEndedTurns bool
 
+	// compactsInBackground is true if its requests go on meanwhile.
+	compactsInBackground bool
+	// worksInBackground reports whether the host has yet to learn of a sub-agent's end. It is nil if the host does not say.
+	worksInBackground func(s *Server) bool
+
 	api      modelAPI
 	classify func(header http.Header, body object) Kind
 

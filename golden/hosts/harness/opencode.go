@@ -86,7 +86,7 @@ func opencodeConverse(s *Server, runArgs ...string) error {
 
 func opencodeInteractive(s *Server, args ...string) interactiveMode {
 	// Version 2 shows its prompt before it has a model, and until then ignores Enter.
-	return interactiveMode{args: append(args, s.session.Args...), ready: "model scripted"}
+	return interactiveMode{args: append(args, s.session.Args...), ready: "model scripted", inTurn: showing("esc interrupt")}
 }
 
 func opencodeClassify(header http.Header, body object) Kind {

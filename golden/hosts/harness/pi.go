@@ -23,10 +23,12 @@ func pi() adapter {
 		prepareHome: piPrepareHome,
 		trust:       func(s Session) error { return piWrite(s, "trust.json", object{s.Dir: true}) },
 		converse:    piConverse,
-		interactive: func(s *Server) interactiveMode { return interactiveMode{args: s.session.Args, ready: "scripted-model"} },
-		api:         chatCompletionsAPI{},
-		classify:    piClassify,
-		shell:       func(command string) Reply { return Call("bash", object{"command": command}) },
+		interactive: func(s *Server) interactiveMode {
+			return interactiveMode{args: s.session.Args, ready: "scripted-model", inTurn: showing("Working")}
+		},
+		api:      chatCompletionsAPI{},
+		classify: piClassify,
+		shell:    func(command string) Reply { return Call("bash", object{"command": command}) },
 		mcp: func(tool string, input any) Reply {
 			return Call(map[string]string{"state_patch": "skillstate_update", "state_get": "skillstate_read"}[tool], input)
 		},

@@ -7,6 +7,9 @@ type Reply struct {
 	tokens int
 	// first runs while the host waits for the reply.
 	first func()
+	// awaited holds the reply back, if it is set.
+	awaited    *condition
+	needsOffer bool
 }
 
 type call struct {

@@ -29,6 +29,8 @@ type Request struct {
 
 	api                                  modelAPI
 	promptBytes, cachedBytes, replyBytes int
+	// endsTurn is true once it has an answer without calls.
+	endsTurn bool
 }
 
 // Text returns every string value of the body, decoded, in order and joined by newlines.

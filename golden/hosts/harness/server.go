@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 )
 
 // Summary is in the model's answer to every compaction request.
@@ -34,6 +36,8 @@ type Server struct {
 	requests  []Request
 	replies   map[Kind][]Reply
 	cache     promptCache
+	// putOff is when a reply first had to wait for its tool.
+	putOff time.Time
 }
 
 // StartModel readies the session's home and serves its replies until the test
@@ -92,6 +96,9 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		if reply.first != nil {
 			s.awaitInterlude(reply.first)
 		}
+		if c := reply.awaited; c != nil && !s.poll(func() bool { return c.holds(s) }) {
+			s.t.Errorf("gave up waiting for %s\nrequests: %s", c.what, s.Log())
+		}
 		// A counter would repeat the call ids of a session that this one continues.
 		answer = host.api.answer(rand.Text()[:12], body, reply, usage)
 	case routeCountTokens:
@@ -144,6 +151,7 @@ func (s *Server) reply(request Request, blocks []string) (Reply, Usage) {
 	if s.session.NoCache {
 		request.Usage = Usage{Requests: 1, Input: request.Usage.Context(), Output: request.Usage.Output}
 	}
+	request.endsTurn = len(reply.calls) == 0
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.requests[len(s.requests)-1] = request
@@ -169,6 +177,12 @@ func (s *Server) record(request Request) (next Reply, ok bool) {
 	queue := s.replies[request.Kind]
 	if len(queue) == 0 {
 		return Reply{}, false
+	}
+	if !queue[0].isDue(request) {
+		if s.putOff = cmp.Or(s.putOff, time.Now()); time.Since(s.putOff) < s.patience() {
+			return s.session.Host.Shell("true"), true
+		}
+		s.t.Errorf("gave up waiting for the tool %s among %v", queue[0].calls[0].tool, request.Tools())
 	}
 	s.replies[request.Kind] = queue[1:]
 	return queue[0], true

@@ -43,10 +43,6 @@ type Session struct {
 	// BypassHookTrust makes Codex run hooks that nobody reviewed. See also TrustHooks.
 	BypassHookTrust bool
 
-	// Settle is how long Claude Code must stay quiet after a turn before it gets
-	// the next prompt or is closed. The default, 1.5 s, outlasts the pause before
-	// a turn that a plugin starts.
-	Settle time.Duration
 	// Timeout limits each process of the host. The default is two minutes.
 	Timeout time.Duration
 }
@@ -104,7 +100,6 @@ func (s Session) prepare(t testing.TB) Session {
 		s.Home = NewHome(t)
 	}
 	s.Dir, s.Home = realPath(t, s.Dir), realPath(t, s.Home)
-	s.Settle = cmp.Or(s.Settle, 1500*time.Millisecond)
 	s.Timeout = cmp.Or(s.Timeout, 2*time.Minute)
 	return s
 }

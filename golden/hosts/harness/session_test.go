@@ -69,11 +69,11 @@ func TestKinds(t *testing.T) {
 			session := Session{
 				Host:            host,
 				Prompts:         []string{"go"},
-				Replies:         []Reply{host.Subagent("help"), host.Shell("sleep 2"), host.Shell("true").WithTokens(300_000)},
+				Replies:         []Reply{host.Subagent("help"), host.AwaitSubagent(), host.Shell("true").WithTokens(300_000)},
 				SubagentReplies: []Reply{Text("helped")},
 			}
 			if host == Copilot { // It compacts in the background.
-				session.Replies = append(session.Replies, host.Shell("sleep 1"))
+				session.Replies = append(session.Replies, host.AwaitCompaction())
 			}
 			if compact := host.adapter().compactPrompt; compact != "" {
 				session.Prompts = []string{"go", compact, "again"}
@@ -147,7 +147,7 @@ func TestTimeoutEndsHost(t *testing.T) {
 	server := StartModel(t, Session{
 		Host: CodexDirect, Timeout: time.Second,
 		Prompts: []string{"go"},
-		Model:   func(Request) Reply { return CodexDirect.Shell("sleep 1") },
+		Model:   func(Request) Reply { return CodexDirect.Shell("true") },
 	})
 	if err := CodexDirect.adapter().converse(server); err == nil || !strings.Contains(err.Error(), "killed") {
 		t.Errorf("got %v", err)
@@ -176,8 +176,9 @@ func TestACommandIsTypedAgainWhileCodexIsBusy(t *testing.T) {
 	starting := filepath.Join(t.TempDir(), "starting")
 	server := fmt.Sprintf(`mcp_servers.slow={command="sh",args=["-c",%s,%s],startup_timeout_sec=120}`,
 		encode(`touch "$0"; while [ -e "$0" ]; do sleep 0.1; done`), encode(starting))
-	script := []Reply{Codex.Shell("sleep 3"), Text("all finished")}
-	term := StartTerminal(t, Session{Host: Codex, Trusted: true, Args: []string{"--no-daemon", "-c", server}, Replies: script})
+	dir := t.TempDir()
+	script := []Reply{Codex.Shell("until [ -e refused ]; do sleep 0.1; done"), Text("all finished")}
+	term := StartTerminal(t, Session{Host: Codex, Dir: dir, Trusted: true, Args: []string{"--no-daemon", "-c", server}, Replies: script})
 	term.WaitUntil("the server to start", func() bool {
 		_, err := os.Stat(starting)
 		return err == nil
@@ -191,8 +192,14 @@ func TestACommandIsTypedAgainWhileCodexIsBusy(t *testing.T) {
 	if term.refusals() == 0 {
 		t.Errorf("the command was never refused:\n%s", term.Screen())
 	}
-	term.WaitFor("sleep 3")
-	term.Command("/clear", term.Lacks("sleep 3"))
+	term.WaitFor("-e refused")
+	earlier := term.refusals()
+	term.Command("/clear", func() bool {
+		if term.refusals() > earlier {
+			write(t, dir, map[string]string{"refused": ""})
+		}
+		return term.Lacks("-e refused")()
+	})
 	requests := term.Log().Main()
 	if len(requests) != 2 || strings.Count(requests[0].Text(), "the objective") != 1 {
 		t.Errorf("requests: %s", term.Log())

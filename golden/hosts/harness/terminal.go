@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -25,7 +26,25 @@ type interactiveMode struct {
 	ready string
 	// busy is what the host prints each time that it refuses a command for now, if it ever does.
 	busy string
+	// inTurn reports whether a turn has yet to end. A host needs it only for [Terminal.WaitForTurnEnd].
+	inTurn func(*Terminal) bool
 }
+
+func showing(text string) func(*Terminal) bool {
+	return func(term *Terminal) bool { return term.Shows(text)() }
+}
+
+// The hosts tell a person's keys from stray ones by the time that has passed, and show nothing when it has. Each of
+// these counts from when the screen shows the text, so a slow machine needs no more.
+const (
+	// pasteGap is the pause without which an Enter is taken for part of a paste.
+	pasteGap = 300 * time.Millisecond
+	// dialogGuard is how long a new dialog of Claude Code ignores keys.
+	dialogGuard = 600 * time.Millisecond
+)
+
+// retryInterval is between two tries of what a host refuses or ignores for now.
+const retryInterval = 500 * time.Millisecond
 
 // StartTerminal opens the session's host until the test ends. The test does the
 // typing, so the session has no Prompts. A Trusted session is ready for
@@ -105,7 +124,7 @@ func (term *Terminal) Submit(prompt string) {
 }
 
 // Command submits a slash command and waits until done says that it has taken effect.
-// While the host refuses it as busy, it is typed again each second.
+// While the host refuses it as busy, it is typed again.
 func (term *Terminal) Command(command string, done func() bool) {
 	term.server.t.Helper()
 	refused := term.refusals()
@@ -114,11 +133,45 @@ func (term *Terminal) Command(command string, done func() bool) {
 		if now := term.refusals(); now > refused {
 			refused = now
 			term.Send("C-u") // A command with arguments stays in the input line.
-			time.Sleep(time.Second)
+			time.Sleep(retryInterval)
 			term.enter(command)
 		}
 		return done()
 	})
+}
+
+// Ask submits a prompt, and waits until the model has been sent it.
+func (term *Terminal) Ask(prompt string) {
+	term.server.t.Helper()
+	before := len(term.Log().Main())
+	term.Submit(prompt)
+	pressed := time.Now()
+	term.WaitUntil("a request", func() bool {
+		sent := len(term.Log().Main()) > before
+		if !sent && time.Since(pressed) > retryInterval { // OpenCode 2 ignores Enter while it loads a folder.
+			term.Send("Enter")
+			pressed = time.Now()
+		}
+		return sent
+	})
+}
+
+// Choose waits for a dialog that has the text, and picks the option that is so many below the first.
+func (term *Terminal) Choose(dialog string, down int) {
+	term.server.t.Helper()
+	term.WaitFor(dialog)
+	time.Sleep(dialogGuard)
+	for i := range down {
+		term.Send("Down")
+		term.WaitFor(fmt.Sprintf("❯ %d.", i+2))
+	}
+	term.Send("Enter")
+}
+
+// WaitForTurnEnd waits for the end of a turn that has begun. Its reply shows before that.
+func (term *Terminal) WaitForTurnEnd() {
+	term.server.t.Helper()
+	term.WaitUntil("the turn to end", func() bool { return !term.mode.inTurn(term) })
 }
 
 func (term *Terminal) refusals() int {
@@ -132,9 +185,8 @@ func (term *Terminal) enter(prompt string) {
 	term.server.t.Helper()
 	before := term.Screen()
 	term.tmux("send-keys", "-l", "--", prompt)
-	// An Enter that arrives with the text is taken for part of a paste.
 	term.WaitUntil("the prompt to show", func() bool { return term.Screen() != before })
-	time.Sleep(300 * time.Millisecond)
+	time.Sleep(pasteGap)
 	term.Send("Enter")
 }
 
@@ -164,10 +216,8 @@ func (term *Terminal) WaitFor(text string) {
 // fails the test with what was awaited and the screen.
 func (term *Terminal) WaitUntil(what string, done func() bool) {
 	term.server.t.Helper()
-	for deadline := time.Now().Add(term.server.session.Timeout / 2); !done(); time.Sleep(100 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			term.server.t.Fatalf("gave up waiting for %s\nrequests: %s\nscreen:\n%s", what, term.Log(), term.Screen())
-		}
+	if !term.server.poll(done) {
+		term.server.t.Fatalf("gave up waiting for %s\nrequests: %s\nscreen:\n%s", what, term.Log(), term.Screen())
 	}
 }
 

@@ -1,0 +1,85 @@
+package harness
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Hang is a shell command that runs until it is interrupted.
+const Hang = "tail -f /dev/null"
+
+const pollInterval = 100 * time.Millisecond
+
+// A condition is what a reply waits for.
+type condition struct {
+	what  string
+	holds func(*Server) bool
+}
+
+// AwaitSubagent is a step that does nothing, and comes once the sub-agent has ended.
+func (h Host) AwaitSubagent() Reply {
+	return h.idleStep(condition{"the sub-agent to end", (*Server).subagentEnded})
+}
+
+// AwaitCompaction is a step that does nothing, and comes once a compaction in the background, if the host has those, has its summary.
+func (h Host) AwaitCompaction() Reply {
+	return h.idleStep(condition{"a compaction", func(s *Server) bool {
+		return !h.adapter().compactsInBackground || s.hasEnded(KindCompaction)
+	}})
+}
+
+func (h Host) idleStep(awaited condition) Reply {
+	reply := h.Shell("true")
+	reply.awaited = &awaited
+	return reply
+}
+
+// OnceOffered puts off a call until [Request.Tools] has its tool. The model takes steps that do nothing meanwhile.
+func (r Reply) OnceOffered() Reply {
+	r.needsOffer = true
+	return r
+}
+
+// isDue reports whether the reply may answer the request.
+func (r Reply) isDue(request Request) bool {
+	return !r.needsOffer || slices.Contains(request.Tools(), r.calls[0].tool)
+}
+
+func (s *Server) subagentEnded() bool {
+	isWorking := s.session.Host.adapter().worksInBackground
+	return s.hasEnded(KindSubagent) && (isWorking == nil || !isWorking(s))
+}
+
+// hasEnded reports whether the latest request of a kind has had an answer without calls.
+func (s *Server) hasEnded(kind Kind) bool {
+	sent := s.Log().Of(kind)
+	return len(sent) > 0 && sent[len(sent)-1].endsTurn
+}
+
+// patience is how long any one thing is waited for.
+func (s *Server) patience() time.Duration { return s.session.Timeout / 2 }
+
+// poll reports whether done came to hold in time.
+func (s *Server) poll(done func() bool) bool {
+	for deadline := time.Now().Add(s.patience()); !done(); time.Sleep(pollInterval) {
+		if time.Now().After(deadline) || s.t.Context().Err() != nil {
+			return false
+		}
+	}
+	return true
+}
+
+// recorded counts the parts in the host's own files that match a pattern.
+func recorded(pattern string, parts ...string) (count int) {
+	files, _ := filepath.Glob(pattern)
+	for _, file := range files {
+		text, _ := os.ReadFile(file)
+		for _, part := range parts {
+			count += strings.Count(string(text), part)
+		}
+	}
+	return count
+}
