@@ -90,6 +90,9 @@ func RenderPack(pack Pack) ([]Artifact, error) {
 	if err != nil {
 		return nil, err
 	}
+	if slices.ContainsFunc(pack.Skills, func(skill *specs.Spec) bool { return skill.Tools == "all" }) {
+		spec.Tools = "all" // The skills share one server.
+	}
 	d, err := pack.newData(spec, "", nil)
 	if err != nil {
 		return nil, err

@@ -47,7 +47,7 @@ type Spec struct {
 	ExperimentalCuts bool `json:"experimentalCuts,omitempty"`
 	// Exclusive refuses a patch that would replace what another open session wrote.
 	Exclusive bool `json:"exclusive,omitempty"`
-	// Tools is "short" to show only the write and read tools, in a host that cannot defer the others.
+	// Tools is "all" to show the model every tool. Otherwise it is shown one that writes and one that reads.
 	Tools string `json:"tools,omitempty"`
 	// Scripts is "shared" for stubs that load one runtime. Otherwise each script is self-contained.
 	Scripts string `json:"scripts,omitempty"`

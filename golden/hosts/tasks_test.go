@@ -237,7 +237,7 @@ func TestTheTaskCommandListsAndBinds(t *testing.T) {
 
 func TestAClaudeSubagentWritesAndFinishesOnlyItsOwnState(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, "--host", "claude")
+	p := boundedProject(t, claude, allTools)
 	// Claude Code runs the sub-agent in the background.
 	session := p.terminal(claude, []string{"go"}, setGoal(claude, migration), claude.Subagent("look around"), claude.AwaitSubagent())
 	session.SubagentReplies = []harness.Reply{
@@ -281,7 +281,7 @@ func TestClaudesPluginServerAndHooksWriteOneState(t *testing.T) {
 	const all = `["server","plugin","hook"]`
 	t.Run("in a worktree", func(t *testing.T) {
 		t.Parallel()
-		p := boundedProject(t, claude, `,"bounded":true`)
+		p := boundedProject(t, claude, `,"bounded":true`+allTools)
 		p.commit()
 		session := p.terminal(claude, []string{"go"}, script...)
 		session.Args = append(session.Args, "--worktree", "w1")
@@ -291,7 +291,7 @@ func TestClaudesPluginServerAndHooksWriteOneState(t *testing.T) {
 	})
 	t.Run("with SKILLSTATE_AGENT_ID", func(t *testing.T) {
 		t.Parallel()
-		p := boundedProject(t, claude, `,"bounded":true`)
+		p := boundedProject(t, claude, `,"bounded":true`+allTools)
 		session := p.terminal(claude, []string{"go"}, script...)
 		session.Env = []string{"SKILLSTATE_AGENT_ID=worker"}
 		harness.Run(t, session)

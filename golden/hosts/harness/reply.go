@@ -10,6 +10,8 @@ type Reply struct {
 	// awaited holds the reply back, if it is set.
 	awaited    *condition
 	needsOffer bool
+	// later makes the reply, if it is set.
+	later func() Reply
 }
 
 type call struct {
@@ -39,6 +41,9 @@ func Call(tool string, input any) Reply {
 	encode(input) // so that a bad input panics in the test, not in the server
 	return Reply{calls: []call{{tool, input}}}
 }
+
+// Later is a reply that is made when it is asked for, off the test's goroutine.
+func Later(reply func() Reply) Reply { return Reply{later: reply} }
 
 // Together merges replies into one, whose calls are parallel.
 func Together(replies ...Reply) Reply {

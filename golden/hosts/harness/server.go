@@ -147,6 +147,9 @@ func (s *Server) reply(request Request, blocks []string) (Reply, Usage) {
 	if !scripted {
 		reply = s.unscripted(request)
 	}
+	if reply.later != nil {
+		reply = reply.later()
+	}
 	request.replyBytes, request.Usage = reply.size(), usageOf(request, reply)
 	if s.session.NoCache {
 		request.Usage = Usage{Requests: 1, Input: request.Usage.Context(), Output: request.Usage.Output}

@@ -37,7 +37,7 @@ func (h Host) idleStep(awaited condition) Reply {
 	return reply
 }
 
-// OnceOffered puts off a call until [Request.Tools] has its tool. The model takes steps that do nothing meanwhile.
+// OnceOffered puts off a call until a request offers its tool, if only as a deferred one. The model takes steps that do nothing meanwhile.
 func (r Reply) OnceOffered() Reply {
 	r.needsOffer = true
 	return r
@@ -45,7 +45,8 @@ func (r Reply) OnceOffered() Reply {
 
 // isDue reports whether the reply may answer the request.
 func (r Reply) isDue(request Request) bool {
-	return !r.needsOffer || slices.Contains(request.Tools(), r.calls[0].tool)
+	// Claude Code names each deferred tool on a line of its own.
+	return !r.needsOffer || slices.Contains(slices.Concat(request.Tools(), strings.Split(request.Text(), "\n")), r.calls[0].tool)
 }
 
 func (s *Server) subagentEnded() bool {

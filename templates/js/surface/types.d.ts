@@ -7,8 +7,8 @@ interface Script {
 /** The adapter of a host that runs the MCP server. */
 interface Host extends ProjectSearch {
   tools: ToolNames;
-  /** It can hide single tools until the model asks for them. */
-  defersTools?: boolean;
+  /** It keeps a server's first list of tools for as long as it runs. */
+  ignoresNewTools?: boolean;
   /** It shows the model further tools once any server lists a resource. */
   resourcesAddTools?: boolean;
   /** One of its processes starts our server anew for each session. */

@@ -3,7 +3,7 @@ import { cleanName } from "../lib/files.js";
 import { equal, isObject, own, pathText, unmatched } from "../lib/json.js";
 import { firstFew, shorten } from "../lib/text.js";
 import { briefChanges, changesOf, newFaults, reasonsText, refuse } from "../state/judge.js";
-import { currentState, openStore, readState } from "../state/read.js";
+import { currentState, hasStateFile, openStore, readMeta, readState } from "../state/read.js";
 import { revisionsSince } from "../state/revisions.js";
 import { unstorable } from "../state/storable.js";
 import { commit, updateMeta, withStore } from "../state/write.js";
@@ -14,6 +14,13 @@ export const agentIds = (task) =>
   namesIn(task, `${task.prefix}agents/`)
     .filter((id) => id === cleanName(id) && lstat(pathIn(task, `${task.prefix}agents/${id}`))?.isDirectory())
     .sort();
+
+/** @param {Task} task */
+export const unmergedAgentIds = (task) =>
+  agentIds(task).filter((id) => {
+    const store = openStore(task, id);
+    return hasStateFile(store) && readMeta(store).status !== "merged";
+  });
 
 /**
  * @param {Task} task

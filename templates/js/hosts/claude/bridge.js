@@ -202,10 +202,11 @@ export function serveBridge(built) {
 function statusOf({ task, store, session }) {
   // Only a command hook can learn which task a fork is on.
   if (readBinding(task, session).fork) return { bounded: false };
-  if (!isBounded(task, session)) return { bounded: false, waiting: isWaiting(task) };
+  const showsAllTools = task.ownSpec.tools === "all";
+  if (!isBounded(task, session)) return { bounded: false, waiting: isWaiting(task), showsAllTools };
   const bounding = readBounding(task, session);
   const line = `${task.prefix ? task.name : task.spec.name}: revision ${Math.max(0, lastRevision(store))}, cuts ${bounding.cuts}`;
   // With these the plugin can tell by itself that nothing is due, until one of the files changes.
   const watched = [store.file, pathIn(task, switchFile(task)), pathIn(task, bindingFile(session))];
-  return { bounded: true, line: printable(line), spec: task.spec, bounding, watched };
+  return { bounded: true, line: printable(line), spec: task.spec, bounding, watched, showsAllTools };
 }

@@ -8,6 +8,7 @@ export const CODEX = {
   specFolders: [".agents/skills", ".claude/skills"],
   meter: CODEX_METER,
   tools: { write: "state_patch", read: "state_get", passesGates: (tool) => tool.startsWith("mcp__skillstate") },
+  ignoresNewTools: true,
   serverPerSession: true,
   contextCap: 10_000,
   contextSize: (text) => Buffer.byteLength(text),

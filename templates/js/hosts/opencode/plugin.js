@@ -95,6 +95,15 @@ function removeStamps(messages) {
 }
 
 /**
+ * OpenCode 1 leaves out the tools that the user's message turns off.
+ * @type {(core: ReturnType<typeof createCore>, session: string, messages: JsonObject[]) => Promise<void>}
+ */
+async function hideMergeInVersion1(core, session, messages) {
+  if (!(await core.unneeded(session))?.merge) return;
+  for (const { info } of messages) if (info.role === "user") info.tools = { ...info.tools, [MERGE_TOOL.name]: false };
+}
+
+/**
  * @param {Built} built
  * @param {JsonObject} host
  * @returns {Record<string, JsonObject | ((input: JsonObject, output: JsonObject) => Promise<void>)>}
@@ -144,6 +153,7 @@ function hooksForVersion1(built, { client, directory }) {
       if (session === undefined && messages?.length > 0)
         console.error("skillstate: the messages have a shape that this plugin does not know");
       if (session) removeStamps(messages);
+      if (session) await hideMergeInVersion1(core, session, messages);
       // This hook also runs for a compaction, with nothing to mark it.
       if (session) await core[compacting.delete(session) ? "summaryRequest" : "request"](session, DIALECT_1, messages);
     },

@@ -14,6 +14,18 @@ export const rpcError = (code, message) => Object.assign(new Error(message), { r
 /** @type {(id: unknown, code: number, message: string) => JsonObject} */
 const failure = (id, code, message) => ({ jsonrpc: "2.0", id, error: { code, message: shorten(message) } });
 
+/** @param {unknown} message */
+function send(message) {
+  try {
+    if (message) writeStdout(`${JSON.stringify(message)}\n`);
+  } catch {
+    process.exit(0); // The host has stopped listening.
+  }
+}
+
+/** @param {string} method */
+export const notify = (method) => send({ jsonrpc: "2.0", method });
+
 /**
  * Serves JSON-RPC on stdio, one message a line. Whatever comes in, it goes on.
  * @param {Methods} methods
@@ -21,14 +33,6 @@ const failure = (id, code, message) => ({ jsonrpc: "2.0", id, error: { code, mes
 export function serveRpc(methods) {
   let line = "";
   let overlong = false;
-  /** @param {unknown} answer */
-  const send = (answer) => {
-    try {
-      if (answer) writeStdout(`${JSON.stringify(answer)}\n`);
-    } catch {
-      process.exit(0); // The host has stopped listening.
-    }
-  };
   const endLine = () => {
     if (!overlong && line.trim()) send(answerLine(methods, line));
     line = "";

@@ -11,9 +11,12 @@ import { projectOf } from "../../state/project.js";
 import { hasState } from "../../state/read.js";
 import { givenArguments, objectsAsText } from "../../task/arguments.js";
 import { recordTranscripts } from "../../usage/transcripts.js";
+import { createMergeOffer } from "./merge-offer.js";
 import { RESOURCES } from "./resources.js";
 import { rpcError, serveRpc } from "./rpc.js";
 import { toolsOf } from "./tools.js";
+
+/** @typedef {ReturnType<typeof createMergeOffer>} MergeOffer */
 
 const PROTOCOLS = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 
@@ -30,6 +33,8 @@ export function serveMcp(script) {
   const server = { protocolVersion: PROTOCOLS[0], writes: 0 };
   let host = script.adapter;
   let needsText = false;
+  /** @type {MergeOffer | undefined} there is none unless a list has left tools out */
+  let offer;
   serveRpc({
     initialize({ protocolVersion, clientInfo }) {
       host = host.guests?.find(({ client }) => client === clientInfo?.name)?.adapter ?? host;
@@ -37,7 +42,7 @@ export function serveMcp(script) {
       if (PROTOCOLS.includes(protocolVersion)) server.protocolVersion = protocolVersion;
       return {
         protocolVersion: server.protocolVersion,
-        capabilities: { tools: {}, resources: {} },
+        capabilities: { tools: { listChanged: true }, resources: {} },
         serverInfo: { name: "skillstate", version: "1.0.0" },
         instructions: !host.adaptTools && (script.spec || projectOf(script)) ? instructionsFor(host.tools) : undefined,
       };
@@ -52,17 +57,19 @@ export function serveMcp(script) {
         if (hasState(project)) announceServer(project, host);
         spec = resolveStore(project, {}).task.spec;
       } catch {} // The first call reports what is wrong with the state folder.
-      const short = project.ownSpec.tools === "short" && !host.defersTools;
+      offer = project.ownSpec.tools === "all" ? undefined : (offer ?? createMergeOffer());
+      const mayMerge = offer?.isDue(project, host);
+      const shown = toolsOf(spec, host).filter((tool) => !offer || tool.eager || (tool.merges && mayMerge));
       return {
-        tools: offeredTools(spec, host)
-          .filter((tool) => tool.eager || !short)
-          .map((tool) => listing(needsText ? { ...tool, properties: objectsAsText(tool.properties ?? {}) } : tool)),
+        tools: offeredTools(shown, host).map((tool) =>
+          listing(needsText ? { ...tool, properties: objectsAsText(tool.properties ?? {}) } : tool),
+        ),
       };
     },
-    "tools/call": (params) => callTool(host, requireProject(script), server, params),
+    "tools/call": (params) => callTool(host, requireProject(script), server, params, offer),
     "resources/list"() {
       const project = projectOf(script);
-      const listed = project && !(host.resourcesAddTools && project.ownSpec.tools === "short") ? RESOURCES : [];
+      const listed = project && !(host.resourcesAddTools && project.ownSpec.tools !== "all") ? RESOURCES : [];
       return { resources: listed.map(({ uri, name }) => ({ uri, name, mimeType: "application/json" })) };
     },
     "resources/templates/list": () => ({ resourceTemplates: [] }),
@@ -82,8 +89,8 @@ function requireProject(script) {
   return project;
 }
 
-/** @type {typeof toolsOf} */
-const offeredTools = (spec, host) => host.adaptTools?.(toolsOf(spec, host)) ?? toolsOf(spec, host);
+/** @type {(tools: Tool[], host: Host) => Tool[]} */
+const offeredTools = (tools, host) => host.adaptTools?.(tools) ?? tools;
 
 /** @param {Tool} tool */
 const listing = ({ name, description, properties = {}, required, annotations, eager }) => ({
@@ -100,9 +107,10 @@ const listing = ({ name, description, properties = {}, required, annotations, ea
  * @param {Project} own
  * @param {ToolCall["server"]} server
  * @param {JsonObject} params
+ * @param {MergeOffer} [offer]
  */
-function callTool(host, own, server, params) {
-  const tool = offeredTools(own.ownSpec, host).find((candidate) => candidate.name === params.name);
+function callTool(host, own, server, params, offer) {
+  const tool = offeredTools(toolsOf(own.ownSpec, host), host).find((candidate) => candidate.name === params.name);
   if (!tool) throw rpcError(-32602, `unknown tool ${params.name}`);
   const sent = isObject(params.arguments) ? params.arguments : {};
   const { session, agent } = host.callerOf?.(params._meta ?? {}, sent) ?? {};
@@ -129,7 +137,8 @@ function callTool(host, own, server, params) {
     if (tool.name === "state.patch") setImmediate(() => recordTranscripts(project, caller.session, host.meter));
     const pending = !args.task && caller.session && pendingSkill(project, readSession(store, caller.session));
     const note = pending ? [`This answer is about task "${store.task.name}". ${pendingText(pending)}`] : [];
-    return { content: [...textsOf(result, loss), ...note].map((text) => ({ type: "text", text })) };
+    const texts = [...textsOf(result, loss), ...note, ...(offer?.afterCall(store, host) ?? [])];
+    return { content: texts.map((text) => ({ type: "text", text })) };
   } catch (error) {
     return { content: [{ type: "text", text: reasonOf(error) }], isError: true };
   }

@@ -197,6 +197,7 @@ const AGENT_TOOLS = [
     name: "agent.list",
     description: "List the sub-agents' states.",
     annotations: READS,
+    merges: true,
     call({ store: { task } }) {
       const all = agentIds(task).map((id) => openStore(task, id));
       const times = new Map(all.map((store) => [store, fileIn(task, stateName(store))?.mtimeMs ?? 0]));
@@ -223,6 +224,7 @@ const AGENT_TOOLS = [
     properties: { agent: TEXT_ARGUMENT, keep: { type: "string", enum: ["main", "sub"] } },
     required: ["agent"],
     annotations: WRITES,
+    merges: true,
     call: ({ args, store, origin }) => ({
       agent: store.agent,
       keep: args.keep ?? "main",

@@ -15,5 +15,7 @@ interface Tool {
   unlisted?: string[];
   annotations?: JsonObject;
   eager?: boolean;
+  /** It is shown once there is a sub-state to merge. */
+  merges?: boolean;
   call(call: ToolCall): unknown;
 }

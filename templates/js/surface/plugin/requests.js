@@ -25,7 +25,8 @@ export const requestHandlers = ({ host, liveSession, tell, guarded }, cwd) => ({
       const record = readSession(store, main.session);
       const bounded = () => isBounded(main.task, session) || isWaiting(main.task);
       const skill = !agent && (record.hidesSkill ?? (hasAnyState && bounded()));
-      const merge = Boolean(agent) || (!record.showsMerge && agentIds(main.task).length === 0);
+      const mayMerge = !agent && (record.showsMerge || agentIds(main.task).length > 0);
+      const merge = !mayMerge && main.task.ownSpec.tools !== "all";
       if (hasAnyState && !agent) noteSession(store, session, { hidesSkill: skill, showsMerge: !merge }, record);
       return { merge, skill };
     }),

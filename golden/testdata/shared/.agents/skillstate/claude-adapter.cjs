@@ -99,7 +99,6 @@ const CLAUDE = {
   specFolders: [".agents/skills", ".claude/skills"],
   tools: CLAUDE_TOOLS,
   meter: CLAUDE_METER,
-  defersTools: true,
   pluginWrites: true,
   // The server's environment has no sub-agent, and a stale session after a clear.
   ownArguments: STAMP_ARGUMENTS,

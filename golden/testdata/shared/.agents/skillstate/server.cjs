@@ -6,10 +6,10 @@
 const {
   HOW_TO_PATCH, MAIN, changeProcess, changesOf, cleanName, currentState, equal, fieldNames, fieldsOf, fileIn, firstFew,
   hasDir, hasState, hasStateFile, isAlive, isObject, isTaskName, labelOf, lookAtState, lstat, metaName, namesIn,
-  openStore, openTasks, own, parseExact, pathIn, pathText, pendingSkill, pendingText, projectFor, projectOf, readMeta,
-  readProcess, readRecord, readRevision, readSession, readSome, readState, readStateBytes, reasonOf, resolveStore,
-  revisionNumbers, revisionsSince, shorten, stateName, thisProcess, typeOf, withProcedure, writeRecord, writeStdout,
-  writeText,
+  openStore, openTask, openTasks, own, parseExact, pathIn, pathText, pendingSkill, pendingText, projectFor, projectOf,
+  readMeta, readProcess, readRecord, readRevision, readSession, readSome, readState, readStateBytes, reasonOf,
+  resolveStore, revisionNumbers, revisionsSince, shorten, stateName, thisProcess, typeOf, withProcedure, writeRecord,
+  writeStdout, writeText,
 } = require("./hooks.cjs");
 const {
   addCheckpoint, adviceOf, begunBySubagent, checkpointPath, checkpointsOf, commit, finishState, givenArguments,
@@ -100,6 +100,195 @@ const acceptanceOf = ({ revision, changes, warnings, notes = [] }) => ({
 const updateMeta = (store, members) =>
   withStore(store, (lock) => writeRecord(store.task, metaName(store), { ...readMeta(store), ...members }, lock));
 
+// ---- task/agents.js ----
+
+const agentIds = (task) =>
+  namesIn(task, `${task.prefix}agents/`)
+    .filter((id) => id === cleanName(id) && lstat(pathIn(task, `${task.prefix}agents/${id}`))?.isDirectory())
+    .sort();
+
+const unmergedAgentIds = (task) =>
+  agentIds(task).filter((id) => {
+    const store = openStore(task, id);
+    return hasStateFile(store) && readMeta(store).status !== "merged";
+  });
+
+function readAgent(task, agent) {
+  const store = openStore(task, agent);
+  const state = store.agent && readState(store);
+  if (state) return { store, state };
+  const known = firstFew(agentIds(task)).join(", ") || "none";
+  throw new Error(`no sub-state ${shorten(JSON.stringify(agent))}; there are: ${known}`);
+}
+
+/** Folds a sub-state into the main one. Lists are united; where two values cannot both stay, both are reported. */
+function mergeAgent(task, agent, preferSub, origin) {
+  const sub = readAgent(task, agent);
+  const main = openStore(task);
+  const patches = [...revisionsSince(sub.store, -1)].map((revision) => revision.patch);
+  const result = withStore(main, (lock) => {
+    const before = currentState(main);
+    const conflicts = [];
+    const state = uniteValues(before, sub.state, task.spec.initialState, [], {
+      isCounter: (path) =>
+        patches.some((patch) => [...path, "$increment"].reduce((value, key) => own(value, String(key)), patch)),
+      settle(path, ours, theirs) {
+        conflicts.push({ path: pathText(path), main: ours, sub: theirs, kept: preferSub ? "sub" : "main" });
+        return preferSub ? theirs : ours;
+      },
+    });
+    const faults = [...unstorable(sub.state), ...newFaults(task.spec, before, state)];
+    if (faults.length > 0)
+      throw new Error(`The merge was refused, and nothing changed:\n${reasonsText(refuse(faults))}`);
+    if (!equal(before, state))
+      commit(main, before, { ...origin, note: `merged ${sub.store.agent}`, state }, lock, { reopen: reopenTask });
+    return { state, changes: briefChanges(changesOf(before, state)), ...briefConflicts(conflicts) };
+  });
+  updateMeta(sub.store, { status: "merged", mergedAt: new Date().toISOString() });
+  return result;
+}
+
+/** Both values of every conflict stay on disk, in the two states and their revisions. */
+const briefConflicts = (all) => ({
+  conflicts: all.slice(0, 20),
+  omitted: all.length > 20 ? all.length - 20 : undefined,
+});
+
+function uniteValues(ours, theirs, initial, path, rules) {
+  if (equal(theirs, initial)) return ours;
+  // Two counts that happen to be equal are not one count.
+  if (equal(theirs, ours) && !isObject(ours)) return rules.isCounter(path) ? rules.settle(path, ours, theirs) : ours;
+  if (ours === undefined) return theirs;
+  if (Array.isArray(ours) && Array.isArray(theirs)) return [...ours, ...unmatched(theirs, ours)];
+  if (!isObject(ours) || !isObject(theirs)) return equal(ours, initial) ? theirs : rules.settle(path, ours, theirs);
+  const united = Object.keys(theirs).map((key) => [
+    key,
+    uniteValues(own(ours, key), theirs[key], own(initial, key), [...path, key], rules),
+  ]);
+  return { ...ours, ...Object.fromEntries(united.filter(([, value]) => value !== undefined)) };
+}
+
+// ---- surface/mcp/rpc.js ----
+
+const MAX_MESSAGE_CHARS = 16 * 1024 * 1024;
+const rpcError = (code, message) => Object.assign(new Error(message), { rpcCode: code });
+const failure = (id, code, message) => ({ jsonrpc: "2.0", id, error: { code, message: shorten(message) } });
+
+function send(message) {
+  try {
+    if (message) writeStdout(`${JSON.stringify(message)}\n`);
+  } catch {
+    process.exit(0); // The host has stopped listening.
+  }
+}
+
+const notify = (method) => send({ jsonrpc: "2.0", method });
+
+/** Serves JSON-RPC on stdio, one message a line. Whatever comes in, it goes on. */
+function serveRpc(methods) {
+  let line = "";
+  let overlong = false;
+  const endLine = () => {
+    if (!overlong && line.trim()) send(answerLine(methods, line));
+    line = "";
+    overlong = false;
+  };
+  const decoder = new StringDecoder();
+  const take = (chunk) => {
+    for (const [i, piece] of decoder.write(chunk).split("\n").entries()) {
+      if (i > 0) endLine();
+      if (overlong) continue;
+      line += piece;
+      overlong = line.length > MAX_MESSAGE_CHARS;
+      if (overlong) send(failure(null, -32600, `the message is over the limit of ${MAX_MESSAGE_CHARS} characters`));
+    }
+  };
+  // Node's streams take long to load, and the host is waiting for the first answer.
+  const first = Buffer.allocUnsafeSlow(65_536);
+  take(first.subarray(0, readSome(first)));
+  process.stdin.on("data", take).on("end", endLine);
+}
+
+function answerLine(methods, line) {
+  let message;
+  try {
+    message = parseExact(line.trim());
+  } catch (error) {
+    return failure(null, -32700, `not JSON: ${reasonOf(error)}`);
+  }
+  if (!Array.isArray(message) || message.length === 0) return answerMessage(methods, message);
+  const answers = message.map((part) => answerMessage(methods, part)).filter(Boolean);
+  return answers.length > 0 && answers;
+}
+
+function answerMessage(methods, message) {
+  if (!isObject(message)) return failure(null, -32600, "a request is a JSON object");
+  const { method, params } = message;
+  const id = typeof message.id === "string" || typeof message.id === "number" ? message.id : null;
+  if (typeof method !== "string")
+    return "result" in message || "error" in message ? undefined : failure(id, -32600, "a request needs a method");
+  if (message.id === undefined) return undefined;
+  // Several hosts open with server/discover, and go on to initialize only after this error.
+  if (!Object.hasOwn(methods, method)) return failure(id, -32601, `unknown method ${method}`);
+  try {
+    return { jsonrpc: "2.0", id, result: methods[method](isObject(params) ? params : {}) };
+  } catch (error) {
+    return failure(id, Object(error).rpcCode ?? -32000, reasonOf(error));
+  }
+}
+
+// ---- surface/mcp/merge-offer.js ----
+
+/** Hooks and plugins write sub-states too, of which no call tells the server. */
+const SUB_STATE_POLL_MS = 1000;
+
+/**
+ * A host refuses a tool that it has not listed, so those that merge are listed once a sub-agent has a state. They then
+ * stay, since each change to the list costs the session its cache.
+ */
+function createMergeOffer() {
+  let isListed = false;
+  let timer;
+  /** The sub-states that the model has been told of. */
+  const told = new Set();
+
+  function startListing() {
+    clearInterval(timer);
+    if (!isListed && timer) notify("notifications/tools/list_changed");
+    isListed = true;
+  }
+
+  return {
+    /** whether a list that is made now has those tools */
+    isDue(project, host) {
+      isListed ||= hasUnmerged(project);
+      if (!isListed && !host.ignoresNewTools)
+        timer ??= setInterval(() => hasUnmerged(project) && startListing(), SUB_STATE_POLL_MS).unref();
+      return isListed;
+    },
+
+    /** notes for a call's answer, where the list cannot change */
+    afterCall({ task, agent }, host) {
+      const ids = isListed ? [] : unmergedAgentIds(task).filter((id) => !told.has(id));
+      if (ids.length > 0 && !host.ignoresNewTools) startListing();
+      if (ids.length === 0 || isListed || agent) return [];
+      for (const id of ids) told.add(id);
+      return [
+        `These sub-agents have saved states of their own: ${firstFew(ids).join(", ")}. ${host.tools.read} with ${JSON.stringify({ agent: ids[0] })} reads one. Patch what you need of it into yours.`,
+      ];
+    },
+  };
+}
+
+function hasUnmerged(project) {
+  try {
+    const names = [MAIN, ...openTasks(project).map(({ name }) => name)];
+    return names.some((name) => unmergedAgentIds(openTask(project, name)).length > 0);
+  } catch {
+    return false; // The next call reports what is wrong with the state folder.
+  }
+}
+
 // ---- surface/mcp/summary.js ----
 
 const STALE_SESSION_MS = 5 * 60_000;
@@ -170,72 +359,6 @@ const RESOURCES = [
   { uri: "skillstate://summary", name: "summary", read: (store) => summarize(currentState(store)) },
 ];
 
-// ---- surface/mcp/rpc.js ----
-
-const MAX_MESSAGE_CHARS = 16 * 1024 * 1024;
-const rpcError = (code, message) => Object.assign(new Error(message), { rpcCode: code });
-const failure = (id, code, message) => ({ jsonrpc: "2.0", id, error: { code, message: shorten(message) } });
-
-/** Serves JSON-RPC on stdio, one message a line. Whatever comes in, it goes on. */
-function serveRpc(methods) {
-  let line = "";
-  let overlong = false;
-  const send = (answer) => {
-    try {
-      if (answer) writeStdout(`${JSON.stringify(answer)}\n`);
-    } catch {
-      process.exit(0); // The host has stopped listening.
-    }
-  };
-  const endLine = () => {
-    if (!overlong && line.trim()) send(answerLine(methods, line));
-    line = "";
-    overlong = false;
-  };
-  const decoder = new StringDecoder();
-  const take = (chunk) => {
-    for (const [i, piece] of decoder.write(chunk).split("\n").entries()) {
-      if (i > 0) endLine();
-      if (overlong) continue;
-      line += piece;
-      overlong = line.length > MAX_MESSAGE_CHARS;
-      if (overlong) send(failure(null, -32600, `the message is over the limit of ${MAX_MESSAGE_CHARS} characters`));
-    }
-  };
-  // Node's streams take long to load, and the host is waiting for the first answer.
-  const first = Buffer.allocUnsafeSlow(65_536);
-  take(first.subarray(0, readSome(first)));
-  process.stdin.on("data", take).on("end", endLine);
-}
-
-function answerLine(methods, line) {
-  let message;
-  try {
-    message = parseExact(line.trim());
-  } catch (error) {
-    return failure(null, -32700, `not JSON: ${reasonOf(error)}`);
-  }
-  if (!Array.isArray(message) || message.length === 0) return answerMessage(methods, message);
-  const answers = message.map((part) => answerMessage(methods, part)).filter(Boolean);
-  return answers.length > 0 && answers;
-}
-
-function answerMessage(methods, message) {
-  if (!isObject(message)) return failure(null, -32600, "a request is a JSON object");
-  const { method, params } = message;
-  const id = typeof message.id === "string" || typeof message.id === "number" ? message.id : null;
-  if (typeof method !== "string")
-    return "result" in message || "error" in message ? undefined : failure(id, -32600, "a request needs a method");
-  if (message.id === undefined) return undefined;
-  // Several hosts open with server/discover, and go on to initialize only after this error.
-  if (!Object.hasOwn(methods, method)) return failure(id, -32601, `unknown method ${method}`);
-  try {
-    return { jsonrpc: "2.0", id, result: methods[method](isObject(params) ? params : {}) };
-  } catch (error) {
-    return failure(id, Object(error).rpcCode ?? -32000, reasonOf(error));
-  }
-}
-
 // ---- task/checkpoints.js ----
 
 const CHECKPOINTS_LISTED = 20;
@@ -283,68 +406,6 @@ function findSaved(store, target) {
   const state = readCheckpoint(store, found.checkpointId)?.state;
   if (!isObject(state)) throw new Error(`checkpoint ${found.checkpointId} cannot be read; choose another`);
   return { id: found.checkpointId, state };
-}
-
-// ---- task/agents.js ----
-
-const agentIds = (task) =>
-  namesIn(task, `${task.prefix}agents/`)
-    .filter((id) => id === cleanName(id) && lstat(pathIn(task, `${task.prefix}agents/${id}`))?.isDirectory())
-    .sort();
-
-function readAgent(task, agent) {
-  const store = openStore(task, agent);
-  const state = store.agent && readState(store);
-  if (state) return { store, state };
-  const known = firstFew(agentIds(task)).join(", ") || "none";
-  throw new Error(`no sub-state ${shorten(JSON.stringify(agent))}; there are: ${known}`);
-}
-
-/** Folds a sub-state into the main one. Lists are united; where two values cannot both stay, both are reported. */
-function mergeAgent(task, agent, preferSub, origin) {
-  const sub = readAgent(task, agent);
-  const main = openStore(task);
-  const patches = [...revisionsSince(sub.store, -1)].map((revision) => revision.patch);
-  const result = withStore(main, (lock) => {
-    const before = currentState(main);
-    const conflicts = [];
-    const state = uniteValues(before, sub.state, task.spec.initialState, [], {
-      isCounter: (path) =>
-        patches.some((patch) => [...path, "$increment"].reduce((value, key) => own(value, String(key)), patch)),
-      settle(path, ours, theirs) {
-        conflicts.push({ path: pathText(path), main: ours, sub: theirs, kept: preferSub ? "sub" : "main" });
-        return preferSub ? theirs : ours;
-      },
-    });
-    const faults = [...unstorable(sub.state), ...newFaults(task.spec, before, state)];
-    if (faults.length > 0)
-      throw new Error(`The merge was refused, and nothing changed:\n${reasonsText(refuse(faults))}`);
-    if (!equal(before, state))
-      commit(main, before, { ...origin, note: `merged ${sub.store.agent}`, state }, lock, { reopen: reopenTask });
-    return { state, changes: briefChanges(changesOf(before, state)), ...briefConflicts(conflicts) };
-  });
-  updateMeta(sub.store, { status: "merged", mergedAt: new Date().toISOString() });
-  return result;
-}
-
-/** Both values of every conflict stay on disk, in the two states and their revisions. */
-const briefConflicts = (all) => ({
-  conflicts: all.slice(0, 20),
-  omitted: all.length > 20 ? all.length - 20 : undefined,
-});
-
-function uniteValues(ours, theirs, initial, path, rules) {
-  if (equal(theirs, initial)) return ours;
-  // Two counts that happen to be equal are not one count.
-  if (equal(theirs, ours) && !isObject(ours)) return rules.isCounter(path) ? rules.settle(path, ours, theirs) : ours;
-  if (ours === undefined) return theirs;
-  if (Array.isArray(ours) && Array.isArray(theirs)) return [...ours, ...unmatched(theirs, ours)];
-  if (!isObject(ours) || !isObject(theirs)) return equal(ours, initial) ? theirs : rules.settle(path, ours, theirs);
-  const united = Object.keys(theirs).map((key) => [
-    key,
-    uniteValues(own(ours, key), theirs[key], own(initial, key), [...path, key], rules),
-  ]);
-  return { ...ours, ...Object.fromEntries(united.filter(([, value]) => value !== undefined)) };
 }
 
 // ---- task/state-at.js ----
@@ -525,6 +586,7 @@ const AGENT_TOOLS = [
     name: "agent.list",
     description: "List the sub-agents' states.",
     annotations: READS,
+    merges: true,
     call({ store: { task } }) {
       const all = agentIds(task).map((id) => openStore(task, id));
       const times = new Map(all.map((store) => [store, fileIn(task, stateName(store))?.mtimeMs ?? 0]));
@@ -551,6 +613,7 @@ const AGENT_TOOLS = [
     properties: { agent: TEXT_ARGUMENT, keep: { type: "string", enum: ["main", "sub"] } },
     required: ["agent"],
     annotations: WRITES,
+    merges: true,
     call: ({ args, store, origin }) => ({
       agent: store.agent,
       keep: args.keep ?? "main",
@@ -591,6 +654,8 @@ function serveMcp(script) {
   const server = { protocolVersion: PROTOCOLS[0], writes: 0 };
   let host = script.adapter;
   let needsText = false;
+  /** there is none unless a list has left tools out */
+  let offer;
   serveRpc({
     initialize({ protocolVersion, clientInfo }) {
       host = host.guests?.find(({ client }) => client === clientInfo?.name)?.adapter ?? host;
@@ -598,7 +663,7 @@ function serveMcp(script) {
       if (PROTOCOLS.includes(protocolVersion)) server.protocolVersion = protocolVersion;
       return {
         protocolVersion: server.protocolVersion,
-        capabilities: { tools: {}, resources: {} },
+        capabilities: { tools: { listChanged: true }, resources: {} },
         serverInfo: { name: "skillstate", version: "1.0.0" },
         instructions: !host.adaptTools && (script.spec || projectOf(script)) ? instructionsFor(host.tools) : undefined,
       };
@@ -613,17 +678,19 @@ function serveMcp(script) {
         if (hasState(project)) announceServer(project, host);
         spec = resolveStore(project, {}).task.spec;
       } catch {} // The first call reports what is wrong with the state folder.
-      const short = project.ownSpec.tools === "short" && !host.defersTools;
+      offer = project.ownSpec.tools === "all" ? undefined : (offer ?? createMergeOffer());
+      const mayMerge = offer?.isDue(project, host);
+      const shown = toolsOf(spec, host).filter((tool) => !offer || tool.eager || (tool.merges && mayMerge));
       return {
-        tools: offeredTools(spec, host)
-          .filter((tool) => tool.eager || !short)
-          .map((tool) => listing(needsText ? { ...tool, properties: objectsAsText(tool.properties ?? {}) } : tool)),
+        tools: offeredTools(shown, host).map((tool) =>
+          listing(needsText ? { ...tool, properties: objectsAsText(tool.properties ?? {}) } : tool),
+        ),
       };
     },
-    "tools/call": (params) => callTool(host, requireProject(script), server, params),
+    "tools/call": (params) => callTool(host, requireProject(script), server, params, offer),
     "resources/list"() {
       const project = projectOf(script);
-      const listed = project && !(host.resourcesAddTools && project.ownSpec.tools === "short") ? RESOURCES : [];
+      const listed = project && !(host.resourcesAddTools && project.ownSpec.tools !== "all") ? RESOURCES : [];
       return { resources: listed.map(({ uri, name }) => ({ uri, name, mimeType: "application/json" })) };
     },
     "resources/templates/list": () => ({ resourceTemplates: [] }),
@@ -642,7 +709,7 @@ function requireProject(script) {
   return project;
 }
 
-const offeredTools = (spec, host) => host.adaptTools?.(toolsOf(spec, host)) ?? toolsOf(spec, host);
+const offeredTools = (tools, host) => host.adaptTools?.(tools) ?? tools;
 
 const listing = ({ name, description, properties = {}, required, annotations, eager }) => ({
   name,
@@ -653,8 +720,8 @@ const listing = ({ name, description, properties = {}, required, annotations, ea
 });
 
 /** Answers in text alone: given structuredContent, the hosts hide the text from the model. */
-function callTool(host, own, server, params) {
-  const tool = offeredTools(own.ownSpec, host).find((candidate) => candidate.name === params.name);
+function callTool(host, own, server, params, offer) {
+  const tool = offeredTools(toolsOf(own.ownSpec, host), host).find((candidate) => candidate.name === params.name);
   if (!tool) throw rpcError(-32602, `unknown tool ${params.name}`);
   const sent = isObject(params.arguments) ? params.arguments : {};
   const { session, agent } = host.callerOf?.(params._meta ?? {}, sent) ?? {};
@@ -681,7 +748,8 @@ function callTool(host, own, server, params) {
     if (tool.name === "state.patch") setImmediate(() => recordTranscripts(project, caller.session, host.meter));
     const pending = !args.task && caller.session && pendingSkill(project, readSession(store, caller.session));
     const note = pending ? [`This answer is about task "${store.task.name}". ${pendingText(pending)}`] : [];
-    return { content: [...textsOf(result, loss), ...note].map((text) => ({ type: "text", text })) };
+    const texts = [...textsOf(result, loss), ...note, ...(offer?.afterCall(store, host) ?? [])];
+    return { content: texts.map((text) => ({ type: "text", text })) };
   } catch (error) {
     return { content: [{ type: "text", text: reasonOf(error) }], isError: true };
   }

@@ -84,14 +84,14 @@ async function projectRoot($) {
 }
 
 /**
- * A bounded session must be able to write. The plugin's own tool stays callable, and a tool.describe hook defers it
- * where the server's is there.
+ * A bounded session must be able to write. The plugin has a tool of its own for where the server's is missing. Beside
+ * that one, as under "tools": "all" or if the server connects late, a tool.describe hook defers it.
  */
 async function offerTool($) {
   const served = (await $.tool.list()).some((tool) => isServedWrite(tool.name));
-  const isRegistered = memory.writeTool !== undefined;
   memory.writeTool = served ? CLAUDE_TOOLS.write : ownTool();
-  if (isRegistered) return;
+  if (memory.isRegistered || (served && !memory.status.showsAllTools)) return;
+  memory.isRegistered = true;
   await $.tool.register({
     name: "skill_state_update",
     description: `Save progress in the task state, which takes the place of history when that is cut. ${HOW_TO_PATCH} action, {tool, input}, announces your next call where that is required.`,
