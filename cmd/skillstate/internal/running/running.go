@@ -159,9 +159,10 @@ func (s *run) hideFiles() {
 
 // noteFailure puts what stopped the loop, if anything, into the report and the outcome.
 func (s *run) noteFailure(err error) {
-	if s.Stop == loop.Interrupted {
+	switch s.Stop {
+	case loop.Interrupted:
 		err = errors.New("interrupted")
-	} else if s.Stop == loop.Invalidated {
+	case loop.Invalidated:
 		err = s.Refusal
 	}
 	if err == nil {
