@@ -6,7 +6,7 @@ import { CLAUDE_TOOLS } from "./adapter.js";
 /**
  * The session's status as the bridge last gave it. A reload or --continue loses these,
  * and nothing that the bridge cannot read from disk again.
- * @type {{status: JsonObject, writeTool?: string, isRegistered?: boolean, session?: string, fork?: {transcript: string, prompt?: string}, interactive: boolean, fault?: string}}
+ * @type {{status: JsonObject, writeTool?: string, session?: string, fork?: {transcript: string, prompt?: string}, interactive: boolean, fault?: string}}
  */
 export const memory = { status: {}, interactive: false };
 
@@ -37,15 +37,15 @@ export async function projectRoot($) {
 }
 
 /**
- * A bounded session must be able to write. The plugin has a tool of its own for where the server's is missing. Beside
- * that one, as under "tools": "all" or if the server connects late, a tool.describe hook defers it.
+ * A bounded session must be able to write. The server may yet connect, so the plugin always registers a tool of its own.
+ * Where the server's is there, hooks hide it, or defer it if the spec shows all tools.
  * @param {Engine} $
  */
 async function offerTool($) {
   const served = (await $.tool.list()).some((/** @type {JsonObject} */ tool) => isServedWrite(tool.name));
+  const isRegistered = memory.writeTool !== undefined;
   memory.writeTool = served ? CLAUDE_TOOLS.write : ownTool();
-  if (memory.isRegistered || (served && !memory.status.showsAllTools)) return;
-  memory.isRegistered = true;
+  if (isRegistered) return;
   await $.tool.register({
     name: "skill_state_update",
     description: `Save progress in the task state, which takes the place of history when that is cut. ${HOW_TO_PATCH} action, {tool, input}, announces your next call where that is required.`,

@@ -63,9 +63,14 @@ export function registerHooks(on, always) {
     return next(briefing ? { ...e, context: [...(e.context ?? []), briefing] } : e);
   });
 
+  on("tool.offer", { tool: ownTool() }, async (_, e, next) =>
+    memory.writeTool === ownTool() || memory.status.showsAllTools ? next(e) : { isOffered: false },
+  );
+
+  // A deferred tool is named to the model even if it is not offered (2.1.358).
   on("tool.describe", { tool: ownTool() }, async (_, e, next) => ({
     ...(await next(e)),
-    isDeferred: memory.writeTool !== ownTool(),
+    isDeferred: memory.writeTool !== ownTool() && Boolean(memory.status.showsAllTools),
   }));
 
   on("tool.call", async ($, e, next) => {

@@ -84,14 +84,14 @@ async function projectRoot($) {
 }
 
 /**
- * A bounded session must be able to write. The plugin has a tool of its own for where the server's is missing. Beside
- * that one, as under "tools": "all" or if the server connects late, a tool.describe hook defers it.
+ * A bounded session must be able to write. The server may yet connect, so the plugin always registers a tool of its own.
+ * Where the server's is there, hooks hide it, or defer it if the spec shows all tools.
  */
 async function offerTool($) {
   const served = (await $.tool.list()).some((tool) => isServedWrite(tool.name));
+  const isRegistered = memory.writeTool !== undefined;
   memory.writeTool = served ? CLAUDE_TOOLS.write : ownTool();
-  if (memory.isRegistered || (served && !memory.status.showsAllTools)) return;
-  memory.isRegistered = true;
+  if (isRegistered) return;
   await $.tool.register({
     name: "skill_state_update",
     description: `Save progress in the task state, which takes the place of history when that is cut. ${HOW_TO_PATCH} action, {tool, input}, announces your next call where that is required.`,
@@ -915,9 +915,14 @@ function registerHooks(on, always) {
     return next(briefing ? { ...e, context: [...(e.context ?? []), briefing] } : e);
   });
 
+  on("tool.offer", { tool: ownTool() }, async (_, e, next) =>
+    memory.writeTool === ownTool() || memory.status.showsAllTools ? next(e) : { isOffered: false },
+  );
+
+  // A deferred tool is named to the model even if it is not offered (2.1.358).
   on("tool.describe", { tool: ownTool() }, async (_, e, next) => ({
     ...(await next(e)),
-    isDeferred: memory.writeTool !== ownTool(),
+    isDeferred: memory.writeTool !== ownTool() && Boolean(memory.status.showsAllTools),
   }));
 
   on("tool.call", async ($, e, next) => {
