@@ -12,7 +12,7 @@ import (
 
 func TestTheOfficialClientUsesEveryToolAndResource(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, builtin("generic-procedure"))
+	p := newProject(t, strings.Replace(builtin("generic-procedure"), "{", `{"tools":"all",`, 1))
 	c := p.connect()
 	called := map[string]bool{}
 	for _, step := range [][3]string{
