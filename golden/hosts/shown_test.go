@@ -159,3 +159,16 @@ func TestAPackShowsTheToolsThatItsSkillsAskFor(t *testing.T) {
 		})
 	}
 }
+
+func TestClaudesPluginHidesItsToolFromALateServer(t *testing.T) {
+	t.Parallel()
+	p := boundedProject(t, claude, `,"bounded":true`)
+	// The plugin has registered its tool by the time that this server starts. The host shows that to no other process.
+	p.write(".mcp.json", `{"mcpServers":{"skillstate":{"command":"sh","args":["-c","sleep 1; exec node .claude/hooks/skillstate/mcp-server.cjs"]}}}`)
+	for _, request := range harness.Run(t, p.terminal(claude, []string{"go"}, save(claude, "one"))).Main() {
+		if slices.Contains(request.Tools(), writeToolName(claude)) {
+			namesTools(t, request, "state_get", "state_patch")
+		}
+	}
+	contains(t, p.state(), `["one"]`)
+}

@@ -43,9 +43,11 @@ export async function projectRoot($) {
  */
 async function offerTool($) {
   const served = (await $.tool.list()).some((/** @type {JsonObject} */ tool) => isServedWrite(tool.name));
-  const isRegistered = memory.writeTool !== undefined;
+  const earlier = memory.writeTool;
   memory.writeTool = served ? CLAUDE_TOOLS.write : ownTool();
-  if (isRegistered) return;
+  // The host keeps the hook's answer from when the tool was registered.
+  if (earlier && earlier !== memory.writeTool) $.ui.invalidate("tool.offer");
+  if (earlier) return;
   await $.tool.register({
     name: "skill_state_update",
     description: `Save progress in the task state, which takes the place of history when that is cut. ${HOW_TO_PATCH} action, {tool, input}, announces your next call where that is required.`,
