@@ -5,7 +5,7 @@ import { readBinding } from "./resolve.js";
 
 /**
  * A session that was bound in the main checkout keeps that one's state folder when it moves to a git worktree.
- * cmd/skillstate/worktree.go has the same rule.
+ * cmd/skillstate/internal/caller has the same rule.
  * @param {Project} project
  * @param {string | undefined} session
  * @param {(main: Project) => string | undefined} [earlier] gives the session that a new one continues

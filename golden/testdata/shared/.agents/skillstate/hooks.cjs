@@ -920,7 +920,7 @@ function resolveStore(project, caller, args = {}) {
 
 /**
  * A session that was bound in the main checkout keeps that one's state folder when it moves to a git worktree.
- * cmd/skillstate/worktree.go has the same rule.
+ * cmd/skillstate/internal/caller has the same rule.
  */
 function projectFor(project, session, earlier) {
   const link = `${project.root}/.git`;
