@@ -2,8 +2,9 @@ package link
 
 import (
 	"bytes"
-	"regexp"
+	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -116,7 +117,7 @@ func afterType(line string, depth int) (string, int) {
 	return "", depth
 }
 
-var typeTag = regexp.MustCompile(`^@(?:param|returns?|type(?:def)?|callback|template|prop(?:erty)?|satisfies|import|this|extends|implements|overload|yields)\b`)
+var typeTags = strings.Fields("@param @returns @return @type @typedef @callback @template @property @prop @satisfies @import @this @extends @implements @overload @yields")
 
 // findTypeTag takes a tag in the middle of a line for one only if a type follows it.
 func findTypeTag(line string) (int, string) {
@@ -124,8 +125,8 @@ func findTypeTag(line string) (int, string) {
 		if line[at] != '@' {
 			continue
 		}
-		tag := typeTag.FindString(line[at:])
-		if tag != "" && (strings.TrimSpace(line[:at]) == "" || line[at-1] == ' ' && strings.HasPrefix(line[at+len(tag):], " {")) {
+		tag := line[at : len(line)-len(strings.TrimLeftFunc(line[at+1:], unicode.IsLetter))]
+		if slices.Contains(typeTags, tag) && (strings.TrimSpace(line[:at]) == "" || line[at-1] == ' ' && strings.HasPrefix(line[at+len(tag):], " {")) {
 			return at, tag
 		}
 	}

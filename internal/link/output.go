@@ -20,18 +20,17 @@ func (s *script) code(links string) string {
 	}
 	out.WriteString(links)
 	s.writeNodeImports(&out)
+	pieces := []string{strings.TrimSuffix(out.String(), "\n")}
 	var previous *declaration
 	for _, d := range s.declarations {
 		if previous == nil || previous.part != d.part {
-			out.WriteString("\n// ---- " + strings.TrimPrefix(d.file, "js/") + " ----\n\n")
+			pieces = append(pieces, "", "// ---- "+strings.TrimPrefix(d.file, "js/")+" ----", "")
 		} else if strings.Contains(previous.text, "\n") || strings.Contains(d.text, "\n") {
-			out.WriteByte('\n')
+			pieces = append(pieces, "")
 		}
-		out.WriteString(d.text)
-		out.WriteByte('\n')
-		previous = d
+		pieces, previous = append(pieces, d.text), d
 	}
-	return strings.TrimSpace(out.String())
+	return strings.TrimSpace(strings.Join(pieces, "\n"))
 }
 
 func (s *script) writeNodeImports(out *strings.Builder) {

@@ -127,7 +127,7 @@ func readPart(file, source string) (*part, error) {
 }
 
 // add takes a statement with the comments above it, and returns those above the next.
-func (p *part) add(s *statement, above string) (next string, err error) {
+func (p *part) add(s *statement, above string) (string, error) {
 	nodes := slices.DeleteFunc(s.tree.List, func(node js.IStmt) bool {
 		switch node.(type) {
 		case *js.EmptyStmt, *js.Comment, *js.DirectivePrologueStmt:
@@ -140,7 +140,7 @@ func (p *part) add(s *statement, above string) (next string, err error) {
 	} else if s.refusal != "" {
 		return "", s.errorf("%s", s.refusal)
 	}
-	_, next = s.code(false)
+	code, after, next := s.split()
 	if len(nodes) == 0 {
 		return next, nil
 	}
@@ -156,22 +156,22 @@ func (p *part) add(s *statement, above string) (next string, err error) {
 	case *js.ImportStmt:
 		return next, p.addImport(node, s.place)
 	case *js.VarDecl, *js.FuncDecl, *js.ClassDecl:
-		return next, p.addDeclaration(s, node, above, isExported)
+		code, isFirst := strings.CutPrefix(code, "export ")
+		if isExported != isFirst || s.text[0] < 'a' {
+			return "", s.errorf("this declaration cannot be linked as it is laid out; begin it in the first column of its own line")
+		}
+		variables, isVariable := node.(*js.VarDecl)
+		if isVariable {
+			code = strings.TrimSuffix(code, ";") + ";"
+		}
+		d := &declaration{text: strings.TrimSpace(above + code + after), isMutable: isVariable && variables.TokenType != js.ConstToken}
+		return next, p.addDeclaration(d, s, isExported)
 	}
 	return "", s.errorf("a top-level statement cannot be linked; move it into a function that the script calls")
 }
 
-func (p *part) addDeclaration(s *statement, node js.INode, above string, isExported bool) error {
-	variables, isVariable := node.(*js.VarDecl)
-	code, _ := s.code(isVariable)
-	code, isFirst := strings.CutPrefix(code, "export ")
-	if isExported != isFirst || strings.TrimLeft(s.text, "\n")[0] < 'a' {
-		return s.errorf("this declaration cannot be linked as it is laid out; begin it in the first column of its own line")
-	}
-	d := &declaration{
-		place: s.place, part: p, text: strings.TrimSpace(above + code),
-		isMutable: isVariable && variables.TokenType != js.ConstToken, runsOnLoad: s.runsOnLoad, usesImportMeta: s.usesImportMeta,
-	}
+func (p *part) addDeclaration(d *declaration, s *statement, isExported bool) error {
+	d.place, d.part, d.runsOnLoad, d.usesImportMeta = s.place, p, s.runsOnLoad, s.usesImportMeta
 	for _, free := range s.tree.Undeclared {
 		if free.Uses > 0 {
 			d.uses = append(d.uses, string(free.Name()))

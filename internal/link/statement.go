@@ -2,7 +2,6 @@ package link
 
 import (
 	"errors"
-	"regexp"
 	"strings"
 
 	"github.com/tdewolff/parse/v2"
@@ -34,14 +33,12 @@ type features struct {
 	functionDepth int
 }
 
-var mayBeginStatement = regexp.MustCompile(`^[A-Za-z_$]`)
-
 // readStatements cuts a file before each line that begins with a word. Where a piece does
 // not parse, that line was inside something, such as a template, and the piece goes on.
 func readStatements(file, source string) (all []*statement, err error) {
 	start, end, at, lines := 0, 0, place{file, 1}, 0
 	for line := range strings.Lines(source) {
-		if end, lines = end+len(line), lines+1; end < len(source) && !mayBeginStatement.MatchString(source[end:end+1]) {
+		if end, lines = end+len(line), lines+1; end < len(source) && !js.IsIdentifierStart([]byte(source[end:end+1])) {
 			continue
 		}
 		s := &statement{place: at, text: source[start:end], input: parse.NewInputString(source[start:end])}
@@ -108,9 +105,9 @@ func (f *features) Exit(node js.INode) {
 	}
 }
 
-// code is the statement without its type annotations, and with the comments on its last line. next
-// is the comments that end its text with no blank line between, which are about the following statement.
-func (s *statement) code(needsSemicolon bool) (code, next string) {
+// split gives the statement without its type annotations, and the comments on its last line. next is the
+// comments that end its text with no blank line between, which are about the following statement.
+func (s *statement) split() (code, after, next string) {
 	lineEnd, nextStart := s.codeEnd, len(s.text)
 	for _, c := range s.comments {
 		if s.codeEnd > 0 && c.start >= lineEnd && !strings.Contains(s.text[lineEnd:c.start], "\n") {
@@ -120,11 +117,7 @@ func (s *statement) code(needsSemicolon bool) (code, next string) {
 	for i := len(s.comments) - 1; i >= 0 && s.comments[i].start >= lineEnd && strings.Count(s.text[s.comments[i].end:nextStart], "\n") < 2; i-- {
 		nextStart = s.comments[i].start
 	}
-	code = s.withoutTypes(0, s.codeEnd)
-	if needsSemicolon && !strings.HasSuffix(code, ";") {
-		code += ";"
-	}
-	return code + s.withoutTypes(s.codeEnd, lineEnd), s.withoutTypes(nextStart, len(s.text))
+	return s.withoutTypes(0, s.codeEnd), s.withoutTypes(s.codeEnd, lineEnd), s.withoutTypes(nextStart, len(s.text))
 }
 
 func (s *statement) withoutTypes(start, end int) string {
