@@ -23,6 +23,9 @@ func (b *builder) render(source fs.FS) ([]Artifact, error) {
 		if err == nil {
 			b.artifacts[i].Content, err = execute(t, a, b.inputs[i])
 		}
+		if err == nil && b.options.Templates != nil {
+			err = checkOverridden(b.artifacts[i])
+		}
 		if err != nil {
 			return nil, err
 		}

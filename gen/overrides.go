@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skillstate/skillstate/internal/link"
 	"github.com/skillstate/skillstate/templates"
 )
 
@@ -31,7 +32,8 @@ func checkOverrides(own fs.FS) error {
 	var texts strings.Builder
 	err := fs.WalkDir(own, ".", func(name string, _ fs.DirEntry, err error) error {
 		isTemplate := path.Ext(name) == ".tmpl" || slices.Contains(known, name+".tmpl")
-		isPart := path.Ext(name) == ".js" && strings.HasPrefix(name, "js/")
+		_, notMisplaced := fs.Stat(templates.FS(), "js/"+name)
+		isPart := strings.HasSuffix(name, "js") && path.Ext(name) != "" && (strings.HasPrefix(name, "js/") || notMisplaced == nil)
 		if err != nil || strings.HasPrefix(path.Base(name), ".") || (!isTemplate && !isPart) {
 			return err
 		} else if isTemplate && !slices.Contains(known, name) {
@@ -44,11 +46,26 @@ func checkOverrides(own fs.FS) error {
 		return err
 	})
 	for _, name := range ownParts {
-		if named := regexp.MustCompile(`["/]` + regexp.QuoteMeta(path.Base(name)) + `["':]`); err == nil && !named.MatchString(texts.String()) {
-			return fmt.Errorf("%s:1: this overrides no part, and none of your files uses it; eject the part under its present name, or delete it", name)
+		// An import that lacks ".js" counts, since the linker has the better advice for it.
+		stem := regexp.QuoteMeta(strings.TrimSuffix(path.Base(name), ".js"))
+		if named := regexp.MustCompile(`["/]` + stem + `\.js["':]|\./` + stem + `["']`); err == nil && !named.MatchString(texts.String()) {
+			return fmt.Errorf("%s:1: this overrides no part, and none of your files uses it; import it, delete it, or find the part with `skillstate gen --eject js`", name)
 		}
 	}
 	return err
+}
+
+// checkOverridden refuses what the standard templates never give: a script that does not parse, or a switch that is each person's to set.
+func checkOverridden(a Artifact) error {
+	if extension := path.Ext(a.Path); extension == ".js" || extension == ".cjs" {
+		if err := link.Check(a.Content); err != nil {
+			return fmt.Errorf("%s:1: with your overrides, %s would not load: %w; correct that in the template or a part", a.Template, a.Path, err)
+		}
+	}
+	if a.Switch != "" && regexp.MustCompile(`(?m)^\s*"?`+a.Switch+`"?\s*=`).Match(a.Content) {
+		return fmt.Errorf("%s:1: this sets %s, which each person must set for themselves; delete that line", a.Template, a.Switch)
+	}
+	return nil
 }
 
 // withHeader puts back the header that an overriding template left out. It is how

@@ -85,7 +85,13 @@ func eject(name string) error {
 	}
 	text, err := fs.ReadFile(templates.FS(), name)
 	if err != nil {
-		return usagef("unknown template %q; name an artifact, a part under js/, or one of %s", name, strings.Join(templateNames(), ", "))
+		known := templateNames()
+		if strings.HasPrefix(name, "js") {
+			known, _ = fs.Glob(templates.FS(), "js/*/*.js")
+			deeper, _ := fs.Glob(templates.FS(), "js/*/*/*.js")
+			known = append(known, deeper...)
+		}
+		return usagef("unknown template %q; name an artifact, a part under js/, or one of %s", name, strings.Join(known, ", "))
 	}
 	fmt.Fprintf(stderr, "To override it, save this as %s in your templates folder.\n", name)
 	return printExact(text)

@@ -19,6 +19,8 @@ func TestRefusals(t *testing.T) {
 		{"const x = 1 const y = 2", "unexpected const"},
 		{"import fs from 'fs';", "neither a part"},
 		{"const _ = main();", "nothing uses"},
+		{"const _ = (main.x = 1);", "nothing uses"},
+		{"const _ = new Map();", "nothing uses"},
 		{"import './b.js';", "side effects"},
 		{"import x from 'left-pad';", "neither a part"},
 		{"import x from './b.js';", "another name"},

@@ -88,7 +88,7 @@ func (l *Linker) load(file string) (*part, error) {
 func (l *Linker) bindImport(p *part, i partImport) error {
 	other, err := l.load(i.from)
 	if unread, ok := errors.AsType[*fs.PathError](err); ok {
-		return i.errorf("cannot read %s (%v); add it, or correct the path, which ends in .js", i.from, unread.Err)
+		return i.errorf("cannot read %s (%v); correct the path, which ends in .js, or if the parts have moved, eject this one again", i.from, unread.Err)
 	} else if err != nil {
 		return err
 	}
@@ -136,7 +136,7 @@ func (p *part) add(s *statement, above string) (string, error) {
 		return false
 	})
 	if len(nodes) > 1 {
-		return "", s.errorf("a second top-level statement follows this one; begin each declaration in the first column of its own line")
+		return "", s.errorf("a second top-level statement follows this one; begin each declaration in the first column of its own line, with no comment before it")
 	} else if s.refusal != "" {
 		return "", s.errorf("%s", s.refusal)
 	}

@@ -2,6 +2,7 @@ package link
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/tdewolff/parse/v2"
@@ -26,7 +27,7 @@ type span struct{ start, end int }
 type features struct {
 	// regExps has the first byte of each regular expression, which a lexer alone cannot tell from a division.
 	regExps map[*byte]bool
-	// runsOnLoad is true if it calls something outside any function.
+	// runsOnLoad is true if it calls, constructs or assigns outside any function.
 	runsOnLoad, usesImportMeta bool
 	// refusal says why no script can hold it.
 	refusal       string
@@ -54,6 +55,15 @@ func readStatements(file, source string) (all []*statement, err error) {
 	return all, err
 }
 
+// Check parses a whole script, in which a template's own names meet those of the parts.
+func Check(script []byte) error {
+	_, err := js.Parse(parse.NewInputString(string(script)), js.Options{})
+	if syntax, ok := errors.AsType[*parse.Error](err); ok {
+		return fmt.Errorf("%s, at its line %d", syntax.Message, syntax.Line)
+	}
+	return err
+}
+
 func (s *statement) inspect() {
 	s.regExps = map[*byte]bool{}
 	js.Walk(&s.features, s.tree)
@@ -79,6 +89,12 @@ func (f *features) Enter(node js.INode) js.IVisitor {
 	switch node := node.(type) {
 	case *js.FuncDecl, *js.ArrowFunc, *js.MethodDecl:
 		f.functionDepth++
+	case *js.ClassElementName: // Walk does not enter these.
+		js.Walk(f, node.Computed)
+	case *js.NewExpr:
+		f.runsOnLoad = f.runsOnLoad || f.functionDepth == 0
+	case *js.BinaryExpr:
+		f.runsOnLoad = f.runsOnLoad || (f.functionDepth == 0 && node.Op == js.EqToken)
 	case *js.ImportMetaExpr:
 		f.usesImportMeta = true
 	case *js.LiteralExpr:
