@@ -17,10 +17,12 @@ import (
 )
 
 func admitter(spec *specs.Spec) func(patch string) bool {
-	compiled := jsonschema.MustCompileString("reply.json", must(loop.ReplySchema(spec)))
+	// encoding/json would read every half of a surrogate pair as the same character.
+	apart := strings.NewReplacer(`\ud83d`, `\ue000`, `\ud83e`, `\ue001`).Replace
+	compiled := jsonschema.MustCompileString("reply.json", apart(must(loop.ReplySchema(spec))))
 	return func(patch string) bool {
 		var reply any
-		check(json.Unmarshal([]byte(`{"state_patch":`+patch+`,"action":"a"}`), &reply))
+		check(json.Unmarshal([]byte(`{"state_patch":`+apart(patch)+`,"action":"a"}`), &reply))
 		return compiled.Validate(reply) == nil
 	}
 }
