@@ -32,13 +32,12 @@ func checkOverrides(own fs.FS) error {
 	var texts strings.Builder
 	err := fs.WalkDir(own, ".", func(name string, _ fs.DirEntry, err error) error {
 		isTemplate := path.Ext(name) == ".tmpl" || slices.Contains(known, name+".tmpl")
-		_, notMisplaced := fs.Stat(templates.FS(), "js/"+name)
-		isPart := strings.HasSuffix(name, "js") && path.Ext(name) != "" && (strings.HasPrefix(name, "js/") || notMisplaced == nil)
+		isPart := strings.HasSuffix(name, "js") && path.Ext(name) != "" && (strings.HasPrefix(name, "js/") || isStandard("js/"+name))
 		if err != nil || strings.HasPrefix(path.Base(name), ".") || (!isTemplate && !isPart) {
 			return err
 		} else if isTemplate && !slices.Contains(known, name) {
 			return fmt.Errorf("%s overrides no template; the names are %s", name, strings.Join(known, ", "))
-		} else if _, err := fs.Stat(templates.FS(), name); err != nil {
+		} else if !isStandard(name) {
 			ownParts = append(ownParts, name)
 		}
 		text, err := fs.ReadFile(own, name)
@@ -53,6 +52,11 @@ func checkOverrides(own fs.FS) error {
 		}
 	}
 	return err
+}
+
+func isStandard(name string) bool {
+	_, err := fs.Stat(templates.FS(), name)
+	return err == nil
 }
 
 // checkOverridden refuses what the standard templates never give: a script that does not parse, or a switch that is each person's to set.

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/caller"
+	"github.com/skillstate/skillstate/internal/disk"
 	"github.com/skillstate/skillstate/internal/secret"
 
 	"github.com/spf13/cobra"
@@ -63,4 +65,6 @@ func requireProject() (state.Project, error) {
 	return caller.Project(project), nil
 }
 
-func findSecrets() *secret.Finder { return secret.New(findProject().Root, ".") }
+func findSecrets() *secret.Finder {
+	return secret.New(slices.Compact([]string{findProject().Root, disk.RealPath(".")})...)
+}

@@ -10,14 +10,13 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/skillstate/skillstate/runtime/state"
-
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/usage"
 	"github.com/skillstate/skillstate/internal/disk"
 	"github.com/skillstate/skillstate/internal/plain"
 	"github.com/skillstate/skillstate/internal/taskdir"
 	"github.com/skillstate/skillstate/runtime/loop"
 	"github.com/skillstate/skillstate/runtime/report"
+	"github.com/skillstate/skillstate/runtime/state"
 	"github.com/skillstate/skillstate/runtime/task"
 	"github.com/skillstate/skillstate/specs"
 )
@@ -155,7 +154,7 @@ func (s *run) beginDryRun() error {
 		return err
 	}
 	var spec *specs.Spec
-	if s.TaskName == "" || t.Check() != nil {
+	if s.TaskName == "" || !taskdir.In(project.Dir, t.Name()).Exists() {
 		spec, err = task.SpecOf(project, s.Skill)
 	} else if err = s.checkSkill(t); err == nil {
 		spec, err = s.specWithCurrentState(t)
