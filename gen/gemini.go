@@ -28,7 +28,7 @@ func geminiBindings() []binding {
 		return binding{hook{Name: event, Handler: handler}, event, matcher}
 	}
 	return []binding{
-		on("SessionStart", "clear", "surface/hook/forced-reset.js:boundAfterClear"),
+		on("SessionStart", "clear", "hosts/gemini/events.js:afterClear"),
 		on("BeforeAgent", "", "hosts/gemini/events.js:beforeAgent"),
 		on("BeforeModel", "", "hosts/gemini/events.js:beforeModel"),
 		on("BeforeTool", "", "hosts/gemini/events.js:beforeTool"),

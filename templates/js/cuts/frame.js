@@ -44,10 +44,8 @@ export function ordersAfter(earlier = [], dropped) {
  * @param {string} text
  */
 export function rememberPrompt(bounding, text) {
-  if (!bounding.objective) {
-    bounding.objective = text;
-    return;
-  }
+  bounding.objective ||= text;
+  if (text === bounding.objective && bounding.later.length === 0) return;
   bounding.later = [...bounding.later.filter((earlier) => earlier !== text), text];
   const excess = () => bounding.later.join("").length - LATER_CHARS;
   // A pasted log gives way before a short instruction does.

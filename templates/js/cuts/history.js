@@ -1,43 +1,55 @@
-import { fileIn, namesIn, pathIn } from "../folder/read.js";
+import fs from "node:fs";
+import { fileIn, lstat, namesIn, pathIn } from "../folder/read.js";
 import { appendText, removeFile, writeText } from "../folder/write.js";
 import { cleanName } from "../lib/files.js";
+import { changeSession, readSession } from "../session/record.js";
 
 const HISTORY_BYTES = 50_000_000;
 
 const PART_BYTES = 1_000_000;
 
 /**
- * Saves what a cut drops, in parts, and deletes the oldest parts past the limit.
- * @param {Task} task
+ * Where a session's history is saved. That stays one folder, through its tasks, its forks and its worktrees.
+ * @type {(project: Project, session: string) => {folder: Folder, dir: string}}
+ */
+function placeOfHistory(project, session) {
+  const { history } = readSession(project, { session });
+  const isThere = history && fs.existsSync(`${history.dir}/history/${cleanName(history.name)}`);
+  const place = isThere ? history : { dir: project.folder.dir, name: cleanName(session) };
+  if (!isThere) changeSession(project, { session }, (record) => Object.assign(record, { history: place }));
+  return { folder: { dir: place.dir }, dir: `history/${cleanName(place.name)}/` };
+}
+
+/**
+ * Saves what a cut drops, in parts, and deletes the checkout's oldest parts past the limit.
+ * @param {Project} project
  * @param {string} session
  * @param {Entry[]} dropped
  * @returns {string} the folder
  */
-export function saveHistory(task, session, dropped) {
-  const folder = `${task.prefix}history/`;
-  const dir = pathIn(task, folder);
+export function saveHistory(project, session, dropped) {
+  const { folder, dir } = placeOfHistory(project, session);
   // The hosts search with ripgrep, which would obey the state folder's .gitignore.
-  if (!fileIn(task, `${folder}.ignore`)?.size) writeText(task, `${folder}.ignore`, "!*\n");
-  if (dropped.length === 0) return dir;
-
-  const parts = namesIn(task, folder)
-    .filter((name) => /^[\w-]*\.\d+\.txt$/.test(name))
-    .map((name) => ({ name, stat: fileIn(task, folder + name) }))
-    .filter((part) => part.stat)
-    .sort((a, b) => (b.stat?.mtimeMs ?? 0) - (a.stat?.mtimeMs ?? 0));
-  const prefix = `${cleanName(session)}.`;
+  if (!fileIn(folder, "history/.ignore")?.size) writeText(folder, "history/.ignore", "!*\n");
+  const parts = namesIn(folder, "history/")
+    .filter((name) => lstat(pathIn(folder, `history/${name}`))?.isDirectory())
+    .flatMap((name) => namesIn(folder, `history/${name}/`).map((part) => `history/${name}/${part}`))
+    .filter((name) => /\/[\w-]*\.\d+\.txt$/.test(name))
+    .flatMap((name) => [fileIn(folder, name) ?? []].flat().map(({ size, mtimeMs }) => ({ name, size, mtimeMs })))
+    .sort((a, b) => b.mtimeMs - a.mtimeMs);
+  const prefix = `${dir}${cleanName(session)}.`;
   const latest = parts.find((part) => part.name.startsWith(prefix));
-  const name = latest?.stat && latest.stat.size < PART_BYTES ? latest.name : `${prefix}${Date.now()}.txt`;
+  const name = latest && latest.size < PART_BYTES ? latest.name : `${prefix}${Date.now()}.txt`;
   const text = dropped
     .filter((entry) => !entry.saved)
     .map((entry) => `--- ${entry.kind === "prompt" ? "user" : entry.kind} ---\n${entry.text}\n\n`)
     .join("");
-  appendText(task, folder + name, text);
+  appendText(folder, name, text);
 
   let total = Buffer.byteLength(text);
   for (const part of parts) {
-    total += part.stat?.size ?? 0;
-    if (total > HISTORY_BYTES && part.name !== name) removeFile(task, folder + part.name);
+    total += part.size;
+    if (total > HISTORY_BYTES && part.name !== name) removeFile(folder, part.name);
   }
-  return dir;
+  return pathIn(folder, dir);
 }

@@ -1,15 +1,17 @@
+import { transact } from "../folder/transaction.js";
 import { lines } from "../lib/text.js";
-import { changeSwitch, isBounded, isWaiting, withBounding } from "../session/bounding.js";
-import { pendingSkill, pendingText } from "../session/invoke.js";
-import { readSession } from "../session/record.js";
-import { resolveStore } from "../session/resolve.js";
+import { boundSession, isBounded, isWaiting, withBounding } from "../session/bounding.js";
+import { unlessDamaged } from "../session/move.js";
+import { mustName, mustNameText, noteSeen } from "../session/overwrites.js";
+import { resolveTask } from "../session/resolve.js";
 import { savePatch } from "../session/save.js";
-import { fieldsText, procedureText } from "../state/describe.js";
+import { confirmOffered, toldInFull } from "../session/tell.js";
 import { changesText, unwrapPatch } from "../state/judge.js";
-import { currentState } from "../state/read.js";
-import { lastRevision, revisionsSince } from "../state/revisions.js";
+import { revisionsSince } from "../state/revisions.js";
 import { givenArguments } from "../task/arguments.js";
+import { MAIN } from "../task/open.js";
 import { withProcedure } from "../task/procedure.js";
+import { settledState } from "../task/write.js";
 import { decideOnCut, noteCut, notePatch } from "./cut.js";
 import { askingText, frameText, ordersAfter, rememberPrompt } from "./frame.js";
 import { denialOf, readAction } from "./gate.js";
@@ -20,11 +22,17 @@ import { saveHistory } from "./history.js";
  * @param {MainAgent} main
  * @param {string} text
  */
-export function takePrompt({ task, session }, text) {
-  if (isWaiting(task)) changeSwitch(task, (now) => ({ session: now.session ?? session }));
-  if (!isBounded(task, session)) return;
-  withBounding(task, session, (bounding) => {
-    if (text.trim()) rememberPrompt(bounding, text.trim());
+export function takePrompt(main, text) {
+  const { session } = main;
+  if (!isWaiting(main.task) && !isBounded(main.task, session)) return;
+  transact(main.task.store, () => {
+    const { record, ...task } = resolveTask(main.task, main);
+    if (record?.bounding?.next) boundSession({ ...task, record }, session, record.bounding.next);
+    if (!isBounded({ ...task, record }, session)) return;
+    withBounding({ ...task, record }, session, (bounding) => {
+      if (bounding.prompts !== undefined) bounding.prompts++;
+      if (text.trim()) rememberPrompt(bounding, text.trim());
+    });
   });
 }
 
@@ -33,16 +41,17 @@ export function takePrompt({ task, session }, text) {
  * is gated or cut when no patch could be written.
  * @template T
  * @param {MainAgent} main
- * @param {(bounding: Bounding, state: JsonObject) => T} change
+ * @param {(bounding: Bounding, now: {head?: Head, state: JsonObject}, record: Session) => T} change
  */
-function withNewPatchesNoted({ task, store, session }, change) {
-  return withBounding(task, session, (bounding) => {
-    for (const revision of [...revisionsSince(store, bounding.seenRevision)].reverse()) {
+function withNewPatchesNoted({ task, session }, change) {
+  return withBounding(task, session, (bounding, record) => {
+    const now = settledState(task);
+    for (const revision of [...revisionsSince(task, now.head, bounding.seenRevision)].reverse()) {
       if (revision.session === session && revision.patch && changesText(revision.changes))
         notePatch(bounding, JSON.stringify(revision.patch).length);
-      bounding.seenRevision = revision.revision;
     }
-    return change(bounding, currentState(store));
+    bounding.seenRevision = now.head?.revision ?? -1;
+    return change(bounding, now, record);
   });
 }
 
@@ -56,23 +65,28 @@ export function checkCall(main, call) {
   return withNewPatchesNoted(main, (bounding) => denialOf(main.task.spec, bounding, call, main.tools));
 }
 
-/** @type {(main: MainAgent, bounding: Bounding, state: JsonObject, place: {cwd: string, history: string}) => string} */
-export function frameOf({ task, store, session, tools, opening }, bounding, state, place) {
-  const record = readSession(store, session);
-  const pending = pendingSkill(task, record);
+/** @type {(main: MainAgent, bounding: Bounding, now: {head?: Head, state: JsonObject}, more: {cwd: string, history: string, refused?: boolean}) => string} */
+export function frameOf(main, bounding, { head, state }, more) {
+  const { task, tools, opening } = main;
   return frameText(withProcedure(task, task.spec), bounding, {
-    ...place,
+    ...more,
     opening,
     state,
-    revision: Math.max(0, lastRevision(store)),
+    revision: head?.revision ?? 0,
     task: lines(
-      task.prefix && `You are on task "${task.name}".`,
-      pending && lines(pendingText(pending), procedureText(withProcedure(task, pending)), fieldsText(pending)),
+      task.name !== MAIN && `You are on task "${task.name}".`,
+      mustName(task, head, main) && mustNameText(task, tools),
     ),
     tool: tools.write,
-    refused: record.refused,
   });
 }
+
+/**
+ * Whether history has a frame that the session's record knows nothing of. A new frame would drop the user's messages
+ * that only that one holds.
+ * @type {(bounding: Bounding, entries: Entry[]) => boolean}
+ */
+export const isRecordGone = ({ prompts }, entries) => prompts !== undefined && entries.some((entry) => entry.isFrame);
 
 /**
  * Looks at history before a request.
@@ -83,12 +97,13 @@ export function frameOf({ task, store, session, tools, opening }, bounding, stat
  * @returns {Decision}
  */
 export const reviewHistory = (main, entries, moment, { note = askingText(main.tools.write), cold } = {}) =>
-  withNewPatchesNoted(main, (bounding, state) => {
+  withNewPatchesNoted(main, (bounding, now) => {
+    if (isRecordGone(bounding, entries)) return {};
     const { spec, root } = main.task;
     const orders = ordersAfter(bounding.orders, entries);
     // The host's own compaction may drop what replaced or ended an order, and no cut would see it.
     bounding.orders &&= orders.filter(({ label }) => bounding.orders?.some((kept) => kept.label === label));
-    bounding.frameChars = frameOf(main, { ...bounding, orders }, state, { cwd: root, history: root }).length;
+    bounding.frameChars = frameOf(main, { ...bounding, orders }, now, { cwd: root, history: root }).length;
     const idleSeconds = (Date.now() - (bounding.reviewedAt ?? Date.now())) / 1000;
     bounding.reviewedAt = Date.now();
     const isCold = cold ?? idleSeconds > (spec.cacheSeconds ?? Infinity);
@@ -103,17 +118,36 @@ export const reviewHistory = (main, entries, moment, { note = askingText(main.to
  * @param {string} cwd
  */
 export const makeCut = (main, entries, keep, cwd) =>
-  withNewPatchesNoted(main, (bounding, state) => {
+  withNewPatchesNoted(main, (bounding, now, record) => {
+    const { task, session } = main;
     const dropped = entries.slice(0, keep);
-    // In a fresh clone, the first prompts came before the session was bounded.
-    for (const entry of bounding.objective ? [] : dropped) {
-      if (entry.kind === "prompt" && bounding.serial === 0) rememberPrompt(bounding, entry.text ?? "");
-    }
+    recallMissedPrompts(bounding, entries);
     bounding.orders = ordersAfter(bounding.orders, dropped);
-    const frame = frameOf(main, bounding, state, { cwd, history: saveHistory(main.task, main.session, dropped) });
-    noteCut(main.task.spec, main.costs, bounding, { entries, keep, frameChars: frame.length });
-    return { frame, state };
+    const history = saveHistory(task, session, dropped);
+    const frame = frameOf(main, bounding, now, { cwd, history, refused: record.refused });
+    noteCut(task.spec, main.costs, bounding, { entries, keep, frameChars: frame.length });
+    confirmOffered(record);
+    record.told = { ...record.told, ...toldInFull(task, now.state, true), mustName: mustName(task, now.head, main) };
+    noteSeen(record, task, now.head);
+    return frame;
   });
+
+/**
+ * History may have prompts from before the session's record began: in a fresh clone, or after that was deleted.
+ * @type {(bounding: Bounding, entries: Entry[]) => void}
+ */
+function recallMissedPrompts(bounding, entries) {
+  const prompts = entries.filter((entry) => entry.kind === "prompt");
+  const missed = prompts.slice(0, Math.max(0, prompts.length - (bounding.prompts ?? Infinity)));
+  const texts = [
+    ...missed.map((entry) => (entry.request ?? entry.text ?? "").trim()),
+    bounding.objective,
+    ...bounding.later,
+  ];
+  if (missed.length > 0) Object.assign(bounding, { objective: "", later: [] });
+  for (const text of missed.length > 0 ? texts.filter(Boolean) : []) rememberPrompt(bounding, text);
+  bounding.prompts = undefined;
+}
 
 /**
  * A plugin's write tool: a patch, and with it the call that the exact gate will let through. A sub-agent is never gated.
@@ -123,9 +157,12 @@ export const makeCut = (main, entries, keep, cwd) =>
  */
 export function saveAndAnnounce(project, caller, args) {
   const action = readAction(givenArguments({ action: unwrapPatch(args.action) }).action);
-  const { store, outcome } = savePatch(project, caller, "plugin", args);
-  const { task } = resolveStore(project, caller);
-  if (!outcome.ok || caller.agent || !isBounded(task, caller.session)) return { store, outcome };
-  withBounding(task, caller.session, (bounding) => Object.assign(bounding, { pendingAction: action }));
-  return { store, outcome, action };
+  const { task, outcome } = savePatch(project, caller, "plugin", args);
+  const present = outcome.ok && !caller.agent && unlessDamaged(() => resolveTask(project, caller));
+  if (!present || !isBounded(present, caller.session)) return { task, outcome };
+  // The patch has been saved. If its action cannot be, the gate asks for that again.
+  unlessDamaged(() =>
+    withBounding(present, caller.session, (bounding) => Object.assign(bounding, { pendingAction: action })),
+  );
+  return { task, outcome, action };
 }

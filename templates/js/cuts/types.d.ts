@@ -2,7 +2,6 @@
 interface MainAgent extends Caller {
   session: string;
   task: Task;
-  store: Store;
   costs: HostCosts;
   /** The text of the session's first message, where the host keeps that in front of the frame. */
   opening?: string;
@@ -15,9 +14,13 @@ interface Entry {
   size: number;
   /** Needed only by a cut, which saves it. */
   text?: string;
+  /** What a prompt asks for, without the files and the skill that the host put into it. */
+  request?: string;
   /** It is in the saved history already. */
   saved?: boolean;
   orders?: Order[];
+  /** It is the frame of an earlier cut. */
+  isFrame?: boolean;
 }
 
 /** Inside a turn; after a new prompt; at a turn's end; or when the host is about to compact. */

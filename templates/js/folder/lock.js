@@ -11,13 +11,10 @@ const STALE_MS = 10_000;
 const PATIENCE_MS = 20_000;
 
 /**
- * Runs an action while holding `<name>.lock`. docs/reference/storage.md has the protocol.
- * @template T
- * @param {Folder} folder
- * @param {string} name
- * @param {(lock: Lock) => T} action must pass the lock to each write
+ * Takes `<name>.lock`, which each write must then be given. docs/reference/storage.md has the protocol.
+ * @type {(folder: Folder, name: string) => Lock}
  */
-export function withLock(folder, name, action) {
+export function takeLock(folder, name) {
   const file = pathToWrite(folder, name);
   const lock = `${name}.lock`;
   const holder = { ...thisProcess(), token: Math.random().toString(36).slice(2) };
@@ -27,16 +24,25 @@ export function withLock(folder, name, action) {
       throw new Error(`${file}.lock: other writers kept the lock for too long; try again (nothing was changed)`);
     pause(2 + Math.random() * 15);
   }
+  let renewedAt = Date.now();
+  const release = () => unlock(folder, lock, holder);
   const confirm = () => {
     if (!holds(folder, lock, holder))
       throw new Error(`${file}.lock: this writer stalled and lost the lock; try again (nothing was changed)`);
   };
+  const renew = () => {
+    if (Date.now() - renewedAt < STALE_MS / 4) return;
+    confirm();
+    renewedAt = Date.now();
+    fs.lutimesSync(`${file}.lock`, new Date(), new Date());
+  };
   try {
     sweepLeftovers(file);
-    return action({ file, confirm });
-  } finally {
-    unlock(folder, lock, holder);
+  } catch (error) {
+    release();
+    throw error;
   }
+  return { file, confirm, renew, release };
 }
 
 /**
@@ -48,8 +54,14 @@ function sweepLeftovers(file) {
   for (const name of fs.readdirSync(dir)) {
     const rest = name.startsWith(base) ? name.slice(base.length) : "";
     if (rest === "" || rest === ".lock") continue;
-    const ours = new RegExp(`^(?:\\.lock(?:\\.break)*)?(?:${TEMP_SUFFIX})?$`).test(rest);
-    if (ours && lstat(file + rest)?.isFile()) unlink(file + rest);
+    if (!new RegExp(`^(?:\\.lock(?:\\.break)*)?(?:${TEMP_SUFFIX})?$`).test(rest)) continue;
+    const stat = lstat(file + rest);
+    if (stat?.isFile()) unlink(file + rest);
+    if (!stat?.isDirectory()) continue;
+    // Were it emptied under its own name, its writer could still commit a part of it.
+    const doomed = tempName(file);
+    fs.renameSync(file + rest, doomed);
+    fs.rmSync(doomed, { recursive: true, force: true });
   }
 }
 

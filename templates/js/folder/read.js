@@ -3,8 +3,9 @@ import nodePath from "node:path";
 import { readText } from "../lib/files.js";
 import { isObject } from "../lib/json.js";
 
+/** What this release and the earlier ones put in a state folder. */
 const TOP_NAMES =
-  /^(?:\.gitignore|\.prettierrc|agents|backups|bindings|checkpoints|global|history|packed|processes|revisions|runs|sessions|tasks|(?:skillstate|tasks?|domain|bounded|claims|usage|install-manifest|\.session-meta|\.diff-baseline)\.json)(?:\..+)?$/;
+  /^(?:\.gitignore|\.prettierrc|agents|backups|bindings|checkpoints|global|history|migrating|packed|processes|revisions|runs|sessions|store|tasks|(?:skillstate|tasks?|domain|bounded|claims|usage|install-manifest|\.session-meta|\.diff-baseline)\.json)(?:\..+)?$/;
 
 /** @param {string} path */
 export const lstat = (path) => fs.lstatSync(path, { throwIfNoEntry: false });
@@ -40,15 +41,17 @@ function isStateFolder(dir) {
 }
 
 /**
- * The one way into a state folder. A clone can hold any link, so no folder on the way may be one, except the state
+ * The one way into a state folder or a store. A clone can hold any link, so no folder on the way may be one, except the state
  * folder itself where it leads to another. The functions that take the path treat a link at its end as no file.
  * @param {Folder} folder
  * @param {string} name relative to it, with forward slashes; a folder's ends in one
  */
 export function pathIn(folder, name) {
-  if (!folder.checked && lstat(folder.dir)?.isSymbolicLink() && !isStateFolder(folder.dir))
+  if (!folder.checked && folder.within) pathIn(folder.within, "store/");
+  else if (!folder.checked && lstat(folder.dir)?.isSymbolicLink() && !isStateFolder(folder.dir))
     throw linkError(folder.dir, "to something that is not a state folder");
   folder.checked = true;
+  /** @type {string} */
   let path = folder.dir;
   const steps = name.split("/");
   for (let i = 0; i < steps.length; i++) {

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import nodePath from "node:path";
 import { codeOf, retryWhileBusy } from "../lib/files.js";
-import { fileIn, lstat, namesIn, pathIn, readOwnText } from "./read.js";
+import { lstat, pathIn, readOwnText } from "./read.js";
 
 const PRIVATE = 0o600;
 
@@ -12,22 +12,26 @@ export const TEMP_SUFFIX = "\\.tmp\\.\\d+\\.[0-9a-z]{8,13}";
 export const tempName = (file) => `${file}.tmp.${process.pid}.${Math.random().toString(36).slice(2).padEnd(8, "0")}`;
 
 /**
- * Makes the state folder ready for a write: there, out of git's sight, and closed to others, and to the group unless its
- * state file is group-writable.
+ * Makes a folder ready for a write: there, out of git's sight, and closed to others, and to the group unless its
+ * state file, or a store's index, is group-writable.
  * @param {Folder} folder
  * @returns {number} the mode for its files
  */
 export function prepareFolder(folder) {
   if (folder.mode) return folder.mode;
-  const file = pathIn(folder, "skillstate.json");
+  if (folder.within) prepareFolder(folder.within);
+  const file = pathIn(folder, folder.isStore ? "index.json" : "skillstate.json");
   const state = fs.existsSync(file) ? fs.statSync(file) : undefined;
   const mode = state?.isFile() && state.mode & 0o020 ? state.mode & 0o660 : PRIVATE;
   const dir = fs.statSync(folder.dir, { throwIfNoEntry: false });
   const closed = mode === PRIVATE ? 0o077 : 0o007;
-  if (!dir) fs.mkdirSync(folder.dir, { recursive: true, mode: 0o700 });
-  // This also hides what earlier releases left readable.
-  else if (dir.mode & closed && dir.uid === process.getuid?.()) setMode(folder.dir, dir.mode & 0o7777 & ~closed);
-  const rules = readOwnText(folder, ".gitignore").replaceAll("\0", "");
+  if (!dir) {
+    fs.mkdirSync(nodePath.dirname(folder.dir), { recursive: true });
+    fs.mkdirSync(folder.dir, { recursive: true, mode: 0o700 });
+  } else if (dir.mode & closed && dir.uid === process.getuid?.()) {
+    setMode(folder.dir, dir.mode & 0o7777 & ~closed); // This also hides what earlier releases left readable.
+  }
+  const rules = folder.isStore ? "*\n" : readOwnText(folder, ".gitignore").replaceAll("\0", "");
   if (rules !== "*\n" && !/(?:^\ufeff?|\n)\*\r?(?:\n|$)/.test(rules)) {
     writeText({ ...folder, mode }, ".gitignore", `*\n${rules.trimStart()}`);
     // Prettier reads no ignore file but the root's.
@@ -35,6 +39,14 @@ export function prepareFolder(folder) {
   }
   folder.mode = mode;
   return mode;
+}
+
+/**
+ * Opens a folder to the group, if its files are.
+ * @type {(dir: string, mode: number) => void}
+ */
+export function shareDir(dir, mode) {
+  if (mode !== PRIVATE) setMode(dir, (fs.statSync(dir).mode & 0o7000) | mode | ((mode & 0o444) >> 2));
 }
 
 /** @type {(file: string | number, mode: number) => void} */
@@ -58,7 +70,7 @@ export function pathToWrite(folder, name) {
     if (dir.length <= folder.dir.length || fs.existsSync(dir)) return;
     make(nodePath.dirname(dir));
     fs.mkdirSync(dir, { recursive: true, mode: 0o700 });
-    if (mode !== PRIVATE) setMode(dir, (fs.statSync(dir).mode & 0o7000) | mode | ((mode & 0o444) >> 2));
+    shareDir(dir, mode);
   };
   make(nodePath.dirname(path));
   return path;
@@ -121,25 +133,9 @@ export function writeText(folder, name, content, lock, durable) {
   }
 }
 
-/** @type {(folder: Folder, name: string, value: unknown, lock?: Lock) => void} */
-export const writeRecord = (folder, name, value, lock) => writeText(folder, name, `${JSON.stringify(value)}\n`, lock);
-
 /** @type {(folder: Folder, name: string, text: string) => void} */
 export function appendText(folder, name, text) {
   const path = pathToWrite(folder, name);
   if (lstat(path)?.isSymbolicLink()) unlink(path);
   putFile(path, "a", prepareFolder(folder), text);
-}
-
-/**
- * Deletes the records in a folder that nobody has written for 30 days, and what their writers left behind.
- * @param {Folder} folder
- * @param {string} dir
- */
-export function sweepIdle(folder, dir) {
-  const ours = new RegExp(`^[\\w-]+\\.json(?:\\.lock(?:\\.break)*)?(?:${TEMP_SUFFIX})?$`);
-  for (const name of namesIn(folder, dir)) {
-    const stat = ours.test(name) && fileIn(folder, dir + name);
-    if (stat && Date.now() - stat.mtimeMs > 30 * 24 * 3_600_000) removeFile(folder, dir + name);
-  }
 }

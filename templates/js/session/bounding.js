@@ -1,151 +1,125 @@
-import { withLock } from "../folder/lock.js";
-import { fileIn, readRecord } from "../folder/read.js";
-import { sweepIdle, writeRecord } from "../folder/write.js";
-import { cleanName } from "../lib/files.js";
-import { hasState, openStore } from "../state/read.js";
-import { lastRevision } from "../state/revisions.js";
-import { readTask } from "../task/open.js";
-import { holdersOf } from "./holds.js";
+import { hasState } from "../state/project.js";
+import { readHead } from "../state/read.js";
+import { readTaskRecord } from "../task/open.js";
+import { changeTask } from "../task/write.js";
+import { changeSession, readSession } from "./record.js";
 
-/** @param {Task} task */
-export const switchFile = (task) => `${task.prefix}bounded.json`;
-
-/** @type {(task: Task) => Switch} */
-export function readSwitch(task) {
-  const saved = {
-    active: false,
-    session: null,
-    serial: 0,
-    started: 0,
-    reset: 0,
-    ...readRecord(task, switchFile(task)),
-  };
-  return task.spec.bounded
-    ? { ...saved, active: !saved.paused }
-    : { ...saved, active: saved.active && saved.started > 0 };
-}
-
-/**
- * @param {Task} task
- * @param {(now: Switch) => Partial<Switch>} change
- */
-export function changeSwitch(task, change) {
-  withLock(task, switchFile(task), (lock) => {
-    const now = readSwitch(task);
-    writeRecord(task, switchFile(task), { ...now, ...change(now) }, lock);
-  });
-}
-
-/** @param {Switch} now */
-export const forksOf = ({ forks, session, started }) => (forks?.of === `${session} ${started}` ? forks.sessions : []);
+/** @type {(task: Task, session: Session) => boolean} */
+const boundsSession = (task, { bounded }) => bounded ?? (task.spec.bounded && !task.record?.bounding?.paused);
 
 /** @type {(task: Task, session: string) => boolean} */
-export function isBounded(task, session) {
-  const now = readSwitch(task);
-  return (
-    now.active && (task.spec.bounded || now.session === session || forksOf(now).includes(session)) && hasState(task)
-  );
-}
+export const isBounded = (task, session) => boundsSession(task, readSession(task, { session })) && hasState(task);
 
 /**
  * Whether the command line has asked for the next session that prompts.
  * @param {Task} task
  */
-export function isWaiting(task) {
-  const { active, session, serial } = readSwitch(task);
-  return active && session === null && serial > 0;
-}
-
-/** @type {(task: Task, session: string) => string} */
-const boundingFile = (task, session) => `${task.prefix}runs/${cleanName(session)}.json`;
+export const isWaiting = (task) => task.record?.bounding?.next !== undefined;
 
 /**
- * A session's bounding, with the commands that have come since it was saved.
+ * A bounding whose next prompt is its objective.
  * @param {Task} task
- * @param {string} session
+ * @param {Bounding} [old] the session's until now, of which what is about its history stays
  * @returns {Bounding}
  */
-export function readBounding(task, session) {
-  const now = readSwitch(task);
-  const own = readRecord(task, boundingFile(task, session));
-  if (own?.serial === now.serial) return own;
-  const resumed = now.session === session && now.previous && readRecord(task, boundingFile(task, now.previous));
-  const earlier = [resumed, own]
-    .filter((bounding) => bounding?.serial >= now.started)
-    .sort((a, b) => b.serial - a.serial)[0];
-  const work = earlier?.serial >= now.reset ? earlier : undefined;
-  return {
-    serial: now.serial,
-    objective: work?.objective ?? "",
-    later: work?.later ?? [],
-    laterIsShortened: work?.laterIsShortened,
-    orders: own?.orders,
-    pendingAction: work?.pendingAction ?? null,
-    cuts: earlier?.cuts ?? 0,
-    droppedChars: earlier?.droppedChars ?? 0,
-    made: own?.made,
-    briefed: false,
-    size: own?.size ?? 0,
-    base: own?.base ?? 0,
-    fresh: false,
-    seenRevision: lastRevision(openStore(task)),
-    lastEntry: "",
-    denials: [],
-    yieldUntil: 0,
-  };
-}
+export const newBounding = (task, old) => ({
+  task: task.record?.id,
+  skill: task.spec.id,
+  since: Date.now(),
+  objective: "",
+  later: [],
+  orders: old?.orders,
+  pendingAction: null,
+  cuts: 0,
+  droppedChars: 0,
+  made: old?.made,
+  briefed: false,
+  size: old?.size ?? 0,
+  base: old?.base ?? 0,
+  fresh: false,
+  seenRevision: -1,
+  lastEntry: "",
+  denials: [],
+  yieldUntil: 0,
+});
 
 /**
- * Changes a session's bounding under its lock: the hooks of parallel calls overlap.
+ * A session's bounding, fitted to the task that it is on now.
+ * @type {(task: Task, session: Session) => Bounding}
+ */
+function boundingOf(task, session) {
+  const id = task.record?.id;
+  const seenRevision = session.turn?.[String(id)] ?? -1;
+  // With no record of its beginning, the session may be older than what we know of it.
+  session.bounding ??= { ...newBounding(task), seenRevision, prompts: 0 };
+  const { bounding } = session;
+  if (bounding.task === id && bounding.skill === task.spec.id) return bounding;
+  // What was asked for under the work that `reset` or `start` has replaced no longer holds.
+  if (bounding.task !== id && readTaskRecord(task, String(bounding.task))?.status === "replaced")
+    Object.assign(bounding, {
+      since: Date.now(),
+      objective: "",
+      later: [],
+      laterIsShortened: false,
+      pendingAction: null,
+    });
+  const briefed = bounding.briefed && bounding.skill === task.spec.id;
+  const pending = { asked: undefined, overdue: undefined, undo: undefined };
+  return Object.assign(bounding, pending, { task: id, skill: task.spec.id, seenRevision, briefed });
+}
+
+/** @type {(task: Task, session: string) => Bounding} */
+export const readBounding = (task, session) => boundingOf(task, structuredClone(readSession(task, { session })));
+
+/**
  * @template T
  * @param {Task} task
  * @param {string} session
- * @param {(bounding: Bounding) => T} change
+ * @param {(bounding: Bounding, record: Session) => T} change
  */
-export function withBounding(task, session, change) {
-  const file = boundingFile(task, session);
-  if (!fileIn(task, file)) sweepIdle(task, `${task.prefix}runs/`);
-  return withLock(task, file, (lock) => {
-    const bounding = readBounding(task, session);
-    const result = change(bounding);
-    writeRecord(task, file, bounding, lock);
-    return result;
-  });
-}
+export const withBounding = (task, session, change) =>
+  changeSession(task, { session }, (record) => change(boundingOf(task, record), record));
 
 /**
- * A bounded session stays so when it moves to another task, unless another session is bounded there.
- * @param {Task} from
- * @param {Task} to
+ * Bounds a session, whatever its task's spec says. Other sessions stay as they are.
+ * @param {Begun} task
  * @param {string} session
- * @param {number} seenRevision
+ * @param {"start" | "resume"} how a resume goes on with the user's messages of the session that was bounded there last
  */
-export function carryBounding(from, to, session, seenRevision) {
-  if (!isBounded(from, session)) {
-    // Its spec bounds it from here on, and the prompt that began it has passed.
-    if (isBounded(to, session))
-      withBounding(to, session, (bounding) => {
-        bounding.objective ||= readTask(to).objective ?? "";
-        bounding.seenRevision = seenRevision;
-      });
-    return;
-  }
-  const old = readBounding(from, session);
-  const there = readSwitch(to);
-  const taken = there.active && there.session !== null && holdersOf(openStore(to), session).includes(there.session);
-  if (!to.spec.bounded && !taken && !isBounded(to, session))
-    changeSwitch(to, ({ serial }) => ({
-      active: true,
-      session,
-      previous: null,
-      serial: serial + 1,
-      started: serial + 1,
-    }));
-  if (!isBounded(to, session)) return;
-  const briefed = old.briefed && from.spec.id === to.spec.id;
-  // A record leaves out what is unset, so what an earlier stay on this task left pending would outlast the move.
-  const pending = { asked: undefined, overdue: undefined, undo: undefined };
-  withBounding(to, session, (bounding) =>
-    Object.assign(bounding, pending, old, { serial: bounding.serial, seenRevision, briefed }),
-  );
+export const boundSession = (task, session, how) =>
+  changeSession(task, { session }, (record) => {
+    const last = task.record.bounding?.session ?? session;
+    const resumed = how === "resume" ? (readSession(task, { session: last }).bounding ?? record.bounding) : undefined;
+    const {
+      objective = "",
+      later = [],
+      laterIsShortened,
+      pendingAction = null,
+      cuts = 0,
+      droppedChars = 0,
+    } = resumed ?? {};
+    const seenRevision = headRevision(task);
+    record.bounded = true;
+    record.bounding = {
+      ...newBounding(task, record.bounding),
+      ...structuredClone({ objective, later, laterIsShortened, pendingAction, cuts, droppedChars, seenRevision }),
+      ...(resumed === record.bounding && resumed && { since: resumed.since }),
+    };
+    return changeTask(task, { bounding: { session } });
+  });
+
+/** @param {Task} task */
+const headRevision = (task) => readHead(task)?.revision ?? -1;
+
+/**
+ * A bounded session stays so when it moves to another task, and one may become so there.
+ * @type {(record: Session, session: string, from: Task | undefined, to: Task) => void}
+ */
+export function carryBounding(record, session, from, to) {
+  if (from && boundsSession(from, record) && !boundsSession(to, record)) record.bounded = true;
+  if (!boundsSession(to, record)) return;
+  // The prompt that began this work has passed.
+  record.bounding ??= { ...newBounding(to), objective: record.prompt ?? "" };
+  if (record.bounded && to.record)
+    changeTask({ ...to, record: to.record }, { bounding: { ...to.record.bounding, session } });
 }

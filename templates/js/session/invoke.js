@@ -1,12 +1,15 @@
-import { readRecord } from "../folder/read.js";
-import { pathToWrite } from "../folder/write.js";
 import { reasonOf } from "../lib/json.js";
 import { lines } from "../lib/text.js";
 import { fieldsText } from "../state/describe.js";
-import { isFinalized, openStore } from "../state/read.js";
-import { MAIN, openTask, openTasks, tasksText } from "../task/open.js";
-import { readSkillUnlessDamaged, skillCalled } from "../task/skills.js";
-import { noteSession, readSession } from "./record.js";
+import { beginTask } from "../task/begin.js";
+import { openTasks, tasksText } from "../task/index.js";
+import { skillCalled } from "../task/skills.js";
+import { changeTask } from "../task/write.js";
+import { dropUnwritten, enterTask } from "./move.js";
+import { changeSession, readSession } from "./record.js";
+import { resolveTask } from "./resolve.js";
+import { isAtWorkOn, taskForSkill } from "./target.js";
+import { toldInFull } from "./tell.js";
 
 const MAX_NAMES = 20;
 
@@ -32,54 +35,17 @@ function skillsAmong(candidates, find) {
 }
 
 /**
- * The stateful skills that a prompt or a call invokes. The first wakes a clone that has no state yet.
+ * The stateful skills that a prompt or a call invokes.
  * @param {Project} project
  * @param {SkillSearch} search
  * @param {unknown[]} names
  */
-export function invokedSkills(project, search, names) {
-  const found = skillsAmong(names, (name) => skillCalled(project, search, String(name)));
-  if (found.skills.length > 0) pathToWrite(project, "tasks/any");
-  return found;
-}
-
-/** @type {(task: Task, skill: {id: string}) => boolean} */
-export const isAtWorkOn = (task, skill) => task.skill?.id === skill.id && !isFinalized(openStore(task));
-
-/**
- * The skill whose task a session's next patch begins.
- * @type {(project: Project, record: {invoked?: Invocation}) => Skill | undefined}
- */
-export const pendingSkill = (project, { invoked }) =>
-  invoked && !invoked.task ? readSkillUnlessDamaged(project, invoked.skill) : undefined;
-
-/**
- * The task that a sub-agent has begun is noted apart from its session's task, which may change while it works.
- * @type {(project: Project, agent: unknown) => [Store, string]}
- */
-const subagentRecord = (project, agent) => [openStore(openTask(project, MAIN)), `agent-${agent}`];
-
-/** @type {(project: Project, caller: {agent?: unknown}) => Invocation | undefined} */
-export const begunBySubagent = (project, { agent }) =>
-  agent ? readSession(...subagentRecord(project, agent)).invoked : undefined;
-
-/** @type {(store: Store, caller: Caller, invoked: Invocation | undefined) => void} */
-export function noteBegun(store, { session, agent }, invoked) {
-  if (agent) noteSession(...subagentRecord(store.task, agent), { invoked });
-  noteSession(store, session, { invoked: agent ? undefined : invoked });
-}
-
-/** @param {Skill | undefined} skill */
-export const pendingText = (skill) =>
-  skill
-    ? `The skill "${skill.id}" was invoked, so your next patch begins a task of it, with its fields, unless the call names an existing "task".`
-    : "";
+export const invokedSkills = (project, search, names) =>
+  skillsAmong(names, (name) => skillCalled(project, search, String(name)));
 
 /** @type {(project: Project, skill: Skill, tools: ToolNames) => string} */
 function briefing(project, skill, { write }) {
-  const open = openTasks(project).filter(
-    ({ name }) => readRecord(project, `tasks/${name}/task.json`)?.skill === skill.id,
-  );
+  const open = openTasks(project).filter((entry) => entry.skill === skill.id);
   const initial = JSON.stringify(skill.initialState);
   return lines(
     `A patch can go in the same reply as your next call. Finish with "done": "the result", beside the last patch.`,
@@ -96,22 +62,45 @@ const offerText = (project, skill, tools) =>
   `The skill "${skill.id}" keeps a state, which survives compaction. If you follow it, begin its task by calling ${tools.write} with {"skill":"${skill.id}","patch":{...}}. ${briefing(project, skill, tools)}`;
 
 /**
- * Notes that a session has invoked skills, and briefs the model. Its next patch begins a task of the first.
- * @param {Store} store
+ * Begins the task of the first skill, and briefs the model on them all.
+ * @param {Project} project
  * @param {Caller} caller
  * @param {Skill[]} skills
+ * @param {"user" | "model"} by
  */
-export function invokeSkills(store, { session, tools }, [skill, ...others]) {
-  const { task } = store;
-  const goesOn = isAtWorkOn(task, skill);
-  if (session) noteSession(store, session, { invoked: { skill: skill.id, task: goesOn ? task.name : undefined } });
-  const text = goesOn
-    ? `You are already on task "${task.name}" of the skill "${skill.id}", and go on with it. For other work of this skill, give your next patch a new "task" name.`
-    : `The skill "${skill.id}" keeps a state, which survives compaction. As you follow it, save your progress by calling ${tools.write} with {"patch":{...}}. Your next patch begins its task. ${briefing(task, skill, tools)}`;
-  return [session ? text : offerText(task, skill, tools), ...others.map((other) => offerText(task, other, tools))].join(
-    "\n\n",
-  );
+export function invokeSkills(project, caller, [skill, ...others], by) {
+  const first = caller.session ? invokeSkill(project, caller, skill, by) : offerText(project, skill, caller.tools);
+  return [first, ...others.map((other) => offerText(project, other, caller.tools))].join("\n\n");
 }
+
+/** @type {(project: Project, caller: Caller, skill: Skill, by: "user" | "model") => string} */
+const invokeSkill = (project, caller, skill, by) =>
+  changeSession(project, caller, (session) => {
+    const present = resolveTask(project, caller);
+    const { prompt: objective = "" } = readSession(project, { session: caller.session });
+    const isAtWork = isAtWorkOn(present, skill) && !present.agent;
+    const isOwnUnwritten = isAtWork && !present.record?.listed && present.record?.begunBy === caller.session;
+    const goesOn = isAtWork && present.record && (by === "model" || isOwnUnwritten);
+    const found = goesOn ? present : taskForSkill(present, caller, skill);
+    if (found.record?.written) return goingOnText(found, skill);
+
+    const record = found.record;
+    const task = record
+      ? changeTask({ ...found, record }, by === "user" ? { objective } : {})
+      : beginTask(found, { objective, begunBy: found.isNamed ? undefined : caller.session });
+    // A skill that the model loads is part of the one that it is following.
+    if (by === "user") dropUnwritten(project, caller, task.record.id);
+    if (!found.isNamed) enterTask(task, caller, "invoked");
+    // The host has given the procedure.
+    Object.assign(session, { told: toldInFull(task, skill.initialState), offered: undefined });
+    return `The skill "${skill.id}" keeps a state, which survives compaction, and you are now on its new task "${task.name}". As you follow it, save your progress by calling ${caller.tools.write} with {"patch":{...}}. ${briefing(project, skill, caller.tools)}`;
+  });
+
+/** @type {(task: Task, skill: Skill) => string} */
+const goingOnText = ({ name, spec }, skill) =>
+  spec.id === skill.id
+    ? `You are already on task "${name}" of the skill "${skill.id}", and go on with it. For other work of this skill, give your next patch a new "task" name.`
+    : `This job's task is "${name}", so save your progress on the skill "${skill.id}" there, in the fields of "${spec.id}".`;
 
 /**
  * Reading a skill's file begins nothing, since the model may only be editing it. It is told how to begin.

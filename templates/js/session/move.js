@@ -1,62 +1,112 @@
-import { openStore } from "../state/read.js";
-import { lastRevision } from "../state/revisions.js";
-import { isTaskName } from "../task/open.js";
-import { writeBinding } from "./bindings.js";
+// How a session goes from task to task, inside a transaction.
+
+import { shorten } from "../lib/text.js";
+import { readHead } from "../state/read.js";
+import { dropTask } from "../task/begin.js";
+import { isFinished, MAIN, readTaskRecord, stateOf } from "../task/open.js";
+import { changeTask, reopening } from "../task/write.js";
 import { carryBounding } from "./bounding.js";
-import { noteSession, readSession } from "./record.js";
-import { readBinding, resolveStore } from "./resolve.js";
+import { changeSession } from "./record.js";
+import { resolveTask, taskOfBinding } from "./resolve.js";
 
-const MAX_RETURNS = 20;
+const MAX_BINDINGS = 20;
 
-/** @param {Binding} binding */
-const returnsOf = ({ returnTo }) => (Array.isArray(returnTo) ? returnTo.filter(isTaskName) : []);
+const PROMPT_CHARS = 4000;
+
+export const REMOVED = "The task that you were on has been removed.";
+
+/** @param {Task} task */
+export const revisionOf = (task) => readHead(task)?.revision ?? 0;
+
+/**
+ * Changes which task a session is on. A bounded one stays so.
+ * @type {(project: Project, caller: Actor, change: (session: Session) => void) => void}
+ */
+function move(project, caller, change) {
+  changeSession(project, caller, (session) => {
+    const from = session.bounding && !session.bounded ? unlessDamaged(() => resolveTask(project, caller)) : undefined;
+    change(session);
+    if (!caller.agent) carryBounding(session, String(caller.session), from, resolveTask(project, caller));
+  });
+}
+
+/**
+ * A damaged task must not keep a session from the others.
+ * @template T
+ * @param {() => T} read
+ */
+export function unlessDamaged(read) {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
 
 /**
  * Binds a session to a task.
- * @param {Task} to
- * @param {string} session
- * @param {number} [seen] the last revision there that is not of the session's own making
- * @returns {boolean} whether it was on another task
+ * @type {(task: Begun, caller: Actor, how: Binding["how"]) => void}
  */
-export function enterTask(to, session, seen) {
-  // An invocation would take the next patch away from the task that was asked for.
-  if (readSession(openStore(to), session).invoked?.task !== to.name)
-    noteSession(openStore(to), session, { invoked: undefined });
-  const binding = readBinding(to, session);
-  if (binding.task === to.name) return false;
-  const from = resolveStore(to, { session }).task;
-  const returnTo = [...returnsOf(binding), binding.task].filter(isTaskName).filter((name) => name !== to.name);
-  writeBinding(to, session, { task: to.name, returnTo: returnTo.slice(-MAX_RETURNS) });
-  if (from.name !== to.name) carrySession(from, to, session, seen);
-  return from.name !== to.name;
-}
+export const enterTask = (task, caller, how) =>
+  move(task, caller, (session) => {
+    const { id } = task.record;
+    const others = session.tasks.filter((binding) => binding.id !== id && !isReplaced(task, binding));
+    const binding = { ...task.binding, id, how: task.binding?.how === "named" ? "named" : how };
+    session.tasks = [...others, binding].slice(-MAX_BINDINGS);
+    session.turn = { [id]: revisionOf(stateOf(task)), ...session.turn };
+  });
+
+/** @type {(project: Project, binding: Binding) => boolean} */
+const isReplaced = (project, { id }) => unlessDamaged(() => readTaskRecord(project, id))?.status === "replaced";
 
 /**
- * Returns a session to the task that it came from.
- * @param {Task} from
- * @param {string} session
- * @returns {Task} the one that it is on now
+ * Takes a session off the tasks that are finished or gone, and so back to the one that it came from.
+ * @type {(project: Project, caller: Actor) => void}
  */
-export function leaveTask(from, session) {
-  const binding = readBinding(from, session);
-  const returnTo = returnsOf(binding).filter((name) => name !== from.name);
-  if (binding.task === from.name) writeBinding(from, session, { task: returnTo.pop(), returnTo });
-  const to = resolveStore(from, { session }).task;
-  if (binding.task === from.name && to.name !== from.name) carrySession(from, to, session);
-  return to;
-}
+export const leaveEnded = (project, caller) =>
+  move(project, caller, (session) => {
+    session.tasks = session.tasks.flatMap((binding) => {
+      const task = unlessDamaged(() => taskOfBinding(project, binding));
+      return task?.binding && !isFinished(task) ? task.binding : [];
+    });
+  });
 
 /**
- * Takes along what belongs to the session: its bounding, and where its turn began.
- * @param {Task} from
- * @param {Task} to
- * @param {string} session
- * @param {number} revision
+ * Removes the tasks that a session's invocations began and nobody has written, as it moves on to another.
+ * @type {(project: Project, caller: Actor, except?: string) => void}
  */
-function carrySession(from, to, session, revision = lastRevision(openStore(to))) {
-  const store = openStore(to);
-  const record = readSession(store, session);
-  const turn = { [to.name]: revision, ...record.turn };
-  noteSession(store, session, { turn, told: { task: to.name, revision }, offered: undefined }, record);
-  carryBounding(from, to, session, revision);
-}
+export const dropUnwritten = (project, caller, except) =>
+  changeSession(project, caller, (session) => {
+    const isUnwritten = (/** @type {Binding} */ { id }) => {
+      const record = id !== except && unlessDamaged(() => readTaskRecord(project, id));
+      if (!record || record.listed || record.begunBy !== caller.session) return false;
+      dropTask(project, record);
+      return true;
+    };
+    session.tasks = session.tasks.filter((binding) => !isUnwritten(binding));
+  });
+
+/**
+ * Notes a prompt, which is the objective of a task that its turn begins. A finished task that the session has named
+ * opens again. From any other that has ended, the session moves on.
+ * @type {(project: Project, caller: Actor, prompt: string | undefined) => Task} the one that it is on
+ */
+export const beginTurn = (project, caller, prompt) =>
+  changeSession(project, caller, (session) => {
+    const found = resolveTask(project, caller);
+    const { record, isNamed, binding, standsIn, agent } = found;
+    const hasEnded = record && isFinished(found) && !agent;
+    if (hasEnded && isNamed && !standsIn && found.name !== MAIN) {
+      changeTask({ ...found, record }, reopening(record));
+    } else if (standsIn || (hasEnded && binding)) {
+      const result = record?.result ? ` Its result: ${shorten(record.result)}` : "";
+      session.note = standsIn
+        ? REMOVED
+        : `Task "${found.name}" has been finished elsewhere, and you have left it.${result}`;
+      leaveEnded(project, caller);
+    }
+    const task = resolveTask(project, caller);
+    session.prompt = prompt && shorten(prompt.trim(), PROMPT_CHARS);
+    session.turn = task.record ? { [task.record.id]: revisionOf(task) } : {};
+    return task;
+  });

@@ -1,5 +1,15 @@
+// The rule against overwriting; docs/reference/tasks.md has it in full.
+
 import { canonical, isObject, own } from "../lib/json.js";
-import { readRevision, revisionNumbers } from "../state/revisions.js";
+import { lines, shorten } from "../lib/text.js";
+import { refuse } from "../state/judge.js";
+import { renameFields } from "../state/read.js";
+import { stateText } from "../state/state-text.js";
+import { shownPath } from "../task/open.js";
+
+const SEEN_TASKS = 50;
+
+const REFUSAL_STATE_CHARS = 7000;
 
 /**
  * The smallest pieces that a value can lose: the items of a list, the lines of a text, any other value whole.
@@ -18,27 +28,95 @@ function piecesOf(value, patch) {
 }
 
 /**
- * The fields in which a patch would replace or drop what a holder wrote. A piece belongs to the first of the open
- * sessions that wrote the state with it, so what a holder took up from an ended session is the holder's too.
- * @param {Store} store
- * @param {{before: JsonObject, after: JsonObject, patch: JsonObject}} change
- * @param {string} session
- * @param {string[]} holders
+ * Whether a write replaces or drops something in a field, other than its initial value.
+ * @type {(spec: Spec, field: string, before: JsonObject, write: Pick<Write, "state" | "patch">) => boolean}
  */
-export function overwrittenFields(store, { before, after, patch }, session, holders) {
-  const numbers = revisionNumbers(store);
-  return Object.keys(patch).filter((field) => {
-    const kept = new Set([after, store.task.spec.initialState].flatMap((state) => piecesOf(own(state, field))));
-    let lost = piecesOf(own(before, field), patch[field]).filter((piece) => !kept.has(piece));
-    const isHolders = new Map();
-    for (const number of numbers) {
-      const revision = lost.length > 0 && readRevision(store, number);
-      if (!revision) break;
-      const present = new Set(piecesOf(own(revision.state, field)));
-      lost = lost.filter((piece) => present.has(piece));
-      const byHolder = holders.includes(String(revision.session));
-      if (byHolder || revision.session === session) for (const piece of lost) isHolders.set(piece, byHolder);
-    }
-    return [...isHolders.values()].includes(true);
+function losesSomething({ initialState }, field, before, { state, patch }) {
+  const kept = new Set([state, initialState].flatMap((other) => piecesOf(own(other, field))));
+  return piecesOf(own(before, field), own(patch, field)).some((piece) => !kept.has(piece));
+}
+
+/**
+ * The latest writes of others than the caller. Those of a person or a program have the writer "".
+ * @type {(task: Task, head: Head | undefined, caller: Omit<Caller, "tools">) => {field: string, writer: string, revision: number}[]}
+ */
+export function writesOfOthers({ spec, binding }, head, { session, writer: self = session ?? "" }) {
+  return Object.entries(renameFields(spec, head?.writers ?? {})).flatMap(([field, writes]) =>
+    /** @type {Head["writers"][string]} */ (writes)
+      .filter(([writer, revision]) => writer !== self && revision > (binding?.ownUpTo ?? -1))
+      .map(([writer, revision]) => ({ field, writer, revision })),
+  );
+}
+
+/**
+ * Whether the caller must name the task before it replaces all of its state, or finishes it.
+ * @type {(task: Task, head: Head | undefined, caller: Caller) => boolean}
+ */
+export const mustName = (task, head, caller) =>
+  task.spec.exclusive !== false &&
+  !task.isNamed &&
+  !task.agent &&
+  writesOfOthers(task, head, caller).some(({ writer }) => writer);
+
+/**
+ * Those of some fields that the caller may not replace, and why.
+ * @type {(task: Task, head: Head | undefined, caller: Omit<Caller, "tools">, session: Session, fields: string[]) => Fault[]}
+ */
+export function barredFields(task, head, caller, session, fields) {
+  const others = writesOfOthers(task, head, caller);
+  const seen = caller.session ? (session.seen[String(task.record?.id)] ?? -1) : Infinity;
+  return fields.flatMap((field) => {
+    const writes = others.filter((write) => write.field === field);
+    if (!task.isNamed && writes.some(({ writer }) => writer))
+      return { path: [field], message: "holds the work of another session" };
+    const isUnseen = writes.some(({ revision }) => revision > seen);
+    return isUnseen ? { path: [field], message: "holds something that you have not been shown" } : [];
   });
+}
+
+/** @type {(session: Session, task: Task, head: Head | undefined) => void} */
+export function noteSeen(session, { record, agent }, head) {
+  if (!record || agent || !head) return;
+  const others = Object.entries(session.seen).filter(([id]) => id !== record.id);
+  session.seen = Object.fromEntries([...others.slice(1 - SEEN_TASKS), [record.id, head.revision]]);
+}
+
+/** @type {(name: string) => string} */
+const callWith = (name) => `{"task":"${name}","patch":{...}}`;
+
+/** @type {(task: Task, tools: ToolNames) => string} */
+export const choiceText = (task, { write }) =>
+  `To go on with this work, name its task when you next call ${write}: ${callWith(task.name)}. For other work give a new name, as ${callWith("short-name")}, and you get a state of your own.`;
+
+/** @type {(task: Task, tools: ToolNames) => string} */
+export const mustNameText = (task, tools) =>
+  `Another session has written this state, so for now a patch of yours can only add to it. ${choiceText(task, tools)}`;
+
+/** @param {Task} task */
+export const objectiveText = ({ name, record }) =>
+  record?.objective ? `Task "${name}" began with this request: ${shorten(String(record.objective), 1500)}` : "";
+
+/**
+ * Refuses a write that would overwrite or finish work which is not the caller's. The refusal shows the state.
+ * @param {Task} task
+ * @param {Caller} caller
+ * @param {Session} session is updated
+ * @param {{head?: Head, state: JsonObject}} before
+ * @param {Pick<Write, "state" | "patch"> & {finishes?: boolean}} write
+ * @returns {Refusal | undefined}
+ */
+export function overwriteRefusal(task, caller, session, { head, state }, write) {
+  if (task.agent || task.spec.exclusive === false) return undefined;
+  const written = Object.keys(renameFields(task.spec, head?.writers ?? {}));
+  const faults = barredFields(task, head, caller, session, written).filter(
+    ({ path }) => write.finishes || losesSomething(task.spec, String(path[0]), state, write),
+  );
+  if (faults.length === 0) return undefined;
+  noteSeen(session, task, head);
+  const advice = lines(
+    `Nothing was saved, since that would ${write.finishes ? "finish" : "overwrite"} task "${task.name}". ${choiceText(task, caller.tools)} Either way, send the whole patch again.`,
+    objectiveText(task),
+    stateText(state, shownPath(task), caller.tools, (text) => text.length, REFUSAL_STATE_CHARS),
+  );
+  return { ...refuse(faults), advice };
 }

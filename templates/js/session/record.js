@@ -1,59 +1,73 @@
-import { fileIn, readRecord } from "../folder/read.js";
-import { sweepIdle, writeRecord } from "../folder/write.js";
-import { cleanName } from "../lib/files.js";
-import { shorten } from "../lib/text.js";
-import { lastRevision } from "../state/revisions.js";
+import { fileIn, namesIn } from "../folder/read.js";
+import { loadRecord, openForChange, peekRecord, RECORD_VERSION } from "../folder/records.js";
+import { TRANSACTIONS, transact, UNWRITABLE } from "../folder/transaction.js";
+import { removeFile } from "../folder/write.js";
+import { cleanName, codeOf } from "../lib/files.js";
+import { isObject } from "../lib/json.js";
+import { changeIndex, readIndex } from "../task/index.js";
 
-const PROMPT_CHARS = 4000;
+const DAY_MS = 24 * 3_600_000;
+
+export const SWEPT_AFTER_MS = 30 * DAY_MS;
+
+/** @param {Actor} actor */
+export const sessionFile = ({ session, agent }) =>
+  `sessions/${cleanName(session) || "unnamed"}${agent ? `.${cleanName(agent)}` : ""}.json`;
+
+/** @param {JsonObject} record */
+const isWholeSession = ({ tasks, seen }) => Array.isArray(tasks) && tasks.every(isObject) && isObject(seen);
+
+/** @type {(project: Project, actor: Actor) => Session} */
+export const readSession = ({ store }, actor) =>
+  loadRecord(
+    store,
+    sessionFile(actor),
+    isWholeSession,
+    'repair it or delete it, and until then give "task" in each call',
+  ) ?? { version: RECORD_VERSION, tasks: [], seen: {} };
 
 /**
- * A session's record goes with it from task to task. A sub-agent has one of its own.
- * @param {Store} store
+ * Changes a session's record under the store's lock, together with whatever else the change writes.
+ * @template T
+ * @param {Project} project
+ * @param {Actor} actor
+ * @param {(session: Session) => T} change
  */
-const sessionFolder = (store) => `${store.agent && store.prefix}sessions/`;
-
-/** @type {(store: Store, session: unknown) => string} */
-export const sessionFile = (store, session) => `${sessionFolder(store)}${cleanName(session) || "unnamed"}.json`;
+export const changeSession = (project, actor, change) =>
+  transact(project.store, () => {
+    const session = openForChange(project.store, sessionFile(actor), readSession(project, actor));
+    if (!session.createdAt) sweepIdle(project);
+    session.createdAt ??= Date.now();
+    return change(session);
+  });
 
 /**
- * What a session has been sent, and where its turn began.
- * @type {(store: Store, session: unknown) => JsonObject}
+ * As changeSession, for a note whose loss only costs a repeated injection. Without a writable store it is not kept.
+ * @type {typeof changeSession}
  */
-export const readSession = (store, session) => readRecord(store.task, sessionFile(store, session)) ?? {};
-
-/**
- * Notes something about a session. A note that cannot be saved only costs a repeated injection.
- * @param {Store} store
- * @param {unknown} session
- * @param {JsonObject} members
- * @param {JsonObject} old the record, if the caller has just read it
- */
-export function noteSession(store, session, members, old = readSession(store, session)) {
-  const file = sessionFile(store, session);
-  const record = { ...old, ...members };
-  if (JSON.stringify(record) === JSON.stringify(old)) return;
+export function noteSession(project, actor, change) {
   try {
-    if (!fileIn(store.task, file)) {
-      sweepIdle(store.task, sessionFolder(store));
-      record.firstSeen = Date.now();
-    }
-    writeRecord(store.task, file, record);
-  } catch {}
+    return changeSession(project, actor, change);
+  } catch (error) {
+    if (codeOf(error) !== UNWRITABLE || TRANSACTIONS.has(project.store.dir)) throw error;
+    return change(readSession(project, actor));
+  }
 }
 
 /**
- * What a session notes when a turn begins. The prompt is the objective of a task that the turn creates.
- * @type {(store: Store, caller: Caller, prompt?: string, revision?: number) => JsonObject}
+ * Once a day, deletes what nobody has written for 30 days. A session with a task or a bounding may be resumed at any
+ * time, and must then neither write another task nor be cut without its user's messages.
+ * @param {Project} project
  */
-export const turnStart = (store, { server }, prompt, revision = lastRevision(store)) => ({
-  turn: { [store.task.name]: revision },
-  prompt: prompt && shorten(prompt.trim(), PROMPT_CHARS),
-  cleared: undefined,
-  ...(server && { server }),
-});
-
-/**
- * What a session knows of its task in the middle of a turn.
- * @type {(record: JsonObject) => Told | undefined}
- */
-export const toldSoFar = (record) => record.offered?.told ?? record.told;
+function sweepIdle(project) {
+  const { store } = project;
+  if (Date.now() - (readIndex(project).sweptAt ?? 0) < DAY_MS) return;
+  changeIndex(project, { sweptAt: Date.now() });
+  for (const dir of ["sessions/", "tallies/", "processes/"]) {
+    for (const name of namesIn(store, dir).filter((file) => /^[\w.-]+\.json$/.test(file))) {
+      if (Date.now() - (fileIn(store, dir + name)?.mtimeMs ?? Infinity) < SWEPT_AFTER_MS) continue;
+      const record = dir === "sessions/" ? peekRecord(store, dir + name) : { tasks: [] };
+      if (record?.tasks?.length === 0 && !record.bounding && !record.bounded) removeFile(store, dir + name);
+    }
+  }
+}

@@ -1,34 +1,43 @@
 import { equal } from "../lib/json.js";
 import { unwrapPatch } from "../state/judge.js";
-import { openStore, readMeta } from "../state/read.js";
+import { readHead } from "../state/read.js";
 import { revisionsSince } from "../state/revisions.js";
-import { isTaskName, openTask } from "../task/open.js";
+import { stateOf, taskById } from "../task/open.js";
 import { readSession } from "./record.js";
+
+/**
+ * The tasks that a session's turn has been to, with its own patches to each since then, newest first.
+ * @param {Task} present the one that it is on
+ * @param {Actor} caller
+ */
+export function patchesOfTurn(present, caller) {
+  const turn = { ...(present.record && { [present.record.id]: -1 }), ...readSession(present, caller).turn };
+  return Object.entries(turn).flatMap(([id, since]) => {
+    const found = taskById(present, id);
+    if (!found) return [];
+    const task = stateOf(found, present.agent);
+    const revisions = [...revisionsSince(task, readHead(task), since)];
+    return { task, patches: revisions.filter((revision) => revision.session === caller.session && revision.patch) };
+  });
+}
 
 /**
  * Models repeat in their closing block what they sent by tool. An $append must not land twice, and a second `done`
  * must not finish the task that the session has returned to.
- * @param {Store} store
- * @param {string | undefined} session
+ * @param {Task} present
+ * @param {Actor} caller
  * @param {JsonObject} args
  * @returns {JsonObject | undefined} what is left to do
  */
-export function withoutRepeats(store, session, args) {
+export function withoutRepeats(present, caller, args) {
   const patch = unwrapPatch(args.patch);
-  const results = [];
+  const visited = patchesOfTurn(present, caller).filter(({ task }) => !args.task || args.task === task.name);
   // An empty one would only reopen a finished task.
-  let repeated = equal(patch, {});
-  for (const [name, since] of Object.entries({ [store.task.name]: -1, ...readSession(store, session).turn })) {
-    if (!isTaskName(name) || (args.task && args.task !== name)) continue;
-    const visited = openStore(openTask(store.task, name), store.agent);
-    const own = [...revisionsSince(visited, since)].filter((revision) => revision.session === session);
-    repeated ||= own.some((revision) => equal(revision.patch, patch));
-    const { finishedBy, result } = readMeta(visited);
-    if (own.length > 0 && session && finishedBy === session) results.push(result);
-  }
-  if (args.done && results.some((result) => repeated || result === args.done)) return undefined;
+  const repeated = equal(patch, {}) || visited.some(({ patches }) => patches.some((own) => equal(own.patch, patch)));
+  const finished = visited.filter(({ task }) => caller.session && task.record.finishedBy === caller.session);
+  if (args.done && finished.some(({ task }) => repeated || task.record.result === args.done)) return undefined;
   if (!repeated) return args;
-  return args.done || (args.task && args.task !== store.task.name && !Object.keys(patch ?? {}).length)
+  return args.done || (args.task && args.task !== present.name && !Object.keys(patch ?? {}).length)
     ? { ...args, patch: {} }
     : undefined;
 }

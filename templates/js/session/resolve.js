@@ -1,28 +1,57 @@
-import { readRecord } from "../folder/read.js";
 import { cleanName } from "../lib/files.js";
-import { hasStateFile, openStore } from "../state/read.js";
-import { isTaskName, MAIN, openTask } from "../task/open.js";
+import { readHead } from "../state/read.js";
+import { MAIN, openTask, stateOf, taskById } from "../task/open.js";
+import { readSession } from "./record.js";
 
-/** @param {string} session */
-export const bindingFile = (session) => `bindings/${cleanName(session)}.json`;
-
-/** @type {(project: Project, session: string | undefined) => Binding} */
-export const readBinding = (project, session) => (session && readRecord(project, bindingFile(session))) || {};
+/**
+ * The task of a binding, or the one that `reset` or `start` has put in its place.
+ * @type {(project: Project, binding: Binding) => Begun | undefined} nothing, if it has been removed
+ */
+export function taskOfBinding(project, binding) {
+  const visited = new Set([binding.id]);
+  let task = taskById(project, binding.id);
+  while (task?.record.replacedBy && !visited.has(task.record.replacedBy)) {
+    visited.add(task.record.replacedBy);
+    task = taskById(project, task.record.replacedBy);
+  }
+  if (!task) return undefined;
+  const own = visited.size === 1 ? binding : { id: task.record.id, how: binding.how };
+  return { ...task, binding: own, isNamed: binding.how === "named" };
+}
 
 /**
  * The state that a call reaches, on every surface. golden/resolver.json holds Go to the same results.
  * @param {Project} project
- * @param {{session?: string, agent?: unknown}} caller
+ * @param {Actor} caller
  * @param {{task?: unknown, agent?: unknown}} args
- * @returns {Store}
+ * @returns {Task}
  */
-export function resolveStore(project, caller, args = {}) {
-  const own = readBinding(project, caller.session);
-  const bound = (own.parent ? readBinding(project, own.parent) : own).task;
-  const asked = args.task || (isTaskName(bound) && bound) || process.env.SKILLSTATE_TASK;
-  const task = openTask(project, asked || MAIN);
-  const meansNone = args.agent === "" || (args.agent === MAIN && !hasStateFile(openStore(task, MAIN)));
-  const implied = cleanName(caller.agent || own.agent) || process.env.SKILLSTATE_AGENT_ID;
-  const agent = (meansNone ? undefined : args.agent) ?? implied;
-  return { ...openStore(task, agent), asked: Boolean(asked) };
+export function resolveTask(project, caller, args = {}) {
+  const own = caller.session ? readSession(project, { session: caller.session }) : undefined;
+  const session = own?.parent ?? caller.session;
+  const subagent = cleanName(caller.agent || own?.agent);
+  const bindings = (own?.parent ? readSession(project, { session }) : own)?.tasks ?? [];
+  // A sub-agent that has invoked a skill has that task to itself.
+  const begun = session && subagent ? readSession(project, { session, agent: subagent }).tasks : [];
+  const task = args.task
+    ? namedTask(project, args.task, [...bindings, ...begun])
+    : presentTask(project, [...bindings, ...begun]);
+  const isOwn = begun.some((binding) => binding.id === task.record?.id);
+  const implied = isOwn ? "" : subagent || process.env.SKILLSTATE_AGENT_ID;
+  const meansNone = !args.agent || (args.agent === MAIN && !readHead(stateOf(task, MAIN)));
+  return stateOf(task, meansNone ? implied : args.agent);
+}
+
+/** @type {(project: Project, name: unknown, bindings: Binding[]) => Task} */
+function namedTask(project, name, bindings) {
+  const task = openTask(project, name);
+  return { ...task, isNamed: true, binding: bindings.find(({ id }) => id === task.record?.id) };
+}
+
+/** @type {(project: Project, bindings: Binding[]) => Task} */
+function presentTask(project, bindings) {
+  const { SKILLSTATE_TASK: name } = process.env;
+  const binding = bindings.findLast(({ how }) => !name || how !== "wrote");
+  const bound = binding && taskOfBinding(project, binding);
+  return bound ?? { ...openTask(project, name || MAIN), isNamed: Boolean(name), standsIn: binding !== undefined };
 }

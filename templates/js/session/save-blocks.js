@@ -1,45 +1,56 @@
 import { firstFew, lines } from "../lib/text.js";
 import { outcomeText } from "../state/judge.js";
 import { callInReply, callsInOutput } from "./find-blocks.js";
-import { pendingSkill } from "./invoke.js";
-import { readSession } from "./record.js";
+import { noteSession } from "./record.js";
 import { withoutRepeats } from "./repeats.js";
 import { savePatch } from "./save.js";
 
 /**
  * Applies the patches in a shell command's output.
- * @param {Store} store the caller's
+ * @param {Task} task the caller's
  * @param {Caller} caller
  * @param {unknown} command
  * @param {string} output
  * @returns {HookAnswer}
  */
-export function saveFromOutput(store, caller, command, output) {
-  const { task } = store;
-  // The spec that a patch will go to says whose output is trusted.
-  const pending = output.includes("state_patch") && pendingSkill(task, readSession(store, caller.session));
-  const { calls, complaint } = callsInOutput(pending || task.spec, command, output);
+export function saveFromOutput(task, caller, command, output) {
+  const { calls, complaint } = callsInOutput(task.spec, command, output);
   const outcomes = calls.map((args) => savePatch(task, caller, "shell", args).outcome);
   const refusals = outcomes.filter((outcome) => !outcome.ok).map(outcomeText);
   return {
-    context: lines(...firstFew(outcomes.map(outcomeText), 6000), complaint),
+    context: lines(...firstFew(outcomes.map(outcomeText), 9000), complaint),
     notice: lines(...firstFew(refusals), complaint?.split(/[.:]/)[0]),
   };
 }
 
 /**
- * Applies the patch that ends a reply. Only a refusal has context, because context makes the model go on.
- * @param {Store} store the caller's
+ * Applies the patch that ends a reply. Only a refusal has context, because context makes the model go on. Its warnings
+ * wait for the next prompt.
+ * @param {Task} task the caller's
  * @param {Caller} caller
  * @param {string} reply
  * @returns {HookAnswer}
  */
-export function saveFromReply(store, caller, reply) {
+export function saveFromReply(task, caller, reply) {
   const { call, complaint } = callInReply(reply);
   if (complaint) return { context: complaint, notice: complaint };
-  const args = call && withoutRepeats(store, caller.session, call);
+  const args = call && withoutRepeats(task, caller, call);
   if (!args) return {};
-  const { outcome } = savePatch(store.task, caller, "reply", args);
+  const { outcome } = savePatch(task, caller, "reply", args);
   if (!outcome.ok) return { context: outcomeText(outcome), notice: outcomeText(outcome) };
-  return { notice: outcome.warnings.join("\n") };
+  const notice = outcome.warnings.join("\n");
+  const note = `About the patch in your last reply, which is revision ${outcome.revision}: ${notice}`;
+  if (notice) noteSession(task, caller, (session) => Object.assign(session, { note }));
+  return { notice };
+}
+
+/**
+ * In a fresh clone only the write tool, which the person has let the host use, begins a state. Any other patch gets this.
+ * @type {(task: Task, caller: Caller, sent: {command?: unknown, output?: string, reply?: string}) => string}
+ */
+export function unsavedText({ spec }, { tools }, { command, output = "", reply = "" }) {
+  const hasPatch = callsInOutput(spec, command, output).calls.length > 0 || callInReply(reply).call;
+  return hasPatch
+    ? `That state patch was not saved, since this project has no state yet. Send it with ${tools.write}, which begins one.`
+    : "";
 }

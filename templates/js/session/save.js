@@ -1,137 +1,182 @@
-import { writeRecord } from "../folder/write.js";
 import { equal } from "../lib/json.js";
-import { refuse, unwrapPatch } from "../state/judge.js";
-import { currentState, hasState, isFinalized, openStore } from "../state/read.js";
-import { lastRevision } from "../state/revisions.js";
-import { applyPatch } from "../state/write.js";
+import { lines, shorten } from "../lib/text.js";
+import { fieldsText } from "../state/describe.js";
+import { adviceOf, judgePatch, unwrapPatch } from "../state/judge.js";
+import { hasState } from "../state/project.js";
+import { currentState, loadState } from "../state/read.js";
+import { STATE_LEAD } from "../state/state-text.js";
+import { lockState, saveHead } from "../state/write.js";
 import { checkWriteArguments, givenArguments } from "../task/arguments.js";
-import { addCheckpoint } from "../task/checkpoints.js";
-import { hasKeptCopy } from "../task/finish.js";
-import { readTask, taskExists } from "../task/open.js";
-import { newRecord, recordTask, reopenTask } from "../task/records.js";
-import { bindAndTell, finishAndReturn, followInvocation, withSkillAdvice } from "./after-save.js";
-import { holdersOf } from "./holds.js";
-import { changedText, choiceText } from "./notices.js";
-import { overwrittenFields } from "./overwrites.js";
-import { noteSession, readSession, toldSoFar } from "./record.js";
-import { withTarget } from "./target.js";
+import { beginTask } from "../task/begin.js";
+import { MAIN, stateOf, taskOfRecord } from "../task/open.js";
+import { skillOfTaskText } from "../task/procedure.js";
+import { changeTask, finishTask, hasEnded, writeState } from "../task/write.js";
+import { dropUnwritten, enterTask, leaveEnded, revisionOf, unlessDamaged } from "./move.js";
+import { noteSeen, objectiveText, overwriteRefusal } from "./overwrites.js";
+import { changeSession, readSession } from "./record.js";
+import { resolveTask } from "./resolve.js";
+import { targetOf } from "./target.js";
+import { confirmOffered, tell, toldInFull } from "./tell.js";
 
 /**
- * The write tool, on every host and for a state_patch block: a patch, and what it does to the session's task.
+ * The write tool, on every host and for a state_patch block. The patch, the task's status and the session's move are
+ * one transaction.
  * @param {Project} project
- * @param {Caller} caller
+ * @param {Caller} given
  * @param {string} surface
- * @param {JsonObject} given
- * @returns {{store: Store, outcome: Outcome}}
+ * @param {JsonObject} sent the arguments; `status` is that of `done`
+ * @returns {{task: Task, outcome: Outcome}}
  */
-export function savePatch(project, caller, surface, given) {
-  const args = givenArguments(given);
+export function savePatch(project, given, surface, sent) {
+  const args = givenArguments(sent);
   checkWriteArguments(args);
-  return withTarget(project, caller, args, (target) => saveTo(target, caller, surface, args));
+  args.patch = unwrapPatch(args.patch === undefined ? {} : args.patch);
+  // A session whose record is damaged can still save, as a caller with no session does.
+  const isDamaged = args.task && !unlessDamaged(() => readSession(project, given));
+  const caller = isDamaged ? { ...given, session: undefined, writer: given.session } : given;
+  if (!hasState(project)) {
+    const { task } = targetOf(project, caller, args);
+    const verdict = judgePatch(task.spec, task.spec.initialState, args.patch);
+    if (!verdict.ok) return { task, outcome: verdict }; // A refused patch must not create the store.
+  }
+  return changeSession(project, caller, (session) =>
+    saveTo(targetOf(project, caller, args), caller, session, surface, args),
+  );
 }
 
-/** @type {(target: Target, caller: Caller, surface: string, args: JsonObject) => ReturnType<typeof savePatch>} */
-function saveTo(target, caller, surface, args) {
-  const { store } = target;
-  const origin = { surface, session: caller.session };
-  const patch = unwrapPatch(args.patch === undefined ? {} : args.patch);
+/** @type {(target: ReturnType<typeof targetOf>, caller: Caller, session: Session, surface: string, args: JsonObject) => ReturnType<typeof savePatch>} */
+function saveTo(target, caller, session, surface, args) {
+  const { found } = target;
+  const { patch, done } = args;
   const isEmpty = equal(patch, {});
-  const existed = taskExists(store.task);
-  if (args.done && isEmpty && isFinalized(store)) {
-    const changes = { added: [], updated: [], deleted: [] };
-    const notes = [`Task "${store.task.name}" was finished already.`];
-    return {
-      store,
-      outcome: { ok: true, state: currentState(store), changes, warnings: [], revision: lastRevision(store), notes },
+  confirmOffered(session);
+  if (done && isEmpty && hasEnded(found)) return { task: found, outcome: finishedAlready(found) };
+
+  const before = lockState(target.task);
+  const judged = judgePatch(target.task.spec, before.state, patch);
+  const verdict =
+    (judged.ok && overwriteRefusal(target.task, caller, session, before, { ...judged, patch, finishes: done })) ||
+    judged;
+  session.refused = !verdict.ok || undefined;
+  if (!verdict.ok) {
+    if (before.head) saveHead(target.task, { ...before.head, refused: before.head.refused + 1 });
+    return { task: target.task, outcome: judged.ok ? verdict : withSkillAdvice(target.task, verdict) };
+  }
+
+  const { prompt: objective } = caller.agent ? readSession(found, { session: caller.session }) : session;
+  const opened = openTarget(target, caller, objective);
+  const origin = { surface, session: caller.session, writer: caller.writer };
+  const { task, revision } = writeState(opened, { ...origin, patch, state: verdict.state }, objective);
+  session.turn = { [task.record.id]: revision - 1, ...session.turn };
+  const notes = [
+    opened.earlier &&
+      `The work before was finished, and is kept as task "${opened.earlier}". This patch began a new state.`,
+    isEmpty &&
+      found.record &&
+      !args.task &&
+      !done &&
+      !args.action &&
+      'The patch is empty, so it saved nothing. Put the fields to change inside "patch".',
+    done
+      ? finishAndReturn(task, caller, session, args)
+      : bindAndTell(task, target, caller, session, { ...args, surface }),
+  ];
+  const name = task.name === MAIN ? undefined : task.name;
+  return { task, outcome: { ...verdict, revision, task: name, notes: notes.flatMap((note) => note || []) } };
+}
+
+/**
+ * Begins the task of a patch that has been accepted, or gives a skill's task the name that the model has chosen.
+ * @type {(target: ReturnType<typeof targetOf>, caller: Caller, objective?: string) => Begun & {earlier?: string}}
+ */
+function openTarget({ task, renames }, { session }, objective) {
+  const { record, isNamed, binding } = task;
+  if (!record)
+    return { ...beginTask(task, { objective, begunBy: task.kind === "skill" ? session : undefined }), isNamed };
+  if (!renames) return { ...task, record };
+  const renamed = changeTask({ ...task, record }, { name: renames }).record;
+  return { ...stateOf(taskOfRecord(task, renamed), task.agent), isNamed, binding };
+}
+
+/** @type {(task: Task) => Outcome} */
+const finishedAlready = (task) => ({
+  ok: true,
+  state: currentState(task),
+  changes: { added: [], updated: [], deleted: [] },
+  warnings: [],
+  revision: revisionOf(task),
+  notes: [`Task "${task.name}" was finished already.`],
+});
+
+/**
+ * A refusal of the first patch to a skill's task, which the model may have meant for other work.
+ * @type {(task: Task, refusal: Refusal) => Refusal}
+ */
+function withSkillAdvice({ kind, record, spec, ownSpec }, refusal) {
+  if (kind !== "skill" || record?.written) return refusal;
+  const other = `For other work, name an existing "task", or add "skill": ${JSON.stringify(ownSpec.id)}.`;
+  const about = `This patch was for a task of the skill "${spec.id}". ${other}`;
+  return { ...refusal, advice: lines(adviceOf(refusal), about, shorten(fieldsText(spec), 4000)) };
+}
+
+/**
+ * Binds the session to the task that it has written, and says what it does not know of that yet.
+ * @type {(task: Begun, target: ReturnType<typeof targetOf>, caller: Caller, session: Session, call: JsonObject) => string}
+ */
+function bindAndTell(task, { task: planned, found, renames }, caller, session, { task: named, surface }) {
+  const isNew = !planned.record;
+  const isOfSkill = isNew && !named && task.name !== found.name;
+  if (!caller.session)
+    return named || isOfSkill ? `This call names no session, so give "task": "${task.name}" in each call.` : "";
+  // A sub-agent is bound only to a task that is its own.
+  if (caller.agent && (task.agent || !(isOfSkill || renames))) return "";
+  const moves = (named || isOfSkill) && unlessDamaged(() => resolveTask(task, caller))?.record?.id !== task.record.id;
+  if (named) dropUnwritten(task, caller, task.record.id);
+  if (named || isOfSkill) enterTask(task, caller, named ? "named" : "invoked");
+  else if (!task.isNamed && !task.binding) enterTask(task, caller, "wrote");
+
+  const own = stateOf(task);
+  const now = loadState(own);
+  const { told } = session;
+  // The model needs no introduction to work that it has just begun, or has just been given.
+  if (isNew || renames || moves) {
+    const guide = (isOfSkill || !told ? toldInFull(own, now.state) : told).guide;
+    session.told = {
+      ...toldInFull(own, now.state),
+      guide,
+      bounded: told?.bounded,
+      state: undefined,
+      repeat: undefined,
     };
   }
-
-  /** @type {string[]} */
-  const notes = [];
-  const outcome = applyPatch(store, patch, origin, taskRules(store, caller, patch, notes));
-  if (!outcome.ok) {
-    if (caller.session && hasState(store.task)) noteSession(target.from, caller.session, { refused: true });
-    return { store, outcome: existed ? outcome : withSkillAdvice(store.task, outcome) };
-  }
-  if (isEmpty && existed && !args.task && !args.done && !args.action)
-    notes.push('The patch is empty, so it saved nothing. Put the fields to change inside "patch".');
-  if (caller.session && !store.agent)
-    noteOwnWrite(store, caller, outcome.revision, notes.length > 0 && surface !== "reply");
-  followInvocation(target, caller, Boolean(args.done));
-  if (args.done) notes.push(finishAndReturn(store, caller, origin, args.done === true ? undefined : args.done));
-  else if (target.moves) notes.push(bindAndTell(target, caller, outcome, existed));
-  return { store, outcome: { ...outcome, notes: notes.filter(Boolean) } };
-}
-
-/**
- * What a task adds to the write path, under the state's lock.
- * @param {Store} store
- * @param {Caller} caller
- * @param {JsonObject} patch
- * @param {string[]} notes gets what the model must be told
- * @returns {WriteRules}
- */
-function taskRules(store, caller, patch, notes) {
-  const { task } = store;
-  const { session } = caller;
-  return {
-    reopen: reopenTask,
-    beginsAnew: (meta) =>
-      !store.agent && hasKeptCopy(readTask(task), meta) && holdersOf(store, undefined, meta).length === 0,
-
-    review({ before, after, meta, anew }, lock) {
-      const record = session ? readSession(openStore(task), session) : {};
-      const holders = store.asked || anew || !session ? [] : holdersOf(store, session, meta);
-      const taken =
-        holders.length > 0 ? overwrittenFields(store, { before, after, patch }, String(session), holders) : [];
-      if (taken.length > 0 && task.spec.exclusive) {
-        const message = `was written by another open session, which is working on task "${task.name}"`;
-        const advice = `Nothing was saved. ${choiceText(task, caller.tools)} Either way, send the whole patch again.`;
-        return { ...refuse(taken.map((field) => ({ path: [field], message }))), advice };
-      }
-      if (taken.length > 0) {
-        const { checkpointId } = addCheckpoint(store, "before-overwrite", lock);
-        notes.push(
-          `This replaced what another open session wrote in ${taken.join(", ")}. Its state is kept as checkpoint ${checkpointId}. ${choiceText(task, caller.tools)}`,
-        );
-      }
-      const changed = anew ? "" : changedText(store, caller, toldSoFar(record), meta);
-      if (changed) notes.push(changed);
-      if (anew)
-        notes.push(
-          `The work before was finished, and is kept as task "${readTask(task).keptAs}". This patch began a new state.`,
-        );
-      const isFirst = !store.agent && !meta.step && record.prompt && !readTask(task).objective;
-      if (task.skill && !taskExists(task)) writeRecord(task, `${task.prefix}skill.json`, task.skill, lock);
-      if (anew || !taskExists(task))
-        recordTask(
-          task,
-          { ...newRecord(task, record.prompt), firstRevision: anew ? lastRevision(store) + 1 : undefined },
-          lock,
-        );
-      else if (isFirst) recordTask(task, { ...newRecord(task), ...readTask(task), objective: record.prompt }, lock);
-      return undefined;
-    },
-  };
-}
-
-/**
- * Notes where the session's hold can be tested, and that its turn has been to this task.
- * @param {Store} store
- * @param {Caller} caller
- * @param {number} revision
- * @param {boolean} isHeard the session has now heard of all revisions up to that one
- */
-function noteOwnWrite(store, { session, server }, revision, isHeard) {
-  const record = readSession(store, session);
-  const known = toldSoFar(record);
-  const told = { ...(known?.task === store.task.name && known), task: store.task.name, revision };
-  const turn = { [store.task.name]: revision - 1, ...record.turn };
-  const heard = isHeard && { told, offered: record.offered && { ...record.offered, told } };
-  noteSession(
-    store,
-    session,
-    { server: server ?? record.server, cleared: undefined, refused: undefined, turn, ...heard },
-    record,
+  if (surface === "reply" || task.agent) return "";
+  const joins = moves && !isNew;
+  if (joins) noteSeen(session, own, now.head);
+  const news = tell(own, caller, session, now, { at: "answer" });
+  const arrival = `You are now on ${joins ? "the existing" : "the new"} task "${task.name}", and later calls go to it.`;
+  return lines(
+    (moves || renames) && arrival,
+    joins && lines(objectiveText(task), skillOfTaskText(task)),
+    news.notes,
+    (joins || news.state) && STATE_LEAD + JSON.stringify(now.state),
   );
+}
+
+/**
+ * Finishes the task that a session has written, and returns it to the one that it came from.
+ * @type {(task: Begun, caller: Caller, session: Session, args: JsonObject) => string}
+ */
+function finishAndReturn(task, caller, session, { done, status = "completed" }) {
+  finishTask(task, { status, result: done === true ? undefined : done }, caller.session);
+  if (task.agent) return "This sub-state is finished. The task itself goes on.";
+  const finished = `Task "${task.name}" is finished${task.name === MAIN ? `, and kept as "${task.record.name}"` : ""}.`;
+  if (!caller.session) return finished;
+  leaveEnded(task, caller);
+  const next = unlessDamaged(() => resolveTask(task, caller));
+  if (!next || next.name === task.name || next.agent) return finished;
+  const back = `${finished} You are back on task "${next.name}"; other work needs a new "task" name.`;
+  if (next.kind !== "skill") return back;
+  const { head, state } = loadState(next);
+  noteSeen(session, next, head);
+  return lines(back, skillOfTaskText(next), STATE_LEAD + JSON.stringify(state));
 }

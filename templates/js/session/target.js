@@ -1,53 +1,55 @@
-import { withLock } from "../folder/lock.js";
-import { openStore } from "../state/read.js";
-import { unusedTask } from "../task/finish.js";
-import { isTaskName, taskExists } from "../task/open.js";
-import { readSkillUnlessDamaged, requireSkill } from "../task/skills.js";
-import { begunBySubagent, isAtWorkOn } from "./invoke.js";
-import { readSession } from "./record.js";
-import { resolveStore } from "./resolve.js";
+import { freeName } from "../task/begin.js";
+import { blankTask, isFinished, MAIN, stateOf } from "../task/open.js";
+import { requireSkill } from "../task/skills.js";
+import { REMOVED, unlessDamaged } from "./move.js";
+import { resolveTask } from "./resolve.js";
+
+/** @type {(task: Task, spec: {id: string}) => boolean} */
+export const isAtWorkOn = (task, spec) => task.spec.id === spec.id && !isFinished(task);
 
 /**
- * Gives a write the state that it reaches: the resolver's, unless a skill was invoked or is named.
- * @template T
- * @param {Project} project
- * @param {Caller} caller
- * @param {JsonObject} args
- * @param {(target: Target) => T} write
+ * The task that a skill gets. SKILLSTATE_TASK names the one that a job reads, so that one is used.
+ * @param {Task} present the caller's
+ * @param {Actor} caller
+ * @param {Spec} spec
+ * @returns {Task} one that has not begun, unless it is the job's and has been written
  */
-export function withTarget(project, caller, args, write) {
-  const from = resolveStore(project, caller);
-  /** @type {Invocation | undefined} */
-  const invoked = caller.session && (readSession(from, caller.session).invoked ?? begunBySubagent(project, caller));
-  // A sub-agent has no binding, so its invocation keeps it on the task that it began.
-  const task = args.task ?? (caller.agent && !args.skill ? invoked?.task : undefined);
-  const store = task || args.agent ? resolveStore(project, caller, { task, agent: args.agent }) : from;
-  const exists = taskExists(store.task);
-  const isImplied = invoked && (!exists || (!task && !invoked.task));
-  const skill = args.skill
-    ? requireSkill(project, args.skill)
-    : isImplied
-      ? readSkillUnlessDamaged(project, invoked.skill)
-      : undefined;
-  const present = store.task.skill;
-  /** @param {Task} begun */
-  const under = (begun) => ({
-    ...store,
-    ...openStore({ ...begun, skill: skill ?? undefined, spec: skill ?? project.ownSpec }, store.agent),
-  });
+export function taskForSkill(present, caller, spec) {
+  if (!present.isNamed || present.binding || caller.agent) return blankTask(present, freeName(present, spec.id), spec);
+  return present.record?.written ? present : { ...blankTask(present, present.name, spec), isNamed: true };
+}
 
-  if (skill === undefined) return write({ store, from, invoked, moves: Boolean(args.task) });
-  if (!exists) return write({ store: under(store.task), from, invoked, moves: Boolean(args.task) });
-  if (task && skill?.id !== present?.id) {
+/**
+ * Where a write goes: to the task that its call reaches, unless it begins another.
+ * @param {Project} project
+ * @param {Actor} caller
+ * @param {JsonObject} args
+ * @returns {{task: Task, found: Task, renames?: string}} with a new name for a skill's task that is still unwritten
+ */
+export function targetOf(project, caller, args) {
+  const found = resolveTask(project, caller, args);
+  const spec = args.skill ? requireSkill(project, args.skill) : undefined;
+  /** @type {(blank: Task) => {task: Task, found: Task}} */
+  const begins = (blank) => ({ task: { ...stateOf(blank, found.agent), isNamed: found.isNamed }, found });
+  const isMainOver = found.name === MAIN && isFinished(found) && !found.binding;
+
+  if (spec && !args.task && !isAtWorkOn(found, spec) && !(isMainOver && spec === project.ownSpec))
+    return { task: stateOf(taskForSkill(found, caller, spec), args.agent), found };
+  if (found.standsIn) throw new Error(`${REMOVED} Give this patch a "task", new or existing (nothing was saved)`);
+  if (isMainOver) return begins(blankTask(project, MAIN, spec));
+  if (spec && spec.id !== found.spec.id) {
+    if (!found.record?.written) return begins(blankTask(project, found.name, spec));
     throw new Error(
-      `task "${task}" is of the skill "${present?.id ?? project.ownSpec.id}"; leave out "skill", or give a new "task" name (nothing was saved)`,
+      `task "${found.name}" is of the skill "${found.spec.id}"; leave out "skill", or give a new "task" name (nothing was saved)`,
     );
   }
-  if (task || (skill ? isAtWorkOn(store.task, skill) : !present))
-    return write({ store, from, invoked, moves: Boolean(args.task) });
-  // Two sessions that invoke one skill at once must not choose the same name.
-  return withLock(project, "tasks/new", () => {
-    const { id } = skill ?? project.ownSpec;
-    return write({ store: under(unusedTask(project, isTaskName(id) ? id : "task")), from, invoked, moves: true });
-  });
+  if (found.record || !args.task || found.name === MAIN) return { task: found, found };
+
+  // A new name is for more work of the skill that the session has invoked.
+  const present = unlessDamaged(() => resolveTask(project, caller));
+  const isInvoked = present?.record?.begunBy !== undefined && isAtWorkOn(present, spec ?? present.spec);
+  if (!present || !isInvoked) return { task: found, found };
+  if (!present.record?.listed && present.binding && !present.agent)
+    return { task: { ...stateOf(present, args.agent), isNamed: true }, found, renames: found.name };
+  return begins(blankTask(project, found.name, present.spec));
 }

@@ -1,47 +1,110 @@
-/** The skill that a session invoked last, and the task that it has begun for it. */
-interface Invocation {
-  skill: string;
-  task?: string;
-}
-
-/** Where a write goes. */
-interface Target {
-  store: Store;
-  /** The caller's before this write. */
-  from: Store;
-  invoked?: Invocation;
-  /** The session is bound to that task if the write is accepted. */
-  moves: boolean;
-}
-
 /** Who makes a call. */
 interface Caller {
   session?: string;
   /** The sub-agent that acts. */
   agent?: unknown;
+  /** Tells a caller that has no session from the others. */
+  writer?: string;
   tools: ToolNames;
-  /** Our server or plugin in that session, whose end is the end of its holds. */
-  server?: Process;
 }
 
-/** bindings/SESSION.json; docs/guide/tasks.md describes the members. */
+/** Whose record is meant: a session's, or one of its sub-agents'. */
+type Actor = Pick<Caller, "session" | "agent">;
+
+/** A task that a session is on, or returns to. */
 interface Binding {
-  task?: string;
-  returnTo?: string[];
+  id: string;
+  how: "named" | "invoked" | "wrote";
+  /** A fork counts the revisions up to this one as its own, since its parent could replace them. */
+  ownUpTo?: number;
+}
+
+interface Task {
+  /** The caller has named it: in this call, by SKILLSTATE_TASK, or earlier in its session. */
+  isNamed?: boolean;
+  /** By which the caller's session is on it. */
+  binding?: Binding;
+  /** It stands in for the task that the session was on, which has been removed. */
+  standsIn?: boolean;
+}
+
+/** A session's record; docs/reference/storage.md describes it. The folders that build on this one add their members. */
+interface Session {
+  version: number;
+  createdAt?: number;
+  tasks: Binding[];
+  seen: Record<string, number>;
   parent?: string;
   agent?: string;
-  fork?: boolean;
+  /** It is a fork, and its host has not yet said of which session. */
+  awaitsParent?: boolean;
+  /** The session whose fork or clear it is. */
+  continues?: string;
+  prompt?: string;
+  turn?: Record<string, number>;
+  told?: Told;
+  offered?: Told;
+  /** What the model must hear of at the next chance. */
+  note?: string;
+  /** Its last patch was refused. */
+  refused?: boolean;
+  bounded?: boolean;
+  bounding?: Bounding;
+  /** Where its cuts save history: the checkout's state folder, and the name under history/. */
+  history?: { dir: string; name: string };
+  /** The pack whose hooks serve it, and the write tool that its plugin has settled on. */
+  pack?: string;
+  writeTool?: string;
 }
 
-/** What a session has been told of a task. */
+/** What the model has been told. An empty one means that it has lost all of that, and is due the procedure again. */
 interface Told {
+  /** The task's name and id. */
   task?: string;
-  revision?: number;
-  /** The fingerprint of the schema that the state was last held against. */
-  spec?: string;
-  briefed?: boolean;
-  held?: boolean;
+  id?: string;
+  /** Fingerprints: of the procedure with its fields, of the state, and of the schema that the state was held against. */
+  guide?: string;
+  state?: string;
+  schema?: string;
+  /** The guide came with the rules of a bounded session. */
+  bounded?: boolean;
+  /** How the next prompt treats that same state, where it would otherwise repeat a small one. */
+  repeat?: "mention" | "never";
+  mustName?: boolean;
   finished?: boolean;
+}
+
+/** When the model is told something, and by what kind of surface. */
+interface Occasion {
+  /** As history begins or after it is compacted; with a prompt; before a later request; in the answer to a patch. */
+  at: "start" | "prompt" | "step" | "answer";
+  /** A hook cannot see history, so it says again that the state is as it was. */
+  repeats?: boolean;
+  /** The guide includes the rules of a bounded session. */
+  bounded?: boolean;
+}
+
+/** What the model is to be told now. */
+interface News {
+  /** Its procedure and fields are due. */
+  guide: boolean;
+  state?: JsonObject;
+  /** The state is not due, but a word that it is unchanged. */
+  isUnchanged: boolean;
+  notes: string;
+  /** For the person. */
+  notice: string;
+  told: Told;
+}
+
+/** processes/PID.json: the sessions of a host's process. */
+interface HostProcess {
+  session?: string;
+  /** Those that may still be open beside it. */
+  others?: string[];
+  /** A terminal that is between a clear and the next session. */
+  clearing?: Process;
+  closed?: { session: string; time: number };
 }
 
 /** A `{state_patch}` object found in a text. */
@@ -110,33 +173,21 @@ interface Action {
   input: JsonObject;
 }
 
-/** A task's bounded.json: what start, stop, resume and reset have asked for. */
-interface Switch {
-  /** The forks of the bounded session, which are bounded too while `of` names that session and its start. */
-  forks?: { of: string; sessions: string[] };
-  active: boolean;
-  /** Stopped, although the spec bounds every session. */
-  paused?: boolean;
-  /** The bounded session; null until the next one prompts. */
-  session: string | null;
-  /** The session whose bounding a resume takes over. */
-  previous?: string | null;
-  source?: string;
-  /** Counts the commands. The other two hold its value at the latest start and reset. */
-  serial: number;
-  started: number;
-  reset: number;
-}
-
 /** When a cut was made, and the size of the history that it dropped. */
 interface CutMade {
   time: number;
   chars: number;
 }
 
-/** A task's runs/SESSION.json: one bounded session. */
+/** What a bounded session's cuts go by. */
 interface Bounding {
-  serial: number;
+  /** The id of the task that it was last on, and that of its spec. */
+  task?: string;
+  skill: string;
+  /** When its objective was last cleared. */
+  since: number;
+  /** The prompts that it has seen, until the first cut shows whether history has earlier ones. */
+  prompts?: number;
   objective: string;
   later: string[];
   laterIsShortened?: boolean;

@@ -121,7 +121,8 @@ export const adviceOf = (refusal) =>
 /** @param {Outcome} outcome */
 export function outcomeText(outcome) {
   if (!outcome.ok) return `The state patch was refused:\n${reasonsText(outcome)}\n${adviceOf(outcome)}`;
-  const accepted = `State patch accepted as revision ${outcome.revision}: ${changesText(outcome.changes) || "no change"}.`;
+  const where = outcome.task ? `, in task "${outcome.task}"` : "";
+  const accepted = `State patch accepted as revision ${outcome.revision}: ${changesText(outcome.changes) || "no change"}${where}.`;
   return [accepted, ...outcome.warnings, ...(outcome.notes ?? [])].join("\n");
 }
 
@@ -129,8 +130,9 @@ export function outcomeText(outcome) {
  * An accepted patch, as a tool reports it.
  * @param {Outcome & Acceptance} outcome
  */
-export const acceptanceOf = ({ revision, changes, warnings, notes = [] }) => ({
+export const acceptanceOf = ({ revision, task, changes, warnings, notes = [] }) => ({
   revision,
+  task,
   changes: briefChanges(changes),
   warnings,
   note: notes.join("\n") || undefined,

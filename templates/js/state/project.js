@@ -1,5 +1,7 @@
 import fs from "node:fs";
 import nodePath from "node:path";
+import { findCheckout, worktreeKey } from "../folder/git.js";
+import { hasDir, lstat, pathIn } from "../folder/read.js";
 import { homeDir } from "../lib/files.js";
 
 /** @param {string} dir */
@@ -8,10 +10,10 @@ const realDir = (dir) => (fs.existsSync(dir) ? fs.realpathSync.native(dir) : nod
 /**
  * Goes up to the nearest .skillstate/ or skill-spec.json, stopping at a git root or below home.
  * @param {string} start
+ * @param {string} home
  * @returns {{root: string, dir: string}} the start itself, when there is no project
  */
-function locate(start) {
-  const home = realDir(homeDir());
+function locate(start, home) {
   const from = realDir(start);
   if (from === home) return { root: home, dir: nodePath.join(home, ".skillstate", "global") };
   for (let root = from; root !== home; root = nodePath.dirname(root)) {
@@ -30,10 +32,26 @@ function locate(start) {
  * @returns {Project | undefined} nothing, if it has no spec
  */
 export function openProject(start, ownSpec) {
-  const found = locate(start);
-  const spec = ownSpec(found.root);
-  return spec && { ...found, ownSpec: spec };
+  const home = realDir(homeDir());
+  const { root, dir } = locate(start, home);
+  const spec = ownSpec(root);
+  if (!spec) return undefined;
+  const folder = { dir };
+  const checkout = lstat(dir)?.isSymbolicLink() ? undefined : findCheckout(root, home);
+  const path = checkout && `root${root.slice(checkout.top.length).replaceAll(nodePath.sep, "/")}`;
+  const store = path
+    ? { dir: nodePath.join(checkout.commonDir, "skillstate", path.replaceAll("%", "%25").replaceAll("/", "%2F")) }
+    : { dir: nodePath.join(dir, "store"), within: folder };
+  const mainKey = `main${checkout ? worktreeKey(checkout) : ""}`;
+  return { root, folder, store: { ...store, isStore: true }, checkout, mainKey, ownSpec: spec };
 }
+
+/**
+ * Until there is a store or a state of `main`, the generated files do nothing.
+ * @param {Project} project
+ */
+export const hasState = ({ store, folder }) =>
+  hasDir(store, "") || lstat(pathIn(folder, "skillstate.json")) !== undefined;
 
 /** @type {(file: string) => Spec} */
 export function readCompiledSpec(file) {

@@ -1,104 +1,70 @@
-import fs from "node:fs";
-import nodePath from "node:path";
-import { hasDir, isStateFile, lstat, pathIn, readBytes, readOwnText, readRecord } from "../folder/read.js";
-import { cleanName, decodeText } from "../lib/files.js";
-import { isObject, reasonOf } from "../lib/json.js";
-import { replaceInexact } from "../lib/numbers.js";
-import { shorten } from "../lib/text.js";
+import { pathIn } from "../folder/read.js";
+import { loadRecord } from "../folder/records.js";
+import { equal, isObject, own } from "../lib/json.js";
 import { fieldsOf } from "./describe.js";
+import { readMainFile } from "./main-file.js";
+import { stateOfRevision } from "./revisions.js";
 
-/**
- * @param {Task} task
- * @param {unknown} [agent] names a sub-state
- * @returns {Store}
- */
-export function openStore(task, agent) {
-  const named = agent !== undefined && agent !== null && agent !== "";
-  // Were an id cleaned, two could name one sub-state.
-  if (named && (typeof agent !== "string" || !/^\w[\w-]{0,63}$/.test(agent))) {
-    const advice = `use up to 64 letters, digits, "_" and "-", such as "${cleanName(agent) || "reviewer"}"`;
-    throw new Error(`${shorten(JSON.stringify(agent))} is not an agent id; ${advice}`);
-  }
-  const id = named ? String(agent) : "";
-  const prefix = task.prefix + (id && `agents/${id}/`);
-  return { task, agent: id, prefix, file: [task.dir, ...`${prefix}skillstate.json`.split("/")].join(nodePath.sep) };
-}
+/** @param {Slot} slot */
+export const headName = (slot) => `${slot.prefix}state.json`;
 
-/** @param {Store} store */
-export const stateName = (store) => `${store.prefix}skillstate.json`;
+/** @param {JsonObject} head */
+const isWholeHead = ({ state, writers, revision, first }) =>
+  isObject(state) && isObject(writers) && Number.isInteger(revision) && Number.isInteger(first);
 
-/** @param {Store} store */
-export const hasStateFile = (store) => lstat(pathIn(store.task, stateName(store))) !== undefined;
-
-/**
- * Until there is a main state or a task, the generated files do nothing.
- * @param {Project} project
- */
-export const hasState = (project) =>
-  lstat(pathIn(project, "skillstate.json")) !== undefined || hasDir(project, "tasks/");
-
-/**
- * Where the state is kept. Its file is the only one in the folder that may be a link, and only to a state.
- * @param {Store} store
- * @returns {{folder: Folder, name: string}}
- */
-export function homeOfState(store) {
-  const path = pathIn(store.task, stateName(store));
-  const stat = lstat(path);
-  if (stat?.isDirectory()) throw new Error(`${path} is a folder, not a state file; move it away`);
-  if (!stat?.isSymbolicLink()) return { folder: store.task, name: stateName(store) };
-  if (!isStateFile(path))
-    throw new Error(
-      `${path} is a link to ${fs.readlinkSync(path)}, which is not a state; repair that file, or delete the link and run \`skillstate state rollback\` (nothing was changed)`,
-    );
-  const target = fs.realpathSync.native(path);
-  const folder = { dir: nodePath.dirname(target), mode: fs.statSync(target).mode & 0o777 };
-  return { folder, name: nodePath.basename(target) };
-}
-
-/** @param {Store} store */
-export function readStateBytes(store) {
-  const { folder, name } = homeOfState(store);
-  return readBytes(folder, name);
-}
-
-/** @param {Store} store */
-export function readStateText(store) {
-  const { folder, name } = homeOfState(store);
-  return readOwnText(folder, name);
+/** @type {(slot: Slot) => Head | undefined} nothing, before the state has begun */
+export function readHead(slot) {
+  if (!slot.prefix) return undefined;
+  const wayOut = `bring back its last revision with \`skillstate state rollback${slot.flags}\``;
+  const head = loadRecord(slot.store, headName(slot), isWholeHead, `repair it, or ${wayOut}`);
+  if (!head && !slot.agent) throw new Error(`${pathIn(slot.store, headName(slot))} is gone; ${wayOut}`);
+  return head;
 }
 
 /**
- * A number that was typed in with more digits than a double holds is read as a string, so that no digit changes.
- * @param {Store} store
- * @returns {JsonObject | undefined} nothing when there is no state file; an unreadable one throws
+ * Reads a state. `edited` is that of the head, with what has been edited by hand since; `state` is that as the present
+ * spec has it.
+ * @param {Slot} slot
+ * @returns {{head?: Head, edited: JsonObject, state: JsonObject, inFile?: JsonObject, isLate?: boolean}}
  */
-export function readState(store) {
-  if (!hasStateFile(store)) return undefined;
-  const text = readStateText(store);
-  try {
-    // Node marks bytes that are not UTF-8 with this character. Checking every state would slow every hook.
-    if (text.includes("\ufffd")) decodeText(readStateBytes(store) ?? new Uint8Array());
-    const saved = JSON.parse(replaceInexact(text.trim(), (digits) => `"${digits}"`));
-    return renameFields(store.task.spec, unwrapEnvelope(saved));
-  } catch (error) {
-    const flags = `${store.task.prefix && ` --task ${store.task.name}`}${store.agent && ` --agent ${store.agent}`}`;
-    throw new Error(
-      `${store.file} cannot be read (${shorten(reasonOf(error))}), so it is left as it is; repair it, or bring back its last revision with \`skillstate state rollback${flags}\``,
-    );
-  }
+export function loadState(slot) {
+  const { spec, file } = slot;
+  const head = readHead(slot);
+  const isBehind = file && head?.filed !== undefined && head.filed !== head.revision;
+  const filed = (isBehind && stateOfRevision(slot, Number(head.filed))) || head?.state;
+  const { state: inFile, isLate } = file ? readMainFile(file, filed) : {};
+  const edited = head && filed && inFile && isBehind ? withEdits(head.state, filed, inFile) : inFile;
+  const stored = edited ?? head?.state ?? spec.initialState;
+  const state = withDefaults(renameFields(spec, stored), spec.initialState, head?.initial ?? spec.initialState);
+  return { head, edited: stored, state, inFile, isLate };
 }
 
-/** @param {unknown} saved */
-function unwrapEnvelope(saved) {
-  if (!isObject(saved)) throw new Error("it is not a JSON object");
-  // The oldest files are a bare state, or have only the wrapper.
-  if (!Object.hasOwn(saved, "version"))
-    return isObject(saved.state) && Object.keys(saved).length === 1 ? saved.state : saved;
-  if (saved.version !== 0 && saved.version !== 1)
-    throw new Error(`its version is ${JSON.stringify(saved.version)}, and this release reads 1`);
-  if (!isObject(saved.state)) throw new Error("its state is not an object");
-  return saved.state;
+/** @param {Slot} slot */
+export const currentState = (slot) => loadState(slot).state;
+
+/**
+ * Carries the edits of an older copy of a state over to the state, field by field.
+ * @type {(state: JsonObject, copy: JsonObject, edited: JsonObject) => JsonObject}
+ */
+function withEdits(state, copy, edited) {
+  const fields = Object.keys({ ...state, ...edited }).map((key) => [
+    key,
+    own(equal(own(copy, key), own(edited, key)) ? state : edited, key),
+  ]);
+  return Object.fromEntries(fields.filter(([, value]) => value !== undefined));
+}
+
+/**
+ * Fills in the defaults that the spec has gained. One that it had before is missing because a patch removed it.
+ * @type {(state: JsonObject, initial: JsonObject, earlier: unknown) => JsonObject}
+ */
+function withDefaults(state, initial, earlier) {
+  if (equal(initial, earlier)) return state;
+  const filled = Object.entries(initial).flatMap(([key, value]) => {
+    if (!Object.hasOwn(state, key)) return own(earlier, key) === undefined ? [[key, value]] : [];
+    return isObject(state[key]) && isObject(value) ? [[key, withDefaults(state[key], value, own(earlier, key))]] : [];
+  });
+  return { ...state, ...Object.fromEntries(filled) };
 }
 
 /**
@@ -118,24 +84,3 @@ export function renameFields(spec, state) {
     ? state
     : Object.fromEntries(Object.entries(state).map(([key, value]) => [newNames.get(key) ?? key, value]));
 }
-
-/** @param {Store} store */
-export const currentState = (store) => readState(store) ?? store.task.spec.initialState;
-
-/** @param {Store} store */
-export const metaName = (store) => `${store.prefix}.session-meta.json`;
-
-/** @type {(store: Store) => JsonObject} */
-export const readMeta = (store) => readRecord(store.task, metaName(store)) ?? {};
-
-/** @param {string} status */
-export const isEnding = (status) => ["completed", "failed", "replaced"].includes(status);
-
-/** @param {Store} store */
-export const isFinalized = (store) => isEnding(readMeta(store).status);
-
-/**
- * The state file as the model would name it.
- * @param {Store} store
- */
-export const shownPath = (store) => store.file.slice(store.task.root.length + 1).replaceAll("\\", "/");

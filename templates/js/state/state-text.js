@@ -5,7 +5,7 @@ export const STATE_LEAD = "Current skill state (JSON): ";
 /**
  * The state as the model reads it. Past the room that there is, it keeps whole fields and names the rest.
  * @param {JsonObject} state
- * @param {string} path of the state file
+ * @param {string | undefined} path of the state file, if there is one
  * @param {ToolNames} tools
  * @param {(text: string) => number} size
  * @param {number} room
@@ -17,7 +17,7 @@ export function stateText(state, path, tools, size, room) {
 
   const costs = Object.keys(state).map((key) => ({ key, cost: size(JSON.stringify([key, state[key]])) }));
   const namesRoom = 1000;
-  let left = room - namesRoom - size(path) - 400;
+  let left = room - namesRoom - size(path ?? "") - 400;
   const omitted = new Set();
   for (const { key, cost } of costs.sort((a, b) => a.cost - b.cost)) {
     left -= cost;
@@ -25,5 +25,5 @@ export function stateText(state, path, tools, size, room) {
   }
   const kept = Object.fromEntries(Object.entries(state).filter(([key]) => !omitted.has(key)));
   const names = clip([...omitted].join(", "), size, namesRoom);
-  return `${STATE_LEAD}${JSON.stringify(kept)}\n${advice}\nLeft out for size, but still in the state: ${names}. Read them with ${tools.read}, or in ${path}.`;
+  return `${STATE_LEAD}${JSON.stringify(kept)}\n${advice}\nLeft out for size, but still in the state: ${names}. Read them with ${tools.read}${path ? `, or in ${path}` : ""}.`;
 }

@@ -83,47 +83,75 @@ interface Acceptance {
 
 type Verdict = Acceptance | Refusal;
 
-type Outcome = (Acceptance & { revision: number; notes?: string[] }) | Refusal;
+type Outcome = (Acceptance & { revision: number; task?: string; notes?: string[] }) | Refusal;
 
-/** What a writer decides under the state's lock. */
-interface WriteRules {
-  reopen: Reopen;
-  /** The patch is the first of new work, and applies to the initial state. */
-  beginsAnew(meta: JsonObject): boolean;
-  /** The last word on a valid patch. */
-  review(
-    change: { before: JsonObject; after: JsonObject; meta: JsonObject; anew: boolean },
-    lock: Lock,
-  ): Refusal | undefined;
-}
-
-interface StoreLock extends Lock {
-  writeState(text: string): void;
-}
-
-/** A project, which is also its state folder. */
-interface Project extends Folder {
+interface Project {
   root: string;
   ownSpec: Spec;
+  /** The checkout's .skillstate. */
+  folder: Folder;
+  store: Folder;
+  /** Nothing, where the store is not in git's directory. */
+  checkout?: Checkout;
+  /** What this checkout's `main` is called among the store's names. */
+  mainKey: string;
 }
 
-/** One state: the main one or a sub-state. */
-interface Store {
-  task: Task;
-  /** The caller has named the task, as opposed to being on it by default. */
-  asked?: boolean;
-  /** "" for the main state. */
+/** Where one state is kept, and the spec that it is read by. */
+interface Slot {
+  store: Folder;
+  /** What the names of its files begin with. There is none before its task has begun. */
+  prefix?: string;
+  spec: Spec;
+  /** The id of a sub-state, or "". */
   agent: string;
-  /** What the names of its files begin with, in the state folder. */
-  prefix: string;
-  /** The state file's path, for messages. */
-  file: string;
+  /** The state folder whose skillstate.json shows this state, and takes edits by hand. */
+  file?: Folder;
+  /** The flags by which `skillstate state rollback` reaches it, for messages. */
+  flags: string;
 }
+
+/** A state.json; docs/reference/storage.md describes the members. */
+interface Head {
+  revision: number;
+  first: number;
+  sum: string;
+  initial: JsonObject;
+  writers: Record<string, [writer: string, revision: number][]>;
+  step: number;
+  accepted: number;
+  refused: number;
+  updatedAt: string;
+  filed?: number;
+  status?: string;
+  result?: string;
+  state: JsonObject;
+}
+
+/** What turns one value into the next; docs/reference/storage.md describes the forms. */
+interface Change {
+  is?: unknown;
+  members?: Record<string, Change | null>;
+  order?: string[];
+  items?: ChangePiece[];
+  lines?: ChangePiece[];
+}
+
+type ChangePiece = [start: number, count: number] | { is: unknown };
 
 /** Who writes. */
 interface Origin {
   surface: string;
   session?: string;
+  /** Stands for the session of a caller that has none, among the writers of a field. */
+  writer?: string;
+}
+
+/** A state that is to be written, and how it came about. */
+interface Write extends Origin {
+  state: JsonObject;
+  patch?: JsonObject;
+  note?: string;
 }
 
 interface Revision extends Origin {
@@ -132,7 +160,9 @@ interface Revision extends Origin {
   changes: Changes;
   patch?: JsonObject;
   note?: string;
-  state: JsonObject;
+  /** It has one of these. */
+  state?: JsonObject;
+  change?: Change;
 }
 
 /** What a character costs from the cache, written to it, and written by the model. */
@@ -141,9 +171,6 @@ interface Prices {
   write: number;
   output: number;
 }
-
-/** Notes in a task's record that its finished state has been written again. `meta` says how it had ended. */
-type Reopen = (task: Task, meta: JsonObject, lock: Lock) => void;
 
 /** How a host's script finds its project. */
 interface ProjectSearch {

@@ -11,8 +11,6 @@ interface Host extends ProjectSearch {
   ignoresNewTools?: boolean;
   /** It shows the model further tools once any server lists a resource. */
   resourcesAddTools?: boolean;
-  /** One of its processes starts our server anew for each session. */
-  serverPerSession?: boolean;
   /** In a bounded session its plugin answers the write tool, which then takes `action`. */
   pluginWrites?: boolean;
   /** That version of it may take `additionalProperties` out of a tool's schema. */

@@ -1,25 +1,23 @@
-import { lstat, namesIn, pathIn } from "../folder/read.js";
+import { storedNames } from "../folder/records.js";
 import { cleanName } from "../lib/files.js";
 import { equal, isObject, own, pathText, unmatched } from "../lib/json.js";
 import { firstFew, shorten } from "../lib/text.js";
 import { briefChanges, changesOf, newFaults, reasonsText, refuse } from "../state/judge.js";
-import { currentState, hasStateFile, openStore, readMeta, readState } from "../state/read.js";
+import { loadState, readHead } from "../state/read.js";
 import { revisionsSince } from "../state/revisions.js";
 import { unstorable } from "../state/storable.js";
-import { commit, updateMeta, withStore } from "../state/write.js";
-import { reopenTask } from "./records.js";
+import { saveHead } from "../state/write.js";
+import { stateOf } from "./open.js";
 
 /** @param {Task} task */
-export const agentIds = (task) =>
-  namesIn(task, `${task.prefix}agents/`)
-    .filter((id) => id === cleanName(id) && lstat(pathIn(task, `${task.prefix}agents/${id}`))?.isDirectory())
-    .sort();
+export const agentIds = ({ store, record }) =>
+  (record ? storedNames(store, `tasks/${record.id}/agents/`) : []).filter((id) => id === cleanName(id)).sort();
 
 /** @param {Task} task */
 export const unmergedAgentIds = (task) =>
   agentIds(task).filter((id) => {
-    const store = openStore(task, id);
-    return hasStateFile(store) && readMeta(store).status !== "merged";
+    const head = readHead(stateOf(task, id));
+    return head && head.status !== "merged";
   });
 
 /**
@@ -27,45 +25,39 @@ export const unmergedAgentIds = (task) =>
  * @param {unknown} agent
  */
 export function readAgent(task, agent) {
-  const store = openStore(task, agent);
-  const state = store.agent && readState(store);
-  if (state) return { store, state };
+  const sub = stateOf(task, agent);
+  const { head, state } = loadState(sub);
+  if (sub.agent && head) return { sub, head, state };
   const known = firstFew(agentIds(task)).join(", ") || "none";
   throw new Error(`no sub-state ${shorten(JSON.stringify(agent))}; there are: ${known}`);
 }
 
 /**
- * Folds a sub-state into the main one. Lists are united; where two values cannot both stay, both are reported.
+ * Folds a sub-state into a task's state, for the caller to write in this transaction. Lists are united; where two
+ * values cannot both stay, both are reported.
  * @param {Task} task
+ * @param {JsonObject} before
  * @param {unknown} agent
  * @param {boolean} preferSub
- * @param {Origin} origin
  */
-export function mergeAgent(task, agent, preferSub, origin) {
-  const sub = readAgent(task, agent);
-  const main = openStore(task);
-  const patches = [...revisionsSince(sub.store, -1)].map((revision) => revision.patch);
-  const result = withStore(main, (lock) => {
-    const before = currentState(main);
-    /** @type {JsonObject[]} */
-    const conflicts = [];
-    const state = uniteValues(before, sub.state, task.spec.initialState, [], {
-      isCounter: (path) =>
-        patches.some((patch) => [...path, "$increment"].reduce((value, key) => own(value, String(key)), patch)),
-      settle(path, ours, theirs) {
-        conflicts.push({ path: pathText(path), main: ours, sub: theirs, kept: preferSub ? "sub" : "main" });
-        return preferSub ? theirs : ours;
-      },
-    });
-    const faults = [...unstorable(sub.state), ...newFaults(task.spec, before, state)];
-    if (faults.length > 0)
-      throw new Error(`The merge was refused, and nothing changed:\n${reasonsText(refuse(faults))}`);
-    if (!equal(before, state))
-      commit(main, before, { ...origin, note: `merged ${sub.store.agent}`, state }, lock, { reopen: reopenTask });
-    return { state, changes: briefChanges(changesOf(before, state)), ...briefConflicts(conflicts) };
+export function mergeAgent(task, before, agent, preferSub) {
+  const { sub, head, state: theirState } = readAgent(task, agent);
+  const patches = [...revisionsSince(sub, head, -1)].map((revision) => revision.patch);
+  /** @type {JsonObject[]} */
+  const conflicts = [];
+  /** @type {JsonObject} */
+  const state = uniteValues(before, theirState, task.spec.initialState, [], {
+    isCounter: (path) =>
+      patches.some((patch) => [...path, "$increment"].reduce((value, key) => own(value, String(key)), patch)),
+    settle(path, ours, theirs) {
+      conflicts.push({ path: pathText(path), main: ours, sub: theirs, kept: preferSub ? "sub" : "main" });
+      return preferSub ? theirs : ours;
+    },
   });
-  updateMeta(sub.store, { status: "merged", mergedAt: new Date().toISOString() });
-  return result;
+  const faults = [...unstorable(theirState), ...newFaults(task.spec, before, state)];
+  if (faults.length > 0) throw new Error(`The merge was refused, and nothing changed:\n${reasonsText(refuse(faults))}`);
+  saveHead(sub, { ...head, status: "merged" });
+  return { state, changes: briefChanges(changesOf(before, state)), ...briefConflicts(conflicts) };
 }
 
 /**

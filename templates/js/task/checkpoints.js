@@ -1,94 +1,85 @@
-import { hasDir, namesIn, readRecord } from "../folder/read.js";
-import { writeText } from "../folder/write.js";
+import { readBytes } from "../folder/read.js";
+import { peekRecord, putRecord, storedNames, unreadableSuffix } from "../folder/records.js";
+import { removeFile, writeText } from "../folder/write.js";
 import { cleanName } from "../lib/files.js";
 import { isObject } from "../lib/json.js";
 import { firstFew, shorten } from "../lib/text.js";
-import { currentState, readState, readStateBytes, stateName } from "../state/read.js";
-import { readRevision, revisionsSince } from "../state/revisions.js";
-import { commit, withStore } from "../state/write.js";
-import { reopenTask } from "./records.js";
+import { STATE_FILE, stateIfReadable } from "../state/main-file.js";
+import { currentState, readHead, renameFields } from "../state/read.js";
+import { stateOfRevision } from "../state/revisions.js";
+import { ensureBegun } from "./begin.js";
+import { changeTask } from "./write.js";
 
 const CHECKPOINTS_LISTED = 20;
 
-/** @type {(store: Store, name?: string) => string} */
-const checkpointPath = (store, name = "") => `${store.prefix}checkpoints/${name}`;
-
 /**
- * @param {Store} store
+ * @param {Task} task
  * @returns {{checkpointId: string, seq: number, label: string}[]} oldest first
  */
-function checkpointsOf(store) {
-  const matches = namesIn(store.task, checkpointPath(store)).map((name) => /^((\d+)-(.*))\.json$/.exec(name));
+function checkpointsOf({ store, prefix }) {
+  const names = prefix ? storedNames(store, `${prefix}checkpoints/`) : [];
+  const matches = names.map((name) => /^((\d+)-(.*))\.json$/.exec(name));
   const list = matches.flatMap((match) =>
     match ? [{ checkpointId: match[1], seq: Number(match[2]), label: match[3] }] : [],
   );
   return list.sort((a, b) => a.seq - b.seq);
 }
 
-/** @type {(store: Store, id: string) => JsonObject | undefined} */
-const readCheckpoint = (store, id) => readRecord(store.task, checkpointPath(store, `${id}.json`));
-
-/** @param {Store} store */
-export const latestCheckpoints = (store) =>
-  checkpointsOf(store)
-    .slice(-CHECKPOINTS_LISTED)
-    .map((entry) => ({ ...entry, createdAt: readCheckpoint(store, entry.checkpointId)?.createdAt }));
+/** @type {(task: Task, id: string) => JsonObject | undefined} */
+const readCheckpoint = ({ store, prefix }, id) => peekRecord(store, `${prefix}checkpoints/${id}.json`);
 
 /**
- * Saves the state under a label, for good.
- * @param {Store} store
+ * Saves the state under a label, for good, inside a transaction.
+ * @param {Task} given
  * @param {unknown} name
- * @param {Lock} lock
  */
-export function addCheckpoint(store, name, lock) {
+export function addCheckpoint(given, name) {
+  const task = changeTask(ensureBegun(given), { written: true, listed: true });
   const label = cleanName(name) || "checkpoint";
-  const seq = (checkpointsOf(store).at(-1)?.seq ?? 0) + 1;
+  const seq = (checkpointsOf(task).at(-1)?.seq ?? 0) + 1;
   const entry = { checkpointId: `${seq}-${label}`, seq, label };
-  const record = { ...entry, createdAt: new Date().toISOString(), state: currentState(store) };
-  writeText(
-    store.task,
-    checkpointPath(store, `${entry.checkpointId}.json`),
-    `${JSON.stringify(record, null, 2)}\n`,
-    lock,
-    true,
-  );
-  return entry;
+  const record = { ...entry, createdAt: new Date().toISOString(), state: currentState(task) };
+  putRecord(task.store, `${task.prefix}checkpoints/${entry.checkpointId}.json`, record);
+  const checkpoints = checkpointsOf(task)
+    .slice(-CHECKPOINTS_LISTED)
+    .map((saved) => ({ ...saved, createdAt: readCheckpoint(task, saved.checkpointId)?.createdAt }));
+  return { ...entry, checkpoints };
 }
 
 /**
- * Restores a revision, a checkpoint or a label, as a new revision. Without a target it takes the
- * newest checkpoint, or the last revision if the state cannot be read.
- * @param {Store} store
- * @param {string} target
- * @param {Origin} origin
+ * What the read tool gives of an earlier revision.
+ * @type {(task: Task, revision: unknown) => JsonObject}
  */
-export function rollBack(store, target, origin) {
-  if (!hasDir(store.task, store.prefix)) throw new Error("there is no state to roll back");
-  return withStore(store, (lock) => {
-    let before;
-    try {
-      before = readState(store);
-    } catch {}
-    const [last] = before || target ? [] : revisionsSince(store, -1);
-    const { id, state } = findSaved(store, target || String(last?.revision ?? ""));
-    const damaged = !before && readStateBytes(store);
-    const time = new Date().toISOString().replace(/[:.]/g, "-");
-    if (damaged) writeText(store.task, `${stateName(store)}.unreadable.${time}`, damaged, lock, true);
-    const { revision } = commit(store, before, { ...origin, note: `restored ${id}`, state }, lock, {
-      reopen: reopenTask,
-    });
-    return { checkpointId: id, revision, state };
-  });
+export function stateAt(task, revision) {
+  const head = readHead(task);
+  const found = head && /^\d+$/.test(String(revision)) && stateOfRevision(task, Number(revision));
+  if (found) return renameFields(task.spec, found);
+  const known = head ? `${head.first} to ${head.revision}` : "none";
+  throw new Error(`task "${task.name}" has no revision ${shorten(JSON.stringify(revision), 40)}; it has ${known}`);
 }
 
 /**
- * @param {Store} store
- * @param {string} target
+ * Finds what a rollback restores: a revision, a checkpoint or a label. Without a target it is the newest checkpoint,
+ * or the last revision if the file of `main` cannot be read. Such a file is set aside.
+ * @type {(task: Task, target: string) => {id: string, state: JsonObject}}
  */
-function findSaved(store, target) {
-  const revision = /^\d+$/.test(target) && readRevision(store, Number(target));
-  if (revision) return { id: target, state: revision.state };
-  const all = checkpointsOf(store);
+export function findSaved(task, target) {
+  const head = readHead(task);
+  if (!head) throw new Error("there is no state to roll back");
+  const damaged = task.file && !stateIfReadable(task.file, STATE_FILE) && readBytes(task.file, STATE_FILE);
+  const found = savedAs(task, target || (damaged ? String(head.revision) : ""));
+  if (task.file && damaged) {
+    writeText(task.file, STATE_FILE + unreadableSuffix(), damaged, undefined, true);
+    removeFile(task.file, STATE_FILE);
+  }
+  return { id: found.id, state: renameFields(task.spec, found.state) };
+}
+
+/** @type {typeof findSaved} */
+function savedAs(task, target) {
+  const revision = /^\d+$/.test(target) && stateOfRevision(task, Number(target));
+  if (revision) return { id: target, state: revision };
+  const all = checkpointsOf(task);
   const found =
     all.find((entry) => entry.checkpointId === target) ??
     all.findLast((entry) => !target || entry.label === cleanName(target));
@@ -96,7 +87,7 @@ function findSaved(store, target) {
     const known = firstFew(all.map((entry) => entry.checkpointId).reverse()).join(", ") || "none";
     throw new Error(`no revision or checkpoint ${shorten(JSON.stringify(target))}; checkpoints: ${known}`);
   }
-  const state = readCheckpoint(store, found.checkpointId)?.state;
+  const state = readCheckpoint(task, found.checkpointId)?.state;
   if (!isObject(state)) throw new Error(`checkpoint ${found.checkpointId} cannot be read; choose another`);
   return { id: found.checkpointId, state };
 }

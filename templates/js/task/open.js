@@ -1,13 +1,17 @@
-import { fileIn, namesIn, readRecord } from "../folder/read.js";
-import { firstFew, shorten } from "../lib/text.js";
+import nodePath from "node:path";
+import { pathIn } from "../folder/read.js";
+import { loadRecord, peekRecord } from "../folder/records.js";
+import { cleanName } from "../lib/files.js";
+import { isObject } from "../lib/json.js";
+import { shorten } from "../lib/text.js";
+import { STATE_FILE } from "../state/main-file.js";
+import { headName } from "../state/read.js";
 import { isSkill, readSkillUnlessDamaged } from "./skills.js";
 
 export const MAIN = "main";
 
-const TASKS_NAMED = 5;
-
 /**
- * One case, and none of Windows's devices, so that two names never share a folder.
+ * One case, and none of Windows's devices, so that two names never share a file.
  * @type {(name: unknown) => name is string}
  */
 export const isTaskName = (name) =>
@@ -15,8 +19,67 @@ export const isTaskName = (name) =>
   /^[a-z0-9][a-z0-9_-]{0,63}$/.test(name) &&
   !/^(?:con|prn|aux|nul|com\d|lpt\d)$/.test(name);
 
+/** @param {unknown} id */
+const isTaskId = (id) => typeof id === "string" && /^[a-z0-9]{20}$/.test(id);
+
+/** @type {(project: Project, name: string) => string} */
+export const nameFile = (project, name) => `names/${name === MAIN ? project.mainKey : name}.json`;
+
+/** @type {(project: Project, name: string) => string | undefined} */
+export const idOfName = (project, name) =>
+  loadRecord(project.store, nameFile(project, name), ({ id }) => isTaskId(id), "repair it, or delete it")?.id;
+
+/** @type {(project: Project, id: string) => TaskRecord | undefined} */
+export function readTaskRecord({ store }, id) {
+  /** @param {JsonObject} record */
+  const isWhole = (record) => record.id === id && isTaskName(record.name) && typeof record.status === "string";
+  const wayOut = "repair it, or remove the task with `skillstate task rm`";
+  return isTaskId(id) ? loadRecord(store, `tasks/${id}/task.json`, isWhole, wayOut) : undefined;
+}
+
 /**
- * A task need not exist yet: its first write creates it.
+ * A task that has not begun. Its state is the initial one.
+ * @type {(project: Project, name: string, spec?: Spec, kind?: Task["kind"]) => Task}
+ */
+export function blankTask(project, name, spec = project.ownSpec, kind = isSkill(spec) ? "skill" : "project") {
+  const { root, ownSpec, folder, store, checkout, mainKey } = project;
+  const flags = name === MAIN ? "" : ` --task ${name}`;
+  return { root, ownSpec, folder, store, checkout, mainKey, name, spec, kind, agent: "", flags };
+}
+
+/** @type {(project: Project, record: TaskRecord) => Begun} */
+export function taskOfRecord(project, record) {
+  const isMain = peekRecord(project.store, nameFile(project, MAIN))?.id === record.id;
+  return {
+    ...blankTask(project, isMain ? MAIN : record.name, specOfRecord(project, record), record.kind),
+    record,
+    prefix: `tasks/${record.id}/`,
+    file: isMain ? project.folder : undefined,
+  };
+}
+
+/**
+ * The task's own copy of its skill serves when the checkout's is gone or damaged.
+ * @type {(project: Project, record: TaskRecord) => Spec}
+ */
+function specOfRecord(project, { id, name, skill, kind }) {
+  if (kind === "project") return project.ownSpec;
+  const file = `tasks/${id}/spec.json`;
+  const spec = (kind === "skill" && readSkillUnlessDamaged(project, skill)) || peekRecord(project.store, file);
+  if (isObject(spec?.schema) && isObject(spec.initialState)) return spec;
+  throw new Error(
+    `${pathIn(project.store, file)}, the spec of task "${name}", is damaged; repair it, or add the skill "${shorten(skill, 100)}" again`,
+  );
+}
+
+/** @type {(project: Project, id: string) => Begun | undefined} */
+export function taskById(project, id) {
+  const record = readTaskRecord(project, id);
+  return record && taskOfRecord(project, record);
+}
+
+/**
+ * The task that has a name. It need not have begun.
  * @param {Project} project
  * @param {unknown} name
  * @returns {Task}
@@ -27,60 +90,53 @@ export function openTask(project, name) {
       `${shorten(JSON.stringify(name), 100)} is not a task's name; use up to 64 lower-case letters, digits, "_" and "-", such as "fix-css"`,
     );
   }
-  const prefix = name === MAIN ? "" : `tasks/${name}/`;
-  const skill = prefix ? skillOfTask(project, name) : undefined;
-  const spec = readRecord(project, `${prefix}domain.json`) ?? skill ?? project.ownSpec;
-  return { ...project, name, prefix, spec, skill };
+  const id = idOfName(project, name);
+  const record = id && readTaskRecord(project, id);
+  if (record && (name === MAIN || record.name === name)) return taskOfRecord(project, record);
+  // The file of a `main` that has been removed is no longer anyone's state.
+  return { ...blankTask(project, name), file: name === MAIN && !id ? project.folder : undefined };
 }
 
 /**
- * The task's own copy of its skill serves when the project's is gone or damaged.
- * @type {(project: Project, name: string) => Skill | undefined}
+ * A task's own state, or one of its sub-states.
+ * @template {Task} T
+ * @param {T} task
+ * @param {unknown} [agent]
+ * @returns {T}
  */
-function skillOfTask(project, name) {
-  const copy = readRecord(project, `tasks/${name}/skill.json`);
-  if (!copy && !fileIn(project, `tasks/${name}/skill.json`)) return undefined;
-  const id = String(copy?.id ?? readRecord(project, `tasks/${name}/task.json`)?.skill);
-  const skill = readSkillUnlessDamaged(project, id) ?? copy;
-  if (isSkill(skill)) return skill;
-  throw new Error(
-    `the skill.json of task "${name}" is damaged; repair it, or add the skill "${shorten(id, 100)}" again`,
-  );
+export function stateOf(task, agent) {
+  const id = agent ?? "";
+  if (id === task.agent) return task;
+  // Were an id cleaned, two could name one sub-state.
+  if (typeof id !== "string" || !/^(?:\w[\w-]{0,63})?$/.test(id)) {
+    const advice = `use up to 64 letters, digits, "_" and "-", such as "${cleanName(agent) || "reviewer"}"`;
+    throw new Error(`${shorten(JSON.stringify(agent))} is not an agent id; ${advice}`);
+  }
+  const { record, name } = task;
+  return {
+    ...task,
+    agent: id,
+    prefix: record && `tasks/${record.id}/${id && `agents/${id}/`}`,
+    file: !id && name === MAIN && (record || !idOfName(task, MAIN)) ? task.folder : undefined,
+    flags: blankTask(task, name).flags + (id && ` --agent ${id}`),
+  };
 }
 
 /** @param {Task} task */
-export const taskFile = (task) => `${task.prefix}task.json`;
-
-/** @param {Task} task */
-export const usageFile = (task) => `${task.prefix}usage.json`;
-
-/** @param {Task} task */
-export const taskExists = (task) => task.name === MAIN || fileIn(task, taskFile(task)) !== undefined;
-
-/** @type {(task: Task) => TaskRecord} */
-export const readTask = (task) => readRecord(task, taskFile(task)) ?? {};
+export const isFinished = ({ record }) => record !== undefined && record.status !== "open";
 
 /**
- * The tasks that were opened last and are not finished, newest first. Reading it costs the same for any number of tasks.
- * @param {Project} project
- * @returns {{name: string, about: string}[]}
+ * The file that holds a state, if one does.
+ * @param {Task} task
  */
-export function openTasks(project) {
-  const open = readRecord(project, "tasks.json")?.open;
-  return Array.isArray(open) ? open.filter((entry) => isTaskName(entry?.name)) : [];
-}
+export const statePath = (task) =>
+  task.file ? pathIn(task.file, STATE_FILE) : task.prefix && pathIn(task.store, headName(task));
 
-/** @param {{name: string, about: string}[]} entries of openTasks */
-export const tasksText = (entries) =>
-  entries
-    .slice(0, TASKS_NAMED)
-    .map(({ name, about }) => `- ${name}${about ? `: ${shorten(String(about), 100)}` : ""}`)
-    .join("\n");
-
-/** @param {Task} task */
-export function requireTask(task) {
-  if (taskExists(task)) return task;
-  const open = openTasks(task).map((entry) => entry.name);
-  const known = new Set([MAIN, ...open, ...namesIn(task, "tasks/").filter(isTaskName)]);
-  throw new Error(`no task "${task.name}"; there are: ${firstFew([...known]).join(", ")}`);
-}
+/**
+ * That file as the model would name it.
+ * @param {Task} task
+ */
+export const shownPath = (task) =>
+  statePath(task)
+    ?.replace(task.root + nodePath.sep, "")
+    .replaceAll("\\", "/");

@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { namesIn, readRecord } from "../folder/read.js";
+import { peekRecord, storedNames } from "../folder/records.js";
 import { isObject } from "../lib/json.js";
 import { firstFew } from "../lib/text.js";
 import { readCompiledSpec } from "../state/project.js";
@@ -26,7 +26,7 @@ export function readSkill(project, id) {
  * What an installed pack has noted of one of its skills: the compiled spec, and where the pack is.
  * @type {(project: Project, id: string) => {root: string, spec: Spec} | undefined}
  */
-export const readPacked = (project, id) => readRecord(project, `packed/${id}.json`);
+export const readPacked = (project, id) => peekRecord(project.store, `packed/${id}.json`);
 
 /** @type {(spec: Spec | undefined) => spec is Skill} */
 export const isSkill = (spec) =>
@@ -50,23 +50,23 @@ export const hasSkills = (project) => fs.existsSync(`${project.root}/${COMPILED_
 /** @param {Project} project */
 function skillIds(project) {
   const files = hasSkills(project) ? fs.readdirSync(`${project.root}/${COMPILED_SKILLS}`) : [];
-  return [...files, ...namesIn(project, "packed/")].flatMap((file) => /^(.*)\.json$/.exec(file)?.[1] ?? []);
+  return [...files, ...storedNames(project.store, "packed/")].flatMap((file) => /^(.*)\.json$/.exec(file)?.[1] ?? []);
 }
 
 /** @param {string} name */
 const idOf = (name) => (name.toLowerCase().match(/[a-z0-9_-]+/g) ?? []).join("-");
 
 /**
- * The skill that a `skill` argument names.
+ * The skill that a `skill` argument names, which may be the project's own spec.
  * @param {Project} project
  * @param {unknown} name
- * @returns {Skill | null} null for the project's own spec
+ * @returns {Spec}
  */
 export function requireSkill(project, name) {
   const { id, name: title } = project.ownSpec;
   const skill = typeof name === "string" && readSkill(project, idOf(name));
   if (skill) return skill;
-  if (name === id || name === title || name === "skillstate") return null;
+  if (name === id || name === title || name === "skillstate") return project.ownSpec;
   const known = firstFew([id, ...skillIds(project)], 100, 60);
   throw new Error(`no skill ${JSON.stringify(name).slice(0, 100)}; there are: ${known.join(", ")}`);
 }

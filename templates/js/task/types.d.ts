@@ -8,27 +8,51 @@ interface SkillSearch {
   byFolderOnly?: boolean;
 }
 
-/** A project, as seen from one of its tasks. */
-interface Task extends Project {
+/** A project as seen from one of its tasks, and that task's own state or one of its sub-states. */
+interface Task extends Project, Slot {
+  /** What this checkout calls it. */
   name: string;
-  /** What the names of its files begin with, in the state folder. */
-  prefix: string;
-  spec: Spec;
-  /** Its stateful skill, which is its spec too unless a domain has been started. */
-  skill?: Skill;
+  kind: TaskRecord["kind"];
+  /** There is none before it has begun. */
+  record?: TaskRecord;
 }
 
-/** task.json; docs/guide/tasks.md describes the members. */
-interface TaskRecord {
-  skill?: string;
-  objective?: string;
-  status?: string;
-  createdAt?: string;
-  finishedAt?: string;
+/** A task that has begun. */
+type Begun = Task & { record: TaskRecord };
+
+interface Ending {
+  status: "open" | "completed" | "failed" | "replaced";
   result?: string;
-  earlierResults?: JsonObject[];
-  firstRevision?: number;
-  keptAs?: string;
+  finishedAt?: string;
+}
+
+/** A task.json; docs/reference/storage.md describes the members. */
+interface TaskRecord extends Ending {
+  id: string;
+  name: string;
+  skill: string;
+  kind: "project" | "skill" | "domain";
+  source?: string;
+  objective: string;
+  createdAt: string;
+  branch?: string;
+  commit?: string;
+  finishedBy?: string;
+  earlierResults?: Ending[];
+  replacedBy?: string;
+  written?: boolean;
+  listed?: boolean;
+  begunBy?: string;
+  bounding?: { next?: "start" | "resume"; paused?: boolean; session?: string };
+}
+
+/** An open task, as the store's index has it. */
+interface IndexEntry {
+  id: string;
+  name: string;
+  skill: string;
+  about: string;
+  branch?: string;
 }
 
 /** What `start` can choose from, and what checks a file. */

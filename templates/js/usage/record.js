@@ -1,13 +1,10 @@
-import { withLock } from "../folder/lock.js";
-import { readRecord } from "../folder/read.js";
-import { writeRecord } from "../folder/write.js";
+import { peekRecord, putRecord, storedText } from "../folder/records.js";
+import { transact } from "../folder/transaction.js";
 import { cleanName } from "../lib/files.js";
-import { readBounding } from "../session/bounding.js";
-import { pendingSkill } from "../session/invoke.js";
 import { readSession } from "../session/record.js";
-import { resolveStore } from "../session/resolve.js";
-import { hasState, openStore } from "../state/read.js";
-import { MAIN, openTask, taskExists } from "../task/open.js";
+import { resolveTask } from "../session/resolve.js";
+import { hasState } from "../state/project.js";
+import { ensureBegun } from "../task/begin.js";
 import { ownerFinder } from "./owner.js";
 import { contextSizeOf } from "./tokens.js";
 import { addBookings } from "./totals.js";
@@ -15,75 +12,58 @@ import { addBookings } from "./totals.js";
 const MAX_HELD = 200;
 
 /**
- * Version 1 kept the ids of only the newest requests, and had counted all up to those.
- * @type {(saved: JsonObject | undefined) => Tally}
- */
-function tallyFrom(saved) {
-  if (saved?.version !== 1) return { version: 2, ...saved };
-  const { gauge, held, since, cursors } = saved;
-  const times = (cursors ?? []).flatMap((/** @type {JsonObject} */ { recent }) => recent.at(-1)?.time ?? []);
-  return {
-    version: 2,
-    last: gauge && { time: gauge.time, context: gauge.context },
-    held,
-    since: times.length > 0 ? Math.max(...times) : since,
-    cursors: cursors?.map((/** @type {Cursor} */ { file, offset, notes }) => ({ file, offset, notes })),
-  };
-}
-
-/**
- * Records a session's new requests. A fault costs only the figures, so none is passed on.
+ * Records a session's new requests, and how far it has come, in one write. A fault costs only the figures, so none is
+ * passed on.
  * @param {Project} project
  * @param {string} session
- * @param {{endsTurn?: boolean}} moment
- * @param {(tally: Tally, record: JsonObject) => Reported[]} collect gives them in order, and notes how far it has come
+ * @param {(tally: Tally, record: Session) => Reported[]} collect gives them in order, and notes how far it has come
  */
-export function recordRequests(project, session, { endsTurn }, collect) {
+export function recordRequests(project, session, collect) {
+  const { store } = project;
+  const file = `tallies/${cleanName(session)}.json`;
   try {
-    if (!hasState(project)) return;
-    const file = `sessions/${cleanName(session)}-usage.json`;
-    withLock(project, file, (lock) => {
-      const tally = tallyFrom(readRecord(project, file));
-      if (tally.version !== 2) return;
-      const before = JSON.stringify(tally);
-      const { task } = resolveStore(project, { session });
-      const record = readSession(openStore(task), session);
-      const requests = [...(tally.held ?? []), ...collect(tally, record)];
-      // A task begins only at its first patch, and the work that leads up to that is its own.
-      const waits = !taskExists(task) || (!endsTurn && pendingSkill(task, record));
-      tally.held = waits && requests.length <= MAX_HELD ? requests : undefined;
-      if (!tally.held && requests.length > 0) bookAll(task, session, tally, record, requests);
-      if (JSON.stringify(tally) !== before) writeRecord(project, file, tally, lock);
-    });
+    // Reading a transcript may take long, so it holds no lock. It is done again if another hook has been quicker.
+    for (let isSaved = !hasState(project); !isSaved; ) {
+      const before = storedText(store, file);
+      /** @type {Tally} */
+      const tally = peekRecord(store, file) ?? {};
+      const added = collect(tally, readSession(project, { session }));
+      if (added.length === 0 && !tally.held && [before, "{}\n"].includes(`${JSON.stringify(tally)}\n`)) return;
+      isSaved = transact(store, () => {
+        if (storedText(store, file) !== before) return false;
+        bookAll(resolveTask(project, { session }), session, tally, [...(tally.held ?? []), ...added]);
+        putRecord(store, file, tally);
+        return true;
+      });
+    }
   } catch {}
 }
 
 /**
  * @param {Task} present
  * @param {string} session
- * @param {Tally} tally
- * @param {JsonObject} record the session's
+ * @param {Tally} tally keeps the requests whose task has yet to begin
  * @param {Reported[]} requests
  */
-function bookAll(present, session, tally, { turn = {}, firstSeen = 0 }, requests) {
-  const ownerAt = ownerFinder(present, session, turn, requests[0].time);
+function bookAll(present, session, tally, requests) {
+  const { createdAt = 0, bounding } = readSession(present, { session });
+  const ownerAt = ownerFinder(present, session);
   // A fork's bounding has its parent's cuts too.
-  const from = tally.last?.time ?? firstSeen;
-  const cutsOf = (/** @type {Task} */ task) => readBounding(task, session).made?.filter(({ time }) => time >= from);
-  /** @type {Map<string, {cuts?: CutMade[], bookings: Booking[]}>} */
+  const cuts = bounding?.made?.filter(({ time }) => time >= (tally.last?.time ?? createdAt));
+  /** @type {Map<Task, Booking[]>} */
   const shares = new Map();
+  tally.held = undefined;
   for (const request of requests) {
-    const { task, keptAs } = ownerAt(request.time);
-    const name = keptAs ?? task.name;
-    const share = shares.get(name) ?? { cuts: cutsOf(task), bookings: [] };
-    shares.set(name, share);
+    const task = ownerAt(request.time) ?? (requests.length > MAX_HELD ? present : undefined);
     const hasPoint = !request.isAside && request.requests > 0;
-    share.bookings.push(hasPoint ? followRequest(tally, request, share.cuts) : { spent: request });
+    if (!task) tally.held = [...(tally.held ?? []), request];
+    else
+      shares.set(task, [
+        ...(shares.get(task) ?? []),
+        hasPoint ? followRequest(tally, request, cuts) : { spent: request },
+      ]);
   }
-  for (const [name, { bookings }] of shares) {
-    const task = openTask(present, name);
-    addBookings(taskExists(task) ? task : openTask(present, MAIN), session, bookings);
-  }
+  for (const [task, bookings] of shares) addBookings(ensureBegun(task), session, bookings);
 }
 
 /**

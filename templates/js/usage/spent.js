@@ -1,15 +1,13 @@
-import { readRecord } from "../folder/read.js";
-import { openTask, usageFile } from "../task/open.js";
-import { keptCopyOfMain } from "./owner.js";
+import { peekRecord } from "../folder/records.js";
 import { tokensOf } from "./tokens.js";
+import { usageFile } from "./totals.js";
 
 /**
  * A task's totals, in the words of the command line.
  * @param {Task} task
  */
 export function spentText(task) {
-  const keptAs = task.prefix ? undefined : keptCopyOfMain(task).keptAs;
-  const saved = readRecord(task, usageFile(keptAs ? openTask(task, keptAs) : task));
+  const saved = task.record && peekRecord(task.store, usageFile(task.record));
   const { requests, input, cacheRead, cacheWrite, output } = tokensOf({ ...saved?.spent });
   if (requests === 0) return "no usage is recorded for this task";
   const counts = [input, cacheRead, cacheWrite, output].map((count) => count.toLocaleString("en-US"));

@@ -1,11 +1,10 @@
 import fs from "node:fs";
 import nodePath from "node:path";
 import { pause } from "../lib/files.js";
+import { SWEPT_AFTER_MS } from "../session/record.js";
 import { recordRequests } from "./record.js";
 import { newRows } from "./rows.js";
 import { contextSizeOf, TOKEN_KINDS, tokensOf } from "./tokens.js";
-
-const SWEPT_AFTER_MS = 30 * 24 * 3_600_000;
 
 const LAST_ROW_WAIT_MS = 500;
 
@@ -74,7 +73,7 @@ function cursorsOf({ cursors = [] }, files) {
  */
 export function recordTranscripts(project, session, meter, { file, unsaved = [], endsTurn, endsSession } = {}) {
   if (!session || !meter) return;
-  recordRequests(project, session, { endsTurn: endsTurn || endsSession }, (tally, { firstSeen = Date.now(), turn }) => {
+  recordRequests(project, session, (tally, { createdAt: firstSeen = Date.now(), turn }) => {
     /** @type {(path: unknown) => path is string} */
     const isThere = (path) => typeof path === "string" && fs.existsSync(path);
     const path = [file, tally.cursors?.[0]?.file].find(isThere) ?? meter.find?.(session);

@@ -54,9 +54,8 @@ interface Cursor {
 /** What has been counted of each request, by its id, in the order of `TOKEN_KINDS`. */
 type Counted = Record<string, number[]>;
 
-/** sessions/SESSION-usage.json */
+/** tallies/SESSION.json */
 interface Tally {
-  version: number;
   /** The main agent's last request. */
   last?: { time: number; context: number };
   /** The requests that wait for a task to begin. */

@@ -4,32 +4,21 @@ import { briefingText, ordersAfter } from "../../cuts/frame.js";
 import { saveHistory } from "../../cuts/history.js";
 import { isStrict } from "../../cuts/rules.js";
 import { checkCall, makeCut, reviewHistory, saveAndAnnounce, takePrompt } from "../../cuts/steps.js";
-import { isAlive } from "../../folder/lock.js";
-import { lstat, pathIn } from "../../folder/read.js";
-import { fingerprint } from "../../lib/fingerprint.js";
+import { pathIn } from "../../folder/read.js";
 import { reasonOf } from "../../lib/json.js";
 import { parseExact } from "../../lib/numbers.js";
 import { readStdin, writeStdout } from "../../lib/stdio.js";
 import { printable } from "../../lib/text.js";
-import {
-  changeSwitch,
-  isBounded,
-  isWaiting,
-  readBounding,
-  readSwitch,
-  switchFile,
-  withBounding,
-} from "../../session/bounding.js";
-import { readProcess } from "../../session/holds.js";
-import { noteSession, readSession } from "../../session/record.js";
-import { bindingFile, readBinding, resolveStore } from "../../session/resolve.js";
-import { projectFor } from "../../session/worktree.js";
+import { isBounded, isWaiting, readBounding, withBounding } from "../../session/bounding.js";
+import { continueSession } from "../../session/continue.js";
+import { revisionOf } from "../../session/move.js";
+import { changeSession, readSession, sessionFile } from "../../session/record.js";
+import { resolveTask } from "../../session/resolve.js";
 import { outcomeText } from "../../state/judge.js";
-import { openProject, projectOf } from "../../state/project.js";
-import { hasState, hasStateFile, openStore } from "../../state/read.js";
-import { lastRevision } from "../../state/revisions.js";
-import { withStore } from "../../state/write.js";
+import { hasState } from "../../state/project.js";
 import { runSessionCommand } from "../../surface/plugin/commands.js";
+import { enterProject } from "../../surface/project.js";
+import { MAIN, statePath } from "../../task/open.js";
 import { withProcedure } from "../../task/procedure.js";
 import { recordRequests } from "../../usage/record.js";
 import { tokensOf } from "../../usage/tokens.js";
@@ -44,49 +33,39 @@ const HOOK_ORDERS = 6;
 
 /** @type {Record<string, (main: MainAgent, request: JsonObject, built: Generated) => unknown>} */
 const OPERATIONS = {
-  /** A new worktree has no state, and without one nothing is bounded. It gets one if its main checkout has one. */
-  sync({ task }, { checkout }) {
-    if (!task.spec.bounded || hasState(task) || !lstat(nodePath.join(task.root, ".git"))?.isFile()) return;
-    const main = openProject(checkout, () => task.ownSpec);
-    if (!main || !hasState(main)) return;
-    const text = `${JSON.stringify({ version: 1, state: task.spec.initialState }, null, 2)}\n`;
-    const store = openStore(task);
-    withStore(store, (lock) => hasStateFile(store) || lock.writeState(text));
+  /** Every answer has the session's status. The command hooks must name the tool that the model has. */
+  sync({ task, session, tools }) {
+    if (isBounded(task, session))
+      changeSession(task, { session }, (record) => Object.assign(record, { writeTool: tools.write }));
   },
 
-  prompt(main, { text, isFork }) {
+  prompt(main, { text }, built) {
     const { task, session, tools } = main;
-    // The command hooks must name the tool that the model has.
-    const noteTool = () => noteSession(main.store, session, { writeTool: tools.write });
-    if (isFork || readBinding(task, session).fork) return task.spec.bounded ? noteTool() : undefined;
-    takePrompt(main, text);
-    if (!isBounded(task, session)) return undefined;
-    noteTool();
-    if (readBounding(task, session).briefed) return undefined;
-    withBounding(task, session, (bounding) => Object.assign(bounding, { briefed: true }));
-    return briefingText(withProcedure(task, task.spec), tools.write, true, main.opening);
+    if (!readSession(task, main).awaitsParent) takePrompt(main, text);
+    OPERATIONS.sync(main, {}, built);
+    if (!isBounded(task, session) || readSession(task, main).awaitsParent) return undefined;
+    const isDue = withBounding(
+      task,
+      session,
+      (bounding) => !bounding.briefed && Object.assign(bounding, { briefed: true }),
+    );
+    return isDue ? briefingText(withProcedure(task, task.spec), tools.write, true, main.opening) : undefined;
   },
 
-  /** Bounding follows a clear, and the next prompt becomes the objective. */
+  /** The command hooks follow a clear too, but need the host's process for that. */
   clear({ task, session }, { earlier }) {
-    if (readSwitch(task).session === earlier) changeSwitch(task, () => ({ session, previous: null }));
+    if (earlier && hasState(task)) continueSession(task, session, earlier, "clear");
   },
 
-  /** A fork goes on from its parent's bounding. One that was started bounds one session, so an open parent keeps it. */
+  /** A fork's first prompt has waited until its parent is known. */
   fork(main, { transcript, prompt, isLastTry }, built) {
-    const { task, store, session } = main;
+    const { task, session } = main;
     const payload = { transcript_path: transcript, session_id: session, hook_event_name: isLastTry && "Stop" };
     const parent = built.adapter.read(payload).forkedFrom?.();
-    if (parent === undefined || readBinding(task, session).fork) return undefined;
-    if (parent && isBounded(task, parent)) {
-      const { server, cleared } = readSession(store, parent);
-      if (!task.spec.bounded && !cleared && isAlive(server))
-        return { notice: "This fork is not bounded, since its parent is open. /skill-state resume bounds it instead." };
-      if (!task.spec.bounded) changeSwitch(task, () => ({ session }));
-      withBounding(task, session, (bounding) => Object.assign(bounding, readBounding(task, parent)));
-    }
-    OPERATIONS.prompt(main, { text: prompt ?? "" }, built);
-    return {};
+    if (parent === undefined || !hasState(task)) return parent !== undefined;
+    continueSession(task, session, parent, "fork");
+    OPERATIONS.prompt({ ...main, task: resolveTask(task, main) }, { text: prompt ?? "" }, built);
+    return true;
   },
 
   gate: (main, { call }) => checkCall(main, call),
@@ -118,7 +97,7 @@ const OPERATIONS = {
 
   summary({ task, session }, { tokens }) {
     const request = { ...tokensOf({ ...tokens, requests: 1 }), time: Date.now(), isAside: true };
-    recordRequests(task, session, {}, () => [request]);
+    recordRequests(task, session, () => [request]);
   },
 
   cut(main, { entries, moment, cwd }) {
@@ -129,13 +108,14 @@ const OPERATIONS = {
       order.label.startsWith(HOOK_LABEL),
     );
     entries[keep - 1]?.orders.push(...said.slice(0, -HOOK_ORDERS).map(({ label }) => ({ label, text: "" })));
-    const { frame, state } = makeCut(main, entries, keep, cwd);
-    // The command hooks fire after a cut as after any compaction, and must not repeat the frame.
-    noteSession(main.store, main.session, { framed: fingerprint(state), justCut: true });
-    return { frame, keep };
+    return changeSession(main.task, main, (record) => {
+      // The command hooks fire after a cut as after any compaction.
+      record.justCut = true;
+      return { frame: makeCut(main, entries, keep, cwd), keep };
+    });
   },
 
-  command: ({ task, session }, { line }, built) => printable(runSessionCommand(task, session, line, built)),
+  command: ({ task, session }, { line }, built) => printable(runSessionCommand(task, session, line, built.domains)),
 
   questions({ task }, { name }, built) {
     domainFile(task, name, built);
@@ -178,20 +158,21 @@ export function serveBridge(built) {
   const answer = {};
   try {
     const request = parseExact(readStdin());
-    const own = /** @type {Project} */ (projectOf(built));
-    const project = projectFor(own, request.session);
+    const project = /** @type {Project} */ (enterProject(built));
     // A pack has tools only for a session that uses one.
     const served = built.toolsFor ? built.toolsFor(project, request) : CLAUDE_TOOLS;
     if (!served) return writeStdout(JSON.stringify({ status: { bounded: false } }));
     const isServed = (request.writeTool ?? CLAUDE_TOOLS.write) === CLAUDE_TOOLS.write;
     const tools = isServed ? served : { ...served, write: request.writeTool };
-    const caller = { session: request.session, tools, server: readProcess(project, process.ppid).server };
-    const find = () => {
-      const store = resolveStore(project, caller);
-      return { ...caller, costs: CLAUDE_COSTS, opening: request.opening, store, task: store.task };
-    };
+    const caller = { session: request.session, tools };
+    const find = () => ({
+      ...caller,
+      costs: CLAUDE_COSTS,
+      opening: request.opening,
+      task: resolveTask(project, caller),
+    });
     answer.value = OPERATIONS[request.operation](find(), request, built);
-    answer.status = statusOf(find()); // The operation may have changed the task, or its domain.
+    answer.status = statusOf(find()); // The operation may have changed the task.
   } catch (error) {
     answer.error = printable(reasonOf(error));
   }
@@ -199,14 +180,20 @@ export function serveBridge(built) {
 }
 
 /** @type {(main: MainAgent) => JsonObject} */
-function statusOf({ task, store, session }) {
-  // Only a command hook can learn which task a fork is on.
-  if (readBinding(task, session).fork) return { bounded: false };
-  const showsAllTools = task.ownSpec.tools === "all";
-  if (!isBounded(task, session)) return { bounded: false, waiting: isWaiting(task), showsAllTools };
+function statusOf({ task, session }) {
+  const known = { hasState: hasState(task), showsAllTools: task.ownSpec.tools === "all" };
+  if (readSession(task, { session }).awaitsParent) return { ...known, bounded: false };
+  if (!isBounded(task, session)) return { ...known, bounded: false, waiting: isWaiting(task) };
   const bounding = readBounding(task, session);
-  const line = `${task.prefix ? task.name : task.spec.name}: revision ${Math.max(0, lastRevision(store))}, cuts ${bounding.cuts}`;
+  const line = `${task.name === MAIN ? task.spec.name : task.name}: revision ${revisionOf(task)}, cuts ${bounding.cuts}`;
   // With these the plugin can tell by itself that nothing is due, until one of the files changes.
-  const watched = [store.file, pathIn(task, switchFile(task)), pathIn(task, bindingFile(session))];
-  return { bounded: true, line: printable(line), spec: task.spec, bounding, watched, showsAllTools };
+  const own = [sessionFile({ session }), `${task.prefix}task.json`].map((name) => pathIn(task.store, name));
+  return {
+    ...known,
+    bounded: true,
+    line: printable(line),
+    spec: task.spec,
+    bounding,
+    watched: [...own, statePath(task) ?? own[0]],
+  };
 }

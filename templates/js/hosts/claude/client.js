@@ -24,16 +24,13 @@ export const ownTool = () => `mcp__${copy.pack ?? "skill-state"}__skill_state_up
  */
 export const isServedWrite = (tool) => /^mcp__(?:plugin_[\w-]+_)?skillstate__state_patch$/.test(tool);
 
-/** @param {Engine} $ */
-export const checkoutOf = async ($) => (copy.pack ? $.session.root() : `${$.plugin.root}/../../..`);
-
 /**
  * In a worktree the plugin is loaded from the main checkout, and the hooks and the server from the session's own.
  * @param {Engine} $
  */
-export async function projectRoot($) {
+async function projectRoot($) {
   const root = await $.session.root(); // Where the session began, which may be a subfolder.
-  return (await $.fs.exists(`${root}/skill-spec.json`)) ? root : checkoutOf($);
+  return copy.pack || (await $.fs.exists(`${root}/skill-spec.json`)) ? root : `${$.plugin.root}/../../..`;
 }
 
 /**
@@ -104,5 +101,4 @@ export async function settleFork($, isLastTry) {
   const { fork } = memory;
   const settled = fork && (await tryBridge($, "fork", { ...fork, isLastTry }));
   if (settled || isLastTry) memory.fork = undefined;
-  if (settled?.notice) $.ui.log(settled.notice);
 }

@@ -18,14 +18,3 @@ export async function claimCommand($) {
     copy.standsBy = true;
   }
 }
-
-/**
- * A pack is loaded wherever a session begins, which may be below the project's root.
- * @param {Engine} $
- */
-export async function hasStateAbove($) {
-  for (let dir = await $.session.root(); dir; dir = dir.replace(/[/\\]?[^/\\]*$/, "")) {
-    if (await $.fs.exists(`${dir}/.skillstate`)) return true;
-  }
-  return false;
-}

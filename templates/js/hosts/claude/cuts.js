@@ -3,7 +3,7 @@ import { askingText } from "../../cuts/frame.js";
 import { isStrict } from "../../cuts/rules.js";
 import { reasonOf } from "../../lib/json.js";
 import { CLAUDE_COSTS } from "./adapter.js";
-import { bridge, memory, projectRoot, settleFork, tryBridge } from "./client.js";
+import { bridge, memory, settleFork, tryBridge } from "./client.js";
 import { readHistory } from "./transcript.js";
 import { claudeTokens } from "./usage.js";
 
@@ -68,7 +68,7 @@ async function isCold($) {
  * @returns {Promise<Decision>}
  */
 async function review($, moment) {
-  const { spec, bounding, watched } = memory.status;
+  const { spec, bounding } = memory.status;
   if (moment === "step" && isStrict(spec)) return {};
   // Without the id, the messages go back beyond the last compaction (2.1.358).
   const rows = await $.session.messages({ id: await $.session.id() });
@@ -80,14 +80,14 @@ async function review($, moment) {
   const cold = await isCold($);
   /** @param {string} file */
   const versionOf = async (file) => (await $.fs.exists(file)) && $.fs.stat(file);
-  const files = JSON.stringify(await Promise.all(watched.map(versionOf)));
-  if (moment === "step" && cold === false && files === cutting.files && bounding.asked === undefined) {
+  const versions = async () => JSON.stringify(await Promise.all((memory.status.watched ?? []).map(versionOf)));
+  if (moment === "step" && cold === false && (await versions()) === cutting.files && bounding.asked === undefined) {
     const note = askingText(String(memory.writeTool));
     const decision = decideOnCut(spec, CLAUDE_COSTS, structuredClone(bounding), { entries, moment, note });
     if (!decision.note) return decision;
   }
   const decision = await tryBridge($, "review", { entries, opening: history.opening, moment, cold });
-  cutting.files = decision && files;
+  cutting.files = decision && (await versions());
   return decision ?? {};
 }
 
@@ -121,8 +121,7 @@ async function compactNow($) {
  * @type {($: Engine, operation: "summary" | "unsaved", request: JsonObject) => Promise<void>}
  */
 async function recordUsage($, operation, request) {
-  if (memory.status.bounded || (await $.fs.exists(`${await projectRoot($)}/.skillstate`)))
-    await bridge($, operation, request).catch(() => {});
+  if (memory.status.hasState) await bridge($, operation, request).catch(() => {});
 }
 
 /**
@@ -170,7 +169,10 @@ export function registerCuts(on) {
   on("classic.UserPromptSubmit", async ($, e, next) => {
     if (e.agent_id || cutting.inTurn) return next(e);
     cutting.transcript = e.transcript_path;
-    return beforeRequest($, "prompt", await next(e));
+    const result = await next(e);
+    // A command hook has begun the task of any skill that the prompt invokes, and that may be bounded.
+    if (e.prompt?.startsWith("/")) await tryBridge($, "sync");
+    return beforeRequest($, "prompt", result);
   });
 
   on("turn.step", async function* ($, e, next) {

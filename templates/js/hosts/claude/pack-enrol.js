@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import nodePath from "node:path";
-import { pathToWrite, writeRecord } from "../../folder/write.js";
+import { put, transact } from "../../folder/transaction.js";
 import { homeDir } from "../../lib/files.js";
 import { equal } from "../../lib/json.js";
 import { readCompiledSpec } from "../../state/project.js";
@@ -24,7 +24,7 @@ export function readPack(root, name) {
  * @param {Project} found from where the session began
  */
 export function rootFor(found) {
-  if (fs.existsSync(found.dir) || fs.existsSync(`${found.root}/skill-spec.json`)) return found.root;
+  if (fs.existsSync(found.folder.dir) || fs.existsSync(`${found.root}/skill-spec.json`)) return found.root;
   for (let dir = found.root; dir !== homeDir() && dir !== nodePath.dirname(dir); dir = nodePath.dirname(dir)) {
     if (fs.existsSync(`${dir}/.git`)) return dir;
   }
@@ -34,11 +34,12 @@ export function rootFor(found) {
 /** @type {(project: Project, pack: Pack, skill: Skill) => void} */
 function notePacked(project, { root }, spec) {
   const record = { version: 1, root, spec };
-  if (!equal(readPacked(project, spec.id), record)) writeRecord(project, `packed/${spec.id}.json`, record);
+  if (!equal(readPacked(project, spec.id), record))
+    transact(project.store, () => put(project.store, `packed/${spec.id}.json`, record));
 }
 
 /**
- * Notes a pack's skills in the state folder, where every other copy of the scripts and the command line find them.
+ * Notes a pack's skills in the store, where every other copy of the scripts and the command line find them.
  * @param {Project} project
  * @param {Pack} pack
  * @param {Skill} wanted the one that is about to be used
@@ -51,7 +52,6 @@ export function enrol(project, pack, wanted) {
       `${wanted.compiled.skill.calledAs} keeps no state here, since another skill has the id "${wanted.id}"`,
     );
   for (const skill of pack.skills.filter(isFree)) notePacked(project, pack, skill);
-  pathToWrite(project, "tasks/any");
 }
 
 /**

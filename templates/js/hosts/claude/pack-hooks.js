@@ -1,17 +1,15 @@
 import fs from "node:fs";
 import { hasDir } from "../../folder/read.js";
 import { lines } from "../../lib/text.js";
+import { continueSession } from "../../session/continue.js";
 import { invokeSkills } from "../../session/invoke.js";
-import { noteSession, readSession, turnStart } from "../../session/record.js";
-import { resolveStore } from "../../session/resolve.js";
-import { projectFor } from "../../session/worktree.js";
+import { beginTurn } from "../../session/move.js";
+import { changeSession, readSession } from "../../session/record.js";
 import { projectOf } from "../../state/project.js";
-import { openStore } from "../../state/read.js";
 import { followSession } from "../../surface/hook/follow-session.js";
-import { predecessorOf } from "../../surface/hook/host-process.js";
 import { READ_ONLY_ADVICE } from "../../surface/hook/inject.js";
 import { runHook } from "../../surface/hook/run.js";
-import { MAIN, openTask } from "../../task/open.js";
+import { migrate } from "../../surface/migrate.js";
 import { recordTranscripts } from "../../usage/transcripts.js";
 import { CLAUDE, CLAUDE_TOOLS } from "./adapter.js";
 import { enrol, refreshEnrolment, rootFor } from "./pack-enrol.js";
@@ -65,9 +63,8 @@ const callsOwnTool = ({ name }, { tool_name }) => String(tool_name).startsWith(t
  * @type {(project: Project, pack: Pack, payload: JsonObject, event: HookEvent) => void}
  */
 function countIdleTurn(project, pack, payload, { session, endsSession }) {
-  const store = openStore(openTask(project, MAIN));
-  if (readSession(store, session).pack !== pack.name) return;
-  if (payload.hook_event_name === "UserPromptSubmit") noteSession(store, session, { turn: undefined });
+  if (readSession(project, { session }).pack !== pack.name) return;
+  if (payload.hook_event_name === "UserPromptSubmit") beginTurn(project, { session }, undefined);
   const endsTurn = payload.hook_event_name === "Stop";
   if (endsTurn || endsSession)
     recordTranscripts(project, session, CLAUDE.meter, { file: payload.transcript_path, endsTurn, endsSession });
@@ -76,18 +73,19 @@ function countIdleTurn(project, pack, payload, { session, endsSession }) {
 /**
  * The host runs the hooks of a project and of every pack side by side, and one must act: at an invocation the pack that
  * has the skill, and otherwise the project, or without one the pack that serves the session.
- * @type {(pack: Pack, own: Project, payload: JsonObject, event: HookEvent) => boolean}
+ * @type {(pack: Pack, project: Project, payload: JsonObject, event: HookEvent) => boolean}
  */
-function isThisPacksEvent(pack, own, payload, event) {
-  const project = projectFor(own, event.session, predecessorOf(own, event));
+function isThisPacksEvent(pack, project, payload, event) {
   const invoked = invokedIn(pack, payload);
   const named = callsOwnTool(pack, payload) && String(payload.tool_input?.skill);
   const skill = invoked ?? pack.skills.find(({ id, compiled }) => named === id || named === compiled.skill.calledAs);
+  if (skill) migrate(project);
   if (skill) enrol(project, pack, skill);
   if (invoked) return true;
   if (payload.hook_event_name === "UserPromptExpansion") return false;
   try {
-    if (!hasDir(project, "packed/") && !hasDir(project, "sessions/")) return false;
+    migrate(project);
+    if (!hasDir(project.store, "")) return false;
     refreshEnrolment(project, pack);
     // After a clear or a fork, the session is on no task until it has been followed.
     if (projectHasHooks() || !followSession(project, event)) return false;
@@ -98,22 +96,24 @@ function isThisPacksEvent(pack, own, payload, event) {
     return false; // The session may never use a skill, and the next invocation or patch reports the fault.
   }
   // At an invocation, another pack may be noting itself.
-  if (!event.invokes) noteSession(resolveStore(project, event), event.session, { pack: pack.name });
+  if (!event.invokes && readSession(project, event).pack !== pack.name)
+    changeSession(project, event, (record) => Object.assign(record, { pack: pack.name }));
   return true;
 }
 
 /** @type {(pack: Pack, skill: Skill, call: HookCall) => HookAnswer} */
-function briefOnSkill(pack, skill, { payload, event, store, caller }) {
-  const record = readSession(store, caller.session);
-  const tools = projectHasHooks() ? CLAUDE_TOOLS : toolsNamed(pack.name);
-  // In a bounded session the plugin has noted a tool: its own, which stays, or the server's of another pack.
-  const writeTool = record.writeTool?.endsWith("__state_patch") ? tools.write : record.writeTool;
-  const prompt = payload.prompt ?? payload.skillstate?.prompt;
-  const turn = prompt && !projectHasHooks() && turnStart(store, caller, prompt);
-  noteSession(store, caller.session, { ...turn, pack: pack.name, writeTool }, record);
-  const briefing = invokeSkills(store, { ...caller, tools: { ...tools, write: writeTool ?? tools.write } }, [skill]);
-  return { context: lines(briefing, event.readOnly && READ_ONLY_ADVICE) };
-}
+const briefOnSkill = (pack, skill, { payload, event, task, caller }) =>
+  changeSession(task, caller, (record) => {
+    const tools = projectHasHooks() ? CLAUDE_TOOLS : toolsNamed(pack.name);
+    // In a bounded session the plugin has noted a tool: its own, which stays, or the server's of another pack.
+    if (record.writeTool?.endsWith("__state_patch")) record.writeTool = tools.write;
+    record.pack = pack.name;
+    const prompt = payload.prompt ?? payload.skillstate?.prompt;
+    if (prompt && (!projectHasHooks() || !record.turn)) beginTurn(task, caller, prompt);
+    const own = { ...caller, tools: { ...tools, write: record.writeTool ?? tools.write } };
+    const briefing = invokeSkills(task, own, [skill], payload.tool_name ? "model" : "user");
+    return { context: lines(briefing, event.readOnly && READ_ONLY_ADVICE) };
+  });
 
 /**
  * Claude Code, as a pack's hooks and server meet it.
@@ -166,11 +166,11 @@ export function runPackHook(pack, eventName, handle) {
 export const bridgeTools =
   (pack) =>
   (project, { operation, session, line, earlier }) => {
-    const store = openStore(openTask(project, MAIN));
     const takesUp = operation === "command" && /^\s*(?:start|resume|task\s+\S)/.test(line);
-    const inherited = operation === "clear" && readSession(store, earlier).pack;
-    if (takesUp || inherited)
-      noteSession(store, session, { pack: readSession(store, session).pack ?? (inherited || pack.name) });
+    if (takesUp)
+      changeSession(project, { session }, (record) => Object.assign(record, { pack: record.pack ?? pack.name }));
+    if (operation === "clear" && earlier && readSession(project, { session: earlier }).pack)
+      continueSession(project, session, earlier, "clear");
     const isAsked = ["command", "questions", "draft", "create"].includes(operation);
     const name = servingPack(project, { session }) ?? (isAsked && pack.name);
     if (!name) return undefined;

@@ -1,8 +1,7 @@
-import { begunBySubagent } from "../../session/invoke.js";
 import { readSession } from "../../session/record.js";
-import { resolveStore } from "../../session/resolve.js";
-import { hasStateFile, openStore } from "../../state/read.js";
+import { resolveTask } from "../../session/resolve.js";
 import { MAIN } from "../../task/open.js";
+import { isSkill } from "../../task/skills.js";
 
 /**
  * The pack whose hooks serve a session: the one that it invoked last, else the one that its task is from. There is none
@@ -13,10 +12,9 @@ import { MAIN } from "../../task/open.js";
  */
 export function servingPack(project, caller) {
   // The task is read first. A hook that runs beside this one notes its pack before it moves the session.
-  const store = resolveStore(project, caller);
-  const { task } = store;
+  const task = resolveTask(project, caller);
   // A sub-agent has a record of its own.
-  const { pack, invoked } = { ...readSession(openStore(task), caller.session), ...readSession(store, caller.session) };
-  const isIdle = task.name === MAIN && !invoked && !hasStateFile(openStore(task)) && !begunBySubagent(project, caller);
-  return isIdle ? undefined : (pack ?? task.skill?.compiled.skill.pack);
+  const pack = readSession(project, caller).pack ?? readSession(project, { session: caller.session }).pack;
+  const isIdle = task.name === MAIN && !task.record?.written && !task.record?.bounding && task.kind !== "skill";
+  return isIdle ? undefined : (pack ?? (isSkill(task.spec) ? task.spec.compiled.skill.pack : undefined));
 }

@@ -1,5 +1,5 @@
 import { HOW_TO_PATCH } from "../../state/describe.js";
-import { hasState } from "../../state/read.js";
+import { hasState } from "../../state/project.js";
 import { servingPack } from "./pack-serving.js";
 
 /** @type {Record<string, string>} */
@@ -19,9 +19,9 @@ export const toolsOfPack = (tools, pack) =>
     ...tool,
     description: DESCRIPTIONS[tool.name] ?? tool.description,
     call(call) {
-      const { args, store, caller } = call;
-      const isNamed = hasState(store.task) && (args.task || args.skill);
-      if (isNamed || servingPack(store.task, caller)) return tool.call(call);
+      const { args, project, caller } = call;
+      const isNamed = hasState(project) && (args.task || args.skill);
+      if (isNamed || servingPack(project, caller)) return tool.call(call);
       const names = pack.skills.map((skill) => skill.compiled.skill.calledAs).join(", ");
       throw new Error(
         `This session is on no skill's task, so there is no state, and nothing was saved. These skills keep one, once you have invoked them: ${names}`,

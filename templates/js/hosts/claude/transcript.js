@@ -48,8 +48,9 @@ function entriesOf(rows) {
       .join("\n");
     entry.id = results[0]?.tool_use_id ?? entry.id;
     entry.text += `${text}\n`;
+    entry.isFrame = isFrame(entry) || undefined;
     // A frame is not growth.
-    entry.size += isFrame(entry) ? 0 : text.length;
+    entry.size += entry.isFrame ? 0 : text.length;
     entry.orders.push(...row.toolUses.flatMap(ordersOfCall));
     entry.rows.push(row);
   }

@@ -146,7 +146,7 @@ export function readRollout(file, compactions) {
     const isFrame = (isHook || kind.startsWith("hook")) && text.includes(FRAME_MARK);
     if (isFrame) {
       // The ledger has the frame, but not what it quotes.
-      seen.entries.push({ ...entry, kind: "other", size: text.split(QUOTE_LEAD)[1]?.length ?? 0 });
+      seen.entries.push({ ...entry, kind: "other", isFrame, size: text.split(QUOTE_LEAD)[1]?.length ?? 0 });
       seen.needsFrame = false;
     } else if (!isMessage || (isHook && !hookPlace && seen.entries.at(-1)?.kind === "step")) {
       const isModels = !isMessage && !item.type.endsWith("_output");

@@ -1,8 +1,9 @@
 import { lines } from "../../lib/text.js";
-import { inheritBinding, writeBinding } from "../../session/bindings.js";
-import { changeProcess, readProcess } from "../../session/holds.js";
-import { noteSession, readSession } from "../../session/record.js";
-import { readBinding, resolveStore } from "../../session/resolve.js";
+import { continueSession } from "../../session/continue.js";
+import { changeProcess, readProcess } from "../../session/processes.js";
+import { changeSession, readSession } from "../../session/record.js";
+import { resolveTask } from "../../session/resolve.js";
+import { forgetTold } from "../../session/tell.js";
 import { guideForResult } from "../../surface/hook/after-compaction.js";
 import { postToolUse, saveClosingPatch } from "../../surface/hook/apply.js";
 import { preToolUse, userPromptSubmit } from "../../surface/hook/inject.js";
@@ -19,33 +20,32 @@ const CLEAR_MS = 5000;
  * @type {(call: HookCall) => HookCall}
  */
 function withSessionOpened(call) {
-  const { event, store, caller } = call;
+  const { event, task, caller } = call;
   const { source, session, hostPid } = event;
-  if (source === "fork" || !session || !hostPid || readSession(store, session).turn) return call;
-  noteSession(store, session, { guideDue: true });
-  const { closed } = readProcess(store.task, hostPid);
+  if (source === "fork" || !session || !hostPid || readSession(task, caller).turn) return call;
+  const { closed } = readProcess(task, hostPid);
   const gap = Number(closed?.time) - createdAt(session);
-  if (!(gap >= 0 && gap < CLEAR_MS && readBinding(store.task, closed?.session).task)) return call;
-  inheritBinding(store.task, session, closed?.session);
-  return { ...call, store: resolveStore(store.task, caller) };
+  if (closed && gap >= 0 && gap < CLEAR_MS) continueSession(task, session, closed.session, "clear");
+  changeSession(task, caller, forgetTold);
+  return { ...call, task: resolveTask(task, caller) };
 }
 
 /** @param {HookCall} call */
-export function sessionClosed({ event: { session, hostPid }, payload, store }) {
-  recordTranscripts(store.task, session, COPILOT_METER, { endsSession: true });
+export function sessionClosed({ event: { session, hostPid }, payload, task }) {
+  recordTranscripts(task, session, COPILOT_METER, { endsSession: true });
   if (payload.reason !== "user_exit" || !session || !hostPid) return {};
-  noteSession(store, session, { cleared: true });
-  changeProcess(store.task, hostPid, (old) => ({ ...old, closed: { session, time: payload.timestamp } }));
+  changeProcess(task, hostPid, { closed: { session, time: payload.timestamp } });
   return {};
 }
 
 /** @param {HookCall} call */
 export function promptTransformed(call) {
-  const { event, store, caller } = call;
+  const { event, task, caller } = call;
   if (event.agent) {
     // A sub-agent's own sub-agents name it as their session.
-    const parent = readBinding(store.task, caller.session).parent ?? caller.session;
-    writeBinding(store.task, String(event.agent), { parent, agent: String(event.agent) });
+    const parent = readSession(task, { session: caller.session }).parent ?? caller.session;
+    const agent = String(event.agent);
+    changeSession(task, { session: agent }, (record) => Object.assign(record, { parent, agent }));
     return {};
   }
   return event.prompt?.startsWith(REASON_LEAD)
@@ -61,13 +61,13 @@ export const serverCalled = () => ({});
  * @param {HookCall} call
  */
 export function toolAnswered(call) {
-  const { host, store, caller } = call;
+  const { host, task, caller } = call;
   const own = postToolUse(call);
   if (call.payload.toolName === host.tools.write && !caller.agent)
-    recordTranscripts(store.task, caller.session, COPILOT_METER);
+    recordTranscripts(task, caller.session, COPILOT_METER);
   const contextCap = host.contextCap - host.contextSize(own.context) - 1;
   // A patch in the output may have moved the session to another task.
-  const rest = { ...call, host: { ...host, contextCap }, store: resolveStore(store.task, caller) };
+  const rest = { ...call, host: { ...host, contextCap }, task: resolveTask(task, caller) };
   const shown = guideForResult(rest) ?? preToolUse(rest);
   return { context: lines(own.context, shown.context), notice: lines(own.notice, shown.notice) };
 }
@@ -76,6 +76,6 @@ export function toolAnswered(call) {
 export function agentStopped(call) {
   const reply = lastReply(call.payload);
   const answer = saveClosingPatch({ ...call, event: { ...call.event, reply } });
-  if (!call.caller.agent) recordTranscripts(call.store.task, call.caller.session, COPILOT_METER, { endsTurn: true });
+  if (!call.caller.agent) recordTranscripts(call.task, call.caller.session, COPILOT_METER, { endsTurn: true });
   return reply === undefined ? { notice: "the reply is not in the transcript, so no patch was taken from it" } : answer;
 }

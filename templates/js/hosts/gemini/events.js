@@ -27,6 +27,9 @@ export function beforeAgent(call) {
   return userPromptSubmit(call);
 }
 
+/** Every hook follows a clear, but only this event says that there has been one. */
+export const afterClear = () => ({});
+
 /**
  * No event follows a compaction, but the next request begins with its summary.
  * @type {(call: HookCall) => HookAnswer}
@@ -46,13 +49,13 @@ export const beforeTool = (call) => gateCall(GEMINI_RESETS, call);
 
 /** @type {(call: HookCall) => HookAnswer} */
 export function afterTool(call) {
-  const { payload, event, store, caller } = call;
+  const { payload, event, task, caller } = call;
   const { context, notice } =
     payload.tool_name === GEMINI_SHELL || event.invokes
       ? postToolUse(call)
-      : { context: readingText(store.task, caller.tools, event.command ?? "", store.task), notice: "" };
+      : { context: readingText(task, caller.tools, event.command ?? "", task), notice: "" };
   if (payload.tool_name === caller.tools.write)
-    recordTranscripts(store.task, caller.session, GEMINI_METER, { file: payload.transcript_path });
+    recordTranscripts(task, caller.session, GEMINI_METER, { file: payload.transcript_path });
   // The model gets a failed call's error alone.
   if (payload.tool_response?.error) return { context, notice };
   const state = ((!caller.agent && guideForResult(call)) || preToolUse(call)).context;
@@ -61,17 +64,17 @@ export function afterTool(call) {
 
 /** @param {HookCall} call */
 export function afterAgent(call) {
-  const { store, caller, payload } = call;
+  const { task, caller, payload } = call;
   const cut = takeFrame(GEMINI_RESETS, call);
   try {
     return cut ?? saveClosingPatch(call);
   } finally {
-    recordTranscripts(store.task, caller.session, GEMINI_METER, { file: payload.transcript_path, endsTurn: !cut });
+    recordTranscripts(task, caller.session, GEMINI_METER, { file: payload.transcript_path, endsTurn: !cut });
   }
 }
 
 /** @param {HookCall} call */
-export function afterSession({ store, caller, payload }) {
-  recordTranscripts(store.task, caller.session, GEMINI_METER, { file: payload.transcript_path, endsSession: true });
+export function afterSession({ task, caller, payload }) {
+  recordTranscripts(task, caller.session, GEMINI_METER, { file: payload.transcript_path, endsSession: true });
   return {};
 }

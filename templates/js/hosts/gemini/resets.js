@@ -57,7 +57,7 @@ function readUserMessage({ content }, isSummary) {
   const { hookNote, typed, attached, isOurs } = splitPrompt(text);
   // The host sends its opening again. The ledger has the frame, but not what it quotes.
   if (text.startsWith("<session_context>")) return {};
-  if (isOurs && text.includes(FRAME_MARK)) return { size: text.split(QUOTE_LEAD)[1]?.length ?? 0 };
+  if (isOurs && text.includes(FRAME_MARK)) return { isFrame: true, size: text.split(QUOTE_LEAD)[1]?.length ?? 0 };
   if (isOurs || isSummary) return { size: text.length, text, quote: `Message: ${text}` };
   const reload = "Search the saved history for it.";
   const files = [...typed.matchAll(/(?<=^|\s)@\S+/g)].join(" ");

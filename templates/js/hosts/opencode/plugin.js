@@ -1,11 +1,11 @@
 import url from "node:url";
 import { isShell } from "../../cuts/gate.js";
 import { responseText } from "../../session/find-blocks.js";
-import { openProject } from "../../state/project.js";
 import { STAMP_ARGUMENTS, stampOf } from "../../surface/mcp/stamp.js";
 import { clearSession } from "../../surface/plugin/clear.js";
 import { COMMAND_DESCRIPTION, createCore } from "../../surface/plugin/core.js";
 import { inputSchema, NATIVE_TOOLS } from "../../surface/plugin/tools.js";
+import { projectAt } from "../../surface/project.js";
 import { objectsAsText } from "../../task/arguments.js";
 import { OPENCODE_COSTS, OPENCODE_SKILLS, OPENCODE_TOOLS } from "./adapter.js";
 import { DIALECT_1, DIALECT_2 } from "./messages.js";
@@ -32,9 +32,7 @@ export function opencodePlugin(spec, domains, fileUrl) {
     server: async (/** @type {JsonObject} */ host) => hooksForVersion1(built, host),
     // OpenCode 1 calls setup too, with a context that has no sessions.
     setup: async (/** @type {JsonObject} */ ctx) => (ctx.session?.hook ? setUpVersion2(built, ctx) : undefined),
-    terminal: terminalPlugin((session) =>
-      clearSession(/** @type {Project} */ (openProject(built.root, () => spec)), session),
-    ),
+    terminal: terminalPlugin((session) => clearSession(projectAt(built.root, spec), session)),
   };
 }
 

@@ -28,11 +28,10 @@ export const parentOfFork = (ctx) =>
  * @param {OnPiEvent} on
  */
 export function followSessions(on) {
-  on("session_shutdown", async ({ reason }, { core, session, ctx }) => {
+  on("session_shutdown", ({ reason }, { session, ctx }) => {
     if (reason === "reload") return;
     const file = ctx.sessionManager.getSessionFile();
     handover[LEFT_SESSION] = { session, file, messages: reason === "fork" ? messagesOfBranch(ctx) : [] };
-    await core.leave(session);
   });
   on("session_start", async ({ reason, previousSessionFile }, here) => {
     const { core, session, ctx } = here;

@@ -1,50 +1,43 @@
 // For hosts with no event after a compaction: the state and the procedure are due until a result or a prompt has
 // carried them.
 
-import { withLock } from "../../folder/lock.js";
-import { noteSession, readSession, sessionFile, toldSoFar } from "../../session/record.js";
-import { sessionStartCompact } from "./inject.js";
+import { readSession } from "../../session/record.js";
+import { forgetTold, isOver } from "../../session/tell.js";
+import { injectNews, inSession } from "./inject.js";
 
-/** @param {JsonObject} record */
-const isGuideDue = (record) => record.offered?.guideDue ?? record.guideDue;
+/** @param {Session} session */
+const isGuideDue = ({ told, offered }) => told !== undefined && !(offered ?? told).guide;
 
 /**
- * Where an event precedes a compaction. The model loses what it was told, but the revision that it last saw still counts.
- * @param {HookCall} call
- * @returns {HookAnswer}
+ * Where an event precedes a compaction.
+ * @type {(call: HookCall) => HookAnswer}
  */
-export function noteCompaction({ store, caller }) {
-  const record = readSession(store, caller.session);
-  const { task, revision } = toldSoFar(record) ?? {};
-  const forgotten = { offered: undefined, sent: undefined, told: { task, revision } };
-  noteSession(store, caller.session, { ...forgotten, guideDue: true }, record);
+export function noteCompaction(call) {
+  inSession(call, (_, session) => forgetTold(session));
   return {};
 }
 
 /**
  * Where only a request shows that history was compacted. What a hook adds to a request is not kept, so they stay due.
- * @param {HookCall} call
+ * @param {HookCall} given
  * @param {string} compaction tells this one from the last
  */
-export function guideForRequest(call, compaction) {
-  const { store, caller } = call;
-  const record = readSession(store, caller.session);
+export function guideForRequest(given, compaction) {
+  const record = readSession(given.task, given.caller);
   if (record.compaction === compaction && !isGuideDue(record)) return undefined;
-  const { context } = sessionStartCompact(call);
-  noteSession(store, caller.session, { compaction, guideDue: true, sent: undefined, told: toldSoFar(record) });
-  return context;
+  return inSession(given, (call, session) => {
+    const { context } = injectNews(call, session, "start");
+    forgetTold(session);
+    session.compaction = compaction;
+    return context;
+  });
 }
 
 /**
  * Gives them to one of the results that follow, however many come at once.
- * @param {HookCall} call
- * @returns {HookAnswer | undefined}
+ * @type {(given: HookCall) => HookAnswer | undefined}
  */
-export function guideForResult(call) {
-  const { store, caller } = call;
-  const isDue = () => isGuideDue(readSession(store, caller.session));
-  if (!isDue()) return undefined;
-  return withLock(store.task, sessionFile(store, caller.session), () =>
-    isDue() ? sessionStartCompact(call) : undefined,
-  );
+export function guideForResult(given) {
+  if (!isGuideDue(readSession(given.task, given.caller)) || isOver(given.task)) return undefined;
+  return inSession(given, (call, session) => (isGuideDue(session) ? injectNews(call, session, "step") : undefined));
 }

@@ -3,14 +3,14 @@ import { checkCall, reviewHistory, takePrompt } from "../../cuts/steps.js";
 import { reasonOf } from "../../lib/json.js";
 import { readStdin, writeStdout } from "../../lib/stdio.js";
 import { printable } from "../../lib/text.js";
-import { changeSwitch, isBounded, readBounding, withBounding } from "../../session/bounding.js";
+import { isBounded, readBounding, withBounding } from "../../session/bounding.js";
+import { continueSession } from "../../session/continue.js";
 import { noteSession, readSession } from "../../session/record.js";
-import { resolveStore } from "../../session/resolve.js";
-import { projectFor } from "../../session/worktree.js";
+import { resolveTask } from "../../session/resolve.js";
 import { HOW_TO_PATCH } from "../../state/describe.js";
-import { projectOf } from "../../state/project.js";
-import { hasState } from "../../state/read.js";
-import { sessionStartCompact } from "./inject.js";
+import { hasState } from "../../state/project.js";
+import { enterProject } from "../project.js";
+import { inSession, sessionStartCompact } from "./inject.js";
 import { canBeQuoted, entriesSincePatch, frameAfterReset, markSaved } from "./quoting-frame.js";
 
 /** A model that has patched is asked this often for the reset, and then not before its next patch. */
@@ -74,28 +74,16 @@ function denialOfReset({ resets, main, event }) {
 }
 
 /**
- * A fork has its parent's history, cuts included, so it takes the bounding over.
- * @type {(main: MainAgent, parent: string) => void}
- */
-function takeOverBounding({ task: project, session }, parent) {
-  const { task } = resolveStore(project, { session: parent });
-  if (!isBounded(task, parent)) return;
-  withBounding(task, session, (bounding) => Object.assign(bounding, readBounding(task, parent)));
-  if (!task.spec.bounded) changeSwitch(task, () => ({ session }));
-}
-
-/**
  * The host's feature lengthens every prompt, so a session opens without what it would be told twice: how to patch,
  * which the write tool's description says, and at the first prompt, that the state is unchanged.
  * @type {(call: HookCall) => HookAnswer}
  */
-export function briefSessionStart(call) {
-  const { store, caller, event } = call;
-  const { context, notice } = sessionStartCompact(call);
-  const record = readSession(store, caller.session);
-  if (context && event.opensSession) noteSession(store, caller.session, { framed: record.sent }, record);
-  return { context: context?.replace(`\nIn a patch: ${HOW_TO_PATCH}`, ""), notice };
-}
+export const briefSessionStart = (given) =>
+  inSession(given, (call, session) => {
+    const { context, notice } = sessionStartCompact(call);
+    if (session.told?.repeat) session.told.repeat = "never";
+    return { context: context?.replace(`\nIn a patch: ${HOW_TO_PATCH}`, ""), notice };
+  });
 
 /** @type {(call: ResetCall) => HookAnswer} */
 function handleReset(call) {
@@ -111,13 +99,15 @@ function handleReset(call) {
   }
   if (moment === "reset") {
     // The hook that injects the state runs beside the one that prints the frame, and must not repeat it.
-    if (needsFrame() && hasState(main.task)) noteSession(main.store, main.session, { justCut: true, sent: undefined });
+    if (needsFrame() && hasState(main.task))
+      noteSession(main.task, main, (record) =>
+        Object.assign(record, { justCut: true, told: record.told && { ...record.told, state: undefined } }),
+      );
     return {};
   }
   if (moment === "start") {
-    if (event.source === "fork") takeOverBounding(main, event.forkedFrom?.() ?? "");
     if (needsFrame()) return frameAfterReset(call);
-    const prompt = !event.opensSession && !event.file && readSession(main.store, main.session).prompt;
+    const prompt = !event.opensSession && !event.file && readSession(main.task, main).prompt;
     return { context: prompt ? `The user's latest message:\n${prompt}` : "" };
   }
   if (moment === "prompt") takePrompt(main, event.prompt ?? "");
@@ -131,14 +121,14 @@ function handleReset(call) {
   return { ...answer, denial: checkCall(main, event.call) };
 }
 
-/** @type {(resets: ResetHost, store: Store, event: HookEvent & ResetEvent) => ResetCall} */
-export function resetCallOf(resets, store, event) {
+/** @type {(resets: ResetHost, found: Task, event: HookEvent & ResetEvent) => ResetCall} */
+export function resetCallOf(resets, found, event) {
   const { session = "", agent, cwd = process.cwd() } = event;
-  const { spec } = store.task;
+  const { spec } = found;
   // Only a plugin's tool can announce a call, and a reset always needs a patch.
   const gate = spec.gate === "exact" ? "checkpoint" : spec.gate;
-  const task = { ...store.task, spec: { ...spec, gate, historyBudgetChars: spec.historyBudgetChars || 1 } };
-  const main = { session, agent, store, task, tools: resets.host.tools, costs: resets.costs };
+  const task = { ...found, spec: { ...spec, gate, historyBudgetChars: spec.historyBudgetChars || 1 } };
+  const main = { session, agent, task, tools: resets.host.tools, costs: resets.costs };
   return { resets, main, event: { ...event, cwd } };
 }
 
@@ -158,10 +148,12 @@ export function runResetHook(spec, resets) {
     const event = { ...resets.host.read(payload), ...resets.read(payload) };
     const { session, agent, cwd } = event;
     isReset = event.moment === "call" && event.call.tool === resets.tool;
-    const project = projectOf({ adapter: resets.host, spec }, cwd);
+    const project = enterProject({ adapter: resets.host, spec }, cwd);
     if (project && session && event.moment) {
-      const store = resolveStore(projectFor(project, session), { session, agent });
-      answer = handleReset(resetCallOf(resets, store, event));
+      // The hook that follows a fork runs beside this one, and may come second.
+      if (event.source === "fork" && hasState(project))
+        continueSession(project, session, event.forkedFrom?.() ?? "", "fork");
+      answer = handleReset(resetCallOf(resets, resolveTask(project, { session, agent }), event));
     }
   } catch (error) {
     const denial = isReset ? `Denied: history cannot be cut now (${reasonOf(error)}). Go on with your work.` : "";

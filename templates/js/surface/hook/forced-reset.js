@@ -2,15 +2,14 @@
 // clears history and goes on with the frame.
 
 import { checkCall, takePrompt } from "../../cuts/steps.js";
-import { fingerprint } from "../../lib/fingerprint.js";
-import { changeSwitch, isBounded, readBounding, readSwitch, withBounding } from "../../session/bounding.js";
-import { noteSession, readSession, toldSoFar } from "../../session/record.js";
+import { isBounded, readBounding, withBounding } from "../../session/bounding.js";
+import { changeSession, readSession } from "../../session/record.js";
 import { resetCallOf, reviewTranscript } from "./called-reset.js";
 import { canBeQuoted, cutAndQuote, entriesSincePatch } from "./quoting-frame.js";
 
 /** @type {(resets: ResetHost, call: HookCall) => ResetCall} */
-const asResetCall = (resets, { store, event, payload }) =>
-  resetCallOf(resets, store, { ...event, ...resets.read(payload) });
+const asResetCall = (resets, { task, event, payload }) =>
+  resetCallOf(resets, task, { ...event, ...resets.read(payload) });
 
 /**
  * Nothing, unless the call is a bounded session's main agent's.
@@ -18,24 +17,12 @@ const asResetCall = (resets, { store, event, payload }) =>
  */
 function boundedCall(resets, call) {
   const { session, agent } = call.caller;
-  return session && !agent && isBounded(call.store.task, session) ? asResetCall(resets, call) : undefined;
+  return session && !agent && isBounded(call.task, session) ? asResetCall(resets, call) : undefined;
 }
 
 /** @type {(resets: ResetHost, call: HookCall) => void} */
 export function boundPrompt(resets, call) {
   if (call.caller.session) takePrompt(asResetCall(resets, call).main, call.event.prompt ?? "");
-}
-
-/**
- * Bounding follows a clear, and the next prompt is the objective.
- * @type {(call: HookCall) => HookAnswer}
- */
-export function boundAfterClear({ store, caller: { session, server } }) {
-  const { active, session: earlier } = readSwitch(store.task);
-  const record = readSession(store, earlier);
-  if (active && earlier && record.cleared && server && record.server?.pid === server.pid && !store.task.spec.bounded)
-    changeSwitch(store.task, ({ serial }) => ({ session, previous: null, serial: serial + 1, started: serial + 1 }));
-  return {};
 }
 
 /** @type {(resets: ResetHost, call: HookCall) => HookAnswer} */
@@ -64,7 +51,7 @@ export function cutBeforeRequest(resets, call) {
   const bounded = boundedCall(resets, call);
   if (!bounded) return {};
   const { main, event } = bounded;
-  const { task, store, session } = main;
+  const { task, session } = main;
   const transcript = event.transcript(1);
   const newest = transcript?.entries.at(-1);
   const moment = newest?.kind === "prompt" ? "prompt" : "step";
@@ -76,28 +63,29 @@ export function cutBeforeRequest(resets, call) {
     if (decision.note) bounding.asked = undefined; // The next result asks.
     if (needsPatch) bounding.fresh = false;
   });
-  const record = readSession(store, session);
   // A frame that is still waiting shows that the hook which takes it does not run.
-  if (!isDue || needsPatch || newest.isUnquotable || transcript.isBusy || record.cut) return {};
-  const { frame, state } = cutAndQuote(main, transcript.entries, event.cwd);
-  const next = moment === "prompt" ? "Now answer the user's latest message." : "Go on with your work.";
-  // What came with a prompt that is cut at once has not reached the model.
-  const offered = { sent: fingerprint(state), told: moment === "prompt" ? record.told : toldSoFar(record) };
-  noteSession(store, session, { cut: { after: newest.id, frame: `${frame}\n\n${next}`, offered } }, record);
-  return readSession(store, session).cut ? { denial: "skillstate is cutting history" } : {};
+  if (!isDue || needsPatch || newest.isUnquotable || transcript.isBusy || readSession(task, main).cut) return {};
+  return changeSession(task, main, (record) => {
+    // What came with a prompt that is cut at once has not reached the model.
+    if (moment === "prompt") record.offered = undefined;
+    const next = moment === "prompt" ? "Now answer the user's latest message." : "Go on with your work.";
+    record.cut = { after: newest.id, frame: `${cutAndQuote(main, transcript.entries, event.cwd)}\n\n${next}` };
+    return { denial: "skillstate is cutting history" };
+  });
 }
 
 /**
  * The frame, if the turn has ended for a cut.
  * @type {(resets: ResetHost, call: HookCall) => HookAnswer | undefined}
  */
-export function takeFrame(resets, { store, caller: { session }, payload }) {
-  const record = readSession(store, session);
-  const { cut } = record;
+export function takeFrame(resets, { task, caller, payload }) {
+  const { cut } = readSession(task, caller);
   if (!cut) return undefined;
   const isNow = resets.read(payload).transcript(1)?.entries.at(-1)?.id === cut.after;
-  // Another hook may block the frame, so it counts as sent only when the turn goes on.
-  const framed = { sent: undefined, guideDue: undefined, offered: cut.offered };
-  noteSession(store, session, { cut: undefined, ...(isNow && framed) }, record);
+  changeSession(task, caller, (record) => {
+    // Another hook may block the frame, so its state counts as sent only when the turn goes on.
+    const { told } = record;
+    Object.assign(record, { cut: undefined, told: { ...told, state: undefined }, offered: isNow ? told : undefined });
+  });
   return isNow ? { frame: cut.frame, notice: "history was cut, and the work goes on from the state" } : undefined;
 }

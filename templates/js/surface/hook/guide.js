@@ -1,7 +1,7 @@
 import { lines } from "../../lib/text.js";
 import { fieldsText, HOW_TO_PATCH, procedureText } from "../../state/describe.js";
-import { shownPath } from "../../state/read.js";
 import { stateText } from "../../state/state-text.js";
+import { shownPath } from "../../task/open.js";
 import { procedurePlace, withProcedure } from "../../task/procedure.js";
 import { isSkill } from "../../task/skills.js";
 
@@ -9,20 +9,20 @@ import { isSkill } from "../../task/skills.js";
  * The state, in the room that the host's cap leaves beside a number of other characters.
  * @type {(call: HookCall, state: JsonObject, reserved: number) => string}
  */
-export const fittedState = ({ host, store, caller }, state, reserved) =>
-  stateText(state, shownPath(store), caller.tools, host.contextSize, host.contextCap - reserved);
+export const fittedState = ({ host, task, caller }, state, reserved) =>
+  stateText(state, shownPath(task), caller.tools, host.contextSize, host.contextCap - reserved);
 
 /**
- * The state and the notes that follow it, with as much of a spec's procedure and fields as the host's cap allows.
- * @type {(call: HookCall, state: JsonObject | undefined, notes: string, spec: Spec) => string}
+ * The state and the notes that follow it, with as much of the task's procedure and fields as the host's cap allows.
+ * @type {(call: HookCall, state: JsonObject, notes: string) => string}
  */
-export function stateWithGuide(call, state, notes, spec) {
+export function stateWithGuide(call, state, notes) {
   const { contextSize: size, contextCap } = call.host;
   /** @param {number} reserved */
-  const shownState = (reserved) => (state ? fittedState(call, state, size(notes) + reserved) : "");
+  const shownState = (reserved) => fittedState(call, state, size(notes) + reserved);
   const cap = contextCap - size(notes) - 1;
   const room = Math.max(cap / 2, cap - size(shownState(1)) - 2);
-  const guides = guidesOf(call.store.task, spec);
+  const guides = guidesOf(call.task, call.task.spec);
   const guide = guides.find((candidate) => size(candidate) < room) ?? guides[guides.length - 1];
   return `${lines(shownState(size(guide) + 3), notes)}\n\n${guide}`;
 }

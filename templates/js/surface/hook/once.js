@@ -1,8 +1,7 @@
 import fs from "node:fs";
 import nodePath from "node:path";
-import { withLock } from "../../folder/lock.js";
-import { lstat, pathIn, readRecord } from "../../folder/read.js";
-import { writeRecord } from "../../folder/write.js";
+import { peekRecord, putRecord } from "../../folder/records.js";
+import { transact } from "../../folder/transaction.js";
 import { fingerprint } from "../../lib/fingerprint.js";
 
 const CLAIMS = "claims.json";
@@ -16,21 +15,19 @@ const CLAIM_LIFE_MS = 30_000;
  * @returns {(call: HookCall) => HookAnswer}
  */
 export const once = (script, handle) => (call) => {
-  const { task: project } = call.store;
-  const copies = call.host.scriptFolders?.(project.root).map((dir) => `${dir}/${nodePath.basename(script)}`);
+  const { root, store } = call.task;
+  const copies = call.host.scriptFolders?.(root).map((dir) => `${dir}/${nodePath.basename(script)}`);
   if (!copies?.every((copy) => fs.existsSync(copy))) return handle(call);
 
   const event = fingerprint([nodePath.basename(script), call.payload]);
-  const first = withLock(project, CLAIMS, (lock) => {
-    // Some stores have a folder of that name, with the file inside.
-    const file = lstat(pathIn(project, CLAIMS))?.isDirectory() ? `${CLAIMS}/${CLAIMS}` : CLAIMS;
-    const live = Object.entries(readRecord(project, file) ?? {}).filter(
+  const first = transact(store, () => {
+    const live = Object.entries(peekRecord(store, CLAIMS)?.claims ?? {}).filter(
       ([, claim]) => Date.now() - claim?.time < CLAIM_LIFE_MS,
     );
     const claims = Object.fromEntries(live);
     // A claim of our own means that the other hook never runs, and the same event has come again.
     const ours = (claims[event]?.script ?? script) === script;
-    writeRecord(project, file, { ...claims, [event]: ours ? { script, time: Date.now() } : undefined }, lock);
+    putRecord(store, CLAIMS, { claims: { ...claims, [event]: ours ? { script, time: Date.now() } : undefined } });
     return ours;
   });
   return first ? handle(call) : {};

@@ -1,15 +1,14 @@
 import { isObject, reasonOf } from "../../lib/json.js";
 import { parseExact } from "../../lib/numbers.js";
 import { readStdin, writeStdout } from "../../lib/stdio.js";
-import { clip, printable } from "../../lib/text.js";
-import { watchState } from "../../session/deleted-state.js";
+import { clip, lines, printable } from "../../lib/text.js";
+import { responseText } from "../../session/find-blocks.js";
 import { invokedSkills, readingText } from "../../session/invoke.js";
-import { resolveStore } from "../../session/resolve.js";
-import { projectFor } from "../../session/worktree.js";
-import { projectOf } from "../../state/project.js";
-import { hasState } from "../../state/read.js";
+import { resolveTask } from "../../session/resolve.js";
+import { unsavedText } from "../../session/save-blocks.js";
+import { hasState } from "../../state/project.js";
+import { enterProject } from "../project.js";
 import { followSession } from "./follow-session.js";
-import { predecessorOf } from "./host-process.js";
 
 /**
  * Runs a command hook: a payload on stdin, an answer on stdout. It never fails the session.
@@ -35,18 +34,16 @@ export function runHook(script, eventName, handle) {
     if (host.standsBy?.(payload, event)) return writeStdout(`${host.write(eventName, {}, payload)}\n`);
     // Context at a stop makes the model go on, so it gets one chance.
     reachesModel &&= !event.wasContinued;
-    const own = projectOf(script, event.cwd);
-    const project = own && projectFor(own, event.session, predecessorOf(own, event));
-    if (project && reachesModel) answers.push(watchState(project, event.session));
+    const project = enterProject(script, event.cwd);
     const { skills = [], fault } = project && event.invokes ? invokedSkills(project, host.skills, event.invokes) : {};
     answers.push({ context: fault, notice: fault });
-    const known = project && hasState(project) && followSession(project, event);
-    if (known) {
-      const caller = { ...known, session: event.session, agent: event.agent, tools: host.tools };
-      const call = { host, payload, event, caller, skills, store: resolveStore(project, caller) };
-      answers.push(parsed ? handle(call) : { notice: "the hook's input is not a JSON object" });
-    } else if (project && event.response !== undefined) {
-      answers.push({ context: readingText(project, host.tools, event.command ?? "") });
+    const isAwake = project && (skills.length > 0 || hasState(project));
+    // Until there is a state, a hook only says what the model must know of a skill that it reads or a patch that it prints.
+    const act = isAwake ? (followSession(project, event) || skills.length > 0) && handle : answerAsleep;
+    if (project && act) {
+      const caller = { session: event.session, agent: event.agent, tools: host.tools };
+      const call = { host, payload, event, caller, skills, task: resolveTask(project, caller) };
+      answers.push(parsed || !isAwake ? act(call) : { notice: "the hook's input is not a JSON object" });
     }
   } catch (error) {
     answers.push({ context: `skillstate: ${reasonOf(error)}`, notice: reasonOf(error) });
@@ -63,6 +60,12 @@ export function runHook(script, eventName, handle) {
   try {
     writeStdout(`${host.write(eventName, answer, payload)}\n`);
   } catch {} // The host has stopped listening.
+}
+
+/** @type {(call: HookCall) => HookAnswer} */
+function answerAsleep({ event: { command, response, reply }, task, caller }) {
+  const unsaved = unsavedText(task, caller, { command, output: responseText(response), reply: responseText(reply) });
+  return { context: lines(unsaved, response !== undefined && readingText(task, caller.tools, command ?? "")) };
 }
 
 /** @param {string} input */

@@ -99,8 +99,19 @@ interface HookCall {
   host: HookHost;
   payload: JsonObject;
   event: HookEvent;
-  store: Store;
+  task: Task;
   caller: Caller;
   /** The stateful skills that the event invokes. */
   skills: Skill[];
+}
+
+interface Session {
+  /** The hook that follows a compaction must not repeat the frame of a cut. */
+  justCut?: boolean;
+  /** Tells the latest compaction from the next; and has the fingerprints of the fields as they were then. */
+  compaction?: string;
+  compacted?: JsonObject;
+  toldOfPlugin?: boolean;
+  /** A frame that waits for the hook which clears history, and the last entry before it. */
+  cut?: { after: string; frame: string };
 }

@@ -1,10 +1,13 @@
 import { firstFew } from "../../lib/text.js";
 import { unmergedAgentIds } from "../../task/agents.js";
-import { MAIN, openTask, openTasks } from "../../task/open.js";
+import { openTasks } from "../../task/index.js";
+import { openTask } from "../../task/open.js";
 import { notify } from "./rpc.js";
 
 /** Hooks and plugins write sub-states too, of which no call tells the server. */
 const SUB_STATE_POLL_MS = 1000;
+
+const TASKS_POLLED = 20;
 
 /**
  * A host refuses a tool that it has not listed, so those that merge are listed once a sub-agent has a state. They then
@@ -32,11 +35,11 @@ export function createMergeOffer() {
       return isListed;
     },
 
-    /** @type {(store: Store, host: Host) => string[]} notes for a call's answer, where the list cannot change */
-    afterCall({ task, agent }, host) {
+    /** @type {(task: Task, host: Host) => string[]} notes for a call's answer, where the list cannot change */
+    afterCall(task, host) {
       const ids = isListed ? [] : unmergedAgentIds(task).filter((id) => !told.has(id));
       if (ids.length > 0 && !host.ignoresNewTools) startListing();
-      if (ids.length === 0 || isListed || agent) return [];
+      if (ids.length === 0 || isListed || task.agent) return [];
       for (const id of ids) told.add(id);
       return [
         `These sub-agents have saved states of their own: ${firstFew(ids).join(", ")}. ${host.tools.read} with ${JSON.stringify({ agent: ids[0] })} reads one. Patch what you need of it into yours.`,
@@ -48,8 +51,8 @@ export function createMergeOffer() {
 /** @param {Project} project */
 function hasUnmerged(project) {
   try {
-    const names = [MAIN, ...openTasks(project).map(({ name }) => name)];
-    return names.some((name) => unmergedAgentIds(openTask(project, name)).length > 0);
+    const latest = openTasks(project).slice(0, TASKS_POLLED);
+    return latest.some(({ name }) => unmergedAgentIds(openTask(project, name)).length > 0);
   } catch {
     return false; // The next call reports what is wrong with the state folder.
   }

@@ -1,16 +1,12 @@
-import { thisProcess } from "../../folder/lock.js";
 import { isObject, reasonOf } from "../../lib/json.js";
 import { firstFew } from "../../lib/text.js";
-import { lookAtState } from "../../session/deleted-state.js";
-import { announceServer } from "../../session/holds.js";
-import { begunBySubagent, pendingSkill, pendingText } from "../../session/invoke.js";
-import { readSession } from "../../session/record.js";
-import { resolveStore } from "../../session/resolve.js";
-import { projectFor } from "../../session/worktree.js";
+import { unlessDamaged } from "../../session/move.js";
+import { resolveTask } from "../../session/resolve.js";
 import { projectOf } from "../../state/project.js";
-import { hasState } from "../../state/read.js";
 import { givenArguments, objectsAsText } from "../../task/arguments.js";
+import { newTaskId } from "../../task/begin.js";
 import { recordTranscripts } from "../../usage/transcripts.js";
+import { enterProject } from "../project.js";
 import { createMergeOffer } from "./merge-offer.js";
 import { RESOURCES } from "./resources.js";
 import { rpcError, serveRpc } from "./rpc.js";
@@ -30,7 +26,7 @@ const instructionsFor = ({ write, read }) =>
  */
 export function serveMcp(script) {
   /** @type {ToolCall["server"]} */
-  const server = { protocolVersion: PROTOCOLS[0], writes: 0 };
+  const server = { protocolVersion: PROTOCOLS[0], writes: 0, id: `server-${newTaskId()}` };
   let host = script.adapter;
   let needsText = false;
   /** @type {MergeOffer | undefined} there is none unless a list has left tools out */
@@ -51,12 +47,8 @@ export function serveMcp(script) {
     "tools/list"() {
       const project = projectOf(script);
       if (!project) return { tools: [] };
-      let spec = project.ownSpec;
-      try {
-        server.stateSeen ??= lookAtState(project, undefined).now;
-        if (hasState(project)) announceServer(project, host);
-        spec = resolveStore(project, {}).task.spec;
-      } catch {} // The first call reports what is wrong with the state folder.
+      // The first call reports what is wrong with the store.
+      const spec = unlessDamaged(() => resolveTask(requireProject(script), {}).spec) ?? project.ownSpec;
       offer = project.ownSpec.tools === "all" ? undefined : (offer ?? createMergeOffer());
       const mayMerge = offer?.isDue(project, host);
       const shown = toolsOf(spec, host).filter((tool) => !offer || tool.eager || (tool.merges && mayMerge));
@@ -66,7 +58,7 @@ export function serveMcp(script) {
         ),
       };
     },
-    "tools/call": (params) => callTool(host, requireProject(script), server, params, offer),
+    "tools/call": (params) => callTool(host, script, server, params, offer),
     "resources/list"() {
       const project = projectOf(script);
       const listed = project && !(host.resourcesAddTools && project.ownSpec.tools !== "all") ? RESOURCES : [];
@@ -76,15 +68,15 @@ export function serveMcp(script) {
     "resources/read"({ uri }) {
       const resource = RESOURCES.find((candidate) => candidate.uri === uri);
       if (!resource) throw rpcError(-32602, `unknown resource ${uri}`);
-      const store = resolveStore(requireProject(script), {});
-      return { contents: [{ uri, mimeType: "application/json", text: JSON.stringify(resource.read(store)) }] };
+      const task = resolveTask(requireProject(script), {});
+      return { contents: [{ uri, mimeType: "application/json", text: JSON.stringify(resource.read(task)) }] };
     },
   });
 }
 
 /** @param {Script} script */
-function requireProject(script) {
-  const project = projectOf(script);
+function requireProject(script, find = enterProject) {
+  const project = find(script);
   if (!project) throw new Error("this folder is not a skillstate project; run `skillstate init`");
   return project;
 }
@@ -104,53 +96,37 @@ const listing = ({ name, description, properties = {}, required, annotations, ea
 /**
  * Answers in text alone: given structuredContent, the hosts hide the text from the model.
  * @param {Host} host
- * @param {Project} own
+ * @param {Script} script
  * @param {ToolCall["server"]} server
  * @param {JsonObject} params
  * @param {MergeOffer} [offer]
  */
-function callTool(host, own, server, params, offer) {
-  const tool = offeredTools(toolsOf(own.ownSpec, host), host).find((candidate) => candidate.name === params.name);
+function callTool(host, script, server, params, offer) {
+  const { ownSpec } = requireProject(script, projectOf);
+  const tool = offeredTools(toolsOf(ownSpec, host), host).find((candidate) => candidate.name === params.name);
   if (!tool) throw rpcError(-32602, `unknown tool ${params.name}`);
   const sent = isObject(params.arguments) ? params.arguments : {};
   const { session, agent } = host.callerOf?.(params._meta ?? {}, sent) ?? {};
-  const caller = {
-    session: typeof session === "string" ? session : undefined,
-    agent,
-    tools: host.tools,
-    server: thisProcess(),
-  };
+  const who = typeof session === "string" ? { session } : { writer: server.id };
+  /** @type {Caller} */
+  const caller = { ...who, agent, tools: host.tools };
   const args = givenArguments(
     Object.fromEntries(Object.entries(sent).filter(([name]) => !host.ownArguments?.includes(name))),
   );
   try {
     checkArguments(tool, args);
-    const project = projectFor(own, caller.session);
-    // The server that the hooks know of may have ended with its session.
-    if (host.serverPerSession && hasState(project)) announceServer(project, host);
-    const begun = args.agent ? undefined : begunBySubagent(project, caller);
-    const store = resolveStore(project, caller, { task: begun?.task, ...args });
-    const { loss } = lookAtState(own, server.stateSeen);
-    const result = tool.call({ args, store, caller, origin: { surface: "mcp", session: caller.session }, server });
-    server.stateSeen = lookAtState(own, undefined).now;
+    const project = requireProject(script);
+    /** @type {string[]} */
+    const notes = [];
+    const reach = () => resolveTask(project, caller, args);
+    const result = tool.call({ args, project, reach, caller, server, notes });
     // After the answer, so that the model does not wait for it.
     if (tool.name === "state.patch") setImmediate(() => recordTranscripts(project, caller.session, host.meter));
-    const pending = !args.task && caller.session && pendingSkill(project, readSession(store, caller.session));
-    const note = pending ? [`This answer is about task "${store.task.name}". ${pendingText(pending)}`] : [];
-    const texts = [...textsOf(result, loss), ...note, ...(offer?.afterCall(store, host) ?? [])];
+    const texts = [JSON.stringify(result), ...notes, ...(unlessDamaged(() => offer?.afterCall(reach(), host)) ?? [])];
     return { content: texts.map((text) => ({ type: "text", text })) };
   } catch (error) {
     return { content: [{ type: "text", text: reasonOf(error) }], isError: true };
   }
-}
-
-/** @type {(result: any, warning?: string) => string[]} */
-function textsOf(result, warning) {
-  if (!warning) return [JSON.stringify(result)];
-  const isOutcome = typeof result.revision === "number" && Array.isArray(result.warnings);
-  return isOutcome
-    ? [JSON.stringify({ ...result, warnings: [warning, ...result.warnings] })]
-    : [JSON.stringify(result), warning];
 }
 
 /**

@@ -1,6 +1,6 @@
 import { typeOf } from "../../lib/json.js";
 import { shorten } from "../../lib/text.js";
-import { readMeta } from "../../state/read.js";
+import { readHead } from "../../state/read.js";
 
 const STALE_SESSION_MS = 5 * 60_000;
 
@@ -56,16 +56,16 @@ export function nextSteps(state) {
   };
 }
 
-/** @param {Store} store */
-export function activityOf(store) {
-  const meta = readMeta(store);
-  const ageMs = Date.now() - Date.parse(meta.lastActivityAt ?? meta.startedAt);
-  const idle = meta.status === "running" && !(ageMs <= STALE_SESSION_MS);
-  const staleness = Object.keys(meta).length === 0 ? "orphan" : idle ? "stale" : "active";
+/** @param {Task} task */
+export function activityOf(task) {
+  const head = readHead(task);
+  const status = task.agent ? head?.status : task.record?.status;
+  const isRunning = status === undefined || status === "open";
+  const ageMs = head && Date.now() - Date.parse(head.updatedAt);
   return {
-    status: meta.status ?? null,
-    lastActivityAt: meta.lastActivityAt ?? null,
-    staleness,
-    ageMs: ageMs >= 0 ? ageMs : undefined,
+    status: head ? (isRunning ? "running" : status) : null,
+    lastActivityAt: head?.updatedAt ?? null,
+    staleness: head ? (isRunning && Number(ageMs) > STALE_SESSION_MS ? "stale" : "active") : "orphan",
+    ageMs,
   };
 }

@@ -1,7 +1,10 @@
-import { fileIn, pathIn, readRecord } from "../../folder/read.js";
-import { writeRecord } from "../../folder/write.js";
+import { peekRecord, putRecord } from "../../folder/records.js";
+import { transact } from "../../folder/transaction.js";
 import { reasonOf } from "../../lib/json.js";
 import { firstFew, shorten } from "../../lib/text.js";
+import { unlessDamaged } from "../../session/move.js";
+import { readForModel } from "../../session/read.js";
+import { mergeSubState, rollBack } from "../../session/replace.js";
 import { savePatch } from "../../session/save.js";
 import { patchToolText } from "../../state/describe.js";
 import {
@@ -13,16 +16,13 @@ import {
   reasonsText,
   unwrapPatch,
 } from "../../state/judge.js";
-import { currentState, hasStateFile, metaName, openStore, readMeta, readState, stateName } from "../../state/read.js";
-import { readRevision, revisionNumbers } from "../../state/revisions.js";
-import { withStore } from "../../state/write.js";
-import { agentIds, mergeAgent, readAgent } from "../../task/agents.js";
+import { currentState, loadState, readHead } from "../../state/read.js";
+import { stateOfRevision } from "../../state/revisions.js";
+import { agentIds, readAgent } from "../../task/agents.js";
 import { OPEN_OBJECT, READ_ARGUMENTS, TEXT_ARGUMENT, WRITE_ARGUMENTS } from "../../task/arguments.js";
-import { addCheckpoint, latestCheckpoints, rollBack } from "../../task/checkpoints.js";
-import { finishState } from "../../task/finish.js";
-import { requireTask } from "../../task/open.js";
+import { addCheckpoint } from "../../task/checkpoints.js";
+import { stateOf, statePath } from "../../task/open.js";
 import { withProcedure } from "../../task/procedure.js";
-import { stateAt } from "../../task/state-at.js";
 import { activityOf, nextSteps, sizeBytes, specSummary, summarize } from "./summary.js";
 
 const ACTION = {
@@ -47,9 +47,10 @@ export const toolsOf = (spec, host) => [
     properties: { ...READ_ARGUMENTS, agent: TEXT_ARGUMENT },
     annotations: READS,
     eager: true,
-    call({ args, store }) {
-      if (args.task) requireTask(store.task);
-      return stateAt(store, args.revision);
+    call({ args, reach, caller, notes }) {
+      const { state, note } = readForModel(reach(), caller, args.revision);
+      if (note) notes.push(note);
+      return state;
     },
   },
   {
@@ -59,12 +60,7 @@ export const toolsOf = (spec, host) => [
     unlisted: ["action"],
     annotations: WRITES,
     eager: true,
-    call({ args, store, caller, server }) {
-      const { outcome } = savePatch(store.task, caller, "mcp", args);
-      if (!outcome.ok) throw new Error(JSON.stringify({ ...invalid(outcome), advice: adviceOf(outcome) }));
-      server.writes++;
-      return acceptanceOf(outcome);
-    },
+    call: (call) => acceptanceOf(accepted(call, call.args)),
   },
   ...STATE_TOOLS,
   ...SPEC_TOOLS,
@@ -74,6 +70,14 @@ export const toolsOf = (spec, host) => [
 /** @param {Refusal} refusal */
 const invalid = (refusal) => ({ valid: false, error: reasonsText(refusal), field: shorten(refusal.errors[0].path) });
 
+/** @type {(call: ToolCall, args: JsonObject) => Outcome & Acceptance} */
+function accepted({ project, caller, server }, args) {
+  const { outcome } = savePatch(project, caller, "mcp", args);
+  if (!outcome.ok) throw new Error(JSON.stringify({ ...invalid(outcome), advice: adviceOf(outcome) }));
+  server.writes++;
+  return outcome;
+}
+
 /** @type {Tool[]} */
 const STATE_TOOLS = [
   {
@@ -82,8 +86,9 @@ const STATE_TOOLS = [
     properties: { patch: OPEN_OBJECT, agent: TEXT_ARGUMENT },
     required: ["patch"],
     annotations: READS,
-    call({ args, store }) {
-      const verdict = judgePatch(store.task.spec, currentState(store), unwrapPatch(args.patch));
+    call({ args, reach }) {
+      const task = reach();
+      const verdict = judgePatch(task.spec, currentState(task), unwrapPatch(args.patch));
       return verdict.ok
         ? { valid: true, warnings: verdict.warnings.length > 0 ? verdict.warnings : undefined }
         : invalid(verdict);
@@ -94,12 +99,12 @@ const STATE_TOOLS = [
     description: "List the fields changed since the last state.diff; full adds both states.",
     properties: { full: { type: "boolean" }, agent: TEXT_ARGUMENT },
     annotations: WRITES,
-    call({ args, store }) {
-      const file = `${store.prefix}.diff-baseline.json`;
-      const after = currentState(store);
-      const before =
-        readRecord(store.task, file) ?? readRevision(store, revisionNumbers(store).at(-1) ?? 0)?.state ?? after;
-      if (hasStateFile(store)) writeRecord(store.task, file, after);
+    call({ args, reach }) {
+      const task = reach();
+      const file = `${task.prefix}diff.json`;
+      const { head, state: after } = loadState(task);
+      const before = (head && (peekRecord(task.store, file)?.state ?? stateOfRevision(task, head.first))) ?? after;
+      if (head) transact(task.store, () => putRecord(task.store, file, { state: after }));
       return { changes: briefChanges(changesOf(before, after)), ...(args.full === true && { before, after }) };
     },
   },
@@ -108,18 +113,15 @@ const STATE_TOOLS = [
     description: "Save the state under a label, to roll back to later.",
     properties: { label: TEXT_ARGUMENT, agent: TEXT_ARGUMENT },
     annotations: WRITES,
-    call({ args, store }) {
-      const added = withStore(store, (lock) => addCheckpoint(store, args.label, lock));
-      return { ...added, checkpoints: latestCheckpoints(store) };
-    },
+    call: ({ args, project, reach }) => transact(project.store, () => addCheckpoint(reach(), args.label)),
   },
   {
     name: "state.rollback",
     description: "Restore a checkpoint (default: the newest) or a revision number.",
     properties: { checkpointId: TEXT_ARGUMENT, agent: TEXT_ARGUMENT },
     annotations: { destructiveHint: true },
-    call({ args, store, origin, server }) {
-      const restored = rollBack(store, String(args.checkpointId ?? ""), origin);
+    call({ args, project, caller, server }) {
+      const restored = rollBack(project, caller, args.agent, String(args.checkpointId ?? ""));
       server.writes++;
       return restored;
     },
@@ -129,14 +131,14 @@ const STATE_TOOLS = [
     description: "Give a short overview of the state.",
     properties: { agent: TEXT_ARGUMENT },
     annotations: READS,
-    call: ({ store, server }) => ({
-      ...summarize(currentState(store)),
+    call: ({ reach, server }) => ({
+      ...summarize(currentState(reach())),
       session: {
-        statePath: store.file,
+        statePath: statePath(reach()),
         envelopeVersion: 1,
         protocolVersion: server.protocolVersion,
         seq: server.writes,
-        ...activityOf(store),
+        ...activityOf(reach()),
         ageMs: undefined,
       },
     }),
@@ -146,15 +148,16 @@ const STATE_TOOLS = [
     description: "Count accepted and refused patches, and the state's size.",
     properties: { agent: TEXT_ARGUMENT },
     annotations: READS,
-    call({ store }) {
-      const { patchesAccepted = 0, patchesRefused = 0 } = readMeta(store);
-      const stateChars = JSON.stringify(currentState(store)).length;
-      return { patchesAccepted, patchesRefused, stateChars, maxStateChars: store.task.spec.maxStateChars };
+    call({ reach }) {
+      const task = reach();
+      const { head, state } = loadState(task);
+      const counts = { patchesAccepted: head?.accepted ?? 0, patchesRefused: head?.refused ?? 0 };
+      return { ...counts, stateChars: JSON.stringify(state).length, maxStateChars: task.spec.maxStateChars };
     },
   },
   {
     name: "state.finalize",
-    description: "Mark the task finished, so that its state is no longer injected. A later patch reopens it.",
+    description: "Mark the task finished, as done does, so that its state is no longer injected.",
     properties: {
       status: { type: "string", enum: ["completed", "failed"] },
       result: TEXT_ARGUMENT,
@@ -162,9 +165,10 @@ const STATE_TOOLS = [
     },
     required: ["status"],
     annotations: WRITES,
-    call({ args, store }) {
-      const { ending } = finishState(store, { status: args.status, result: args.result });
-      return { ...ending, sessionMetaPath: pathIn(store.task, metaName(store)) };
+    call(call) {
+      const { status, result, agent } = call.args;
+      const { notes } = accepted(call, { done: result ?? true, status, agent });
+      return { status, finishedAt: new Date().toISOString(), result, note: notes?.join("\n") };
     },
   },
 ];
@@ -175,17 +179,17 @@ const SPEC_TOOLS = [
     name: "spec.get",
     description: "Read the procedure and the state's schema.",
     annotations: READS,
-    call: ({ store }) => ({
-      ...specSummary(withProcedure(store.task, store.task.spec)),
-      example_state_patch: store.task.spec.compiled?.example,
-    }),
+    call({ reach }) {
+      const task = reach();
+      return { ...specSummary(withProcedure(task, task.spec)), example_state_patch: task.spec.compiled?.example };
+    },
   },
   {
     name: "spec.next",
     description: "Give the goal, the next steps and the blockers.",
     properties: { agent: TEXT_ARGUMENT },
     annotations: READS,
-    call: ({ store }) => nextSteps(currentState(store)),
+    call: ({ reach }) => nextSteps(currentState(reach())),
   },
 ];
 
@@ -198,11 +202,12 @@ const AGENT_TOOLS = [
     description: "List the sub-agents' states.",
     annotations: READS,
     merges: true,
-    call({ store: { task } }) {
-      const all = agentIds(task).map((id) => openStore(task, id));
-      const times = new Map(all.map((store) => [store, fileIn(task, stateName(store))?.mtimeMs ?? 0]));
-      const latest = all.toSorted((a, b) => Number(times.get(b)) - Number(times.get(a))).slice(0, AGENTS_LISTED);
-      const agents = all.filter((store) => latest.includes(store)).map(describeAgent);
+    call({ reach }) {
+      const task = reach();
+      const all = agentIds(task).map((id) => stateOf(task, id));
+      const times = new Map(all.map((sub) => [sub, unlessDamaged(() => readHead(sub)?.updatedAt) ?? ""]));
+      const latest = all.toSorted((a, b) => String(times.get(b)).localeCompare(String(times.get(a))));
+      const agents = all.filter((sub) => latest.indexOf(sub) < AGENTS_LISTED).map(describeAgent);
       return { agents, omitted: all.length - agents.length || undefined };
     },
   },
@@ -212,9 +217,9 @@ const AGENT_TOOLS = [
     properties: { agent: TEXT_ARGUMENT },
     required: ["agent"],
     annotations: READS,
-    call({ args, store }) {
-      const { state } = readAgent(store.task, args.agent);
-      return { agent: store.agent, statePath: store.file, state };
+    call({ args, reach }) {
+      const { sub, state } = readAgent(reach(), args.agent);
+      return { agent: sub.agent, statePath: statePath(sub), state };
     },
   },
   {
@@ -225,30 +230,21 @@ const AGENT_TOOLS = [
     required: ["agent"],
     annotations: WRITES,
     merges: true,
-    call: ({ args, store, origin }) => ({
-      agent: store.agent,
+    call: ({ args, project, caller }) => ({
+      agent: args.agent,
       keep: args.keep ?? "main",
-      ...mergeAgent(store.task, args.agent, args.keep === "sub", origin),
+      ...mergeSubState(project, caller, "mcp", args.agent, args.keep === "sub"),
     }),
   },
 ];
 
-/** @param {Store} store */
-function describeAgent(store) {
-  const stat = fileIn(store.task, stateName(store));
-  const entry = {
-    id: store.agent,
-    statePath: store.file,
-    exists: hasStateFile(store),
-    lastModified: stat?.mtime.toISOString() ?? null,
-    ...activityOf(store),
-  };
+/** @param {Task} sub */
+function describeAgent(sub) {
+  const entry = { id: sub.agent, statePath: statePath(sub), exists: true };
   try {
-    const state = readState(store);
-    return {
-      ...entry,
-      summary: state && { keys: firstFew(Object.keys(state), 100, 100), size_bytes: sizeBytes(state) },
-    };
+    const { head, state } = loadState(sub);
+    const summary = { keys: firstFew(Object.keys(state), 100, 100), size_bytes: sizeBytes(state) };
+    return { ...entry, lastModified: head?.updatedAt ?? null, ...activityOf(sub), summary };
   } catch (error) {
     return { ...entry, error: reasonOf(error) };
   }

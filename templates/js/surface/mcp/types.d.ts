@@ -1,9 +1,12 @@
 interface ToolCall {
   args: JsonObject;
-  store: Store;
+  project: Project;
+  /** The state that the call reaches. */
+  reach(): Task;
   caller: Caller;
-  origin: Origin;
-  server: { protocolVersion: string; writes: number; stateSeen?: import("../../session/deleted-state.js").StateSeen };
+  server: { protocolVersion: string; writes: number; id: string };
+  /** Gets what the model is told beside the result. */
+  notes: string[];
 }
 
 interface Tool {

@@ -2,9 +2,9 @@ import { checkCall } from "../../cuts/steps.js";
 import { reasonOf } from "../../lib/json.js";
 import { lines } from "../../lib/text.js";
 import { readingText } from "../../session/invoke.js";
-import { saveFromOutput } from "../../session/save-blocks.js";
+import { saveFromOutput, unsavedText } from "../../session/save-blocks.js";
 import { givenArguments } from "../../task/arguments.js";
-import { invokeByName } from "./turns.js";
+import { invokeByCall } from "./turns.js";
 
 /**
  * What a plugin does around the model's calls.
@@ -19,7 +19,7 @@ export function callHandlers(sessions) {
         await identify(session);
         return JSON.stringify({
           ok: true,
-          value: tool.call(findProject(session), callerOf(session), givenArguments(args ?? {})),
+          value: tool.call(findProject(), callerOf(session), givenArguments(args ?? {})),
         });
       } catch (error) {
         return JSON.stringify({ ok: false, error: reasonOf(error) });
@@ -40,10 +40,13 @@ export function callHandlers(sessions) {
       if (!skill && !mayPatch && !read.includes("SKILL.md")) return undefined;
       return guarded(
         session,
-        ({ main, store, hasAnyState }) =>
+        ({ main, hasAnyState }) =>
           lines(
-            mayPatch && hasAnyState && saveFromOutput(store, main, command, output).context,
-            skill ? invokeByName(sessions, session, [skill]) : readingText(main.task, main.tools, read, main.task),
+            mayPatch &&
+              (hasAnyState
+                ? saveFromOutput(main.task, main, command, output).context
+                : unsavedText(main.task, main, { command, output })),
+            skill ? invokeByCall(sessions, session, skill) : readingText(main.task, main.tools, read, main.task),
           ),
         (reason) => reason,
       );

@@ -1,5 +1,6 @@
+import { continueSession } from "../../session/continue.js";
+import { hasState } from "../../state/project.js";
 import { callHandlers } from "./calls.js";
-import { clearSession, endHold } from "./clear.js";
 import { COMMAND_LIST } from "./commands.js";
 import { requestHandlers } from "./requests.js";
 import { trackSessions } from "./sessions.js";
@@ -22,10 +23,10 @@ export function createCore(built, host, cwd, lineageOf) {
     ...callHandlers(sessions),
     ...requestHandlers(sessions, cwd),
 
-    /** @type {(session: string) => Promise<unknown>} the host has turned from a session, and lives on */
-    leave: (session) => sessions.guarded(session, ({ main }) => endHold(main.task, session)),
-
     /** @type {(cleared: string, next: string) => void} must come before anything else of the next */
-    clear: (cleared, next) => clearSession(sessions.findProject(next), cleared)(next),
+    clear(cleared, next) {
+      const project = sessions.findProject();
+      if (hasState(project)) continueSession(project, next, cleared, "clear");
+    },
   };
 }

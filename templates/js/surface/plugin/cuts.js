@@ -1,7 +1,6 @@
 import { makeCut } from "../../cuts/steps.js";
 import { fingerprint } from "../../lib/fingerprint.js";
-import { readSwitch } from "../../session/bounding.js";
-import { guideOf } from "./news.js";
+import { readBounding } from "../../session/bounding.js";
 
 /** How many cuts a session can go back over, and still be cut. */
 const STARTS_KEPT = 200;
@@ -46,10 +45,10 @@ export function fitView(view, pieces, bounded) {
  */
 export function cutView(main, { view, first }, pieces, keep, cwd) {
   // After a start, a reset or a move to another task, the old frame would speak of the old work.
-  const { started, reset } = readSwitch(main.task);
-  const work = `${main.task.name} ${Math.max(started, reset)}`;
-  if (keep === undefined && (!view.cut || view.cut.work === work)) return { view, first };
-  const { frame, state } = makeCut(main, pieces.slice(first), keep ?? 0, cwd);
+  if (keep === undefined && !view.cut) return { view, first };
+  const work = `${main.task.name} ${main.task.spec.id} ${readBounding(main.task, main.session).since}`;
+  if (keep === undefined && view.cut?.work === work) return { view, first };
+  const frame = makeCut(main, pieces.slice(first), keep ?? 0, cwd);
   const start = first + (keep ?? 0);
   const quote = pieces.slice(0, start).findLast((piece) => piece.quote)?.quote ?? view.cut?.quote;
   return {
@@ -58,8 +57,6 @@ export function cutView(main, { view, first }, pieces, keep, cwd) {
       cut: { ...placeOf(pieces, start), quote, frame, work },
       starts: keep ? [...(view.starts ?? []), pieces[start].id].slice(-STARTS_KEPT) : view.starts,
       notes: [],
-      guide: fingerprint(guideOf(main, main.task.spec, true)),
-      sent: fingerprint(state),
     },
   };
 }

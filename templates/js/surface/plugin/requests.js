@@ -1,12 +1,12 @@
 import { isBounded, isWaiting } from "../../session/bounding.js";
-import { watchState } from "../../session/deleted-state.js";
-import { isFinishedFor } from "../../session/notices.js";
-import { noteSession, readSession } from "../../session/record.js";
+import { noteSession } from "../../session/record.js";
+import { forgetTold, isOver } from "../../session/tell.js";
 import { currentState } from "../../state/read.js";
 import { STATE_LEAD } from "../../state/state-text.js";
 import { agentIds } from "../../task/agents.js";
 import { skillCalled } from "../../task/skills.js";
-import { followBranch } from "./follow-session.js";
+import { linkNotice } from "../project.js";
+import { followBranch } from "./branch.js";
 import { summaryViewOf, viewOf } from "./view.js";
 
 /**
@@ -14,21 +14,22 @@ import { summaryViewOf, viewOf } from "./view.js";
  * @param {PluginSessions} sessions
  * @param {string} cwd
  */
-export const requestHandlers = ({ host, liveSession, tell, guarded }, cwd) => ({
+export const requestHandlers = ({ host, liveSession, warnOnce, guarded }, cwd) => ({
   /**
    * There is nothing to merge until a sub-agent has written, and our skill only repeats the briefing. The latter is
    * settled at a session's first request, since a change would cost it the cache.
    * @type {(session: string) => Promise<{merge: boolean, skill: boolean} | undefined>}
    */
   unneeded: (session) =>
-    guarded(session, ({ main, agent, store, hasAnyState }) => {
-      const record = readSession(store, main.session);
-      const bounded = () => isBounded(main.task, session) || isWaiting(main.task);
-      const skill = !agent && (record.hidesSkill ?? (hasAnyState && bounded()));
-      const mayMerge = !agent && (record.showsMerge || agentIds(main.task).length > 0);
-      const merge = !mayMerge && main.task.ownSpec.tools !== "all";
-      if (hasAnyState && !agent) noteSession(store, session, { hidesSkill: skill, showsMerge: !merge }, record);
-      return { merge, skill };
+    guarded(session, ({ main, agent, hasAnyState }) => {
+      const { task } = main;
+      const showsAll = task.ownSpec.tools === "all";
+      if (agent || !hasAnyState) return { merge: !showsAll, skill: false };
+      return noteSession(task, main, (record) => {
+        record.hidesSkill ??= isBounded(task, session) || isWaiting(task);
+        record.showsMerge ||= showsAll || agentIds(task).length > 0;
+        return { merge: !record.showsMerge, skill: record.hidesSkill };
+      });
     }),
 
   /** @type {(session: string, dialect: Dialect, messages: JsonObject[]) => Promise<unknown>} */
@@ -39,14 +40,13 @@ export const requestHandlers = ({ host, liveSession, tell, guarded }, cwd) => ({
         const known = liveSession(session);
         if (known) known.summarizing = false;
         if (agent || !known) return;
-        const { context, notice } = watchState(main.task, session);
-        if (notice) tell(notice);
+        const link = linkNotice(main.task);
+        if (link) warnOnce(link);
         // The host goes on with its own array, so that is what must change.
-        replaceItems(messages, viewOf(main, withoutOwnSkills(main, host.skills, dialect), messages, cwd));
-        // With no state folder the note cannot be stored, so it is repeated until there is one again.
-        const loss = context ?? known.loss;
-        if (loss) messages.push(dialect.note(loss, messages));
-        Object.assign(known, { loss: hasAnyState ? undefined : loss, sentAt: Date.now() });
+        if (hasAnyState && messages.length > 0)
+          replaceItems(messages, viewOf(main, withoutOwnSkills(main, host.skills, dialect), messages, cwd));
+        else if (known.note) messages.push(dialect.note(known.note, messages));
+        known.sentAt = Date.now();
       },
       (reason) => {
         try {
@@ -69,13 +69,17 @@ export const requestHandlers = ({ host, liveSession, tell, guarded }, cwd) => ({
 
   /** @type {(session: string) => Promise<string | undefined>} */
   compaction: (session) =>
-    guarded(session, ({ main, store, hasAnyState }) => {
+    guarded(session, ({ main, hasAnyState }) => {
       Object.assign(liveSession(session) ?? {}, { summarizing: true, compacted: true });
       if (!hasAnyState) return undefined;
-      if (!readSession(store, main.session).view?.cut) noteSession(store, main.session, { view: undefined });
-      return isFinishedFor(store, main.session)
+      noteSession(main.task, main, (record) => {
+        if (record.view?.cut) return;
+        record.view = undefined;
+        forgetTold(record);
+      });
+      return isOver(main.task)
         ? undefined
-        : `${STATE_LEAD}${JSON.stringify(currentState(store))}\nThis state is kept. Spend the summary on what it does not hold.`;
+        : `${STATE_LEAD}${JSON.stringify(currentState(main.task))}\nThis state is kept. Spend the summary on what it does not hold.`;
     }),
 
   /** @type {(session: string, dialect: Dialect, left: JsonObject[], present: JsonObject[]) => Promise<unknown>} */

@@ -1,17 +1,16 @@
-import { thisProcess } from "../../folder/lock.js";
 import { cleanName } from "../../lib/files.js";
 import { reasonOf } from "../../lib/json.js";
 import { printable } from "../../lib/text.js";
-import { bindOnce } from "../../session/bindings.js";
-import { readBinding, resolveStore } from "../../session/resolve.js";
-import { projectFor } from "../../session/worktree.js";
-import { openProject } from "../../state/project.js";
-import { hasState } from "../../state/read.js";
+import { continueSession } from "../../session/continue.js";
+import { unlessDamaged } from "../../session/move.js";
+import { changeSession, readSession } from "../../session/record.js";
+import { resolveTask } from "../../session/resolve.js";
+import { hasState } from "../../state/project.js";
+import { projectAt } from "../project.js";
 import { awaitClear } from "./clear.js";
-import { followFork } from "./follow-session.js";
 
 /**
- * Knows each session that a plugin has met: whose sub-agent it is, and which project and state it is on.
+ * Knows each session that a plugin has met: whose sub-agent it is, and which task it is on.
  * @param {Built} built
  * @param {PluginHost} host
  * @param {LineageOf} lineageOf
@@ -29,48 +28,37 @@ export function trackSessions(built, host, lineageOf) {
     let top = session;
     for (let { parent } = own; parent; { parent } = await lineageOf(top)) top = parent;
     const agent = top === session ? undefined : cleanName(`${top}-${session}`);
-    if (!agent && !own.forkOf) await awaitClear(findProject(session), session);
+    const project = findProject();
+    const isNew = unlessDamaged(() => !readSession(project, { session }).createdAt);
+    if (isNew && !agent && !own.forkOf) await awaitClear(project);
     sessions.set(session, { top, agent, reply: "" });
-    const project = findProject(top, own.forkOf);
-    if (!hasState(project)) return;
-    if (agent) bindOnce(project, session, { parent: top, agent });
-    if (agent || !own.forkOf) return;
-    bindOnce(project, session, readBinding(project, own.forkOf));
-    followFork(contextOf(session).store, own.forkOf, session);
+    if (!isNew || !hasState(project)) return;
+    // By this the command line in a sub-agent's shell finds its state.
+    if (agent) changeSession(project, { session }, (record) => Object.assign(record, { parent: top, agent }));
+    else if (own.forkOf) continueSession(project, session, own.forkOf, "fork");
   }
 
-  /** @type {(session: string, forkOf?: string) => Project} */
-  const findProject = (session, forkOf) =>
-    projectFor(
-      /** @type {Project} */ (openProject(built.root, () => built.spec)),
-      callerOf(session).session,
-      () => forkOf,
-    );
+  const findProject = () => projectAt(built.root, built.spec);
 
   /** @param {string} session */
   function callerOf(session) {
     const { top = session, agent } = sessions.get(session) ?? {};
-    return { session: top, agent, tools, server: thisProcess() };
+    return { session: top, agent, tools };
   }
 
   /** @param {string} session */
   function contextOf(session) {
-    const project = findProject(session);
+    const project = findProject();
     const caller = callerOf(session);
-    const store = resolveStore(project, caller);
-    return {
-      main: { ...caller, costs, store, task: store.task },
-      agent: store.agent,
-      store,
-      hasAnyState: hasState(project),
-    };
+    const task = resolveTask(project, caller);
+    return { main: { ...caller, costs, task }, agent: caller.agent ?? task.agent, hasAnyState: hasState(project) };
   }
 
   /**
    * Shows the person each fault once.
    * @param {unknown} error
    */
-  function tell(error) {
+  function warnOnce(error) {
     const text = `skillstate: ${reasonOf(error)}`;
     if (!told.has(text)) warn(printable(text));
     told.add(text);
@@ -88,10 +76,10 @@ export function trackSessions(built, host, lineageOf) {
       await identify(session);
       return work(contextOf(session));
     } catch (error) {
-      return fallback(tell(error));
+      return fallback(warnOnce(error));
     }
   }
 
   const liveSession = (/** @type {string} */ session) => sessions.get(session);
-  return { built, host, liveSession, identify, findProject, callerOf, contextOf, tell, guarded };
+  return { built, host, liveSession, identify, findProject, callerOf, contextOf, warnOnce, guarded };
 }

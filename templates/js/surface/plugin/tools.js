@@ -1,15 +1,14 @@
 import { saveAndAnnounce } from "../../cuts/steps.js";
 import { cleanName } from "../../lib/files.js";
-import { begunBySubagent, pendingSkill, pendingText } from "../../session/invoke.js";
-import { readSession } from "../../session/record.js";
-import { resolveStore } from "../../session/resolve.js";
+import { readForModel } from "../../session/read.js";
+import { mergeSubState } from "../../session/replace.js";
+import { resolveTask } from "../../session/resolve.js";
 import { HOW_TO_PATCH } from "../../state/describe.js";
 import { acceptanceOf, adviceOf, briefChanges, changesOf, reasonsText } from "../../state/judge.js";
-import { currentState, openStore, readMeta, shownPath } from "../../state/read.js";
-import { agentIds, mergeAgent, readAgent } from "../../task/agents.js";
+import { currentState, readHead } from "../../state/read.js";
+import { agentIds, readAgent } from "../../task/agents.js";
 import { OPEN_OBJECT, READ_ARGUMENTS, TEXT_ARGUMENT, WRITE_ARGUMENTS } from "../../task/arguments.js";
-import { requireTask } from "../../task/open.js";
-import { stateAt } from "../../task/state-at.js";
+import { shownPath, stateOf } from "../../task/open.js";
 
 /**
  * Their descriptions name no field, so that a change of domain leaves the cached prompt as it is.
@@ -22,21 +21,10 @@ export const NATIVE_TOOLS = [
     description: "Read the task state. scope names a sub-agent.",
     properties: { ...READ_ARGUMENTS, scope: TEXT_ARGUMENT },
     call(project, caller, { scope, task, revision }) {
-      const own = resolveStore(project, caller, {
-        task: task ?? (scope ? undefined : begunBySubagent(project, caller)?.task),
-      });
-      if (task) requireTask(own.task);
-      const store = scope === "main" ? openStore(own.task) : scope ? readAgent(own.task, scope).store : own;
-      const state = stateAt(store, revision);
-      const pending = task ? undefined : pendingSkill(project, readSession(own, caller.session));
-      const note = pending && `This is task "${own.task.name}". ${pendingText(pending)}`;
-      return {
-        state,
-        path: shownPath(store),
-        scope: store.agent || "main",
-        empty: Object.keys(state).length === 0,
-        note,
-      };
+      const own = resolveTask(project, caller, { task });
+      const read = scope === "main" ? stateOf(own) : scope ? readAgent(own, scope).sub : own;
+      const { state } = readForModel(read, caller, revision);
+      return { state, path: shownPath(read), scope: read.agent || "main", empty: Object.keys(state).length === 0 };
     },
   },
   {
@@ -45,9 +33,9 @@ export const NATIVE_TOOLS = [
     // The briefing explains action where a gate needs it.
     properties: { ...WRITE_ARGUMENTS, action: OPEN_OBJECT },
     call(project, caller, args) {
-      const { store, outcome, action } = saveAndAnnounce(project, caller, args);
+      const { task, outcome, action } = saveAndAnnounce(project, caller, args);
       if (!outcome.ok) throw new Error(`${reasonsText(outcome)}\n${adviceOf(outcome)}`);
-      return { ...acceptanceOf(outcome), scope: store.agent || "main", action: action ?? undefined };
+      return { ...acceptanceOf(outcome), scope: task.agent || "main", action: action ?? undefined };
     },
   },
   {
@@ -55,21 +43,21 @@ export const NATIVE_TOOLS = [
     description: "Merge your sub-agents' states, or scope's, into yours. keep settles conflicts.",
     properties: { scope: TEXT_ARGUMENT, keep: { type: "string", enum: ["existing", "source"] } },
     call(project, caller, { scope, keep }) {
-      const { task, agent } = resolveStore(project, caller);
+      const task = resolveTask(project, caller);
       const { session } = caller;
-      if (agent) throw new Error("only the main agent merges");
+      if (task.agent) throw new Error("only the main agent merges");
       if (keep && keep !== "existing" && keep !== "source") throw new Error("keep must be existing or source");
-      const before = currentState(openStore(task));
+      const before = currentState(task);
       const merged = [];
       const skipped = [];
       const conflicts = [];
       let omitted = 0;
-      // Only a write makes one "running". Merging one again would bring back what has been removed since.
+      // Only a write opens one again. Merging one again would bring back what has been removed since.
       const isOpen = (/** @type {string} */ id) =>
-        id.startsWith(`${cleanName(session)}-`) && readMeta(openStore(task, id)).status === "running";
+        id.startsWith(`${cleanName(session)}-`) && !readHead(stateOf(task, id))?.status;
       for (const id of scope ? [scope] : agentIds(task).filter(isOpen)) {
         try {
-          const result = mergeAgent(task, id, keep === "source", { surface: "plugin", session });
+          const result = mergeSubState(project, caller, "plugin", id, keep === "source");
           conflicts.push(...result.conflicts);
           omitted += result.omitted ?? 0;
           merged.push(id);
@@ -78,7 +66,7 @@ export const NATIVE_TOOLS = [
           skipped.push({ scope: id, error: String(error) });
         }
       }
-      const state = currentState(openStore(task));
+      const state = currentState(resolveTask(project, caller));
       return {
         state,
         changes: briefChanges(changesOf(before, state)),

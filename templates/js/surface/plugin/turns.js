@@ -2,8 +2,9 @@ import { takePrompt } from "../../cuts/steps.js";
 import { reasonOf } from "../../lib/json.js";
 import { lines, printable } from "../../lib/text.js";
 import { invokedSkills, invokeSkills } from "../../session/invoke.js";
-import { noteSession, readSession, turnStart } from "../../session/record.js";
-import { saveFromReply } from "../../session/save-blocks.js";
+import { beginTurn } from "../../session/move.js";
+import { changeSession, noteSession } from "../../session/record.js";
+import { saveFromReply, unsavedText } from "../../session/save-blocks.js";
 import { runSessionCommand } from "./commands.js";
 import { recordEnded } from "./usage.js";
 
@@ -12,10 +13,10 @@ import { recordEnded } from "./usage.js";
  * @param {PluginSessions} sessions
  */
 export function turnHandlers(sessions) {
-  const { built, liveSession, contextOf, tell, guarded } = sessions;
+  const { built, liveSession, contextOf, warnOnce, guarded } = sessions;
   return {
     /** @type {(session: string, line: string) => Promise<string | undefined>} where the host can show the result itself */
-    command: (session, line) => guarded(session, ({ main }) => commandResult(main, line, built)),
+    command: (session, line) => guarded(session, ({ main }) => commandResult(main, line, built.domains)),
 
     /**
      * A prompt that is our command is carried out, and the answer is what the model should get in its place.
@@ -23,16 +24,21 @@ export function turnHandlers(sessions) {
      *   `line` is what the person typed, where the host has put a command's text in its place
      */
     prompt: (session, text, { names = [], line } = {}) =>
-      guarded(session, ({ main, agent, store, hasAnyState }) => {
+      guarded(session, ({ main, agent, hasAnyState }) => {
         const command = !agent && /^\s*\/skill-state(?:\s+(.*))?$/s.exec(text);
         if (command)
-          return `[/skill-state has run. Show the user its result, and do nothing else.]\n${commandResult(main, command[1] ?? "", built)}`;
-        const notice = invokeByName(sessions, session, names);
-        const request = (notice && line) || lines(line, text);
+          return `[/skill-state has run. Show the user its result, and do nothing else.]\n${commandResult(main, command[1] ?? "", built.domains)}`;
+        const { skills, fault } = invokedSkills(main.task, sessions.host.skills, names);
+        const request = (skills.length > 0 && line) || lines(line, text);
         Object.assign(liveSession(session) ?? {}, { prompt: request });
-        if (hasAnyState || notice)
-          noteSession(store, main.session, { ...turnStart(store, main, request), ...(notice && { notice }) });
-        if (!agent) takePrompt(main, request);
+        if (fault) warnOnce(fault);
+        if (!hasAnyState && skills.length === 0) return undefined;
+        changeSession(main.task, main, (record) => {
+          beginTurn(main.task, main, request);
+          const briefing = skills.length > 0 && invokeSkills(main.task, main, skills, "user");
+          record.note = lines(record.note, briefing, fault) || undefined;
+        });
+        if (!agent) takePrompt(contextOf(session).main, request);
         return undefined;
       }),
 
@@ -56,18 +62,23 @@ export function turnHandlers(sessions) {
       const { reply } = known;
       known.reply = "";
       try {
-        const { main, agent, store, hasAnyState } = contextOf(session);
+        const { main, agent, hasAnyState } = contextOf(session);
         try {
-          const { context } = hasAnyState && reason !== "tool-calls" ? saveFromReply(store, main, reply) : {};
-          if (context) noteSession(store, main.session, { notice: `About your last reply: ${context}` });
-          return Boolean(context);
+          if (reason === "tool-calls") return false;
+          const refusal = hasAnyState
+            ? saveFromReply(main.task, main, reply).context
+            : unsavedText(main.task, main, { reply });
+          const note = refusal && `About your last reply: ${refusal}`;
+          if (!hasAnyState) known.note = note;
+          else if (note) noteSession(main.task, main, (record) => Object.assign(record, { note }));
+          return Boolean(note);
         } finally {
           // After the closing patch, which may begin the task that the turn's requests belong to.
           const isAside = Boolean(agent) || Boolean(known.summarizing);
           recordEnded(main, known, { tokens, isAside, endsTurn: !isAside && reason !== "tool-calls" });
         }
       } catch (error) {
-        tell(error);
+        warnOnce(error);
         return false;
       }
     },
@@ -75,31 +86,32 @@ export function turnHandlers(sessions) {
 }
 
 /**
- * Notes the stateful skills among those that a prompt or a call names.
+ * Follows a call that loads a skill.
  * @param {PluginSessions} sessions
  * @param {string} session
- * @param {unknown[]} names
- * @returns {string} the briefing, if any of them is a stateful skill
+ * @param {string} name
+ * @returns {string} the briefing, if that is a stateful skill
  */
-export function invokeByName({ host, liveSession, findProject, contextOf, tell }, session, names) {
-  const { skills: invoked, fault } = invokedSkills(findProject(session), host.skills, names);
-  if (fault) tell(fault);
-  if (invoked.length === 0) return fault;
-  const { main, store } = contextOf(session);
-  // In a fresh clone, the prompt came when there was nowhere to note it.
-  const turn = !readSession(store, main.session).turn && turnStart(store, main, liveSession(session)?.prompt);
-  noteSession(store, main.session, { ...turn, justInvoked: true });
-  return lines(invokeSkills(store, main, invoked), fault);
+export function invokeByCall({ host, liveSession, contextOf, warnOnce }, session, name) {
+  const { main } = contextOf(session);
+  const { skills, fault } = invokedSkills(main.task, host.skills, [name]);
+  if (fault) warnOnce(fault);
+  if (skills.length === 0) return fault;
+  return changeSession(main.task, main, (record) => {
+    // In a fresh clone, the prompt came when there was nowhere to note it.
+    if (!record.turn) beginTurn(main.task, main, liveSession(session)?.prompt);
+    return invokeSkills(main.task, main, skills, "model");
+  });
 }
 
 /**
  * @param {MainAgent} main
  * @param {string} line
- * @param {{spec: Spec, domains: Domains}} built
+ * @param {Domains} domains
  */
-function commandResult({ task, session }, line, built) {
+function commandResult({ task, session }, line, domains) {
   try {
-    return printable(runSessionCommand(task, session, line, built));
+    return printable(runSessionCommand(task, session, line, domains));
   } catch (error) {
     return printable(`Nothing changed: ${reasonOf(error)}`);
   }

@@ -7,8 +7,6 @@ interface Piece extends Entry {
   /** What it says of the session's mode. The latest outlasts a cut, as do the newest reminders. */
   mode?: string;
   reminders?: string[];
-  /** What a prompt asks for, without the files and the skill that the host put into it. */
-  request?: string;
   /** It is the host's own summary. */
   summary?: boolean;
   /** How such a summary would quote it, or what else tells whether one was written after it. */
@@ -26,12 +24,15 @@ interface View {
   /** The `keep` of each cut so far, on any branch. */
   starts?: string[];
   notes: { after: string; text: string }[];
-  /** The fingerprints of the guide and of the state that were sent. */
-  guide?: string;
-  sent?: string;
-  /** The newest revision that the session has heard of, and its task. */
-  revision?: number;
-  task?: string;
+}
+
+interface Session {
+  view?: View;
+  /** The last piece whose clipped text is in the saved history. */
+  savedThrough?: string;
+  /** Settled at its first request, since a change would cost it the cache. */
+  hidesSkill?: boolean;
+  showsMerge?: boolean;
 }
 
 interface Cut {
@@ -87,9 +88,10 @@ interface LiveSession extends RequestNotes {
   top: string;
   agent?: string;
   reply: string;
+  /** Its latest prompt, which in a fresh clone there is nowhere to note. */
   prompt?: string;
-  /** The note that the state was deleted, while there is nowhere to store it. */
-  loss?: string;
+  /** What the model must hear with the next request, in such a clone. */
+  note?: string;
   /** The model is writing a summary, which may quote a patch and is no reply. */
   summarizing?: boolean;
 }

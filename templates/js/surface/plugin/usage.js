@@ -1,4 +1,4 @@
-import { hasState } from "../../state/read.js";
+import { hasState } from "../../state/project.js";
 import { recordRequests } from "../../usage/record.js";
 import { contextSizeOf, tokensOf } from "../../usage/tokens.js";
 
@@ -19,5 +19,5 @@ export function recordEnded({ task, session }, notes, { tokens, isAside, endsTur
   const all = [...(notes.early ?? []), ...requests];
   // In a fresh clone nothing may be written, until a patch of this turn makes a state.
   notes.early = hasState(task) || endsTurn ? undefined : all;
-  recordRequests(task, session, { endsTurn }, () => all);
+  recordRequests(task, session, () => all);
 }

@@ -1,12 +1,15 @@
+import { briefingText } from "../../cuts/frame.js";
 import { reviewHistory } from "../../cuts/steps.js";
 import { reasonOf } from "../../lib/json.js";
 import { lines } from "../../lib/text.js";
-import { isBounded } from "../../session/bounding.js";
-import { noteSession, readSession } from "../../session/record.js";
-import { currentState, hasState } from "../../state/read.js";
+import { isBounded, readBounding } from "../../session/bounding.js";
+import { changeSession, readSession } from "../../session/record.js";
+import { forgetTold, tell } from "../../session/tell.js";
+import { STATE_LEAD } from "../../state/state-text.js";
+import { withProcedure } from "../../task/procedure.js";
+import { settledState } from "../../task/write.js";
 import { readClipped } from "./clips.js";
 import { cutView, fitView, placeOf, startOfKept } from "./cuts.js";
-import { untoldNews } from "./news.js";
 
 /** The reminders that outlast a cut, together. */
 const REMINDER_CHARS = 8000;
@@ -55,8 +58,8 @@ function messagesOf(view, pieces, first, note) {
  * The messages that the host's own compaction is to summarize, which may be only the older ones.
  * @type {(main: MainAgent, dialect: Dialect, messages: JsonObject[]) => JsonObject[] | undefined} nothing, with no cut
  */
-export function summaryViewOf({ task, store, session }, dialect, messages) {
-  const { view } = readSession(store, session);
+export function summaryViewOf({ task, session }, dialect, messages) {
+  const { view } = readSession(task, { session });
   if (!view?.cut || !isBounded(task, session)) return undefined;
   const pieces = dialect.read(messages, task.spec.maxObservationChars, view.cut.quote);
   const first = view.cut.at === 0 ? 0 : startOfKept(pieces, view.cut);
@@ -64,41 +67,56 @@ export function summaryViewOf({ task, store, session }, dialect, messages) {
 }
 
 /**
- * The messages of one request.
- * @param {MainAgent} main
- * @param {Dialect} dialect
- * @param {JsonObject[]} messages
- * @param {string} cwd
+ * Puts the session's news into a plugin's words.
+ * @type {(main: MainAgent, record: Session, now: {bounded: boolean, prompted: boolean}) => string[]}
  */
-export function viewOf(main, dialect, messages, cwd) {
-  const { task, store, session } = main;
-  if (!hasState(task) || messages.length === 0) return messages;
-  const state = currentState(store);
-  const bounded = isBounded(task, session);
-  const record = readSession(store, session);
-  /** @param {number} [limit] */
-  const read = (limit) => dialect.read(messages, limit, bounded ? record.view?.cut?.quote : undefined);
-  let { pieces, folder, fault } = bounded ? readClipped(main, read, record.savedThrough) : { pieces: read() };
-  const prompted = pieces.findLast((piece) => piece.kind !== "other")?.kind === "prompt";
-
-  let { view, first } = fitView(record.view ?? { notes: [] }, pieces, bounded);
-  const { keep, note } = bounded ? reviewHistory(main, pieces.slice(first), prompted ? "prompt" : "step") : {};
-  try {
-    ({ view, first } = cutView(main, { view, first }, pieces, keep, cwd));
-  } catch (error) {
-    fault = reasonOf(error);
-    if (!view.cut?.frame) [view.cut, first] = [undefined, 0];
-  }
-  if (view.cut) Object.assign(view.cut, placeOf(pieces, first));
-
-  const once = [
-    fault && `skillstate: ${fault}. History is left whole.`,
-    folder && !view.cut && `Truncated observations are saved whole in ${folder}`,
-  ].filter((text) => text && !view.notes.some((earlier) => earlier.text.includes(text)));
-  const { texts, told } = untoldNews(main, view, record, { state, bounded, prompted });
-  const news = [...texts, record.notice, ...once, note].filter(Boolean);
-  if (news.length > 0) view.notes.push({ after: pieces[pieces.length - 1].id, text: news.join("\n\n") });
-  const savedThrough = pieces.findLast((piece) => piece.saved)?.id ?? record.savedThrough;
-  noteSession(store, session, { view, savedThrough, told, notice: undefined, justInvoked: undefined });
-  return messagesOf(view, pieces, first, (text) => dialect.note(text, messages));
+function newsTexts(main, record, { bounded, prompted }) {
+  const { task, session, tools } = main;
+  const { guide, state, notes } = tell(task, main, record, settledState(task), {
+    at: prompted ? "prompt" : "step",
+    bounded,
+  });
+  const objective = guide && bounded && !prompted && readBounding(task, session).objective;
+  return [
+    objective ? `Objective:\n${objective}` : "",
+    guide ? briefingText(withProcedure(task, task.spec), tools.write, bounded) : "",
+    state ? STATE_LEAD + JSON.stringify(state) : "",
+    notes,
+  ];
 }
+
+/**
+ * The messages of one request.
+ * @type {(main: MainAgent, dialect: Dialect, messages: JsonObject[], cwd: string) => JsonObject[]}
+ */
+export const viewOf = (main, dialect, messages, cwd) =>
+  changeSession(main.task, main, (record) => {
+    const bounded = isBounded(main.task, main.session);
+    /** @param {number} [limit] */
+    const read = (limit) => dialect.read(messages, limit, bounded ? record.view?.cut?.quote : undefined);
+    let { pieces, folder, fault } = bounded ? readClipped(main, read, record.savedThrough) : { pieces: read() };
+    const prompted = pieces.findLast((piece) => piece.kind !== "other")?.kind === "prompt";
+
+    let { view, first } = fitView(record.view ?? { notes: [] }, pieces, bounded);
+    // What the model was told is in the notes of its view, but for the briefing on a skill that has just been invoked.
+    if (view !== record.view && (record.view?.cut || record.told?.repeat !== "never")) forgetTold(record);
+    const { keep, note } = bounded ? reviewHistory(main, pieces.slice(first), prompted ? "prompt" : "step") : {};
+    try {
+      ({ view, first } = cutView(main, { view, first }, pieces, keep, cwd));
+    } catch (error) {
+      fault = reasonOf(error);
+      if (!view.cut?.frame) [view.cut, first] = [undefined, 0];
+    }
+    if (view.cut) Object.assign(view.cut, placeOf(pieces, first));
+
+    const once = [
+      fault && `skillstate: ${fault}. History is left whole.`,
+      folder && !view.cut && `Truncated observations are saved whole in ${folder}`,
+    ].filter((text) => text && !view.notes.some((earlier) => earlier.text.includes(text)));
+    const news = [...newsTexts(main, record, { bounded, prompted }), ...once, note].filter(Boolean);
+    if (news.length > 0) view.notes.push({ after: pieces[pieces.length - 1].id, text: news.join("\n\n") });
+    const savedThrough = pieces.findLast((piece) => piece.saved)?.id ?? record.savedThrough;
+    // A plugin sees history, so it needs no word on whether to repeat a state.
+    Object.assign(record, { view, savedThrough, told: { ...record.told, repeat: undefined } });
+    return messagesOf(view, pieces, first, (text) => dialect.note(text, messages));
+  });

@@ -1,0 +1,21 @@
+import { hasState } from "../state/project.js";
+import { stateAt } from "../task/checkpoints.js";
+import { requireTask } from "../task/index.js";
+import { isFinished } from "../task/open.js";
+import { settledState } from "../task/write.js";
+import { mustName, mustNameText, noteSeen } from "./overwrites.js";
+import { noteSession } from "./record.js";
+
+/**
+ * The read tool, on every host. To read a state is to be shown it.
+ * @type {(task: Task, caller: Caller, revision: unknown) => {state: JsonObject, note?: string}}
+ */
+export function readForModel(task, caller, revision) {
+  if (task.name !== process.env.SKILLSTATE_TASK) requireTask(task);
+  if (revision !== undefined) return { state: stateAt(task, revision) };
+  const { head, state } = settledState(task);
+  if (caller.session && hasState(task)) noteSession(task, caller, (session) => noteSeen(session, task, head));
+  // No hook can tell a caller that has no session.
+  const needsName = !caller.session && !isFinished(task) && mustName(task, head, caller);
+  return { state, note: needsName ? mustNameText(task, caller.tools) : undefined };
+}

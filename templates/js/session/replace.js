@@ -1,0 +1,48 @@
+// The writes that are no patch, under the same rule against overwriting.
+
+import { equal } from "../lib/json.js";
+import { adviceOf, reasonsText } from "../state/judge.js";
+import { lockState } from "../state/write.js";
+import { mergeAgent } from "../task/agents.js";
+import { findSaved } from "../task/checkpoints.js";
+import { stateOf } from "../task/open.js";
+import { writeState } from "../task/write.js";
+import { overwriteRefusal } from "./overwrites.js";
+import { changeSession } from "./record.js";
+import { resolveTask } from "./resolve.js";
+
+/** @type {(task: Task, caller: Caller, session: Session, write: Write) => number} */
+function replaceState(task, caller, session, write) {
+  const refusal = overwriteRefusal(task, caller, session, lockState(task), write);
+  if (refusal) throw new Error(`${reasonsText(refusal)}\n${adviceOf(refusal)}`);
+  return writeState(task, { ...write, session: caller.session, writer: caller.writer }).revision;
+}
+
+/**
+ * Restores a revision, a checkpoint or a label, as a new revision.
+ * @param {Project} project
+ * @param {Caller} caller
+ * @param {unknown} agent
+ * @param {string} target
+ */
+export const rollBack = (project, caller, agent, target) =>
+  changeSession(project, caller, (session) => {
+    const task = resolveTask(project, caller, { agent });
+    const { id, state } = findSaved(task, target);
+    const revision = replaceState(task, caller, session, { surface: "mcp", note: `restored ${id}`, state });
+    return { checkpointId: id, revision, state };
+  });
+
+/**
+ * Folds a sub-state into its task's own.
+ * @type {(project: Project, caller: Caller, surface: string, agent: unknown, preferSub: boolean) => ReturnType<typeof mergeAgent>}
+ */
+export const mergeSubState = (project, caller, surface, agent, preferSub) =>
+  changeSession(project, caller, (session) => {
+    const task = stateOf(resolveTask(project, caller));
+    const before = lockState(task).state;
+    const merged = mergeAgent(task, before, agent, preferSub);
+    if (!equal(before, merged.state))
+      replaceState(task, caller, session, { surface, note: `merged ${agent}`, state: merged.state });
+    return merged;
+  });

@@ -1,0 +1,157 @@
+import { fingerprint } from "../lib/fingerprint.js";
+import { pathText } from "../lib/json.js";
+import { firstFew, lines, shorten } from "../lib/text.js";
+import { validate } from "../state/validate.js";
+import { openTasks, tasksText } from "../task/index.js";
+import { isFinished, MAIN } from "../task/open.js";
+import { skillOfTaskText } from "../task/procedure.js";
+import { hasEnded } from "../task/write.js";
+import { REMOVED } from "./move.js";
+import { mustName, mustNameText, noteSeen, objectiveText, writesOfOthers } from "./overwrites.js";
+
+/** What a hook adds stays in history, so it does not send a larger state twice. */
+const REPEATABLE_CHARS = 2000;
+
+/**
+ * A finished state is no longer shown, except to a session that was at work on it when another finished it.
+ * @param {Task} task
+ */
+export const isOver = (task) => hasEnded(task) && (Boolean(task.agent) || !task.binding);
+
+/**
+ * What a model knows once it has a task's procedure and state, as from a frame or the briefing on a skill.
+ * @type {(task: Task, state: JsonObject, bounded?: boolean) => Told}
+ */
+export const toldInFull = ({ name, record, spec }, state, bounded) => ({
+  task: name,
+  id: record?.id,
+  guide: fingerprint([spec.id, spec.instructions, spec.schema]),
+  bounded,
+  state: fingerprint(state),
+  schema: fingerprint(spec.schema),
+  repeat: "never",
+});
+
+/**
+ * Notes that the model has lost its history. What it last saw of each task still counts.
+ * @param {Session} session
+ */
+export function forgetTold(session) {
+  Object.assign(session, { told: {}, offered: undefined });
+}
+
+/**
+ * Decides what the model is told, for hooks, plugins and the write tool alike, and notes that in its session.
+ * @param {Task} task
+ * @param {Caller} caller
+ * @param {Session} session
+ * @param {{head?: Head, state: JsonObject}} now the task's state
+ * @param {Occasion} occasion
+ * @returns {News}
+ */
+export function tell(task, caller, session, { head, state }, { at, repeats, bounded }) {
+  // Another hook may block a prompt, and what came with it. So that counts only once the turn has gone on.
+  if (at === "step" || at === "answer") confirmOffered(session);
+  const earlier = at === "start" ? {} : session.told;
+  const full = toldInFull(task, state, bounded);
+  const known = earlier?.task === task.name && (earlier.id ?? full.id) === full.id ? earlier : undefined;
+  const isOpen = !isOver(task);
+
+  const lacksGuide = earlier && (earlier.guide !== full.guide || (bounded && !earlier.bounded));
+  const guide = Boolean(isOpen && lacksGuide && at !== "answer");
+  const seen = session.seen[String(full.id)];
+  const foreign = caller.session && !task.agent ? writesOfOthers(task, head, caller) : [];
+  const unseen = foreign.filter(({ revision }) => revision > (seen ?? -1));
+  const isNew = full.state !== known?.state;
+  // Inside a turn, the model's own patches are no news to it.
+  const isDue =
+    at === "answer"
+      ? seen === undefined && unseen.length > 0
+      : isNew && (repeats || at !== "step" || !known || unseen.length > 0);
+  const isRepeated = repeats && !isNew && !known?.repeat && JSON.stringify(state).length <= REPEATABLE_CHARS;
+  const shows = isOpen && Boolean(guide || isDue || isRepeated || (repeats && !caller.session));
+
+  /** @type {Told} */
+  const told = {
+    ...full,
+    ...(!guide && earlier && { guide: earlier.guide, bounded: earlier.bounded }),
+    state: shows ? full.state : known?.state,
+    repeat: at === "start" ? "mention" : !isNew && known?.repeat === "never" ? "never" : undefined,
+    mustName: (isOpen && Boolean(caller.session) && mustName(task, head, caller)) || undefined,
+    finished: isFinished(task) || undefined,
+  };
+  const misfit = isOpen && known?.schema !== told.schema ? misfitText(task.spec, state) : "";
+  const notes = lines(
+    session.note,
+    task.standsIn && !known && REMOVED,
+    !known &&
+      !task.agent &&
+      (at !== "answer" || shows) &&
+      introduction(task, caller, { told, isOpen, isGuided: guide }),
+    isOpen && seen !== undefined && changedText(task, caller, unseen, seen, shows ? undefined : state),
+    told.mustName && !known?.mustName && mustNameText(task, caller.tools),
+    isOpen && told.finished && !known?.finished && finishedText(task),
+    misfit && `${misfit}. Patches still land. Move or correct these values with one; null deletes a field.`,
+  );
+  if (isOpen) noteSeen(session, task, head);
+  const isProvisional = at === "prompt" && repeats;
+  // An answer that has not introduced the task leaves that to the next occasion.
+  const noted = at === "answer" && !known && !shows ? { ...told, task: undefined } : told;
+  Object.assign(session, isProvisional ? { offered: noted } : { told: noted, offered: undefined });
+  if (!isProvisional) session.note = undefined;
+  const isUnchanged = Boolean(isOpen && repeats && !shows && known?.repeat !== "never");
+  return { guide, state: shows ? state : undefined, isUnchanged, notes, notice: misfit, told };
+}
+
+/**
+ * Notes that a turn has run, so that what came with its prompt has reached the model.
+ * @param {Session} session
+ */
+export function confirmOffered(session) {
+  if (session.offered) Object.assign(session, { told: session.offered, offered: undefined, note: undefined });
+}
+
+/** @type {(task: Task, caller: Caller, now: {told: Told, isOpen: boolean, isGuided: boolean}) => string} */
+function introduction(task, { tools }, { told, isOpen, isGuided }) {
+  const others = openTasks(task).filter((entry) => entry.name !== task.name);
+  const own = lines(
+    objectiveText(task) || (task.name !== MAIN && `You are on task "${task.name}".`),
+    !isGuided && skillOfTaskText(task),
+    !told.mustName &&
+      `If the state is about other work than yours, leave it: add "task": "short-name" to your next ${tools.write} call, and you get a state of your own.`,
+  );
+  const list = `Other open tasks; to go on with one, call ${tools.write} with {"task": NAME}:\n${tasksText(others)}`;
+  return lines(isOpen && own, others.length > 0 && list);
+}
+
+/**
+ * What others have changed since the revision that the session last saw.
+ * @param {Task} task
+ * @param {Caller} caller
+ * @param {ReturnType<typeof writesOfOthers>} writes
+ * @param {number} seen
+ * @param {JsonObject} [state] unless it is shown whole beside this
+ */
+function changedText(task, { tools }, writes, seen, state) {
+  const bySession = writes.some(({ writer }) => writer);
+  if (writes.length === 0 || (!state && !bySession)) return "";
+  const fields = [...new Set(writes.map(({ field }) => field))];
+  const values = state && JSON.stringify(Object.fromEntries(fields.map((field) => [field, state[field] ?? null])));
+  return lines(
+    `${bySession ? "Another session" : "Someone else"} changed ${firstFew(fields, 100).join(", ")} in task "${task.name}". You last saw revision ${seen}. ${tools.read} with {"revision":${seen}} reads that one; if your work was overwritten, save it from there under a new "task" name.`,
+    values && `Those fields now hold: ${values}`,
+  );
+}
+
+/** @param {Task} task */
+const finishedText = ({ record }) =>
+  `This task has been finished elsewhere${record?.result ? `: ${shorten(record.result)}` : "."} Your next patch reopens it.`;
+
+/**
+ * Where the state does not fit the spec, as after a teammate has changed that.
+ * @type {(spec: Spec, state: JsonObject) => string}
+ */
+function misfitText(spec, state) {
+  const faults = validate(spec.schema, state).map(({ path, message }) => `${pathText(path)} ${message}`);
+  return faults.length > 0 ? `The state does not fit the present spec: ${firstFew(faults, 150, 5).join("; ")}` : "";
+}
