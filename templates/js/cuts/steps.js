@@ -1,7 +1,7 @@
+import { unlessDamaged } from "../folder/records.js";
 import { transact } from "../folder/transaction.js";
 import { lines } from "../lib/text.js";
 import { boundSession, isBounded, isWaiting, withBounding } from "../session/bounding.js";
-import { unlessDamaged } from "../session/move.js";
 import { mustName, mustNameText, noteSeen } from "../session/overwrites.js";
 import { resolveTask } from "../session/resolve.js";
 import { savePatch } from "../session/save.js";

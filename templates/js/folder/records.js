@@ -57,9 +57,16 @@ export function loadRecord(store, name, isWhole, wayOut) {
  * Reads a record that only keeps books: one that is damaged counts as absent.
  * @type {(store: Folder, name: string) => any}
  */
-export function peekRecord(store, name) {
+export const peekRecord = (store, name) => unlessDamaged(() => loadRecord(store, name, () => true, ""));
+
+/**
+ * For work that a damaged record of another task or session must not stop.
+ * @template T
+ * @param {() => T} read
+ */
+export function unlessDamaged(read) {
   try {
-    return loadRecord(store, name, () => true, "");
+    return read();
   } catch {
     return undefined;
   }

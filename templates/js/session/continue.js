@@ -1,7 +1,8 @@
+import { unlessDamaged } from "../folder/records.js";
 import { loadState } from "../state/read.js";
 import { readTaskRecord, taskById } from "../task/open.js";
 import { changeTask } from "../task/write.js";
-import { dropUnwritten, unlessDamaged } from "./move.js";
+import { dropUnwritten } from "./move.js";
 import { barredFields } from "./overwrites.js";
 import { changeSession, readSession } from "./record.js";
 

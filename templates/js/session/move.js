@@ -1,5 +1,6 @@
 // How a session goes from task to task, inside a transaction.
 
+import { unlessDamaged } from "../folder/records.js";
 import { shorten } from "../lib/text.js";
 import { readHead } from "../state/read.js";
 import { dropTask } from "../task/begin.js";
@@ -28,19 +29,6 @@ function move(project, caller, change) {
     change(session);
     if (!caller.agent) carryBounding(session, String(caller.session), from, resolveTask(project, caller));
   });
-}
-
-/**
- * A damaged task must not keep a session from the others.
- * @template T
- * @param {() => T} read
- */
-export function unlessDamaged(read) {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
 }
 
 /**

@@ -1,10 +1,9 @@
 // A host does not say which session a clear ended, so each of its processes has a note of its latest.
 
 import { fileIn } from "../folder/read.js";
-import { peekRecord, putRecord } from "../folder/records.js";
+import { peekRecord, putRecord, unlessDamaged } from "../folder/records.js";
 import { transact } from "../folder/transaction.js";
 import { continueSession } from "./continue.js";
-import { unlessDamaged } from "./move.js";
 import { readSession, sessionFile } from "./record.js";
 
 const IDLE_MS = 3_600_000;

@@ -1,22 +1,21 @@
+import { unlessDamaged } from "../folder/records.js";
 import { equal } from "../lib/json.js";
 import { lines, shorten } from "../lib/text.js";
 import { fieldsText } from "../state/describe.js";
 import { adviceOf, judgePatch, unwrapPatch } from "../state/judge.js";
 import { hasState } from "../state/project.js";
-import { currentState, loadState } from "../state/read.js";
-import { STATE_LEAD } from "../state/state-text.js";
+import { currentState } from "../state/read.js";
 import { lockState, saveHead } from "../state/write.js";
 import { checkWriteArguments, givenArguments } from "../task/arguments.js";
 import { beginTask } from "../task/begin.js";
 import { MAIN, stateOf, taskOfRecord } from "../task/open.js";
-import { skillOfTaskText } from "../task/procedure.js";
-import { changeTask, finishTask, hasEnded, writeState } from "../task/write.js";
-import { dropUnwritten, enterTask, leaveEnded, revisionOf, unlessDamaged } from "./move.js";
-import { noteSeen, objectiveText, overwriteRefusal } from "./overwrites.js";
+import { changeTask, hasEnded, writeState } from "../task/write.js";
+import { bindAndTell, finishAndReturn } from "./after-save.js";
+import { revisionOf } from "./move.js";
+import { overwriteRefusal } from "./overwrites.js";
 import { changeSession, readSession } from "./record.js";
-import { resolveTask } from "./resolve.js";
 import { targetOf } from "./target.js";
-import { confirmOffered, tell, toldInFull } from "./tell.js";
+import { confirmOffered } from "./tell.js";
 
 /**
  * The write tool, on every host and for a state_patch block. The patch, the task's status and the session's move are
@@ -44,7 +43,7 @@ export function savePatch(project, given, surface, sent) {
   );
 }
 
-/** @type {(target: ReturnType<typeof targetOf>, caller: Caller, session: Session, surface: string, args: JsonObject) => ReturnType<typeof savePatch>} */
+/** @type {(target: Target, caller: Caller, session: Session, surface: string, args: JsonObject) => ReturnType<typeof savePatch>} */
 function saveTo(target, caller, session, surface, args) {
   const { found } = target;
   const { patch, done } = args;
@@ -87,7 +86,7 @@ function saveTo(target, caller, session, surface, args) {
 
 /**
  * Begins the task of a patch that has been accepted, or gives a skill's task the name that the model has chosen.
- * @type {(target: ReturnType<typeof targetOf>, caller: Caller, objective?: string) => Begun & {earlier?: string}}
+ * @type {(target: Target, caller: Caller, objective?: string) => Begun & {earlier?: string}}
  */
 function openTarget({ task, renames }, { session }, objective) {
   const { record, isNamed, binding } = task;
@@ -117,66 +116,4 @@ function withSkillAdvice({ kind, record, spec, ownSpec }, refusal) {
   const other = `For other work, name an existing "task", or add "skill": ${JSON.stringify(ownSpec.id)}.`;
   const about = `This patch was for a task of the skill "${spec.id}". ${other}`;
   return { ...refusal, advice: lines(adviceOf(refusal), about, shorten(fieldsText(spec), 4000)) };
-}
-
-/**
- * Binds the session to the task that it has written, and says what it does not know of that yet.
- * @type {(task: Begun, target: ReturnType<typeof targetOf>, caller: Caller, session: Session, call: JsonObject) => string}
- */
-function bindAndTell(task, { task: planned, found, renames }, caller, session, { task: named, surface }) {
-  const isNew = !planned.record;
-  const isOfSkill = isNew && !named && task.name !== found.name;
-  if (!caller.session)
-    return named || isOfSkill ? `This call names no session, so give "task": "${task.name}" in each call.` : "";
-  // A sub-agent is bound only to a task that is its own.
-  if (caller.agent && (task.agent || !(isOfSkill || renames))) return "";
-  const moves = (named || isOfSkill) && unlessDamaged(() => resolveTask(task, caller))?.record?.id !== task.record.id;
-  if (named) dropUnwritten(task, caller, task.record.id);
-  if (named || isOfSkill) enterTask(task, caller, named ? "named" : "invoked");
-  else if (!task.isNamed && !task.binding) enterTask(task, caller, "wrote");
-
-  const own = stateOf(task);
-  const now = loadState(own);
-  const { told } = session;
-  // The model needs no introduction to work that it has just begun, or has just been given.
-  if (isNew || renames || moves) {
-    const guide = (isOfSkill || !told ? toldInFull(own, now.state) : told).guide;
-    session.told = {
-      ...toldInFull(own, now.state),
-      guide,
-      bounded: told?.bounded,
-      state: undefined,
-      repeat: undefined,
-    };
-  }
-  if (surface === "reply" || task.agent) return "";
-  const joins = moves && !isNew;
-  if (joins) noteSeen(session, own, now.head);
-  const news = tell(own, caller, session, now, { at: "answer" });
-  const arrival = `You are now on ${joins ? "the existing" : "the new"} task "${task.name}", and later calls go to it.`;
-  return lines(
-    (moves || renames) && arrival,
-    joins && lines(objectiveText(task), skillOfTaskText(task)),
-    news.notes,
-    (joins || news.state) && STATE_LEAD + JSON.stringify(now.state),
-  );
-}
-
-/**
- * Finishes the task that a session has written, and returns it to the one that it came from.
- * @type {(task: Begun, caller: Caller, session: Session, args: JsonObject) => string}
- */
-function finishAndReturn(task, caller, session, { done, status = "completed" }) {
-  finishTask(task, { status, result: done === true ? undefined : done }, caller.session);
-  if (task.agent) return "This sub-state is finished. The task itself goes on.";
-  const finished = `Task "${task.name}" is finished${task.name === MAIN ? `, and kept as "${task.record.name}"` : ""}.`;
-  if (!caller.session) return finished;
-  leaveEnded(task, caller);
-  const next = unlessDamaged(() => resolveTask(task, caller));
-  if (!next || next.name === task.name || next.agent) return finished;
-  const back = `${finished} You are back on task "${next.name}"; other work needs a new "task" name.`;
-  if (next.kind !== "skill") return back;
-  const { head, state } = loadState(next);
-  noteSeen(session, next, head);
-  return lines(back, skillOfTaskText(next), STATE_LEAD + JSON.stringify(state));
 }

@@ -1,7 +1,8 @@
+import { unlessDamaged } from "../folder/records.js";
 import { freeName } from "../task/begin.js";
 import { blankTask, isFinished, MAIN, stateOf } from "../task/open.js";
 import { requireSkill } from "../task/skills.js";
-import { REMOVED, unlessDamaged } from "./move.js";
+import { REMOVED } from "./move.js";
 import { resolveTask } from "./resolve.js";
 
 /** @type {(task: Task, spec: {id: string}) => boolean} */
@@ -24,12 +25,12 @@ export function taskForSkill(present, caller, spec) {
  * @param {Project} project
  * @param {Actor} caller
  * @param {JsonObject} args
- * @returns {{task: Task, found: Task, renames?: string}} with a new name for a skill's task that is still unwritten
+ * @returns {Target}
  */
 export function targetOf(project, caller, args) {
   const found = resolveTask(project, caller, args);
   const spec = args.skill ? requireSkill(project, args.skill) : undefined;
-  /** @type {(blank: Task) => {task: Task, found: Task}} */
+  /** @type {(blank: Task) => Target} */
   const begins = (blank) => ({ task: { ...stateOf(blank, found.agent), isNamed: found.isNamed }, found });
   const isMainOver = found.name === MAIN && isFinished(found) && !found.binding;
 

@@ -28,6 +28,15 @@ interface Task {
   standsIn?: boolean;
 }
 
+/** Where a write goes. */
+interface Target {
+  task: Task;
+  /** The one that the call reached, which differs if the write begins another. */
+  found: Task;
+  /** The name that the model has chosen for a skill's task which is still unwritten. */
+  renames?: string;
+}
+
 /** A session's record; docs/reference/storage.md describes it. The folders that build on this one add their members. */
 interface Session {
   version: number;

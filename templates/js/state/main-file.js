@@ -4,6 +4,7 @@ import fs from "node:fs";
 import nodePath from "node:path";
 import { takeLock } from "../folder/lock.js";
 import { isStateFile, lstat, pathIn, readBytes, readOwnText, readRecord } from "../folder/read.js";
+import { unlessDamaged } from "../folder/records.js";
 import { transactionOf } from "../folder/transaction.js";
 import { prepareFolder, removeFile, writeText } from "../folder/write.js";
 import { decodeText, retryWhileBusy } from "../lib/files.js";
@@ -57,13 +58,7 @@ function readStateFile(home, name) {
 }
 
 /** @type {typeof readStateFile} */
-export function stateIfReadable(home, name) {
-  try {
-    return readStateFile(home, name);
-  } catch {
-    return undefined;
-  }
-}
+export const stateIfReadable = (home, name) => unlessDamaged(() => readStateFile(home, name));
 
 /**
  * @param {Folder} folder

@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { peekRecord, storedNames } from "../folder/records.js";
+import { peekRecord, storedNames, unlessDamaged } from "../folder/records.js";
 import { isObject } from "../lib/json.js";
 import { firstFew } from "../lib/text.js";
 import { readCompiledSpec } from "../state/project.js";
@@ -36,13 +36,7 @@ export const isSkill = (spec) =>
  * As readSkill, where a damaged skill must not stop other work.
  * @type {typeof readSkill}
  */
-export function readSkillUnlessDamaged(project, id) {
-  try {
-    return readSkill(project, id);
-  } catch {
-    return undefined;
-  }
-}
+export const readSkillUnlessDamaged = (project, id) => unlessDamaged(() => readSkill(project, id));
 
 /** @param {Project} project */
 export const hasSkills = (project) => fs.existsSync(`${project.root}/${COMPILED_SKILLS}`);

@@ -1,6 +1,6 @@
+import { unlessDamaged } from "../../folder/records.js";
 import { isObject, reasonOf } from "../../lib/json.js";
 import { firstFew } from "../../lib/text.js";
-import { unlessDamaged } from "../../session/move.js";
 import { resolveTask } from "../../session/resolve.js";
 import { projectOf } from "../../state/project.js";
 import { givenArguments, objectsAsText } from "../../task/arguments.js";

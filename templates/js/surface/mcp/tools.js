@@ -1,8 +1,7 @@
-import { peekRecord, putRecord } from "../../folder/records.js";
+import { peekRecord, putRecord, unlessDamaged } from "../../folder/records.js";
 import { transact } from "../../folder/transaction.js";
 import { reasonOf } from "../../lib/json.js";
 import { firstFew, shorten } from "../../lib/text.js";
-import { unlessDamaged } from "../../session/move.js";
 import { readForModel } from "../../session/read.js";
 import { mergeSubState, rollBack } from "../../session/replace.js";
 import { savePatch } from "../../session/save.js";

@@ -1,8 +1,8 @@
+import { unlessDamaged } from "../../folder/records.js";
 import { cleanName } from "../../lib/files.js";
 import { reasonOf } from "../../lib/json.js";
 import { printable } from "../../lib/text.js";
 import { continueSession } from "../../session/continue.js";
-import { unlessDamaged } from "../../session/move.js";
 import { changeSession, readSession } from "../../session/record.js";
 import { resolveTask } from "../../session/resolve.js";
 import { hasState } from "../../state/project.js";
