@@ -7,8 +7,8 @@ func claude() Host {
 		Name:            "claude",
 		Title:           "Claude Code",
 		Markers:         []Marker{{Env: "CLAUDE_CONFIG_DIR", Folder: ".claude"}},
-		SessionVariable: "CLAUDE_CODE_SESSION_ID",
-		Cuts:            true,
+		SessionVariable: "CLAUDE_CODE_SESSION_ID", WriteTool: "mcp__skillstate__state_patch",
+		Cuts: true,
 		NextSteps: []string{
 			"Start Claude Code at the project's root, and trust the folder.",
 			`Approve the MCP server "skillstate" when asked, or later with /mcp.`,

@@ -11,7 +11,7 @@ func codex() Host {
 		Name:            "codex",
 		Title:           "Codex",
 		Markers:         []Marker{{Env: "CODEX_HOME", Folder: ".codex"}},
-		SessionVariable: "CODEX_SESSION_ID", AgentVariable: "CODEX_THREAD_ID",
+		SessionVariable: "CODEX_SESSION_ID", AgentVariable: "CODEX_THREAD_ID", WriteTool: "state_patch",
 		NextSteps: []string{
 			"Trust the project: answer the dialog when Codex starts here, or pass --trust to codex exec.",
 			`Trust the hooks: choose "Trust all and continue" at the start, or later /hooks. Until then codex exec skips them in silence.`,

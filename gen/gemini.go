@@ -11,7 +11,7 @@ func gemini() Host {
 		Name:    "gemini",
 		Title:   "Gemini CLI",
 		Markers: []Marker{{Env: "GEMINI_CLI_HOME", Name: ".gemini"}},
-		Cuts:    true,
+		Cuts:    true, ShellVariable: "GEMINI_CLI", WriteTool: "mcp_skillstate_state.patch",
 		NextSteps: []string{
 			"Start Gemini CLI at the project's root, and trust the folder. Headless, set GEMINI_CLI_TRUST_WORKSPACE=true; --skip-trust leaves the hooks and the server out.",
 		},

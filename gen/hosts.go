@@ -23,6 +23,10 @@ type Host struct {
 	MachineSteps []string
 	// SessionVariable names the session in an agent's shell. AgentVariable, if it differs from that, names a sub-agent.
 	SessionVariable, AgentVariable string
+	// ShellVariable is set in an agent's shell, by a host that names no session there.
+	ShellVariable string
+	// WriteTool is what its model calls the write tool.
+	WriteTool string
 	// Cuts is true if its history can be bounded.
 	Cuts bool
 	// ExperimentalCuts is true if that takes the spec member of the same name.

@@ -16,9 +16,9 @@ func opencode() Host {
 		NextSteps:    []string{"Restart OpenCode; it finds the plugin by itself."},
 		SkillFolders: opencodeSkillFolders(), NeedsFrontMatter: true,
 		// OpenCode 1 has none, so the plugin sets it there.
-		SessionVariable: "OPENCODE_SESSION_ID",
-		runtime:         hostRuntime{lastChunk: "plugin.cjs", constants: true, entries: []string{"hosts/opencode/plugin.js:opencodePlugin"}},
-		plan:            planOpencode,
+		SessionVariable: "OPENCODE_SESSION_ID", WriteTool: "skillstate_update",
+		runtime: hostRuntime{lastChunk: "plugin.cjs", constants: true, entries: []string{"hosts/opencode/plugin.js:opencodePlugin"}},
+		plan:    planOpencode,
 	}
 }
 

@@ -77,7 +77,7 @@ func parse(file string, src []byte, skill *skillReader) (*Spec, error) {
 		return nil, err
 	}
 	if skill != nil {
-		skill.finish(spec, doc)
+		skill.finish(spec)
 	}
 	spec.Source, spec.Warnings = text, where.locate(file, text, r.warnings)
 	return spec, nil

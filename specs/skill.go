@@ -141,10 +141,9 @@ func (s *skillReader) chooseID(r *reader, folderName string) {
 }
 
 // finish gives a spec what is a skill's own.
-func (s *skillReader) finish(spec *Spec, doc *ojson.Object) {
+func (s *skillReader) finish(spec *Spec) {
 	spec.ID, spec.Skill = s.id, &s.Skill
 	spec.Hosts, spec.Scripts, spec.Templates, spec.ExperimentalCuts = nil, "", "", false
-	spec.Exclusive = spec.Exclusive || !doc.Has("exclusive")
 	if spec.Description == spec.Name+compiled.DescriptionTail { // That one would call every long task to this skill.
 		spec.Description = spec.Name + ": a procedure that keeps its progress in a state. Use it when asked for it by name."
 	}

@@ -70,7 +70,7 @@ func TestASkillsDefaults(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if spec.Exclusive != exclusive || spec.Gate != "checkpoint" || spec.Fields()[0].Name != "goal" || len(spec.Warnings) > 0 {
+		if (spec.Exclusive == nil) != exclusive || spec.Gate != "checkpoint" || spec.Fields()[0].Name != "goal" || len(spec.Warnings) > 0 {
 			t.Errorf("%s gives %+v", file, spec)
 		}
 	}

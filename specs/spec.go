@@ -45,8 +45,8 @@ type Spec struct {
 	CacheSeconds int     `json:"cacheSeconds,omitempty"`
 	// ExperimentalCuts lets history be cut in a host that needs an unfinished feature of its own for that.
 	ExperimentalCuts bool `json:"experimentalCuts,omitempty"`
-	// Exclusive refuses a patch that would replace what another open session wrote.
-	Exclusive bool `json:"exclusive,omitempty"`
+	// Exclusive is nil unless the file sets it. False lets a session replace what another wrote.
+	Exclusive *bool `json:"exclusive,omitempty"`
 	// Tools is "all" to show the model every tool. Otherwise it is shown one that writes and one that reads.
 	Tools string `json:"tools,omitempty"`
 	// Scripts is "shared" for stubs that load one runtime. Otherwise each script is self-contained.

@@ -43,10 +43,9 @@ func boundedCommands() []*cobra.Command {
 			Long: `Bound the history of the next session that prompts, in ` + wiring.HostTitles(bounding.CutsByDefault) + `.
 In ` + wiring.HostTitles(bounding.CutsExperimentally) + `, the spec also needs "experimentalCuts": true, and the session a flag that this command names.
 
-With no argument it keeps the state, and uses the project's spec, or on a task other than
-main that task's. With another domain (a built-in, a name under domains/, or a path) it
-keeps the state as a task of its own, says that task's name, and begins anew. On a task of
-a stateful skill, the skill's name returns from a domain to the skill.`,
+With no argument the task keeps its spec and its state. Another domain (a built-in, a name under
+domains/, a stateful skill, the project's spec by its id, or a path) begins a new task under the
+same name. The earlier work is kept as a task of its own, whose name this command says.`,
 			Example: "  skillstate start\n  skillstate start software",
 			Args:    cobra.MaximumNArgs(1), RunE: withControl(startBounding),
 			ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
@@ -61,7 +60,7 @@ a stateful skill, the skill's name returns from a domain to the skill.`,
 				return control.Resume()
 			}),
 		{
-			Use: "reset", Short: "Keep the state as a task of its own, and return to the initial state at step 0",
+			Use: "reset", Short: "Begin a new task of the same skill, and keep the earlier one under a numbered name",
 			Example: "  skillstate reset", Args: cobra.NoArgs, RunE: withControl(resetState),
 		},
 		status,
@@ -78,26 +77,23 @@ func withControl(work func(bounding.Control, *cobra.Command, []string) error) fu
 		if err != nil {
 			return err
 		}
-		return work(bounding.Control{Project: at.project, Task: at.Task, Spec: at.spec}, cmd, args)
+		return at.explain(work(bounding.Control{Project: at.project, Task: at.Task, Spec: at.spec}, cmd, args), "replace", "--task ")
 	})
 }
 
 func resetState(control bounding.Control, _ *cobra.Command, _ []string) error {
-	keptAs, err := control.Reset()
+	keptAs, err := control.Task.Restart(control.Spec, nil, "cli")
 	if err != nil {
 		return err
 	}
-	say("The state is the initial one again, at step 0. `skillstate state rollback` undoes this.")
-	sayReplaced(control, keptAs)
+	say("The state is the initial one again, at step 0.")
+	sayReplaced(keptAs)
 	return nil
 }
 
-func sayReplaced(control bounding.Control, keptAs string) {
+func sayReplaced(keptAs string) {
 	if keptAs != "" {
 		sayf("The earlier work is kept as the task %s.\n", keptAs)
-	}
-	if holders := control.Task.Holders(); len(holders) > 0 {
-		warn("task " + control.Task.Name() + " is held by session " + plain.Line(strings.Join(holders, ", "), 500) + ", which now has the new state")
 	}
 }
 
@@ -112,13 +108,7 @@ func startBounding(control bounding.Control, _ *cobra.Command, args []string) er
 	} else {
 		sayf("Started %s. The next session to prompt is bounded, and its prompt becomes the objective.\n", spec.Name)
 	}
-	if started.Replaced {
-		sayf("The earlier state is checkpoint %s.\n", started.Checkpoint)
-		sayReplaced(control, started.KeptAs)
-	}
-	if len(args) == 0 && control.Spec.Name != spec.Name {
-		warn("the state was written under " + control.Spec.Name + "; `skillstate reset` begins anew, and `skillstate state log` lists the checkpoints")
-	}
+	sayReplaced(started.KeptAs)
 	if own, err := control.Project.OwnSpec(); err == nil && !compiled.Same(own, cmp.Or(wiring.GeneratedSpec(control.Project.Root), own)) {
 		warn("skill-spec.json has changed, and the hosts still have the old one; run `skillstate init`")
 	}

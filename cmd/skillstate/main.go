@@ -8,6 +8,9 @@ import (
 	"os"
 	"runtime/debug"
 
+	"github.com/skillstate/skillstate/cmd/skillstate/internal/caller"
+	"github.com/skillstate/skillstate/internal/store"
+
 	"github.com/spf13/cobra"
 )
 
@@ -127,6 +130,9 @@ func run() int {
 		return 0
 	case errors.As(err, &failure{}):
 		note(err)
+		if hosts := caller.Hosts(); errors.Is(err, store.ErrReadOnly) && len(hosts) > 0 {
+			note("To save from here, call the tool " + hosts[0].WriteTool + ", which runs outside the shell's sandbox.")
+		}
 		return 1
 	}
 	fmt.Fprintf(stderr, "%v; see `%s --help`\n", err, cmd.CommandPath())

@@ -42,13 +42,16 @@ func say(words ...any) { fmt.Fprintln(stdout, words...) }
 
 func sayf(format string, args ...any) { fmt.Fprintf(stdout, format, args...) }
 
-// printExact prints the content of a file, which only a terminal gets escaped.
-func printExact(content []byte) (err error) {
+// exactOutput takes the content of a file, which only a terminal gets escaped.
+func exactOutput() io.Writer {
 	if isTerminal(os.Stdout) {
-		_, err = stdout.Write(content)
-	} else {
-		_, err = exactStdout.Write(content)
+		return stdout
 	}
+	return exactStdout
+}
+
+func printExact(content []byte) error {
+	_, err := exactOutput().Write(content)
 	return err
 }
 

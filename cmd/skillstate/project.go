@@ -7,7 +7,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/skillstate/skillstate/cmd/skillstate/internal/caller"
+	"github.com/skillstate/skillstate/cmd/skillstate/internal/wiring"
+	"github.com/skillstate/skillstate/internal/compiled"
+	"github.com/skillstate/skillstate/internal/migrate"
+
 	"github.com/skillstate/skillstate/internal/disk"
 	"github.com/skillstate/skillstate/internal/secret"
 
@@ -62,7 +65,19 @@ func requireProject() (state.Project, error) {
 	if !found {
 		return project, errors.New("this folder is not in a skillstate project; run `skillstate init` at the project's root")
 	}
-	return caller.Project(project), nil
+	return project, openStore(project)
+}
+
+// openStore moves an earlier release's tasks to the store, and warns if that hides them from the project's scripts.
+func openStore(project state.Project) error {
+	if !migrate.IsDue(project.Root, project.Dir) {
+		return nil
+	}
+	db, err := migrate.Open(project.Root, project.Dir)
+	if found := wiring.Generation(project.Root); err == nil && found > 0 && found < compiled.Generation {
+		warn("the tasks have moved to " + db.Dir + ", and this project's generated files do not see them there; run `skillstate init`")
+	}
+	return err
 }
 
 func findSecrets() *secret.Finder {

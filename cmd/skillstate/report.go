@@ -88,13 +88,13 @@ func reportTask(name, format string) error {
 	if err != nil {
 		return err
 	}
-	r := source.Read(taskreport.Every)
+	r := source.Read()
 	warn(r.Warnings...)
-	sayMasked(source.Secrets.Masked())
+	defer func() { sayMasked(source.Secrets.Masked()) }()
 	var text string
 	switch format {
 	case "json":
-		return printJSON(r)
+		return r.WriteJSON(stdout)
 	case "html":
 		text, err = r.HTML()
 	case "md":
@@ -115,5 +115,9 @@ func (at target) source() (taskreport.Source, error) {
 		return taskreport.Source{}, err
 	}
 	store, err := at.Task.Store(spec, "")
-	return taskreport.Source{Task: at.Task, Dir: at.dir(), Store: store, Secrets: findSecrets(), Warnings: warnings}, err
+	if err != nil {
+		return taskreport.Source{}, err
+	}
+	stored, err := at.Task.Stored("")
+	return taskreport.Source{Task: at.Task, Stored: stored, Store: store, Secrets: findSecrets(), Warnings: warnings}, err
 }

@@ -98,6 +98,9 @@ func (f *runFlags) run(cmd *cobra.Command, _ []string) error {
 	if cmd.Flag("steps").Changed {
 		config.MaxSteps = f.steps
 	}
+	if err := openStore(findProject()); err != nil {
+		return err
+	}
 	request := running.Request{
 		Config: config, Resume: f.resume, TaskName: f.taskName, Skill: f.skill, Objective: f.task,
 		Endpoint:     model.Endpoint{Model: f.model, BaseURL: f.baseURL, Key: model.KeyFor(f.baseURL)},

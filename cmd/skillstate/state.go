@@ -16,7 +16,7 @@ import (
 func stateCommand() *cobra.Command {
 	var agent string
 	var asJSON bool
-	withStore := func(work func(*state.Store, []string) error) func(*cobra.Command, []string) error {
+	onTarget := func(work func(target, *state.Store, []string) error) func(*cobra.Command, []string) error {
 		return action(func(cmd *cobra.Command, args []string) error {
 			at, err := findTarget(cmd.Flag("task").Value.String(), agent)
 			if err != nil {
@@ -26,29 +26,33 @@ func stateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return work(store, args)
+			return at.explain(work(at, store, args), "overwrite", "--task ")
 		})
+	}
+	withStore := func(work func(*state.Store, []string) error) func(*cobra.Command, []string) error {
+		return onTarget(func(_ target, store *state.Store, args []string) error { return work(store, args) })
 	}
 	cmd := &cobra.Command{
 		Use: "state", Short: "Read, change and restore the state",
 		Long: `Read, change and restore the state.
 
-A task that --task names must exist. One from the calling session or from $SKILLSTATE_TASK
-is created by its first write. No command changes which task a session is on.`,
+A task that --task names must exist, and is named for that call only. One from $SKILLSTATE_TASK
+is created by its first write. In an agent's shell, a write that would replace another's work
+is refused until the session has been shown that, and names the task.`,
 		Example: "  skillstate state show",
 	}
 	cmd.PersistentFlags().StringVar(&agent, "agent", "", "use the sub-state `ID` (default: the calling sub-agent's, else $SKILLSTATE_AGENT_ID, else the task's own state)")
 	addTaskFlag(cmd)
 	log := &cobra.Command{
 		Use: "log", Short: "List the revisions, newest first, with who wrote each, and the checkpoints", Example: "  skillstate state log --task fix-css",
-		Args: cobra.NoArgs, RunE: withStore(func(store *state.Store, _ []string) error { return logState(store, asJSON) }),
+		Args: cobra.NoArgs, RunE: onTarget(func(at target, _ *state.Store, _ []string) error { return logState(at, asJSON) }),
 	}
 	addJSONFlag(log, &asJSON)
 	return withSubcommands(cmd,
 		&cobra.Command{
 			Use: "show [REVISION|CHECKPOINT]", Short: "Print the state as JSON, or an earlier one",
 			Example: "  skillstate state show --agent reviewer\n  skillstate state show 12",
-			Args:    cobra.MaximumNArgs(1), RunE: withStore(showState),
+			Args:    cobra.MaximumNArgs(1), RunE: onTarget(showState),
 		},
 		&cobra.Command{
 			Use: "patch JSON|-", Short: "Apply a patch, given as an argument or on stdin",
@@ -65,7 +69,7 @@ With no argument it shows the last change, which is what rollback would undo.`,
 			Args:    cobra.MaximumNArgs(2), RunE: withStore(diffState),
 		},
 		&cobra.Command{
-			Use: "checkpoint [LABEL]", Short: "Save the state under a label, for good", Example: "  skillstate state checkpoint before-refactor",
+			Use: "checkpoint [LABEL]", Short: "Save the state under a label", Example: "  skillstate state checkpoint before-refactor",
 			Args: cobra.MaximumNArgs(1), RunE: withStore(checkpointState),
 		},
 		&cobra.Command{
@@ -113,7 +117,7 @@ func rollBackState(store *state.Store, args []string) error {
 	}
 	sayf("revision %d: restored %s (%s)\n", result.Revision, restored, plain.Line(result.Changes.String(), 1000))
 	if misfits, _ := store.Rules().Misfits(result.State); len(misfits) > 0 {
-		warn("it does not fit the spec in force; if that is another domain's, `skillstate start` returns to the project's:\n" + state.Refusal(misfits).Error())
+		warn("it does not fit the spec in force:\n" + state.Refusal(misfits).Error())
 	}
 	warn(result.Warnings...)
 	return nil

@@ -3,6 +3,9 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
+
+	"github.com/skillstate/skillstate/internal/store"
 
 	"github.com/aymanbagabas/go-udiff"
 
@@ -18,13 +21,16 @@ func stateNamed(store *state.Store, args []string) (label string, _ json.RawMess
 		return store.StateAt(args[0])
 	}
 	if !store.Exists() {
-		warn(store.Path() + " does not exist yet; this is the initial state")
+		warn("nothing has been written yet; this is the initial state")
 	}
 	current, err := store.Read()
 	return "now", current, err
 }
 
-func showState(store *state.Store, args []string) error {
+func showState(at target, store *state.Store, args []string) error {
+	if len(args) == 0 && at.Agent == "" {
+		at.Task.Refresh(at.spec, true)
+	}
 	_, shown, err := stateNamed(store, args)
 	if err != nil {
 		return err
@@ -52,22 +58,25 @@ func diffState(store *state.Store, args []string) error {
 	return nil
 }
 
-func logState(store *state.Store, asJSON bool) error {
-	revisions, checkpoints := store.Revisions(), []string{}
-	for _, checkpoint := range store.Checkpoints() {
+func logState(at target, asJSON bool) error {
+	st, err := at.Task.Stored(at.Agent)
+	if err != nil {
+		return err
+	}
+	numbers, checkpoints := st.Numbers(), []string{}
+	for _, checkpoint := range st.Checkpoints() {
 		checkpoints = append(checkpoints, checkpoint.ID)
 	}
 	if asJSON {
-		return printJSON(struct {
-			Revisions   []state.Revision `json:"revisions"`
-			Checkpoints []string         `json:"checkpoints"`
-		}{append([]state.Revision{}, revisions...), checkpoints})
+		return ojson.WritePretty(stdout, ojson.NewObject("revisions", store.Stream(st.Backward()), "checkpoints", ojson.List(checkpoints)))
 	}
-	if len(revisions)+len(checkpoints) == 0 {
+	if len(numbers)+len(checkpoints) == 0 {
 		note("There are no revisions yet.")
 	}
-	for _, revision := range revisions {
-		sayRevision(revision)
+	for _, number := range slices.Backward(numbers) {
+		if revision := st.Entry(number); revision.IsReadable() {
+			sayRevision(revision)
+		}
 	}
 	for _, id := range checkpoints {
 		sayColoured(yellow, "checkpoint "+plain.Line(id, 80))
@@ -76,20 +85,19 @@ func logState(store *state.Store, asJSON bool) error {
 	return nil
 }
 
-func sayRevision(revision state.Revision) {
+func sayRevision(revision store.Revision) {
 	sayColoured(yellow, fmt.Sprint("revision ", revision.Number))
-	sayf("\nDate:    %s\nSurface: %s\n", revision.Time.Local().Format(taskreport.TimeLayout), plain.Line(revision.Surface, 40))
+	sayf("\nDate:    %s\nSurface: %s\n", revision.Time.Parsed().Local().Format(taskreport.TimeLayout), plain.Line(revision.Surface, 40))
 	if revision.Session != "" {
 		sayf("Session: %s\n", plain.Line(revision.Session, 100))
 	}
 	say()
-	for _, line := range []string{revision.Note, revision.Changes.String()} {
+	for _, line := range []string{revision.Note, state.Changes(revision.Changes).String()} {
 		if line != "" {
 			sayf("    %s\n", plain.Line(line, 200))
 		}
 	}
-	patch, _ := ojson.ParseObject(revision.Patch)
-	for field, change := range patch.All() {
+	for field, change := range revision.Patch.All() {
 		sayf("      %s\n", plain.Line(field+": "+ojson.Compact(change), 110))
 	}
 	say()

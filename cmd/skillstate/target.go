@@ -1,9 +1,16 @@
 package main
 
 import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/caller"
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/usage"
-	"github.com/skillstate/skillstate/internal/taskdir"
+	"github.com/skillstate/skillstate/internal/migrate"
+	"github.com/skillstate/skillstate/internal/plain"
+	"github.com/skillstate/skillstate/internal/store"
 
 	"github.com/spf13/cobra"
 
@@ -32,7 +39,9 @@ func findTarget(name, agent string) (target, error) {
 	}
 	var warnings []string
 	at.spec, warnings, err = at.specInForce()
-	warn(warnings...)
+	if warn(warnings...); err == nil {
+		at.Task.Refresh(at.spec, false)
+	}
 	return at, err
 }
 
@@ -49,11 +58,14 @@ func resolveTarget(name, agent string) (at target, err error) {
 
 // specInForce falls back on the generated spec, which is what the scripts still obey, so that
 // a typo in skill-spec.json does not block stop or rollback. That spec is the project's, so
-// a task of a stateful skill never gets it.
+// a task of a stateful skill or a domain never gets it.
 func (at target) specInForce() (_ *specs.Spec, warnings []string, _ error) {
 	spec, err := at.Task.Spec()
-	if err == nil || at.dir().HasSkill() {
-		return spec, nil, err
+	if err == nil {
+		return spec, nil, nil
+	}
+	if st, failure := at.Task.Stored(""); failure != nil || (st.Task != nil && st.Task.Kind != store.OfProject) {
+		return nil, nil, err
 	}
 	if spec = wiring.GeneratedSpec(at.project.Root); spec != nil {
 		return spec, []string{err.Error(), "going by the spec that init last generated"}, nil
@@ -61,17 +73,55 @@ func (at target) specInForce() (_ *specs.Spec, warnings []string, _ error) {
 	return nil, nil, err
 }
 
-func (at target) dir() taskdir.Task { return taskdir.In(at.project.Dir, at.Task.Name()) }
+// shownStateChars is the most of a state that a refusal holds.
+const shownStateChars = 7000
+
+// explain words a refusal under the rule against overwriting, which shows the caller the state. harm is what the
+// command would do to the task, and flag what stands before a task's name in it.
+func (at target) explain(err error, harm, flag string) error {
+	if _, ok := errors.AsType[*store.OverwriteError](err); !ok {
+		return err
+	}
+	at.Task.Refresh(at.spec, true)
+	name := at.Task.Name()
+	lines := []string{fmt.Sprintf("Nothing was saved, since that would %s task %q. To go on with this work, name its task when you run the command again: %s%s. "+
+		"For other work, run `skillstate task new NAME` and give that name, and you get a state of your own.", harm, name, flag, name)}
+	if objective := findSecrets().Mask(at.Task.Info().Objective); objective != "" {
+		lines = append(lines, fmt.Sprintf("Task %q began with this request: %s", name, plain.Shorten(objective, 1500)))
+	}
+	shown := "Read its state first, with `skillstate state show --task " + name + "`."
+	if current, err := at.read(); err == nil && len(current) <= shownStateChars {
+		shown = "Current skill state (JSON): " + string(current)
+	}
+	return fmt.Errorf("%w\n%s\n%s", err, strings.Join(lines, "\n"), shown)
+}
+
+// read returns the task's own state.
+func (at target) read() (json.RawMessage, error) {
+	opened, err := at.Task.Store(at.spec, "")
+	if err != nil {
+		return nil, err
+	}
+	return opened.Read()
+}
 
 // totals is the task's usage without its points, or nil. A record that cannot be read must not hide the rest of the task.
 func (at target) totals() (_ *usage.Usage, isReadable bool) {
-	used, err := usage.Read(at.dir())
+	used, err := at.usage()
 	if err != nil {
 		warn(err.Error())
 	} else if used != nil {
 		used.Points = nil
 	}
 	return used, err == nil
+}
+
+func (at target) usage() (*usage.Usage, error) {
+	st, err := at.Task.Stored("")
+	if err != nil {
+		return nil, err
+	}
+	return usage.Read(st)
 }
 
 func addTaskFlag(cmd *cobra.Command) {
@@ -82,8 +132,8 @@ func addTaskFlag(cmd *cobra.Command) {
 }
 
 func completeTask(_ *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
-	if len(args) == 0 {
-		all, _ := task.List(caller.Project(findProject()))
+	if project := findProject(); len(args) == 0 && !migrate.IsDue(project.Root, project.Dir) {
+		all, _ := task.List(project)
 		for _, info := range all {
 			names = append(names, info.Name)
 		}

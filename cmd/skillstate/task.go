@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skillstate/skillstate/internal/migrate"
+
 	"github.com/skillstate/skillstate/specs"
 
 	"github.com/spf13/cobra"
@@ -26,10 +28,11 @@ Without NAME, a command reaches the calling session's task, else $SKILLSTATE_TAS
 			Use: "rm NAME", Short: "Delete a task for good, with its revisions and sub-states",
 			Long: `Delete a task for good, with its revisions and sub-states.
 
-It refuses main, and a task that an open session holds.`,
+It refuses a checkout's main while that is open. A finished one is removed by its number, as main-1.`,
 			Example: "  skillstate task rm fix-css",
 			Args:    cobra.ExactArgs(1), ValidArgsFunction: completeTask, RunE: withProject(removeTask),
 		},
+		taskPruneCommand(),
 	)
 }
 
@@ -83,7 +86,9 @@ func taskNewCommand() *cobra.Command {
 
 func completeSkill(*cobra.Command, []string, string) (skills []string, _ cobra.ShellCompDirective) {
 	project := findProject()
-	skills = task.Skills(project)
+	if !migrate.IsDue(project.Root, project.Dir) {
+		skills = task.Skills(project)
+	}
 	if spec, err := project.OwnSpec(); err == nil && !slices.Contains(skills, spec.ID) {
 		skills = append(skills, spec.ID)
 	}
@@ -102,12 +107,14 @@ func taskDoneCommand() *cobra.Command {
 		Use: "done [NAME]", Short: "Finish a task, with its result",
 		Long: `Finish a task, with its result.
 
-Without NAME it is the calling session's task, else $SKILLSTATE_TASK, else main. main is
-also copied to main-1, main-2 and so on. A sub-agent finishes only its own sub-state.`,
+Without NAME it is the calling session's task, else $SKILLSTATE_TASK, else main. A finished
+main is kept as main-1, main-2 and so on. A sub-agent finishes only its own sub-state.`,
 		Example: `  skillstate task done fix-css --result "The header no longer wraps."`,
 	}
 	cmd.Flags().StringVar(&result, "result", "", "what came of the task, as `TEXT`")
-	return onNamedTask(cmd, func(at target) error { return finishTask(at.Task, at.spec, at.Agent, result) })
+	return onNamedTask(cmd, func(at target) error {
+		return at.explain(finishTask(at.Task, at.spec, at.Agent, result), "finish", "skillstate task done ")
+	})
 }
 
 func finishTask(t *task.Task, spec *specs.Spec, agent, result string) error {

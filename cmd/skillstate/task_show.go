@@ -26,12 +26,15 @@ func taskListCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			count := len(tasks)
-			tasks = slices.DeleteFunc(tasks, func(info task.Info) bool { return !all && !info.IsOpen() && info.Name != task.Main })
-			secrets := findSecrets()
-			for i := range tasks {
-				tasks[i] = tasks[i].Masked(secrets.Mask)
+			if spec, err := project.OwnSpec(); err == nil {
+				main, _ := task.Open(project, task.Main)
+				main.Refresh(spec, false)
 			}
+			count := len(tasks)
+			tasks = slices.DeleteFunc(tasks, func(info task.Info) bool {
+				return !all && !info.IsOpen() && info.Damage == "" && info.Name != task.Main
+			})
+			tasks = maskedTasks(tasks)
 			if asJSON {
 				return printJSON(tasks)
 			}
@@ -47,28 +50,39 @@ func taskListCommand() *cobra.Command {
 	return cmd
 }
 
+func maskedTasks(tasks []task.Info) (masked []task.Info) {
+	secrets := findSecrets()
+	for _, info := range tasks {
+		masked = append(masked, info.Masked(secrets.Mask))
+	}
+	return masked
+}
+
 func sayTasks(tasks []task.Info) {
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	skillsDiffer := slices.ContainsFunc(tasks, func(info task.Info) bool { return info.Skill != tasks[0].Skill })
-	row := func(name, status, skill, changed, about string) {
+	skillsDiffer := slices.ContainsFunc(tasks, func(info task.Info) bool { return info.Skill != tasks[0].Skill && info.Damage == "" })
+	hasBranches := slices.ContainsFunc(tasks, func(info task.Info) bool { return info.Branch != "" })
+	row := func(name, status, skill, branch, changed, about string) {
 		if skillsDiffer {
 			status += "\t" + skill
 		}
+		if hasBranches {
+			status += "\t" + branch
+		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", name, status, changed, about)
 	}
-	row("NAME", "STATUS", "SKILL", "CHANGED", "ABOUT")
+	row("NAME", "STATUS", "SKILL", "BRANCH", "CHANGED", "ABOUT")
 	for _, info := range tasks {
-		status := info.Status
-		if len(info.Holders) > 0 {
-			status += ", held"
-		}
 		about := cmp.Or(plain.Line(cmp.Or(info.Result, info.Objective), 80), "-")
+		if info.Damage != "" {
+			about = "`skillstate doctor` says more"
+		}
 		changed := "-"
 		if !info.UpdatedAt.IsZero() {
 			changed = info.UpdatedAt.Local().Format("2006-01-02 15:04")
 		}
-		row(info.Name, status, cmp.Or(plain.Line(info.Skill, 64), "-"), changed, about)
+		row(info.Name, plain.Line(info.Status, 20), cmp.Or(plain.Line(info.Skill, 64), "-"), cmp.Or(plain.Line(info.Branch, 40), "-"), changed, about)
 	}
 	_ = table.Flush()
 	sayf("%s", text.String())
@@ -77,19 +91,16 @@ func sayTasks(tasks []task.Info) {
 func taskShowCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
-		Use: "show [NAME]", Short: "Show a task's skill, objective, status, holders, results, usage and state",
-		Long: `Show a task's skill, objective, status, holders, results, usage and state.
+		Use: "show [NAME]", Short: "Show a task's skill, objective, status, results, usage and state",
+		Long: `Show a task's skill, objective, status, results, usage and state.
 
 Without NAME it is the calling session's task, else $SKILLSTATE_TASK, else main.`,
 		Example: "  skillstate task show fix-css",
 	}
 	addJSONFlag(cmd, &asJSON)
 	return onNamedTask(cmd, func(at target) error {
-		store, err := at.Task.Store(at.spec, "")
-		if err != nil {
-			return err
-		}
-		current, err := store.Read()
+		at.Task.Refresh(at.spec, true)
+		current, err := at.read()
 		if err != nil {
 			return err
 		}

@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skillstate/skillstate/cmd/skillstate/internal/usage"
 	"github.com/skillstate/skillstate/internal/plain"
 	"github.com/skillstate/skillstate/runtime/state"
 	"github.com/skillstate/skillstate/runtime/task"
@@ -33,20 +32,19 @@ Without NAME it is the calling session's task, else $SKILLSTATE_TASK, else main.
 }
 
 func exportTask(at target, options task.ExportOptions) error {
-	file, masked, err := at.Task.ExportWith(options)
+	masked, err := at.Task.ExportTo(exactOutput(), options)
 	if errors.Is(err, task.ErrSecret) {
 		return fmt.Errorf("%w; take it out with `skillstate state patch --task %s`, or give --allow-secrets (nothing was exported)", err, at.Task.Name())
+	} else if errors.Is(err, task.ErrTooLarge) && options.Log {
+		return fmt.Errorf("%w; leave out --log", err)
 	} else if err != nil {
 		return err
 	}
 	sayMasked(masked)
-	if misfits := misfitsOf(at.Task, at.spec); misfits != nil {
-		warn("the state does not fit its spec, so import will refuse this file; mend it with `skillstate state patch`:\n" + misfits.Error())
-	}
-	if _, err := usage.Read(at.dir()); err != nil {
+	if _, err := at.usage(); err != nil {
 		warn("the export has no usage: " + err.Error())
 	}
-	return printExact(file)
+	return nil
 }
 
 func taskImportCommand() *cobra.Command {
@@ -92,12 +90,14 @@ func warnOfImportedSpec(project state.Project, imported *task.Task) {
 	if err != nil {
 		return
 	}
+	if misfits := misfitsOf(imported, spec); misfits != nil {
+		warn("the state does not fit the task's spec, " + plain.Line(spec.ID, 200) + "; mend it with `skillstate state patch`:\n" + misfits.Error())
+	}
 	skill, _ := imported.SkillSpec()
 	if skill != nil && slices.Contains(task.Skills(project), skill.ID) {
-		if misfits := misfitsOf(imported, spec); misfits != nil {
-			warn("the task follows this project's skill " + skill.ID + ", which its state does not fit; mend it with `skillstate state patch`:\n" + misfits.Error())
-		}
-	} else if own, err := project.OwnSpec(); skill != nil || err != nil || !compiled.Same(own, spec) {
+		return
+	}
+	if own, err := project.OwnSpec(); skill != nil || err != nil || !compiled.Same(own, spec) {
 		warn("the task keeps the spec that it came with, " + plain.Line(spec.Name, 200) + ", which is not this project's; the model will follow its procedure")
 	}
 }

@@ -25,7 +25,7 @@ The task need not exist yet.`,
 			if err != nil {
 				return err
 			}
-			watched := watch.Task{Project: at.project, Dir: at.dir(), Open: at.source}
+			watched := watch.Task{Project: at.project, Task: at.Task, Open: at.source}
 			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
 			if isTerminal(os.Stdin) && isTerminal(os.Stdout) && os.Getenv("TERM") != "dumb" {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/skillstate/skillstate/internal/store"
+
 	"github.com/spf13/cobra"
 
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/wiring"
@@ -29,7 +31,7 @@ skill-spec.json, each skill's state-spec.json, the state and the backups stay.`,
 		RunE:    action(func(*cobra.Command, []string) error { return flags.run() }),
 	}
 	cmd.Flags().StringVar(&flags.stateDir, "state-dir", "", "the state folder at `PATH`, which holds the manifest (default: the project's)")
-	cmd.Flags().BoolVar(&flags.removeState, "remove-state", false, "also delete the state, with its revisions, history and backups")
+	cmd.Flags().BoolVar(&flags.removeState, "remove-state", false, "also delete every task and session, which the repository's other worktrees share, and the history and backups")
 	cmd.Flags().BoolVar(&flags.machine, "machine", false, "take out what install wrote, not this project's generated files")
 	addDryRunFlag(cmd, &flags.dryRun)
 	_ = cmd.MarkFlagDirname("state-dir")
@@ -52,6 +54,9 @@ func (f uninstallFlags) remove(removal merge.Removal) (err error) {
 	if !filepath.IsAbs(stateDir) {
 		stateDir = filepath.Join(removal.Root, stateDir)
 	}
+	// Outside git the store is among the state folder's files.
+	db, err := store.Locate(removal.Root, stateDir)
+	hasStore := err == nil && !f.machine && db.IsInGit() && db.Exists()
 	var stateFiles []string
 	_, err = applyPlan(f.dryRun, func() (*merge.Plan, error) {
 		if f.removeState && (filepath.Base(stateDir) == state.DirName || fileExists(stateDir, merge.ManifestName)) {
@@ -62,19 +67,35 @@ func (f uninstallFlags) remove(removal merge.Removal) (err error) {
 			removal.StateFiles = append(stateFiles, merge.ManifestName)
 		}
 		plan, err := merge.Uninstall(removal)
-		if err == nil && plan.Empty() {
+		if err == nil && plan.Empty() && (!hasStore || !f.removeState) {
 			return nil, fmt.Errorf("there is nothing of skillstate's to remove in %s", removal.Root)
 		}
 		return plan, err
 	})
+	if err == nil && hasStore && f.removeState {
+		err = f.purge(db)
+	}
 	switch {
 	case err != nil:
 	case len(stateFiles) > 0 && f.dryRun:
 		warn("the state in " + stateDir + " would be deleted")
 	case len(stateFiles) > 0:
 		say("removed the state in", stateDir)
-	case fileExists(stateDir, state.FileName) && !f.dryRun:
+	case (hasStore || fileExists(stateDir, state.FileName)) && !f.dryRun && !f.removeState:
 		say("The state is kept; `skillstate uninstall --remove-state` deletes it.")
+	}
+	return err
+}
+
+func (f uninstallFlags) purge(db store.Store) error {
+	what := "the tasks and sessions in " + db.Dir + ", which the repository's other worktrees share"
+	if f.dryRun {
+		warn(what + ", would be deleted")
+		return nil
+	}
+	err := db.Purge()
+	if err == nil {
+		say("removed " + what)
 	}
 	return err
 }

@@ -7,7 +7,7 @@ import "github.com/skillstate/skillstate/internal/ojson"
 // Generation is written into every compiled spec. Raise it when the generated code
 // changes so that an older skillstate must not put its own in that code's place.
 // Release a9b3781 wrote none, which counts as 1.
-const Generation = 7
+const Generation = 8
 
 // Member is the member of a compiled spec that holds what was worked out from the rest.
 const Member = "compiled"
@@ -46,6 +46,9 @@ func Same(a, b any) bool {
 			members.Delete("hosts")
 			members.Delete("scripts")
 			members.Delete("experimentalCuts")
+			if members.Get("exclusive") == true {
+				members.Delete("exclusive")
+			}
 		}
 		return ojson.Compact(value)
 	}

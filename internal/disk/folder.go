@@ -32,13 +32,18 @@ type Folder struct {
 	Dir string
 	// stateFile decides who may read the files. It is "" for a folder of the user's.
 	stateFile string
+	// isStore is true of a store, which is never a link and needs no ignore file of its own.
+	isStore bool
 }
 
 // State is the state folder at dir.
-func State(dir string) Folder { return Folder{dir, filepath.Join(dir, StateName)} }
+func State(dir string) Folder { return Folder{Dir: dir, stateFile: filepath.Join(dir, StateName)} }
+
+// Store is the store at dir, whose file of that name decides who may read the others.
+func Store(dir, name string) Folder { return Folder{dir, filepath.Join(dir, name), true} }
 
 // RecordsOf is the folder that keeps the revisions of a state file that lies elsewhere.
-func RecordsOf(file string) Folder { return Folder{file + ".d", file} }
+func RecordsOf(file string) Folder { return Folder{Dir: file + ".d", stateFile: file} }
 
 // Of is the user's folder that holds file, and the file's name in it.
 func Of(file string) (Folder, string) { return Folder{Dir: filepath.Dir(file)}, filepath.Base(file) }
@@ -69,7 +74,7 @@ func IsStateFile(file string) bool {
 	return ojson.As[*ojson.Object](saved, "state") != nil && !slices.ContainsFunc(saved.Keys(), isOther)
 }
 
-const topNames = `^(?:\.gitignore|\.prettierrc|agents|backups|bindings|checkpoints|global|history|packed|processes|revisions|runs|sessions|tasks|` +
+const topNames = `^(?:\.gitignore|\.prettierrc|agents|backups|bindings|checkpoints|global|history|packed|processes|revisions|runs|sessions|store|tasks|migrating\.\w+|` +
 	`(?:skillstate|domain|bounded|claims|usage|tasks?|install-manifest|\.session-meta|\.diff-baseline)\.json)(?:\..+)?$`
 
 // isStateFolder is true of a folder with a state, or with nothing but our names and, unless
@@ -88,7 +93,7 @@ func isStateFolder(dir string) bool {
 
 // Check refuses a state folder that is a link to anything but a state folder.
 func (f Folder) Check() error {
-	if f.stateFile != "" && IsLink(f.Dir) && !isStateFolder(f.Dir) {
+	if f.stateFile != "" && IsLink(f.Dir) && (f.isStore || !isStateFolder(f.Dir)) {
 		return linkError(f.Dir, "to something that is not a state folder")
 	}
 	return nil
@@ -160,30 +165,6 @@ func (f Folder) Names(dir string) (names []string, err error) {
 	})
 	slices.Sort(names)
 	return names, unlessMissing(err)
-}
-
-// EachFolder visits the folders in dir, which ends in a slash, and passes over links.
-// read is [Folder.Read] for a file directly in the visited folder, without the cost of
-// checking the way there each time.
-func (f Folder) EachFolder(dir string, visit func(name string, read func(file string) ([]byte, error))) error {
-	return unlessMissing(f.enter(dir, func(root *os.Root) error {
-		parent, err := root.OpenRoot(path.Clean(dir))
-		if err != nil {
-			return err
-		}
-		defer parent.Close()
-		entries, err := fs.ReadDir(parent.FS(), ".")
-		for _, entry := range entries {
-			if entry.Type() != fs.ModeDir {
-				continue
-			}
-			if folder, err := parent.OpenRoot(entry.Name()); err == nil {
-				visit(entry.Name(), func(file string) ([]byte, error) { return readPlain(folder, file) })
-				folder.Close()
-			}
-		}
-		return err
-	}))
 }
 
 // Walk visits everything in the folder, parents first.

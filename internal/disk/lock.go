@@ -25,6 +25,8 @@ type Lock struct {
 	Name string
 	// Confirm fails if the lock has been taken away.
 	Confirm func() error
+	// Renew keeps the lock from looking abandoned during long work. It is cheap to call often.
+	Renew func()
 }
 
 type holder struct {
@@ -52,7 +54,7 @@ func (f Folder) Claim(name string) (release func(), err error) {
 	held, stop := context.WithCancel(context.Background())
 	go func() {
 		for ticks := time.Tick(staleAfter / 4); held.Err() == nil; <-ticks {
-			_ = f.enter(lock, func(root *os.Root) error { return root.Chtimes(lock, time.Time{}, time.Now()) })
+			f.touch(lock)
 		}
 	}()
 	return func() {
@@ -64,33 +66,55 @@ func (f Folder) Claim(name string) (release func(), err error) {
 // WithLock runs action while holding name + ".lock". The action must pass the lock
 // to each write.
 func (f Folder) WithLock(name string, action func(Lock) error) error {
+	lock, release, err := f.Acquire(name)
+	if err != nil {
+		return err
+	}
+	defer release()
+	return action(lock)
+}
+
+// Acquire waits for name + ".lock", and holds it until release is called.
+func (f Folder) Acquire(name string) (_ Lock, release func(), err error) {
 	if f.stateFile != "" {
 		if err := f.Prepare(); err != nil {
-			return err
+			return Lock{}, nil, err
 		}
 	}
 	lock := name + ".lock"
 	me := newHolder()
 	for deadline := time.Now().Add(patience); ; time.Sleep(2*time.Millisecond + rand.N(15*time.Millisecond)) {
 		if got, err := f.try(lock, me); err != nil {
-			return err
+			return Lock{}, nil, err
 		} else if got {
 			break
 		}
 		if time.Now().After(deadline) {
-			return fmt.Errorf("%s: other writers kept the lock for too long; try again (nothing was changed)", f.Path(lock))
+			return Lock{}, nil, fmt.Errorf("%s: other writers kept the lock for too long; try again (nothing was changed)", f.Path(lock))
 		}
 	}
-	defer f.release(lock, me)
 	if err := f.Sweep(name); err != nil {
-		return err
+		f.release(lock, me)
+		return Lock{}, nil, err
 	}
-	return action(Lock{name, func() error {
+	confirm := func() error {
 		if !f.holds(lock, me) {
 			return fmt.Errorf("%s: this writer stalled and lost the lock; try again (nothing was changed)", f.Path(lock))
 		}
 		return nil
-	}})
+	}
+	renewed := time.Now()
+	renew := func() {
+		if time.Since(renewed) > staleAfter/10 && f.holds(lock, me) {
+			renewed = time.Now()
+			f.touch(lock)
+		}
+	}
+	return Lock{name, confirm, renew}, func() { f.release(lock, me) }, nil
+}
+
+func (f Folder) touch(lock string) {
+	_ = f.enter(lock, func(root *os.Root) error { return root.Chtimes(lock, time.Time{}, time.Now()) })
 }
 
 func (f Folder) holderOf(lock string) (h holder) {

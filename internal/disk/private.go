@@ -2,6 +2,7 @@ package disk
 
 import (
 	"bytes"
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -29,6 +30,21 @@ func (f Folder) Mode() fs.FileMode {
 		return info.Mode() & 0o660
 	}
 	return Private
+}
+
+// MakeLike makes a store that is as open to the group as another folder is, and gives it the file that says so.
+func (f Folder) MakeLike(other Folder, content []byte) error {
+	mode := other.Mode()
+	if err := f.Make(); err != nil || mode == Private {
+		return err
+	}
+	if info, err := os.Stat(f.Dir); err == nil {
+		_ = os.Chmod(f.Dir, info.Mode()&fs.ModeSetgid|mode|mode&0o444>>2) // Some file systems have no modes.
+	}
+	if err := f.Write(filepath.Base(f.stateFile), content, Options{Mode: mode, New: true}); !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return nil
 }
 
 // isNamedOurs is false for a folder that a program chose, which may be the user's too.
@@ -73,7 +89,7 @@ func (f Folder) Make() error {
 
 // Prepare makes a state folder ready for a write: made, and out of git's sight.
 func (f Folder) Prepare() error {
-	if err := f.Make(); err != nil {
+	if err := f.Make(); err != nil || f.isStore {
 		return err
 	}
 	present, err := f.Read(IgnoreName)

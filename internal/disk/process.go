@@ -21,9 +21,6 @@ func pidSpace() string {
 	return strings.TrimSpace(string(boot)) + " " + namespace
 }
 
-// IsRunning reports whether a process is known to be alive. One in another space is not.
-func IsRunning(pid int, space string) bool { return pid > 0 && space == pidSpace() && !isDead(pid) }
-
 func isDead(pid int) bool {
 	process, err := os.FindProcess(pid)
 	if err != nil { // Only Windows looks for the process here.

@@ -140,6 +140,57 @@ func (f Folder) Remove(name string) error {
 	return unlessMissing(f.enter(name, func(root *os.Root) error { return remove(root, name) }))
 }
 
+// RemoveAll deletes name and all that is in it, and follows no link.
+func (f Folder) RemoveAll(name string) error {
+	return unlessMissing(f.enter(name, func(root *os.Root) error {
+		return retryWhileBusy(func() error { return root.RemoveAll(name) })
+	}))
+}
+
+// Rename moves a file or a folder, and makes the folders on the way to its new name.
+func (f Folder) Rename(from, to string) error {
+	return f.enter(to, func(root *os.Root) error {
+		if err := f.makeDirs(root, path.Dir(to)); err != nil {
+			return err
+		}
+		return retryWhileBusy(func() error { return root.Rename(from, to) })
+	})
+}
+
+// File is one file of [Folder.WriteFolder].
+type File struct {
+	Name    string
+	Content []byte
+	Durable bool
+}
+
+// WriteFolder makes the folder name with all of these files, or with none. It is [Folder.Write] for a folder.
+func (f Folder) WriteFolder(name string, files []File, lock Lock) error {
+	temp := tempName(lock.Name)
+	err := f.enter(name, func(root *os.Root) error {
+		if err := f.makeDirs(root, temp); err != nil {
+			return err
+		}
+		for _, file := range files {
+			lock.Renew()
+			if err := create(root, temp+"/"+file.Name, file.Content, Options{Mode: f.Mode(), Durable: file.Durable}); err != nil {
+				return cmp.Or(lock.Confirm(), err)
+			}
+		}
+		if err := lock.Confirm(); err != nil {
+			return err
+		}
+		if err := retryWhileBusy(func() error { return root.Rename(temp, name) }); err != nil {
+			return cmp.Or(lock.Confirm(), err)
+		}
+		return nil
+	})
+	if err != nil {
+		_ = f.RemoveAll(temp)
+	}
+	return err
+}
+
 // Sweep deletes what the writers of name left beside it. The caller holds their
 // lock, for one of them may only be stalled, and about to rename.
 func (f Folder) Sweep(name string) error {
@@ -152,20 +203,21 @@ func (f Folder) Sweep(name string) error {
 		}
 		if info, statErr := f.Stat(name + rest); statErr == nil && info.Mode().IsRegular() {
 			err = errors.Join(err, f.Remove(name+rest))
+		} else if statErr == nil && info.IsDir() && strings.HasPrefix(rest, ".tmp.") {
+			// It is renamed first, or its stalled writer could commit it half emptied.
+			doomed := tempName(name)
+			err = errors.Join(err, unlessMissing(f.Rename(name+rest, doomed)), f.RemoveAll(doomed))
 		}
 	}
 	return err
 }
 
 // Prune removes the empty folders that we make in a state folder.
-func (f Folder) Prune() { f.PruneIn("") }
-
-// PruneIn is Prune for dir, which ends in a slash, and what is in it.
-func (f Folder) PruneIn(dir string) {
+func (f Folder) Prune() {
 	ours := regexp.MustCompile(topNames)
 	var dirs []string
 	_ = f.Walk(func(name string, entry fs.DirEntry) {
-		if first, _, _ := strings.Cut(name, "/"); entry.IsDir() && ours.MatchString(first) && strings.HasPrefix(name+"/", dir) {
+		if first, _, _ := strings.Cut(name, "/"); entry.IsDir() && ours.MatchString(first) {
 			dirs = append(dirs, name)
 		}
 	})

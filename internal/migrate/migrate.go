@@ -1,31 +1,27 @@
-// Package migrate translates the stored forms of earlier releases and of the npm predecessor.
-// A reader calls it once, as it opens a file, and knows only the present form from there on.
+// Package migrate knows all the stored forms of earlier releases and of the npm predecessor, so that no
+// other code does. [Open] gives a project's store, with whatever they left moved into it.
+// templates/js/surface/migrate.js is its twin, and docs/reference/storage.md has the steps.
 package migrate
 
-import "github.com/skillstate/skillstate/internal/ojson"
+import (
+	"cmp"
+	"path/filepath"
+	"regexp"
+
+	"github.com/skillstate/skillstate/internal/ojson"
+	"github.com/skillstate/skillstate/internal/store"
+)
 
 // RunStateFile is where the npm predecessor's `run` kept its state, in the working directory.
 const RunStateFile = ".skillstate.json"
 
-// Envelope gives a state file in version 1. The oldest files are a bare state, or have
-// the wrapper and no version, or version 0. Any other version is left for the reader to refuse.
-func Envelope(file *ojson.Object) *ojson.Object {
-	state, isWrapped := file.Get("state").(*ojson.Object)
-	switch {
-	case file.Get("version") == 0.0:
-		return ojson.NewObject("version", 1.0, "state", file.Get("state"))
-	case file.Has("version"):
-		return file
-	case !isWrapped || file.Len() > 1:
-		state = file
-	}
-	return ojson.NewObject("version", 1.0, "state", state)
-}
+// RunSubStateFile is how the reports of earlier releases name the state that `run` has by default.
+const RunSubStateFile = ".skillstate/agents/run/skillstate.json"
 
 // Usage brings a usage file to version 2, in place. Version 1 had an estimate, and did not measure what cuts dropped.
-func Usage(file *ojson.Object) {
+func Usage(file *ojson.Object) *ojson.Object {
 	if file.Get("version") != 1.0 {
-		return
+		return file
 	}
 	file.Set("version", 2.0)
 	file.Delete("estimate")
@@ -37,13 +33,22 @@ func Usage(file *ojson.Object) {
 			point.Delete("uncut")
 		}
 	}
+	return file
 }
 
-// Objective finds main's objective where release a9b3781 kept it: in the record of the latest
-// bounded session, unless bounded.json shows a start or a reset since.
-func Objective(latestRun, bounded *ojson.Object) string {
-	if ojson.As[float64](latestRun, "serial") < max(ojson.As[float64](bounded, "started"), ojson.As[float64](bounded, "reset")) {
-		return ""
+// SubStateStatus leaves out "running", with which earlier releases marked a sub-state that has not ended.
+func SubStateStatus(status string) string {
+	if status == "merged" || status == store.Completed || status == store.Failed {
+		return status
 	}
-	return ojson.As[string](latestRun, "objective")
+	return ""
+}
+
+// StateOfFile knows the file of main, and those in which earlier releases kept the other states of a project.
+func StateOfFile(file string) (root, task, agent string, ok bool) {
+	match := regexp.MustCompile(`^(.*)/\.skillstate/(?:tasks/([\w-]+)/)?(?:agents/([\w-]+)/)?skillstate\.json$`).FindStringSubmatch(filepath.ToSlash(file))
+	if match == nil {
+		return "", "", "", false
+	}
+	return filepath.Clean(match[1] + "/"), cmp.Or(match[2], store.Main), match[3], true
 }

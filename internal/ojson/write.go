@@ -2,6 +2,8 @@ package ojson
 
 import (
 	"encoding/json"
+	"io"
+	"iter"
 	"math"
 	"slices"
 	"strconv"
@@ -12,6 +14,21 @@ func Compact(value any) string { return string(writer{}.value(nil, value, 0)) }
 
 // Pretty is JavaScript's JSON.stringify(value, null, 2), with a final newline.
 func Pretty(value any) []byte { return append(writer{indent: "  "}.value(nil, value, 0), '\n') }
+
+// Stream stands for a list whose items are made as [WritePretty] comes to them.
+type Stream iter.Seq[any]
+
+// WritePretty writes [Pretty] of value, and holds only one item of a [Stream] at a time.
+func WritePretty(to io.Writer, value any) (err error) {
+	flush := func(text []byte) bool {
+		if err == nil {
+			_, err = to.Write(text)
+		}
+		return err == nil
+	}
+	flush(append(writer{indent: "  ", flush: flush}.value(nil, value, 0), '\n'))
+	return err
+}
 
 // Canonical is Compact with sorted keys: equal values give equal texts.
 func Canonical(value any) string { return string(writer{sorted: true}.value(nil, value, 0)) }
@@ -40,6 +57,7 @@ func From(v any) (any, error) {
 type writer struct {
 	indent string
 	sorted bool
+	flush  func([]byte) bool
 }
 
 func (w writer) value(out []byte, value any, depth int) []byte {
@@ -56,6 +74,16 @@ func (w writer) value(out []byte, value any, depth int) []byte {
 			out = w.value(w.separate(out, i, depth+1), item, depth+1)
 		}
 		return w.close(out, len(value), depth, ']')
+	case Stream:
+		out = append(out, '[')
+		count := 0
+		for item := range value {
+			if !w.flush(w.value(w.separate(out, count, depth+1), item, depth+1)) {
+				break
+			}
+			out, count = out[:0], count+1
+		}
+		return w.close(out, count, depth, ']')
 	case *Object:
 		keys := value.Keys()
 		if w.sorted {

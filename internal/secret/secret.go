@@ -23,8 +23,12 @@ type Finder struct {
 	known  map[knownValue]bool
 	masked map[string]bool
 	// clean has texts of JSON values that hold none, since each revision repeats most of the one before.
-	clean map[string]bool
+	clean      map[string]bool
+	cleanBytes int
 }
+
+// maxCleanBytes keeps a long log from filling the memory.
+const maxCleanBytes = 16 << 20
 
 // knownValue is the value of a variable. One that is a plain word counts only after its name, which is then the prefix.
 type knownValue struct{ name, prefix, value string }
@@ -169,6 +173,10 @@ func (f *Finder) maskOnce(text string) string {
 		return text
 	}
 	masked := f.Mask(text)
+	if f.cleanBytes += len(text); f.cleanBytes > maxCleanBytes {
+		clear(f.clean)
+		f.cleanBytes = len(text)
+	}
 	f.clean[text] = masked == text
 	return masked
 }

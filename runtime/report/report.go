@@ -44,7 +44,6 @@ type Session struct {
 	Next      *loop.Observation `json:"nextObservation,omitempty"`
 	// On a task, these tell a resumed run whether it still has the same work, and the state that it left.
 	TaskCreatedAt int64  `json:"taskCreatedAt,omitempty"`
-	FirstRevision int    `json:"firstRevision,omitempty"`
 	StateHash     string `json:"stateHash,omitempty"`
 }
 

@@ -42,3 +42,17 @@ func (d *declarations) rename(state *ojson.Object) *ojson.Object {
 	}
 	return state
 }
+
+// withDefaults fills in the defaults that the spec has gained. One that it had earlier is missing because a patch removed it.
+func withDefaults(state, initial, earlier *ojson.Object) *ojson.Object {
+	state = state.Copy()
+	for key, value := range initial.All() {
+		inner, defaults := ojson.As[*ojson.Object](state, key), ojson.As[*ojson.Object](initial, key)
+		if !state.Has(key) && !earlier.Has(key) {
+			state.Set(key, value)
+		} else if inner != nil && defaults != nil {
+			state.Set(key, withDefaults(inner, defaults, ojson.As[*ojson.Object](earlier, key)))
+		}
+	}
+	return state
+}

@@ -8,11 +8,11 @@ import (
 	"github.com/skillstate/skillstate/internal/disk"
 )
 
-// ourPaths are the files of a state folder that we, or the npm predecessor, write.
-const ourPaths = `^(?:global/)?(?:claims\.json/|tasks/[\w-]+/)?(?:agents/[\w-]+/)?(?:global/\.gitignore|backups/.+\.bak\.[\dT-]+Z|` +
-	`history/(?:\.ignore|[\w-]+\.\d+\.txt)|(?:revisions/\d+|checkpoints/\d+-[\w-]+|(?:runs|sessions|bindings|packed|processes)/[\w-]+|` +
+// ourPaths are the files of a state folder that we write, or that earlier releases or the npm predecessor did.
+const ourPaths = `^(?:global/)?(?:(?:store|migrating\.\w+)/.+|(?:claims\.json/|tasks/[\w-]+/)?(?:agents/[\w-]+/)?(?:backups/.+\.bak\.[\dT-]+Z|` +
+	`history/(?:\.ignore|(?:[\w.-]+/)?[\w.-]*\d\.txt)|(?:revisions/\d+|checkpoints/\d+-[\w-]+|(?:runs|sessions|bindings|packed|processes)/[\w-]+|` +
 	`skillstate|skill|domain|bounded|claims|usage|tasks?|install-manifest|\.session-meta|\.diff-baseline|\.run|\.build)` +
-	`\.json(?:\.lock(?:\.break)*|\.snapshot|\.unreadable\.[\dT-]+Z)?|\.gitignore|\.prettierrc)(?:\.tmp\.\d+\.[0-9a-z]+)?$`
+	`\.json(?:\.lock(?:\.break)*|\.next|\.snapshot|\.unreadable\.[\dT-]+Z)?|\.gitignore|\.prettierrc)(?:\.tmp\.\d+\.[0-9a-z]+)?)$`
 
 // Files lists the files of a state folder that are skillstate's, relative to it.
 // The folder's .gitignore is one of them only if nothing else needs it.

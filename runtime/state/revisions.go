@@ -1,18 +1,12 @@
 package state
 
 import (
-	"cmp"
 	"encoding/json"
-	"regexp"
-	"strings"
+	"slices"
 	"time"
 
-	"github.com/skillstate/skillstate/internal/disk"
 	"github.com/skillstate/skillstate/internal/ojson"
-	"github.com/skillstate/skillstate/internal/taskdir"
 )
-
-const keptRevisions = 200
 
 // Revision is one recorded state, and how it came about.
 type Revision struct {
@@ -30,109 +24,20 @@ type Revision struct {
 	Session string `json:"session,omitempty"`
 }
 
-// record is a revision as it is written.
-type record struct {
-	Number  int           `json:"revision"`
-	Time    string        `json:"time"`
-	Surface string        `json:"surface"`
-	Session string        `json:"session,omitempty"`
-	Patch   *ojson.Object `json:"patch,omitempty"`
-	Note    string        `json:"note,omitempty"`
-	Changes Changes       `json:"changes"`
-	State   *ojson.Object `json:"state"`
-	// isNewWork is true if the revision begins new work in its task.
-	isNewWork bool
-}
-
-func (s *Store) writeRecord(name string, value any, lock held) error {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
-		return err
+// Revisions returns the revisions that can be restored, newest first. Each has its whole
+// state, so for a long log [Store.StateAt] needs far less memory.
+func (s *Store) Revisions() (all []Revision) {
+	st, err := s.open()
+	if err != nil {
+		return nil
 	}
-	return s.records.Write(name, []byte(text.String()), disk.Options{Lock: lock.records})
-}
-
-func (s *Store) log() taskdir.Log { return taskdir.Log{Folder: s.records, Prefix: s.prefix} }
-
-// Revisions returns the revisions that can be restored, newest first.
-func (s *Store) Revisions() []Revision {
-	var revisions []Revision
-	for entry := range s.log().All() {
-		var revision Revision
-		if json.Unmarshal([]byte(ojson.Compact(entry)), &revision) == nil {
-			revisions = append(revisions, revision)
+	for r := range st.Forward(0) {
+		revision := Revision{Number: r.Number, Time: r.Time.Parsed(), Surface: r.Surface, Changes: Changes(r.Changes), Note: r.Note, State: []byte(ojson.Compact(r.State)), Session: r.Session}
+		if r.Patch != nil {
+			revision.Patch = []byte(ojson.Compact(r.Patch))
 		}
+		all = append(all, revision)
 	}
-	return revisions
-}
-
-// savedState reads the state of a revision or a checkpoint; nil if it is damaged.
-func (s *Store) savedState(name string) *ojson.Object {
-	text, _ := s.records.Read(name)
-	saved, _ := ojson.ParseObject(text)
-	return s.rules.declared.rename(ojson.As[*ojson.Object](saved, "state"))
-}
-
-func (s *Store) addRevision(entry record, lock held) error {
-	entry.Time = taskdir.Now()
-	if err := s.writeRecord(s.log().File(entry.Number), entry, lock); err != nil {
-		return err
-	}
-	if entry.Number >= keptRevisions {
-		_ = s.records.Remove(s.log().File(entry.Number - keptRevisions))
-	}
-	return nil
-}
-
-// commit writes a state and records it. before is nil if the file could not be read.
-func (s *Store) commit(before, after *ojson.Object, entry record, meta *ojson.Object, lock held) (Result, error) {
-	if err := s.ensureTask(); err != nil {
-		return Result{}, err
-	}
-	var last *ojson.Object
-	if numbers := s.log().Numbers(); numbers != nil {
-		entry.Number, last = numbers[0]+1, s.savedState(s.log().File(numbers[0]))
-	}
-	if before == nil {
-		before = last
-	} else if last == nil || !ojson.Equal(before, last) {
-		// The first state, an edit by hand, or the work of a writer that died before recording it.
-		found := record{Number: entry.Number, Surface: "external", Changes: changesOf(last, before), State: before}
-		if found.Number == 0 {
-			found.Surface = "initial"
-		}
-		if err := s.addRevision(found, lock); err != nil {
-			return Result{}, err
-		}
-		entry.Number++
-	}
-	if err := lock.writeState(envelope(after)); err != nil {
-		return Result{}, err
-	}
-
-	entry.Changes, entry.State, entry.Session = changesOf(before, after), after, s.session
-	result := Result{entry.Number, entry.Changes, []string{}, []byte(ojson.Compact(after))}
-	err := s.addRevision(entry, lock)
-	if err == nil {
-		err = s.openTask(entry, meta, lock)
-	}
-	if !meta.Has("startedAt") {
-		meta.Set("startedAt", taskdir.Now())
-	}
-	meta.Set("status", "running")
-	meta.Set("lastActivityAt", taskdir.Now())
-	meta.Delete("finishedAt")
-	meta.Delete("finishedBy")
-	meta.Delete("result")
-	if s.session != "" {
-		taskdir.NoteWriter(meta, s.session, entry.Number)
-	}
-	// The meta is written in any case: while it says finished, the next patch could begin anew over this one.
-	if err := cmp.Or(err, s.writeRecord(s.metaName(), meta, lock)); err != nil { // Reporting a failure now would make the caller send the patch again.
-		reason := regexp.MustCompile(`;[^;]*\(nothing was changed\)$`).ReplaceAllString(err.Error(), "")
-		result.Warnings = []string{"the state was written, but its revision was not: " + reason}
-	}
-	return result, nil
+	slices.Reverse(all)
+	return all
 }

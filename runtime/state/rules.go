@@ -9,6 +9,7 @@ import (
 	"github.com/skillstate/skillstate/internal/ojson"
 	"github.com/skillstate/skillstate/internal/plain"
 	"github.com/skillstate/skillstate/internal/schema"
+	"github.com/skillstate/skillstate/internal/store"
 	"github.com/skillstate/skillstate/specs"
 )
 
@@ -39,7 +40,7 @@ type Changes struct {
 
 // MarshalJSON keeps half of a surrogate pair in a name, as JavaScript does.
 func (c Changes) MarshalJSON() ([]byte, error) {
-	return ojson.NewObject("added", ojson.List(c.Added), "updated", ojson.List(c.Updated), "deleted", ojson.List(c.Deleted)).MarshalJSON()
+	return store.Changes(c).Value().MarshalJSON()
 }
 
 // String reads like "added a; updated b, c", or "no change".
@@ -167,7 +168,7 @@ func (r *Rules) judge(before *ojson.Object, text []byte) (verdict, error) {
 	if faults := slices.Concat(unfit, m.faults, r.newFaults(before, after, ojson.Chars(compact))); len(faults) > 0 {
 		return verdict{}, refusal(faults...)
 	}
-	return verdict{Result{Changes: changesOf(before, after), Warnings: plain.FirstFew(m.warnings), State: []byte(compact)}, patch, after}, nil
+	return verdict{Result{Changes: Changes(store.ChangesOf(before, after)), Warnings: plain.FirstFew(m.warnings), State: []byte(compact)}, patch, after}, nil
 }
 
 // newFaults leaves out the faults that before had: those that a changed spec left
@@ -203,23 +204,6 @@ func faultIdentity(fault schema.Fault) string {
 	return ojson.Canonical([]any{path.String(), fault.Message, fault.Value})
 }
 
-func changesOf(before, after *ojson.Object) Changes {
-	c := Changes{[]string{}, []string{}, []string{}}
-	for key, value := range after.All() {
-		if old, ok := before.Lookup(key); !ok {
-			c.Added = append(c.Added, key)
-		} else if !ojson.Equal(old, value) {
-			c.Updated = append(c.Updated, key)
-		}
-	}
-	for _, key := range before.Keys() {
-		if !after.Has(key) {
-			c.Deleted = append(c.Deleted, key)
-		}
-	}
-	return c
-}
-
 // unmatched returns the items that others lacks. One that is there twice needs two matches.
 func unmatched[T any](items, others []T, identify func(T) string) []T {
 	counts := make(map[string]int, len(others))
@@ -234,4 +218,41 @@ func unmatched[T any](items, others []T, identify func(T) string) []T {
 		}
 	}
 	return rest
+}
+
+// loses reports whether a write replaces or drops something in a field, other than its initial value.
+func (r *Rules) loses(field string, before, after, patch *ojson.Object) bool {
+	kept := map[string]bool{}
+	for _, piece := range slices.Concat(piecesOf(after, field, nil), piecesOf(r.initial, field, nil)) {
+		kept[piece] = true
+	}
+	return slices.ContainsFunc(piecesOf(before, field, patch), func(piece string) bool { return !kept[piece] })
+}
+
+// piecesOf gives the smallest pieces that a member can lose: the items of a list, the lines of a text, and any
+// other value whole. What the patch counts up is no loss.
+func piecesOf(parent *ojson.Object, key string, parentPatch *ojson.Object) (pieces []string) {
+	patch := ojson.As[*ojson.Object](parentPatch, key)
+	if !parent.Has(key) || patch.Has("$increment") {
+		return nil
+	}
+	switch value := parent.Get(key).(type) {
+	case *ojson.Object:
+		for _, inner := range value.Keys() {
+			for _, piece := range piecesOf(value, inner, patch) {
+				pieces = append(pieces, ojson.Compact(inner)+":"+piece)
+			}
+		}
+	case string:
+		for line := range strings.FieldsFuncSeq(value, func(r rune) bool { return r == '\n' }) {
+			pieces = append(pieces, ojson.Compact(line))
+		}
+	case []any:
+		for _, item := range value {
+			pieces = append(pieces, "["+ojson.Canonical(item)+"]")
+		}
+	default:
+		pieces = []string{ojson.Compact(value)}
+	}
+	return pieces
 }

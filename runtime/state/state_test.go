@@ -15,7 +15,7 @@ func Example() {
 	defer os.RemoveAll(dir)
 
 	project, _ := state.Find(dir, filepath.Dir(dir))
-	spec, _ := project.Spec()
+	spec, _ := project.OwnSpec()
 	store, _ := project.Open(spec, "")
 
 	result, _ := store.Patch([]byte(`{"progress": {"$append": ["read the code"]}}`), "example")
@@ -28,7 +28,7 @@ func Example() {
 }
 
 func BenchmarkPatch(b *testing.B) {
-	for _, earlier := range []int{200, 2000} {
+	for _, earlier := range []int{100, 10000} {
 		b.Run(fmt.Sprint("after ", earlier, " revisions"), func(b *testing.B) {
 			spec, _ := specs.Load(specs.Default)
 			store, _ := state.Project{Dir: b.TempDir()}.Open(spec, "")

@@ -1,25 +1,27 @@
 package task
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
+	"io"
 	"strings"
 	"time"
 
+	"github.com/skillstate/skillstate/internal/migrate"
 	"github.com/skillstate/skillstate/internal/ojson"
 	"github.com/skillstate/skillstate/internal/plain"
 	"github.com/skillstate/skillstate/internal/secret"
-	"github.com/skillstate/skillstate/internal/taskdir"
-	"github.com/skillstate/skillstate/runtime/state"
+	"github.com/skillstate/skillstate/internal/store"
 	"github.com/skillstate/skillstate/specs"
 )
 
 const (
 	exportFormat = "skillstate-task"
-	// exportVersion 1 had no checkpoints or sub-states, so it is read as it is.
-	exportVersion = 2
+	// Each exportVersion has only added to the one before, so all are read alike.
+	exportVersion = 3
 )
 
 // exported is the file of an export. The words come first, for a person who opens it.
@@ -27,11 +29,14 @@ type exported struct {
 	Format    string `json:"format"`
 	Version   int    `json:"version"`
 	Name      string `json:"name"`
+	ID        string `json:"id,omitempty"`
 	Skill     string `json:"skill"`
 	Objective string `json:"objective"`
 	Ending
 	EarlierResults []Ending  `json:"earlierResults,omitempty"`
 	CreatedAt      time.Time `json:"createdAt,omitzero"`
+	Branch         string    `json:"branch,omitempty"`
+	Commit         string    `json:"commit,omitempty"`
 	exportedState
 	SubStates []exportedSubState `json:"subStates,omitempty"`
 	Spec      json.RawMessage    `json:"spec"`
@@ -41,7 +46,7 @@ type exported struct {
 
 type exportedState struct {
 	State json.RawMessage `json:"state"`
-	// Checkpoints and Log have the files as they are stored, oldest first.
+	// Checkpoints and Log are oldest first. Most revisions have a change in place of their state.
 	Checkpoints []json.RawMessage `json:"checkpoints,omitempty"`
 	Log         []json.RawMessage `json:"log,omitempty"`
 }
@@ -74,42 +79,45 @@ func (t *Task) Export() ([]byte, error) {
 // ExportWith refuses a credential in a present state, since work would go on from the masked text.
 // Anywhere else one is masked, and masked lists their kinds. Usage that cannot be read is left out.
 func (t *Task) ExportWith(options ExportOptions) (file []byte, masked []string, err error) {
-	if err := t.Check(); err != nil {
+	var out bytes.Buffer
+	if masked, err = t.ExportTo(&out, options); err != nil {
 		return nil, nil, err
+	}
+	return out.Bytes(), masked, nil
+}
+
+// ExportTo is [Task.ExportWith] for a long log, of which it holds one revision at a time.
+func (t *Task) ExportTo(to io.Writer, options ExportOptions) (masked []string, err error) {
+	if err := t.Check(); err != nil {
+		return nil, err
 	}
 	e := exporter{Task: t, ExportOptions: options, secrets: secret.New(t.project.Root)}
 	if e.spec, err = t.Spec(); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	info := t.Info().Masked(e.secrets.Mask)
-	out := exported{
-		Format: exportFormat, Version: exportVersion, Name: info.Name, Skill: info.Skill, Objective: info.Objective,
-		Ending: info.Ending, EarlierResults: info.EarlierResults, CreatedAt: info.CreatedAt,
+	file, err := e.file()
+	if err != nil {
+		return nil, err
+	} else if e.secretFields != nil {
+		return nil, fmt.Errorf("the task %s %w in %s", t.name, ErrSecret, strings.Join(plain.FirstFew(e.secretFields), ", "))
 	}
-	if e.firstRevision = ojson.As[float64](t.dir.Read(taskdir.RecordName), "firstRevision"); e.firstRevision > 0 {
-		e.began = info.CreatedAt
+	if err := ojson.WritePretty(&limited{to, MaxExportBytes}, file); err != nil {
+		return nil, err
 	}
-	if out.exportedState, err = e.state(""); err != nil {
-		return nil, nil, err
+	return e.secrets.Masked(), nil
+}
+
+// limited fails an export that [Import] would refuse for its size.
+type limited struct {
+	io.Writer
+	left int
+}
+
+func (l *limited) Write(text []byte) (int, error) {
+	if l.left -= len(text); l.left < 0 {
+		return 0, fmt.Errorf("the export is cut short: %w", ErrTooLarge)
 	}
-	if out.SubStates, err = e.subStates(); err != nil {
-		return nil, nil, err
-	}
-	if e.secretFields != nil {
-		return nil, nil, fmt.Errorf("the task %s %w in %s", t.Name(), ErrSecret, strings.Join(plain.FirstFew(e.secretFields), ", "))
-	}
-	if out.Spec, err = compileWithSkill(e.spec); err != nil {
-		return nil, nil, err
-	}
-	spec, _ := ojson.Parse(out.Spec)
-	out.Spec = e.masked(spec)
-	if usage, err := t.dir.Folder.Read(t.dir.UsageFile()); err == nil {
-		if usage, err := taskdir.OpenUsage(usage); err == nil {
-			out.Usage = []byte(ojson.Compact(usage))
-		}
-	}
-	value, err := ojson.From(out)
-	return ojson.Pretty(value), e.secrets.Masked(), err
+	return l.Writer.Write(text)
 }
 
 type exporter struct {
@@ -118,31 +126,55 @@ type exporter struct {
 	spec         *specs.Spec
 	secrets      *secret.Finder
 	secretFields []string
-	// What came before these belongs to work that the present one replaced, which the sender may not mean to share.
-	firstRevision float64
-	began         time.Time
 }
 
-func (e *exporter) masked(value any) json.RawMessage {
-	if !e.AllowSecrets {
-		value = e.secrets.MaskJSON(value)
+func (e *exporter) masked(value *ojson.Object) *ojson.Object {
+	if e.AllowSecrets {
+		return value
 	}
-	return []byte(ojson.Compact(value))
+	return e.secrets.MaskJSON(value).(*ojson.Object)
 }
 
-func (e *exporter) isOfThisWork(file *ojson.Object, member string) bool {
-	return e.began.IsZero() || timeIn(file, member).After(e.began)
-}
-
-func (e *exporter) state(agent string) (out exportedState, err error) {
-	store, err := e.Store(e.spec, agent)
+func (e *exporter) file() (*ojson.Object, error) {
+	info := e.Info().Masked(e.secrets.Mask)
+	value, err := ojson.From(exported{
+		Format: exportFormat, Version: exportVersion, Name: info.Name, ID: info.ID, Skill: info.Skill, Objective: info.Objective,
+		Ending: info.Ending, EarlierResults: info.EarlierResults, CreatedAt: info.CreatedAt, Branch: info.Branch, Commit: info.Commit,
+	})
 	if err != nil {
-		return out, err
+		return nil, err
 	}
-	if out.State, err = store.Read(); err != nil {
-		return out, err
+	file := value.(*ojson.Object)
+	file.Delete("spec") // It goes after the states.
+	own, err := e.addState(file, "")
+	if err != nil {
+		return nil, err
 	}
-	if current, _ := ojson.ParseObject(out.State); !e.AllowSecrets {
+	if err := e.addSubStates(file, own); err != nil {
+		return nil, err
+	}
+	text, err := compileWithSkill(e.spec)
+	spec, _ := ojson.ParseObject(text)
+	file.Set("spec", e.masked(spec))
+	if text, err := own.Usage(); err == nil && store.CheckUsage(text) == nil {
+		usage, _ := ojson.ParseObject(text)
+		file.Set("usage", migrate.Usage(usage))
+	}
+	return file, err
+}
+
+// addState gives the members of an exportedState to an object.
+func (e *exporter) addState(to *ojson.Object, agent string) (*store.State, error) {
+	opened, err := e.Store(e.spec, agent)
+	if err != nil {
+		return nil, err
+	}
+	text, err := opened.Read()
+	if err != nil {
+		return nil, err
+	}
+	current, _ := ojson.ParseObject(text)
+	if to.Set("state", current); !e.AllowSecrets {
 		for _, field := range e.secrets.Fields(current) {
 			if agent != "" {
 				field += " of the sub-state " + agent
@@ -150,37 +182,64 @@ func (e *exporter) state(agent string) (out exportedState, err error) {
 			e.secretFields = append(e.secretFields, "the field "+field)
 		}
 	}
-	for _, checkpoint := range store.Checkpoints() {
-		saved := e.dir.Read(taskdir.AgentPrefix(agent) + "checkpoints/" + checkpoint.ID + ".json")
-		if saved.Has("state") && e.isOfThisWork(saved, "createdAt") {
-			out.Checkpoints = append(out.Checkpoints, e.masked(saved))
-		}
+	st, err := e.Stored(agent)
+	if err != nil {
+		return nil, err
 	}
-	if !e.Log {
-		return out, nil
+	if st.Checkpoints() != nil {
+		to.Set("checkpoints", e.checkpoints(st.Log))
 	}
-	for entry := range e.dir.Log(agent).All() {
-		if agent != "" || ojson.As[float64](entry, "revision") >= e.firstRevision {
-			out.Log = append(out.Log, e.masked(entry))
-		}
+	if e.Log && st.Head != nil {
+		to.Set("log", e.revisions(st.Log))
 	}
-	slices.Reverse(out.Log)
-	return out, nil
+	return st, nil
 }
 
-func (e *exporter) subStates() (all []exportedSubState, err error) {
-	agents, err := e.dir.Folder.Names(e.dir.File("agents/"))
+func (e *exporter) checkpoints(log store.Log) ojson.Stream {
+	return func(yield func(any) bool) {
+		for _, checkpoint := range log.Checkpoints() {
+			if checkpoint = log.Load(checkpoint); checkpoint.State != nil && !yield(e.masked(checkpoint.Value())) {
+				return
+			}
+		}
+	}
+}
+
+// revisions masks whole states, and takes their changes anew. A stored change may hold a credential
+// in pieces, or without the key by which it is known.
+func (e *exporter) revisions(log store.Log) ojson.Stream {
+	return func(yield func(any) bool) {
+		var last store.Revision
+		for revision := range log.Forward(0) {
+			if revision = store.RevisionOf(e.masked(revision.Value())); revision.Number != last.Number+1 {
+				last.State = nil
+			}
+			if !yield(revision.After(last.State).Value()) {
+				return
+			}
+			last = revision
+		}
+	}
+}
+
+func (e *exporter) addSubStates(file *ojson.Object, own *store.State) error {
+	if own.Task == nil {
+		return nil
+	}
+	agents, err := own.Agents(own.Task.ID)
 	for _, agent := range agents {
-		prefix := taskdir.AgentPrefix(agent)
-		meta := e.dir.Read(prefix + taskdir.MetaName)
-		if !e.dir.Has(prefix+state.FileName) || !e.isOfThisWork(meta, "lastActivityAt") {
+		head, err := own.Store.Log(own.Task.ID, agent).Head()
+		if err != nil {
+			return err
+		} else if head == nil && own.Store.Log(own.Task.ID, agent).Checkpoints() == nil {
 			continue
 		}
-		sub := exportedSubState{Agent: agent, Status: ojson.As[string](meta, "status"), Result: e.secrets.Mask(ojson.As[string](meta, "result"))}
-		if sub.exportedState, err = e.state(agent); err != nil {
-			return nil, err
+		head = cmp.Or(head, &store.Head{})
+		sub, _ := ojson.From(exportedSubState{Agent: agent, Status: head.Status, Result: e.secrets.Mask(head.Result)})
+		if _, err := e.addState(sub.(*ojson.Object), agent); err != nil {
+			return err
 		}
-		all = append(all, sub)
+		file.Set("subStates", append(ojson.As[[]any](file, "subStates"), sub))
 	}
-	return all, err
+	return err
 }

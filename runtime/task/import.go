@@ -5,17 +5,17 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/skillstate/skillstate/internal/disk"
+	"github.com/skillstate/skillstate/internal/migrate"
 	"github.com/skillstate/skillstate/internal/ojson"
-	"github.com/skillstate/skillstate/internal/taskdir"
+	"github.com/skillstate/skillstate/internal/store"
 	"github.com/skillstate/skillstate/runtime/state"
 )
 
-// ErrExists is the error of an [Import] under a name that is in use.
+// ErrExists is the error of a [Create] or an [Import] under a name that is in use.
 var ErrExists = errors.New("there is already a task")
 
 // Import makes a task from the file of [Task.Export], under name, or if that is "" under
-// the name in the file. It checks the whole file before it writes anything. Main can be
+// the name in the file. It checks the whole file, and then writes all of it or nothing. Main can be
 // imported only while it is unused. A task of a stateful skill stays one. Any other spec
 // that differs from the project's becomes the task's domain.
 func Import(project state.Project, file []byte, name string) (*Task, error) {
@@ -27,39 +27,22 @@ func Import(project state.Project, file []byte, name string) (*Task, error) {
 	if err != nil {
 		return nil, err
 	}
-	domain := in.spec
-	if in.skillFile != nil {
-		if domain = nil; t.Name() == Main {
-			return nil, fmt.Errorf("%w %q, and it cannot be of the skill %s", ErrExists, Main, in.spec.ID)
-		}
-	}
-	stateFile, err := state.Envelope(in.State)
+	origin, err := originOf(project, in.spec)
 	if err != nil {
 		return nil, err
 	}
-	record, meta, err := in.recordAndMeta()
-	if err != nil {
-		return nil, err
-	}
-	err = t.dir.WithLock(func(lock disk.Lock) error {
-		if t.isTaken() && !t.isUnusedMain() {
-			return fmt.Errorf("%w %q", ErrExists, t.Name())
-		}
-		for name, content := range in.files {
-			if err := t.dir.Write(name, content, lock); err != nil {
-				return err
-			}
-		}
-		if err := t.setSkill(in.skillFile, lock); err != nil {
+	in.describe(&origin.Task)
+	err = t.lock(func(st *store.State) error {
+		if err := t.checkUnused(st); err != nil {
 			return err
 		}
-		if err := t.SetDomain(domain); err != nil {
+		if files, _ := st.Names(store.TaskFile(cmp.Or(origin.ID, "none"), "")); len(files) > 0 {
+			origin.ID = ""
+		}
+		if _, err := st.TakeName(origin); err != nil {
 			return err
 		}
-		if err := t.dir.Write(taskdir.MetaName, meta, lock); err != nil {
-			return err
-		}
-		return t.begin(stateFile, record, lock)
+		return in.write(st, origin.Initial)
 	})
 	if err != nil {
 		return nil, err
@@ -67,49 +50,56 @@ func Import(project state.Project, file []byte, name string) (*Task, error) {
 	return t, nil
 }
 
-// isUnusedMain is true of main as init leaves it: at most the initial state, never written.
-func (t *Task) isUnusedMain() bool {
-	if t.Name() != Main {
-		return false
-	}
-	spec, err := t.Spec()
-	if err != nil {
-		return false
-	}
-	store, err := t.Store(spec, "")
-	if err != nil || disk.IsLink(store.Path()) {
-		return false
-	}
-	text, err := store.Read()
-	current, _ := ojson.Parse(text)
-	initial, _ := ojson.Parse(spec.InitialState)
-	for _, dir := range []string{"revisions/", "checkpoints/", "agents/"} {
-		if names, _ := t.dir.Folder.Names(dir); len(names) > 0 {
-			return false
+// checkUnused counts what a person has put in the file of main.
+func (t *Task) checkUnused(st *store.State) error {
+	if st.Task == nil && st.Edited != nil {
+		own, err := t.project.OwnSpec()
+		if err == nil {
+			err = st.Ensure(store.ProjectOrigin(own))
+		}
+		if err != nil {
+			return err
 		}
 	}
-	info := t.Info()
-	return err == nil && ojson.Equal(current, initial) && info.Objective+info.Result == ""
+	if err := st.Settle(); err != nil || !st.HasWork() {
+		return err
+	}
+	return fmt.Errorf("%w %q", ErrExists, t.name)
 }
 
-func (in *checkedExport) recordAndMeta() (record, meta *ojson.Object, err error) {
-	value, err := ojson.From(struct {
-		Ending
-		EarlierResults []Ending `json:"earlierResults,omitempty"`
-	}{in.Ending, in.EarlierResults})
-	if err != nil {
-		return nil, nil, err
+func (in *checkedExport) describe(record *store.Task) {
+	record.ID, record.Objective, record.Branch, record.Commit = in.ID, in.Objective, in.Branch, in.Commit
+	record.CreatedAt, record.Ending = cmp.Or(store.TimeOf(in.CreatedAt), store.Now()), in.stored()
+	record.Written, record.Listed = true, true
+	for _, ending := range in.EarlierResults {
+		record.EarlierResults = append(record.EarlierResults, ending.stored())
 	}
-	record = taskdir.NewRecord(cmp.Or(in.Skill, in.spec.ID), in.Objective)
-	if !in.CreatedAt.IsZero() {
-		record.Set("createdAt", taskdir.Time(in.CreatedAt))
+}
+
+func (in *checkedExport) write(st *store.State, initial *ojson.Object) error {
+	for _, sub := range in.SubStates {
+		log := st.Store.Log(st.Task.ID, sub.Agent)
+		head := sub.writeLog(log, initial)
+		head.Status, head.Result = migrate.SubStateStatus(sub.Status), sub.Result
+		log.PutHead(head)
 	}
-	for member, value := range value.(*ojson.Object).All() {
-		record.Set(member, value)
+	if usage, err := ojson.ParseObject(in.Usage); err == nil {
+		st.PutUsage(migrate.Usage(usage))
 	}
-	meta = ojson.NewObject("step", float64(in.patches), "startedAt", record.Get("createdAt"), "status", "running", "lastActivityAt", taskdir.Now())
-	if taskdir.IsFinished(record) {
-		taskdir.CopyEnding(meta, record)
-	}
-	return record, meta, nil
+	st.Head = in.writeLog(st.Log, initial)
+	return st.Save(nil)
+}
+
+// writeLog writes the checkpoints and the revisions, which have been checked, and returns the head that goes with them.
+func (saved exportedState) writeLog(log store.Log, initial *ojson.Object) *store.Head {
+	head := store.NewHead(initial)
+	_ = saved.eachCheckpoint(func(checkpoint store.Checkpoint) { log.PutCheckpoint(checkpoint) })
+	_ = saved.eachRevision(func(revision store.Revision) {
+		if log.Add(head, revision, revision.Session); revision.Patch != nil {
+			head.Step, head.Accepted = head.Step+1, head.Accepted+1
+		}
+	})
+	state, _ := storable(saved.State)
+	log.Adopt(head, state, store.Now())
+	return head
 }

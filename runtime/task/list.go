@@ -5,15 +5,13 @@ import (
 	"slices"
 	"time"
 
-	"github.com/skillstate/skillstate/internal/disk"
-	"github.com/skillstate/skillstate/internal/ojson"
-	"github.com/skillstate/skillstate/internal/taskdir"
+	"github.com/skillstate/skillstate/internal/store"
 	"github.com/skillstate/skillstate/runtime/state"
 )
 
 // Ending is how a task stands, or how it once ended.
 type Ending struct {
-	// Status is "open", "completed", "failed" or "replaced".
+	// Status is "open", "completed", "failed" or "replaced"; or "damaged", for a record that cannot be read.
 	Status     string    `json:"status"`
 	Result     string    `json:"result,omitempty"`
 	FinishedAt time.Time `json:"finishedAt,omitzero"`
@@ -21,7 +19,9 @@ type Ending struct {
 
 // Info describes a task.
 type Info struct {
-	Name      string `json:"name"`
+	Name string `json:"name"`
+	// ID is "" until the task has begun.
+	ID        string `json:"id,omitempty"`
 	Skill     string `json:"skill"`
 	Objective string `json:"objective"`
 	Ending
@@ -29,14 +29,17 @@ type Info struct {
 	EarlierResults []Ending  `json:"earlierResults,omitempty"`
 	CreatedAt      time.Time `json:"createdAt,omitzero"`
 	UpdatedAt      time.Time `json:"updatedAt,omitzero"`
-	// KeptAs names the copy of a finished main.
+	// Branch and Commit are those of the checkout in which it began.
+	Branch string `json:"branch,omitempty"`
+	Commit string `json:"commit,omitempty"`
+	// KeptAs is the name that a finished main keeps.
 	KeptAs string `json:"keptAs,omitempty"`
-	// Holders are the open sessions that have written the task.
-	Holders []string `json:"holders,omitempty"`
+	// Damage says why a damaged task cannot be read.
+	Damage string `json:"damage,omitempty"`
 }
 
 // IsOpen reports whether the task has not been finished.
-func (i Info) IsOpen() bool { return i.Status == taskdir.Open }
+func (i Info) IsOpen() bool { return i.Status == store.Open }
 
 // Masked returns a copy whose objective and results have gone through mask.
 func (i Info) Masked(mask func(string) string) Info {
@@ -49,61 +52,64 @@ func (i Info) Masked(mask func(string) string) Info {
 
 // Info describes the task.
 func (t *Task) Info() Info {
-	record := t.dir.Record("")
-	if !t.dir.Has(taskdir.RecordName) {
-		record.Delete("createdAt")
-		if spec, err := t.project.OwnSpec(); err == nil {
-			record.Set("skill", spec.ID)
-		}
-	}
-	return describe(t.Name(), record, t.dir.Read(taskdir.MetaName), &taskdir.Sessions{Folder: t.dir.Folder})
-}
-
-// List describes every task: main, and then the others, the last changed first.
-func List(project state.Project) ([]Info, error) {
-	folder := disk.State(project.Dir)
-	sessions := taskdir.Sessions{Folder: folder}
-	var others []Info
-	err := folder.EachFolder(taskdir.Parent, func(name string, read func(string) ([]byte, error)) {
-		if text, err := read(taskdir.RecordName); err == nil && name != Main && taskdir.IsName(name) {
-			record, _ := ojson.ParseObject(text)
-			text, _ = read(taskdir.MetaName)
-			meta, _ := ojson.ParseObject(text)
-			others = append(others, describe(name, record, meta, &sessions))
-		}
-	})
+	db, record, err := t.record()
 	if err != nil {
-		return nil, err
+		return damaged(t.name, err)
+	} else if record != nil {
+		return describe(db, t.name, record)
 	}
-	slices.SortStableFunc(others, func(a, b Info) int { return b.UpdatedAt.Compare(a.UpdatedAt) })
-	main, _ := Open(project, Main)
-	return append([]Info{main.Info()}, others...), nil
-}
-
-// describe goes by the meta for whether a task is finished, as earlier releases write only that.
-func describe(name string, record, meta *ojson.Object, sessions *taskdir.Sessions) Info {
-	info := Info{
-		Name: name, Skill: ojson.As[string](record, "skill"), Objective: ojson.As[string](record, "objective"),
-		Ending: Ending{Status: taskdir.Open}, CreatedAt: cmp.Or(timeIn(record, "createdAt"), timeIn(meta, "startedAt")),
-		Holders: sessions.Holders(meta, ""),
+	info := Info{Name: t.name, Ending: Ending{Status: store.Open}}
+	if spec, err := t.project.OwnSpec(); err == nil {
+		info.Skill = spec.ID
 	}
-	for _, item := range ojson.As[[]any](record, "earlierResults") {
-		if ending, ok := item.(*ojson.Object); ok && taskdir.IsFinished(ending) {
-			info.EarlierResults = append(info.EarlierResults, endingIn(ending))
-		}
-	}
-	if taskdir.IsFinished(meta) {
-		info.Ending, info.KeptAs = endingIn(meta), ojson.As[string](record, "keptAs")
-	}
-	info.UpdatedAt = cmp.Or(info.FinishedAt, timeIn(meta, "lastActivityAt"), info.CreatedAt)
 	return info
 }
 
-func endingIn(file *ojson.Object) Ending {
-	return Ending{ojson.As[string](file, "status"), ojson.As[string](file, "result"), timeIn(file, "finishedAt")}
+// List describes this checkout's main, and then the other tasks, the last changed first.
+// It leaves out those that an invocation began and nobody has written.
+func List(project state.Project) ([]Info, error) {
+	db, err := storeOf(project)
+	if err != nil {
+		return nil, err
+	}
+	records, failures, err := db.Tasks()
+	main := (&Task{project: project, name: Main}).Info()
+	var others []Info
+	for _, record := range records {
+		if record.Listed && record.ID != main.ID {
+			others = append(others, describe(db, record.Name, record))
+		}
+	}
+	for name, err := range db.ByName(failures) {
+		others = append(others, damaged(name, err))
+	}
+	slices.SortFunc(others, func(a, b Info) int { return cmp.Or(b.UpdatedAt.Compare(a.UpdatedAt), cmp.Compare(a.Name, b.Name)) })
+	return append([]Info{main}, others...), err
 }
 
-func timeIn(file *ojson.Object, member string) time.Time {
-	at, _ := time.Parse(time.RFC3339, ojson.As[string](file, member))
-	return at
+func damaged(name string, err error) Info {
+	return Info{Name: name, Ending: Ending{Status: "damaged"}, Damage: err.Error()}
+}
+
+func describe(db store.Store, name string, record *store.Task) Info {
+	info := Info{
+		Name: name, ID: record.ID, Skill: record.Skill, Objective: record.Objective, Ending: endingOf(record.Ending),
+		CreatedAt: record.CreatedAt.Parsed(), Branch: record.Branch, Commit: record.Commit,
+	}
+	for _, ending := range record.EarlierResults {
+		info.EarlierResults = append(info.EarlierResults, endingOf(ending))
+	}
+	if name == Main && record.IsFinished() {
+		info.KeptAs = record.Name
+	}
+	if info.UpdatedAt = info.FinishedAt; info.UpdatedAt.IsZero() && record.Listed {
+		info.UpdatedAt = cmp.Or(db.Log(record.ID, "").UpdatedAt(), record.CreatedAt).Parsed()
+	}
+	return info
+}
+
+func endingOf(e store.Ending) Ending { return Ending{e.Status, e.Result, e.FinishedAt.Parsed()} }
+
+func (e Ending) stored() store.Ending {
+	return store.Ending{Status: e.Status, Result: e.Result, FinishedAt: store.TimeOf(e.FinishedAt)}
 }

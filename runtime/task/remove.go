@@ -1,55 +1,144 @@
 package task
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
-	"strings"
+	"time"
 
-	"github.com/skillstate/skillstate/internal/disk"
-	"github.com/skillstate/skillstate/internal/taskdir"
+	"github.com/skillstate/skillstate/internal/store"
 	"github.com/skillstate/skillstate/runtime/state"
 )
 
-// Remove deletes the task for good. It refuses main, and a task that an open session
-// holds. Files in its folder that are not skillstate's stay.
+// Remove deletes the task for good, also one that cannot be read. It refuses a checkout's main while that is open.
 func (t *Task) Remove() error {
-	if t.Name() == Main {
-		return errors.New("main cannot be removed; `skillstate reset` begins it anew")
+	if t.name == Main {
+		return errors.New("main cannot be removed; `skillstate reset` begins it anew, and the old work can then be removed by its number")
 	}
-	if !t.isTaken() {
-		return t.Check()
+	db, err := storeOf(t.project)
+	if err != nil {
+		return err
 	}
-	err := t.dir.WithLock(func(lock disk.Lock) error {
-		if holders := t.Info().Holders; len(holders) > 0 {
-			return fmt.Errorf("task %s is held by session %s; end or clear that session first (nothing was changed)", t.Name(), strings.Join(holders, ", "))
-		}
-		files, err := state.Files(t.project.Dir)
-		if err != nil {
+	if id, _, err := t.findForRemoval(db); id == "" {
+		return cmp.Or(err, t.Check())
+	}
+	err = db.Change(func(db store.Store) error {
+		id, record, err := t.findForRemoval(db)
+		if id == "" {
 			return err
 		}
-		// The state, its skill and the record go last, so that a removal that was stopped can be run again.
-		last := []string{t.dir.File(state.FileName), t.dir.File(taskdir.SkillName), t.dir.File(taskdir.RecordName)}
-		var names []string
-		for _, file := range files {
-			name := filepath.ToSlash(file)
-			if strings.HasPrefix(name, t.dir.File("")) && !strings.HasPrefix(name, lock.Name+".lock") && !slices.Contains(last, name) {
-				names = append(names, name)
-			}
+		names := db.Pointers()[id]
+		if record != nil && !record.IsFinished() && slices.ContainsFunc(names, store.IsMainName) {
+			return fmt.Errorf("%s is the open main of a checkout; finish it first, or run `skillstate reset` there (nothing was changed)", t.name)
 		}
-		if err := t.dir.Unindex(); err != nil {
+		db.SweepTasks()
+		db.RemoveTask(id, names)
+		return nil
+	})
+	refreshMain(t.project)
+	return err
+}
+
+// findForRemoval gives only the id of a damaged task. One that has lost its name too is known by that id.
+func (t *Task) findForRemoval(db store.Store) (id string, record *store.Task, err error) {
+	if record, err = db.Named(t.name); record != nil {
+		return record.ID, record, nil
+	} else if err != nil {
+		id, _ = db.IDOf(t.name)
+		return id, nil, err
+	}
+	if _, err := db.Task(t.name); err != nil {
+		return t.name, nil, nil
+	}
+	return "", nil, nil
+}
+
+// refreshMain takes a removed task's state out of the file of main.
+func refreshMain(project state.Project) {
+	if spec, err := project.OwnSpec(); err == nil {
+		(&Task{project: project, name: Main}).Refresh(spec, false)
+	}
+}
+
+// Leftovers are the tasks that ended or were left unwritten before some time, and the records of the sessions that only they kept.
+type Leftovers struct {
+	Tasks    []Info
+	Sessions []string
+
+	project state.Project
+	before  time.Time
+}
+
+// FindLeftovers changes nothing.
+func FindLeftovers(project state.Project, before time.Time) (Leftovers, error) {
+	l := Leftovers{project: project, before: before}
+	db, err := storeOf(project)
+	if err != nil {
+		return l, err
+	}
+	return l.find(db, func(Info) bool { return true })
+}
+
+func (l Leftovers) find(db store.Store, may func(Info) bool) (Leftovers, error) {
+	records, damaged, err := db.Tasks()
+	pointers, goes := db.Pointers(), map[string]bool{}
+	l.Tasks, l.Sessions = nil, nil
+	for id := range damaged {
+		goes[id] = false
+	}
+	for _, record := range records {
+		info := describe(db, record.Name, record)
+		isOver := record.IsFinished() || (!record.Listed && !slices.ContainsFunc(pointers[record.ID], store.IsMainName))
+		if goes[record.ID] = isOver && cmp.Or(info.UpdatedAt, info.CreatedAt).Before(l.before) && may(info); goes[record.ID] {
+			l.Tasks = append(l.Tasks, info)
+		}
+	}
+	stays := func(b store.Binding) bool {
+		_, now, _ := db.Follow(b)
+		isGoing, exists := goes[now.ID]
+		return exists && !isGoing
+	}
+	names, _ := db.SessionNames()
+	for _, name := range names {
+		session, err := db.Session(name)
+		if err != nil || !db.SessionTime(name).Before(l.before) {
+			continue
+		}
+		if session.Bounding != nil && session.Bounding.Task != "" {
+			session.Tasks = append(session.Tasks, store.Binding{ID: session.Bounding.Task})
+		}
+		if len(session.Tasks) > 0 && !slices.ContainsFunc(session.Tasks, stays) {
+			l.Sessions = append(l.Sessions, name)
+		}
+	}
+	return l, err
+}
+
+// Remove deletes those that are still left over, and returns them.
+func (l Leftovers) Remove() (removed Leftovers, err error) {
+	db, err := storeOf(l.project)
+	if err != nil {
+		return removed, err
+	}
+	listed := map[string]bool{}
+	for _, info := range l.Tasks {
+		listed[info.ID] = true
+	}
+	err = db.Change(func(db store.Store) error {
+		if removed, err = l.find(db, func(info Info) bool { return listed[info.ID] }); err != nil {
 			return err
 		}
-		for _, name := range append(names, last...) {
-			if err := t.dir.Folder.Remove(name); err != nil {
-				return err
-			}
+		db.SweepTasks()
+		pointers := db.Pointers()
+		for _, info := range removed.Tasks {
+			db.RemoveTask(info.ID, pointers[info.ID])
+		}
+		for _, name := range removed.Sessions {
+			db.RemoveSession(name)
 		}
 		return nil
 	})
-	if err == nil {
-		t.dir.Folder.PruneIn(t.dir.File(""))
-	}
-	return err
+	refreshMain(l.project)
+	return removed, err
 }

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"slices"
 
-	"github.com/skillstate/skillstate/internal/disk"
-	"github.com/skillstate/skillstate/internal/taskdir"
+	"github.com/skillstate/skillstate/internal/store"
 	"github.com/skillstate/skillstate/runtime/state"
 )
 
@@ -16,6 +16,8 @@ type Call struct {
 	Task, Agent string
 	// Session and SubAgent are the caller, by the host's ids.
 	Session, SubAgent string
+	// IsAgent is for skillstate's own command line in an agent's shell, whose writes are held to the rule against overwriting.
+	IsAgent bool
 }
 
 // Target is the state that a call reaches.
@@ -30,47 +32,93 @@ type Target struct {
 // SKILLSTATE_TASK, and main. The sub-state is the first of: the call's agent, the
 // sub-agent that calls, and SKILLSTATE_AGENT_ID.
 func Resolve(project state.Project, call Call) (Target, error) {
-	bound := bindingOf(disk.State(project.Dir), call.Session)
-	name := cmp.Or(call.Task, bound.Task, os.Getenv("SKILLSTATE_TASK"))
-	t, err := Open(project, cmp.Or(name, Main))
-	if err != nil && call.Task == "" {
-		return Target{}, fmt.Errorf("SKILLSTATE_TASK: %w", err)
-	} else if err != nil {
+	db, err := storeOf(project)
+	if err != nil {
 		return Target{}, err
 	}
-	t.session = call.Session
+	on, err := bindingsOf(db, call)
+	if err != nil && call.Task == "" { // A session whose record is damaged can still name its task.
+		return Target{}, err
+	}
+	t := &Task{project: project, caller: store.Caller{Session: call.Session, SubAgent: call.SubAgent, IsAgent: call.IsAgent}}
+	if call.Task != "" {
+		err = t.findNamed(db, call.Task, slices.Concat(on.session, on.own))
+	} else {
+		err = t.findPresent(db, slices.Concat(on.session, on.own))
+	}
+	if err != nil {
+		return Target{}, err
+	}
+	id, _ := db.IDOf(t.name)
 	if call.Agent == Main { // Models send it when they mean no sub-state.
-		if _, err := t.dir.Folder.Stat(t.dir.File(taskdir.AgentPrefix(Main) + state.FileName)); err != nil {
+		if head, err := db.Log(cmp.Or(id, "none"), Main).Head(); head == nil && err == nil {
 			call.Agent = ""
 		}
 	}
-	agent := cmp.Or(call.Agent, taskdir.CleanName(cmp.Or(call.SubAgent, bound.Agent)), os.Getenv("SKILLSTATE_AGENT_ID"))
-	if err := taskdir.CheckAgent(agent); err != nil {
+	if !slices.ContainsFunc(on.own, func(b store.Binding) bool { return b.ID == id }) {
+		call.Agent = cmp.Or(call.Agent, on.subAgent, os.Getenv("SKILLSTATE_AGENT_ID"))
+	}
+	if err := store.CheckAgent(call.Agent); err != nil {
 		return Target{}, err
 	}
-	return Target{t, agent}, nil
+	return Target{t, call.Agent}, nil
 }
 
-type binding struct{ Task, Parent, Agent string }
+// bindings are the tasks that a caller is on.
+type bindings struct {
+	// session has those of the session, and own those that the sub-agent, by invoking a skill, has to itself.
+	session, own []store.Binding
+	subAgent     string
+}
 
-// maxParents ends a chain of sub-agents that a damaged file has made into a ring.
-const maxParents = 16
+func bindingsOf(db store.Store, call Call) (on bindings, err error) {
+	if on.subAgent = store.CleanName(call.SubAgent); call.Session == "" {
+		return on, nil
+	}
+	session := call.Session
+	record, err := db.Session(store.SessionName(session, ""))
+	if err == nil && record.Parent != "" { // The id is a sub-agent's own.
+		session, on.subAgent = record.Parent, cmp.Or(on.subAgent, store.CleanName(record.Agent))
+		record, err = db.Session(store.SessionName(session, ""))
+	}
+	if err != nil {
+		return on, err
+	}
+	if on.session = record.Tasks; on.subAgent == "" {
+		return on, nil
+	}
+	if record, err = db.Session(store.SessionName(session, on.subAgent)); err == nil {
+		on.own = record.Tasks
+	}
+	return on, err
+}
 
-// bindingOf gives a sub-agent that has a session of its own the task of its parent.
-func bindingOf(folder disk.Folder, session string) binding {
-	read := func(session string) (b binding) {
-		if session != "" {
-			folder.ReadRecord(taskdir.SessionFile("bindings", session), &b)
+func (t *Task) findNamed(db store.Store, name string, on []store.Binding) error {
+	if err := store.CheckName(name); err != nil {
+		return err
+	}
+	t.name, t.caller.IsNamed = name, true
+	id, _ := db.IDOf(name)
+	if at := slices.IndexFunc(on, func(b store.Binding) bool { return b.ID == id }); at >= 0 {
+		t.caller.Binding = on[at]
+	}
+	return nil
+}
+
+func (t *Task) findPresent(db store.Store, on []store.Binding) error {
+	name := os.Getenv("SKILLSTATE_TASK")
+	if on = slices.DeleteFunc(on, func(b store.Binding) bool { return name != "" && b.How == store.Wrote }); len(on) > 0 {
+		record, binding, err := db.Follow(on[len(on)-1])
+		if err != nil {
+			return err
+		} else if record != nil {
+			t.name, t.caller.Binding, t.caller.IsNamed = db.NameHere(record), binding, binding.How == store.Named
+			return nil
 		}
-		return b
 	}
-	own := read(session)
-	top := own
-	for i := 0; top.Parent != "" && i < maxParents; i++ {
-		top = read(top.Parent)
+	t.name, t.caller.IsNamed, t.caller.HasLostTask = cmp.Or(name, Main), name != "", len(on) > 0
+	if err := store.CheckName(t.name); err != nil {
+		return fmt.Errorf("SKILLSTATE_TASK: %w", err)
 	}
-	if own.Task = top.Task; !taskdir.IsName(own.Task) {
-		own.Task = ""
-	}
-	return own
+	return nil
 }

@@ -1,8 +1,6 @@
 package task
 
 import (
-	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,10 +10,9 @@ import (
 	"strings"
 
 	"github.com/skillstate/skillstate/internal/compiled"
-	"github.com/skillstate/skillstate/internal/disk"
 	"github.com/skillstate/skillstate/internal/ojson"
 	"github.com/skillstate/skillstate/internal/plain"
-	"github.com/skillstate/skillstate/internal/taskdir"
+	"github.com/skillstate/skillstate/internal/store"
 	"github.com/skillstate/skillstate/runtime/state"
 	"github.com/skillstate/skillstate/specs"
 )
@@ -26,13 +23,13 @@ const skillsDir = ".agents/skillstate/skills"
 // skillMember, in the compiled member of a stateful skill, says where the skill's folder is.
 const skillMember = "skill"
 
-// packedDir, in the state folder, is where an installed pack notes each of its skills, as NAME.json.
-const packedDir = "packed/"
-
 // Skills lists the stateful skills that load, by name: those of the packs that have been
 // used in the project, and those that init has compiled there.
 func Skills(project state.Project) []string {
-	files, _ := disk.State(project.Dir).Names(packedDir)
+	var files []string
+	if db, err := storeOf(project); err == nil {
+		files = db.PackedFiles()
+	}
 	entries, _ := os.ReadDir(filepath.Join(project.Root, skillsDir))
 	for _, entry := range entries {
 		files = append(files, entry.Name())
@@ -50,15 +47,16 @@ func Skills(project state.Project) []string {
 
 // loadSkill reads a compiled skill as it now stands. An unknown name gives [fs.ErrNotExist].
 func loadSkill(project state.Project, name string) (*specs.Spec, error) {
-	if !taskdir.IsName(name) {
+	if !store.IsName(name) {
 		return nil, fs.ErrNotExist
 	}
 	file := filepath.Join(project.Root, skillsDir, name+".json")
 	spec, err := specs.Load(file)
-	var packed struct{ Spec json.RawMessage }
-	if folder := disk.State(project.Dir); errors.Is(err, fs.ErrNotExist) && folder.ReadRecord(packedDir+name+".json", &packed) {
-		file = folder.Path(packedDir + name + ".json")
-		spec, err = specs.Parse(file, packed.Spec)
+	if errors.Is(err, fs.ErrNotExist) {
+		if packed, ok := Packed(project, name); ok {
+			file = packed.Path
+			spec, err = specs.Parse(file, packed.Spec)
+		}
 	}
 	if err == nil && (spec.ID != name || skillOf(spec) == nil) {
 		return nil, fmt.Errorf("%s is not the compiled skill %q", file, name)
@@ -66,24 +64,28 @@ func loadSkill(project state.Project, name string) (*specs.Spec, error) {
 	return spec, err
 }
 
-// SpecOf returns the spec that [Create] would give a task of that skill.
-func SpecOf(project state.Project, skill string) (*specs.Spec, error) {
-	spec, _, err := findSkill(project, skill)
-	return spec, err
+// Packed returns what an installed pack has noted of one of its skills.
+func Packed(project state.Project, skill string) (store.Packed, bool) {
+	db, err := storeOf(project)
+	if err != nil {
+		return store.Packed{}, false
+	}
+	return db.Packed(skill)
 }
 
-// findSkill returns the spec of a new task: a stateful skill's, else the project's.
-func findSkill(project state.Project, name string) (spec *specs.Spec, isStateful bool, err error) {
-	if spec, err = loadSkill(project, name); err == nil {
-		return spec, true, nil
+// SpecOf returns the spec that [Create] would give a task of that skill.
+func SpecOf(project state.Project, name string) (*specs.Spec, error) {
+	spec, err := loadSkill(project, name)
+	if err == nil {
+		return spec, nil
 	} else if !errors.Is(err, fs.ErrNotExist) {
-		return nil, false, fmt.Errorf("%w\nthe skill %s does not load; run `skillstate init` to compile it again", err, name)
+		return nil, fmt.Errorf("%w\nthe skill %s does not load; run `skillstate init` to compile it again", err, name)
 	}
 	if spec, err = project.OwnSpec(); err != nil || name == "" || name == spec.ID {
-		return spec, false, err
+		return spec, err
 	}
 	known := append([]string{spec.ID}, Skills(project)...)
-	return nil, false, fmt.Errorf("there is no skill %q; the skills are: %s", plain.Shorten(name, 200), strings.Join(plain.FirstFew(known), ", "))
+	return nil, fmt.Errorf("there is no skill %q; the skills are: %s", plain.Shorten(name, 200), strings.Join(plain.FirstFew(known), ", "))
 }
 
 // skillOf returns compiled.skill from the file that spec was read from, or nil.
@@ -107,40 +109,50 @@ func compileWithSkill(spec *specs.Spec) ([]byte, error) {
 	return ojson.Pretty(file), nil
 }
 
-// SkillSpec returns the spec of the task's stateful skill, or nil if the task is of the
-// project's spec. It is the skill as init last compiled it, or if that is gone or broken,
-// the copy that the task began with. A domain may be in force instead; see [Task.Spec].
+// originOf is what a task of that spec begins with.
+func originOf(project state.Project, spec *specs.Spec) (o store.Origin, err error) {
+	o = store.ProjectOrigin(spec)
+	if skillOf(spec) != nil {
+		o.Kind = store.OfSkill
+	} else if own, err := project.OwnSpec(); err != nil || !compiled.Same(own, spec) {
+		o.Kind = store.OfDomain
+	}
+	if o.Kind != store.OfProject {
+		o.Spec, err = compileWithSkill(spec)
+	}
+	return o, err
+}
+
+// SkillSpec returns the spec of the task's stateful skill, or nil if it is not of one. It is the
+// skill as init last compiled it, or if that is gone or broken, the copy that the task began with.
 func (t *Task) SkillSpec() (*specs.Spec, error) {
-	if !t.dir.HasSkill() {
-		return nil, nil
+	if _, record, err := t.record(); record == nil || record.Kind != store.OfSkill {
+		return nil, err
 	}
-	name := t.skillName()
-	if live, err := loadSkill(t.project, name); err == nil {
-		return live, nil
-	}
-	spec, err := t.readSpec(taskdir.SkillName)
-	if err != nil {
-		return nil, fmt.Errorf("%w\ntask %s needs that file or the skill %q; repair the file, or add the skill to the project", err, t.Name(), plain.Shorten(name, 200))
-	}
-	return spec, nil
+	return t.Spec()
 }
 
-// skillName goes by the record if the task's copy of its skill is damaged.
-func (t *Task) skillName() string {
-	return cmp.Or(ojson.As[string](t.dir.Read(taskdir.SkillName), "id"), ojson.As[string](t.dir.Read(taskdir.RecordName), "skill"))
-}
-
-// setSkill gives a task that is about to begin its copy of a compiled skill. With nil it
-// removes any copy that an interrupted creation left under the same name.
-func (t *Task) setSkill(text []byte, lock disk.Lock) error {
-	name := t.dir.File(taskdir.SkillName)
-	if text == nil {
-		return t.dir.Folder.Remove(name)
+// Spec returns the task's spec: its domain, or its stateful skill's, or the project's.
+func (t *Task) Spec() (*specs.Spec, error) {
+	db, record, err := t.record()
+	switch {
+	case err != nil:
+		return nil, err
+	case record == nil || record.Kind == store.OfProject:
+		return t.project.OwnSpec()
+	case record.Kind == store.OfSkill:
+		if live, err := loadSkill(t.project, record.Skill); err == nil {
+			return live, nil
+		}
 	}
-	file, err := ojson.ParseObject(text)
-	if err != nil {
-		return err
+	var spec *specs.Spec
+	file := store.TaskFile(record.ID, store.SpecName)
+	text, err := db.Read(file)
+	if err == nil {
+		spec, err = specs.ParseStored(db.Path(file), text)
 	}
-	file.Delete("$comment")
-	return t.dir.Folder.Write(name, ojson.Pretty(file), disk.Options{Durable: true, Lock: lock})
+	if err != nil && record.Kind == store.OfSkill {
+		return nil, fmt.Errorf("%w\ntask %s needs that file or the skill %q; repair the file, or add the skill to the project", err, t.name, plain.Shorten(record.Skill, 200))
+	}
+	return spec, err
 }

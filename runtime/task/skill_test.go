@@ -56,7 +56,7 @@ func TestATaskFollowsItsLiveSkillElseItsCopy(t *testing.T) {
 	same(t, firstField(pr), "second")
 	p.write("tasks/pr/skill.json", "damaged")
 	same(t, firstField(pr), "second")
-	check(pr.SetDomain(p.spec))
+	must(pr.Restart(must(pr.Spec()), p.spec, "test"))
 	same(t, firstField(pr), "goal")
 }
 

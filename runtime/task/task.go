@@ -1,5 +1,5 @@
 // Package task keeps several pieces of work in one project, each with its own state.
-// docs/guide/tasks.md has the rules, which the generated scripts share.
+// docs/reference/tasks.md has the rules, which the generated scripts share.
 //
 // [Resolve] finds the task that a call reaches, and [Open] one by its name. [Task.Store]
 // then gives its state, and [Task.Finish] ends it. [Create], [List], [Import],
@@ -8,44 +8,61 @@ package task
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"strings"
 
-	"github.com/skillstate/skillstate/internal/disk"
-	"github.com/skillstate/skillstate/internal/ojson"
+	"github.com/skillstate/skillstate/internal/migrate"
 	"github.com/skillstate/skillstate/internal/plain"
-	"github.com/skillstate/skillstate/internal/taskdir"
+	"github.com/skillstate/skillstate/internal/store"
 	"github.com/skillstate/skillstate/runtime/state"
 	"github.com/skillstate/skillstate/specs"
 )
 
-// Main is the task that every project has. Its state is the one that [state.Project.Open] gives.
-const Main = taskdir.Main
+// Main is each checkout's name for its default task. Its state is the one that [state.Project.Open] gives.
+const Main = store.Main
 
-// Task is one piece of work in a project. One that does not exist yet is created by its first write.
+// Task is the piece of work that has a name in a project. One that has not begun begins with its first write.
 type Task struct {
 	project state.Project
-	dir     taskdir.Task
-	session string
+	name    string
+	caller  store.Caller
 }
 
 // Open returns the task of that name, whether or not it exists. It touches no file.
 func Open(project state.Project, name string) (*Task, error) {
-	if err := taskdir.CheckName(name); err != nil {
+	if err := store.CheckName(name); err != nil {
 		return nil, err
 	}
-	return &Task{project: project, dir: taskdir.In(project.Dir, name)}, nil
+	return &Task{project: project, name: name}, nil
 }
 
 // Name is the task's name.
-func (t *Task) Name() string { return t.dir.Name }
+func (t *Task) Name() string { return t.name }
+
+func storeOf(project state.Project) (store.Store, error) {
+	return migrate.Open(project.Root, project.Dir)
+}
+
+// record is nil for a task that has not begun.
+func (t *Task) record() (store.Store, *store.Task, error) {
+	db, err := storeOf(t.project)
+	if err != nil {
+		return db, nil, err
+	}
+	record, err := db.Named(t.name)
+	return db, record, err
+}
+
+// Exists reports whether the task is main or has begun. One that cannot be read exists.
+func (t *Task) Exists() bool {
+	_, record, err := t.record()
+	return t.name == Main || record != nil || err != nil
+}
 
 // Check returns an error that lists the known tasks, unless this is one of them.
 func (t *Task) Check() error {
-	if t.dir.Exists() {
-		return nil
+	if _, record, err := t.record(); t.name == Main || record != nil || err != nil {
+		return err
 	}
 	all, err := List(t.project)
 	if err != nil {
@@ -55,59 +72,71 @@ func (t *Task) Check() error {
 	for i, info := range all {
 		names[i] = info.Name
 	}
-	return fmt.Errorf("there is no task %q; the tasks are: %s", t.Name(), strings.Join(plain.FirstFew(names), ", "))
-}
-
-// Spec returns the spec in force: the task's own domain, else its stateful skill's
-// spec, else the project's.
-func (t *Task) Spec() (*specs.Spec, error) {
-	spec, err := t.readSpec(taskdir.DomainName)
-	if errors.Is(err, fs.ErrNotExist) {
-		return t.specWithoutDomain()
-	}
-	return spec, err
-}
-
-func (t *Task) specWithoutDomain() (*specs.Spec, error) {
-	if t.dir.HasSkill() {
-		return t.SkillSpec()
-	}
-	return t.project.OwnSpec()
-}
-
-// readSpec reads a spec in the task's folder.
-func (t *Task) readSpec(name string) (*specs.Spec, error) {
-	file := t.dir.File(name)
-	text, err := t.dir.Folder.Read(file)
-	if err != nil {
-		return nil, err
-	}
-	return specs.ParseStored(t.dir.Folder.Path(file), text)
+	return fmt.Errorf("there is no task %q; the tasks are: %s", t.name, strings.Join(plain.FirstFew(names), ", "))
 }
 
 // Store returns the task's state, or with an agent id that sub-state. It touches no file.
 // spec is normally that of [Task.Spec], here and in the other methods.
 func (t *Task) Store(spec *specs.Spec, agent string) (*state.Store, error) {
-	return t.project.OpenAt(spec, state.Address{Task: t.Name(), Agent: agent, Skill: t.skill(spec), Session: t.session})
+	return t.project.OpenAt(spec, state.Address{Task: t.name, Agent: agent, Caller: t.caller})
 }
 
-// skill is the id of the task's stateful skill or of the project's spec, even while a domain is in force.
-func (t *Task) skill(inForce *specs.Spec) string {
-	if t.dir.HasSkill() {
-		return t.skillName()
+// Stored reads the records of the task's state, or of a sub-state. It is for skillstate's own commands.
+func (t *Task) Stored(agent string) (*store.State, error) {
+	db, err := storeOf(t.project)
+	if err != nil {
+		return nil, err
 	}
-	if t.dir.Has(taskdir.DomainName) {
-		if own, err := t.project.OwnSpec(); err == nil {
-			return own.ID
+	return db.Open(t.name, agent)
+}
+
+// Change runs work on the task's records as one write, and first begins the task if it has not begun.
+// It is for skillstate's own commands.
+func (t *Task) Change(spec *specs.Spec, work func(*store.State) error) error {
+	if err := t.caller.MayWrite(); err != nil {
+		return err
+	}
+	return t.lock(func(st *store.State) error {
+		origin := store.ProjectOrigin(spec)
+		origin.Listed = t.name != Main
+		if err := st.Ensure(origin); err != nil {
+			return err
 		}
-	}
-	return inForce.ID
+		return work(st)
+	})
 }
 
-// Holders lists the open sessions that have written the task, without the one that it was resolved for.
-func (t *Task) Holders() []string {
-	sessions := taskdir.Sessions{Folder: t.dir.Folder}
-	return sessions.Holders(t.dir.Read(taskdir.MetaName), t.session)
+func (t *Task) lock(work func(*store.State) error) error {
+	db, err := storeOf(t.project)
+	if err != nil {
+		return err
+	}
+	return db.Change(func(db store.Store) error {
+		st, err := db.Open(t.name, "")
+		if err != nil {
+			return err
+		}
+		return work(st)
+	})
+}
+
+// Refresh brings the file of main back if it is gone or out of date. With isShown it also notes that
+// the calling agent is about to be shown the state. Where nothing can be written, it does nothing.
+func (t *Task) Refresh(spec *specs.Spec, isShown bool) {
+	isShown = isShown && t.caller.IsAgent && t.caller.Session != ""
+	if st, err := t.Stored(""); err != nil || (!st.NeedsFiling() && (!isShown || st.Task == nil)) {
+		return
+	}
+	_ = t.lock(func(st *store.State) error {
+		if err := st.Ensure(store.ProjectOrigin(spec)); err != nil {
+			return err
+		}
+		if err := st.Settle(); err != nil || !isShown {
+			return err
+		}
+		st.NoteSeen(t.caller)
+		return nil
+	})
 }
 
 // Options describes a new task.
@@ -123,48 +152,26 @@ func Create(project state.Project, name string, o Options) (*Task, error) {
 	if err != nil {
 		return nil, err
 	}
-	spec, isStateful, err := findSkill(project, o.Skill)
+	spec, err := SpecOf(project, o.Skill)
 	if err != nil {
 		return nil, err
 	}
-	var skill []byte
-	if isStateful {
-		skill = spec.Source
-	}
-	content, err := state.Envelope(spec.InitialState)
+	origin, err := originOf(project, spec)
 	if err != nil {
 		return nil, err
 	}
-	err = t.dir.WithLock(func(lock disk.Lock) error {
-		if t.isTaken() {
-			return fmt.Errorf("there is already a task %q; choose another name", name)
+	origin.Objective, origin.Listed = o.Objective, true
+	err = t.lock(func(st *store.State) error {
+		if name == Main || (st.Task != nil && st.Task.Listed) {
+			return fmt.Errorf("%w %q; choose another name", ErrExists, name)
 		}
-		if err := t.setSkill(skill, lock); err != nil {
-			return err
-		}
-		return t.begin(content, taskdir.NewRecord(spec.ID, o.Objective), lock)
+		_, err := st.Begin(origin)
+		return err
 	})
 	if err != nil {
 		return nil, err
 	}
 	return t, nil
-}
-
-// isTaken is also true of a state that has lost its record, so that nothing overwrites it.
-func (t *Task) isTaken() bool {
-	_, err := t.dir.Folder.Stat(t.dir.File(state.FileName))
-	return err == nil || t.dir.Exists()
-}
-
-// begin writes the files that make a task exist, the record last.
-func (t *Task) begin(stateFile []byte, record *ojson.Object, lock disk.Lock) error {
-	if err := t.dir.Folder.Write(t.dir.File(state.FileName), stateFile, disk.Options{Durable: true, Lock: lock}); err != nil {
-		return err
-	}
-	if err := t.dir.Write(taskdir.RecordName, record, lock); err != nil || taskdir.IsFinished(record) {
-		return err
-	}
-	return t.dir.Index(ojson.As[string](record, "objective"))
 }
 
 // Log is [state.Store.Revisions].

@@ -1,4 +1,4 @@
-// Package bounding turns bounded history on and off. It writes the switch that the
+// Package bounding turns bounded history on and off. It writes the switch in a task's record that the
 // plugins obey, and reads what they record of each bounded session; templates/js/cuts has the
 // other side.
 package bounding
@@ -11,29 +11,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
-	"github.com/skillstate/skillstate/internal/disk"
-	"github.com/skillstate/skillstate/internal/ojson"
-	"github.com/skillstate/skillstate/internal/taskdir"
+	"github.com/skillstate/skillstate/internal/store"
 	"github.com/skillstate/skillstate/runtime/state"
 	"github.com/skillstate/skillstate/runtime/task"
 	"github.com/skillstate/skillstate/specs"
 )
-
-// setting is a task's bounded.json.
-type setting struct {
-	Active bool `json:"active"`
-	// Paused is true after a stop, although the spec bounds every session.
-	Paused bool `json:"paused"`
-	// Session is nil until the next session prompts. Previous is the one whose bounding a resume takes over.
-	Session  *string `json:"session"`
-	Previous *string `json:"previous"`
-	Source   string  `json:"source,omitempty"`
-	// Serial counts the commands. The other two hold its value at the latest start and reset.
-	Serial  int `json:"serial"`
-	Started int `json:"started"`
-	Reset   int `json:"reset"`
-}
 
 // Control is a task's switch, and the spec in force there.
 type Control struct {
@@ -42,99 +26,32 @@ type Control struct {
 	Spec    *specs.Spec
 }
 
-const settingName = "bounded.json"
-
-func (c Control) dir() taskdir.Task { return taskdir.In(c.Project.Dir, c.Task.Name()) }
-
-func (c Control) read() setting {
-	var s setting
-	c.dir().Folder.ReadRecord(c.dir().File(settingName), &s)
-	if s.Active = s.Active && s.Started > 0; c.Spec.Bounded {
-		s.Active = !s.Paused
-	}
-	return s
-}
-
-func (c Control) change(edit func(*setting)) error {
-	dir := c.dir()
-	if err := dir.Ensure(c.Spec.ID); err != nil {
-		return err
-	}
-	return dir.Folder.WithLock(dir.File(settingName), func(lock disk.Lock) error {
-		s := c.read()
-		s.Serial++
-		edit(&s)
-		// The scripts keep members of their own in the file.
-		saved := dir.Read(settingName)
-		ours, err := ojson.From(s)
-		if err != nil {
-			return err
-		}
-		for name, value := range ours.(*ojson.Object).All() {
-			saved.Set(name, value)
-		}
-		return dir.Write(settingName, saved, lock)
-	})
-}
-
 // Started is what a start did.
 type Started struct {
 	Spec *specs.Spec
-	// Replaced is true if the state began anew. The old one is then the checkpoint
-	// Checkpoint, and the task KeptAs, unless there was nothing to keep.
-	Replaced           bool
-	Checkpoint, KeptAs string
+	// KeptAs names the task that made way for a new one, if there was work in it.
+	KeptAs string
 }
 
-// Start bounds the next session that prompts, under the domain that name gives, or
-// the task's spec, which for main is the project's. Another domain than the present one
-// begins from its initial state.
-func (c Control) Start(name string) (Started, error) {
-	spec, err := c.findDomain(name)
-	if err != nil {
-		return Started{}, err
-	}
-	store, err := c.Task.Store(c.Spec, "")
-	if err != nil {
-		return Started{}, err
-	}
-	started := Started{Spec: spec, Replaced: name != "" && !sameDomain(spec, c.Spec) && store.Exists()}
-	if started.Replaced {
-		checkpoint, err := store.Checkpoint("before-" + spec.ID)
-		if err != nil {
-			return Started{}, err
+// Start bounds the next session that prompts. With a name it first puts that domain in force,
+// which takes a new task unless this one is open and of that domain.
+func (c Control) Start(name string) (started Started, err error) {
+	if started.Spec = c.Spec; name != "" {
+		if started.Spec, err = c.findDomain(name); err != nil {
+			return started, err
 		}
-		started.Checkpoint = checkpoint.ID
 	}
-	if started.Replaced || !store.Exists() {
-		started.KeptAs, err = c.Task.Restart(c.Spec, spec, "cli")
-	} else {
-		err = c.Task.SetDomain(spec)
-	}
-	if err != nil {
-		return Started{}, err
-	}
-	return started, c.change(func(s *setting) {
-		*s = setting{Active: true, Source: cmp.Or(name, c.defaultSource()), Serial: s.Serial, Started: s.Serial}
+	err = c.Task.Change(c.Spec, func(st *store.State) (err error) {
+		if name != "" {
+			started.KeptAs, err = c.Task.Start(st, c.Spec, started.Spec, name)
+		}
+		if err == nil {
+			st.Task.Bounding.Next, st.Task.Bounding.Paused = "start", false
+			st.PutTask(st.Task)
+		}
+		return err
 	})
-}
-
-// defaultSource says where the task's spec is from, when no domain was named.
-func (c Control) defaultSource() string {
-	if c.dir().HasSkill() {
-		return "skill " + c.Task.Info().Skill
-	}
-	return specs.FileName
-}
-
-// sameDomain is true for two specs that differ only in their labels and settings.
-func sameDomain(a, b *specs.Spec) bool {
-	same := func(x, y []byte) bool {
-		left, _ := ojson.Parse(x)
-		right, _ := ojson.Parse(y)
-		return ojson.Equal(left, right)
-	}
-	return a.Name == b.Name && same(a.Schema, b.Schema) && same(a.InitialState, b.InitialState)
+	return started, err
 }
 
 // Domains lists the names that Start takes.
@@ -153,12 +70,6 @@ func (c Control) Domains() []string {
 }
 
 func (c Control) findDomain(name string) (*specs.Spec, error) {
-	if name == "" && c.Task.Name() != task.Main {
-		return c.Spec, nil // The spec that came with an imported task may be nowhere else.
-	}
-	if skill, _ := c.Task.SkillSpec(); skill != nil && name == skill.ID {
-		return skill, nil
-	}
 	own, err := c.Project.OwnSpec()
 	if err != nil {
 		return nil, err
@@ -166,10 +77,12 @@ func (c Control) findDomain(name string) (*specs.Spec, error) {
 	file := filepath.Join(c.Project.Root, "domains", name+".json")
 	_, err = os.Stat(file)
 	switch {
-	case name == "" || name == own.ID || name == own.Name:
+	case name == own.ID || name == own.Name:
 		return own, nil
 	case strings.ContainsAny(name, `/\`) || strings.HasSuffix(name, ".json") || strings.HasPrefix(name, "@"):
 		return specs.Load(name)
+	case slices.Contains(task.Skills(c.Project), name) && (err != nil || name == c.Spec.ID):
+		return task.SpecOf(c.Project, name)
 	case err == nil:
 		return specs.Load(file)
 	case slices.Contains(specs.Builtins(), name):
@@ -180,26 +93,67 @@ func (c Control) findDomain(name string) (*specs.Spec, error) {
 
 // Stop leaves history alone from now on.
 func (c Control) Stop() error {
-	return c.change(func(s *setting) { s.Active, s.Paused = false, c.Spec.Bounded })
+	return c.Task.Change(c.Spec, func(st *store.State) error {
+		st.Task.Bounding.Next, st.Task.Bounding.Paused = "", c.Spec.Bounded
+		st.PutTask(st.Task)
+		for _, session := range sessionsOn(st) {
+			if isStarted(session) {
+				session.Bounded = nil
+				st.PutSession(session)
+			}
+		}
+		return nil
+	})
 }
 
 // Resume hands the bounding to the next session that prompts.
 func (c Control) Resume() error {
-	if c.read().Started == 0 && !c.Spec.Bounded {
-		return errors.New("there is nothing to resume; use `skillstate start`")
-	}
-	return c.change(func(s *setting) {
-		if s.Active, s.Paused = true, false; s.Session != nil {
-			s.Previous, s.Session = s.Session, nil
+	return c.Task.Change(c.Spec, func(st *store.State) error {
+		now := &st.Task.Bounding
+		if *now == (store.Switch{}) && !c.Spec.Bounded && latestBounded(sessionsOn(st)) == nil {
+			return errors.New("there is nothing to resume; use `skillstate start`")
 		}
+		now.Next, now.Paused = cmp.Or(now.Next, "resume"), false
+		st.PutTask(st.Task)
+		return nil
 	})
 }
 
-// Reset returns to the initial state at step 0, with no objective. The old work is
-// kept as the task keptAs, if there was any.
-func (c Control) Reset() (keptAs string, err error) {
-	if keptAs, err = c.Task.Restart(c.Spec, nil, "cli"); err != nil {
-		return keptAs, err
+// isStarted is true of a session that start or resume has bounded.
+func isStarted(session *store.Session) bool { return session.Bounded != nil && *session.Bounded }
+
+// sessionsOn lists the sessions that are on a task, the last written first. It passes over damaged records.
+func sessionsOn(st *store.State) (on []*store.Session) {
+	names, _ := st.SessionNames()
+	written := map[string]time.Time{}
+	for _, name := range names {
+		if session, err := st.Session(name); err == nil && isOn(st, session) {
+			on, written[name] = append(on, session), st.SessionTime(name)
+		}
 	}
-	return keptAs, c.change(func(s *setting) { s.Reset = s.Serial })
+	slices.SortFunc(on, func(a, b *store.Session) int { return written[b.Name].Compare(written[a.Name]) })
+	return on
+}
+
+func isOn(st *store.State, session *store.Session) bool {
+	leadsHere := func(id string) bool {
+		t, _, _ := st.Follow(store.Binding{ID: id})
+		return t != nil && st.Task != nil && t.ID == st.Task.ID
+	}
+	boundedOn := cmp.Or(session.Bounding, &store.Bounding{}).Task
+	if last := len(session.Tasks) - 1; last >= 0 {
+		return leadsHere(session.Tasks[last].ID) || leadsHere(boundedOn)
+	}
+	t, _ := st.Store.Task(boundedOn)
+	hasReturned := session.Bounding != nil && (t == nil || t.IsFinished()) // To main, which has no binding.
+	return leadsHere(boundedOn) || (hasReturned && st.Name == task.Main)
+}
+
+func latestBounded(sessions []*store.Session) *store.Session {
+	for _, session := range sessions {
+		if session.Bounding != nil {
+			return session
+		}
+	}
+	return nil
 }

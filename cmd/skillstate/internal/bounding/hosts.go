@@ -1,12 +1,12 @@
 package bounding
 
 import (
-	"path/filepath"
 	"slices"
+
+	"github.com/skillstate/skillstate/internal/store"
 
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/wiring"
 	"github.com/skillstate/skillstate/gen"
-	"github.com/skillstate/skillstate/internal/disk"
 )
 
 // CutsByDefault is true of a host that cuts with no further step.
@@ -29,7 +29,7 @@ func (c Control) NoHostCuts() bool {
 
 // HostWarnings name the wired hosts in which bounding will have no effect, or none without a further step.
 func (c Control) HostWarnings() (warnings []string) {
-	if packed, _ := disk.State(filepath.Join(c.Project.Root, disk.DirName)).Names("packed/"); len(packed) > 0 {
+	if db, err := store.Locate(c.Project.Root, c.Project.Dir); err == nil && len(db.PackedFiles()) > 0 {
 		return nil // An installed pack cuts, whatever the project is wired for.
 	}
 	wired, _ := wiring.Wired(c.Project.Root)

@@ -2,7 +2,10 @@ package bounding
 
 import (
 	"cmp"
-	"encoding/json"
+	"slices"
+
+	"github.com/skillstate/skillstate/internal/store"
+	"github.com/skillstate/skillstate/specs"
 
 	"github.com/skillstate/skillstate/internal/ojson"
 )
@@ -18,53 +21,61 @@ type Status struct {
 	Step          int     `json:"step"`
 	StateChars    int     `json:"stateChars"`
 	MaxStateChars int     `json:"maxStateChars"`
-	Bounding
+	store.Bounding
 }
 
-// Bounding is the part of a bounded session's record that people want to see.
-type Bounding struct {
-	Objective     string          `json:"objective"`
-	PendingAction json.RawMessage `json:"pendingAction"`
-	Cuts          int             `json:"cuts"`
-	DroppedChars  int             `json:"droppedChars"`
-}
-
-// Status describes the bounded session; where the spec bounds them all, the latest.
+// Status describes the latest session that is bounded on the task, or was.
 func (c Control) Status() (Status, error) {
-	store, err := c.Task.Store(c.Spec, "")
+	opened, err := c.Task.Store(c.Spec, "")
 	if err != nil {
 		return Status{}, err
 	}
-	current, err := store.Read()
+	current, err := opened.Read()
 	if err != nil {
 		return Status{}, err
 	}
-	s := c.read()
+	st, err := c.Task.Stored("")
+	if err != nil {
+		return Status{}, err
+	}
+	record, sessions := cmp.Or(st.Task, &store.Task{}), sessionsOn(st)
 	status := Status{
-		Active: s.Active, Mode: "stopped", Session: s.Session, Domain: c.Spec.Name, Source: cmp.Or(s.Source, c.defaultSource()),
-		Step: store.Step(), StateChars: ojson.Chars(string(current)), MaxStateChars: c.Spec.MaxStateChars,
+		Domain: c.Spec.Name, Source: sourceOf(record), Step: opened.Step(), StateChars: ojson.Chars(string(current)), MaxStateChars: c.Spec.MaxStateChars,
 	}
+	started := slices.DeleteFunc(slices.Clone(sessions), func(session *store.Session) bool { return !isStarted(session) })
+	latest := cmp.Or(latestBounded(started), latestBounded(sessions))
+	if latest != nil && record.Bounding.Next != "start" {
+		status.Bounding = *latest.Bounding
+		if was, _ := st.Store.Task(status.Task); was != nil && was.Status == store.Replaced && was.ID != record.ID {
+			status.Objective, status.PendingAction = "", nil
+		}
+	}
+	if latest != nil && record.Bounding.Next == "" {
+		status.Session = &latest.Name
+	}
+	status.Objective, status.Active = cmp.Or(status.Objective, record.Objective), true
 	switch {
-	case s.Active && c.Spec.Bounded:
+	case c.Spec.Bounded && !record.Bounding.Paused:
 		status.Mode = "active in every session"
-	case s.Active && s.Session == nil:
+	case record.Bounding.Next != "":
 		status.Mode = "active from the next prompt"
-	case s.Active:
+	case len(started) > 0:
 		status.Mode = "active"
-	case s.Started == 0 && !c.Spec.Bounded:
-		status.Mode = "not started"
+	case latest != nil || record.Bounding != store.Switch{}:
+		status.Mode, status.Active = "stopped", false
+	default:
+		status.Mode, status.Active = "not started", false
 	}
-
-	var saved struct {
-		Serial int
-		Bounding
-	}
-	if dir := c.dir(); dir.Folder.ReadRecord(dir.File(dir.LatestRun()), &saved) && saved.Serial >= s.Started {
-		status.Bounding = saved.Bounding
-	}
-	if saved.Serial < s.Reset {
-		status.Objective, status.PendingAction = "", nil
-	}
-	status.Objective = cmp.Or(status.Objective, c.Task.Info().Objective)
 	return status, nil
+}
+
+// sourceOf says where a task's spec is from.
+func sourceOf(record *store.Task) string {
+	switch record.Kind {
+	case store.OfSkill:
+		return "skill " + record.Skill
+	case store.OfDomain:
+		return cmp.Or(record.Source, "the task's own copy")
+	}
+	return specs.FileName
 }

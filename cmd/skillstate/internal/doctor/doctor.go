@@ -76,7 +76,9 @@ func Examine(ctx context.Context, project state.Project, home string) []Finding 
 	if hasMachine && !isProject(project) {
 		c.pass("project", "there is none here, so only the machine's install is checked")
 	} else if c.checkSpec() {
-		c.checkState()
+		if c.checkStore() {
+			c.checkState()
+		}
 		c.checkLinks()
 		c.checkProjectFiles()
 	}
@@ -142,31 +144,6 @@ func (c *checkup) checkSpec() bool {
 	c.spec = spec
 	c.pass("spec", "%q is valid", spec.Name)
 	return true
-}
-
-func (c *checkup) checkState() {
-	spec, err := c.project.Spec()
-	if err != nil {
-		c.report(Fail, "state", "run `skillstate start`, which returns to the project's spec", "%v", err)
-		return
-	}
-	store, err := c.project.Open(spec, "")
-	var current []byte
-	if err == nil {
-		current, err = store.Read()
-	}
-	if err != nil {
-		c.report(Fail, "state", "repair the file, or run `skillstate state rollback`", "%v", err)
-		return
-	}
-	switch misfits, _ := store.Rules().Misfits(current); {
-	case !store.Exists():
-		c.report(Warn, "state", "run `skillstate init`, or let the model make its first patch", "there is none yet, so the hooks are inert")
-	case len(misfits) > 0:
-		c.report(Warn, "state", "change it with `skillstate state patch`", "it does not fit the spec:\n%v", state.Refusal(misfits))
-	default:
-		c.pass("state", "it fits the spec, at step %d", store.Step())
-	}
 }
 
 // checkDrift reports the files that a plan would change.

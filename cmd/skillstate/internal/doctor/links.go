@@ -2,7 +2,6 @@ package doctor
 
 import (
 	"io/fs"
-	"path"
 	"path/filepath"
 	"strings"
 
@@ -22,7 +21,7 @@ func (c *checkup) checkLinks() {
 		if entry.Type()&fs.ModeSymlink == 0 {
 			return
 		}
-		if path.Base(name) == state.FileName {
+		if name == state.FileName {
 			links = append(links, records.Path(name))
 		} else {
 			c.report(Warn, "links", "delete the link", "%s is a link, which is not followed", records.Path(name))

@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/skillstate/skillstate/runtime/task"
+
 	"github.com/skillstate/skillstate/internal/migrate"
 
 	"github.com/skillstate/skillstate/internal/disk"
@@ -34,7 +36,7 @@ func (s *run) begin() error {
 		return err
 	}
 	switch {
-	case resume && s.store.Exists() && last != nil && last.Session.StatePath == s.session.StatePath && last.Session.Next != nil:
+	case resume && s.store.Exists() && last != nil && s.isOfThisState(last) && last.Session.Next != nil:
 		s.resume(last)
 	case resume && s.store.Exists():
 		s.Warn(config.ReportPath + " is not this state's report, so the task and the last observation are not known")
@@ -61,8 +63,9 @@ func (s *run) resume(last *report.Report) {
 
 func (s *run) openOwnState() (err error) {
 	project := s.Project
-	if s.Config.SpecPath == "" && project.HasDomain() {
-		s.spec, err = project.Spec()
+	main, _ := task.Open(project, task.Main)
+	if st, _ := main.Stored(""); s.Config.SpecPath == "" && st != nil && st.HasOwnSpec() {
+		s.spec, err = main.Spec()
 	} else {
 		s.spec, err = s.LoadSpec(s.Config.SpecPath)
 	}
@@ -83,18 +86,29 @@ func (s *run) openOwnState() (err error) {
 	if s.Config.StatePath != "" && s.store.Exists() && !s.isStateFile() {
 		return fmt.Errorf("%s is not a state file, and is not overwritten; choose another statePath", s.Config.StatePath)
 	}
-	return s.claimState(project)
+	if s.Config.StatePath != "" {
+		s.nameState()
+	}
+	return s.claimState()
 }
 
-// claimState keeps other runs off the state, and names it in the report.
-func (s *run) claimState(project state.Project) error {
+// claimState keeps other runs off the state.
+func (s *run) claimState() error {
 	release, err := s.store.Claim()
-	if err != nil {
-		return err
+	if err == nil {
+		s.release = release
 	}
-	statePath, _ := filepath.Rel(project.Root, s.store.Path())
-	s.release, s.session.StatePath = release, filepath.ToSlash(statePath)
-	return nil
+	return err
+}
+
+// nameState puts the state's file in the report.
+func (s *run) nameState() {
+	statePath, _ := filepath.Rel(s.Project.Root, s.store.Path())
+	s.session.StatePath = filepath.ToSlash(statePath)
+}
+
+func (s *run) isOfThisState(last *report.Report) bool {
+	return last.Session.StatePath == s.session.StatePath || (s.Config.StatePath == "" && last.Session.StatePath == migrate.RunSubStateFile)
 }
 
 // isStateFile tells a state from a file of the user's, since any JSON object opens

@@ -7,7 +7,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/skillstate/skillstate/internal/disk"
+	"github.com/skillstate/skillstate/internal/store"
+	"github.com/skillstate/skillstate/runtime/task"
+
 	"github.com/skillstate/skillstate/internal/skilldir"
 	"github.com/skillstate/skillstate/runtime/state"
 	"github.com/skillstate/skillstate/specs"
@@ -29,9 +31,9 @@ func withProcedure(project state.Project, spec *specs.Spec) (*specs.Spec, error)
 	if skill == nil {
 		return spec, nil
 	}
-	var pack struct{ Root string }
+	var pack store.Packed
 	if skill.Pack != nil {
-		disk.State(project.Dir).ReadRecord("packed/"+spec.ID+".json", &pack)
+		pack, _ = task.Packed(project, spec.ID)
 	}
 	shown, folder := *spec, filepath.Join(cmp.Or(pack.Root, project.Root), skill.Folder)
 	if skill.Authored {

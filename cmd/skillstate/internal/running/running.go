@@ -14,7 +14,6 @@ import (
 
 	"github.com/skillstate/skillstate/internal/plain"
 	"github.com/skillstate/skillstate/internal/secret"
-	"github.com/skillstate/skillstate/internal/taskdir"
 	"github.com/skillstate/skillstate/runtime/loop"
 	"github.com/skillstate/skillstate/runtime/model"
 	"github.com/skillstate/skillstate/runtime/report"
@@ -70,7 +69,6 @@ type run struct {
 	// spec is as the model is shown it.
 	spec    *specs.Spec
 	store   *state.Store
-	taskDir taskdir.Task
 	session report.Session
 	earlier []loop.Step
 	// release lets another run have the state.
@@ -147,7 +145,7 @@ func (s *run) loopConfig() loop.Config {
 
 func (s *run) hideFiles() {
 	private := []string{s.Config.ReportPath}
-	if s.Task == nil && s.store != nil {
+	if s.Config.StatePath != "" {
 		private = append(private, s.store.Path())
 	}
 	for _, file := range private {

@@ -10,10 +10,10 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/skillstate/skillstate/internal/migrate"
+
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/usage"
-	"github.com/skillstate/skillstate/internal/disk"
-	"github.com/skillstate/skillstate/internal/plain"
-	"github.com/skillstate/skillstate/internal/taskdir"
+	"github.com/skillstate/skillstate/internal/store"
 	"github.com/skillstate/skillstate/runtime/loop"
 	"github.com/skillstate/skillstate/runtime/report"
 	"github.com/skillstate/skillstate/runtime/state"
@@ -52,27 +52,25 @@ func (s *run) beginOnTask(last *report.Report) error {
 	}
 	name, info := t.Name(), t.Info()
 	isResumed := last != nil && last.Session.TaskName == name && last.Session.Next != nil
-	if len(info.Holders) > 0 {
-		s.Warn("task " + name + " is held by session " + plain.Line(strings.Join(info.Holders, ", "), 500) + ", and the run writes the same state")
-	}
 	switch {
 	case isNew:
 		s.Say("Created the task " + name + ".")
 	case info.KeptAs != "" && resume:
 		return fmt.Errorf("the task %s is finished, and kept as %s; go on with --task-name %[2]s, or leave out --resume to begin new work", name, info.KeptAs)
-	case info.KeptAs != "" && len(info.Holders) == 0: // The first patch would begin anew, but after the model had seen the old state.
+	case info.KeptAs != "": // The first patch would begin anew, but after the model had seen the old state.
 		if _, err := t.Restart(s.TaskSpec, nil, "run"); err != nil {
 			return err
 		}
 		s.Say("The task " + name + " begins anew; its finished work is kept as " + info.KeptAs + ".")
-		info = t.Info()
 	case !info.IsOpen():
 		s.Warn("task " + name + " is finished, and the run's first patch reopens it")
 	}
 	knownHash := hashOf(s.spec.InitialState)
-	s.recordWork(info)
+	if info, err = s.takeUp(); err != nil {
+		return err
+	}
 	if isResumed {
-		if !isSameWork(last.Session, s.session) {
+		if began := last.Session.TaskCreatedAt; began != 0 && began != s.session.TaskCreatedAt {
 			return fmt.Errorf("the task %s has begun other work since that run; to take that up, leave out --resume and give --task-name %[1]s", name)
 		}
 		s.resume(last)
@@ -81,11 +79,6 @@ func (s *run) beginOnTask(last *report.Report) error {
 		s.Warn(s.Config.ReportPath + " is not this task's report, so the last observation is not known")
 	}
 	s.session.Task = cmp.Or(s.session.Task, info.Objective)
-	if info.Objective == "" && s.Objective != "" {
-		if err := s.taskDir.GiveObjective(info.Skill, s.Objective); err != nil {
-			return err
-		}
-	}
 	return s.noteUnknownState(knownHash)
 }
 
@@ -99,15 +92,16 @@ func (s *run) chooseTask(project state.Project, last *report.Report) (t *task.Ta
 		if s.Resume {
 			return nil, false, errors.New("there is no run on a task to resume; name one with --task-name, or leave out --resume to begin one")
 		}
-		stem := strings.ToLower(taskdir.CleanName(s.Skill)) // Create refuses a skill that is not known.
-		if name, err = taskdir.FreeName(disk.State(project.Dir), stem); err != nil {
+		db, err := migrate.Open(project.Root, project.Dir)
+		if err != nil {
 			return nil, false, err
 		}
+		name = db.FreeName(strings.ToLower(store.CleanName(s.Skill))) // Create refuses a skill that is not known.
 	}
 	if t, err = task.Open(project, name); err != nil {
 		return nil, false, err
 	}
-	if !taskdir.In(project.Dir, name).Exists() && !s.Resume {
+	if !t.Exists() && !s.Resume {
 		t, err = task.Create(project, name, task.Options{Skill: s.Skill, Objective: s.Objective})
 		return t, true, err
 	} else if err := t.Check(); err != nil {
@@ -129,11 +123,11 @@ func (s *run) openTask(project state.Project, t *task.Task) (err error) {
 	if reportPath, _ := filepath.Abs(s.Config.ReportPath); reportPath == s.store.Path() {
 		return errors.New("reportPath is the task's state file; choose another")
 	}
-	s.Task, s.taskDir, s.session.TaskName = t, taskdir.In(project.Dir, t.Name()), t.Name()
+	s.Task, s.session.TaskName = t, t.Name()
 	if _, err := s.store.Read(); err != nil {
 		return err
 	}
-	return s.claimState(project)
+	return s.claimState()
 }
 
 func (s *run) checkSkill(t *task.Task) error {
@@ -154,7 +148,7 @@ func (s *run) beginDryRun() error {
 		return err
 	}
 	var spec *specs.Spec
-	if s.TaskName == "" || !taskdir.In(project.Dir, t.Name()).Exists() {
+	if s.TaskName == "" || !t.Exists() {
 		spec, err = task.SpecOf(project, s.Skill)
 	} else if err = s.checkSkill(t); err == nil {
 		spec, err = s.specWithCurrentState(t)
@@ -183,16 +177,20 @@ func (s *run) specWithCurrentState(t *task.Task) (*specs.Spec, error) {
 	return spec, err
 }
 
-// recordWork records which work the task holds, since a reset or a removal puts other work under the same name.
-func (s *run) recordWork(info task.Info) {
-	if !info.CreatedAt.IsZero() { // An unused main has no date yet.
-		s.session.TaskCreatedAt = info.CreatedAt.UnixMilli()
-	}
-	s.session.FirstRevision = s.taskDir.FirstRevision()
-}
-
-func isSameWork(was, now report.Session) bool {
-	return was.FirstRevision == now.FirstRevision && (was.TaskCreatedAt == 0 || was.TaskCreatedAt == now.TaskCreatedAt)
+// takeUp begins the task if it has not begun, and gives it the run's objective if it has none. The report
+// records which task it is, since a reset or a removal puts another under the same name.
+func (s *run) takeUp() (task.Info, error) {
+	err := s.Task.Change(s.TaskSpec, func(st *store.State) error {
+		if st.Task.Objective == "" && s.Objective != "" {
+			st.Task.Objective = s.Objective
+			st.PutTask(st.Task)
+		}
+		return nil
+	})
+	info := s.Task.Info()
+	s.session.TaskCreatedAt = info.CreatedAt.UnixMilli()
+	s.nameState()
+	return info, err
 }
 
 // hashOf does not depend on a state's spacing, or on the order of its keys.
@@ -204,7 +202,7 @@ func hashOf(state []byte) string {
 }
 
 // noteUnknownState tells the model of a state other than the one that it knows, and keeps
-// that in a checkpoint, since a long run outlasts the revisions.
+// that in a checkpoint, by which the run can be undone.
 func (s *run) noteUnknownState(knownHash string) error {
 	current, err := s.store.Read()
 	if err == nil && hashOf(current) != knownHash {
@@ -223,9 +221,8 @@ func (s *run) recordingUsage(answer loop.Model) loop.Model {
 		read := min(input, max(0, reply.CachedTokens))
 		written := min(input-read, max(0, reply.CacheWriteTokens))
 		if reply.Requests > 0 {
-			fault := usage.Add(s.taskDir, usage.Tokens{
-				Requests: reply.Requests, Input: input - read - written, CacheRead: read, CacheWrite: written, Output: max(0, reply.CompletionTokens),
-			})
+			spent := usage.Tokens{Requests: reply.Requests, Input: input - read - written, CacheRead: read, CacheWrite: written, Output: max(0, reply.CompletionTokens)}
+			fault := s.Task.Change(s.TaskSpec, func(st *store.State) error { return usage.Add(st, spent) })
 			if fault != nil && !hasWarned {
 				hasWarned = true
 				s.Warn("the run's tokens are not added to the task's usage: " + fault.Error())

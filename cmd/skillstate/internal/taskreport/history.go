@@ -2,11 +2,15 @@ package taskreport
 
 import (
 	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/skillstate/skillstate/internal/store"
 
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/outline"
 )
 
-// revisionChars is about the most that is shown of one revision, so that 200 of a large state stay readable.
+// revisionChars is about the most that is shown of one revision, so that those of a large state stay readable.
 const revisionChars = 5000
 
 const noRevisions = "There are no revisions yet."
@@ -23,28 +27,33 @@ type step struct {
 }
 
 // history has the newest first.
-func (r *Report) history() []step {
-	steps := make([]step, len(r.Revisions))
-	for i, revision := range r.Revisions {
-		s := step{Revision: revision}
-		if i+1 < len(r.Revisions) {
-			previous := r.Revisions[i+1]
-			s.Lines = outline.Changes(outline.Compare(previous.State, revision.State))
-			s.Rest = fmt.Sprintf("skillstate state diff --task %s %d %d", r.Name, previous.Number, revision.Number)
-			s.Before = Gone(previous.Number+1, revision.Number-1)
+func (r *Report) history() (steps []step) {
+	previous := Revision{store.Revision{Number: -1}}
+	for stored := range r.source.Stored.Forward(0) {
+		s := step{Revision: r.source.Masked(stored), Before: Gone(previous.Number+1, stored.Number-1)}
+		if steps == nil {
+			s.Lines = outline.Of(s.State)
+			s.Rest = fmt.Sprintf("skillstate state show --task %s %d", r.Name, s.Number)
 		} else {
-			s.Lines = outline.Of(revision.State)
-			s.Rest = fmt.Sprintf("skillstate state show --task %s %d", r.Name, revision.Number)
-			s.Before = Gone(r.FirstRevision, revision.Number-1)
-			if s.Before == "" && r.FirstRevision > 0 {
-				s.Before = fmt.Sprintf("The revisions before %d belong to earlier work, and are left out.", r.FirstRevision)
-			}
+			s.Lines = outline.Changes(outline.Compare(previous.State, s.State))
+			s.Rest = fmt.Sprintf("skillstate state diff --task %s %d %d", r.Name, previous.Number, s.Number)
 		}
 		var isWhole bool
 		if s.Lines, isWhole = outline.Abridge(s.Lines, revisionChars); isWhole {
 			s.Rest = ""
 		}
-		steps[i] = s
+		previous, s.State, s.Patch, s.Lines = s.Revision, nil, nil, detached(s.Lines)
+		steps = append(steps, s)
 	}
+	slices.Reverse(steps)
 	return steps
+}
+
+// detached copies lines, which would otherwise keep the whole of each state in memory.
+func detached(lines []outline.Line) (copies []outline.Line) {
+	for _, line := range lines {
+		line.Text = strings.Clone(line.Text)
+		copies = append(copies, line)
+	}
+	return copies
 }

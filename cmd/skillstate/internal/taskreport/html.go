@@ -48,7 +48,6 @@ type page struct {
 // HTML is the report as one page, which runs no script and loads nothing.
 func (r *Report) HTML() (string, error) {
 	t, err := template.New("page").Funcs(template.FuncMap{
-		"when":            When,
 		"plural":          func(n int, noun string) string { return usage.Count(n) + " " + english.PluralWord(n, noun, "") },
 		"sentence":        func(text string) string { return strings.ToUpper(text[:1]) + text[1:] + "." },
 		"isOpen":          func(index int) bool { return index < openRevisions },

@@ -27,11 +27,12 @@ func (r *Report) Markdown() string {
 		fmt.Fprintf(&out, "\n## State\n\n%s", codeBlock("text", asText(outline.Of(r.State))))
 	}
 	out.WriteString("\n## History\n")
-	if len(r.Revisions) == 0 {
+	history := r.history()
+	if len(history) == 0 {
 		fmt.Fprintf(&out, "\n%s\n", noRevisions)
 	}
-	for _, s := range r.history() {
-		fmt.Fprintf(&out, "\n### Revision %d\n\n%s, %s: %s\n", s.Number, When(s.Time), codeSpan(s.Writer()), codeSpan(s.Summary()))
+	for _, s := range history {
+		fmt.Fprintf(&out, "\n### Revision %d\n\n%s, %s: %s\n", s.Number, s.When(), codeSpan(s.Writer()), codeSpan(s.Summary()))
 		if len(s.Lines) > 0 {
 			fmt.Fprintf(&out, "\n%s", codeBlock("diff", asText(s.Lines)))
 		}

@@ -1,17 +1,15 @@
 // Package taskreport tells what a task did and cost. docs/guide/reports.md is its manual.
 //
-// [Source.Read] gathers a [Report], which marshals to the JSON format and has a method for each other one.
+// [Source.Read] gathers a [Report], which has a method for each format.
 package taskreport
 
 import (
-	"iter"
-	"math"
-	"time"
+	"io"
 
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/usage"
 	"github.com/skillstate/skillstate/internal/ojson"
 	"github.com/skillstate/skillstate/internal/secret"
-	"github.com/skillstate/skillstate/internal/taskdir"
+	"github.com/skillstate/skillstate/internal/store"
 	"github.com/skillstate/skillstate/runtime/state"
 	"github.com/skillstate/skillstate/runtime/task"
 )
@@ -20,9 +18,9 @@ const version = 2
 
 // Source is where a report comes from.
 type Source struct {
-	Task  *task.Task
-	Dir   taskdir.Task
-	Store *state.Store
+	Task   *task.Task
+	Stored *store.State
+	Store  *state.Store
 	// Secrets masks all that a person or a model wrote. That comes before any format, which may shorten a credential past knowing.
 	Secrets *secret.Finder
 	// Warnings are those of finding the spec.
@@ -39,35 +37,24 @@ type Report struct {
 	Tokens *usage.Usage `json:"tokens"`
 	// Points are in the order of their requests.
 	Points []usage.Point `json:"points"`
-	// FirstRevision is where the present work began. Earlier ones belong to work that it replaced.
+	// FirstRevision is the oldest that is kept.
 	FirstRevision int `json:"firstRevision"`
-	// Revisions has the newest first.
-	Revisions []Revision `json:"revisions"`
-	Warnings  []string   `json:"warnings"`
+	// Revisions only holds their place: they are read one at a time, as they are written out.
+	Revisions any      `json:"revisions"`
+	Warnings  []string `json:"warnings"`
 
+	source            Source
 	isUsageUnreadable bool
 }
 
-// Revision is a [state.Revision] whose values stay parsed.
-type Revision struct {
-	Number  int           `json:"revision"`
-	Time    time.Time     `json:"time"`
-	Surface string        `json:"surface"`
-	Session string        `json:"session,omitempty"`
-	Changes state.Changes `json:"changes"`
-	Patch   *ojson.Object `json:"patch,omitempty"`
-	Note    string        `json:"note,omitempty"`
-	State   *ojson.Object `json:"state"`
-}
+// Revision is one whose words have been masked.
+type Revision struct{ store.Revision }
 
-// Every asks [Source.Read] for all the revisions that are kept.
-const Every = math.MaxInt
-
-// Read gathers the report, with at most that many revisions. A part that cannot be read becomes a warning.
-func (s Source) Read(revisions int) *Report {
-	r := &Report{
-		Version: version, Info: s.Task.Info().Masked(s.Secrets.Mask), FirstRevision: s.Dir.FirstRevision(),
-		Points: []usage.Point{}, Revisions: []Revision{}, Warnings: append([]string{}, s.Warnings...),
+// Read gathers the report. A part that cannot be read becomes a warning.
+func (s Source) Read() *Report {
+	r := &Report{Version: version, Info: s.Task.Info().Masked(s.Secrets.Mask), Points: []usage.Point{}, Warnings: append([]string{}, s.Warnings...), source: s}
+	if s.Stored.Head != nil {
+		r.FirstRevision = s.Stored.Head.First
 	}
 	text, err := s.Store.Read()
 	if err == nil {
@@ -77,38 +64,39 @@ func (s Source) Read(revisions int) *Report {
 	if err != nil {
 		r.Warnings = append(r.Warnings, s.Secrets.Mask(err.Error()))
 	}
-	if r.Tokens, err = usage.Read(s.Dir); err != nil {
+	if r.Tokens, err = usage.Read(s.Stored); err != nil {
 		r.Warnings, r.isUsageUnreadable = append(r.Warnings, err.Error()), true
 	} else if r.Tokens != nil {
 		r.Points, r.Tokens.Points = append(r.Points, r.Tokens.Points...), nil
 	}
-	for revision := range s.Revisions() {
-		if revision.Number < r.FirstRevision {
-			break
-		}
-		if r.Revisions = append(r.Revisions, revision); len(r.Revisions) == revisions {
-			break
-		}
-	}
 	return r
 }
 
-// Revisions yields those that are kept, of earlier work too, newest first.
-func (s Source) Revisions() iter.Seq[Revision] {
-	return func(yield func(Revision) bool) {
-		for entry := range s.Dir.Log("").All() {
-			entry := s.Secrets.MaskJSON(entry).(*ojson.Object)
-			text := func(name string) string { return ojson.As[string](entry, name) }
-			object := func(name string) *ojson.Object { return ojson.As[*ojson.Object](entry, name) }
-			fields := func(how string) []string { return append([]string{}, ojson.Strings(object("changes").Get(how))...) }
-			at, _ := time.Parse(time.RFC3339, text("time"))
-			if !yield(Revision{
-				Number: int(ojson.As[float64](entry, "revision")), Time: at, Surface: text("surface"), Session: text("session"),
-				Changes: state.Changes{Added: fields("added"), Updated: fields("updated"), Deleted: fields("deleted")},
-				Patch:   object("patch"), Note: text("note"), State: object("state"),
-			}) {
-				return
-			}
-		}
+// Masked takes the credentials out of a revision. Its change is left out, since that cannot be masked.
+func (s Source) Masked(r store.Revision) Revision {
+	r.Change = nil
+	return Revision{store.RevisionOf(s.Secrets.MaskJSON(r.Value()).(*ojson.Object))}
+}
+
+// Latest returns the newest few revisions, newest first.
+func (s Source) Latest(count int) (latest []Revision) {
+	if s.Stored.Head == nil {
+		return nil
 	}
+	for r := range s.Stored.Forward(max(0, s.Stored.Head.Revision+1-count)) {
+		latest = append([]Revision{s.Masked(r)}, latest...)
+	}
+	return latest
+}
+
+// WriteJSON writes the JSON format, whose revisions have the newest first, each with its whole state.
+func (r *Report) WriteJSON(to io.Writer) error {
+	value, err := ojson.From(r)
+	if err != nil {
+		return err
+	}
+	value.(*ojson.Object).Set("revisions", store.Stream(func(yield func(store.Revision) bool) {
+		r.source.Stored.Backward()(func(revision store.Revision) bool { return yield(r.source.Masked(revision).Revision) })
+	}))
+	return ojson.WritePretty(to, value)
 }

@@ -30,11 +30,12 @@ func (r *Report) Text() string {
 		fmt.Fprintf(&out, "\nState\n%s", asText(outline.Of(r.State)))
 	}
 	out.WriteString("\nHistory, newest first\n")
-	if len(r.Revisions) == 0 {
+	history := r.history()
+	if len(history) == 0 {
 		out.WriteString(noRevisions + "\n")
 	}
-	for _, s := range r.history() {
-		fmt.Fprintf(&out, "\nRevision %d: %s\n%s, %s\n%s", s.Number, s.Summary(), When(s.Time), s.Writer(), asText(s.Lines))
+	for _, s := range history {
+		fmt.Fprintf(&out, "\nRevision %d: %s\n%s, %s\n%s", s.Number, s.Summary(), s.When(), s.Writer(), asText(s.Lines))
 		if s.Rest != "" {
 			fmt.Fprintf(&out, "Shortened; `%s` shows it all.\n", s.Rest)
 		}

@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
+
+	"github.com/skillstate/skillstate/runtime/state"
 
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/usage"
 	"github.com/skillstate/skillstate/internal/plain"
@@ -25,7 +26,7 @@ func Facts(info task.Info) []Fact {
 		{"Skill", info.Skill},
 		{"Objective", info.Objective},
 		{"Status", info.Status},
-		{"Held by", strings.Join(info.Holders, ", ")},
+		{"Branch", info.Branch},
 		{"Created", When(info.CreatedAt)},
 		{"Finished", When(info.FinishedAt)},
 		{"Result", info.Result},
@@ -84,10 +85,13 @@ func (r Revision) Summary() string {
 	case r.Surface == "initial":
 		return "the initial state"
 	case r.Note != "":
-		return plain.Line(r.Note+"; "+r.Changes.String(), 200)
+		return plain.Line(r.Note+"; "+state.Changes(r.Changes).String(), 200)
 	}
-	return plain.Line(r.Changes.String(), 200)
+	return plain.Line(state.Changes(r.Changes).String(), 200)
 }
+
+// When spells its time.
+func (r Revision) When() string { return When(r.Time.Parsed()) }
 
 // Writer says in a line where the revision came from.
 func (r Revision) Writer() string {

@@ -11,10 +11,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/skillstate/skillstate/internal/disk"
+	"github.com/skillstate/skillstate/internal/migrate"
+
 	"github.com/skillstate/skillstate/internal/ojson"
 
-	"github.com/skillstate/skillstate/internal/taskdir"
+	"github.com/skillstate/skillstate/internal/store"
 )
 
 // Tokens are the sums over some requests. Input leaves out what was read from the cache or written to it.
@@ -59,15 +60,14 @@ type Context struct {
 }
 
 // Read returns nil for a task of which no request is recorded.
-func Read(task taskdir.Task) (*Usage, error) {
-	name := task.UsageFile()
-	text, err := task.Folder.Read(name)
+func Read(task *store.State) (*Usage, error) {
+	text, err := task.Usage()
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	file, err := parse(name, text)
+	file, err := parse(task, text)
 	if err != nil || file.Spent.Requests == 0 {
 		return nil, err
 	}
@@ -83,14 +83,15 @@ func Read(task taskdir.Task) (*Usage, error) {
 	return file, nil
 }
 
-func parse(name string, text []byte) (*Usage, error) {
+func parse(task *store.State, text []byte) (*Usage, error) {
+	name := task.Store.Path(store.TaskFile(task.Task.ID, store.UsageName))
 	var file struct {
 		Version int `json:"version"`
 		Usage
 	}
 	err := json.Unmarshal(text, &file)
-	switch damage := cmp.Or(taskdir.CheckUsage(text), err); {
-	case file.Version > taskdir.UsageVersion:
+	switch damage := cmp.Or(store.CheckUsage(text), err); {
+	case file.Version > store.UsageVersion:
 		return nil, fmt.Errorf("%s has version %d; upgrade skillstate to read it", name, file.Version)
 	case damage != nil:
 		return nil, fmt.Errorf("%s is damaged: %w; the next recording sets it aside", name, damage)
@@ -100,25 +101,22 @@ func parse(name string, text []byte) (*Usage, error) {
 
 // Add counts requests that no host made. They get no points.
 // A file that is damaged or newer is left as it is.
-func Add(task taskdir.Task, spent Tokens) error {
-	name := task.File(taskdir.UsageName)
-	return task.Folder.WithLock(name, func(lock disk.Lock) error {
-		text, err := task.Folder.Read(name)
-		if errors.Is(err, fs.ErrNotExist) {
-			text = []byte(`{"version":2,"spent":{"requests":0,"input":0,"cacheRead":0,"cacheWrite":0,"output":0},"cuts":0,"droppedChars":0,"compactions":0,"points":[]}`)
-		} else if err != nil {
-			return err
-		}
-		if _, err := parse(name, text); err != nil {
-			return err
-		}
-		file, err := taskdir.OpenUsage(text)
-		if err != nil {
-			return err
-		}
+func Add(task *store.State, spent Tokens) error {
+	text, err := task.Usage()
+	if errors.Is(err, fs.ErrNotExist) {
+		text = []byte(`{"version":2,"spent":{"requests":0,"input":0,"cacheRead":0,"cacheWrite":0,"output":0},"cuts":0,"droppedChars":0,"compactions":0,"points":[]}`)
+	} else if err != nil {
+		return err
+	}
+	if _, err := parse(task, text); err != nil {
+		return err
+	}
+	file, err := ojson.ParseObject(text)
+	if err == nil {
 		spent.addTo(ojson.As[*ojson.Object](file, "spent"))
-		return task.Write(taskdir.UsageName, file, lock)
-	})
+		task.PutUsage(migrate.Usage(file))
+	}
+	return err
 }
 
 func (t Tokens) addTo(totals *ojson.Object) {

@@ -117,7 +117,7 @@ func (s *screen) about(free *room) (rows []string) {
 }
 
 func (s *screen) title() string {
-	words := []string{bold.Render(s.task.Dir.Name)}
+	words := []string{bold.Render(s.task.Name())}
 	if r := s.report; r != nil {
 		words = append(words, r.Status)
 		if r.Skill != "" {
@@ -125,9 +125,6 @@ func (s *screen) title() string {
 		}
 		if r.KeptAs != "" {
 			words = append(words, "kept as "+plain.Line(r.KeptAs, 64))
-		}
-		if len(r.Holders) > 0 {
-			words = append(words, "held by "+plain.Line(strings.Join(r.Holders, ", "), 200))
 		}
 	}
 	return strings.Join(words, " · ")
@@ -138,7 +135,7 @@ func (s *screen) rule(heading string) string {
 }
 
 func nameOf(revision taskreport.Revision) string {
-	return fmt.Sprintf("revision %d, %s", revision.Number, revision.Time.Local().Format(time.TimeOnly))
+	return fmt.Sprintf("revision %d, %s", revision.Number, revision.Time.Parsed().Local().Format(time.TimeOnly))
 }
 
 // wrap breaks text into at most that many rows. The last takes the rest, for View to cut off.

@@ -1,10 +1,10 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"time"
 
@@ -13,11 +13,11 @@ import (
 	"github.com/skillstate/skillstate/internal/plain"
 )
 
-// Print writes a line to out for each revision of the present work, and then for each new one,
+// Print writes a line to out for each revision, and then for each new one,
 // until the task is finished or ctx ends. All else that it has to say goes to notes.
 func (t Task) Print(ctx context.Context, out, notes io.Writer) error {
 	p := printer{Task: t, out: out, notes: notes, said: map[string]bool{}}
-	files := poller{dir: t.Dir}
+	files := poller{task: t}
 	for {
 		// What was written just before an interruption is still printed.
 		isLast := ctx.Err() != nil
@@ -38,15 +38,15 @@ type printer struct {
 	out, notes io.Writer
 	said       map[string]bool
 	hasExisted bool
-	// next is the number that the next line should have, and last the time of the one before.
+	// id is that of the task whose log is being printed, and next the number that the next line should have.
+	id   string
 	next int
-	last time.Time
 }
 
 func (p *printer) catchUp() (isFinished bool, err error) {
-	if !p.Dir.Exists() {
+	if !p.Exists() {
 		if p.hasExisted {
-			return false, fmt.Errorf("the task %s was removed", p.Dir.Name)
+			return false, fmt.Errorf("the task %s was removed", p.Name())
 		}
 		p.note(p.waiting())
 		return false, nil
@@ -62,20 +62,23 @@ func (p *printer) catchUp() (isFinished bool, err error) {
 		p.note("warning: " + warning)
 	}
 	if !p.hasExisted {
-		p.hasExisted, p.next = true, source.Dir.FirstRevision()
+		p.hasExisted = true
 		if !source.Store.Exists() {
 			p.note(p.waiting())
 		}
 	}
 	info := source.Task.Info().Masked(source.Secrets.Mask) // Before the revisions, so that the one which finishes the task is among them.
-	for _, revision := range slices.Backward(p.unseen(source)) {
-		if gone := taskreport.Gone(p.next, revision.Number-1); gone != "" {
-			p.note(gone)
+	if err := p.printUnseen(source); err != nil {
+		return false, err
+	}
+	if info.ID != p.id {
+		if p.id != "" {
+			_, _ = fmt.Fprintf(p.notes, "A new task has the name %s now.\n", info.Name)
 		}
-		if _, err := fmt.Fprintln(p.out, lineOf(revision)); err != nil {
+		p.id, p.next = info.ID, 0
+		if err := p.printUnseen(source); err != nil {
 			return false, err
 		}
-		p.next, p.last = revision.Number+1, revision.Time
 	}
 	if !info.IsOpen() {
 		p.note(strings.TrimSpace(fmt.Sprintf("The task %s is finished (%s). %s", info.Name, info.Status, plain.Line(info.Result, 2000))))
@@ -83,16 +86,23 @@ func (p *printer) catchUp() (isFinished bool, err error) {
 	return !info.IsOpen(), nil
 }
 
-// unseen has the newest first.
-func (p *printer) unseen(source taskreport.Source) (revisions []taskreport.Revision) {
-	for revision := range source.Revisions() {
-		// A task that was removed and made again between two readings counts from 0 once more.
-		if revision.Number < p.next && (p.last.IsZero() || !revision.Time.After(p.last)) {
-			break
+func (p *printer) printUnseen(source taskreport.Source) error {
+	log := source.Stored.Store.Log(cmp.Or(p.id, "none"), "")
+	for _, number := range log.Numbers() {
+		if number < p.next {
+			continue
 		}
-		revisions = append(revisions, revision)
+		if revision := log.Entry(number); revision.IsReadable() {
+			if gone := taskreport.Gone(p.next, number-1); gone != "" {
+				p.note(gone)
+			}
+			revision.State, p.next = nil, number+1
+			if _, err := fmt.Fprintln(p.out, lineOf(source.Masked(revision))); err != nil {
+				return err
+			}
+		}
 	}
-	return revisions
+	return nil
 }
 
 // note says a thing once.
@@ -104,7 +114,7 @@ func (p *printer) note(text string) {
 }
 
 func lineOf(revision taskreport.Revision) string {
-	line := fmt.Sprintf("revision %d  %s  %s  %s", revision.Number, taskreport.When(revision.Time), revision.Writer(), revision.Summary())
+	line := fmt.Sprintf("revision %d  %s  %s  %s", revision.Number, revision.When(), revision.Writer(), revision.Summary())
 	if revision.Patch != nil {
 		line += "  " + plain.Line(ojson.Compact(revision.Patch), 200)
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/taskreport"
 	"github.com/skillstate/skillstate/internal/disk"
 	"github.com/skillstate/skillstate/internal/secret"
-	"github.com/skillstate/skillstate/internal/taskdir"
+	"github.com/skillstate/skillstate/internal/store"
 	"github.com/skillstate/skillstate/runtime/state"
 	"github.com/skillstate/skillstate/runtime/task"
 	"github.com/skillstate/skillstate/specs"
@@ -31,12 +31,15 @@ func newWatched(t *testing.T) watched {
 	root := t.TempDir()
 	project := state.Project{Root: root, Dir: filepath.Join(root, disk.DirName)}
 	w := watched{t: t}
-	w.Dir = taskdir.Task{Folder: disk.State(project.Dir), Name: "work"}
 	w.Task, _ = task.Open(project, "work")
 	w.spec, _ = specs.Load("@software")
 	w.Secrets = secret.New(root)
 	w.Store, _ = w.Task.Store(w.spec, "")
-	w.screen = newScreen(Task{project, w.Dir, func() (taskreport.Source, error) { return w.Source, nil }})
+	w.screen = newScreen(Task{project, w.Task, func() (source taskreport.Source, err error) {
+		source = w.Source
+		source.Stored, err = w.Task.Stored("")
+		return source, err
+	}})
 	w.Update(tea.WindowSizeMsg{Width: 80, Height: 24})
 	return w
 }
@@ -51,7 +54,9 @@ func (w watched) check(_ any, err error) {
 func (w watched) patch(text string) { w.check(w.Store.Patch([]byte(text), "test")) }
 
 func (w watched) write(name, text string) {
-	w.check(nil, os.WriteFile(w.Dir.Folder.Path(w.Dir.File(name)), []byte(text), 0o600))
+	st, err := w.Task.Stored("")
+	w.check(nil, err)
+	w.check(nil, os.WriteFile(st.Store.Path(store.TaskFile(st.Task.ID, name)), []byte(text), 0o600))
 }
 
 // shows reads the task again, and expects the texts on the screen; one that begins with "!" must not be there.
@@ -84,14 +89,14 @@ func TestTheScreenFollowsATasksLife(t *testing.T) {
 	w.shows("work · open", "revision 1", "+   • read", "no usage is recorded", "!waiting")
 	w.patch(`{"plan":["fix","test"]}`)
 	w.shows("-   • read", "    • fix", "+   • test")
-	w.write(taskdir.UsageName, someUsage)
+	w.write(store.UsageName, someUsage)
 	w.shows("2,500 tokens at request 90", "─▲─", "Cuts: 1, dropping 7,000 characters")
-	w.write(taskdir.UsageName, "{")
+	w.write(store.UsageName, "{")
 	w.shows("usage.json is damaged", "+   • test")
-	w.write(state.FileName, `{"version":1,"state":{"plan":["fix","test","by hand"]}}`)
+	w.write("state.json", `{"version":2,"revision":2,"writers":{},"state":{"plan":["fix","test","by hand"]}}`)
 	w.shows("Changed since revision 2", "+   • by hand", "    • test")
 	w.check(w.Task.Restart(w.spec, nil, "test"))
-	w.shows("reset", "plan: []", "!by hand")
+	w.shows("revision 0", "plan: []", "!by hand")
 	w.check(w.Task.Finish(w.spec, "", "It \x1b[2Jworks."))
 	w.shows("work · completed", "Result: It \uFFFD[2Jworks.")
 	w.check(nil, w.Task.Remove())
@@ -104,7 +109,7 @@ func TestATallStateScrollsToItsLastChange(t *testing.T) {
 	w.patch(`{"dead_ends":["the change"]}`)
 	w.shows("+   • the change", "!fact 0.")
 	w.Update(tea.KeyPressMsg{Code: tea.KeyHome})
-	w.write(taskdir.UsageName, someUsage) // A request alone leaves the reader in their place.
+	w.write(store.UsageName, someUsage) // A request alone leaves the reader in their place.
 	w.shows("fact 0.", "!the change")
 	w.Update(tea.KeyPressMsg{Code: tea.KeyPgDown})
 	w.shows("!fact 0.", "fact 9.")
@@ -116,7 +121,7 @@ func TestTheScreenFitsAnyTerminal(t *testing.T) {
 	w := newWatched(t)
 	w.patch(manyFacts())
 	w.patch(`{"dead_ends":["` + strings.Repeat(`漢字\t`, 30) + strings.Repeat("W", 200) + `"]}`)
-	w.write(taskdir.UsageName, someUsage)
+	w.write(store.UsageName, someUsage)
 	w.refresh()
 	for _, width := range []int{0, 1, 2, 8, 9, 20, 80, 300} {
 		for _, height := range []int{0, 1, 2, 3, 4, 6, 9, 12, 24, 200} {

@@ -44,7 +44,7 @@ type screen struct {
 }
 
 func newScreen(t Task) *screen {
-	return &screen{task: t, files: poller{dir: t.Dir}, state: viewport.New()}
+	return &screen{task: t, files: poller{task: t}, state: viewport.New()}
 }
 
 type pollMsg struct{}
@@ -92,7 +92,7 @@ func (s *screen) refresh() {
 
 func (s *screen) read() {
 	s.report, s.notice, s.lines, s.change = nil, "", nil, ""
-	if !s.task.Dir.Exists() {
+	if !s.task.Exists() {
 		if s.notice = s.task.waiting(); s.hasExisted {
 			s.notice = "The task was removed. " + s.notice
 		}
@@ -104,26 +104,26 @@ func (s *screen) read() {
 		s.notice = err.Error()
 		return
 	}
-	s.report = source.Read(2)
+	s.report = source.Read()
 	if len(s.report.Warnings) > 0 {
 		s.notice = "warning: " + s.report.Warnings[0]
 	} else if !source.Store.Exists() {
 		s.notice = s.task.waiting()
 	}
-	s.lines, s.change = lastChange(s.report)
+	s.lines, s.change = lastChange(s.report, source.Latest(2))
 }
 
 // lastChange marks how the state differs from the one before it, and says where that came from.
-func lastChange(r *taskreport.Report) ([]outline.Line, string) {
+func lastChange(r *taskreport.Report, latest []taskreport.Revision) ([]outline.Line, string) {
 	switch {
 	case r.State == nil:
 		return nil, "The state cannot be read"
-	case len(r.Revisions) == 0:
+	case len(latest) == 0:
 		return outline.Of(r.State), "No revisions yet"
-	case !ojson.Equal(r.State, r.Revisions[0].State):
-		return outline.Compare(r.Revisions[0].State, r.State), "Changed since " + nameOf(r.Revisions[0])
+	case !ojson.Equal(r.State, latest[0].State):
+		return outline.Compare(latest[0].State, r.State), "Changed since " + nameOf(latest[0])
 	}
-	newest, previous := r.Revisions[0], r.Revisions[len(r.Revisions)-1]
+	newest, previous := latest[0], latest[len(latest)-1]
 	return outline.Compare(previous.State, r.State), "At " + nameOf(newest) + ": " + newest.Summary()
 }
 

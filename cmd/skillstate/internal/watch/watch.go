@@ -10,7 +10,7 @@ import (
 
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/taskreport"
 	"github.com/skillstate/skillstate/internal/plain"
-	"github.com/skillstate/skillstate/internal/taskdir"
+	"github.com/skillstate/skillstate/internal/store"
 	"github.com/skillstate/skillstate/runtime/state"
 	"github.com/skillstate/skillstate/runtime/task"
 )
@@ -19,50 +19,46 @@ const (
 	// pollEvery is how often the files are looked at. Polling also works across a container's or a network's mount.
 	pollEvery = 100 * time.Millisecond
 	// readEvery is how often they are read though they look the same: a file system's clock
-	// may be coarse, a state may be a link, and a hold ends with no write.
+	// may be coarse.
 	readEvery = 2 * time.Second
 )
 
 // Task is what is watched. It need not exist.
 type Task struct {
 	Project state.Project
-	Dir     taskdir.Task
+	*task.Task
 	// Open is called for each reading, since a task's spec may change.
 	Open func() (taskreport.Source, error)
 }
 
 // poller says when a task is worth reading again.
 type poller struct {
-	dir    taskdir.Task
+	task   Task
 	stamp  string
 	readAt time.Time
 }
 
 func (p *poller) isDue() bool {
-	var stamp strings.Builder
-	for _, name := range []string{taskdir.RecordName, taskdir.MetaName, taskdir.UsageName, state.FileName} {
-		if info, err := p.dir.Folder.Stat(p.dir.File(name)); err == nil {
-			fmt.Fprintln(&stamp, name, info.Size(), info.ModTime().UnixNano())
-		}
-	}
-	if stamp.String() == p.stamp && time.Since(p.readAt) < readEvery {
+	db, _ := store.Locate(p.task.Project.Root, p.task.Project.Dir) // The reading reports a failure.
+	stamp := db.Stamp(p.task.Name())
+	if stamp == p.stamp && time.Since(p.readAt) < readEvery {
 		return false
 	}
-	p.stamp, p.readAt = stamp.String(), time.Now()
+	p.stamp, p.readAt = stamp, time.Now()
 	return true
 }
 
 // waiting says that there is nothing to show yet. It names the other tasks, since the name
 // may be a typo, or the agent may have begun a task of its own.
 func (t Task) waiting() string {
-	text := fmt.Sprintf("There is no task %q yet; waiting for it.", t.Dir.Name)
-	if t.Dir.Exists() {
-		text = fmt.Sprintf("Nothing has been written to the task %s yet; waiting.", t.Dir.Name)
+	text := fmt.Sprintf("There is no task %q yet; waiting for it.", t.Name())
+	if t.Exists() {
+		text = fmt.Sprintf("Nothing has been written to the task %s yet; waiting.", t.Name())
 	}
 	var others []string
 	all, _ := task.List(t.Project)
 	for _, info := range all {
-		if info.IsOpen() && !info.UpdatedAt.IsZero() && info.Name != t.Dir.Name {
+		if info.IsOpen() && !info.UpdatedAt.IsZero() && info.Name != t.Name() {
 			others = append(others, info.Name)
 		}
 	}

@@ -1,4 +1,4 @@
-package taskdir
+package store
 
 import (
 	"encoding/json"
@@ -8,9 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skillstate/skillstate/internal/migrate"
-
-	"github.com/skillstate/skillstate/internal/disk"
 	"github.com/skillstate/skillstate/internal/ojson"
 )
 
@@ -45,48 +42,21 @@ func CheckUsage(text []byte) error {
 	return nil
 }
 
-// OpenUsage checks the text of a usage file, and gives it in the present version.
-func OpenUsage(text []byte) (*ojson.Object, error) {
-	if err := CheckUsage(text); err != nil {
-		return nil, err
-	}
-	file, err := ojson.ParseObject(text)
-	migrate.Usage(file)
-	return file, err
-}
-
 // memberName gives the last of a path of Go's fields, as the file spells it.
 func memberName(path string) string {
 	name := path[strings.LastIndex(path, ".")+1:]
 	return strings.ToLower(name[:1]) + name[1:]
 }
 
-// UsageFile names the file in Folder that has the usage of the work which the task shows.
-// A finished main has given it to its copy, and its own is that of the work to come.
-func (t Task) UsageFile() string {
-	record, meta := t.Read(RecordName), t.Read(MetaName)
-	kept := Task{t.Folder, ojson.As[string](record, "keptAs")}
-	if IsName(kept.Name) && IsFinished(meta) && ojson.Equal(record.Get("finishedAt"), meta.Get("finishedAt")) {
-		return kept.File(UsageName)
+// Usage returns the text of the task's usage file. The error is fs.ErrNotExist if there is none.
+func (st *State) Usage() ([]byte, error) {
+	if st.Task == nil {
+		return nil, fs.ErrNotExist
 	}
-	return t.File(UsageName)
+	return st.Read(TaskFile(st.Task.ID, UsageName))
 }
 
-// giveUsage moves the task's usage to its copy, under the lock that the recorder takes.
-func (t Task) giveUsage(to Task) error {
-	if !t.Has(UsageName) {
-		return nil
-	}
-	return t.Folder.WithLock(t.File(UsageName), func(lock disk.Lock) error {
-		content, err := t.Folder.Read(t.File(UsageName))
-		if errors.Is(err, fs.ErrNotExist) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		if err := t.Folder.Write(to.File(UsageName), content, disk.Options{Lock: lock}); err != nil {
-			return err
-		}
-		return t.Folder.Remove(t.File(UsageName))
-	})
+// PutUsage writes it.
+func (st *State) PutUsage(file *ojson.Object) {
+	st.PutMembers(TaskFile(st.Task.ID, UsageName), file)
 }

@@ -1,0 +1,129 @@
+package store
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/skillstate/skillstate/internal/ojson"
+	"github.com/skillstate/skillstate/internal/plain"
+	"github.com/skillstate/skillstate/specs"
+)
+
+// Caller is who reads or writes a state, and how they came to its task. The zero value is a person or a program.
+type Caller struct {
+	Session, SubAgent string
+	// IsAgent holds the caller to the rule against overwriting, and keeps its session's record up to date.
+	IsAgent bool
+	// IsNamed is true if it has named the task: in this call, by SKILLSTATE_TASK, or earlier in its session.
+	IsNamed bool
+	// Binding is that by which its session is on the task, if any.
+	Binding Binding
+	// HasLostTask is true if the task stands in for the session's, which has been removed.
+	HasLostTask bool
+}
+
+// MayWrite fails for a caller whose write might land in a task that it did not mean.
+func (c Caller) MayWrite() error {
+	switch {
+	case c.HasLostTask:
+		return errors.New("the task that this session was on has been removed; name another (nothing was changed)")
+	case c.IsAgent && c.Session == "" && !c.IsNamed:
+		return errors.New("this is an agent's shell, which does not say which session calls, so its task is not known; name the task, or use the write tool (nothing was changed)")
+	}
+	return nil
+}
+
+// BeginsAnew reports whether the caller's next patch begins a new main. A session that was at work
+// on it when another finished it goes on with the old one.
+func (st *State) BeginsAnew(c Caller) bool {
+	return st.Name == Main && st.Task.IsFinished() && c.Binding.ID != st.Task.ID
+}
+
+// OverwriteError refuses a write that would replace or finish work which is not the caller's.
+type OverwriteError struct {
+	// Reasons has a line for each field.
+	Reasons []string
+}
+
+func (e *OverwriteError) Error() string { return strings.Join(plain.FirstFew(e.Reasons), "\n") }
+
+// Guard is the rule against overwriting. loses says whether the write takes something from a field.
+func (st *State) Guard(c Caller, spec *specs.Spec, loses func(field string) bool) error {
+	if !c.IsAgent || st.Agent != "" || st.Head == nil || (spec.Exclusive != nil && !*spec.Exclusive) {
+		return nil
+	}
+	seen, ownUpTo := st.Head.Revision, 0
+	if r, err := st.Session(SessionName(c.Session, c.SubAgent)); c.Session != "" && err == nil {
+		seen = int(ojson.As[float64](r.Seen, st.Task.ID))
+		if !r.Seen.Has(st.Task.ID) {
+			seen = -1
+		}
+	}
+	if c.Binding.ID == st.Task.ID {
+		ownUpTo = c.Binding.OwnUpTo
+	}
+	var reasons []string
+	for _, field := range slices.Sorted(maps.Keys(st.Head.Writers)) {
+		others := slices.DeleteFunc(slices.Clone(st.Head.Writers[field]), func(w Writer) bool {
+			return w.Session == c.Session || (ownUpTo > 0 && w.Revision <= ownUpTo)
+		})
+		isAnothers := !c.IsNamed && slices.ContainsFunc(others, func(w Writer) bool { return w.Session != "" })
+		isUnseen := slices.ContainsFunc(others, func(w Writer) bool { return w.Revision > seen })
+		switch {
+		case (!isAnothers && !isUnseen) || !loses(field):
+		case isAnothers:
+			reasons = append(reasons, ojson.Path{field}.String()+": holds the work of another session")
+		default:
+			reasons = append(reasons, ojson.Path{field}.String()+": holds something that you have not been shown")
+		}
+	}
+	if reasons != nil {
+		return &OverwriteError{reasons}
+	}
+	return nil
+}
+
+// changeSession edits the record of an agent's session, unless that is damaged.
+func (st *State) changeSession(c Caller, edit func(*Session)) {
+	if !c.IsAgent || c.Session == "" || st.Agent != "" || st.Task == nil {
+		return
+	}
+	if r, err := st.Session(SessionName(c.Session, c.SubAgent)); err == nil {
+		edit(r)
+		st.PutSession(r)
+	}
+}
+
+// NoteSeen records that the caller has been shown the head's state.
+func (st *State) NoteSeen(c Caller) {
+	st.changeSession(c, func(r *Session) {
+		r.Seen.Delete(st.Task.ID)
+		r.Seen.Set(st.Task.ID, float64(st.Head.Revision))
+		for _, id := range r.Seen.Keys()[:max(0, r.Seen.Len()-seenTasks)] {
+			r.Seen.Delete(id)
+		}
+	})
+}
+
+// NoteWrite keeps a session with a main that it has written without naming it.
+func (st *State) NoteWrite(c Caller) {
+	if !c.IsNamed && c.Binding.ID == "" && c.SubAgent == "" {
+		st.changeSession(c, func(r *Session) {
+			if !slices.ContainsFunc(r.Tasks, func(b Binding) bool { return b.ID == st.Task.ID }) {
+				r.Tasks = append(r.Tasks, Binding{ID: st.Task.ID, How: Wrote})
+			}
+		})
+	}
+}
+
+// NoteFinish takes the caller's session off the tasks that are finished or gone, and so back to the one that it came from.
+func (st *State) NoteFinish(c Caller) {
+	st.changeSession(c, func(r *Session) {
+		r.Tasks = slices.DeleteFunc(r.Tasks, func(b Binding) bool {
+			t, _, _ := st.Follow(b)
+			return t == nil || t.IsFinished()
+		})
+	})
+}

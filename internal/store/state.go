@@ -1,0 +1,260 @@
+package store
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/skillstate/skillstate/internal/disk"
+	"github.com/skillstate/skillstate/internal/ojson"
+	"github.com/skillstate/skillstate/internal/plain"
+)
+
+// State is a task's state, or one of its sub-states, as it has been read. Inside [Store.Change] it can be written.
+type State struct {
+	Log
+	// Name is the task's, as it was asked for.
+	Name, Agent string
+	// Task and Head are nil before they have begun.
+	Task *Task
+	Head *Head
+	// Edited is the head's state with what has been edited by hand since. It is nil if nothing is stored.
+	Edited *ojson.Object
+	// Damage is the error of a head or a state file that cannot be read. Head is then what the log gives.
+	Damage error
+
+	// file is nil unless a state file shows this state, and inFile is what that holds.
+	file   *file
+	inFile *ojson.Object
+	quoted []string
+	// isOrphan is true of a main whose task has been removed, so that the file is no longer anyone's state.
+	isOrphan bool
+}
+
+// Open reads the state of the task with that name, which need not have begun.
+func (s Store) Open(name, agent string) (*State, error) {
+	st := &State{Log: Log{Store: s}, Name: name, Agent: agent, file: s.loose}
+	if s.loose != nil {
+		return st, st.load()
+	}
+	t, err := s.Named(name)
+	if err != nil {
+		return nil, err
+	}
+	mainID, _ := s.IDOf(Main)
+	st.isOrphan = name == Main && t == nil && mainID != ""
+	if agent == "" && !st.isOrphan && (name == Main || (t != nil && t.ID == mainID)) {
+		st.file = &file{s.Own, disk.StateName}
+	}
+	if st.Task = t; t != nil {
+		st.Log = s.Log(t.ID, agent)
+	} else {
+		st.Log = s.Log("none", agent)
+	}
+	return st, st.load()
+}
+
+func (st *State) flags() (flags string) {
+	if st.Name != Main && st.loose == nil {
+		flags = " --task " + st.Name
+	}
+	if st.Agent != "" {
+		flags += " --agent " + st.Agent
+	}
+	return flags
+}
+
+func (st *State) load() (err error) {
+	if st.Head, err = st.head(st.flags()); st.Head == nil && err == nil && st.Task != nil && st.Agent == "" {
+		err = &DamageError{st.Store.Path(st.prefix + headName), errors.New("it is gone"), rollbackAdvice(st.flags())}
+	}
+	if err != nil && !IsDamage(err) {
+		return err
+	}
+	if st.Damage = err; st.Head == nil && (err != nil || st.loose != nil) {
+		st.Head = st.headFromLog()
+	}
+	if st.Head != nil {
+		st.Edited = st.Head.State
+	}
+	if st.file == nil {
+		return nil
+	}
+	filed := st.Edited
+	if st.isFileBehind() {
+		filed = cmp.Or(st.At(*st.Head.Filed), filed)
+	}
+	text, err := st.readFile(*st.file, filed)
+	if text == nil && st.loose != nil { // Only the file of main comes back.
+		st.Edited = nil
+	}
+	if text == nil || err != nil {
+		return err
+	}
+	switch st.inFile, st.quoted, err = Unwrap(text); {
+	case err != nil:
+		st.Damage = cmp.Or[error](st.Damage, &DamageError{st.file.path(), err, rollbackAdvice(st.flags())})
+	case st.isFileBehind():
+		st.Edited = withEdits(st.Edited, filed, st.inFile)
+	default:
+		st.Edited = st.inFile
+	}
+	return nil
+}
+
+func (st *State) isFileBehind() bool {
+	return st.Head != nil && st.Head.Filed != nil && *st.Head.Filed != st.Head.Revision
+}
+
+// withEdits carries the edits of an older copy of a state over to the state, field by field.
+func withEdits(state, older, edited *ojson.Object) *ojson.Object {
+	state = state.Copy()
+	for _, field := range ChangesOf(older, edited).All() {
+		if value, ok := edited.Lookup(field); ok {
+			state.Set(field, value)
+		} else {
+			state.Delete(field)
+		}
+	}
+	return state
+}
+
+// Path is the file that holds the state, or would. It is "" for a state that has no place yet.
+func (st *State) Path() string {
+	switch {
+	case st.file != nil:
+		return st.file.path()
+	case st.Task == nil:
+		return ""
+	}
+	return st.Store.Path(st.prefix + headName)
+}
+
+// NeedsFiling reports whether the file of main is gone, behind, or a removed task's.
+func (st *State) NeedsFiling() bool {
+	if st.Task == nil || st.file == nil {
+		return st.isOrphan && st.Agent == ""
+	}
+	return st.Damage == nil && (st.inFile == nil || st.isFileBehind())
+}
+
+// Settle makes an edit by hand a revision, and writes the head and the state file if they need it.
+func (st *State) Settle() error {
+	if st.Damage != nil {
+		return st.Damage
+	}
+	needsFiling := st.Task != nil && st.NeedsFiling()
+	if isEdited := st.RecordEdit(); needsFiling {
+		return st.Save(nil)
+	} else if isEdited {
+		if st.file != nil {
+			st.Head.Filed = new(st.Head.Revision) // The file stays as the person wrote it.
+		}
+		st.PutHead(st.Head)
+	}
+	return nil
+}
+
+// RecordEdit adds an edit by hand to the log, and reports whether there was one. The caller saves the head.
+func (st *State) RecordEdit() bool {
+	h := st.Head
+	if h == nil || st.Edited == nil {
+		return false
+	}
+	before := h.State
+	if !h.isIntact() {
+		before = st.At(h.Revision)
+	} else if ojson.Equal(before, st.Edited) {
+		return false
+	}
+	st.Add(h, Revision{Number: h.Revision + 1, Time: Now(), Surface: External, Changes: ChangesOf(before, st.Edited), State: st.Edited}, "")
+	st.MarkWritten()
+	return true
+}
+
+// MarkWritten records that the task has work in it.
+func (st *State) MarkWritten() {
+	if t := st.Task; t != nil && (!t.Written || !t.Listed) {
+		t.Written, t.Listed = true, true
+		st.PutTask(t)
+	}
+}
+
+// Start gives the state a new log, whose first revision is state.
+func (st *State) Start(state, initial *ojson.Object) {
+	st.Head, st.Edited = NewHead(initial), state
+	st.Add(st.Head, Revision{Time: Now(), Surface: Initial, Changes: ChangesOf(nil, state), State: state}, "")
+}
+
+// Save writes the head, and the state file that shows it. patch is the one that has led to it, or nil.
+func (st *State) Save(patch *ojson.Object) error {
+	if st.file != nil {
+		if err := RefuseToQuote(st.Path(), st.quoted, st.Head.State, patch); err != nil {
+			return err
+		}
+		st.tx.file.next, st.inFile, st.Head.Filed = st.Head.State, st.Head.State, new(st.Head.Revision)
+	}
+	st.PutHead(st.Head)
+	return nil
+}
+
+// SetDamageAside copies the file that cannot be read to a name beside it, so that it may be replaced.
+func (st *State) SetDamageAside() error {
+	suffix := ".unreadable." + strings.NewReplacer(":", "-", ".", "-").Replace(string(Now()))
+	if _, err := st.head(""); err != nil {
+		text, _ := st.Read(st.prefix + headName)
+		st.PutBytes(st.prefix+headName+suffix, text)
+	}
+	if st.file == nil || st.inFile != nil {
+		return nil
+	}
+	text, err := st.readFile(*st.file, nil)
+	if text == nil || err != nil {
+		return err
+	}
+	return st.file.Write(st.file.name+suffix, text, disk.Options{Mode: st.Own.Mode(), Durable: true})
+}
+
+// RefuseToQuote fails if a number that [Unwrap] read as a string would be saved as one, unless the patch asks for that.
+func RefuseToQuote(file string, quoted []string, state, patch *ojson.Object) error {
+	for _, digits := range quoted {
+		if path := pathToText(state, digits); path != nil && pathToText(patch, digits) == nil {
+			return fmt.Errorf("%s: %s is %s, which a number cannot keep exactly; make it a string or remove it, by a patch or in the file (nothing was changed)",
+				file, plain.Shorten(path.String(), 500), plain.Shorten(digits, 500))
+		}
+	}
+	return nil
+}
+
+func pathToText(root *ojson.Object, text string) (found ojson.Path) {
+	ojson.Walk(root, nil, func(value any, path ojson.Path) bool {
+		if found == nil && value == text {
+			found = path.With()
+		}
+		return found == nil
+	})
+	return found
+}
+
+// Claim keeps other callers of Claim off the state, until release is called or the process ends.
+func (st *State) Claim() (release func(), err error) {
+	name := strings.TrimSuffix(strings.TrimPrefix(st.pointerFile(st.Name), "names/"), "json")
+	if err = st.prepare(); err == nil {
+		release, err = st.Folder.Claim("run." + name + st.Agent)
+	}
+	return release, st.explain(err)
+}
+
+// Stamp changes when the task of that name is written, as far as the sizes and times of files show.
+func (s Store) Stamp(name string) string {
+	id, _ := s.IDOf(name)
+	stamp := id
+	for _, path := range []string{s.Path(TaskFile(id, recordName)), s.Path(TaskFile(id, headName)), s.Path(TaskFile(id, UsageName)), s.Own.Path(disk.StateName)} {
+		if info, err := os.Stat(path); err == nil {
+			stamp += fmt.Sprintln(path, info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	return stamp
+}
