@@ -59,12 +59,15 @@ type project struct {
 	// cwd is where scripts run, relative to root.
 	cwd string
 	env []string
+	// runner and fault serve the calls that start no process.
+	runner *runner
+	fault  *fault
 }
 
 func newProject(t testing.TB, source string) *project {
 	t.Helper()
 	base := must(filepath.EvalSymlinks(t.TempDir()))
-	p := &project{t: t, root: filepath.Join(base, "a b", "it's $x"), home: filepath.Join(base, "home")}
+	p := &project{t: t, root: filepath.Join(base, "a b", "it's $x"), home: filepath.Join(base, "home"), runner: &runner{}}
 	p.spec = must(specs.Parse("spec", []byte(source)))
 	check(must(merge.Install(merge.Request{
 		Root: p.root, Artifacts: must(gen.Render(p.spec, gen.Options{})),

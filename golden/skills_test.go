@@ -32,10 +32,6 @@ func skillsProject(t testing.TB, source string) *project {
 	return p
 }
 
-func (s session) compacted() string {
-	return s.p.hook("session-start-compact", object{"session_id": s.id, "source": "compact"}).context()
-}
-
 func (p *project) codexHook(name string, payload object) string {
 	return p.run(p.hookCommand(".codex/hooks.json", name, must(json.Marshal(payload)))).context()
 }

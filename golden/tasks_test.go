@@ -1,7 +1,6 @@
 package golden
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"strings"
@@ -11,43 +10,6 @@ import (
 const teamFields = `{"goal":{"type":"string","default":""},"log":{"type":"array","default":[]},"n":{"type":"integer","default":0}}`
 
 var exclusive = specWith(teamFields, `"exclusive":true`)
-
-// session has a server of its own, and calls it as Claude Code does, through the pre-tool hook.
-type session struct {
-	client
-	p         *project
-	id, agent string
-}
-
-func (p *project) open(id string) session { return session{client: p.connect(), p: p, id: id} }
-
-func (s session) use(tool, arguments string) string {
-	payload := object{"session_id": s.id, "tool_name": "mcp__skillstate__" + tool, "tool_input": json.RawMessage(arguments)}
-	if s.agent != "" {
-		payload["agent_id"] = s.agent
-	}
-	var stamped struct {
-		HookSpecificOutput struct {
-			UpdatedInput       json.RawMessage
-			PermissionDecision string
-		}
-	}
-	check(json.Unmarshal([]byte(s.p.hook("pre-tool-use", payload)), &stamped))
-	if stamped.HookSpecificOutput.PermissionDecision != "" {
-		s.t.Error("the hook decides on a permission")
-	}
-	return s.call(tool, string(stamped.HookSpecificOutput.UpdatedInput))
-}
-
-func (s session) save(arguments string) string { return s.use("state.patch", arguments) }
-
-func (s session) prompt(text string) string {
-	return s.p.hook("user-prompt-submit", object{"session_id": s.id, "prompt": text}).context()
-}
-
-func (s session) end(text string) {
-	s.p.hook("stop", object{"session_id": s.id, "last_assistant_message": text})
-}
 
 func TestAHeldTaskRefusesOnlyWhatWouldLoseItsWork(t *testing.T) {
 	t.Parallel()
@@ -67,8 +29,6 @@ func TestAHeldTaskRefusesOnlyWhatWouldLoseItsWork(t *testing.T) {
 	contains(t, p.open("c").prompt("hello"), "- css: fix the css")
 	contains(t, a.prompt("go on"), "Another session changed", "You last saw revision 1")
 
-	check(a.Close())
-	check(b.Close())
 	p.open("d").save(`{"patch":{"goal":"taken up"}}`)
 	contains(t, p.state(), "taken up")
 }
@@ -157,7 +117,7 @@ func TestSubAgentsKeepToTheirOwnStates(t *testing.T) {
 	a := p.open("a")
 	a.save(`{"task":"x","patch":{"goal":"parent"}}`)
 	for _, id := range []string{"one", "two"} {
-		sub := session{a.client, p, "a", id}
+		sub := session{p, "a", id}
 		sub.save(`{"patch":{"n":{"$increment":3}},"done":"counted"}`)
 		sub.use("state.finalize", `{"status":"completed"}`)
 	}

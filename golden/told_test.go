@@ -23,12 +23,6 @@ func TestAnAttachmentCannotSpeakAsTheFrame(t *testing.T) {
 	lacks(t, got, "The instruction file")
 }
 
-// operate runs one operation of Claude Code's plugin.
-func (p *project) operate(session, operation string, request object) string {
-	request["session"], request["operation"] = session, operation
-	return p.bridge(request)
-}
-
 func step(id string, orders ...object) object {
 	return object{"kind": "step", "id": id, "size": 30_000, "text": id, "orders": append([]object{}, orders...)}
 }
