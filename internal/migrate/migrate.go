@@ -1,6 +1,6 @@
 // Package migrate knows all the stored forms of earlier releases and of the npm predecessor, so that no
 // other code does. [Open] gives a project's store, with whatever they left moved into it.
-// templates/js/surface/migrate.js is its twin, and docs/reference/storage.md has the steps.
+// templates/js/project/migrate.js is its twin, and docs/reference/storage.md has the steps.
 package migrate
 
 import (

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { hasDir } from "../../folder/read.js";
 import { lines } from "../../lib/text.js";
+import { migrate } from "../../project/migrate.js";
 import { continueSession } from "../../session/continue.js";
 import { invokeSkills } from "../../session/invoke.js";
 import { beginTurn } from "../../session/move.js";
@@ -9,7 +10,6 @@ import { projectOf } from "../../state/project.js";
 import { followSession } from "../../surface/hook/follow-session.js";
 import { READ_ONLY_ADVICE } from "../../surface/hook/inject.js";
 import { runHook } from "../../surface/hook/run.js";
-import { migrate } from "../../surface/migrate.js";
 import { recordTranscripts } from "../../usage/transcripts.js";
 import { CLAUDE, CLAUDE_TOOLS } from "./adapter.js";
 import { enrol, refreshEnrolment, rootFor } from "./pack-enrol.js";

@@ -1,11 +1,11 @@
 import url from "node:url";
 import { isShell } from "../../cuts/gate.js";
+import { projectAt } from "../../project/enter.js";
 import { responseText } from "../../session/find-blocks.js";
 import { STAMP_ARGUMENTS, stampOf } from "../../surface/mcp/stamp.js";
 import { clearSession } from "../../surface/plugin/clear.js";
 import { COMMAND_DESCRIPTION, createCore } from "../../surface/plugin/core.js";
 import { inputSchema, NATIVE_TOOLS } from "../../surface/plugin/tools.js";
-import { projectAt } from "../../surface/project.js";
 import { objectsAsText } from "../../task/arguments.js";
 import { OPENCODE_COSTS, OPENCODE_SKILLS, OPENCODE_TOOLS } from "./adapter.js";
 import { DIALECT_1, DIALECT_2 } from "./messages.js";

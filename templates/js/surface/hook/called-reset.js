@@ -3,13 +3,13 @@ import { checkCall, reviewHistory, takePrompt } from "../../cuts/steps.js";
 import { reasonOf } from "../../lib/json.js";
 import { readStdin, writeStdout } from "../../lib/stdio.js";
 import { printable } from "../../lib/text.js";
+import { enterProject } from "../../project/enter.js";
 import { isBounded, readBounding, withBounding } from "../../session/bounding.js";
 import { continueSession } from "../../session/continue.js";
 import { noteSession, readSession } from "../../session/record.js";
 import { resolveTask } from "../../session/resolve.js";
 import { HOW_TO_PATCH } from "../../state/describe.js";
 import { hasState } from "../../state/project.js";
-import { enterProject } from "../project.js";
 import { inSession, sessionStartCompact } from "./inject.js";
 import { canBeQuoted, entriesSincePatch, frameAfterReset, markSaved } from "./quoting-frame.js";
 

@@ -1,5 +1,6 @@
 import { fingerprint } from "../../lib/fingerprint.js";
 import { lines } from "../../lib/text.js";
+import { linkNotice } from "../../project/enter.js";
 import { isBounded, isWaiting } from "../../session/bounding.js";
 import { invokeSkills } from "../../session/invoke.js";
 import { beginTurn } from "../../session/move.js";
@@ -10,7 +11,6 @@ import { changesOf, changesText } from "../../state/judge.js";
 import { currentState } from "../../state/read.js";
 import { hasSkills } from "../../task/skills.js";
 import { settledState } from "../../task/write.js";
-import { linkNotice } from "../project.js";
 import { fittedState, stateWithGuide } from "./guide.js";
 
 export const READ_ONLY_ADVICE =

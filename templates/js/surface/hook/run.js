@@ -2,12 +2,12 @@ import { isObject, reasonOf } from "../../lib/json.js";
 import { parseExact } from "../../lib/numbers.js";
 import { readStdin, writeStdout } from "../../lib/stdio.js";
 import { clip, lines, printable } from "../../lib/text.js";
+import { enterProject } from "../../project/enter.js";
 import { responseText } from "../../session/find-blocks.js";
 import { invokedSkills, readingText } from "../../session/invoke.js";
 import { resolveTask } from "../../session/resolve.js";
 import { unsavedText } from "../../session/save-blocks.js";
 import { hasState } from "../../state/project.js";
-import { enterProject } from "../project.js";
 import { followSession } from "./follow-session.js";
 
 /**

@@ -1,12 +1,12 @@
 import { unlessDamaged } from "../../folder/records.js";
 import { isObject, reasonOf } from "../../lib/json.js";
 import { firstFew } from "../../lib/text.js";
+import { enterProject } from "../../project/enter.js";
 import { resolveTask } from "../../session/resolve.js";
 import { projectOf } from "../../state/project.js";
 import { givenArguments, objectsAsText } from "../../task/arguments.js";
 import { newTaskId } from "../../task/begin.js";
 import { recordTranscripts } from "../../usage/transcripts.js";
-import { enterProject } from "../project.js";
 import { createMergeOffer } from "./merge-offer.js";
 import { RESOURCES } from "./resources.js";
 import { rpcError, serveRpc } from "./rpc.js";

@@ -1,3 +1,4 @@
+import { linkNotice } from "../../project/enter.js";
 import { isBounded, isWaiting } from "../../session/bounding.js";
 import { noteSession } from "../../session/record.js";
 import { forgetTold, isOver } from "../../session/tell.js";
@@ -5,7 +6,6 @@ import { currentState } from "../../state/read.js";
 import { STATE_LEAD } from "../../state/state-text.js";
 import { agentIds } from "../../task/agents.js";
 import { skillCalled } from "../../task/skills.js";
-import { linkNotice } from "../project.js";
 import { followBranch } from "./branch.js";
 import { summaryViewOf, viewOf } from "./view.js";
 

@@ -2,11 +2,11 @@ import { unlessDamaged } from "../../folder/records.js";
 import { cleanName } from "../../lib/files.js";
 import { reasonOf } from "../../lib/json.js";
 import { printable } from "../../lib/text.js";
+import { projectAt } from "../../project/enter.js";
 import { continueSession } from "../../session/continue.js";
 import { changeSession, readSession } from "../../session/record.js";
 import { resolveTask } from "../../session/resolve.js";
 import { hasState } from "../../state/project.js";
-import { projectAt } from "../project.js";
 import { awaitClear } from "./clear.js";
 
 /**
