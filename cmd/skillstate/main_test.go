@@ -13,7 +13,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/skillstate/skillstate/internal/disk"
+	"github.com/skillstate/skillstate/internal/store"
+	"github.com/skillstate/skillstate/runtime/state"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"skillstate": mainUntilKilled}) }
@@ -26,10 +27,15 @@ func TestScripts(t *testing.T) {
 		UpdateScripts:       os.Getenv("UPDATE_SCRIPTS") != "",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("HOME", env.WorkDir+"-home")
+			for _, role := range []string{"AUTHOR", "COMMITTER"} {
+				env.Setenv("GIT_"+role+"_NAME", "A Tester")
+				env.Setenv("GIT_"+role+"_EMAIL", "tester@example.com")
+			}
 			return os.Mkdir(env.Getenv("HOME"), 0o777)
 		},
+		Condition: func(cond string) (bool, error) { return cond == "root" && os.Geteuid() == 0, nil },
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits, "snapshot": snapshot, "unchanged": unchanged, "opensession": openSession, "serve": serve,
+			"exits": exits, "snapshot": snapshot, "unchanged": unchanged, "locate": locate, "serve": serve,
 		},
 	})
 }
@@ -42,13 +48,17 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-// opensession ID records a session whose server is this process, named as a lock names its holder.
-func openSession(ts *testscript.TestScript, _ bool, args []string) {
-	folder := disk.State(ts.MkAbs(disk.DirName))
-	ts.Check(folder.WithLock("bounded.json", func(disk.Lock) error {
-		server := ts.ReadFile(folder.Path("bounded.json.lock"))
-		return folder.Write("sessions/"+args[0]+".json", []byte(`{"server":`+server+`}`), disk.Options{})
-	}))
+// locate NAME sets $STORE to the project's store, and $TASK to the folder of that task.
+func locate(ts *testscript.TestScript, _ bool, args []string) {
+	project, _ := state.Find(ts.MkAbs("."), "")
+	db, err := store.Locate(project.Root, project.Dir)
+	ts.Check(err)
+	record, err := db.Named(args[0])
+	if ts.Check(err); record == nil {
+		ts.Fatalf("there is no task %s", args[0])
+	}
+	ts.Setenv("STORE", db.Dir)
+	ts.Setenv("TASK", db.Path(store.TaskFile(record.ID, "")))
 }
 
 func tree(ts *testscript.TestScript, dir string, skipped []string) string {

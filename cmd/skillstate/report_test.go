@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
@@ -51,10 +52,10 @@ func (s sample) run(args ...string) []byte {
 }
 
 func TestReportSnapshots(t *testing.T) {
-	s := newSample(t)
+	s, id := newSample(t), regexp.MustCompile(`"id": "\w{20}"`)
 	for format, suffix := range map[string]string{"text": ".txt", "md": ".md", "json": ".json", "html": ".html"} {
 		snapshots := goldie.New(t, goldie.WithFixtureDir("testdata/reports"), goldie.WithNameSuffix(suffix))
-		snapshots.Assert(t, "fix-css", s.run("report", "--task", "fix-css", "--format", format))
+		snapshots.Assert(t, "fix-css", id.ReplaceAll(s.run("report", "--task", "fix-css", "--format", format), []byte(`"id": "ID"`)))
 	}
 }
 

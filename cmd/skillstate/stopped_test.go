@@ -97,8 +97,8 @@ func (m machine) check(err error) {
 
 var (
 	timestamp = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.-]+Z`)
-	// The next writer of a state records what a killed one did not, and clears its lock away.
-	stateRecords = regexp.MustCompile(`\.skillstate/(revisions|\.session-meta|skillstate\.json\.)`)
+	// A task's id differs from run to run, and the next writer clears a killed one's lock away.
+	stateRecords = regexp.MustCompile(`\.skillstate/(store/|skillstate\.json\.)`)
 )
 
 func (m machine) timeless(patches bool) map[string]entry {

@@ -128,6 +128,7 @@ func TestWatchPrintsEveryRevision(t *testing.T) {
 	watch := s.watchPiped("later")
 	watch.expect(`no task "later" yet`)
 	s.run("task", "new", "later")
+	watch.expect("^revision 0 .* the initial state\n")
 	project := state.Project{Root: s.dir, Dir: filepath.Join(s.dir, ".skillstate")}
 	later, _ := task.Open(project, "later")
 	spec, _ := later.Spec()
@@ -139,15 +140,15 @@ func TestWatchPrintsEveryRevision(t *testing.T) {
 		}
 	}
 	s.run("reset", "--task", "later")
-	s.run("state", "patch", "--task", "later", `{"plan":["anew"]}`)
-	s.run("task", "done", "later", "--result", "All well.")
 
-	watch.expect("^revision 0 .* the initial state\n")
 	for n := 1; n <= burst; n++ {
 		watch.expect(fmt.Sprintf(`^revision %d .* test  updated notes  \{"notes":"note %[1]d\\nmore"\}\n`, n))
 	}
-	watch.expect("^revision 41 .* reset")
-	watch.expect("^revision 42 .*anew")
+	watch.expect("^A new task has the name later")
+	s.run("state", "patch", "--task", "later", `{"plan":["anew"]}`)
+	s.run("task", "done", "later", "--result", "All well.")
+	watch.expect("^revision 0 ")
+	watch.expect("^revision 1 .*anew")
 	watch.expect(`finished \(completed\). All well.`)
 	watch.expectExit(0)
 }
@@ -157,7 +158,7 @@ func TestAPipedWatchEndsWhenInterruptedOrItsTaskIsRemoved(t *testing.T) {
 	s.run("state", "patch", "--task", "fix-css", `{"plan":["reopen"]}`)
 	interrupted, removed := s.watchPiped("fix-css"), s.watchPiped("fix-css")
 	for _, watch := range []piped{interrupted, removed} {
-		for _, pattern := range []string{"^revision 2 ", "^Revision 3 is no longer kept", "^revision 4 ", "^revision 5 ", "^revision 6 "} {
+		for _, pattern := range []string{"^Revisions 0 to 1 are no longer kept", "^revision 2 ", "^Revision 3 is no longer kept", "^revision 4 ", "^revision 5 ", "^revision 6 "} {
 			watch.expect(pattern)
 		}
 	}

@@ -78,7 +78,7 @@ func (s Store) prepare() error {
 func (s Store) explain(err error) error {
 	failure, ok := errors.AsType[*fs.PathError](err)
 	switch {
-	case errors.Is(err, syscall.ENOSPC):
+	case errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG):
 		return fmt.Errorf("%w; free some space, and try again (nothing was changed)", err)
 	case ok && (errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)):
 		return fmt.Errorf("the store %s %w (%s: %w); run this outside any sandbox, as a user who may write there (nothing was changed)", s.Dir, ErrReadOnly, failure.Path, failure.Err)

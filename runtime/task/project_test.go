@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skillstate/skillstate/internal/disk"
 	"github.com/skillstate/skillstate/internal/ojson"
 	"github.com/skillstate/skillstate/runtime/state"
 	"github.com/skillstate/skillstate/runtime/task"
@@ -84,16 +83,7 @@ func (p project) write(name, content string) {
 	check(os.WriteFile(p.path(name), []byte(content), 0o600))
 }
 
-// liveServer is this process as a session's server. A lock names its holder in the same way.
-func (p project) liveServer() (server string) {
-	check(disk.State(p.Dir).WithLock("bounded.json", func(disk.Lock) error {
-		server = p.read("bounded.json.lock")
-		return nil
-	}))
-	return server
-}
-
-// openSession records a session whose server is alive.
-func (p project) openSession(id string) {
-	p.write("sessions/"+id+".json", `{"server":`+p.liveServer()+`}`)
+// file names one of a task's files, as path does.
+func (p project) file(task, name string) string {
+	return "store/tasks/" + p.task(task, "").Info().ID + "/" + name
 }

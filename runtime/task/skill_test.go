@@ -1,14 +1,12 @@
 package task_test
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
-	"github.com/skillstate/skillstate/internal/ojson"
 	"github.com/skillstate/skillstate/runtime/task"
 )
 
@@ -37,9 +35,7 @@ func firstField(t *task.Task) string { return must(t.Spec()).Fields()[0].Name }
 
 func TestATaskFollowsItsLiveSkillElseItsCopy(t *testing.T) {
 	p, pr := withReviewTask(t)
-	want := must(ojson.ParseObject([]byte(compiledSkill("review", "first"))))
-	want.Delete("$comment")
-	same(t, p.read("tasks/pr/skill.json"), string(ojson.Pretty(want)))
+	contains(t, p.read(p.file("pr", "spec.json")), `"folder": ".claude/skills/review"`)
 	same(t, pr.Info().Skill, "review")
 
 	for _, broken := range []string{"{", compiledSkill("other", "second"), `{"id":"review","name":"n","instructions":"i","schema":{"second":{}}}`} {
@@ -54,20 +50,19 @@ func TestATaskFollowsItsLiveSkillElseItsCopy(t *testing.T) {
 
 	p.writeSkill("review", compiledSkill("review", "second"))
 	same(t, firstField(pr), "second")
-	p.write("tasks/pr/skill.json", "damaged")
+	p.write(p.file("pr", "spec.json"), "damaged")
 	same(t, firstField(pr), "second")
 	must(pr.Restart(must(pr.Spec()), p.spec, "test"))
 	same(t, firstField(pr), "goal")
 }
 
-func TestAStraySkillFileGivesNoTaskASkill(t *testing.T) {
-	p := newProject(t)
-	p.write("tasks/css/skill.json", compiledSkill("review", "first"))
-	same(t, firstField(must(task.Create(p.Project, "css", task.Options{}))), "goal")
-
-	p.write("skill.json", compiledSkill("review", "first"))
-	p.patch("main", "", `{"goal":"g"}`)
-	same(t, firstField(p.task(must(p.task("main", "").Finish(p.spec, "", "done")), "")), "goal")
+func TestAnOpenTaskGetsTheDefaultsThatItsSkillGains(t *testing.T) {
+	p, _ := withReviewTask(t)
+	p.patch("pr", "", `{"first":null}`)
+	p.writeSkill("review", strings.Replace(compiledSkill("review", "first"), `"schema":{`, `"schema":{"gained":{"default":[]},`, 1))
+	same(t, string(must(p.store("pr", "").Read())), `{"gained":[]}`)
+	same(t, p.patch("pr", "", `{"gained":null}`).Revision, 2)
+	same(t, string(must(p.store("pr", "").Read())), `{}`)
 }
 
 func TestASkillsNameCannotLeaveItsFolder(t *testing.T) {
@@ -75,8 +70,6 @@ func TestASkillsNameCannotLeaveItsFolder(t *testing.T) {
 	p.writeSkill("../outside", compiledSkill("../outside", "outer"))
 	_, err := task.Create(p.Project, "pr", task.Options{Skill: "../outside"})
 	contains(t, err, "there is no skill")
-	p.write("tasks/pr/skill.json", compiledSkill("../outside", "first"))
-	same(t, firstField(p.task("pr", "")), "first")
 }
 
 func TestAnExportCarriesItsSkill(t *testing.T) {
@@ -95,12 +88,9 @@ func TestAnExportCarriesItsSkill(t *testing.T) {
 		_, err := task.Import(other.Project, []byte(strings.Replace(string(file), c[0], c[1], 1)), "")
 		contains(t, err, c[2])
 	}
-	_, err := task.Import(other.Project, file, task.Main)
-	same(t, errors.Is(err, task.ErrExists), true)
 	same(t, other.has(""), false)
 
 	imported := must(task.Import(other.Project, file, ""))
-	same(t, other.has("tasks/pr/domain.json"), false)
-	contains(t, other.read("tasks/pr/skill.json"), `"folder": ".claude/skills/review"`)
+	same(t, must(imported.SkillSpec()).ID, "review")
 	same(t, string(must(imported.Export())), string(file))
 }

@@ -3,12 +3,11 @@ package task_test
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
-	"github.com/skillstate/skillstate/internal/ojson"
 	"github.com/skillstate/skillstate/runtime/state"
 	"github.com/skillstate/skillstate/runtime/task"
 	"github.com/skillstate/skillstate/specs"
@@ -19,16 +18,15 @@ func TestATaskIsCreatedByItsFirstAcceptedWrite(t *testing.T) {
 	p.patch("main", "", `{"goal":"migrate"}`)
 	_, err := p.store("css", "").Patch([]byte(`{"goal":1}`), "test")
 	contains(t, err, "goal: must be")
-	same(t, p.has("tasks"), false)
 	contains(t, p.task("css", "").Check(), `there is no task "css"; the tasks are: main`)
 
 	p.patch("css", "s1", `{"goal":"header"}`)
 	must(must(p.task("docs", "").Store(p.spec, "helper")).Patch([]byte(`{}`), "test"))
 	same(t, p.field("main", "goal"), "migrate")
 	same(t, p.field("css", "goal"), "header")
-	same(t, p.has("tasks/docs/agents/helper/skillstate.json"), true)
-	same(t, p.read("tasks.json"), `{"version":1,"open":[{"name":"docs","about":""},{"name":"css","about":""}]}`+"\n")
+	same(t, len(must(task.List(p.Project))), 3)
 	same(t, task.Log(p.store("css", ""))[0].Session, "s1")
+	same(t, p.patch("css", "s2", `{"goal":"a program is never refused"}`).Revision, 2)
 }
 
 func TestOnlyOneOfManyCreatesATask(t *testing.T) {
@@ -40,74 +38,62 @@ func TestOnlyOneOfManyCreatesATask(t *testing.T) {
 	}
 	group.Wait()
 	same(t, strings.Count(fmt.Sprint(errs), "there is already a task"), 6)
-	contains(t, p.read("tasks.json"), `"t0"`, `"t1"`)
+	contains(t, p.read("store/index.json"), `"t0"`, `"t1"`)
 }
 
-func TestAFinishedMainIsKeptAndBeginsAnew(t *testing.T) {
-	p := newProject(t)
-	p.patch("main", "s1", `{"goal":"first","notes":"old"}`)
+func TestNewWorkOnMainInheritsNothing(t *testing.T) {
+	p, software := newProject(t), must(specs.Load("@software"))
+	must(p.task("main", "").Restart(p.spec, software, "test"))
+	p.patch("main", "s1", `{"next_action":"first"}`)
 	must(p.store("main", "").Checkpoint("halfway"))
-	must(must(p.Open(p.spec, "helper")).Patch([]byte(`{"notes":"sub"}`), "test"))
-	same(t, must(p.task("main", "s1").Finish(p.spec, "", "it works")), "main-1")
-	same(t, must(p.task("main", "s1").Finish(p.spec, "", "")), "main-1")
-	same(t, p.field("main", "goal"), "first")
+	must(must(p.Open(software, "helper")).Patch([]byte(`{"next_action":"sub"}`), "test"))
+	same(t, must(p.task("main", "s1").Finish(software, "", "it works")), "main-1")
+	same(t, must(p.task("main", "s1").Finish(software, "", "")), "main-1")
+	p.write("skillstate.json", strings.Replace(p.read("skillstate.json"), "first", "by hand", 1))
+	same(t, p.field("main", "next_action"), "by hand")
 
 	_, err := p.store("main", "").Patch([]byte(`{"goal":1}`), "test")
 	contains(t, err, "goal: must be")
 	same(t, p.task("main", "").Info().KeptAs, "main-1")
 
-	store := must(p.Open(p.spec, ""))
-	same(t, must(store.Patch([]byte(`{"goal":"second"}`), "test")).Revision, 2)
-	same(t, store.Step(), 1)
-	same(t, p.field("main", "notes"), "")
-	contains(t, p.read("task.json"), `"status":"open"`, `"firstRevision":2`)
-	for i := range 300 {
+	same(t, p.patch("main", "", `{"goal":"second"}`).Revision, 1)
+	main := p.store("main", "")
+	same(t, fmt.Sprint(main.Step(), main.Checkpoints(), must(p.Open(p.spec, "helper")).Exists(), p.field("main", "next_action")), "1 [] false <nil>")
+	same(t, p.task("main", "").Info().Skill, "generic-procedure")
+
+	old := p.task("main-1", "")
+	same(t, p.field("main-1", "next_action"), "by hand")
+	same(t, old.Info().Result, "it works")
+	same(t, len(p.store("main-1", "").Checkpoints()), 1)
+	contains(t, string(must(must(old.Store(software, "helper")).Read())), "sub")
+}
+
+func TestEveryRevisionIsKept(t *testing.T) {
+	p := newProject(t)
+	p.patch("css", "", `{"progress":["dropped later"]}`)
+	p.patch("css", "", `{"progress":[]}`)
+	store := p.store("css", "")
+	for i := range 210 {
 		must(store.Patch(fmt.Appendf(nil, `{"notes":{"$append":"%d"}}`, i), "test"))
 	}
-	same(t, p.field("main", "goal"), "second")
-	same(t, p.field("main-1", "notes"), "old")
-	same(t, p.task("main-1", "").Info().Result, "it works")
-	same(t, len(task.Log(p.store("main-1", ""))), 2)
-	same(t, p.has("tasks/main-1/checkpoints/1-halfway.json") && p.has("tasks/main-1/agents/helper/revisions/1.json"), true)
-	same(t, strings.Contains(p.read("tasks/main-1/.session-meta.json"), "writers") || p.has("tasks.json"), false)
+	_, earlier, err := store.StateAt("1")
+	contains(t, string(must(earlier, err)), "dropped later")
+	same(t, len(p.read(p.file("css", "revisions/212.json"))) < 300, true)
 }
 
-func TestAFinishedMainReopensWhileASessionHoldsIt(t *testing.T) {
+func TestTheFileOfMainIsMainAndAnyOtherIsItsOwn(t *testing.T) {
 	p := newProject(t)
-	p.openSession("s1")
-	p.patch("main", "s1", `{"goal":"shared"}`)
-	must(p.task("main", "s2").Finish(p.spec, "", "too soon"))
-	p.patch("main", "s1", `{"notes":"more"}`)
-	info := p.task("main", "").Info()
-	same(t, p.field("main", "goal"), "shared")
-	same(t, info.IsOpen() && info.KeptAs == "", true)
-	same(t, info.EarlierResults[0].Result, "too soon")
+	must(must(state.OpenFile(p.spec, p.path("skillstate.json"))).Patch([]byte(`{"goal":"main"}`), "test"))
+	same(t, len(task.Log(p.store("main", ""))), 2)
 
-	same(t, must(p.task("main", "s1").Finish(p.spec, "", "now")), "main-2")
-	contains(t, p.read(".session-meta.json"), `"finishedBy":"s1"`)
-	p.patch("main", "", `{"notes":"finishing has ended the hold"}`)
-	same(t, p.field("main", "goal"), "")
-	same(t, strings.Contains(p.read(".session-meta.json"), `"s1"`) || strings.Contains(p.read(".session-meta.json"), `"s2"`), false)
-}
-
-func TestAnEarlierReleaseWritesOnlyTheMeta(t *testing.T) {
-	p := newProject(t)
-	p.patch("main", "", `{"goal":"first"}`)
-	p.write(".session-meta.json", `{"status":"failed","result":"no luck","foreign":1,"writers":{"s9":{"revision":1}}}`)
-	same(t, p.task("main", "").Info().Status, "failed")
-	p.patch("main", "", `{"notes":"again"}`)
-	contains(t, p.read("task.json"), `"earlierResults":[{"status":"failed","result":"no luck"}]`)
-	contains(t, p.read(".session-meta.json"), `"foreign":1`, `"s9"`)
-
-	must(p.task("main", "").Finish(p.spec, "", "done"))
-	p.write(".session-meta.json", `{"status":"running"}`)
-	p.patch("main", "", `{"notes":"on top of that release's patch"}`)
-	same(t, p.field("main", "goal"), "first")
-	same(t, len(p.task("main", "").Info().EarlierResults), 2)
-
-	same(t, must(p.task("main", "").Finish(p.spec, "", "done")), "main-2")
-	p.write(".session-meta.json", `{"status":"completed","finishedAt":"2030-01-01T00:00:00.000Z"}`)
-	same(t, must(p.task("main", "").Finish(p.spec, "", "")), "main-3")
+	p.write("../own.json", `{"version":1,"state":{"goal":"second"}}`)
+	p.write("../own.json.d/revisions/7.json", `{"revision":7,"time":"2026-01-01T00:00:00.000Z","surface":"run","state":{"goal":"first"}}`)
+	own := must(state.OpenFile(p.spec, p.path("../own.json")))
+	same(t, must(own.Patch([]byte(`{"goal":"third"}`), "test")).Revision, 9)
+	contains(t, p.read("../own.json"), "third")
+	_, result, err := own.Rollback("7", "test")
+	same(t, string(must(result, err).State), `{"goal":"first"}`)
+	same(t, p.field("main", "goal"), "main")
 }
 
 func TestAnyOtherTaskReopens(t *testing.T) {
@@ -120,10 +106,10 @@ func TestAnyOtherTaskReopens(t *testing.T) {
 
 	same(t, must(work.Finish(p.spec, "", "one")), "")
 	must(work.Finish(p.spec, "", "two"))
-	contains(t, p.read("tasks.json"), `"open":[]`)
+	contains(t, p.read("store/index.json"), `"open":[]`)
 	p.patch("css", "", `{"notes":"more"}`)
 	same(t, p.field("css", "goal"), "header")
-	contains(t, p.read("tasks.json"), `{"name":"css","about":"Fix it"}`)
+	contains(t, p.read("store/index.json"), `"name":"css","skill":"generic-procedure","about":"Fix it"}`)
 	contains(t, work.Info().EarlierResults, "completed one", "completed two")
 }
 
@@ -134,97 +120,40 @@ func TestRestartKeepsWhatThereIsToLose(t *testing.T) {
 
 	name := strings.Repeat("a", 64)
 	work, software := must(task.Create(p.Project, name, task.Options{Objective: "only words"})), must(specs.Load("@software"))
-	kept := p.task(must(work.Restart(p.spec, software, "test")), "")
-	same(t, kept.Name(), name[:62]+"-1")
-	same(t, kept.Info().Status+", "+kept.Info().Objective, "replaced, only words")
-	same(t, work.Info().Objective+work.Info().Skill, "generic-procedure")
-	same(t, must(kept.Spec()).ID+" "+must(work.Spec()).ID+" "+must(p.Spec()).ID, "generic-procedure software generic-procedure")
+	id := work.Info().ID
+	same(t, must(work.Restart(p.spec, software, "test")), "")
+	same(t, work.Info().ID+work.Info().Objective+work.Info().Skill, id+"only wordssoftware")
 
 	p.patch(name, "", `{"next_action":"x"}`)
-	same(t, must(p.task(must(work.Restart(software, p.spec, "test")), "").Spec()).ID, "software")
-	same(t, p.has("tasks/"+name+"/domain.json"), false)
-}
+	kept := p.task(must(work.Restart(software, p.spec, "test")), "")
+	same(t, kept.Name(), name[:62]+"-1")
+	same(t, kept.Info().Status+", "+kept.Info().Objective, "replaced, only words")
+	same(t, must(kept.Spec()).ID+" "+must(work.Spec()).ID+work.Info().Objective, "software generic-procedure")
 
-func TestWhoHoldsATask(t *testing.T) {
-	p := newProject(t)
-	live, longAgo := p.liveServer(), time.Now().Add(-61*time.Minute)
-	dead := must(ojson.ParseObject([]byte(live)))
-	dead.Set("pid", float64(1<<30))
-	for _, c := range []struct {
-		name, session string
-		wrote, active time.Time
-		want          int
-	}{
-		{"a live server", `{"server":` + live + `}`, time.Now(), longAgo, 1},
-		{"active without writing", `{"server":` + live + `}`, longAgo, time.Now(), 1},
-		{"idle", `{"server":` + live + `}`, longAgo, longAgo, 0},
-		{"cleared", `{"cleared":true,"server":` + live + `}`, time.Now(), time.Now(), 0},
-		{"dead", `{"server":` + ojson.Compact(dead) + `}`, time.Now(), time.Now(), 0},
-		{"in another sandbox", fmt.Sprintf(`{"server":{"pid":%d,"space":"other"}}`, os.Getpid()), time.Now(), time.Now(), 0},
-		{"no known server", `{}`, time.Now(), time.Now(), 0},
-		{"a damaged record", `{"ser`, time.Now(), time.Now(), 0},
-	} {
-		t.Run(c.name, func(t *testing.T) {
-			p.write(".session-meta.json", `{"writers":{"s.1":{"time":"`+c.wrote.Format(time.RFC3339)+`"}}}`)
-			p.write("sessions/s-1.json", c.session)
-			check(os.Chtimes(p.path("sessions/s-1.json"), c.active, c.active))
-			same(t, len(p.task("main", "").Holders()), c.want)
-		})
-	}
-}
-
-func TestTheBooksStaySmall(t *testing.T) {
-	p := newProject(t)
-	for i := range 52 {
-		must(task.Create(p.Project, fmt.Sprint("t", i), task.Options{}))
-		p.patch("main", fmt.Sprint("s", i), `{}`)
-	}
-	index, meta := p.read("tasks.json"), p.read(".session-meta.json")
-	same(t, strings.Count(index, `"name"`), 50)
-	same(t, strings.Count(meta, `"revision"`), 20)
-	contains(t, index, `[{"name":"t51"`, `"t2"`)
-	contains(t, meta, `"s32"`, `"s51"`)
-	same(t, len(must(task.List(p.Project))), 53)
-}
-
-func TestRemove(t *testing.T) {
-	p := newProject(t)
-	p.openSession("s1")
-	p.patch("a", "s1", `{"goal":"a"}`)
-	p.patch("a-1", "", `{"goal":"a neighbour"}`)
-	contains(t, p.task("main", "").Remove(), "main cannot be removed")
-	contains(t, p.task("b", "").Remove(), "there is no task")
-	contains(t, p.task("a", "").Remove(), "held by session s1")
-	same(t, p.field("a", "goal"), "a")
-
-	p.write("sessions/s1.json", `{"cleared":true}`)
-	check(p.task("a", "").Remove())
-	same(t, p.has("tasks/a") || strings.Contains(p.read("tasks.json"), `"a"`), false)
-	same(t, p.field("a-1", "goal"), "a neighbour")
-
-	p.write("tasks/a-1/mine.txt", "the user's")
-	check(p.task("a-1", "").Remove())
-	same(t, len(must(os.ReadDir(p.path("tasks/a-1")))), 1)
+	other := newProject(t)
+	other.write("skillstate.json", `{"goal":"typed before any write"}`)
+	same(t, other.field(must(other.task("main", "").Restart(p.spec, software, "test")), "goal"), "typed before any write")
 }
 
 func TestALinkIsNoTask(t *testing.T) {
 	p, other := newProject(t), newProject(t)
 	other.patch("a", "", `{"goal":"elsewhere"}`)
 	p.patch("b", "", `{}`)
-	check(os.Symlink(other.path("tasks/a"), p.path("tasks/a")))
-	same(t, len(must(task.List(p.Project))), 2)
+	folder := filepath.Dir(other.file("a", "task.json"))
+	check(os.Symlink(other.path(folder), p.path(folder)))
+	p.write("store/names/a.json", other.read("store/names/a.json"))
 	_, err := p.task("a", "").Restart(p.spec, nil, "test")
 	contains(t, err, "is a link")
-	contains(t, p.task("a", "").Remove(), "there is no task")
+	check(p.task("a", "").Remove())
 	same(t, other.field("a", "goal"), "elsewhere")
+	same(t, len(must(task.List(p.Project))), 2)
 }
 
 func TestEveryFileOfATaskIsKnownAsOurs(t *testing.T) {
 	p := newProject(t)
 	p.patch("a", "", `{"goal":"a"}`)
 	p.patch("main", "", `{"goal":"b"}`)
-	must(p.task("main", "").Finish(p.spec, "", "done"))
-	for _, name := range []string{"bindings/s1.json", "processes/7.json", "claims.json/claims.json", "tasks/a/history/s1.1.txt"} {
+	for _, name := range []string{"history/s1/s1.1.txt", "skillstate.json.next", "backups/unmigrated.abc/tasks/a/skillstate.json"} {
 		p.write(name, "{}")
 	}
 	contains(t, must(state.Files(p.Dir)), ".gitignore") // It is listed only if nothing else is left.
@@ -232,12 +161,8 @@ func TestEveryFileOfATaskIsKnownAsOurs(t *testing.T) {
 
 func BenchmarkListOf1000Tasks(b *testing.B) {
 	p := newProject(b)
-	p.openSession("s1")
-	p.patch("t0", "s1", `{"goal":"g"}`)
-	for i := 1; i < 1000; i++ {
-		for _, name := range []string{"task.json", ".session-meta.json"} {
-			p.write(fmt.Sprintf("tasks/t%d/%s", i, name), p.read("tasks/t0/"+name))
-		}
+	for i := range 1000 {
+		must(task.Create(p.Project, fmt.Sprint("t", i), task.Options{}))
 	}
 	for b.Loop() {
 		if all := must(task.List(p.Project)); len(all) != 1001 {

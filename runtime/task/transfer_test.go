@@ -2,6 +2,8 @@ package task_test
 
 import (
 	"errors"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -35,16 +37,19 @@ func TestATaskGoesOnInAnotherClone(t *testing.T) {
 	work := must(task.Import(p.Project, file, ""))
 	same(t, string(withLog(work)), string(file))
 	same(t, strings.Contains(string(must(work.Export())), `"log"`), false)
-	same(t, p.has("tasks/css/checkpoints/1-early.json") && p.has("tasks/css/agents/scout/checkpoints/1-found.json"), true)
+	contains(t, string(file), `"1-early"`, `"1-found"`, `"change": {`, `"result": "seen"`, `"id": "`+work.Info().ID)
 	contains(t, string(must(must(work.Store(p.spec, "scout")).Read())), "scouted")
-	same(t, p.has("tasks/css/domain.json") || p.has("tasks.json"), false)
+	same(t, p.has(p.file("css", "spec.json")), false)
+	contains(t, p.read(p.file("css", "state.json")), `"writers":{"goal":[["s1",1]]}`)
 	same(t, p.patch("css", "", `{"notes":"on"}`).Revision, 2)
 	same(t, work.Info().Objective, "Fix <it> & go")
 
 	_, err := task.Import(p.Project, file, "")
 	same(t, errors.Is(err, task.ErrExists), true)
 	same(t, p.field("css", "notes"), "on")
-	same(t, must(task.Import(p.Project, file, "other")).Info().Result, "fixed")
+	other := must(task.Import(p.Project, file, "other")).Info()
+	same(t, other.Result, "fixed")
+	same(t, other.ID == work.Info().ID, false)
 }
 
 func TestAnotherSpecComesAlong(t *testing.T) {
@@ -58,14 +63,44 @@ func TestAnotherSpecComesAlong(t *testing.T) {
 	same(t, strings.Contains(string(file), "earlier work"), false)
 
 	same(t, must(must(task.Import(to.Project, file, "theirs")).Spec()).ID, "software")
-	same(t, to.HasDomain(), false)
-	contains(t, to.read("tasks.json"), "theirs")
+	same(t, must(to.task("main", "").Spec()).ID, "generic-procedure")
+	contains(t, to.read("store/index.json"), "theirs")
 
 	to.write("skillstate.json", string(must(state.Envelope(to.spec.InitialState))))
 	must(task.Import(to.Project, file, ""))
 	same(t, to.field("main", "next_action"), "build")
 	_, err := task.Import(to.Project, file, "")
 	same(t, errors.Is(err, task.ErrExists), true)
+}
+
+func TestAStateThatNoLongerFitsIsImported(t *testing.T) {
+	from, to := newProject(t), newProject(t)
+	from.patch("css", "", `{"goal":"header"}`)
+	check(os.WriteFile(filepath.Join(from.Root, specs.FileName), []byte(`{"name":"n","instructions":"i","schema":{"other":{"default":0}}}`), 0o600))
+	must(task.Import(to.Project, must(from.task("css", "").Export()), ""))
+	same(t, to.field("css", "goal"), "header")
+	contains(t, to.read(to.file("css", "state.json")), `"goal":[["",0]]`)
+}
+
+func TestACredentialIsMaskedInALogOfChanges(t *testing.T) {
+	p := newProject(t)
+	const body = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7"
+	p.patch("css", "", `{"notes":"-----BEGIN `+`PRIVATE KEY-----\nAAAAB3NzaC1yc2EAAAADAQABAAABAQDa9x1k2LmNoPqRsTuVwXyZ\n-----END PRIVATE KEY-----"}`)
+	head := p.file("css", "state.json") // An edit has no patch, and the change after it only the new line.
+	p.write(head, strings.Replace(p.read(head), `\n-----END`, `\n`+body+`\n-----END`, 1))
+	p.patch("css", "", `{"notes":""}`)
+	must(p.task("css", "").Finish(p.spec, "", "done"))
+	must(p.store("css", "").Reset("test"))
+	_, _, err := p.store("css", "").Rollback("1", "test")
+	check(err)
+	_, _, err = p.store("css", "").Rollback("2", "test")
+	check(err)
+	contains(t, p.read(p.file("css", "revisions/6.json")), `{"is":"`+body+`"}`)
+	p.patch("css", "", `{"notes":""}`)
+	file := withLog(p.task("css", ""))
+	same(t, strings.Contains(string(file), body), false)
+	must(task.Import(p.Project, file, "copy"))
+	same(t, len(task.Log(p.store("copy", ""))), 8)
 }
 
 func TestABrokenExportIsRefusedWhole(t *testing.T) {
@@ -80,7 +115,7 @@ func TestABrokenExportIsRefusedWhole(t *testing.T) {
 		"":                             "not a JSON object",
 		string(good[:len(good)/2]):     "not a JSON object",
 		`{"version":1,"state":{}}`:     `lacks "format"`,
-		with("version", "3"):           "its version is 3",
+		with("version", "4"):           "its version is 4",
 		with("name", `"../x"`):         "is not a task's name",
 		with("status", `"odd"`):        `the status "odd"`,
 		with("objective", "7"):         `"objective" cannot be of type number`,
@@ -89,7 +124,7 @@ func TestABrokenExportIsRefusedWhole(t *testing.T) {
 		with("spec", "null"):           `it has no "spec"`,
 		with("spec", `{"name":"n"}`):   "instructions",
 		with("state", "[]"):            "the state is not an object",
-		with("state", `{"goal":1}`):    "goal: must be of type string",
+		with("id", `"../x"`):           "is not a task's id",
 		with("usage", `{"version":3}`): `usage: it needs "version": 1`,
 		with("usage", `{"cuts":-1}`):   `usage: "cuts" has a value of the wrong kind`,
 		with("log", "[1]"):             "log[0] is not an object",
@@ -103,7 +138,8 @@ func TestABrokenExportIsRefusedWhole(t *testing.T) {
 		with("log", `[{"revision":-1,`+at+`,"state":{}}]`):     "out of order or out of range",
 		with("log", `[{"revision":1,`+at+`}]`):                 "log[0]: the state is not an object",
 
-		with("log", `[{"revision":null,"Revision":1,`+at+`,"state":{}}]`): "log[0] is not an object with a revision",
+		with("log", `[{"revision":0,`+at+`,"state":{"a":[]}},{"revision":1,`+at+`,"change":{"members":{"a":{"items":[[0,1]]}}}}]`): "log[1]: its change does not fit",
+		with("log", `[{"revision":null,"Revision":1,`+at+`,"state":{}}]`):                                                          "log[0] is not an object with a revision",
 	} {
 		p := newProject(t)
 		_, err := task.Import(p.Project, []byte(file), "fine")
