@@ -65,9 +65,9 @@ func TestARunResumes(t *testing.T) {
 	})
 }
 
-// With the release's scripts, this is a teammate who has not upgraded.
 func TestTheScriptsShareTheStateWithTheCommandLine(t *testing.T) {
-	beforeAndAfterTheUpgrade(t, BeforeTasks, func(f fixture) {
+	byEitherMigration(t, BeforeTasks, func(f fixture) {
+		f.cli("install")
 		f.cli("state", "patch", appending("from-go"))
 		var items []string
 		for _, c := range []struct{ config, session, item string }{
@@ -81,21 +81,21 @@ func TestTheScriptsShareTheStateWithTheCommandLine(t *testing.T) {
 		f.has(f.cli("state", "show"), want)
 
 		call := f.connect()
-		f.has(call("state.get", `{}`), want)
+		f.has(call("state.get", `{"_session":"s"}`), want)
 		f.has(call("state.diff", `{"full":true}`), `{"before":{"log":["cli","claude","mcp"]},"after":`+want+`}`)
 		f.contains(call("agent.list", `{}`), `"scout"`, `"run"`)
 		f.has(call("state.get", `{"agent":"scout"}`), scoutState)
-		f.has(call("state.patch", `{"patch":{"count":4}}`), `{"revision":10}`)
+		f.has(call("state.patch", `{"_session":"s","task":"main","patch":{"count":4}}`), `{"revision":10}`)
 		f.has(call("state.checkpoint", `{"label":"late"}`), `{"checkpointId":"2-late"}`)
-		f.has(call("state.rollback", `{"checkpointId":"1-early"}`), `{"state":`+earlyState+`}`)
-		f.has(call("state.rollback", `{"checkpointId":"6"}`), `{"state":`+stateWith("from-go")+`}`)
+		f.has(call("state.rollback", `{"_session":"s","checkpointId":"1-early"}`), `{"state":`+earlyState+`}`)
+		f.has(call("state.rollback", `{"_session":"s","checkpointId":"6"}`), `{"state":`+stateWith("from-go")+`}`)
 		f.cli("state", "rollback", "late")
 		f.has(f.cli("state", "show"), `{"count":4}`)
 	})
 }
 
 func TestTheBoundedRunGoesOn(t *testing.T) {
-	beforeAndAfterTheUpgrade(t, BeforeTasks, func(f fixture) {
+	byEitherMigration(t, BeforeTasks, func(f fixture) {
 		request := f.opencode()
 		if f.contains(request, "THE OBJECTIVE", "ship é 🦊", "output-6-", "output-9-"); strings.Contains(request, "output-5-") {
 			f.Error("the release's cut was lost")
@@ -126,8 +126,7 @@ func TestAnUpgradeChangesOnlyWhatIsOurs(t *testing.T) {
 	f := unpacked(t, BeforeTasks)
 	kept := f.files("project")
 	maps.DeleteFunc(kept, func(name, _ string) bool {
-		isHosts := strings.HasPrefix(name, ".") && !strings.HasPrefix(name, ".skillstate/")
-		return isHosts || name == ".skillstate/install-manifest.json"
+		return strings.HasPrefix(name, ".") && name != ".skillstate/skillstate.json" && !strings.HasPrefix(name, ".skillstate/backups/")
 	})
 	f.upgrade()
 	f.unchanged("project", kept)

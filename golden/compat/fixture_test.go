@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"reflect"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -34,6 +35,10 @@ func must[T any](value T, err error) T {
 var binary string
 
 func TestMain(m *testing.M) {
+	if at, err := strconv.Atoi(os.Getenv(killAt)); err == nil {
+		migrateUntilKilled(at)
+		return
+	}
 	dir := must(os.MkdirTemp("", "compat"))
 	defer os.RemoveAll(dir)
 	// Windows needs the extension, and the others do not mind it.
@@ -52,6 +57,10 @@ type fixture struct {
 
 func unpacked(t *testing.T, release Release) fixture {
 	t.Parallel()
+	return newFixture(t, release)
+}
+
+func newFixture(t *testing.T, release Release) fixture {
 	f := fixture{t, must(filepath.EvalSymlinks(t.TempDir()))}
 	check(release.Unpack(f.root))
 	return f
@@ -70,6 +79,24 @@ func beforeAndAfterTheUpgrade(t *testing.T, release Release, test func(fixture))
 	t.Run("upgraded", func(t *testing.T) {
 		f := unpacked(t, release)
 		f.upgrade()
+		test(f)
+	})
+}
+
+// byEitherMigration runs a test on upgraded files: once where init has moved the tasks, and once,
+// in git, where a teammate has pulled the new scripts and has only Node.
+func byEitherMigration(t *testing.T, release Release, test func(fixture)) {
+	t.Parallel()
+	t.Run("by the command line", func(t *testing.T) {
+		f := unpacked(t, release)
+		f.upgrade()
+		test(f)
+	})
+	t.Run("by a script", func(t *testing.T) {
+		f := unpacked(t, release)
+		f.pullScripts()
+		f.enterGit()
+		f.migrateByScript(0)
 		test(f)
 	})
 }

@@ -39,7 +39,7 @@ func TestEveryTaskOpensWhole(t *testing.T) {
 }
 
 func TestSessionsStayOnTheirTasks(t *testing.T) {
-	beforeAndAfterTheUpgrade(t, WithTasks, func(f fixture) {
+	byEitherMigration(t, WithTasks, func(f fixture) {
 		f.hook(claudeHooks, "stop", replyAppending("claude-2", "later"))
 		f.has(f.cli("state", "show", "--task", "fix-css"), `{"log":["kept","reopened","later"]}`)
 
@@ -51,7 +51,7 @@ func TestSessionsStayOnTheirTasks(t *testing.T) {
 }
 
 func TestABoundedTaskKeepsItsCut(t *testing.T) {
-	beforeAndAfterTheUpgrade(t, WithTasks, func(f fixture) {
+	byEitherMigration(t, WithTasks, func(f fixture) {
 		request := f.opencode()
 		if f.contains(request, "THE OBJECTIVE", "output-9-", "output-10-"); strings.Contains(request, "output-5-") {
 			f.Error("the release's cut was lost")
@@ -94,12 +94,12 @@ func TestAnUpgradeTakesCodexsSwitchOutOfTheSharedConfig(t *testing.T) {
 	}
 }
 
-func TestTwoCopiesOfAHookActOnceWhereClaimsAreInAFolder(t *testing.T) {
+func TestTwoCopiesOfAHookActOnceAfterTheUpgrade(t *testing.T) {
 	f := unpacked(t, WithTasks)
 	f.upgrade()
 	call := object{"session_id": "new", "tool_response": `{"state_patch":` + appending("once") + `,"task":"claimed"}`}
 	f.hook(codexHooks, "post-tool-use", call)
-	f.contains(f.read("project/.skillstate/claims.json/claims.json"), "post-tool-use.cjs")
+	f.contains(f.read("project/.skillstate/store/claims.json"), "post-tool-use.cjs")
 	f.hook(machineHooks, "post-tool-use", call)
 	f.has(f.cli("state", "show", "--task", "claimed"), `{"log":["once"]}`)
 }

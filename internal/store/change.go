@@ -74,29 +74,36 @@ func diffMembers(before, after *ojson.Object) *ojson.Object {
 }
 
 func piecesOf(before, after []any) []any {
-	pieces := []any{}
-	var places map[string]int
-	for i, next, kept := 0, 0, 0; i < len(after); {
-		start, found := next, next < len(before) && identical(before[next], after[i])
-		if !found && kept < len(before) { // What is appended need not be looked for.
-			if places == nil {
-				places = make(map[string]int, len(before))
-				for at, item := range slices.Backward(before) {
-					places[ojson.Compact(item)] = at
-				}
-			}
-			start, found = places[ojson.Compact(after[i])]
-		}
-		if !found {
+	pieces, find := []any{}, finder(before)
+	for i := 0; i < len(after); {
+		start, count := find(after[i]), 1
+		if start < 0 {
 			pieces, i = append(pieces, ojson.NewObject("is", after[i])), i+1
 			continue
 		}
-		for next, i = start+1, i+1; next < len(before) && i < len(after) && identical(before[next], after[i]); {
-			next, i = next+1, i+1
+		for start+count < len(before) && i+count < len(after) && identical(before[start+count], after[i+count]) {
+			count++
 		}
-		pieces, kept = append(pieces, []any{float64(start), float64(next - start)}), kept+next-start
+		pieces, i = append(pieces, []any{float64(start), float64(count)}), i+count
 	}
 	return pieces
+}
+
+// finder gives the first place of an item, or -1. Most changes look for only a few, which is not worth a table.
+func finder(items []any) func(item any) int {
+	const few = 8
+	searches, places := 0, map[string]int{}
+	return func(item any) int {
+		if searches++; searches <= few {
+			return slices.IndexFunc(items, func(other any) bool { return identical(other, item) })
+		}
+		if len(places) == 0 {
+			for at, other := range slices.Backward(items) {
+				places[ojson.Compact(other)] = at + 1
+			}
+		}
+		return places[ojson.Compact(item)] - 1
+	}
 }
 
 // Apply returns what change makes of before, and shares with it what has not changed.

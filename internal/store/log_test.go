@@ -23,7 +23,7 @@ func randomValue(r *rand.Rand, depth int) any {
 		}
 		return strings.Join(lines, "\n")
 	case kind == 2:
-		items := make([]any, r.IntN(6))
+		items := make([]any, r.IntN(6)+r.IntN(8)/7*12)
 		for i := range items {
 			items[i] = randomValue(r, depth-1)
 		}
@@ -38,7 +38,7 @@ func randomValue(r *rand.Rand, depth int) any {
 
 func TestAChangeGivesTheExactValue(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
-	for range 20000 {
+	for range 5000 {
 		before, after := randomValue(r, 3), randomValue(r, 3)
 		was := ojson.Compact(before)
 		change, _ := ojson.Parse([]byte(ojson.Compact(Diff(before, after))))

@@ -144,9 +144,8 @@ func TestALinkIsNoTask(t *testing.T) {
 	p.write("store/names/a.json", other.read("store/names/a.json"))
 	_, err := p.task("a", "").Restart(p.spec, nil, "test")
 	contains(t, err, "is a link")
-	check(p.task("a", "").Remove())
+	contains(t, p.task("a", "").Remove(), "is a link")
 	same(t, other.field("a", "goal"), "elsewhere")
-	same(t, len(must(task.List(p.Project))), 2)
 }
 
 func TestEveryFileOfATaskIsKnownAsOurs(t *testing.T) {

@@ -10,6 +10,7 @@ import { cleanName } from "../lib/files.js";
 import { equal, isObject } from "../lib/json.js";
 import { newBounding } from "../session/bounding.js";
 import { sessionFile } from "../session/record.js";
+import { changesOf } from "../state/judge.js";
 import { STATE_FILE, stateIfReadable } from "../state/main-file.js";
 import { addRevision } from "../state/revisions.js";
 import { saveHead } from "../state/write.js";
@@ -43,7 +44,9 @@ export function migrate(project) {
     if (names.length === 0) return;
     const stage = names.find((name) => name.startsWith(STAGE)) ?? STAGE + newTaskId();
     if (readIndex(project).migrated !== stage) {
-      for (const name of names.filter((other) => !other.startsWith(STAGE)))
+      for (const name of names.filter(
+        (other) => !other.startsWith(STAGE) && !lstat(pathIn(folder, `${stage}/${other}`)),
+      ))
         fs.renameSync(pathIn(folder, name), pathToWrite(folder, `${stage}/${name}`));
       adoptStore(project, { dir: pathIn(folder, `${stage}/store/`), checked: true });
       convertAll(project, `${stage}/`);
@@ -195,7 +198,10 @@ function convertState(folder, from, slot, file, first = 0) {
   const baseline = readRecord(folder, `${from}.diff-baseline.json`);
   if (baseline) putRecord(slot.store, `${slot.prefix}diff.json`, { state: baseline });
   const { step = 0, patchesAccepted = 0, patchesRefused = 0 } = readRecord(folder, `${from}.session-meta.json`) ?? {};
-  return { ...head, step, accepted: patchesAccepted, refused: patchesRefused };
+  // What differs from the initial state is somebody's work, also where the log does not say whose.
+  const differing = Object.values(changesOf(slot.spec.initialState, state)).flat();
+  const writers = { ...Object.fromEntries(differing.map((field) => [field, [["", head.revision]]])), ...head.writers };
+  return { ...head, writers, step, accepted: patchesAccepted, refused: patchesRefused };
 }
 
 /**
