@@ -125,7 +125,7 @@ func (p *project) status() (s status) {
 }
 
 func (p *project) savedHistory() (text string) {
-	files, _ := filepath.Glob(p.path(".skillstate/history/*.txt"))
+	files, _ := filepath.Glob(p.path(".skillstate/history/*/*.txt"))
 	for _, file := range files {
 		part, _ := os.ReadFile(file)
 		text += string(part)
@@ -211,6 +211,7 @@ func TestTheExactGate(t *testing.T) {
 	each(t, cutters, func(t *testing.T, host harness.Host) {
 		p := newProject(t, "--host", hostName(host))
 		p.write("readme.txt", "EXEMPT CONTENT")
+		p.skillstate("state", "patch", `{"goal":"THE WORK BEFORE"}`)
 		shell := map[harness.Host]string{claude: "Bash", harness.OpenCode1: "bash", harness.OpenCode2: "shell", pi: "bash"}[host]
 		read := map[harness.Host]harness.Reply{
 			claude:            harness.Call("Read", object{"file_path": p.path("readme.txt")}),
@@ -243,7 +244,7 @@ func TestTheExactGate(t *testing.T) {
 		if s := p.status(); s.Domain != "software" || s.Objective != "THE OBJECTIVE" || s.Step != 1 || s.PendingAction != nil {
 			t.Errorf("%+v", s)
 		}
-		contains(t, p.skillstate("state", "log"), "checkpoint 1-before-software")
+		contains(t, p.taskState("main-1"), "THE WORK BEFORE")
 	})
 }
 
@@ -282,7 +283,7 @@ func TestASubagentIsUntouched(t *testing.T) {
 		final := last(harness.Run(t, session).Of(harness.KindSubagent)).Text()
 		contains(t, final, output(1), output(5), output(6))
 		lacks(t, final, frame, "Denied")
-		contains(t, p.onlySubState(), "by the sub-agent")
+		contains(t, p.onlySubState("main"), "by the sub-agent")
 		if merged := strings.Contains(p.state(), "by the sub-agent"); merged != (host != claude) {
 			t.Errorf("the main state is %s", p.state())
 		}

@@ -190,21 +190,6 @@ func TestBoundingFollowsAClearAndAFork(t *testing.T) {
 	}
 }
 
-func TestAForkSaysThatItsOpenParentKeepsTheBounding(t *testing.T) {
-	t.Parallel()
-	p := boundedProject(t, claude, smallBudget)
-	p.skillstate("start")
-	fork := func() {
-		session := p.session(claude, []string{"in the fork"}, stretch(4)...)
-		session.Continue, session.Args = true, append(session.Args, "--fork-session")
-		log := harness.Run(t, session)
-		contains(t, log.Stdout, "This fork is not bounded")
-		lacks(t, last(log.Main()).Text(), frame)
-	}
-	script := slices.Concat(says("ok"), []harness.Reply{work(claude, 0).After(fork)}, stretch(1))
-	contains(t, last(harness.Run(t, p.session(claude, []string{"go", "on"}, script...)).Main()).Text(), frame)
-}
-
 func TestTheNextCutFollowsAKilledBridge(t *testing.T) {
 	t.Parallel()
 	p := boundedProject(t, claude, smallBudget)

@@ -64,9 +64,9 @@ func TestCodexIsAskedDeniedAndCut(t *testing.T) {
 			t.Errorf("status is %+v after %s", s, log)
 		}
 
-		// A resume, and then a fork, keep the cut and are cut again.
+		// A fork, and then its parent, keep the cut and are cut again.
 		id := regexp.MustCompile(`session id: (\S+)`).FindStringSubmatch(log.Stderr)[1]
-		for i, args := range [][]string{{"resume", id}, {"fork", id}} {
+		for i, args := range [][]string{{"fork", id}, {"resume", id}} {
 			session = p.codex(host, []string{"after the " + args[0]}, work(host, 6+i), harness.Together(save(host, args[0]), newContext))
 			session.Args = withCuts(args...)
 			sent = harness.Run(t, session).Main()
@@ -76,6 +76,20 @@ func TestCodexIsAskedDeniedAndCut(t *testing.T) {
 			lacks(t, sent[2].Text(), output(6+i), "Your newest steps")
 		}
 	})
+}
+
+func TestCodexStaysBoundedThroughAClear(t *testing.T) {
+	t.Parallel()
+	p, host := resettingProject(t, byBudget), harness.Codex
+	p.skillstate("start")
+	term := harness.StartTerminal(t, p.codex(host, nil, beginTask(host, "css", styling), harness.Text("FIRST"),
+		work(host, 1), harness.Together(setGoal(host, "Tidy the footer"), newContext), harness.Text("SECOND")))
+	ask(term, "OLD WORK", "FIRST")
+	term.Command("/clear", term.Lacks("FIRST"))
+	ask(term, "NEW WORK", "SECOND")
+	final := last(term.Log().Main()).Text()
+	contains(t, final, frame, "Objective:\nNEW WORK", `You are on task "css"`, shown("Tidy the footer"))
+	lacks(t, final, output(1), "history is not being cut")
 }
 
 func TestCodexsGateGivesWayAndImagesCount(t *testing.T) {
@@ -165,7 +179,7 @@ func TestWhatCodexSaysOnceOutlastsAReset(t *testing.T) {
 				p.skillstate("start")
 				reset = []harness.Reply{harness.Together(work(host, 2), save(host, "saved"), newContext)}
 			case "at the limit with no state":
-				_ = os.RemoveAll(p.path(".skillstate"))
+				p.run("rm", "-rf", ".skillstate", ".git/skillstate")
 				reset = reset[1:]
 			}
 			session := p.codex(host, []string{"use $short and $long"}, host.Shell("cat .agents/skills/read/SKILL.md"))
@@ -186,7 +200,7 @@ func TestWhatCodexSaysOnceOutlastsAReset(t *testing.T) {
 			}
 			if name != "at the limit with no state" {
 				contains(t, last(sent).Text(), `"progress":["saved"]`)
-			} else if p.has(".skillstate") {
+			} else if p.has(".skillstate") || p.has(".git/skillstate") {
 				t.Error("a hook made a state folder")
 			}
 		})

@@ -94,7 +94,7 @@ func TestACodexSubagentWritesToItsOwnState(t *testing.T) {
 	session.BypassHookTrust = true
 	harness.Run(t, session)
 	contains(t, p.state(), `"progress":[]`)
-	contains(t, p.onlySubState(), `["by tool","by echo"]`)
+	contains(t, p.onlySubState("main"), `["by tool","by echo"]`)
 }
 
 func TestOpencodeWithoutThePlugin(t *testing.T) {

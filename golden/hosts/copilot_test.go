@@ -15,6 +15,8 @@ const copilot = harness.Copilot
 // andCopilot is for the tests that need no compaction, which Copilot CLI applies a step later, and no headless fork or skill.
 var andCopilot = append(slices.Clone(everyHost), copilot)
 
+var allHosts = append(slices.Clone(andCopilot), gemini)
+
 func TestCopilotKeepsTheState(t *testing.T) {
 	for name, args := range map[string][]string{
 		"alone":              {"--host", "copilot"},
@@ -168,7 +170,7 @@ func TestCopilotSessionsKeepTheirOwnTasks(t *testing.T) {
 		second = harness.Run(t, other).Main()
 	}))
 	harness.Run(t, session)
-	contains(t, second[0].LastResults(), "Another open session is working on this task")
+	contains(t, second[0].LastResults(), mustName)
 	contains(t, results(second[1]), "Nothing was saved", "skillstate-state-patch")
 	contains(t, second[3].LastResults(), shown(styling))
 	contains(t, results(second[5]), styling, "resumed")
@@ -183,7 +185,7 @@ func TestCopilotsSubagentsWriteTheirOwnStates(t *testing.T) {
 		save(copilot, "by tool"), copilot.Subagent("look deeper"), save(copilot, "nested"), harness.Text("deep"), copilot.Shell(echo("by echo")), closing("by reply"),
 	}
 	harness.Run(t, session)
-	states, _ := filepath.Glob(p.path(".skillstate/tasks/css/agents/*/skillstate.json"))
+	states, _ := filepath.Glob(p.ofTask("css", "agents/*/state.json"))
 	if len(states) != 2 {
 		t.Fatalf("the sub-states are %v", states)
 	}
@@ -231,7 +233,7 @@ func TestCopilotsTerminalKeepsASkillsTaskThroughCompactForkAndClear(t *testing.T
 		return term.Log().Main()[before].LastResults()
 	}
 	contains(t, turn("", "", "/audit the billing code", "invoked"), procedureOf("audit"), `The skill "audit" keeps a state`)
-	contains(t, p.run("cat", ".skillstate/tasks/audit-1/task.json"), `"/audit the billing code"`)
+	contains(t, p.taskRecord("audit-1"), `"/audit the billing code"`)
 	contains(t, turn("/compact", "Compaction completed", "go on", "compacted"), harness.Summary, injected+`{"audit_items":["invoked"]}`, "- audit_items (array")
 	contains(t, turn("/fork", "Forked from", "go on", "forked"), injected+`{"audit_items":["invoked","compacted"]}`)
 	contains(t, turn("/clear", "Started a fresh session", "go on", "cleared"), injected+`{"audit_items":["invoked","compacted","forked"]}`, procedureOf("audit"))
@@ -242,6 +244,22 @@ func TestCopilotsTerminalKeepsASkillsTaskThroughCompactForkAndClear(t *testing.T
 		t.Errorf("the task has spent %+v", spent)
 	}
 	contains(t, p.state(), `["anew"]`)
+}
+
+func TestBeforeItsFirstPatchCopilotKeepsASkillsTask(t *testing.T) {
+	t.Parallel()
+	p := skillsProject(t, copilot, "")
+	term := p.openTerminal(copilot, harness.Text("BEGUN"), update(copilot, itemFor("audit", "first")), harness.Text("SAVED"),
+		update(copilot, object{"patch": object{fieldOf("audit"): []string{"replaced"}}}), harness.Text("REPLACED"))
+	ask(term, "/audit the billing code", "BEGUN")
+	term.Submit("/compact")
+	term.WaitFor("Compaction completed")
+	for forks, reply := range []string{"SAVED", "REPLACED"} {
+		term.Command("/fork", func() bool { return strings.Count(term.Screen(), "Forked from") > forks })
+		ask(term, "go on", reply)
+	}
+	contains(t, term.Log().Main()[1].LastResults(), procedureOf("audit"), injected+`{"audit_items":[]}`)
+	contains(t, p.taskState("audit-1"), `["replaced"]`)
 }
 
 // Without injectEveryTool that command shows its exit status, so only its matcher keeps it from denying a call.

@@ -69,7 +69,7 @@ func TestGeminisSubagentsAreToldApartAndNeverCut(t *testing.T) {
 	final := last(log.Of(harness.KindSubagent)).Text()
 	contains(t, final, output(4), output(7))
 	lacks(t, final, frame, "Denied", asking)
-	contains(t, p.onlySubState(), `["by tool","by echo"]`)
+	contains(t, p.onlySubState("main"), `["by tool","by echo"]`)
 	contains(t, p.state(), "by the parent\"", "echoed by it")
 	lacks(t, p.state(), "by tool", "by echo")
 	contains(t, last(log.Main()).Text(), frame, "ITS REPORT")

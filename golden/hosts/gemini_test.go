@@ -63,7 +63,7 @@ func TestGeminiKeepsTheState(t *testing.T) {
 		arrivesOnce(t, request.Text(), "Procedure (State-based Execution)")
 	}
 	contains(t, p.state(), `["by <tool>","by echo","by reply","once"],`)
-	contains(t, p.run("cat", ".skillstate/task.json"), `"THE FIRST PROMPT"`)
+	contains(t, p.taskRecord("main"), `"THE FIRST PROMPT"`)
 	if len(log.Of(harness.KindSide)) == 0 {
 		t.Error("the router was not asked")
 	}
@@ -115,19 +115,20 @@ func TestTwoGeminiSessionsKeepTheirTasksAndASkillGetsItsOwn(t *testing.T) {
 			second = harness.Run(t, p.terminal(gemini, []string{"fix the header", "audit it"},
 				setGoal(gemini, styling), beginTask(gemini, "css", styling),
 				harness.Call("read_file", object{"file_path": ".agents/skills/port/SKILL.md"}),
-				activate("greet"), activate("audit"), update(gemini, itemFor("audit", "one")), harness.Text("begun"),
-				overflow(gemini), update(gemini, object{"done": "audited"}), gemini.Shell(echo("second")),
+				activate("greet"), activate("audit"), harness.Text("begun"),
+				overflow(gemini), update(gemini, itemFor("audit", "one")), update(gemini, object{"done": "audited"}), gemini.Shell(echo("second")),
 			)).Main()
 		}),
 		save(gemini, "first"),
 	)).Main()
 
-	contains(t, second[0].Text(), "Another open session")
+	contains(t, second[0].Text(), mustName)
 	contains(t, results(second[1]), "Nothing was saved", `"task"`)
 	contains(t, second[3].LastResults(), `{"skill":"port","patch":{...}}`)
 	lacks(t, second[4].LastResults(), "keeps a state")
 	contains(t, second[5].LastResults(), procedureOf("audit"), `The skill "audit" keeps a state`, "- "+fieldOf("audit"))
-	contains(t, second[8].Text(), harness.Summary)
+	contains(t, second[7].Text(), harness.Summary)
+	contains(t, second[7].LastResults(), procedureOf("audit"), injected+`{"audit_items":[]}`)
 	contains(t, second[8].LastResults(), procedureOf("audit"), injected+`{"audit_items":["one"]}`)
 	contains(t, first[3].LastResults(), shown(migration))
 	lacks(t, first[3].Text(), styling, "Another session changed")
@@ -153,7 +154,7 @@ func TestGeminisTerminalInvokesASkillCutsAndClears(t *testing.T) {
 	term.WaitFor("Does the audit work")
 	term.Submit(" the billing code")
 	term.WaitUntil("the closing patch", func() bool {
-		return p.has(".skillstate/tasks/audit-1/skillstate.json") && strings.Contains(p.taskState("audit-1"), "by reply")
+		return p.hasTask("audit-1") && strings.Contains(p.taskState("audit-1"), "by reply")
 	})
 	term.WaitFor("history was cut")
 	lacks(t, term.Screen(), frame)
@@ -171,9 +172,10 @@ func TestGeminisTerminalInvokesASkillCutsAndClears(t *testing.T) {
 	contains(t, sent[0].Text(), procedureOf("audit"), `The skill "audit" keeps a state`)
 	contains(t, sent[6].Text(), frame, "the billing code", output(4))
 	arrivesOnce(t, sent[6].Text(), procedureOf("audit"))
-	contains(t, p.run("sh", "-c", "cat .skillstate/tasks/audit-1/agents/*-*/skillstate.json"), "by the sub-agent")
+	contains(t, p.onlySubState("audit-1"), "by the sub-agent")
+	lacks(t, p.run("ls", p.ofTask("audit-1", "agents")), "unattributed")
 	contains(t, sent[7].Text(), injected+`{"audit_items":["one","two","by reply"]}`)
-	lacks(t, sent[7].Text(), frame, "Another open session")
+	lacks(t, sent[7].Text(), frame)
 	contains(t, p.taskState("audit-1"), `["one","two","by reply","cleared"]`)
 	contains(t, p.skillstate("status", "--task", "audit-1"), "A NEW OBJECTIVE")
 }

@@ -2,7 +2,6 @@ package hosts
 
 import (
 	"encoding/json"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -74,9 +73,7 @@ func TestOpencodeKeepsTheStateBeforeStart(t *testing.T) {
 func TestOpencodeIsInertInAFreshClone(t *testing.T) {
 	each(t, opencodes, func(t *testing.T, host harness.Host) {
 		p := newProject(t, "--host", "opencode")
-		if err := os.RemoveAll(p.path(".skillstate")); err != nil {
-			t.Fatal(err)
-		}
+		p.run("rm", "-rf", ".skillstate", ".git/skillstate")
 		sent := harness.Run(t, p.session(host, []string{"go"}, host.Shell(echo("too early")), save(host, "first"))).Main()
 		lacks(t, sent[1].Text(), injected, "Procedure (")
 		contains(t, sent[2].LastResults(), "Procedure (", injected+`{"goal":"","progress":["first"]`)

@@ -58,7 +58,7 @@ func packStretch(tool, skill string, n int) []harness.Reply {
 func (p *project) itemsOf(task, skill string, want ...string) {
 	p.t.Helper()
 	items, _ := json.Marshal(object{fieldOf(skill): want})
-	if got := p.stateAt(p.path(".skillstate/tasks/" + task + "/skillstate.json")); got != string(items) {
+	if got := p.taskState(task); got != string(items) {
 		p.t.Errorf("%s has %s, and not %s", task, got, items)
 	}
 }
@@ -89,8 +89,8 @@ func TestAPackWaitsForItsSkillAndThenCuts(t *testing.T) {
 		lacks(t, log.Stdout, "skillstate: ", "History is left whole")
 	}
 	bystander()
-	if notes, _ := filepath.Glob(filepath.Join(p.home, "tmp", "skillstate*")); p.has(".skillstate") || notes != nil {
-		t.Errorf("before any invocation, there is a .skillstate/ or %v", notes)
+	if notes, _ := filepath.Glob(filepath.Join(p.home, "tmp", "skillstate*")); p.has(".skillstate") || p.has(".git/skillstate") || notes != nil {
+		t.Errorf("before any invocation, there is a .skillstate/, a store or %v", notes)
 	}
 
 	script := slices.Concat(

@@ -52,7 +52,7 @@ func TestPiCutsASkillsTask(t *testing.T) {
 	for n := range 5 {
 		script = append(script, harness.Together(work(pi, n), update(pi, itemFor("audit", "item"))))
 	}
-	final := last(p.invoking(t, pi, "audit", script...)()).Text()
+	final := last(p.invoke(pi, "audit", script...)).Text()
 	once(t, final, frame, "Objective:\n/skill:audit the billing code", procedureOf("audit"), "- "+fieldOf("audit"))
 	lacks(t, final, output(1))
 }

@@ -79,7 +79,7 @@ func TestPiChangesNoArgument(t *testing.T) {
 	for i, c := range cases {
 		contains(t, sent[i+1].LastResults(), c.answer)
 	}
-	if state := p.state(); state != `{"text":"3","n":1}` || p.has(".skillstate/tasks") {
+	if state := p.state(); state != `{"text":"3","n":1}` || p.run("ls", p.inStore("names")) != "main-1.json\nmain.json\n" {
 		t.Errorf("the state is %s, and the tasks are:\n%s", state, p.skillstate("task", "list", "--all"))
 	}
 	lacks(t, last(sent).Text(), `"given"`)
@@ -121,8 +121,8 @@ func TestPiBlocksNoCallWhenTheStateFolderIsBroken(t *testing.T) {
 	t.Parallel()
 	p := boundedProject(t, pi, `,"bounded":true`)
 	log := harness.Run(t, p.session(pi, []string{"go"},
-		pi.Shell("rm -r .skillstate/runs; touch .skillstate/runs"), work(pi, 1),
-		pi.Shell("rm -r .skillstate; touch .skillstate"), harness.Together(work(pi, 2), save(pi, "lost")),
+		pi.Shell("cd .git/skillstate/root && rm -r sessions; touch sessions"), work(pi, 1),
+		pi.Shell("rm -r .skillstate .git/skillstate; touch .skillstate .git/skillstate"), harness.Together(work(pi, 2), save(pi, "lost")),
 	))
 	contains(t, last(log.Main()).Text(), output(1), output(2), `"ok":false`)
 	contains(t, log.Stderr, "skillstate: ")
@@ -182,26 +182,4 @@ func TestPiFindsTheProjectFromASubfolder(t *testing.T) {
 	session.Dir, session.Args = p.path("sub"), []string{"-e", "../.pi/extensions/skillstate.js"}
 	harness.Run(t, session)
 	contains(t, p.state(), `["from below"]`)
-}
-
-func TestASessionThatPiLeavesHoldsNothing(t *testing.T) {
-	t.Parallel()
-	p := newProject(t, "--host", "pi")
-	term := p.openTerminal(pi, setGoal(pi, "first"), harness.Text("ONE."), setGoal(pi, "new"), harness.Text("TWO."),
-		setGoal(pi, "resumed"), harness.Text("THREE."), setGoal(pi, "cloned"), harness.Text("FOUR."))
-	ask(term, "zebra", "ONE.")
-	term.Command("/new", term.Lacks("ONE."))
-	ask(term, "other work", "TWO.")
-	term.Submit("/resume")
-	term.WaitFor("zebra")
-	term.Submit(`"zebra"`)
-	term.WaitFor("ONE.")
-	ask(term, "go on", "THREE.")
-	term.Submit("/clone")
-	term.WaitFor("Cloned")
-	ask(term, "go on", "FOUR.")
-	for _, request := range term.Log().Main() {
-		lacks(t, request.Text(), "nother open session")
-	}
-	contains(t, p.state(), `"goal":"cloned"`)
 }

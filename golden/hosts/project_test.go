@@ -3,6 +3,7 @@
 package hosts
 
 import (
+	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -75,9 +76,46 @@ func (p *project) skillstate(args ...string) string {
 
 func (p *project) state() string { return p.stateAt(p.path(".skillstate/skillstate.json")) }
 
-func (p *project) onlySubState() string {
+// inStore is the path of a file in the store.
+func (p *project) inStore(name string) string {
 	p.t.Helper()
-	files, _ := filepath.Glob(p.path(".skillstate/agents/*/skillstate.json"))
+	common := strings.TrimSpace(p.run("git", "rev-parse", "--path-format=absolute", "--git-common-dir"))
+	return filepath.Join(common, "skillstate", "root", name)
+}
+
+func (p *project) hasTask(task string) bool {
+	_, err := os.Stat(p.inStore("names/" + task + ".json"))
+	return err == nil
+}
+
+// ofTask is the path of a file in a task's folder.
+func (p *project) ofTask(task, name string) string {
+	p.t.Helper()
+	var pointer struct{ ID string }
+	text, _ := os.ReadFile(p.inStore("names/" + task + ".json"))
+	if json.Unmarshal(text, &pointer) != nil {
+		p.t.Fatalf("there is no task %s among:\n%s", task, p.run("ls", p.inStore("names")))
+	}
+	return p.inStore(filepath.Join("tasks", pointer.ID, name))
+}
+
+func (p *project) taskState(task string) string {
+	p.t.Helper()
+	return p.stateAt(p.ofTask(task, "state.json"))
+}
+
+func (p *project) taskRecord(task string) string {
+	p.t.Helper()
+	record, err := ojson.ParseObject([]byte(p.run("cat", p.ofTask(task, "task.json"))))
+	if err != nil {
+		p.t.Fatal(err)
+	}
+	return ojson.Compact(record)
+}
+
+func (p *project) onlySubState(task string) string {
+	p.t.Helper()
+	files, _ := filepath.Glob(p.ofTask(task, "agents/*/state.json"))
 	if len(files) != 1 {
 		p.t.Fatalf("the sub-states are %v", files)
 	}

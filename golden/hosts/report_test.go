@@ -102,7 +102,7 @@ func (r reportedTask) page(p *project) string {
 		p.skillstate("state", "patch", "--task", r.name, asJSON(patch))
 	}
 	if r.usage != nil {
-		p.write(".skillstate/tasks/"+r.name+"/usage.json", asJSON(r.usage))
+		p.write(strings.TrimPrefix(p.ofTask(r.name, "usage.json"), p.root), asJSON(r.usage))
 	}
 	html, err := p.command(harness.Binary(p.t, "skillstate"), "report", "--task", r.name, "--format", "html").Output()
 	if err != nil {

@@ -34,7 +34,7 @@ func TestClaudeTakesUpATaskThatRunBegan(t *testing.T) {
 	session.Env = append(session.Env, "SKILLSTATE_TASK=audit-1")
 	sent := harness.Run(t, session).Main()
 	contains(t, sent[0].Text(), "THE OBJECTIVE", `{"audit_items":["by run"]}`, p.path(".claude/skills/audit/SKILL.md"))
-	contains(t, string(meanwhile), "task audit-1 is held by session")
+	lacks(t, string(meanwhile), "Nothing was saved")
 	contains(t, p.taskState("audit-1"), `["by run","by the host","by run"]`)
 	if spent := p.usage("audit-1").Spent; spent.Requests != 2+len(sent) {
 		t.Errorf("2 requests of the run and %d of the host have spent %+v", len(sent), spent)

@@ -114,7 +114,7 @@ func TestTwoToolsAreShownUntilASubagentHasAState(t *testing.T) {
 }
 
 func (p *project) subagentID() string {
-	folders, _ := filepath.Glob(p.path(".skillstate/agents/*"))
+	folders, _ := filepath.Glob(p.path(".git/skillstate/root/tasks/*/agents/*"))
 	return filepath.Base(strings.Join(folders, ""))
 }
 

@@ -65,10 +65,10 @@ func skillTool(session *harness.Session, name string) harness.Reply {
 	return harness.Call("skill", object{"id": name})
 }
 
-// invoking is a session that invokes a skill as a person would headless, and then follows the script.
+// invocation is a session that invokes a skill as a person would headless, and then follows the script.
 // OpenCode 2 has no such way, so there the model's first step is the skill tool.
-func (p *project) invoking(t *testing.T, host harness.Host, name string, script ...harness.Reply) func() []harness.Request {
-	session, skipped := p.terminal(host, []string{"/" + name + " the billing code"}, script...), 0
+func (p *project) invocation(host harness.Host, name string, script ...harness.Reply) harness.Session {
+	session := p.terminal(host, []string{"/" + name + " the billing code"}, script...)
 	switch host {
 	case harness.Codex:
 		session.Prompts = []string{"Use $" + name + " on the billing code"}
@@ -77,19 +77,62 @@ func (p *project) invoking(t *testing.T, host harness.Host, name string, script 
 	case harness.OpenCode1:
 		session.Prompts, session.Args = []string{"the billing code"}, []string{"--command", name}
 	case harness.OpenCode2:
-		session.Replies, skipped = slices.Insert(script, 0, skillTool(&session, name)), 1
+		session.Replies = slices.Insert(script, 0, skillTool(&session, name))
 	}
-	return func() []harness.Request { return harness.Run(t, session).Main()[skipped:] }
+	return session
+}
+
+// invoke runs an invocation, and returns the requests from the one that the script's first reply answers.
+func (p *project) invoke(host harness.Host, name string, script ...harness.Reply) []harness.Request {
+	session := p.invocation(host, name, script...)
+	return harness.Run(p.t, session).Main()[len(session.Replies)-len(script):]
+}
+
+func TestBeforeItsFirstPatchASkillsTaskOutlastsACompactionAndAFork(t *testing.T) {
+	each(t, everyHost, func(t *testing.T, host harness.Host) {
+		p := skillsProject(t, host, "")
+		session := p.invocation(host, "audit", host.Shell("true"), overflow(host))
+		log := harness.Run(t, session)
+		contains(t, last(log.Main()).Text(), harness.Summary, procedureOf("audit"), injected+`{"audit_items":[]}`, `"audit-1"`)
+		lacks(t, last(log.Main()).Text(), shown(""))
+
+		session.Args = p.terminal(host, nil).Args
+		session.Prompts, session.Replies = []string{"go on"}, []harness.Reply{update(host, itemFor("audit", "forked"))}
+		lacks(t, last(harness.Run(t, fork(t, session, log)).Main()).Text(), shown(""))
+		if contains(t, p.taskState("audit-1"), `["forked"]`); p.hasTask("audit-2") {
+			t.Error("the skill has two tasks")
+		}
+	})
+}
+
+func TestASkillInvokedInClaudeFromASubfolderLeavesMainAlone(t *testing.T) {
+	t.Parallel()
+	p := skillsProject(t, claude, "")
+	p.write(p.writeSkill(claude, "review")+"/state-spec.json", `{"schema":{"goal":{"type":"string","default":""}}}`)
+	p.skillstate("init")
+	harness.Run(t, p.terminal(claude, []string{"go"}, setGoal(claude, migration)))
+	session := p.invocation(claude, "review", setGoal(claude, "Review"), update(claude, object{"done": "reviewed"}),
+		cli(t, claude, `state patch '{"goal":"Review"}'`), update(claude, object{"skill": "review", "patch": object{"goal": "Review"}}))
+	session.Dir = p.path("sub")
+	sent := harness.Run(t, session).Main()
+	contains(t, sent[0].Text(), procedureOf("review"))
+	for _, request := range sent[1:4] {
+		contains(t, results(request), "the work of another session")
+	}
+	contains(t, results(sent[4]), `give "task": "review-1" in each call`)
+	contains(t, p.state(), migration)
+	contains(t, p.taskRecord("main"), `"status":"open"`)
+	contains(t, p.taskState("review-1"), "Review")
 }
 
 func TestTwoSkillsRunAtOnceInAClone(t *testing.T) {
 	each(t, everyHost, func(t *testing.T, host harness.Host) {
 		p := cloneOf(skillsProject(t, host, ""))
 		work := func(own, other string, meanwhile func()) []harness.Request {
-			return p.invoking(t, host, own,
+			return p.invoke(host, own,
 				update(host, itemFor(other, "wrong")), update(host, itemFor(own, "one")), update(host, itemFor(other, "wrong")),
 				overflow(host).After(meanwhile), update(host, itemFor(own, "two")),
-			)()
+			)
 		}
 		sent := map[string][]harness.Request{}
 		sent["audit"] = work("audit", "port", func() {
@@ -99,10 +142,10 @@ func TestTwoSkillsRunAtOnceInAClone(t *testing.T) {
 
 		for own, other := range map[string]string{"audit": "port", "port": "audit"} {
 			requests := sent[own]
-			contains(t, requests[0].Text(), procedureOf(own), `The skill "`+own+`" keeps a state`, "- "+fieldOf(own)+" (array")
+			contains(t, requests[0].Text(), procedureOf(own), `The skill "`+own+`" keeps a state`, `its new task "`+own+`-1"`, "- "+fieldOf(own)+" (array")
 			lacks(t, requests[0].LastResults(), injected, "next_steps")
 			contains(t, results(requests[1]), fieldOf(other)+": is not in the schema", "Nothing was saved")
-			contains(t, results(requests[2]), `the new task "`+own+`-1"`)
+			contains(t, results(requests[2]), `"task":"`+own+`-1"`)
 			contains(t, results(requests[3]), fieldOf(other)+": is not in the schema")
 			if n := strings.Count(requests[3].Text(), procedureOf(own)); n != 1 {
 				t.Errorf("the procedure of %s was sent %d times", own, n)
@@ -113,7 +156,7 @@ func TestTwoSkillsRunAtOnceInAClone(t *testing.T) {
 				lacks(t, request.Text(), procedureOf(other), "- "+fieldOf(other), procedureOf("triage"), fieldOf("triage"))
 			}
 			contains(t, p.taskState(own+"-1"), `{"`+fieldOf(own)+`":["one","two"]}`)
-			contains(t, p.run("cat", ".skillstate/tasks/"+own+"-1/task.json"), "the billing code")
+			contains(t, p.taskRecord(own+"-1"), "the billing code")
 			if spent := p.usage(own + "-1").Spent; spent.Requests <= len(requests) {
 				t.Errorf("%s has spent %+v, in %d requests and a summary", own, spent, len(requests))
 			}
@@ -176,7 +219,7 @@ func TestASkillThatIsNeverInvokedAddsNothing(t *testing.T) {
 	each(t, andCopilot, func(t *testing.T, host harness.Host) {
 		p := skillsProject(t, host, "")
 		size := func() int {
-			p.run("git", "clean", "-fdxq", ".skillstate")
+			p.run("rm", "-rf", ".skillstate", ".git/skillstate")
 			p.skillstate("init")
 			return len(last(harness.Run(t, p.terminal(host, []string{"it costs $5"}, save(host, "one"))).Main()).Text())
 		}
@@ -196,7 +239,7 @@ func TestACutKeepsASkillsProcedure(t *testing.T) {
 		p := skillsProject(t, host, smallBudget+`,"bounded":true`)
 		script := slices.Concat([]harness.Reply{update(host, itemFor("audit", "one"))}, works(host, 1, 2),
 			[]harness.Reply{update(host, itemFor("audit", "two"))}, works(host, 3, 4), []harness.Reply{update(host, itemFor("audit", "three"))})
-		final := last(p.invoking(t, host, "audit", script...)()).Text()
+		final := last(p.invoke(host, "audit", script...)).Text()
 		contains(t, final, frame, "the billing code", procedureOf("audit"), p.path(skillFolder(host)+"audit"), "- "+fieldOf("audit"))
 		lacks(t, final, output(1))
 	})

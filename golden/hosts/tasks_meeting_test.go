@@ -1,7 +1,6 @@
 package hosts
 
 import (
-	"encoding/json"
 	"strings"
 	"testing"
 
@@ -12,25 +11,6 @@ import (
 
 // overflow is a step after which every host compacts.
 func overflow(host harness.Host) harness.Reply { return host.Shell("true").WithTokens(990_000) }
-
-// releasedProject has the default spec without the members that came with tasks.
-func releasedProject(t *testing.T, host harness.Host) *project {
-	t.Helper()
-	p := emptyProject(t)
-	var spec map[string]json.RawMessage
-	if err := json.Unmarshal([]byte(p.skillstate("spec", "show")), &spec); err != nil {
-		t.Fatal(err)
-	}
-	delete(spec, "exclusive")
-	delete(spec, "tools")
-	text, err := json.Marshal(spec)
-	if err != nil {
-		t.Fatal(err)
-	}
-	p.write("skill-spec.json", string(text))
-	p.skillstate("init", "--host", hostName(host))
-	return p
-}
 
 func TestTwoOpenSessionsEachKeepTheirOwnState(t *testing.T) {
 	each(t, everyHost, func(t *testing.T, host harness.Host) {
@@ -46,7 +26,7 @@ func TestTwoOpenSessionsEachKeepTheirOwnState(t *testing.T) {
 			save(host, "first"),
 		)).Main()
 
-		contains(t, second[0].Text(), "Another open session")
+		contains(t, second[0].Text(), mustName)
 		contains(t, results(second[1]), "Nothing was saved", `"task"`)
 		contains(t, second[3].Text(), harness.Summary, shown(styling))
 		lacks(t, second[3].LastResults(), shown(migration))
@@ -57,14 +37,14 @@ func TestTwoOpenSessionsEachKeepTheirOwnState(t *testing.T) {
 	})
 }
 
-func TestUnderAReleasedSpecTheFirstSessionIsToldAndGetsItsStateBack(t *testing.T) {
+func TestWithoutTheRuleTheFirstSessionIsToldAndGetsItsStateBack(t *testing.T) {
 	each(t, everyHost, func(t *testing.T, host harness.Host) {
-		p := releasedProject(t, host)
+		p := boundedProject(t, host, `,"exclusive":false`)
 		sent := harness.Run(t, p.terminal(host, []string{"migrate"},
 			setGoal(host, migration),
 			overflow(host).After(func() {
 				second := harness.Run(t, p.terminal(host, []string{"fix the header"}, setGoal(host, styling))).Main()
-				contains(t, results(second[1]), "checkpoint")
+				lacks(t, second[1].Text(), mustName)
 				contains(t, p.state(), styling)
 			}),
 			readTool(host, object{"revision": 1}),
@@ -113,9 +93,8 @@ func TestStartAndResetLeaveAnOpenSessionsTaskAlone(t *testing.T) {
 			}),
 		))
 		contains(t, last(second).Text(), "Procedure (software)")
-		if contains(t, p.state(), `{"goal":"`+migration+`","progress":["first"]`); p.has(".skillstate/domain.json") {
-			t.Error("main has the second session's domain")
-		}
+		contains(t, p.taskState("main-1"), `{"goal":"`+migration+`","progress":["first"]`)
+		contains(t, p.taskRecord("main-1"), `"status":"open"`, `"kind":"project"`)
 	})
 }
 

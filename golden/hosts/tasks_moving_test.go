@@ -20,27 +20,33 @@ func ask(term *harness.Terminal, prompt, reply string) {
 	term.WaitForTurnEnd()
 }
 
-func TestClearInATerminalEndsTheHoldAndKeepsTheBinding(t *testing.T) {
-	each(t, []harness.Host{harness.Codex, harness.OpenCode1, harness.OpenCode2}, func(t *testing.T, host harness.Host) {
+func TestClearInATerminalKeepsOnlyATaskThatWasNamed(t *testing.T) {
+	each(t, everyHost, func(t *testing.T, host harness.Host) {
 		p := newProject(t, "--host", hostName(host))
 		p.write(".opencode/tui.json", `{"plugin":[]}`) // the user's own
 		term := p.openTerminal(host,
-			setGoal(host, "A first try"), harness.Text("FIRST"),
-			setGoal(host, migration), beginTask(host, "css", styling), harness.Text("SECOND"),
-			save(host, "cleared"), harness.Text("THIRD"),
+			setGoal(host, migration), harness.Text("FIRST"),
+			setGoal(host, styling), beginTask(host, "css", styling), harness.Text("SECOND"),
+			setGoal(host, "Tidy the footer"), harness.Text("THIRD"),
 			save(host, "new"), harness.Text("FOURTH"))
+		command := "/clear"
+		if host == pi {
+			command = "/new"
+		}
 		ask(term, "go", "FIRST")
-		term.Command("/clear", term.Lacks("FIRST"))
-		ask(term, "try again", "SECOND")
-		contains(t, p.state(), migration)
-
-		term.Command("/clear", term.Lacks("SECOND"))
+		term.Command(command, term.Lacks("FIRST"))
+		ask(term, "other work", "SECOND")
+		term.Command(command, term.Lacks("SECOND"))
 		ask(term, "go on", "THIRD")
+
 		sent := term.Log().Main()
+		contains(t, sent[2].Text(), shown(migration), mustName)
+		contains(t, results(sent[3]), "Nothing was saved")
 		contains(t, sent[5].Text(), shown(styling))
-		lacks(t, sent[2].Text()+sent[5].Text(), "FIRST", "SECOND", "Another open session")
-		contains(t, p.taskState("css"), `["cleared"]`)
-		contains(t, p.state(), `"progress":[]`)
+		lacks(t, sent[2].Text()+sent[5].Text(), "FIRST", "SECOND")
+		lacks(t, sent[5].Text(), mustName)
+		contains(t, p.taskState("css"), "Tidy the footer")
+		contains(t, p.state(), migration)
 
 		if host == harness.OpenCode2 { // Its /new opens a second session beside the first.
 			term.Command("/new", term.Lacks("THIRD"))
@@ -55,6 +61,10 @@ func (p *project) addWorktree(name string) string {
 	tree := filepath.Join(p.t.TempDir(), name)
 	p.run("git", "worktree", "add", "--quiet", tree)
 	return tree
+}
+
+func (p *project) onlySession() string {
+	return strings.TrimSuffix(p.run("ls", p.inStore("sessions")), ".json\n")
 }
 
 // everyWay reaches the state through the tool, the command line, the shell's output and a reply.
@@ -82,7 +92,7 @@ func TestABindingFollowsAResumeIntoAWorktree(t *testing.T) {
 		p.commit()
 		session := p.terminal(host, []string{"go"}, beginTask(host, "css", styling))
 		harness.Run(t, session)
-		id := strings.TrimSuffix(p.run("ls", ".skillstate/bindings"), ".json\n")
+		id := p.onlySession()
 
 		session.Replies = everyWay(t, host)
 		if host == claude {
@@ -101,7 +111,7 @@ func TestABoundedTaskStaysBoundedInAWorktree(t *testing.T) {
 	p.commit()
 	session := p.terminal(claude, []string{"go", "/skill-state start"}, beginTask(claude, "css", styling))
 	harness.Run(t, session)
-	id := strings.TrimSuffix(p.run("ls", ".skillstate/bindings"), ".json\n")
+	id := p.onlySession()
 
 	session.Prompts, session.Replies = []string{"go on"}, append(works(claude, 1, 3), save(claude, "moved"), harness.Text("so far"))
 	session.Args = append(session.Args, "--resume", id, "--worktree", "tree-1")
@@ -119,6 +129,45 @@ func TestABindingFollowsClaudesEnterWorktree(t *testing.T) {
 			session := p.terminal(claude, []string{"go"}, append(script, everyWay(t, claude)...)...)
 			session.Args = append(session.Args, "--allowedTools=EnterWorktree")
 			p.stayedOnTask(harness.Run(t, session).Main(), "tree-1")
+		})
+	}
+}
+
+func TestATaskOutlivesClaudesExitWorktree(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "--host", "claude")
+	p.commit()
+	session := p.terminal(claude, []string{"go"}, harness.Call("EnterWorktree", object{"name": "tree-1"}), beginTask(claude, "css", styling),
+		claude.Shell(echo("inside")), harness.Call("ExitWorktree", object{"action": "remove"}), save(claude, "outside"))
+	session.Args = append(session.Args, "--allowedTools=EnterWorktree,ExitWorktree")
+	sent := harness.Run(t, session).Main()
+	if contains(t, results(sent[1]), "tree-1"); p.has(".claude/worktrees/tree-1") {
+		t.Errorf("the worktree is still there after:\n%s", results(sent[4]))
+	}
+	contains(t, p.skillstate("task", "list"), "css")
+	contains(t, p.taskState("css"), styling, `["inside","outside"]`)
+}
+
+func TestInCodexsSandboxOnlyTheShellCannotSave(t *testing.T) {
+	for _, place := range []string{"repository", "worktree"} {
+		t.Run(place, func(t *testing.T) {
+			t.Parallel()
+			p, host := newProject(t, "--host", "codex"), harness.Codex
+			p.commit()
+			session := p.terminal(host, []string{"go"}, beginTask(host, "css", styling), host.Shell(echo("by echo")),
+				cli(t, host, "state patch '"+`{"notes":"by the shell"}'`), cli(t, host, "state show"), cli(t, host, "task list"), closing("by reply"))
+			// A project is not in /tmp, which the sandbox leaves open.
+			session.Args = []string{"--sandbox", "workspace-write", "-c", "sandbox_workspace_write.exclude_slash_tmp=true"}
+			if place == "worktree" {
+				harness.StartModel(t, session) // to trust the main checkout
+				session.Dir = p.addWorktree("tree-1")
+			}
+			sent := harness.Run(t, session).Main()
+			contains(t, results(sent[3]), "cannot be written", "state_patch")
+			contains(t, results(sent[4]), styling, "by echo")
+			contains(t, results(sent[5]), "css")
+			contains(t, p.taskState("css"), `["by echo","by reply"]`, `"notes":""`)
+			lacks(t, p.run("find", p.root, session.Dir), ".skillstate/store", ".skillstate/tasks")
 		})
 	}
 }

@@ -21,6 +21,7 @@ var (
 const (
 	migration = "Migrate the billing tables"
 	styling   = "Stop the header wrapping"
+	mustName  = "Another session has written this state"
 )
 
 func readTool(host harness.Host, input object) harness.Reply {
@@ -53,29 +54,46 @@ func (p *project) terminal(host harness.Host, prompts []string, script ...harnes
 	return session
 }
 
-func (p *project) taskState(task string) string {
-	p.t.Helper()
-	file := ".skillstate/tasks/" + task + "/skillstate.json"
-	if !p.has(file) {
-		p.t.Fatalf("there is no task %s; main is %s", task, p.state())
-	}
-	return p.stateAt(p.path(file))
-}
-
 func (p *project) commit() {
 	p.t.Helper()
 	p.run("git", "add", ".")
 	p.run("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--quiet", "--message", "init")
 }
 
-func TestALaterSessionTakesUpMain(t *testing.T) {
-	each(t, andCopilot, func(t *testing.T, host harness.Host) {
+// cli is a call of the command line in the host's shell.
+func cli(t *testing.T, host harness.Host, args string) harness.Reply {
+	return host.Shell("'" + harness.Binary(t, "skillstate") + "' " + args)
+}
+
+func TestALaterSessionTakesUpMainOnlyByNamingIt(t *testing.T) {
+	each(t, allHosts, func(t *testing.T, host harness.Host) {
 		p := newProject(t, "--host", hostName(host))
-		harness.Run(t, p.terminal(host, []string{"go"}, setGoal(host, migration)))
-		sent := harness.Run(t, p.terminal(host, []string{"go on"}, setGoal(host, styling))).Main()
-		contains(t, sent[0].Text(), shown(migration))
-		lacks(t, sent[0].LastResults()+results(sent[1]), "Another open session", "Nothing was saved")
-		contains(t, p.state(), styling)
+		harness.Run(t, p.terminal(host, []string{"THE FIRST REQUEST"}, setGoal(host, migration)))
+
+		sent := harness.Run(t, p.terminal(host, []string{"other work"}, setGoal(host, styling), update(host, object{"done": "restyled"}))).Main()
+		contains(t, results(sent[1]), "Nothing was saved, since that would overwrite", "THE FIRST REQUEST", migration)
+		contains(t, results(sent[2]), "Nothing was saved, since that would finish")
+		contains(t, p.state(), migration)
+		contains(t, p.taskRecord("main"), `"status":"open"`)
+
+		script := []object{{"patch": object{"goal": "Migrate more"}}, {"patch": object{"goal": "Migrate all"}}, {"done": "migrated"}}
+		session := p.terminal(host, []string{"go on"})
+		session.Model = func(request harness.Request) harness.Reply {
+			if len(script) == 0 {
+				return harness.Text("done")
+			}
+			call := script[0]
+			script = script[1:]
+			if told := regexp.MustCompile(`To go on with this work, name its task .*?\{"task":"([\w-]+)"`).FindStringSubmatch(request.LastResults()); told != nil {
+				call["task"] = told[1]
+			}
+			return update(host, call)
+		}
+		sent = harness.Run(t, session).Main()
+		once(t, last(sent).Text(), shown(migration), "THE FIRST REQUEST", mustName)
+		lacks(t, last(sent).Text(), "Nothing was saved")
+		contains(t, p.state(), "Migrate all")
+		contains(t, p.taskRecord("main"), `"status":"completed"`, `"result":"migrated"`, "THE FIRST REQUEST")
 	})
 }
 
@@ -107,15 +125,15 @@ func TestABindingHoldsThroughResumeAndFork(t *testing.T) {
 		harness.Run(t, session)
 
 		session.Continue = true
-		session.Replies = []harness.Reply{save(host, "resumed"), host.Shell("'" + harness.Binary(t, "skillstate") + "' state show")}
+		session.Replies = []harness.Reply{save(host, "resumed"), cli(t, host, "state show")}
 		log := harness.Run(t, session)
 		lacks(t, log.Main()[0].LastResults(), shown(migration))
 		contains(t, results(log.Main()[2]), styling, "resumed")
 
-		session.Replies = []harness.Reply{save(host, "forked"), host.Shell(echo("by echo"))}
+		session.Replies = []harness.Reply{setGoal(host, "Tidy the footer"), save(host, "forked"), host.Shell(echo("by echo"))}
 		sent := harness.Run(t, fork(t, session, log)).Main()
-		lacks(t, sent[0].LastResults(), shown(migration))
-		contains(t, p.taskState("css"), `["resumed","forked","by echo"]`)
+		lacks(t, sent[0].LastResults(), shown(migration), mustName)
+		contains(t, p.taskState("css"), `"Tidy the footer","progress":["resumed","forked","by echo"]`)
 		if spent := p.usage("css").Spent; spent.Requests != 2+len(log.Main())+len(sent) {
 			t.Errorf("the task has spent %+v", spent)
 		}
@@ -123,19 +141,30 @@ func TestABindingHoldsThroughResumeAndFork(t *testing.T) {
 	})
 }
 
-func TestABindingHoldsThroughClear(t *testing.T) {
-	t.Parallel()
-	p := newProject(t, "--host", "claude")
-	sent := harness.Run(t, p.terminal(claude, []string{"go", "/clear", "go on"},
-		beginTask(claude, "css", styling), harness.Text("BEFORE THE CLEAR"), setGoal(claude, "Tidy the footer"),
-	)).Main()
-	contains(t, sent[2].Text(), shown(styling))
-	lacks(t, sent[2].Text(), "BEFORE THE CLEAR", "Another open session")
-	contains(t, p.taskState("css"), "Tidy the footer")
-	contains(t, p.state(), `"goal":""`)
+func TestAForkMayReplaceWhatItsParentWroteAndBothStayBounded(t *testing.T) {
+	each(t, cutters, func(t *testing.T, host harness.Host) {
+		p := boundedProject(t, host, smallBudget)
+		p.skillstate("start")
+		session := p.terminal(host, []string{"THE OBJECTIVE"}, append([]harness.Reply{setGoal(host, migration)}, pastACut(host, 1)...)...)
+		harness.Run(t, session)
+
+		forked := fork(t, session, harness.Log{})
+		forked.Prompts, forked.Replies = []string{"IN THE FORK"}, append([]harness.Reply{setGoal(host, styling)}, pastACut(host, 6)...)
+		var inFork []harness.Request
+		session.Continue, session.Prompts, session.Replies = true, []string{"go on"}, pastACut(host, 11)
+		session.Replies[0] = session.Replies[0].After(func() { inFork = harness.Run(t, forked).Main() })
+		inParent := last(harness.Run(t, session).Main()).Text()
+
+		once(t, inFork[0].Text(), frame)
+		lacks(t, inFork[0].Text()+inFork[1].Text(), output(1), mustName, "Nothing was saved")
+		contains(t, last(inFork).Text(), frame, "Objective:\nTHE OBJECTIVE", "- IN THE FORK", shown(styling))
+		lacks(t, last(inFork).Text(), output(6))
+		contains(t, inParent, frame, "Objective:\nTHE OBJECTIVE", shown(styling))
+		lacks(t, inParent, output(11), "IN THE FORK")
+	})
 }
 
-func TestABindingHoldsInAWorktree(t *testing.T) {
+func TestATaskOutlivesItsWorktree(t *testing.T) {
 	each(t, andCopilot, func(t *testing.T, host harness.Host) {
 		p := newProject(t, "--host", hostName(host))
 		p.commit()
@@ -151,10 +180,10 @@ func TestABindingHoldsInAWorktree(t *testing.T) {
 			session.Dir = tree.root
 		}
 		harness.Run(t, session)
-		contains(t, tree.taskState("css"), styling, `["by echo","by reply"]`)
-		if contains(t, p.state(), `"goal":"","progress":[]`); p.has(".skillstate/tasks") {
-			t.Error("the main checkout has a task")
-		}
+		p.run("git", "worktree", "remove", "--force", "--force", tree.root)
+		contains(t, p.skillstate("task", "list"), "css")
+		contains(t, p.taskState("css"), styling, `["by echo","by reply"]`)
+		contains(t, p.state(), `"goal":"","progress":[]`)
 	})
 }
 
@@ -246,9 +275,9 @@ func TestAClaudeSubagentWritesAndFinishesOnlyItsOwnState(t *testing.T) {
 	}
 	sent := harness.Run(t, session).Of(harness.KindSubagent)
 	contains(t, results(sent[2]), `"status":"completed"`)
-	contains(t, p.onlySubState(), "Look around")
+	contains(t, p.onlySubState("main"), "Look around")
 	contains(t, p.state(), migration)
-	lacks(t, p.run("cat", ".skillstate/.session-meta.json"), "completed")
+	lacks(t, p.taskRecord("main"), "completed")
 }
 
 func TestASubagentWritesUnderItsSessionsTask(t *testing.T) {
@@ -257,8 +286,34 @@ func TestASubagentWritesUnderItsSessionsTask(t *testing.T) {
 		session := p.terminal(host, []string{"go"}, beginTask(host, "css", styling), host.Subagent("look around"), host.AwaitSubagent())
 		session.SubagentReplies = []harness.Reply{save(host, "by tool"), host.Shell(echo("by echo"))}
 		harness.Run(t, session)
-		contains(t, p.run("sh", "-c", "cat .skillstate/tasks/css/agents/*/skillstate.json"), "by tool", "by echo")
+		contains(t, p.onlySubState("css"), "by tool", "by echo")
 		contains(t, p.taskState("css"), `"progress":[]`)
+	})
+}
+
+func TestASubagentsCommandLineLeavesItsParentsStateAlone(t *testing.T) {
+	each(t, withSubagents(allHosts), func(t *testing.T, host harness.Host) {
+		p := newProject(t, "--host", hostName(host))
+		session := p.terminal(host, []string{"go"}, setGoal(host, migration), host.Subagent("look around"), host.AwaitSubagent(),
+			cli(t, host, `state patch '{"notes":"by the parent"}'`))
+		session.SubagentReplies = []harness.Reply{cli(t, host, `state patch '{"goal":"Look around"}'`), cli(t, host, "state show"),
+			cli(t, host, `state patch --task main --agent scout '{"goal":"Scout"}'`)}
+		if host == harness.Codex { // Its sandbox keeps the shell from the store.
+			session.Args = []string{"--sandbox", "danger-full-access"}
+		}
+		log := harness.Run(t, session)
+		sent := log.Of(harness.KindSubagent)
+		contains(t, p.state(), migration)
+		contains(t, results(sent[2]), `"goal"`)
+		contains(t, p.stateAt(p.ofTask("main", "agents/scout/state.json")), "Scout")
+		if wayOut := map[harness.Host]string{claude: "with the state_patch tool", gemini: "--task"}[host]; wayOut != "" {
+			contains(t, results(sent[1]), wayOut)
+		} else {
+			contains(t, results(sent[2]), "Look around")
+		}
+		if saved := strings.Contains(p.state(), "by the parent"); saved != (host != gemini) {
+			t.Errorf("after the parent's patch, the state is %s", p.state())
+		}
 	})
 }
 
@@ -295,7 +350,7 @@ func TestClaudesPluginServerAndHooksWriteOneState(t *testing.T) {
 		session := p.terminal(claude, []string{"go"}, script...)
 		session.Env = []string{"SKILLSTATE_AGENT_ID=worker"}
 		harness.Run(t, session)
-		contains(t, p.onlySubState(), all)
+		contains(t, p.onlySubState("main"), all)
 		contains(t, p.state(), `"progress":[]`)
 	})
 }
@@ -393,7 +448,7 @@ func TestOneTaskIsCarriedThroughEveryHost(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, "--host", "all")
 	var items []string
-	for _, host := range append(slices.Clone(everyHost), copilot, gemini) {
+	for _, host := range allHosts {
 		items = append(items, "in "+host.String())
 		patch := progress(items[len(items)-1])
 		if len(items) == 1 {
