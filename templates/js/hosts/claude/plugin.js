@@ -3,6 +3,7 @@ import { bridge, copy, isServedWrite, memory, ownTool, settleFork, tryBridge } f
 import { registerCommand } from "./command.js";
 import { claimCommand } from "./copies.js";
 import { registerCuts } from "./cuts.js";
+import { shellDenial } from "./shell.js";
 import { readOpening } from "./transcript.js";
 
 /** @param {On} on */
@@ -51,7 +52,9 @@ export function registerHooks(on) {
       return bridge($, "update", { args: input, agent: agentId }).catch((error) => ({ deny: reasonOf(error) }));
     }
     const mayDeny = memory.status.spec?.gate === "exact" || memory.status.bounding?.overdue;
-    const denial = mayDeny && agentId === undefined && (await tryBridge($, "gate", { call: { tool, input } }));
+    const denial = agentId
+      ? shellDenial(tool, input.command, agentId)
+      : mayDeny && (await tryBridge($, "gate", { call: { tool, input } }));
     if (denial) return { deny: denial };
     const result = await next(e);
     // The session may have moved to another task, which may be bounded, or the patch may have begun the first state.
