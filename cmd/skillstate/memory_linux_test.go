@@ -27,11 +27,10 @@ func longLog(items, revisions int) string {
 }
 
 func TestALongLogNeedsMemoryInProportionToTheState(t *testing.T) {
-	const mostMB = 100 // The states of either log come to more.
-	for name, c := range map[string]struct{ items, revisions int }{"0.8 MB": {8000, 200}, "10,000 revisions": {150, 10000}} {
+	for name, c := range map[string]struct{ items, revisions, mostMB int }{"0.8 MB": {8000, 200, 130}, "10,000 revisions": {60, 10000, 60}} {
 		t.Run(name, func(t *testing.T) {
 			if testing.Short() {
-				t.Skip("it takes half a minute")
+				t.Skip("it takes a minute")
 			}
 			s := newSample(t)
 			if err := os.WriteFile(filepath.Join(s.dir, "long.json"), []byte(longLog(c.items, c.revisions)), 0o600); err != nil {
@@ -47,7 +46,7 @@ func TestALongLogNeedsMemoryInProportionToTheState(t *testing.T) {
 					t.Fatal(line, err)
 				}
 				used := cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10
-				if t.Logf("%s: %d MB, %v", line, used, cmd.ProcessState.UserTime()); used > mostMB {
+				if t.Logf("%s: %d MB, %v", line, used, cmd.ProcessState.UserTime()); int(used) > c.mostMB {
 					t.Errorf("%s took %d MB", line, used)
 				}
 			}

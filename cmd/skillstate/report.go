@@ -91,21 +91,17 @@ func reportTask(name, format string) error {
 	r := source.Read()
 	warn(r.Warnings...)
 	defer func() { sayMasked(source.Secrets.Masked()) }()
-	var text string
 	switch format {
 	case "json":
 		return r.WriteJSON(stdout)
 	case "html":
-		text, err = r.HTML()
+		return r.WriteHTML(stdout)
 	case "md":
-		text = r.Markdown()
+		r.WriteMarkdown(stdout)
 	default:
-		text = r.Text()
+		r.WriteText(stdout)
 	}
-	if err == nil {
-		_, err = fmt.Fprint(stdout, text)
-	}
-	return err
+	return nil
 }
 
 // source is the task under the spec that is in force now.

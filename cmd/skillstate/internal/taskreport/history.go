@@ -2,10 +2,6 @@ package taskreport
 
 import (
 	"fmt"
-	"slices"
-	"strings"
-
-	"github.com/skillstate/skillstate/internal/store"
 
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/outline"
 )
@@ -26,34 +22,33 @@ type step struct {
 	Before string
 }
 
-// history has the newest first.
-func (r *Report) history() (steps []step) {
-	previous := Revision{store.Revision{Number: -1}}
-	for stored := range r.source.Stored.Forward(0) {
-		s := step{Revision: r.source.Masked(stored), Before: Gone(previous.Number+1, stored.Number-1)}
-		if steps == nil {
-			s.Lines = outline.Of(s.State)
-			s.Rest = fmt.Sprintf("skillstate state show --task %s %d", r.Name, s.Number)
-		} else {
-			s.Lines = outline.Changes(outline.Compare(previous.State, s.State))
-			s.Rest = fmt.Sprintf("skillstate state diff --task %s %d %d", r.Name, previous.Number, s.Number)
+// history yields the newest first, with their places in that order. It holds two states at a time.
+func (r *Report) history(yield func(int, step) bool) {
+	var later *Revision
+	index := 0
+	for stored := range r.source.Stored.Backward() {
+		revision := r.source.Masked(stored)
+		if later != nil {
+			lines := outline.Changes(outline.Compare(revision.State, later.State))
+			rest := fmt.Sprintf("skillstate state diff --task %s %d %d", r.Name, revision.Number, later.Number)
+			if !yield(index, newStep(*later, revision.Number, lines, rest)) {
+				return
+			}
+			index++
 		}
-		var isWhole bool
-		if s.Lines, isWhole = outline.Abridge(s.Lines, revisionChars); isWhole {
-			s.Rest = ""
-		}
-		previous, s.State, s.Patch, s.Lines = s.Revision, nil, nil, detached(s.Lines)
-		steps = append(steps, s)
+		later = &revision
 	}
-	slices.Reverse(steps)
-	return steps
+	if later != nil {
+		yield(index, newStep(*later, -1, outline.Of(later.State), fmt.Sprintf("skillstate state show --task %s %d", r.Name, later.Number)))
+	}
 }
 
-// detached copies lines, which would otherwise keep the whole of each state in memory.
-func detached(lines []outline.Line) (copies []outline.Line) {
-	for _, line := range lines {
-		line.Text = strings.Clone(line.Text)
-		copies = append(copies, line)
+func newStep(revision Revision, previous int, lines []outline.Line, rest string) step {
+	lines, isWhole := outline.Abridge(lines, revisionChars)
+	if isWhole {
+		rest = ""
 	}
-	return copies
+	return step{revision, lines, rest, Gone(previous+1, revision.Number-1)}
 }
+
+func (r *Report) revisionCount() int { return len(r.source.Stored.Numbers()) }

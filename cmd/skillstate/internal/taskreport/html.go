@@ -6,6 +6,8 @@ import (
 	"encoding/base64"
 	"fmt"
 	"html/template"
+	"io"
+	"iter"
 	"slices"
 	"strings"
 
@@ -42,11 +44,12 @@ type page struct {
 	StateLines  []outline.Line
 	StateChars  int
 	IsStateOpen bool
-	History     []step
+	Revisions   int
+	History     iter.Seq2[int, step]
 }
 
-// HTML is the report as one page, which runs no script and loads nothing.
-func (r *Report) HTML() (string, error) {
+// WriteHTML writes the report as one page, which runs no script and loads nothing.
+func (r *Report) WriteHTML(out io.Writer) error {
 	t, err := template.New("page").Funcs(template.FuncMap{
 		"plural":          func(n int, noun string) string { return usage.Count(n) + " " + english.PluralWord(n, noun, "") },
 		"sentence":        func(text string) string { return strings.ToUpper(text[:1]) + text[1:] + "." },
@@ -57,21 +60,19 @@ func (r *Report) HTML() (string, error) {
 		"unreadableState": func() string { return unreadableState },
 	}).Parse(pageTemplate)
 	if err != nil {
-		return "", err
+		return err
 	}
 	hash := sha256.Sum256([]byte(pageStyle))
 	p := page{
 		Report: r, Style: template.CSS(pageStyle), StyleHash: base64.StdEncoding.EncodeToString(hash[:]),
 		Facts:  slices.DeleteFunc(Facts(r.Info), func(fact Fact) bool { return fact.Name == "Task" || fact.Name == "Status" }),
-		Totals: r.totals(), Plot: r.plot(), History: r.history(),
+		Totals: r.totals(), Plot: r.plot(), Revisions: r.revisionCount(), History: r.history,
 	}
 	if r.State != nil {
 		p.StateLines, p.StateChars = outline.Of(r.State), ojson.Chars(ojson.Compact(r.State))
 		p.IsStateOpen = p.StateChars <= openStateChars
 	}
-	var out strings.Builder
-	err = t.Execute(&out, p)
-	return out.String(), err
+	return t.Execute(out, p)
 }
 
 func classOf(line outline.Line) string {

@@ -2,6 +2,7 @@ package taskreport
 
 import (
 	"fmt"
+	"io"
 	"regexp"
 	"strings"
 
@@ -9,45 +10,42 @@ import (
 	"github.com/skillstate/skillstate/internal/plain"
 )
 
-// Markdown is the report for a pull request or an issue. All text that is not ours is set as code,
+// WriteMarkdown writes the report for a pull request or an issue. All text that is not ours is set as code,
 // since escapes do not keep a forge from linking an address or notifying an @name.
-func (r *Report) Markdown() string {
-	var out strings.Builder
-	fmt.Fprintf(&out, "# Task %s\n\n", codeSpan(r.Name))
+func (r *Report) WriteMarkdown(out io.Writer) {
+	fmt.Fprintf(out, "# Task %s\n\n", codeSpan(r.Name))
 	for _, fact := range Facts(r.Info)[1:] {
-		fmt.Fprintf(&out, "- %s: %s\n", fact.Name, codeSpan(fact.Value))
+		fmt.Fprintf(out, "- %s: %s\n", fact.Name, codeSpan(fact.Value))
 	}
 	for _, warning := range r.Warnings {
-		fmt.Fprintf(&out, "- Warning: %s\n", codeSpan(plain.Line(warning, 2000)))
+		fmt.Fprintf(out, "- Warning: %s\n", codeSpan(plain.Line(warning, 2000)))
 	}
-	r.markdownUsage(&out)
+	r.markdownUsage(out)
 	if r.State == nil {
-		fmt.Fprintf(&out, "\n## State\n\n%s\n", unreadableState)
+		fmt.Fprintf(out, "\n## State\n\n%s\n", unreadableState)
 	} else {
-		fmt.Fprintf(&out, "\n## State\n\n%s", codeBlock("text", asText(outline.Of(r.State))))
+		fmt.Fprintf(out, "\n## State\n\n%s", codeBlock("text", asText(outline.Of(r.State))))
 	}
-	out.WriteString("\n## History\n")
-	history := r.history()
-	if len(history) == 0 {
-		fmt.Fprintf(&out, "\n%s\n", noRevisions)
+	fmt.Fprint(out, "\n## History\n")
+	if r.revisionCount() == 0 {
+		fmt.Fprintf(out, "\n%s\n", noRevisions)
 	}
-	for _, s := range history {
-		fmt.Fprintf(&out, "\n### Revision %d\n\n%s, %s: %s\n", s.Number, s.When(), codeSpan(s.Writer()), codeSpan(s.Summary()))
+	for _, s := range r.history {
+		fmt.Fprintf(out, "\n### Revision %d\n\n%s, %s: %s\n", s.Number, s.When(), codeSpan(s.Writer()), codeSpan(s.Summary()))
 		if len(s.Lines) > 0 {
-			fmt.Fprintf(&out, "\n%s", codeBlock("diff", asText(s.Lines)))
+			fmt.Fprintf(out, "\n%s", codeBlock("diff", asText(s.Lines)))
 		}
 		if s.Rest != "" {
-			fmt.Fprintf(&out, "\nShortened; %s shows it all.\n", codeSpan(s.Rest))
+			fmt.Fprintf(out, "\nShortened; %s shows it all.\n", codeSpan(s.Rest))
 		}
 		if s.Before != "" {
-			fmt.Fprintf(&out, "\n%s\n", s.Before)
+			fmt.Fprintf(out, "\n%s\n", s.Before)
 		}
 	}
-	return out.String()
 }
 
-func (r *Report) markdownUsage(out *strings.Builder) {
-	out.WriteString("\n## Usage\n\n")
+func (r *Report) markdownUsage(out io.Writer) {
+	fmt.Fprint(out, "\n## Usage\n\n")
 	for _, fact := range r.Costs() {
 		fmt.Fprintf(out, "- %s: %s\n", fact.Name, fact.Value)
 	}

@@ -2,6 +2,7 @@ package taskreport
 
 import (
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/outline"
@@ -15,35 +16,32 @@ const (
 
 const unreadableState = "The state cannot be read."
 
-// Text is the report for a terminal.
-func (r *Report) Text() string {
-	var out strings.Builder
+// WriteText writes the report for a terminal.
+func (r *Report) WriteText(out io.Writer) {
 	for _, fact := range append(Facts(r.Info), r.Costs()...) {
-		fmt.Fprintf(&out, "%s: %s\n", fact.Name, fact.Value)
+		fmt.Fprintf(out, "%s: %s\n", fact.Name, fact.Value)
 	}
 	if len(r.Points) > 0 {
-		fmt.Fprintf(&out, "\nContext size by request, in tokens\n%s%s\n", r.chartText(), r.plotNote())
+		fmt.Fprintf(out, "\nContext size by request, in tokens\n%s%s\n", r.chartText(), r.plotNote())
 	}
 	if r.State == nil {
-		fmt.Fprintf(&out, "\nState\n%s\n", unreadableState)
+		fmt.Fprintf(out, "\nState\n%s\n", unreadableState)
 	} else {
-		fmt.Fprintf(&out, "\nState\n%s", asText(outline.Of(r.State)))
+		fmt.Fprintf(out, "\nState\n%s", asText(outline.Of(r.State)))
 	}
-	out.WriteString("\nHistory, newest first\n")
-	history := r.history()
-	if len(history) == 0 {
-		out.WriteString(noRevisions + "\n")
+	fmt.Fprint(out, "\nHistory, newest first\n")
+	if r.revisionCount() == 0 {
+		fmt.Fprint(out, noRevisions+"\n")
 	}
-	for _, s := range history {
-		fmt.Fprintf(&out, "\nRevision %d: %s\n%s, %s\n%s", s.Number, s.Summary(), s.When(), s.Writer(), asText(s.Lines))
+	for _, s := range r.history {
+		fmt.Fprintf(out, "\nRevision %d: %s\n%s, %s\n%s", s.Number, s.Summary(), s.When(), s.Writer(), asText(s.Lines))
 		if s.Rest != "" {
-			fmt.Fprintf(&out, "Shortened; `%s` shows it all.\n", s.Rest)
+			fmt.Fprintf(out, "Shortened; `%s` shows it all.\n", s.Rest)
 		}
 		if s.Before != "" {
-			fmt.Fprintf(&out, "\n%s\n", s.Before)
+			fmt.Fprintf(out, "\n%s\n", s.Before)
 		}
 	}
-	return out.String()
 }
 
 func (r *Report) chartText() string {
