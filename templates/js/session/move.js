@@ -38,14 +38,13 @@ function move(project, caller, change) {
 export const enterTask = (task, caller, how) =>
   move(task, caller, (session) => {
     const { id } = task.record;
-    const others = session.tasks.filter((binding) => binding.id !== id && !isReplaced(task, binding));
+    const others = session.tasks.filter(
+      (binding) => unlessDamaged(() => taskOfBinding(task, binding))?.record.id !== id,
+    );
     const binding = { ...task.binding, id, how: task.binding?.how === "named" ? "named" : how };
     session.tasks = [...others, binding].slice(-MAX_BINDINGS);
     session.turn = { [id]: revisionOf(stateOf(task)), ...session.turn };
   });
-
-/** @type {(project: Project, binding: Binding) => boolean} */
-const isReplaced = (project, { id }) => unlessDamaged(() => readTaskRecord(project, id))?.status === "replaced";
 
 /**
  * Takes a session off the tasks that are finished or gone, and so back to the one that it came from.
