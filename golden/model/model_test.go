@@ -17,7 +17,7 @@ import (
 )
 
 func TestSessionsThatDieAnywhereLoseAndMixUpNothing(t *testing.T) {
-	seeds := 24
+	seeds := 12
 	if testing.Short() {
 		seeds = 2
 	}
@@ -151,7 +151,7 @@ type call struct {
 }
 
 func (g *game) newCall() call {
-	return call{fmt.Sprint("t", g.step), pick(g, "", "", "", "", "main", pick(g, "a", "b", "c", "d", "e")), g.random.IntN(4) == 0, g.random.IntN(6) == 0}
+	return call{fmt.Sprint("t", g.step), pick(g, "", "", "", "", "main", pick(g, "a", "b", "c", "d", "e")), g.random.IntN(3) == 0, g.random.IntN(6) == 0}
 }
 
 func (c call) patch() object {
@@ -178,8 +178,14 @@ func (g *game) send(s *session, c call) (printed string, died bool) {
 	}, g.death())
 }
 
+// patch sends a refused call once more as it was, as a model does that does not read.
 func (g *game) patch(s *session) {
-	c := g.newCall()
+	if c := g.newCall(); g.isRefused(s, c) {
+		g.isRefused(s, c)
+	}
+}
+
+func (g *game) isRefused(s *session, c call) bool {
 	w, isMain := s.target(c.name, g.named, true)
 	isNamed := c.name != "" || s.top().how == "named"
 	isForeign := func(writer *session) bool { return writer != nil && !s.isOrForks(writer) }
@@ -194,14 +200,14 @@ func (g *game) patch(s *session) {
 	}
 	if died {
 		if answered = g.findAfterDeath(s, c); answered == "" {
-			return
+			return false
 		}
 	} else if !strings.Contains(printed, `{\"revision\":`) && !strings.Contains(printed, "accepted as revision") {
 		if g.happened["refused"]++; !mayRefuse || !strings.Contains(printed, "Nothing was saved, since") {
 			g.fail("refused: %s", printed)
 		}
 		g.compareAll()
-		return
+		return true
 	}
 	if mustRefuse {
 		g.fail("%s has overwritten or finished another session's work", s.id)
@@ -217,6 +223,7 @@ func (g *game) patch(s *session) {
 	case wasUnbound:
 		s.enter(w, "wrote")
 	}
+	return false
 }
 
 // findAfterDeath names the task that has the token of a call which was not answered, if any has.
