@@ -33,7 +33,7 @@ func TestADomainFileCompilesAlikeInBothLanguages(t *testing.T) {
 		inGo := must(must(specs.Parse("d", []byte(source))).Compiled())
 		want := must(ojson.ParseObject(inGo))
 		want.Delete("compiled")
-		same(t, ojson.Canonical(must(ojson.Parse([]byte(p.read(".skillstate/domain.json"))))), ojson.Canonical(want))
+		same(t, ojson.Canonical(must(ojson.Parse([]byte(p.read(p.inTask("main", "spec.json")))))), ojson.Canonical(want))
 		same(t, string(must(must(specs.Parse("d", inGo)).Compiled())), string(inGo))
 	}
 }
@@ -45,8 +45,8 @@ func TestADomainThatInitHasNotSeenIsShownByItsSchema(t *testing.T) {
 	p.write("domains/d.json", `{"name":"d","instructions":"i","initialState":{},"schema":`+schema+`}`)
 	contains(t, p.bridge(object{"operation": "command", "line": "start d"}), "Started d")
 	p.write(stateFile, `{"version":1,"state":{"steps":["a"]}}`)
-	contains(t, p.hook("session-start-compact", object{}).context(), `{"plan":["a"]}`, "State fields, as a JSON Schema: "+schema)
-	same(t, p.hook("post-tool-use", echo(`{"plan":["b"]}`)).context(), "State patch accepted as revision 3: updated plan.")
+	contains(t, p.open("s1").compacted(), `{"plan":["a"]}`, "State fields, as a JSON Schema: "+schema)
+	same(t, p.hook("post-tool-use", echo(`{"plan":["b"]}`)).context(), "State patch accepted as revision 2: updated plan.")
 }
 
 func TestTheSkillAndTheHookDescribeAFieldAlike(t *testing.T) {
@@ -56,12 +56,20 @@ func TestTheSkillAndTheHookDescribeAFieldAlike(t *testing.T) {
 	contains(t, p.hook("session-start-compact", object{}).context(), "- tags (object of 1, maxProperties 3): d")
 }
 
-func TestGoKeepsTheMembersOfTheSwitchThatItDoesNotKnow(t *testing.T) {
+func TestGoKeepsTheMembersOfARecordThatItDoesNotKnow(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, notes)
-	p.write(".skillstate/bounded.json", `{"later":{"a":1},"serial":4}`)
-	for _, command := range []string{"start", "stop", "resume", "reset"} {
-		check(p.command(builtCLI(), command).Run())
+	p.bridge(object{"operation": "command", "line": "start"})
+	records := []string{p.inTask("main", "task.json"), p.sessionFile("s1")}
+	for _, name := range records {
+		p.editRecord(name, func(record object) { record["later"] = object{"a": 1} })
 	}
-	contains(t, p.read(".skillstate/bounded.json"), `"later":{"a":1}`, `"serial":8`)
+	for _, command := range []string{"stop", "resume", "start"} {
+		p.cli(command)
+	}
+	for _, name := range records {
+		contains(t, p.read(name), `"later":{"a":1}`)
+	}
+	contains(t, p.read(records[0]), `"next":"start"`)
+	lacks(t, p.read(records[1]), `"bounded":true`)
 }

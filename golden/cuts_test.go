@@ -65,14 +65,14 @@ func TestAnUnknownMessageLeavesHistoryWhole(t *testing.T) {
 
 func TestTheOldestSavedHistoryIsPruned(t *testing.T) {
 	p := newProject(t, budgeted)
-	for age, name := range []string{"new.1.txt", "old.1.txt"} {
+	for age, name := range []string{"new/new.1.txt", "old/old.1.txt"} {
 		file := ".skillstate/history/" + name
 		p.write(file, "")
 		check(os.Truncate(p.path(file), 30e6))
 		check(os.Chtimes(p.path(file), time.Now(), time.Now().Add(-time.Duration(age+1)*time.Hour)))
 	}
 	p.play(say("/skill-state start", "go"), working(12), say(`{"goal":"g"}`))
-	if p.has(".skillstate/history/old.1.txt") || !p.has(".skillstate/history/new.1.txt") {
+	if p.has(".skillstate/history/old/old.1.txt") || !p.has(".skillstate/history/new/new.1.txt") {
 		t.Error("the wrong parts were kept")
 	}
 }

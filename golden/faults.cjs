@@ -8,7 +8,7 @@ const fail = (code) => {
 let renames = 0;
 
 fs.renameSync = (from, to) => {
-  const first = to.endsWith("skillstate.json") && renames++ === 0;
+  const first = to.endsWith("pending") && renames++ === 0;
   if (first && process.env.FAULT === "busy") fail("EPERM");
   if (first && process.env.FAULT === "stall") {
     fs.writeFileSync("stalled", "");

@@ -131,8 +131,8 @@ func TestWithoutAStateHooksAreInert(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, notes)
 	check(os.RemoveAll(p.path(".skillstate")))
-	payload := echo(`{"goal":"x"}`)
-	payload["last_assistant_message"] = block(`{"goal":"x"}`)
+	payload := bash("ls", "file")
+	payload["prompt"], payload["last_assistant_message"] = "go", "Done."
 	for _, name := range hookNames {
 		same(t, string(p.hook(name, payload)), "{}")
 	}
@@ -210,7 +210,7 @@ func TestASubagentWritesToItsOwnState(t *testing.T) {
 	payload["agent_id"] = "../../a1"
 	p.hook("post-tool-use", payload)
 	same(t, p.state(), untouched)
-	contains(t, p.read(".skillstate/agents/a1/skillstate.json"), `"sub"`)
+	contains(t, p.read(p.inTask("main", "agents/a1/state.json")), `"sub"`)
 }
 
 func TestCodexContextIsCappedInBytes(t *testing.T) {

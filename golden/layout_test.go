@@ -19,12 +19,21 @@ func (p *project) inStore(name string) string {
 }
 
 func (p *project) inTask(task, name string) string {
+	return p.inStore("tasks/" + p.idOf(task) + "/" + name)
+}
+
+// idOf is empty if no task has the name.
+func (p *project) idOf(task string) string {
 	var pointer struct{ ID string }
-	check(json.Unmarshal([]byte(p.read(p.inStore("names/"+task+".json"))), &pointer))
-	return p.inStore("tasks/" + pointer.ID + "/" + name)
+	text, _ := os.ReadFile(p.path(p.inStore("names/" + task + ".json")))
+	_ = json.Unmarshal(text, &pointer)
+	return pointer.ID
 }
 
 func (p *project) sessionFile(id string) string { return p.inStore("sessions/" + id + ".json") }
+
+// locks are those that a writer of main takes, in order.
+func (p *project) locks() []string { return []string{p.inStore("store.lock"), stateFile + ".lock"} }
 
 // tasks gives the record of each task, by its name.
 func (p *project) tasks() map[string]string {

@@ -1,6 +1,7 @@
 package golden
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -62,9 +63,12 @@ func (p *project) everything(pack string) (anyOrder, last []*exec.Cmd) {
 	return anyOrder, []*exec.Cmd{cli("task rm t"), cli("skill remove review"), cli("uninstall"), cli("init --host claude"), cli("uninstall --remove-state")}
 }
 
-// kindOfPath leaves out the numbers and ids by which files of one kind differ. One file
-// stands for those of a task, which the same code reaches as main's.
-var kindOfPath = regexp.MustCompile(`sessions/[^/]+(-usage)\.json$|(revisions/|checkpoints/|history/s|sessions/|bindings/|packed/|processes/|tasks/)[^/]+$|(agents/)[^/]+|tasks/[^/]+(/).+`)
+// kindOfPath leaves out the numbers and ids by which files of one kind differ. A sub-state's
+// files are reached by the same code as its task's.
+var kindOfPath = regexp.MustCompile(`(revisions/|checkpoints/|sessions/|tallies/|names/|packed/|processes/)[^/]+$|(history/)s[^/]*(/?).*|(agents/)[^/]+(/?).*`)
+
+// anyTask stands for a task's id in a path.
+var anyTask = regexp.MustCompile(`tasks/[^/]+`)
 
 func TestNoLinkLeadsOutOfTheStateFolder(t *testing.T) {
 	t.Parallel()
@@ -73,24 +77,30 @@ func TestNoLinkLeadsOutOfTheStateFolder(t *testing.T) {
 	model.write("../../home/.codex/hooks/skillstate/stop.cjs", "")
 	pack := installedPack(t, "acme", "review")
 	commands, _ := model.everything(pack)
-	paths := map[string]bool{"skillstate-report.json": true}
-	for _, name := range []string{"skillstate.json.lock", "skillstate.json.lock.break", "bounded.json.lock", "claims.json.lock", "runs/s1.json.lock", "usage.json.lock", "backups", "backups/.claude"} {
-		paths[".skillstate/"+name] = true
+	paths, isFolder := map[string]bool{"skillstate-report.json": true}, map[string]bool{}
+	for _, name := range []string{
+		"skillstate.json.lock", "skillstate.json.lock.break", "skillstate.json.next", "backups/", "backups/.claude/", "tasks/", "sessions/", "migrating.1/",
+		"store/store.lock", "store/store.lock.break", "store/pending/", "store/pending/index.json",
+	} {
+		path, endsInSlash := strings.CutSuffix(".skillstate/"+name, "/")
+		paths[path], isFolder[path] = true, endsInSlash
 	}
 	for _, cmd := range commands {
 		if out, err := cmd.CombinedOutput(); err != nil {
 			t.Fatalf("%v: %v\n%s", cmd.Args, err, out)
 		}
-		check(fs.WalkDir(os.DirFS(model.root), ".skillstate", func(path string, _ fs.DirEntry, err error) error {
+		check(fs.WalkDir(os.DirFS(model.root), ".skillstate", func(path string, entry fs.DirEntry, err error) error {
 			paths[path] = true
+			isFolder[anyTask.ReplaceAllString(path, "tasks/ID")] = err == nil && entry.IsDir()
 			return err
 		}))
 	}
 	kinds := map[string]string{}
 	for _, path := range slices.Backward(slices.Sorted(maps.Keys(paths))) {
-		kinds[kindOfPath.ReplaceAllString(path, "$1$2$3$4")] = path
+		path = anyTask.ReplaceAllString(path, "tasks/ID")
+		kinds[kindOfPath.ReplaceAllString(path, "$1$2$3$4$5")] = path
 	}
-	if t.Logf("%d paths", len(kinds)); len(kinds) < 30 || kinds[".skillstate/usage.json"] == "" || kinds[".skillstate/-usage"] == "" || kinds[".skillstate/packed/"] == "" {
+	if t.Logf("%d paths", len(kinds)); len(kinds) < 30 || kinds[model.inStore("tasks/ID/usage.json")] == "" || kinds[model.inStore("tallies/")] == "" || kinds[model.inStore("packed/")] == "" {
 		t.Errorf("only %v were found", kinds)
 	}
 	for i, path := range slices.Sorted(maps.Values(kinds)) {
@@ -99,7 +109,7 @@ func TestNoLinkLeadsOutOfTheStateFolder(t *testing.T) {
 		}
 		d := dice{rand.New(rand.NewPCG(5, uint64(i)))}
 		target := pick(d, "file", "file", "missing")
-		if info, err := os.Stat(model.path(path)); (err == nil && info.IsDir()) || strings.Contains(path, "backups") {
+		if isFolder[path] {
 			target = "."
 		}
 		t.Run(path+" to "+target, func(t *testing.T) {
@@ -107,12 +117,14 @@ func TestNoLinkLeadsOutOfTheStateFolder(t *testing.T) {
 			p := newProject(t, notes)
 			p.write("../../home/.codex/hooks/skillstate/stop.cjs", "")
 			p.write(".claude/settings.json", strings.Replace(p.read(".claude/settings.json"), `"timeout": 30`, `"timeout": 9`, 1))
+			p.patch(`{"goal":"g"}`)
 			outside := p.outsider()
 			before := listing(outside)
 			commands, last := p.everything(pack)
 			d.Shuffle(len(commands), func(i, j int) { commands[i], commands[j] = commands[j], commands[i] })
 			for _, cmd := range append(commands, last...) {
-				// A write may replace the link, so each command gets a new one.
+				// A write may replace the link, or move main to another task, so each command gets a new one.
+				path := strings.Replace(path, "tasks/ID", "tasks/"+cmp.Or(p.idOf("main"), "none"), 1)
 				check(os.RemoveAll(p.path(path)))
 				check(os.MkdirAll(filepath.Dir(p.path(path)), 0o777))
 				check(os.Symlink(filepath.Join(outside, target), p.path(path)))
@@ -135,6 +147,7 @@ func TestTheLinksThatKeepWorkingAreReported(t *testing.T) {
 		check(os.Symlink(moved, p.path(name)))
 		first := p.hook("post-tool-use", echo(appending("js")))
 		contains(t, string(first), "accepted as revision", "is a link that leaves the project")
+		lacks(t, string(p.hook("user-prompt-submit", object{"session_id": "s1"})), "is a link")
 		p.patch(appending("go"))
 		for _, command := range []string{"init", "doctor"} {
 			contains(t, string(must(p.command(builtCLI(), command).CombinedOutput())), name+" is a link that leaves")

@@ -52,10 +52,10 @@ func TestAWriterThatLostItsLockCannotCommit(t *testing.T) {
 			t.Run(first+" overtaken by "+second, func(t *testing.T) {
 				p := newProject(t, builtin("generic-procedure"))
 				p.patch(patch("before"))
-				// Go stalls after it has checked its lock, when only the rename of its temporary file is left.
+				// Go stalls after it has checked its lock, when only the rename that commits is left.
 				disk.BeforeChange = func() {
-					temps := must(filepath.Glob(filepath.Join(globQuote(p.root), stateFile+".tmp.*")))
-					if len(temps) > 0 && first == "Go" && !p.has("stalled") {
+					temps := must(filepath.Glob(filepath.Join(globQuote(p.root), p.inStore("store.tmp.*/*"))))
+					if len(temps) > 1 && first == "Go" && !p.has("stalled") {
 						p.write("stalled", "")
 						p.await("go on")
 					}
@@ -64,7 +64,9 @@ func TestAWriterThatLostItsLockCannotCommit(t *testing.T) {
 				acknowledged := make(chan bool)
 				go func() { acknowledged <- stalls(p.withFault("stall"), "A") }()
 				p.await("stalled")
-				check(os.Chtimes(p.path(stateFile+".lock"), time.Now(), time.Now().Add(-12*time.Second)))
+				for _, lock := range p.locks() {
+					check(os.Chtimes(p.path(lock), time.Now(), time.Now().Add(-12*time.Second)))
+				}
 				if !overtakes(p, "B") {
 					t.Error("B did not get past the stalled lock")
 				}
@@ -85,21 +87,27 @@ func globQuote(path string) string {
 
 func TestAWriterSweepsOnlyItsOwnLeftovers(t *testing.T) {
 	t.Parallel()
-	ours := []string{"skillstate.json.tmp.7.a1b2c3d4e5f", "skillstate.json.lock.tmp.7.a1b2c3d4e5f", "skillstate.json.lock.break"}
-	others := []string{"package.json.tmp.1", "skillstate.json.tmp.1", "skillstate.json.tmp.1.mine", "a.json.tmp.7.a1b2c3d4e5f", "sessions/notes.txt", "history/notes.txt"}
+	ours := []string{
+		"skillstate.json.tmp.7.a1b2c3d4e5f", "skillstate.json.lock.tmp.7.a1b2c3d4e5f", "skillstate.json.lock.break", "skillstate.json.lock",
+		"store/store.tmp.7.a1b2c3d4e5f/index.json", "store/store.lock.tmp.7.a1b2c3d4e5f", "store/store.lock.break", "store/store.lock", "store/tallies/idle.json",
+	}
+	others := []string{
+		"package.json.tmp.1", "skillstate.json.tmp.1", "skillstate.json.tmp.1.mine", "a.json.tmp.7.a1b2c3d4e5f", "history/notes.txt",
+		"store/store.tmp.1/mine", "store/sessions/notes.txt",
+	}
 	for _, write := range []func(*project){
 		func(p *project) { p.patch(appending("x")) },
 		func(p *project) { p.hook("post-tool-use", echo(appending("x"))) },
 	} {
 		p := newProject(t, notes)
-		for _, name := range slices.Concat(ours, others, []string{"skillstate.json.lock", "sessions/idle.json"}) {
+		for _, name := range slices.Concat(ours, others) {
 			p.write(".skillstate/"+name, "")
-			check(os.Chtimes(p.path(".skillstate/"+name), time.Now(), time.Now().AddDate(0, -2, 0)))
+			p.age(".skillstate/"+name, 60)
 		}
 		check(os.Truncate(p.path(".skillstate/history/notes.txt"), 60e6))
 		write(p)
 		p.play(say("/skill-state start", "go"), working(12), say(`{"goal":"g"}`))
-		for _, name := range slices.Concat(ours, others, []string{"sessions/idle.json"}) {
+		for _, name := range slices.Concat(ours, others) {
 			if kept := p.has(".skillstate/" + name); kept != slices.Contains(others, name) {
 				t.Errorf("%s: kept is %v", name, kept)
 			}

@@ -101,8 +101,8 @@ func TestTwoPacksApplyAPatchOnceThoughItMovesTheSession(t *testing.T) {
 	done := `{"state_patch":` + count + `,"done":"over"}`
 	contains(t, p.packHook(second, "PostToolUse", bash("echo '"+done+"'", done)).context(), `back on task "first-review-1"`)
 	same(t, string(p.packHook(first, "PostToolUse", bash("echo '"+done+"'", done))), "{}")
-	contains(t, p.read(".skillstate/tasks/first-review-1/skillstate.json"), `"seen": 1`)
-	contains(t, p.read(".skillstate/tasks/second-review-1/skillstate.json"), `"seen": 2`)
+	contains(t, p.read(p.inTask("first-review-1", "state.json")), `"state":{"seen":1}`)
+	contains(t, p.read(p.inTask("second-review-1", "state.json")), `"state":{"seen":2}`)
 }
 
 func TestAPackedTaskHasOnlyTheRequestsOfItsOwnTurns(t *testing.T) {
@@ -126,8 +126,8 @@ func TestAPackedTaskHasOnlyTheRequestsOfItsOwnTurns(t *testing.T) {
 	turn("acme:review", 2, done)
 	turn("", 8, "")
 	turn("acme:review", 16, done)
-	output := func(prefix string) int { return p.usage(prefix).Spent.Output }
-	same(t, fmt.Sprint(output("tasks/acme-review-1/"), output(""), output("tasks/acme-review-2/")), "6 8 48")
+	output := func(name string) int { return p.usage(name).Spent.Output }
+	same(t, fmt.Sprint(output("acme-review-1"), output("main"), output("acme-review-2")), "6 8 48")
 }
 
 func TestATaskFollowsItsPackToANewFolder(t *testing.T) {
@@ -147,7 +147,7 @@ func TestAPackTakesNoOtherSkillsID(t *testing.T) {
 	p := bareRepository(t)
 	p.expand(installedPack(t, "a-b", "c"), "a-b:c")
 	contains(t, p.expand(installedPack(t, "a", "b-c"), "a:b-c").context(), `a:b-c keeps no state here, since another skill has the id "a-b-c"`)
-	contains(t, p.read(".skillstate/packed/a-b-c.json"), `"pack":"a-b"`)
+	contains(t, p.read(p.inStore("packed/a-b-c.json")), `"pack":"a-b"`)
 }
 
 func BenchmarkAPacksIdleHook(b *testing.B) {

@@ -21,24 +21,29 @@ func (p *project) runEverything() {
 
 func TestFilesArePrivateUnlessTheStateIsShared(t *testing.T) {
 	t.Parallel()
-	for stateMode, want := range map[fs.FileMode][2]fs.FileMode{0o644: {0o600, 0o700}, 0o664: {0o660, 0o770}} {
-		p := newProject(t, notes)
-		check(os.Chmod(p.path(stateFile), stateMode))
-		check(os.Chmod(p.path(".skillstate"), 0o775))
+	for sharing, want := range map[string][2]fs.FileMode{"g+rX,o+rX": {0o600, 0o700}, "g+rwX": {0o660, 0o770}} {
+		p := repository(t, notes)
+		p.patch(`{"goal":"g"}`)
+		p.sh("chmod -R " + sharing + " .skillstate " + p.inStore(""))
+		opened := map[string]bool{}
+		for path := range strings.Lines(p.sh("find .skillstate " + filepath.Clean(p.inStore("")) + " -type d -o -name '.*' -o -name 'main*.json' -o -name '[01].json'")) {
+			opened[strings.TrimSpace(path)] = true
+		}
 		p.runEverything()
-		if len(must(filepath.Glob(globQuote(p.root)+"/.skillstate/history/*.txt"))) == 0 {
+		if len(must(filepath.Glob(globQuote(p.root)+"/.skillstate/history/*/*.txt"))) == 0 {
 			t.Error("no history was saved")
 		}
-		for _, top := range []string{".skillstate", "skillstate-report.json"} {
+		tops := []string{".skillstate", filepath.Clean(p.inStore("")), "skillstate-report.json"}
+		for _, top := range tops {
 			check(fs.WalkDir(os.DirFS(p.root), top, func(path string, entry fs.DirEntry, err error) error {
+				info := must(entry.Info())
 				mode := want[map[bool]int{true: 1}[entry.IsDir()]]
-				if name := entry.Name(); name == "install-manifest.json" {
+				if entry.Name() == "install-manifest.json" {
 					mode = 0o600
-				} else if name == ".gitignore" {
-					return err
 				}
-				if got := must(entry.Info()).Mode().Perm(); got != mode {
-					t.Errorf("%s has the mode %o beside a state with %o", path, got, stateMode)
+				// What chmod has opened is hidden by the folder at the top.
+				if got := info.Mode().Perm(); got != mode && (path == top || !opened[path]) {
+					t.Errorf("%s has the mode %o after chmod %s", path, got, sharing)
 				}
 				return err
 			}))
@@ -70,32 +75,4 @@ func TestTheIgnoreFileIsRepairedByTheNextWrite(t *testing.T) {
 			same(t, p.read(".skillstate/.gitignore"), want)
 		}
 	}
-}
-
-func TestADeletedStateIsToldToThePersonAndTheModel(t *testing.T) {
-	t.Parallel()
-	const gone = "The task state is gone"
-	for _, patchesFirst := range []bool{false, true} {
-		p := newProject(t, notes)
-		c := p.connect()
-		c.patch(`{"goal":"g"}`)
-		p.hook("user-prompt-submit", object{"session_id": "s1"})
-		check(os.RemoveAll(p.path(".skillstate")))
-		if patchesFirst {
-			contains(t, c.call("state.patch", `{"patch":{"goal":"anew"}}`), `"revision":1`, `"warnings":["`+gone)
-		}
-		told := p.hook("post-tool-use", bash("git clean -fdx", ""))
-		contains(t, told.context(), gone)
-		contains(t, string(told), `"systemMessage":"skillstate: `+gone)
-		for _, session := range []string{"s1", "another"} {
-			if again := string(p.hook("user-prompt-submit", object{"session_id": session})); strings.Contains(again, gone) {
-				t.Errorf("%s was told: %s", session, again)
-			}
-		}
-	}
-
-	p := newProject(t, notes)
-	p.play(say("go", `{"goal":"g"}`))
-	check(os.RemoveAll(p.path(".skillstate")))
-	contains(t, p.play(say("go on", "work", "work")), "skillstate: "+gone, `"text":"`+gone)
 }

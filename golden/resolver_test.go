@@ -2,30 +2,34 @@ package golden
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/skillstate/skillstate/runtime/state"
 	"github.com/skillstate/skillstate/runtime/task"
+	"github.com/skillstate/skillstate/specs"
 )
 
 type resolved struct {
 	Task, Agent string
-	Asked       bool
 }
 
 type resolverVector struct {
 	Name, Task, Agent, Session, SubAgent string
 	Env                                  map[string]string
-	Bindings                             map[string]object
-	Files                                []string
-	Want                                 resolved
-	Error                                string
+	// Sessions has each record, with its tasks as "HOW NAME". Tasks has the sub-states of each task that exists.
+	Sessions map[string]struct {
+		Tasks         []string
+		Parent, Agent string
+	}
+	Tasks map[string][]string
+	Want  resolved
+	Error string
 }
 
 func resolverVectors() (vectors []resolverVector) {
@@ -33,19 +37,25 @@ func resolverVectors() (vectors []resolverVector) {
 	return vectors
 }
 
-// lay writes the vector's bindings and states into a state folder.
-func (v resolverVector) lay(dir string) {
-	write := func(name string, content []byte) {
-		check(os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700))
-		check(os.WriteFile(filepath.Join(dir, name), content, 0o600))
+// lay gives a project that has the vector's tasks and sessions.
+func (v resolverVector) lay(t *testing.T) state.Project {
+	p := &project{t: t, root: t.TempDir()}
+	found := state.Project{Root: p.root, Dir: p.path(state.DirName)}
+	spec := must(specs.Load(specs.Default))
+	for name, agents := range v.Tasks {
+		for _, agent := range append(agents, "") {
+			must(must(found.OpenAt(spec, state.Address{Task: name, Agent: agent})).Patch([]byte(`{"goal":"g"}`), "test"))
+		}
 	}
-	for session, binding := range v.Bindings {
-		binding["version"] = 1
-		write("bindings/"+session+".json", must(json.Marshal(binding)))
+	for id, session := range v.Sessions {
+		bindings := []object{}
+		for _, binding := range session.Tasks {
+			how, name, _ := strings.Cut(binding, " ")
+			bindings = append(bindings, object{"how": how, "id": cmp.Or(p.idOf(name), name)})
+		}
+		p.write(p.sessionFile(id), encoded(object{"version": 2, "tasks": bindings, "seen": object{}, "parent": session.Parent, "agent": session.Agent}))
 	}
-	for _, name := range v.Files {
-		write(name, must(state.Envelope([]byte("{}"))))
-	}
+	return found
 }
 
 func TestGoResolvesTheVectors(t *testing.T) {
@@ -54,15 +64,13 @@ func TestGoResolvesTheVectors(t *testing.T) {
 			for _, name := range []string{"SKILLSTATE_TASK", "SKILLSTATE_AGENT_ID"} {
 				t.Setenv(name, v.Env[name])
 			}
-			project := state.Project{Dir: t.TempDir()}
-			v.lay(project.Dir)
-			target, err := task.Resolve(project, task.Call{Task: v.Task, Agent: v.Agent, Session: v.Session, SubAgent: v.SubAgent})
+			target, err := task.Resolve(v.lay(t), task.Call{Task: v.Task, Agent: v.Agent, Session: v.Session, SubAgent: v.SubAgent})
 			if v.Error != "" {
 				contains(t, fmt.Sprint(err), v.Error)
 				return
 			}
 			check(err)
-			if got := (resolved{target.Task.Name(), target.Agent, v.Want.Asked}); got != v.Want { // Only the scripts need Asked.
+			if got := (resolved{target.Task.Name(), target.Agent}); got != v.Want {
 				t.Errorf("got %+v, want %+v", got, v.Want)
 			}
 		})
@@ -74,12 +82,10 @@ func TestJavaScriptResolvesTheVectors(t *testing.T) {
 	p := newProject(t, notes)
 	var calls bytes.Buffer
 	for _, v := range resolverVectors() {
-		dir := t.TempDir()
-		v.lay(dir)
 		check(json.NewEncoder(&calls).Encode(object{"call": struct {
 			resolverVector
-			Dir string
-		}{v, dir}}))
+			Root string
+		}{v, v.lay(t).Root}}))
 	}
 	cmd := exec.Command("node", "twin.cjs", p.path(".claude/hooks/skillstate/mcp-server.cjs"))
 	cmd.Stdin = &calls

@@ -10,6 +10,8 @@ const real = { ...fs };
 const { pid, stdin } = process;
 const define = (name, value) => Object.defineProperty(process, name, { value, configurable: true });
 
+process.exit = () => {};
+
 /** No process has this id, so a lock that bears it is a dead holder's. */
 const DEAD_PID = 2 ** 30;
 

@@ -81,7 +81,7 @@ func TestNoPlantedCredentialLeaves(t *testing.T) {
 			p.hook("stop", reply(string(saved)))
 			p.cli("state", "checkpoint", "--task", "work")
 			p.cli("state", "patch", "--task", "work", `{"notes":"","progress":[]}`)
-			if plant.leakIn(p.read(".skillstate/tasks/work/task.json")) == "" || plant.leakIn(p.cli("state", "show", "--task", "work", "1")) == "" {
+			if plant.leakIn(p.tasks()["work"]) == "" || plant.leakIn(p.cli("state", "show", "--task", "work", "1")) == "" {
 				t.Fatal("nothing was planted")
 			}
 

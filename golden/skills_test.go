@@ -45,7 +45,7 @@ func lacks(t *testing.T, text string, parts ...string) {
 	}
 }
 
-func TestAnInvocationChangesNothingUntilAPatchIsAccepted(t *testing.T) {
+func TestASkillsTaskGoesIfItsSessionMovesOnBeforeAPatch(t *testing.T) {
 	t.Parallel()
 	for _, source := range []string{notes, sharedNotes} {
 		p := skillsProject(t, source)
@@ -53,15 +53,80 @@ func TestAnInvocationChangesNothingUntilAPatchIsAccepted(t *testing.T) {
 		a.save(`{"patch":{"goal":"mine"}}`)
 		lacks(t, a.prompt("/audit it"), "mine")
 		a.end("")
-		contains(t, a.save(`{"patch":{"goal":"g"}}`), "error: ", `would have begun a task of the skill \"audit\"`, "- audit (array")
-		contains(t, a.prompt("well?"), "mine", `"audit" was invoked`)
-		contains(t, a.compacted(), "mine", `"audit" was invoked`, "AUDIT STEPS")
-		same(t, fmt.Sprint(must(os.ReadDir(p.path(".skillstate/tasks")))), "[]")
+		refused(t, a.save(`{"patch":{"goal":"g"}}`), `for a task of the skill "audit"`, "- audit (array")
+		same(t, a.get(`{}`), `{"audit":[]}`)
+		lacks(t, p.cli("task", "list", "--all")+p.open("b").prompt("hello"), "audit")
 
 		a.save(`{"task":"main","patch":{"goal":"still mine"}}`)
 		a.save(`{"patch":{"log":["the invocation has lapsed"]}}`)
 		same(t, p.state(), `{"goal":"still mine","log":["the invocation has lapsed"]}`)
+		same(t, p.taskNames(), "main-1")
 	}
+}
+
+func TestEachInvocationByTheUserIsATask(t *testing.T) {
+	t.Parallel()
+	onEachSurface(t, func(t *testing.T, open func(*project, string) conversation) {
+		p := skillsProject(t, notes)
+		a := open(p, "a")
+		a.prompt("/audit a.go")
+		a.save(`{"patch":{"audit":["a"]}}`)
+		contains(t, a.prompt("/audit b.go"), `new task "audit-2"`, "- audit-1: /audit a.go")
+		contains(t, a.save(`{"patch":{"audit":["b"]},"done":"d"}`), `back on task \"audit-1\"`, `{\"audit\":[\"a\"]}`)
+		contains(t, p.tasks()["audit-2"], `"objective":"/audit b.go"`)
+		same(t, a.get(`{"task":"audit-2"}`), `{"audit":["b"]}`)
+	})
+}
+
+func TestAForkAndACompactionFindASkillsTaskBeforeItsFirstPatch(t *testing.T) {
+	t.Parallel()
+	onEachSurface(t, func(t *testing.T, open func(*project, string) conversation) {
+		p := skillsProject(t, notes)
+		a := open(p, "a")
+		a.save(`{"patch":{"goal":"mine"}}`)
+		a.prompt("/audit it")
+		shown := a.compacted()
+		contains(t, shown, `{"audit":[]}`, "AUDIT STEPS", "/audit it")
+		lacks(t, shown, "mine")
+
+		fork := a.fork("fork")
+		lacks(t, fork.prompt("go on"), "mine")
+		a.save(`{"task":"main"}`)
+		contains(t, fork.save(`{"patch":{"audit":[1]}}`), `"task":"audit-1"`)
+		same(t, p.state()+p.taskNames(), `{"goal":"mine","log":[]}audit-1 main-1`)
+	})
+}
+
+func TestParallelShellPatchesFindASkillsOneTask(t *testing.T) {
+	t.Parallel()
+	p := skillsProject(t, notes)
+	p.open("s1").prompt("/audit")
+	var calls sync.WaitGroup
+	for range 3 {
+		calls.Go(func() { p.hook("post-tool-use", echo(`{"audit":{"$append":[1]}}`)) })
+	}
+	calls.Wait()
+	same(t, p.open("s1").get(`{}`)+p.taskNames(), `{"audit":[1,1,1]}audit-1`)
+}
+
+func TestAnOpenTaskGetsTheFieldsThatItsSkillGains(t *testing.T) {
+	t.Parallel()
+	onEachSurface(t, func(t *testing.T, open func(*project, string) conversation) {
+		p := skillsProject(t, notes)
+		a := open(p, "a")
+		a.prompt("/audit")
+		a.save(`{"patch":{"audit":[1]}}`)
+		p.write(".claude/skills/audit/state-spec.json", `{"initialState":{"audit":[],"depth":3,"owner":"x"},"schema":{"type":"object","required":["owner"],
+			"properties":{"audit":{"type":"array","items":{"type":"string"}},"depth":{"type":"integer"},"owner":{"type":"string"}}}}`)
+		p.cli("init")
+		contains(t, a.prompt("go on"), `{"audit":[1],"depth":3,"owner":"x"}`, "does not fit the present spec: audit[0] must be of type string")
+		lands(t, a.save(`{"patch":{"depth":null}}`))
+		same(t, a.get(`{}`), `{"audit":[1],"owner":"x"}`)
+
+		p.write(".claude/skills/audit/state-spec.json", `{"schema":{"type":"object","required":["due"],"properties":{"due":{"type":"string"}}}}`)
+		p.cli("init")
+		contains(t, a.prompt("go on"), "does not fit the present spec: due ")
+	})
 }
 
 func TestASessionGoesOnWithItsSkillsTaskAndOthersAreNamed(t *testing.T) {
@@ -70,7 +135,8 @@ func TestASessionGoesOnWithItsSkillsTaskAndOthersAreNamed(t *testing.T) {
 	a, b := p.open("a"), p.open("b")
 	a.prompt("/audit the billing")
 	a.end(`{"state_patch":{"audit":[1]}}`)
-	contains(t, a.prompt("/audit more"), `already on task "audit-1"`, `{"audit":[1]}`)
+	loading := object{"hook_event_name": "PostToolUse", "tool_name": "Skill", "tool_input": object{"skill": "audit"}}
+	contains(t, a.hook("post-tool-use", loading).context(), `already on task "audit-1"`)
 	a.save(`{"patch":{"audit":[2]}}`)
 	contains(t, a.save(`{"task":"second","patch":{"audit":[3]}}`), `the new task \"second\"`)
 	contains(t, a.save(`{"done":"d"}`), `back on task \"audit-1\"`, `{\"audit\":[2]}`)
@@ -88,7 +154,7 @@ func TestASessionGoesOnWithItsSkillsTaskAndOthersAreNamed(t *testing.T) {
 	d := p.open("d")
 	d.prompt("/port")
 	d.save(`{"patch":{"port":[1]}}`)
-	contains(t, p.read(".skillstate/tasks/in-ci/task.json"), `"skill":"port"`)
+	contains(t, p.tasks()["in-ci"], `"skill":"port"`)
 	contains(t, p.open("e").prompt("go on"), `{"port":[1]}`, "port/SKILL.md", "- port (array")
 }
 
@@ -103,9 +169,7 @@ func TestSessionsThatBeginOneSkillAtOnceGetATaskEach(t *testing.T) {
 		})
 	}
 	group.Wait()
-	if tasks := must(os.ReadDir(p.path(".skillstate/tasks"))); len(tasks) != 6 {
-		t.Errorf("the tasks are %v", tasks)
-	}
+	same(t, p.taskNames(), "audit-1 audit-2 audit-3 audit-4 audit-5 audit-6")
 }
 
 func TestASubagentsSkillLeavesItsSessionWhereItIs(t *testing.T) {
@@ -119,7 +183,7 @@ func TestASubagentsSkillLeavesItsSessionWhereItIs(t *testing.T) {
 	contains(t, p.hook("post-tool-use", call).context(), "keeps a state")
 	sub.save(`{"patch":{"audit":[1]}}`)
 	sub.save(`{"patch":{"audit":{"$append":[2]}}}`)
-	same(t, a.use("state.get", `{"task":"audit-1","agent":"sub"}`), `{"audit":[1,2]}`)
+	same(t, a.use("state.get", `{"task":"audit-1"}`), `{"audit":[1,2]}`)
 	a.save(`{"patch":{"log":["a"]}}`)
 	same(t, p.state(), `{"goal":"","log":["a"]}`)
 
@@ -139,15 +203,6 @@ func TestBindingASessionEndsItsInvocation(t *testing.T) {
 	contains(t, p.bridge(object{"operation": "command", "line": "task css"}), "is on task")
 	a.save(`{"patch":{"log":["a"]}}`)
 	same(t, a.use("state.get", `{"task":"css"}`), `{"goal":"css","log":["a"]}`)
-}
-
-func TestAReadBeforeASkillsFirstPatchSaysWhoseStateItIs(t *testing.T) {
-	t.Parallel()
-	p := skillsProject(t, notes)
-	a := p.open("a")
-	a.prompt("/audit")
-	contains(t, a.use("state.get", `{}`), `about task "main"`, `"audit" was invoked`)
-	lacks(t, a.save(`{"patch":{"audit":[1]}}`)+a.use("state.get", `{}`), "was invoked")
 }
 
 func TestASkillsOwnScriptMayGiveItsFirstPatch(t *testing.T) {
@@ -232,7 +287,7 @@ func TestABrokenOrRemovedSkillAffectsNoOtherAndLeavesItsTasks(t *testing.T) {
 	contains(t, a.compacted(), `{"audit":[1,2]}`, "SKILL.md is gone")
 	contains(t, p.cli("task", "show", "audit-1"), "audit")
 
-	p.write(".skillstate/tasks/audit-1/skill.json", "")
+	p.write(p.inTask("audit-1", "spec.json"), "")
 	contains(t, a.save(`{"patch":{"goal":"g"}}`), "error: ", "is damaged")
 }
 

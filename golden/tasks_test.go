@@ -1,90 +1,89 @@
 package golden
 
 import (
-	"fmt"
 	"os"
 	"strings"
 	"testing"
 )
 
-const teamFields = `{"goal":{"type":"string","default":""},"log":{"type":"array","default":[]},"n":{"type":"integer","default":0}}`
-
-var exclusive = specWith(teamFields, `"exclusive":true`)
-
-func TestAHeldTaskRefusesOnlyWhatWouldLoseItsWork(t *testing.T) {
-	t.Parallel()
-	p := newProject(t, exclusive)
-	a, b := p.open("a"), p.open("b")
-	a.save(`{"patch":{"goal":"migrate","log":["a"],"n":1}}`)
-	contains(t, b.prompt("fix the css"), "Another open session", `{"task":"main"`)
-	for _, patch := range []string{`{"goal":"css"}`, `{"goal":null}`, `{"log":["b"]}`, `{"log":{"$remove":["a"]}}`, `{"n":7}`} {
-		contains(t, b.save(`{"patch":`+patch+`}`), "error: ", "Nothing was saved", `\"task\":\"short-name\"`, `\"task\":\"main\"`)
-	}
-	b.save(`{"patch":{"goal":{"$append":"b"},"log":{"$append":["b"]},"n":{"$increment":1}}}`)
-	b.save(`{"patch":{"log":{"$remove":["b"]}}}`)
-	same(t, p.state(), `{"goal":"migrate\nb","log":["a"],"n":2}`)
-
-	contains(t, b.save(`{"task":"css","patch":{"goal":"css"}}`), `the new task \"css\"`)
-	same(t, b.use("state.get", `{}`), `{"goal":"css","log":[],"n":0}`)
-	contains(t, p.open("c").prompt("hello"), "- css: fix the css")
-	contains(t, a.prompt("go on"), "Another session changed", "You last saw revision 1")
-
-	p.open("d").save(`{"patch":{"goal":"taken up"}}`)
-	contains(t, p.state(), "taken up")
-}
-
-func TestUnderAReleasedSpecAnOverwriteLandsAndIsTold(t *testing.T) {
-	t.Parallel()
-	p := newProject(t, specWith(teamFields))
-	a, b := p.open("a"), p.open("b")
-	a.save(`{"patch":{"goal":"migrate"}}`)
-	contains(t, b.save(`{"patch":{"goal":"css"}}`), `"revision":2`, "checkpoint 1-before-overwrite")
-	contains(t, p.read(".skillstate/checkpoints/1-before-overwrite.json"), "migrate")
-	contains(t, a.save(`{"patch":{"n":1}}`), "Another session changed goal", "revision 1.")
-	contains(t, a.use("state.get", `{"revision":1}`), "migrate")
-	contains(t, a.use("state.get", `{"revision":9}`), "error: ", "it has 0 to 3")
-}
-
 func TestDoneKeepsTheWorkAndReturns(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, exclusive)
+	p := newProject(t, team)
 	a := p.open("a")
 	a.prompt("migrate it")
 	a.save(`{"patch":{"goal":"migrate"}}`)
 	a.save(`{"task":"side","patch":{"goal":"side"}}`)
 	contains(t, a.save(`{"patch":{"n":1},"done":"aside"}`), `back on task \"main\"`)
 	a.end(`{"state_patch":{"n":1},"done":"aside"}`) // A repeat must not reach main.
-	contains(t, p.read(".skillstate/.session-meta.json"), `"status":"running"`)
+	contains(t, p.tasks()["main-1"], `"status":"open"`)
 	same(t, p.state(), `{"goal":"migrate","log":[],"n":0}`)
 
 	a.prompt("finish")
 	a.end(`{"state_patch":{"n":2},"done":"migrated"}`)
-	contains(t, p.read(".skillstate/tasks/main-1/task.json"), `"objective":"migrate it"`, `"result":"migrated"`)
+	contains(t, p.tasks()["main-1"], `"objective":"migrate it"`, `"result":"migrated"`)
 	same(t, a.prompt("next"), "")
 	contains(t, a.save(`{"patch":{"log":["new"]}}`), "began a new state")
 	same(t, p.state(), `{"goal":"","log":["new"],"n":0}`)
 	same(t, a.use("state.get", `{"task":"main-1"}`), `{"goal":"migrate","log":[],"n":2}`)
-
-	a.use("state.finalize", `{"status":"failed","result":"stuck"}`)
-	a.save(`{"patch":{"n":3}}`)
-	same(t, p.state(), `{"goal":"","log":["new"],"n":3}`)
-	contains(t, p.read(".skillstate/task.json"), `"objective":"next"`, `"status":"open"`, `"result":"stuck"`)
+	contains(t, p.tasks()["main-2"], `"objective":"next"`, `"status":"open"`)
 }
 
-func TestDoneDoesNotTakeATaskFromItsHolder(t *testing.T) {
+func TestNewWorkOnMainInheritsNothing(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, exclusive)
-	a := p.open("a")
-	a.save(`{"patch":{"goal":"migrate"}}`)
-	p.open("b").save(`{"done":"not mine"}`)
-	contains(t, a.prompt("go on"), "migrate", "Another session finished this task: not mine")
-	a.save(`{"patch":{"n":1}}`)
-	same(t, p.state(), `{"goal":"migrate","log":[],"n":1}`)
+	for tool, arguments := range map[string]string{"state.patch": `{"done":"over"}`, "state.finalize": `{"status":"failed","result":"over"}`} {
+		p := newProject(t, team)
+		a := p.open("a")
+		contains(t, p.operate("a", "command", object{"line": "start software"}), "Started")
+		a.prompt("old work")
+		lands(t, a.save(`{"patch":{"facts":["old"]}}`))
+		lands(t, a.save(`{"agent":"helper","patch":{"facts":["old"]}}`))
+		contains(t, a.use("state.checkpoint", `{}`), "1-checkpoint")
+		contains(t, a.use(tool, arguments), `kept as \"main-1\"`)
+
+		a.prompt("new work")
+		contains(t, a.save(`{"patch":{"n":1}}`), `"revision":1,`, "began a new state")
+		same(t, p.state(), `{"goal":"","log":[],"n":1}`)
+		same(t, a.use("agent.list", `{}`), `{"agents":[]}`)
+		contains(t, a.use("state.rollback", `{}`), "checkpoints: none")
+		same(t, a.get(`{"revision":0}`), unwritten)
+		lacks(t, p.tasks()["main-2"], "over", "old work", "software")
+		contains(t, p.tasks()["main-1"], `"result":"over"`)
+		contains(t, a.get(`{"task":"main-1","agent":"helper"}`), `["old"]`)
+
+		p.cli("task", "rm", "main-1")
+		lacks(t, listing(p.path(p.inStore("tasks"))), "old")
+	}
+}
+
+func TestDoneGivesNoOtherStatus(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, team)
+	lands(t, pluginSession{p, "a"}.save(`{"patch":{"n":1},"done":"over","status":"open"}`))
+	contains(t, p.tasks()["main-1"], `"status":"completed"`)
+}
+
+func TestWhatAClosingPatchDropsIsToldAndKept(t *testing.T) {
+	t.Parallel()
+	onEachSurface(t, func(t *testing.T, open func(*project, string) conversation) {
+		p := newProject(t, team)
+		a := open(p, "a")
+		a.prompt("go")
+		a.save(`{"patch":{"log":["one","two","three"]}}`)
+		same(t, a.end(block(`{"log":["four"]}`)), "")
+		contains(t, a.prompt("go on"), "the patch in your last reply", "log: dropped 3 of 3 items")
+		a.end("")
+		lacks(t, a.prompt("go on"), "dropped")
+		for range 210 {
+			a.save(`{"patch":{"n":{"$increment":1}}}`)
+		}
+		contains(t, a.get(`{}`), `"n":210`)
+		contains(t, a.get(`{"revision":1}`), `["one","two","three"]`)
+	})
 }
 
 func TestTheWriteToolsArguments(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, exclusive)
+	p := newProject(t, team)
 	a := p.open("a")
 	a.save(`{"patch":{"n":1},"agent":"main","action":{},"task":"","done":false,"skill":null}`)
 	contains(t, p.state(), `"n":1`)
@@ -95,17 +94,17 @@ func TestTheWriteToolsArguments(t *testing.T) {
 	} {
 		contains(t, a.save(arguments), "error: ", want)
 	}
-	contains(t, a.use("state.get", `{"task":"x"}`), `error: no task "x"; there are: main`)
+	contains(t, a.use("state.get", `{"task":"x"}`), `error: no task "x"; the open ones are: main`)
 	contains(t, a.call("state.patch", `{"task":"x","patch":{"n":2}}`), "in each call")
 	contains(t, a.call("state.get", `{}`), `"n":1`)
 }
 
 func TestOnlyATypedBlockNamesATask(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, exclusive)
+	p := newProject(t, team)
 	printed := `{"state_patch":{"n":1},"task":"x"}`
 	p.hook("post-tool-use", bash("echo '"+block(`{"n":1}`)+"' | sed -f someones", printed))
-	if p.has(".skillstate/tasks") {
+	if p.tasks()["x"] != "" {
 		t.Error("a command's output chose the task")
 	}
 	contains(t, p.hook("post-tool-use", bash("echo '"+printed+"'", printed)).context(), `the new task "x"`)
@@ -113,7 +112,7 @@ func TestOnlyATypedBlockNamesATask(t *testing.T) {
 
 func TestSubAgentsKeepToTheirOwnStates(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, exclusive)
+	p := newProject(t, team)
 	a := p.open("a")
 	a.save(`{"task":"x","patch":{"goal":"parent"}}`)
 	for _, id := range []string{"one", "two"} {
@@ -128,7 +127,7 @@ func TestSubAgentsKeepToTheirOwnStates(t *testing.T) {
 
 func TestAClosingBlockThatAnotherSessionSentTooLands(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, exclusive)
+	p := newProject(t, team)
 	a, b := p.open("a"), p.open("b")
 	a.prompt("count")
 	const count = `{"n":{"$increment":1}}`
@@ -136,22 +135,6 @@ func TestAClosingBlockThatAnotherSessionSentTooLands(t *testing.T) {
 	for range 2 {
 		a.end(block(count))
 		contains(t, p.state(), `"n":2`)
-	}
-}
-
-func TestCommandsLeaveAHeldTaskAlone(t *testing.T) {
-	t.Parallel()
-	p := newProject(t, exclusive)
-	p.open("a").save(`{"patch":{"goal":"migrate"}}`)
-	command := func(line string) string { return fmt.Sprint(p.bridge(object{"operation": "command", "line": line})) }
-	contains(t, command("reset"), "another open session")
-	contains(t, command("start software"), `the new task \"software-1\"`)
-	contains(t, command("task"), `  main\n* software-1`)
-	contains(t, command("task nope"), "there are: main, software-1")
-	contains(t, command("task main"), `on task \"main\"`)
-	same(t, p.state(), `{"goal":"migrate","log":[],"n":0}`)
-	if p.has(".skillstate/domain.json") {
-		t.Error("main has another domain")
 	}
 }
 
@@ -174,7 +157,7 @@ func TestATeammatesStateFollowsAChangedSpec(t *testing.T) {
 
 func TestAForkWithNoTranscriptIsShownMainAfterItsFirstTurn(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, exclusive)
+	p := newProject(t, team)
 	p.open("a").save(`{"task":"x","patch":{"goal":"x"}}`)
 	p.hook("session-start-compact", object{"session_id": "f", "source": "fork"})
 	fork := session{p: p, id: "f"}
@@ -185,12 +168,12 @@ func TestAForkWithNoTranscriptIsShownMainAfterItsFirstTurn(t *testing.T) {
 
 func TestAClosingBlockFinishesASecondTaskInOneTurn(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, exclusive)
+	p := newProject(t, team)
 	a := p.open("a")
 	a.prompt("do both")
 	a.save(`{"task":"side","patch":{"goal":"side"}}`)
 	a.save(`{"patch":{"n":1},"done":"aside"}`)
 	a.end(`{"state_patch":{"n":2},"done":"all done"}`)
 	same(t, p.state(), `{"goal":"","log":[],"n":2}`)
-	contains(t, p.read(".skillstate/tasks/main-1/task.json"), `"result":"all done"`)
+	contains(t, p.tasks()["main-1"], `"result":"all done"`)
 }

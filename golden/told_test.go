@@ -2,6 +2,7 @@ package golden
 
 import (
 	"encoding/json"
+	"maps"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -66,7 +67,9 @@ func TestAClearAfterAResumeBeginsWithNoObjective(t *testing.T) {
 
 func TestTheStrictFormDeniesNothingThatAnotherRuleAskedFor(t *testing.T) {
 	p := newProject(t, specWith(`{"goal":{"type":"string"}}`, `"historyBudgetChars":0`, `"bounded":true`))
-	p.write(".skillstate/runs/s.json", `{"serial":0,"cuts":0,"seenRevision":-1,"denials":[],"asked":1,"overdue":true}`)
+	p.patch(`{"goal":"g"}`)
+	p.operate("s", "prompt", object{"text": "go"})
+	p.editRecord(p.sessionFile("s"), func(record object) { maps.Copy(record["bounding"].(object), object{"asked": 1, "overdue": true}) })
 	got := p.operate("s", "gate", object{"call": object{"tool": "Read", "input": object{}}})
 	contains(t, got, `"bounded":true`)
 	lacks(t, got, "Denied")

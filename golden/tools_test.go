@@ -3,7 +3,6 @@ package golden
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
@@ -42,7 +41,7 @@ func TestTheOfficialClientUsesEveryToolAndResource(t *testing.T) {
 		{"agent.merge", `{"agent":"a1"}`, `"changes":{"added":[],"updated":["progress"],"deleted":[]},"conflicts":[]}`},
 		{"agent.list", `{}`, `"status":"merged"`},
 		{"state.finalize", `{"status":"done"}`, "must be completed or failed"},
-		{"state.finalize", `{"status":"completed","result":"r"}`, `"result":"r","sessionMetaPath":`},
+		{"state.finalize", `{"status":"completed","result":"r"}`, `"result":"r","note":"Task \"main\" is finished`},
 	} {
 		called[step[0]] = true
 		got := c.call(step[0], step[1])
@@ -95,7 +94,7 @@ func TestMergingASubStateLosesNothing(t *testing.T) {
 	contains(t, c.call("agent.merge", `{"agent":"sub"}`), `"updated":[]`)
 	contains(t, c.call("agent.merge", `{"agent":"big"}`), "error: ", "list: must have at most 4 items")
 	contains(t, c.call("agent.merge", `{"agent":"nobody"}`), "error: ", "there are: big, sub")
-	if same(t, p.state(), merged); len(p.store("").Revisions()) != revisions || p.has(".skillstate/agents/nobody") {
+	if same(t, p.state(), merged); len(p.store("").Revisions()) != revisions || p.has(p.inTask("main", "agents/nobody")) {
 		t.Error("a merge that changed nothing left a trace")
 	}
 	contains(t, c.call("agent.merge", `{"agent":"sub","keep":"sub"}`), `"text":"sub"`)
@@ -117,7 +116,7 @@ func TestThePredecessorsFilesOpenWhole(t *testing.T) {
 		same(t, c.call("state.get", `{}`), old)
 		same(t, string(must(p.store("ses_1234-ses_5678").Read())), old)
 		contains(t, c.call("agent.read", `{"agent":"ses_1234-ses_5678"}`), old)
-		contains(t, c.call("agent.list", `{}`), `"staleness":"orphan"`)
+		contains(t, c.call("agent.list", `{}`), `"id":"ses_1234-ses_5678"`, `"keys":["goal","stray","mergedAt"]`)
 
 		c.call("state.patch", `{"patch":{"notes":"new"}}`)
 		same(t, p.state(), old[:len(old)-1]+`,"notes":"new"}`)
@@ -128,16 +127,18 @@ func TestThePredecessorsFilesOpenWhole(t *testing.T) {
 		same(t, p.state(), old)
 		same(t, must(p.store("").Checkpoint("")).ID, "10-checkpoint")
 		contains(t, c.call("state.checkpoint", `{}`), `"checkpointId":"11-checkpoint"`)
-		contains(t, p.read(".skillstate/.session-meta.json"), `"protocolVersion":"2024-11-05"`)
+		contains(t, p.tasks()["main-1"], `"status":"open"`)
 	}
 }
 
-func TestBothWritersShareOneBoundedHistory(t *testing.T) {
+func TestBothWritersShareOneLog(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, notes)
 	c, store := p.connect(), p.store("")
 	must(store.Checkpoint("first"))
-	for i := 1; i <= 420; i++ {
+	// The thorough run passes a revision that has the whole state.
+	count := sampled(1200)
+	for i := 1; i <= count; i++ {
 		patch := fmt.Sprintf(`{"goal":"%d"}`, i)
 		if i%3 == 0 {
 			must(store.Patch([]byte(patch), "test"))
@@ -146,8 +147,12 @@ func TestBothWritersShareOneBoundedHistory(t *testing.T) {
 		}
 	}
 	revisions := store.Revisions()
-	if files := len(must(os.ReadDir(p.path(".skillstate/revisions")))); files != 200 || revisions[199].Number != 221 || revisions[1].Surface != "mcp" {
-		t.Errorf("%d files, the oldest is %d", files, revisions[199].Number)
+	if len(revisions) != count+1 || revisions[1].Surface != "mcp" {
+		t.Fatalf("%d revisions", len(revisions))
+	}
+	for i := 1; i <= count; i += 7 {
+		want := fmt.Sprintf(`{"goal":"%d","log":[]}`, i)
+		same(t, string(revisions[count-i].State)+c.call("state.get", fmt.Sprintf(`{"revision":%d}`, i)), want+want)
 	}
 
 	p.write(stateFile, `{"version":1,"state":{"goal":"by hand"}}`)

@@ -21,8 +21,8 @@ type recordedUsage struct {
 	Points            []struct{ Request, Context, Cuts int }
 }
 
-func (p *project) usage(prefix string) (used recordedUsage) {
-	if name := ".skillstate/" + prefix + "usage.json"; p.has(name) {
+func (p *project) usage(task string) (used recordedUsage) {
+	if name := p.inTask(task, "usage.json"); p.has(name) {
 		check(json.Unmarshal([]byte(p.read(name)), &used))
 	}
 	return used
@@ -50,12 +50,12 @@ func (s transcript) add(rows ...string) {
 }
 
 func (s transcript) prompt() {
-	s.hook("user-prompt-submit", object{"session_id": s.session, "prompt": "go"})
+	s.open(s.session).prompt("go")
 	s.add(promptRow)
 }
 
 func (s transcript) stop(text string) answer {
-	return s.hook("stop", object{"session_id": s.session, "transcript_path": s.path(s.file), "last_assistant_message": text})
+	return s.open(s.session).hook("stop", object{"transcript_path": s.path(s.file), "last_assistant_message": text})
 }
 
 const promptRow = `{"type":"user","message":{"content":"go"}}` + "\n"
@@ -77,7 +77,7 @@ func TestEachRequestIsCountedOnce(t *testing.T) {
 	s.add(first, first, requestRow("2", time.Now(), 100, 10, 1), request(2), "{\"usage\":{ half a row\n", last[:50])
 	s.subagent("a").add(request(4))
 	s.stop("")
-	same(t, fmt.Sprint(p.usage("").Spent, len(p.usage("").Points)), "{3 3 300 30 7} 2")
+	same(t, fmt.Sprint(p.usage("main").Spent, len(p.usage("main").Points)), "{3 3 300 30 7} 2")
 
 	// A compaction writes a kept reply again.
 	s.add(last[50:], `{"type":"system","subtype":"compact_boundary"}`+"\n", first, request(16))
@@ -85,25 +85,25 @@ func TestEachRequestIsCountedOnce(t *testing.T) {
 	other := p.transcript("s2")
 	other.add(promptRow, request(32))
 	for _, session := range []transcript{s, s, other} {
-		all.Go(func() { session.stop("") })
+		all.Go(func() { p.hook("stop", object{"session_id": session.session, "transcript_path": p.path(session.file)}) })
 	}
 	all.Wait()
-	same(t, fmt.Sprint(p.usage("").Spent, p.usage("").Compactions), "{6 6 600 60 63} 1")
+	same(t, fmt.Sprint(p.usage("main").Spent, p.usage("main").Compactions), "{6 6 600 60 63} 1")
 
 	fork := p.transcript("fork")
 	fork.add(p.read(s.file))
 	fork.prompt()
 	fork.add(request(64))
 	fork.stop("")
-	same(t, fmt.Sprint(p.usage("").Spent.Output), "127")
+	same(t, fmt.Sprint(p.usage("main").Spent.Output), "127")
 }
 
 func TestARequestBelongsToTheTaskThatItLeadsUpTo(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, notes)
-	s, server := p.transcript("s1"), p.connect()
+	s := p.transcript("s1")
 	outputs := func() string {
-		return fmt.Sprint(p.usage("").Spent.Output, p.usage("tasks/css/").Spent.Output, p.usage("tasks/main-1/").Spent.Output)
+		return fmt.Sprint(p.usage("main-1").Spent.Output, p.usage("css").Spent.Output, p.usage("main-2").Spent.Output)
 	}
 	s.prompt()
 	s.add(request(1))
@@ -117,17 +117,14 @@ func TestARequestBelongsToTheTaskThatItLeadsUpTo(t *testing.T) {
 	// The server records when a patch lands, after its answer.
 	s.prompt()
 	s.add(request(8))
-	server.call("state.patch", `{"patch":{},"done":"d","_session":"s1"}`)
-	for deadline := time.Now().Add(10 * time.Second); outputs() != "0 6 9" && time.Now().Before(deadline); {
-		time.Sleep(10 * time.Millisecond)
-	}
-	same(t, outputs(), "0 6 9")
+	p.open("s1").save(`{"patch":{},"done":"d"}`)
+	same(t, outputs(), "9 6 0")
 	s.add(request(16))
 	s.stop("")
 	s.prompt()
 	s.add(request(32))
 	s.stop(block(appending("new work")))
-	same(t, outputs(), "32 6 25")
+	same(t, outputs(), "25 6 32")
 }
 
 func TestUsageNeverFailsASession(t *testing.T) {
@@ -135,19 +132,24 @@ func TestUsageNeverFailsASession(t *testing.T) {
 	p := newProject(t, notes)
 	s := p.transcript("s1")
 	const newer, damaged = `{"version":3}`, `{"version":1,"spent":7}`
-	p.write(".skillstate/usage.json", newer)
+	p.patch(`{"goal":"g"}`)
+	file := p.inTask("main", "usage.json")
+	p.write(file, newer)
 	s.add(request(1))
 	same(t, string(s.stop("")), "{}")
-	same(t, p.read(".skillstate/usage.json"), newer)
+	same(t, p.read(file), newer)
 
-	p.write(".skillstate/usage.json", damaged)
+	p.write(file, damaged)
 	s.add(request(2))
 	same(t, string(s.stop("")), "{}")
-	same(t, fmt.Sprint(p.usage("").Spent.Output), "2")
-	aside := must(filepath.Glob(p.path(".skillstate/usage.json.unreadable.*")))
+	same(t, fmt.Sprint(p.usage("main").Spent.Output), "2")
+	aside := must(filepath.Glob(p.path(file + ".unreadable.*")))
 	same(t, string(must(os.ReadFile(aside[0]))), damaged)
 
-	check(os.Mkdir(p.path(".skillstate/usage.json.lock"), 0o777))
+	check(os.Remove(p.path(file)))
+	check(os.Mkdir(p.path(file), 0o777))
+	s.add(request(64))
+	same(t, string(s.stop("")), "{}")
 	contains(t, p.connect().call("state.patch", `{"patch":{"goal":"g"},"done":"d"}`), "is finished, and kept as")
 
 	// With no state nothing is written, and the task that a later turn begins gets only that turn.
@@ -161,7 +163,15 @@ func TestUsageNeverFailsASession(t *testing.T) {
 	p.connect().call("state.patch", `{"patch":{"goal":"g"},"_session":"s2"}`)
 	s.add(request(16))
 	s.stop("")
-	same(t, fmt.Sprint(p.usage("").Spent.Output), "24")
+	same(t, fmt.Sprint(p.usage("main").Spent.Output), "24")
+}
+
+// noteCuts gives a bounded session the cuts that it has made, and the time at which it began.
+func (p *project) noteCuts(session string, began int64, made ...object) {
+	p.operate(session, "prompt", object{"text": "go"})
+	p.editRecord(p.sessionFile(session), func(record object) {
+		record["createdAt"], record["bounding"].(object)["made"] = began, made
+	})
 }
 
 func TestALongTaskTakesBoundedSpace(t *testing.T) {
@@ -178,12 +188,12 @@ func TestALongTaskTakesBoundedSpace(t *testing.T) {
 		}
 		rows = append(rows, requestRow(fmt.Sprint(i), at, read, step-1, 10))
 	}
-	p.write(".skillstate/runs/s1.json", string(must(json.Marshal(object{"serial": 0, "made": made}))))
+	p.noteCuts("s1", at.Add(-steps*time.Second).UnixMilli(), made...)
 	s := p.transcript("s1")
 	s.add(rows...)
 	s.stop("")
 
-	used := p.usage("")
+	used := p.usage("main")
 	cuts, peaks := 0, 0
 	for _, point := range used.Points {
 		cuts += point.Cuts
@@ -212,7 +222,7 @@ func TestAForkedSubagentRepeatsNoRequest(t *testing.T) {
 	// This one is read long after its parent's request, which it has under a time of its own.
 	s.subagent("b").add(request(1), request(2), request(4))
 	s.stop("")
-	same(t, fmt.Sprint(p.usage("").Spent), "{23 23 2300 230 7}")
+	same(t, fmt.Sprint(p.usage("main").Spent), "{23 23 2300 230 7}")
 }
 
 func TestEverySubagentIsCountedHoweverMany(t *testing.T) {
@@ -229,7 +239,7 @@ func TestEverySubagentIsCountedHoweverMany(t *testing.T) {
 	// A row has the time at which its reply began, and may be written after later ones.
 	s.subagent("0").add(requestRow("slow", began.Add(time.Millisecond), 0, 0, 100))
 	s.stop("")
-	same(t, fmt.Sprint(p.usage("").Spent), "{82 82 100 10 181}")
+	same(t, fmt.Sprint(p.usage("main").Spent), "{82 82 100 10 181}")
 }
 
 func TestEveryPassOfAClaudeRequestIsCounted(t *testing.T) {
@@ -258,7 +268,7 @@ func TestEveryPassOfAClaudeRequestIsCounted(t *testing.T) {
 			// The row of a reply's first block may have only the first pass's prompt.
 			s.add(promptRow, requestRow("a", time.Now(), 100, 10, 1), withPasses("a"), withPasses("b"), withPasses("b"))
 			s.stop("")
-			used, n := p.usage(""), 2*c.spent
+			used, n := p.usage("main"), 2*c.spent
 			same(t, fmt.Sprint(used.Spent, used.Points[1].Context), fmt.Sprint(recordedTokens{2, n, 100 * n, 10 * n, n}, 111*c.prompt))
 		})
 	}
@@ -279,8 +289,8 @@ func TestRecordingGoesOnFromFilesOfVersion1(t *testing.T) {
 		"cursors":[{"file":%[2]q,"offset":%[3]d,"recent":[{"id":"1","time":%[1]d,"output":1}],"before":0,"notes":{}}]}`, at.UnixMilli(), s.path(s.file), len(counted)))
 	s.add(counted, request(4))
 	s.stop("")
-	same(t, fmt.Sprint(p.usage("")), "{2 {3 3 300 30 7} 1 0 <nil> [{2 111 1} {3 111 0}]}")
-	if text := p.read(".skillstate/usage.json"); strings.Contains(text, "estimate") || strings.Contains(text, "uncut") {
+	same(t, fmt.Sprint(p.usage("main")), "{2 {3 3 300 30 7} 1 0 <nil> [{2 111 1} {3 111 0}]}")
+	if text := p.read(p.inTask("main", "usage.json")); strings.Contains(text, "estimate") || strings.Contains(text, "uncut") {
 		t.Errorf("the estimate is still in %s", text)
 	}
 }
@@ -288,12 +298,12 @@ func TestRecordingGoesOnFromFilesOfVersion1(t *testing.T) {
 func TestAForkIsNotChargedWithItsParentsCuts(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, specWith(`{"type":"object"}`, `"bounded":true`))
-	p.write(".skillstate/runs/fork.json", fmt.Sprintf(`{"serial":0,"made":[{"time":%d,"chars":7}]}`, time.Now().Add(-time.Minute).UnixMilli()))
+	p.noteCuts("fork", time.Now().UnixMilli(), object{"time": time.Now().Add(-time.Minute).UnixMilli(), "chars": 7})
 	s := p.transcript("fork")
 	s.prompt()
 	s.add(request(1))
 	s.stop("")
-	used := p.usage("")
+	used := p.usage("main")
 	same(t, fmt.Sprint(used.Spent.Requests, used.Cuts, *used.DroppedChars), "1 0 0")
 }
 
@@ -302,7 +312,7 @@ func TestASessionsEndRecordsWhatNoStopHasFollowed(t *testing.T) {
 	p := newProject(t, notes)
 	end := func(s transcript) string {
 		same(t, string(s.hook("session-end", object{"hook_event_name": "SessionEnd", "session_id": s.session, "transcript_path": s.path(s.file)})), "{}")
-		return fmt.Sprint(p.usage("").Spent.Output)
+		return fmt.Sprint(p.usage("main").Spent.Output)
 	}
 	s := p.transcript("s1")
 	s.prompt()

@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/skillstate/skillstate/internal/ojson"
+	"github.com/skillstate/skillstate/internal/store"
 	"github.com/skillstate/skillstate/runtime/state"
 	"github.com/skillstate/skillstate/specs"
 )
@@ -190,5 +192,60 @@ func TestGoAndJavaScriptAgreeOnRandomPatches(t *testing.T) {
 	}
 	if accepted < sampled(1000) || refused < sampled(1000) {
 		t.Errorf("%d accepted and %d refused: the dice are lopsided", accepted, refused)
+	}
+}
+
+// edited is a value with some of its parts changed, dropped, repeated or moved.
+func (d dice) edited(value any) any {
+	switch value := value.(type) {
+	case []any:
+		items := slices.Concat(value, d.list(func() any { return pick(d, append(slices.Clone(value), d.value(1))...) }))
+		if d.IntN(3) == 0 {
+			d.Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
+		}
+		items = slices.DeleteFunc(items, func(any) bool { return d.IntN(5) == 0 })
+		for i := range items {
+			items[i] = pick(d, items[i], items[i], d.edited(items[i]))
+		}
+		return items
+	case *ojson.Object:
+		members, keys := ojson.NewObject(), slices.Concat(value.Keys(), []string{d.key()})
+		if d.IntN(3) == 0 {
+			slices.Reverse(keys)
+		}
+		for _, key := range keys {
+			if d.IntN(6) > 0 {
+				members.Set(key, pick(d, value.Get(key), d.edited(value.Get(key)), d.edited(value.Get(key)), d.value(2)))
+			}
+		}
+		return members
+	case string:
+		return pick(d, value+"\n"+d.key(), d.key()+"\r\n"+value+"\n", value[strings.Index(value, "\n")+1:])
+	}
+	return value
+}
+
+func TestGoAndJavaScriptApplyEachOthersChanges(t *testing.T) {
+	t.Parallel()
+	js, d := startTwin(t), dice{rand.New(rand.NewPCG(6, 7))}
+	raw := func(value any) json.RawMessage { return json.RawMessage(ojson.Compact(value)) }
+	forms := map[string]int{}
+	for range sampled(500) {
+		var before any = d.members(func() any { return d.value(3) })
+		for range 10 {
+			after := must(ojson.Parse(raw(d.edited(before))))
+			inGo := store.Diff(before, after)
+			inJS := must(ojson.Parse([]byte(js.ask(object{"before": raw(before), "after": raw(after), "change": raw(inGo)})))).([]any)
+			if want := ojson.Compact(after); ojson.Compact(inJS[0]) != want || ojson.Compact(must(store.Apply(before, inJS[1]))) != want {
+				t.Fatalf("before %s\nafter  %s\nGo's change %s gives %s\nJavaScript's is %s", raw(before), want, raw(inGo), raw(inJS[0]), raw(inJS[1]))
+			}
+			for _, form := range []string{"items", "lines", "order"} {
+				forms[form] += strings.Count(ojson.Compact(inJS[1]), `"`+form+`":`)
+			}
+			before = after
+		}
+	}
+	if min(forms["items"], forms["lines"], forms["order"]) < sampled(200) {
+		t.Errorf("%v: the dice are lopsided", forms)
 	}
 }

@@ -88,7 +88,7 @@ func TestMain(m *testing.M) {
 
 func TestKilledWritersLoseNothingAcknowledged(t *testing.T) {
 	p, d := newProject(t, notes), rand.New(rand.NewPCG(3, 4))
-	lock, locksLeft, slowest := p.path(stateFile+".lock"), 0, time.Duration(0)
+	lock, locksLeft, slowest := p.path(p.locks()[0]), 0, time.Duration(0)
 	for round := range sampled(200) {
 		cmd := p.serverCommand()
 		var requests strings.Builder
@@ -102,7 +102,7 @@ func TestKilledWritersLoseNothingAcknowledged(t *testing.T) {
 		}
 		// A lock that is kept fresh never expires, so getting
 		// past it shows that the dead holder was recognised, not waited out.
-		stopAging := keepFresh(lock)
+		stopAging := keepFresh(lock, p.path(p.locks()[1]))
 		answers := bufio.NewScanner(must(cmd.StdoutPipe()))
 		began := time.Now()
 		check(cmd.Start())
@@ -119,7 +119,7 @@ func TestKilledWritersLoseNothingAcknowledged(t *testing.T) {
 			contains(t, answers.Text(), "revision")
 		}
 		_ = cmd.Wait()
-		if p.has(stateFile + ".lock") {
+		if p.has(p.locks()[0]) {
 			locksLeft++
 		}
 		items := p.items()
@@ -135,7 +135,7 @@ func TestKilledWritersLoseNothingAcknowledged(t *testing.T) {
 	}
 }
 
-func keepFresh(lock string) (stop func()) {
+func keepFresh(locks ...string) (stop func()) {
 	done := make(chan struct{})
 	go func() {
 		for {
@@ -143,7 +143,9 @@ func keepFresh(lock string) (stop func()) {
 			case <-done:
 				return
 			case <-time.After(time.Second):
-				_ = os.Chtimes(lock, time.Now(), time.Now())
+				for _, lock := range locks {
+					_ = os.Chtimes(lock, time.Now(), time.Now())
+				}
 			}
 		}
 	}()
@@ -155,17 +157,18 @@ func TestAStrangersLockIsDisplacedOnlyByAge(t *testing.T) {
 	for name, content := range map[string]string{"empty": "", "bare pid": "999999", "another sandbox": `{"pid":999999,"space":"elsewhere","token":"t"}`} {
 		t.Run(name, func(t *testing.T) {
 			p := newProject(t, notes)
-			p.write(stateFile+".lock", content)
+			lock := p.locks()[0]
+			p.write(lock, content)
 			var writers sync.WaitGroup
 			for i := range 2 {
 				writers.Go(func() { p.patch(appending(fmt.Sprint("go", i))) })
 				writers.Go(func() { p.hook("post-tool-use", echo(appending(fmt.Sprint("js", i)))) })
 			}
 			time.Sleep(400 * time.Millisecond)
-			same(t, p.state()+p.read(stateFile+".lock"), untouched+content)
-			check(os.Chtimes(p.path(stateFile+".lock"), time.Now(), time.Now().Add(-time.Minute)))
+			same(t, p.state()+p.read(lock), untouched+content)
+			check(os.Chtimes(p.path(lock), time.Now(), time.Now().Add(-time.Minute)))
 			writers.Wait()
-			if len(p.items()) != 4 || p.has(stateFile+".lock") {
+			if len(p.items()) != 4 || p.has(lock) {
 				t.Errorf("items %v", p.items())
 			}
 		})
