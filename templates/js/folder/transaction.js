@@ -16,7 +16,7 @@ export const PENDING = "pending/";
 export const TRANSACTIONS = new Map();
 
 /** The code of the error from a store that cannot be written. */
-export const UNWRITABLE = "UNWRITABLE";
+const UNWRITABLE = "UNWRITABLE";
 
 /** @param {string} name */
 export const pendingName = (name) => name.replaceAll("/", "+");
@@ -44,6 +44,21 @@ export function transact(store, work) {
     const wayOut = isFull ? "free some space" : "let this user, and any sandbox, write there";
     const message = `the tasks in ${store.dir} cannot be written (${reasonOf(error)}); ${wayOut}, and try again (nothing was changed)`;
     throw Object.assign(new Error(message), { code: UNWRITABLE });
+  }
+}
+
+/**
+ * For a write that only keeps books, and must not keep the state from being shown.
+ * @template T
+ * @param {() => T} write
+ * @returns {{result: T} | undefined} nothing, if the store cannot be written
+ */
+export function ifWritable(write) {
+  try {
+    return { result: write() };
+  } catch (error) {
+    if (codeOf(error) !== UNWRITABLE) throw error;
+    return undefined;
   }
 }
 

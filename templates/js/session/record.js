@@ -1,8 +1,8 @@
 import { fileIn, namesIn } from "../folder/read.js";
 import { loadRecord, openForChange, peekRecord, RECORD_VERSION } from "../folder/records.js";
-import { TRANSACTIONS, transact, UNWRITABLE } from "../folder/transaction.js";
+import { ifWritable, transact } from "../folder/transaction.js";
 import { removeFile } from "../folder/write.js";
-import { cleanName, codeOf } from "../lib/files.js";
+import { cleanName } from "../lib/files.js";
 import { isObject } from "../lib/json.js";
 import { changeIndex, readIndex } from "../task/index.js";
 
@@ -46,12 +46,8 @@ export const changeSession = (project, actor, change) =>
  * @type {typeof changeSession}
  */
 export function noteSession(project, actor, change) {
-  try {
-    return changeSession(project, actor, change);
-  } catch (error) {
-    if (codeOf(error) !== UNWRITABLE || TRANSACTIONS.has(project.store.dir)) throw error;
-    return change(readSession(project, actor));
-  }
+  const saved = ifWritable(() => changeSession(project, actor, change));
+  return saved ? saved.result : change(readSession(project, actor));
 }
 
 /**

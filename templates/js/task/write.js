@@ -1,7 +1,6 @@
 // What a write does to its task, inside a transaction.
 
-import { transact, UNWRITABLE } from "../folder/transaction.js";
-import { codeOf } from "../lib/files.js";
+import { ifWritable, transact } from "../folder/transaction.js";
 import { equal } from "../lib/json.js";
 import { loadState, readHead } from "../state/read.js";
 import { commit, lockState, saveHead, saveWithFile } from "../state/write.js";
@@ -73,11 +72,7 @@ export function settledState(task) {
   const { head, inFile, isLate } = now;
   const isStale = head ? task.file && (isLate || !equal(inFile, head.state)) : !task.file && !task.agent;
   if (task.name !== MAIN || !isStale) return now;
-  try {
-    transact(task.store, () => settleMain(stateOf(openTask(task, MAIN))));
-  } catch (error) {
-    if (codeOf(error) !== UNWRITABLE) throw error;
-  }
+  ifWritable(() => transact(task.store, () => settleMain(stateOf(openTask(task, MAIN)))));
   return loadState(task);
 }
 

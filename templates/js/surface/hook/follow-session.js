@@ -1,3 +1,4 @@
+import { ifWritable } from "../../folder/transaction.js";
 import { continueSession } from "../../session/continue.js";
 import { beginTurn } from "../../session/move.js";
 import { readProcess, turnProcessTo } from "../../session/processes.js";
@@ -14,7 +15,8 @@ export function followSession(project, event) {
   // A session may end after its process has turned to the next.
   if (!session || event.endsSession) return true;
   const turn = { isClear: source === "clear", isAlone: event.aloneInProcess };
-  if (hostPid && readProcess(project, hostPid).session !== session) turnProcessTo(project, hostPid, session, turn);
+  if (hostPid && readProcess(project, hostPid).session !== session)
+    ifWritable(() => turnProcessTo(project, hostPid, session, turn));
   if (source !== "fork" && !readSession(project, { session }).awaitsParent) return true;
   const parent = event.forkedFrom?.();
   if (parent !== undefined) {

@@ -1,3 +1,4 @@
+import { ifWritable } from "../../folder/transaction.js";
 import { fingerprint } from "../../lib/fingerprint.js";
 import { lines } from "../../lib/text.js";
 import { linkNotice } from "../../project/enter.js";
@@ -69,7 +70,7 @@ export const userPromptSubmit = (given) =>
     const { event, caller, skills } = call;
     // The plugin has seen the prompt before this hook, and so before a skill could bound the session.
     const missing = missingPlugin(call, session);
-    beginTurn(call.task, caller, event.prompt);
+    ifWritable(() => beginTurn(call.task, caller, event.prompt));
     if (event.packedSkill) return {}; // That pack's own hook briefs the model.
     const briefing = skills.length > 0 ? invokeSkills(call.task, caller, skills, "user") : "";
     const { context, notice } = injectNews(

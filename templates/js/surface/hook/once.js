@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import nodePath from "node:path";
 import { peekRecord, putRecord } from "../../folder/records.js";
-import { transact } from "../../folder/transaction.js";
+import { ifWritable, transact } from "../../folder/transaction.js";
 import { fingerprint } from "../../lib/fingerprint.js";
 
 const CLAIMS = "claims.json";
@@ -20,7 +20,7 @@ export const once = (script, handle) => (call) => {
   if (!copies?.every((copy) => fs.existsSync(copy))) return handle(call);
 
   const event = fingerprint([nodePath.basename(script), call.payload]);
-  const first = transact(store, () => {
+  const claimFirst = () => {
     const live = Object.entries(peekRecord(store, CLAIMS)?.claims ?? {}).filter(
       ([, claim]) => Date.now() - claim?.time < CLAIM_LIFE_MS,
     );
@@ -29,6 +29,7 @@ export const once = (script, handle) => (call) => {
     const ours = (claims[event]?.script ?? script) === script;
     putRecord(store, CLAIMS, { claims: { ...claims, [event]: ours ? { script, time: Date.now() } : undefined } });
     return ours;
-  });
-  return first ? handle(call) : {};
+  };
+  // Where nothing can be written, nothing is written twice.
+  return ifWritable(() => transact(store, claimFirst))?.result === false ? {} : handle(call);
 };

@@ -3,7 +3,7 @@ import { reviewHistory } from "../../cuts/steps.js";
 import { reasonOf } from "../../lib/json.js";
 import { lines } from "../../lib/text.js";
 import { isBounded, readBounding } from "../../session/bounding.js";
-import { changeSession, readSession } from "../../session/record.js";
+import { noteSession, readSession } from "../../session/record.js";
 import { forgetTold, tell } from "../../session/tell.js";
 import { STATE_LEAD } from "../../state/state-text.js";
 import { withProcedure } from "../../task/procedure.js";
@@ -90,7 +90,7 @@ function newsTexts(main, record, { bounded, prompted }) {
  * @type {(main: MainAgent, dialect: Dialect, messages: JsonObject[], cwd: string) => JsonObject[]}
  */
 export const viewOf = (main, dialect, messages, cwd) =>
-  changeSession(main.task, main, (record) => {
+  noteSession(main.task, main, (record) => {
     const bounded = isBounded(main.task, main.session);
     /** @param {number} [limit] */
     const read = (limit) => dialect.read(messages, limit, bounded ? record.view?.cut?.quote : undefined);
