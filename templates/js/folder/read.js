@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import nodePath from "node:path";
-import { readText } from "../lib/files.js";
+import { codeOf, readText } from "../lib/files.js";
 import { isObject } from "../lib/json.js";
 
 /** What this release and the earlier ones put in a state folder. */
@@ -80,7 +80,12 @@ export const hasDir = (folder, dir) => fs.existsSync(pathIn(folder, dir));
 /** @type {(folder: Folder, dir: string) => string[]} */
 export function namesIn(folder, dir) {
   const path = pathIn(folder, dir);
-  return fs.existsSync(path) ? fs.readdirSync(path) : [];
+  try {
+    return fs.existsSync(path) ? fs.readdirSync(path) : [];
+  } catch (error) {
+    if (codeOf(error) !== "ENOENT") throw error;
+    return []; // A writer has just removed it.
+  }
 }
 
 /** @type {(folder: Folder, name: string) => Buffer | undefined} */

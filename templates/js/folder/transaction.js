@@ -4,7 +4,7 @@ import fs from "node:fs";
 import { codeOf, retryWhileBusy } from "../lib/files.js";
 import { reasonOf } from "../lib/json.js";
 import { takeLock } from "./lock.js";
-import { fileIn, namesIn, pathIn } from "./read.js";
+import { namesIn, pathIn } from "./read.js";
 import { pathToWrite, prepareFolder, putFile, shareDir, tempName, writeText } from "./write.js";
 
 export const PENDING = "pending/";
@@ -122,9 +122,9 @@ function movePending(store) {
   if (!fs.existsSync(dir)) return;
   for (const file of namesIn(store, PENDING)) {
     try {
-      if (!/^[\w.@+-]+$/.test(file) || !fileIn(store, PENDING + file)) continue;
-      const place = pathToWrite(store, file.replaceAll("+", "/"));
-      retryWhileBusy(() => fs.renameSync(`${dir}/${file}`, place));
+      const path = `${dir}/${file}`;
+      if (!fs.lstatSync(path).isFile() || !/^[\w.@+-]+$/.test(file)) fs.rmSync(path, { recursive: true });
+      else retryWhileBusy(() => fs.renameSync(path, pathToWrite(store, file.replaceAll("+", "/"))));
     } catch (error) {
       if (codeOf(error) !== "ENOENT") throw error;
     }
