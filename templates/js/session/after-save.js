@@ -59,7 +59,8 @@ export function bindAndTell(task, { task: planned, found, renames }, caller, ses
  * Finishes the task that a session has written, and returns it to the one that it came from.
  * @type {(task: Begun, caller: Caller, session: Session, args: JsonObject) => string}
  */
-export function finishAndReturn(task, caller, session, { done, status = "completed" }) {
+export function finishAndReturn(task, caller, session, { done, status: given }) {
+  const status = given === "failed" ? given : "completed";
   finishTask(task, { status, result: done === true ? undefined : done }, caller.session);
   if (task.agent) return "This sub-state is finished. The task itself goes on.";
   const finished = `Task "${task.name}" is finished${task.name === MAIN ? `, and kept as "${task.record.name}"` : ""}.`;
