@@ -1,3 +1,4 @@
+import { unlessDamaged } from "../folder/records.js";
 import { equal } from "../lib/json.js";
 import { unwrapPatch } from "../state/judge.js";
 import { readHead } from "../state/read.js";
@@ -13,10 +14,11 @@ import { readSession } from "./record.js";
 export function patchesOfTurn(present, caller) {
   const turn = { ...(present.record && { [present.record.id]: -1 }), ...readSession(present, caller).turn };
   return Object.entries(turn).flatMap(([id, since]) => {
-    const found = taskById(present, id);
+    const found = unlessDamaged(() => taskById(present, id));
     if (!found) return [];
     const task = stateOf(found, present.agent);
-    const revisions = [...revisionsSince(task, readHead(task), since)];
+    const head = unlessDamaged(() => readHead(task));
+    const revisions = [...revisionsSince(task, head, since)];
     return { task, patches: revisions.filter((revision) => revision.session === caller.session && revision.patch) };
   });
 }
