@@ -2,6 +2,7 @@
 
 import { ifWritable, transact } from "../folder/transaction.js";
 import { equal } from "../lib/json.js";
+import { hasState } from "../state/project.js";
 import { loadState, readHead } from "../state/read.js";
 import { commit, lockState, saveHead, saveWithFile } from "../state/write.js";
 import { beginTask, ensureBegun } from "./begin.js";
@@ -62,15 +63,16 @@ export const hasEnded = (task) =>
   task.agent ? ["completed", "failed"].includes(String(readHead(task)?.status)) : isFinished(task);
 
 /**
- * Reads a state that a session is about to be shown. An edit of `main` by hand becomes a revision first, and a file
- * that is gone or behind comes back. Where the store cannot be written, it is only read.
+ * Reads a state that a session is about to be shown. `main` begins first, so that a later edit by hand is known as one.
+ * Such an edit becomes a revision, and a file that is gone or behind comes back. Where the store cannot be written, it
+ * is only read.
  * @param {Task} task
  * @returns {{head?: Head, state: JsonObject}}
  */
 export function settledState(task) {
   const now = loadState(task);
   const { head, inFile, isLate } = now;
-  const isStale = head ? task.file && (isLate || !equal(inFile, head.state)) : !task.file && !task.agent;
+  const isStale = head ? task.file && (isLate || !equal(inFile, head.state)) : !task.agent && hasState(task);
   if (task.name !== MAIN || !isStale) return now;
   ifWritable(() => transact(task.store, () => settleMain(stateOf(openTask(task, MAIN)))));
   return loadState(task);
@@ -79,7 +81,7 @@ export function settledState(task) {
 /** @param {Task} main */
 function settleMain(main) {
   const { head } = lockState(main);
-  if (!head && !main.file) beginTask(main, {});
   if (head) saveWithFile(main, head);
+  else beginTask(main, {});
   if (head?.revision) changeTask(/** @type {Begun} */ (main), { written: true, listed: true });
 }
