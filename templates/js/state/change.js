@@ -9,7 +9,9 @@ export function changeBetween(before, after) {
   if (typeof before === "string" && typeof after === "string" && after.includes("\n"))
     return { lines: piecesBetween(before.split("\n"), after.split("\n")) };
   if (!isObject(before) || !isObject(after)) return { is: after };
-  const differing = Object.keys({ ...before, ...after }).filter((key) => !equal(own(before, key), own(after, key)));
+  /** @type {(a: unknown, b: unknown) => boolean} the order of keys counts too */
+  const differ = (a, b) => a !== b && JSON.stringify(a) !== JSON.stringify(b);
+  const differing = Object.keys({ ...before, ...after }).filter((key) => differ(own(before, key), own(after, key)));
   const members = Object.fromEntries(
     differing.map((key) => [key, Object.hasOwn(after, key) ? changeBetween(own(before, key), after[key]) : null]),
   );
