@@ -1,7 +1,6 @@
 import { ifWritable } from "../../folder/transaction.js";
 import { fingerprint } from "../../lib/fingerprint.js";
 import { lines } from "../../lib/text.js";
-import { linkNotice } from "../../project/enter.js";
 import { isBounded, isWaiting } from "../../session/bounding.js";
 import { invokeSkills } from "../../session/invoke.js";
 import { beginTurn } from "../../session/move.js";
@@ -39,7 +38,6 @@ export const inSession = (call, change) =>
  */
 export function injectNews(call, session, at, briefing) {
   const { host, event, task, caller } = call;
-  const link = !session.told?.task && !session.offered ? linkNotice(task) : undefined;
   const { guide, state, isUnchanged, notes, notice } = tell(task, caller, session, settledState(task), {
     at,
     repeats: true,
@@ -50,7 +48,7 @@ export function injectNews(call, session, at, briefing) {
     state && guide
       ? stateWithGuide(call, state, after)
       : lines(state && fittedState(call, state, host.contextSize(after) + 1), isUnchanged && unchanged, after);
-  return { context, notice: lines(link, notice) };
+  return { context, notice };
 }
 
 /**

@@ -2,9 +2,10 @@ import { isObject, reasonOf } from "../../lib/json.js";
 import { parseExact } from "../../lib/numbers.js";
 import { readStdin, writeStdout } from "../../lib/stdio.js";
 import { clip, lines, printable } from "../../lib/text.js";
-import { enterProject } from "../../project/enter.js";
+import { enterProject, linkNotice } from "../../project/enter.js";
 import { responseText } from "../../session/find-blocks.js";
 import { invokedSkills, readingText } from "../../session/invoke.js";
+import { readSession } from "../../session/record.js";
 import { resolveTask } from "../../session/resolve.js";
 import { unsavedText } from "../../session/save-blocks.js";
 import { hasState } from "../../state/project.js";
@@ -38,6 +39,8 @@ export function runHook(script, eventName, handle) {
     const { skills = [], fault } = project && event.invokes ? invokedSkills(project, host.skills, event.invokes) : {};
     answers.push({ context: fault, notice: fault });
     const isAwake = project && (skills.length > 0 || hasState(project));
+    const link = isAwake && linkNotice(project);
+    if (link && !readSession(project, { session: event.session }).createdAt) answers.push({ notice: link });
     // Until there is a state, a hook only says what the model must know of a skill that it reads or a patch that it prints.
     const act = isAwake ? (followSession(project, event) || skills.length > 0) && handle : answerAsleep;
     if (project && act) {
