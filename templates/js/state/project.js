@@ -2,13 +2,20 @@ import fs from "node:fs";
 import nodePath from "node:path";
 import { findCheckout, worktreeKey } from "../folder/git.js";
 import { hasDir, lstat, pathIn } from "../folder/read.js";
+import { unlessDamaged } from "../folder/records.js";
 import { homeDir } from "../lib/files.js";
 
 /** @param {string} dir */
 const realDir = (dir) => (fs.existsSync(dir) ? fs.realpathSync.native(dir) : nodePath.resolve(dir));
 
+/** @type {(root: string, home: string) => boolean} */
+function hasRootStore(root, home) {
+  const checkout = unlessDamaged(() => findCheckout(root, home));
+  return checkout?.top === root && fs.existsSync(`${checkout.commonDir}/skillstate/root`);
+}
+
 /**
- * Goes up to the nearest .skillstate/ or skill-spec.json, stopping at a git root or below home.
+ * Goes up to the nearest .skillstate/, skill-spec.json or git root with a store, stopping at a git root or below home.
  * @param {string} start
  * @param {string} home
  * @returns {{root: string, dir: string}} the start itself, when there is no project
@@ -19,7 +26,8 @@ function locate(start, home) {
   for (let root = from; root !== home; root = nodePath.dirname(root)) {
     /** @param {string} name */
     const has = (name) => fs.existsSync(nodePath.join(root, name));
-    if (has(".skillstate") || has("skill-spec.json")) return { root, dir: nodePath.join(root, ".skillstate") };
+    const isProject = has(".skillstate") || has("skill-spec.json") || (has(".git") && hasRootStore(root, home));
+    if (isProject) return { root, dir: nodePath.join(root, ".skillstate") };
     if (has(".git") || root === nodePath.dirname(root)) break;
   }
   return { root: from, dir: nodePath.join(from, ".skillstate") };
