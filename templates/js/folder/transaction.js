@@ -4,7 +4,7 @@ import fs from "node:fs";
 import { codeOf, retryWhileBusy } from "../lib/files.js";
 import { reasonOf } from "../lib/json.js";
 import { takeLock } from "./lock.js";
-import { namesIn, pathIn } from "./read.js";
+import { lstat, namesIn, pathIn } from "./read.js";
 import { pathToWrite, prepareFolder, putFile, shareDir, tempName, writeText } from "./write.js";
 
 export const PENDING = "pending/";
@@ -99,7 +99,9 @@ function commitFiles(store, { lock, files, afterCommit }) {
     fs.mkdirSync(staged, 0o700);
     shareDir(staged, mode);
     for (const { name, text } of changed) {
-      pathIn(store, name); // A link on the way must fail the write now, and not after its commit.
+      // What is in the way must fail this write now. After its commit, it would fail every later one.
+      const place = pathIn(store, name);
+      if (lstat(place)?.isDirectory()) throw new Error(`${place} is a folder; move it away (nothing was changed)`);
       putFile(`${staged}/${pendingName(name)}`, "wx", mode, text, isDurable(name));
       lock.renew();
     }
