@@ -107,8 +107,11 @@ func (s session) call(tool, arguments string) string {
 			Content []struct{ Text string }
 			IsError bool
 		}
+		Error *struct{ Message string }
 	}
-	check(json.Unmarshal([]byte(printed), &response))
+	if check(json.Unmarshal([]byte(printed), &response)); response.Error != nil {
+		return "error: " + response.Error.Message
+	}
 	var texts []string
 	for _, content := range response.Result.Content {
 		texts = append(texts, content.Text)
@@ -163,19 +166,29 @@ func (s session) compacted() string {
 	return s.hook("session-start-compact", object{"source": "compact"}).context()
 }
 
+// begun is a session whose first prompt comes after what the hook at its start has said.
+type begun struct {
+	session
+	said string
+}
+
+func (b *begun) prompt(text string) string {
+	said := b.said
+	b.said = ""
+	return said + b.session.prompt(text)
+}
+
 func (s session) fork(id string) conversation {
 	s.p.write("../"+id+".jsonl", encoded(object{"requestSessionId": s.id}))
-	fork := s.p.open(id)
-	fork.hook("session-start-compact", object{"source": "fork", "transcript_path": s.p.path("../" + id + ".jsonl")})
-	return fork
+	start := object{"source": "fork", "transcript_path": s.p.path("../" + id + ".jsonl")}
+	return &begun{s.p.open(id), s.p.open(id).hook("session-start-compact", start).context()}
 }
 
 func (s session) clear(id string) conversation {
 	terminal := s.p.with(nil)
 	terminal.env = append([]string{"CLAUDE_PID=7"}, s.p.env...)
 	terminal.open(s.id).hook("post-tool-use", bash("ls", ""))
-	terminal.open(id).hook("session-start-compact", object{"source": "clear"})
-	return s.p.open(id)
+	return &begun{s.p.open(id), terminal.open(id).hook("session-start-compact", object{"source": "clear"}).context()}
 }
 
 type pluginSession struct {

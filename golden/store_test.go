@@ -15,6 +15,7 @@ const git = "git -c user.name=t -c user.email=t@example.com -c protocol.file.all
 // repository is a project whose generated files are committed.
 func repository(t *testing.T, source string) *project {
 	p := newProject(t, source)
+	p.write(".skillstate/.gitignore", "*\n")
 	p.sh(git + "init -q && git add . && " + git + "commit -qm first")
 	return p
 }
@@ -241,6 +242,19 @@ func TestCodexsTwoHooksShowAStateThatCannotBeWritten(t *testing.T) {
 	p.patch(`{"goal":"saved"}`)
 	got := p.with(&fault{Code: "EROFS"}).inRunner("script", ".codex/hooks/skillstate/user-prompt-submit.cjs", "", `{"session_id":"s"}`)
 	contains(t, answer(got).context(), `{"goal":"saved"`)
+}
+
+func TestAFolderInARecordsPlaceStopsOnlyItsOwnTask(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, team)
+	a := p.open("a")
+	a.save(`{"patch":{"n":1}}`)
+	p.write(p.inTask("main", "revisions/2.json/file"), "")
+	contains(t, a.save(`{"patch":{"n":2}}`), "error: ", "2.json is a folder", "nothing was changed")
+	_, err := p.store("").Patch([]byte(`{"n":2}`), "test")
+	contains(t, fmt.Sprint(err), "2.json is a folder", "nothing was changed")
+	lands(t, a.save(`{"task":"css","patch":{"n":3}}`))
+	contains(t, p.state(), `"n":1`)
 }
 
 func TestWhatIsNoFileInAPendingWriteStopsNoWriter(t *testing.T) {
