@@ -73,7 +73,7 @@ func openStore(project state.Project) error {
 	if !migrate.IsDue(project.Root, project.Dir) {
 		return nil
 	}
-	db, err := migrate.Open(project.Root, project.Dir)
+	db, err := project.Stored()
 	if found := wiring.Generation(project.Root); err == nil && found > 0 && found < compiled.Generation {
 		warn("the tasks have moved to " + db.Dir + ", and this project's generated files do not see them there; run `skillstate init`")
 	}

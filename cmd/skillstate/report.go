@@ -84,6 +84,9 @@ func reportTask(name, format string) error {
 	if err != nil {
 		return err
 	}
+	if spec, _, err := at.specInForce(); err == nil {
+		at.Task.Refresh(spec, false)
+	}
 	source, err := at.source()
 	if err != nil {
 		return err

@@ -172,3 +172,17 @@ func TestAPipedWatchEndsWhenInterruptedOrItsTaskIsRemoved(t *testing.T) {
 	removed.expect("the task fix-css was removed")
 	removed.expectExit(1)
 }
+
+func TestPruneAsksOnATerminal(t *testing.T) {
+	s := newSample(t)
+	for _, answer := range []string{"", "y"} {
+		on := startOnTerminal(t, []string{"task", "prune", "--older-than", "1d"}, func(on *terminal) { on.cmd.Dir, on.cmd.Env = s.dir, s.env() })
+		on.await("fix-css")
+		on.await("[y/N]")
+		on.press(answer + "\n")
+		err := on.cmd.Wait()
+		if isKept := strings.Contains(string(s.run("task", "list", "--all")), "fix-css"); isKept != (answer == "") || isKept != (err != nil) {
+			t.Errorf("after the answer %q it is kept: %v, with %v", answer, isKept, err)
+		}
+	}
+}

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/skillstate/skillstate/internal/disk"
-	"github.com/skillstate/skillstate/internal/migrate"
+	"github.com/skillstate/skillstate/runtime/state"
 )
 
 const killAt = "KILL_AT"
@@ -29,7 +29,7 @@ func migrateUntilKilled(left int) {
 		}
 	}
 	root := must(os.Getwd())
-	must(migrate.Open(root, filepath.Join(root, disk.DirName)))
+	must(state.Project{Root: root, Dir: filepath.Join(root, disk.DirName)}.Stored())
 }
 
 // pullScripts upgrades the generated files, and leaves the state folder as the release wrote it.

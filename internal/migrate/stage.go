@@ -40,13 +40,14 @@ func IsDue(root, dir string) bool {
 	return err == nil && len(due(db)) > 0
 }
 
-// Open returns the store of the project at root, whose state folder is dir.
-func Open(root, dir string) (store.Store, error) {
+// Open returns the store of the project at root, whose state folder is dir. ownSpec gives
+// the project's spec, compiled, or nil if that does not load.
+func Open(root, dir string, ownSpec func() []byte) (store.Store, error) {
 	db, err := store.Locate(root, dir)
 	// A second round takes what an earlier release's scripts have written since a migration was stopped.
 	for round := 0; err == nil && round < 2 && len(due(db)) > 0; round++ {
 		if err = db.MakeLikeOwn(); err == nil {
-			err = db.Change(func(db store.Store) error { return convertDue(db, root) })
+			err = db.Change(func(db store.Store) error { return convertDue(db, ownSpec()) })
 		}
 		if err == nil {
 			_ = db.Change(clearConverted) // The store is whole, and whoever opens it next tries again.
@@ -55,7 +56,7 @@ func Open(root, dir string) (store.Store, error) {
 	return db, err
 }
 
-func convertDue(db store.Store, root string) error {
+func convertDue(db store.Store, ownSpec []byte) error {
 	names, stage := due(db), stagePrefix+store.NewID()
 	if at := slices.IndexFunc(names, isStage); at >= 0 {
 		stage = names[at]
@@ -74,7 +75,8 @@ func convertDue(db store.Store, root string) error {
 	if err := db.TakeIn(store.Inner(db.Own.Path(stage))); err != nil {
 		return err
 	}
-	c.convertAll(root)
+	c.ownSpec, _ = ojson.ParseObject(ownSpec)
+	c.convertAll()
 	index := db.Index()
 	index.Migrated = stage
 	db.PutIndex(index)

@@ -2,9 +2,6 @@ package migrate
 
 import (
 	"cmp"
-	"errors"
-	"io/fs"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -13,7 +10,6 @@ import (
 	"github.com/skillstate/skillstate/internal/disk"
 	"github.com/skillstate/skillstate/internal/ojson"
 	"github.com/skillstate/skillstate/internal/store"
-	"github.com/skillstate/skillstate/specs"
 )
 
 // conversion puts what a stage holds into the store.
@@ -58,21 +54,7 @@ type oldSwitch struct {
 	}
 }
 
-func compiledOwnSpec(root string) *ojson.Object {
-	spec, err := specs.Load(filepath.Join(root, specs.FileName))
-	if errors.Is(err, fs.ErrNotExist) {
-		spec, err = specs.Load(specs.Default)
-	}
-	if err != nil {
-		return nil
-	}
-	text, _ := spec.Compiled()
-	compiled, _ := ojson.ParseObject(text)
-	return compiled
-}
-
-func (c *conversion) convertAll(root string) {
-	c.ownSpec = compiledOwnSpec(root)
+func (c *conversion) convertAll() {
 	main := c.readTask(store.Main, c.stage)
 	var tasks []*oldTask
 	var kept *oldTask

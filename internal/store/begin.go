@@ -5,7 +5,6 @@ import (
 
 	"github.com/skillstate/skillstate/internal/disk"
 	"github.com/skillstate/skillstate/internal/ojson"
-	"github.com/skillstate/skillstate/specs"
 )
 
 // Origin is what a task begins with.
@@ -18,9 +17,9 @@ type Origin struct {
 }
 
 // ProjectOrigin is the origin of a task that follows the project's spec.
-func ProjectOrigin(spec *specs.Spec) Origin {
-	initial, _ := ojson.ParseObject(spec.InitialState) // A spec that loads has one.
-	return Origin{Task: Task{Skill: spec.ID, Kind: OfProject}, Initial: initial}
+func ProjectOrigin(specID string, initialState []byte) Origin {
+	initial, _ := ojson.ParseObject(initialState) // A spec that loads has one.
+	return Origin{Task: Task{Skill: specID, Kind: OfProject}, Initial: initial}
 }
 
 // HasWork reports whether a task that began under this one's name would have to leave it be.

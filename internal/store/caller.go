@@ -8,7 +8,6 @@ import (
 
 	"github.com/skillstate/skillstate/internal/ojson"
 	"github.com/skillstate/skillstate/internal/plain"
-	"github.com/skillstate/skillstate/specs"
 )
 
 // Caller is who reads or writes a state, and how they came to its task. The zero value is a person or a program.
@@ -49,9 +48,9 @@ type OverwriteError struct {
 
 func (e *OverwriteError) Error() string { return strings.Join(plain.FirstFew(e.Reasons), "\n") }
 
-// Guard is the rule against overwriting. loses says whether the write takes something from a field.
-func (st *State) Guard(c Caller, spec *specs.Spec, loses func(field string) bool) error {
-	if !c.IsAgent || st.Agent != "" || st.Head == nil || (spec.Exclusive != nil && !*spec.Exclusive) {
+// Guard is the rule against overwriting, unless the spec's exclusive is false. loses says whether the write takes something from a field.
+func (st *State) Guard(c Caller, exclusive *bool, loses func(field string) bool) error {
+	if !c.IsAgent || st.Agent != "" || st.Head == nil || (exclusive != nil && !*exclusive) {
 		return nil
 	}
 	seen, ownUpTo := st.Head.Revision, 0

@@ -45,6 +45,13 @@ type file struct {
 
 func (f file) path() string { return f.Path(f.name) }
 
+// hasNext is true while a write is under way, and after one that was stopped.
+func (f file) hasNext() bool {
+	f, _ = f.follow()
+	_, err := f.Stat(f.name + nextSuffix)
+	return err == nil
+}
+
 // follow leads to the state behind a link. This is the only file of ours that may be a link, and only to a state.
 func (f file) follow() (file, error) {
 	info, err := f.Stat(f.name)
@@ -71,7 +78,7 @@ type heldFile struct {
 	next *ojson.Object
 }
 
-// readFile returns a state file's content, or nil if there is none. filed is the revision that it should hold.
+// readFile returns a state file's content, or nil if there is none. filed is the state that was last put there.
 // A write takes the file's lock first, since a linked one may be shared with another project.
 func (s Store) readFile(link file, filed *ojson.Object) ([]byte, error) {
 	f, err := link.follow()
@@ -97,6 +104,9 @@ func (s Store) readFile(link file, filed *ojson.Object) ([]byte, error) {
 				return text, nil
 			}
 			return text, f.Rename(f.name+nextSuffix, f.name) // Its writer died after it had committed.
+		}
+		if s.tx != nil {
+			_ = f.Remove(f.name + nextSuffix) // Its writer died before then.
 		}
 	}
 	text, err := f.Read(f.name)

@@ -137,7 +137,7 @@ func (st *State) NeedsFiling() bool {
 	if st.Task == nil || st.file == nil {
 		return st.isOrphan && st.Agent == ""
 	}
-	return st.Damage == nil && (st.inFile == nil || st.isFileBehind())
+	return st.Damage == nil && (st.inFile == nil || st.isFileBehind() || st.file.hasNext())
 }
 
 // Settle makes an edit by hand a revision, and writes the head and the state file if they need it.

@@ -75,6 +75,17 @@ func (p Project) OwnSpec() (*specs.Spec, error) {
 	return spec, err
 }
 
+// Stored returns the project's store, into which it first moves what an earlier release has left.
+// It is for package task and skillstate's own commands.
+func (p Project) Stored() (store.Store, error) {
+	return migrate.Open(p.Root, p.Dir, func() (compiled []byte) {
+		if spec, err := p.OwnSpec(); err == nil {
+			compiled, _ = spec.Compiled()
+		}
+		return compiled
+	})
+}
+
 // Open returns the main state, or with an agent id that sub-state. It touches no file.
 func (p Project) Open(spec *specs.Spec, agent string) (*Store, error) {
 	return p.OpenAt(spec, Address{Task: store.Main, Agent: agent})

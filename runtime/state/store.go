@@ -7,7 +7,6 @@ import (
 	"fmt"
 
 	"github.com/skillstate/skillstate/internal/disk"
-	"github.com/skillstate/skillstate/internal/migrate"
 	"github.com/skillstate/skillstate/internal/ojson"
 	"github.com/skillstate/skillstate/internal/store"
 )
@@ -32,7 +31,7 @@ func (s *Store) locate() (store.Store, error) {
 	if s.file != "" {
 		return store.Beside(s.file), nil
 	}
-	return migrate.Open(s.project.Root, s.project.Dir)
+	return s.project.Stored()
 }
 
 func (s *Store) open() (*store.State, error) {

@@ -59,9 +59,9 @@ func (s *Store) beginTask(w *writing) (err error) {
 	switch {
 	case err != nil:
 	case own.Task == nil:
-		err = own.Ensure(store.ProjectOrigin(spec))
+		err = own.Ensure(store.ProjectOrigin(spec.ID, spec.InitialState))
 	default:
-		_, err = own.Begin(store.ProjectOrigin(spec))
+		_, err = own.Begin(store.ProjectOrigin(spec.ID, spec.InitialState))
 	}
 	if err == nil {
 		w.State, err = w.Open(w.Name, s.at.Agent)
@@ -83,7 +83,7 @@ func (w writing) commit(before *ojson.Object, entry store.Revision) (Result, err
 		}
 	}
 	loses := func(field string) bool { return w.rules.loses(field, before, entry.State, entry.Patch) }
-	if err := w.Guard(w.caller, w.rules.spec, loses); err != nil {
+	if err := w.Guard(w.caller, w.rules.spec.Exclusive, loses); err != nil {
 		return Result{}, err
 	}
 	entry.Number, entry.Time, entry.Session, entry.Changes = head.Revision+1, store.Now(), w.caller.Session, store.ChangesOf(before, entry.State)

@@ -61,14 +61,14 @@ func finishSubState(own *store.State, agent, result string) error {
 
 // guardEnding holds the end of a task to the rule against overwriting, as a write that replaces every field.
 func (t *Task) guardEnding(st *store.State, spec *specs.Spec) error {
-	return st.Guard(t.caller, spec, func(string) bool { return true })
+	return st.Guard(t.caller, spec.Exclusive, func(string) bool { return true })
 }
 
 // Restart begins a new task under this one's name, of the same skill or else of the given domain. The old
 // work is then the task keptAs, which is "" if there was none. The last argument is not used.
 func (t *Task) Restart(spec, domain *specs.Spec, _ string) (keptAs string, err error) {
 	err = t.Change(spec, func(st *store.State) error {
-		origin := store.ProjectOrigin(spec)
+		origin := store.ProjectOrigin(spec.ID, spec.InitialState)
 		if old := st.Task; domain != nil {
 			origin, err = originOf(t.project, domain)
 		} else if old.Kind != store.OfProject {

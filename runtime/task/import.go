@@ -55,7 +55,7 @@ func (t *Task) checkUnused(st *store.State) error {
 	if st.Task == nil && st.Edited != nil {
 		own, err := t.project.OwnSpec()
 		if err == nil {
-			err = st.Ensure(store.ProjectOrigin(own))
+			err = st.Ensure(store.ProjectOrigin(own.ID, own.InitialState))
 		}
 		if err != nil {
 			return err

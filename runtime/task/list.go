@@ -68,7 +68,7 @@ func (t *Task) Info() Info {
 // List describes this checkout's main, and then the other tasks, the last changed first.
 // It leaves out those that an invocation began and nobody has written.
 func List(project state.Project) ([]Info, error) {
-	db, err := storeOf(project)
+	db, err := project.Stored()
 	if err != nil {
 		return nil, err
 	}

@@ -16,7 +16,7 @@ func (t *Task) Remove() error {
 	if t.name == Main {
 		return errors.New("main cannot be removed; `skillstate reset` begins it anew, and the old work can then be removed by its number")
 	}
-	db, err := storeOf(t.project)
+	db, err := t.project.Stored()
 	if err != nil {
 		return err
 	}
@@ -73,7 +73,7 @@ type Leftovers struct {
 // FindLeftovers changes nothing.
 func FindLeftovers(project state.Project, before time.Time) (Leftovers, error) {
 	l := Leftovers{project: project, before: before}
-	db, err := storeOf(project)
+	db, err := project.Stored()
 	if err != nil {
 		return l, err
 	}
@@ -117,7 +117,7 @@ func (l Leftovers) find(db store.Store, may func(Info) bool) (Leftovers, error) 
 
 // Remove deletes those that are still left over, and returns them.
 func (l Leftovers) Remove() (removed Leftovers, err error) {
-	db, err := storeOf(l.project)
+	db, err := l.project.Stored()
 	if err != nil {
 		return removed, err
 	}

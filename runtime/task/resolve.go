@@ -32,7 +32,7 @@ type Target struct {
 // SKILLSTATE_TASK, and main. The sub-state is the first of: the call's agent, the
 // sub-agent that calls, and SKILLSTATE_AGENT_ID.
 func Resolve(project state.Project, call Call) (Target, error) {
-	db, err := storeOf(project)
+	db, err := project.Stored()
 	if err != nil {
 		return Target{}, err
 	}

@@ -27,7 +27,7 @@ const skillMember = "skill"
 // used in the project, and those that init has compiled there.
 func Skills(project state.Project) []string {
 	var files []string
-	if db, err := storeOf(project); err == nil {
+	if db, err := project.Stored(); err == nil {
 		files = db.PackedFiles()
 	}
 	entries, _ := os.ReadDir(filepath.Join(project.Root, skillsDir))
@@ -66,7 +66,7 @@ func loadSkill(project state.Project, name string) (*specs.Spec, error) {
 
 // Packed returns what an installed pack has noted of one of its skills.
 func Packed(project state.Project, skill string) (store.Packed, bool) {
-	db, err := storeOf(project)
+	db, err := project.Stored()
 	if err != nil {
 		return store.Packed{}, false
 	}
@@ -111,7 +111,7 @@ func compileWithSkill(spec *specs.Spec) ([]byte, error) {
 
 // originOf is what a task of that spec begins with.
 func originOf(project state.Project, spec *specs.Spec) (o store.Origin, err error) {
-	o = store.ProjectOrigin(spec)
+	o = store.ProjectOrigin(spec.ID, spec.InitialState)
 	if skillOf(spec) != nil {
 		o.Kind = store.OfSkill
 	} else if own, err := project.OwnSpec(); err != nil || !compiled.Same(own, spec) {

@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/skillstate/skillstate/internal/migrate"
 	"github.com/skillstate/skillstate/internal/plain"
 	"github.com/skillstate/skillstate/internal/store"
 	"github.com/skillstate/skillstate/runtime/state"
@@ -39,13 +38,9 @@ func Open(project state.Project, name string) (*Task, error) {
 // Name is the task's name.
 func (t *Task) Name() string { return t.name }
 
-func storeOf(project state.Project) (store.Store, error) {
-	return migrate.Open(project.Root, project.Dir)
-}
-
 // record is nil for a task that has not begun.
 func (t *Task) record() (store.Store, *store.Task, error) {
-	db, err := storeOf(t.project)
+	db, err := t.project.Stored()
 	if err != nil {
 		return db, nil, err
 	}
@@ -83,7 +78,7 @@ func (t *Task) Store(spec *specs.Spec, agent string) (*state.Store, error) {
 
 // Stored reads the records of the task's state, or of a sub-state. It is for skillstate's own commands.
 func (t *Task) Stored(agent string) (*store.State, error) {
-	db, err := storeOf(t.project)
+	db, err := t.project.Stored()
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +92,7 @@ func (t *Task) Change(spec *specs.Spec, work func(*store.State) error) error {
 		return err
 	}
 	return t.lock(func(st *store.State) error {
-		origin := store.ProjectOrigin(spec)
+		origin := store.ProjectOrigin(spec.ID, spec.InitialState)
 		origin.Listed = t.name != Main
 		if err := st.Ensure(origin); err != nil {
 			return err
@@ -107,7 +102,7 @@ func (t *Task) Change(spec *specs.Spec, work func(*store.State) error) error {
 }
 
 func (t *Task) lock(work func(*store.State) error) error {
-	db, err := storeOf(t.project)
+	db, err := t.project.Stored()
 	if err != nil {
 		return err
 	}
@@ -128,7 +123,7 @@ func (t *Task) Refresh(spec *specs.Spec, isShown bool) {
 		return
 	}
 	_ = t.lock(func(st *store.State) error {
-		if err := st.Ensure(store.ProjectOrigin(spec)); err != nil {
+		if err := st.Ensure(store.ProjectOrigin(spec.ID, spec.InitialState)); err != nil {
 			return err
 		}
 		if err := st.Settle(); err != nil || !isShown {

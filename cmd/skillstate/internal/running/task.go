@@ -10,8 +10,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/skillstate/skillstate/internal/migrate"
-
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/usage"
 	"github.com/skillstate/skillstate/internal/store"
 	"github.com/skillstate/skillstate/runtime/loop"
@@ -92,7 +90,7 @@ func (s *run) chooseTask(project state.Project, last *report.Report) (t *task.Ta
 		if s.Resume {
 			return nil, false, errors.New("there is no run on a task to resume; name one with --task-name, or leave out --resume to begin one")
 		}
-		db, err := migrate.Open(project.Root, project.Dir)
+		db, err := project.Stored()
 		if err != nil {
 			return nil, false, err
 		}
