@@ -43,7 +43,8 @@ export function loadRecord(store, name, isWhole, wayOut) {
   if (!text && fileIn(store, name)?.size !== 0) return undefined;
   try {
     const record = JSON.parse(text.trim());
-    if (record?.version > RECORD_VERSION) throw new Error("a newer skillstate wrote it");
+    if (Number.isInteger(record?.version) && record.version > RECORD_VERSION)
+      throw new Error("a newer skillstate wrote it");
     if (!isObject(record) || !isWhole(record)) throw new Error("a member is missing, or of the wrong kind");
     return record;
   } catch (error) {
