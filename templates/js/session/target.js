@@ -1,4 +1,5 @@
 import { unlessDamaged } from "../folder/records.js";
+import { judgePatch } from "../state/judge.js";
 import { freeName } from "../task/begin.js";
 import { blankTask, isFinished, MAIN, stateOf } from "../task/open.js";
 import { requireSkill } from "../task/skills.js";
@@ -52,5 +53,7 @@ export function targetOf(project, caller, args) {
   if (!present || !isInvoked) return { task: found, found };
   if (!present.record?.listed && present.binding && !present.agent)
     return { task: { ...stateOf(present, args.agent), isNamed: true }, found, renames: found.name };
-  return begins(blankTask(project, found.name, present.spec));
+  const fits = (/** @type {Spec} */ other) => judgePatch(other, other.initialState, args.patch).ok;
+  const isOtherWork = !spec && !fits(present.spec) && fits(project.ownSpec);
+  return isOtherWork ? { task: found, found } : begins(blankTask(project, found.name, present.spec));
 }
