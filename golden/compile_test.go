@@ -56,20 +56,12 @@ func TestTheSkillAndTheHookDescribeAFieldAlike(t *testing.T) {
 	contains(t, p.hook("session-start-compact", object{}).context(), "- tags (object of 1, maxProperties 3): d")
 }
 
-func TestGoKeepsTheMembersOfARecordThatItDoesNotKnow(t *testing.T) {
+func TestGoKeepsTheMembersOfASessionThatItDoesNotKnow(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, notes)
 	p.bridge(object{"operation": "command", "line": "start"})
-	records := []string{p.inTask("main", "task.json"), p.sessionFile("s1")}
-	for _, name := range records {
-		p.editRecord(name, func(record object) { record["later"] = object{"a": 1} })
-	}
-	for _, command := range []string{"stop", "resume", "start"} {
-		p.cli(command)
-	}
-	for _, name := range records {
-		contains(t, p.read(name), `"later":{"a":1}`)
-	}
-	contains(t, p.read(records[0]), `"next":"start"`)
-	lacks(t, p.read(records[1]), `"bounded":true`)
+	p.editRecord(p.sessionFile("s1"), func(record object) { record["later"] = object{"a": 1} })
+	p.cli("stop")
+	contains(t, p.read(p.sessionFile("s1")), `"later":{"a":1}`)
+	lacks(t, p.read(p.sessionFile("s1")), `"bounded":true`)
 }

@@ -47,7 +47,7 @@ func (p *project) everything(pack string) (anyOrder, last []*exec.Cmd) {
 	cli := func(line string) *exec.Cmd { return p.command(builtCLI(), strings.Fields(line)...) }
 	for _, line := range []string{
 		"init --host all", "skill add @review", "task new of-a-skill --skill review", "state show", `state patch {"goal":"cli"}`, `state patch --agent sub {"goal":"cli"}`, "state log", "state rollback",
-		"task list --all", "state rollback 1", "start software", "start", "stop", "resume", "reset", "status", "run --steps 1", "run --steps 1 --resume", "report",
+		"task list --all", "state rollback 1", "start software", "start", "resume", "stop", "reset", "status", "run --steps 1", "run --steps 1 --resume", "report",
 		"report --task main", "task export",
 	} {
 		anyOrder = append(anyOrder, cli(line))

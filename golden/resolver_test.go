@@ -53,7 +53,11 @@ func (v resolverVector) lay(t *testing.T) state.Project {
 			how, name, _ := strings.Cut(binding, " ")
 			bindings = append(bindings, object{"how": how, "id": cmp.Or(p.idOf(name), name)})
 		}
-		p.write(p.sessionFile(id), encoded(object{"version": 2, "tasks": bindings, "seen": object{}, "parent": session.Parent, "agent": session.Agent}))
+		record := object{"version": 2, "tasks": bindings, "seen": object{}}
+		if session.Parent != "" {
+			record["parent"], record["agent"] = session.Parent, session.Agent
+		}
+		p.write(p.sessionFile(id), encoded(record))
 	}
 	return found
 }

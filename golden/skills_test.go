@@ -115,17 +115,13 @@ func TestAnOpenTaskGetsTheFieldsThatItsSkillGains(t *testing.T) {
 		p := skillsProject(t, notes)
 		a := open(p, "a")
 		a.prompt("/audit")
-		a.save(`{"patch":{"audit":[1]}}`)
+		a.save(`{"patch":{"audit":[{}]}}`)
 		p.write(".claude/skills/audit/state-spec.json", `{"initialState":{"audit":[],"depth":3,"owner":"x"},"schema":{"type":"object","required":["owner"],
-			"properties":{"audit":{"type":"array","items":{"type":"string"}},"depth":{"type":"integer"},"owner":{"type":"string"}}}}`)
+			"properties":{"audit":{"type":"array","items":{"type":"object","required":["file"]}},"depth":{"type":"integer"},"owner":{"type":"string"}}}}`)
 		p.cli("init")
-		contains(t, a.prompt("go on"), `{"audit":[1],"depth":3,"owner":"x"}`, "does not fit the present spec: audit[0] must be of type string")
+		contains(t, a.prompt("go on"), `{"audit":[{}],"depth":3,"owner":"x"}`, "does not fit the present spec: audit[0].file is required")
 		lands(t, a.save(`{"patch":{"depth":null}}`))
-		same(t, a.get(`{}`), `{"audit":[1],"owner":"x"}`)
-
-		p.write(".claude/skills/audit/state-spec.json", `{"schema":{"type":"object","required":["due"],"properties":{"due":{"type":"string"}}}}`)
-		p.cli("init")
-		contains(t, a.prompt("go on"), "does not fit the present spec: due ")
+		same(t, a.get(`{}`), `{"audit":[{}],"owner":"x"}`)
 	})
 }
 

@@ -138,6 +138,63 @@ func benchmarkScripts(b *testing.B, p *project) {
 	}
 }
 
+// BenchmarkGrowth compares each piece of work in a small store and in a large one.
+func BenchmarkGrowth(b *testing.B) {
+	compare := func(b *testing.B, name string, small, large *project, work func(p *project, round int) *exec.Cmd, want string) {
+		b.Run(name, func(b *testing.B) {
+			measure := func(p *project) func() time.Duration {
+				round := 0
+				return func() time.Duration {
+					round++
+					cmd, out := work(p, round), []byte{}
+					took := timed(func() { out = must(cmd.Output()) })
+					contains(b, string(out), want)
+					return took
+				}
+			}
+			few, many := race(41, measure(small), measure(large))
+			report(b, map[string]float64{"small-ms": few, "large-ms": many, "x-time": many / few})
+		})
+	}
+	hook := func(p *project, name string, payload object) *exec.Cmd {
+		return p.hookCommand(".claude/settings.json", name, []byte(encoded(payload)))
+	}
+	b.Run("100 and 10000 revisions", func(b *testing.B) {
+		withRevisions := func(count int) *project {
+			p := newProject(b, team)
+			store := p.store("")
+			for i := range count {
+				must(store.Patch(fmt.Appendf(nil, `{"goal":"%d"}`, i), "test"))
+			}
+			return p
+		}
+		small, large := withRevisions(100), withRevisions(10_000)
+		const count = `{"n":{"$increment":1}}`
+		compare(b, "patch by a hook", small, large, func(p *project, _ int) *exec.Cmd { return hook(p, "post-tool-use", echo(count)) }, "accepted")
+		compare(b, "patch by the CLI", small, large, func(p *project, _ int) *exec.Cmd { return p.command(builtCLI(), "state", "patch", count) }, "updated n")
+	})
+	b.Run("1 and 1000 tasks and sessions", func(b *testing.B) {
+		withTasks := func(count int) *project {
+			p := skillsProject(b, team)
+			for i := range count {
+				p.open("server").call("state.patch", fmt.Sprintf(`{"_session":"s%d","skill":"audit","patch":{"audit":[1]}}`, i))
+			}
+			return p
+		}
+		small, large := withTasks(1), withTasks(1000)
+		compare(b, "prompt", small, large, func(p *project, round int) *exec.Cmd {
+			return hook(p, "user-prompt-submit", object{"session_id": "s0", "prompt": fmt.Sprint("go ", round)})
+		}, `{\"audit\":[1]}`)
+		compare(b, "session start", small, large, func(p *project, round int) *exec.Cmd {
+			return hook(p, "session-start-compact", object{"session_id": fmt.Sprint("new", round), "source": "resume"})
+		}, "Other open tasks")
+		compare(b, "invocation", small, large, func(p *project, round int) *exec.Cmd {
+			// Each invocation begins a task, and drops the unwritten one before it.
+			return hook(p, "user-prompt-submit", object{"session_id": "invoking", "prompt": []string{"/audit", "/port"}[round%2]})
+		}, "its new task")
+	})
+}
+
 // peakMiB asks GNU time. A child of this process would count our memory as its own.
 func peakMiB(cmd *exec.Cmd) float64 {
 	cmd.Path, cmd.Args = must(exec.LookPath("time")), append([]string{"time", "-f", "\n%M"}, cmd.Args...)
