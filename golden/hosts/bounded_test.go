@@ -212,6 +212,7 @@ func TestTheExactGate(t *testing.T) {
 		p := newProject(t, "--host", hostName(host))
 		p.write("readme.txt", "EXEMPT CONTENT")
 		p.skillstate("state", "patch", `{"goal":"THE WORK BEFORE"}`)
+		p.skillstate("task", "new", "other-work")
 		shell := map[harness.Host]string{claude: "Bash", harness.OpenCode1: "bash", harness.OpenCode2: "shell", pi: "bash"}[host]
 		read := map[harness.Host]harness.Reply{
 			claude:            harness.Call("Read", object{"file_path": p.path("readme.txt")}),
@@ -232,6 +233,7 @@ func TestTheExactGate(t *testing.T) {
 			script = append([]harness.Reply{harness.Text("started")}, script...)
 		}
 		sent := harness.Run(t, p.session(host, []string{"/skill-state start software", "THE OBJECTIVE"}, script...)).Main()
+		contains(t, sent[0].Text(), "Other open tasks", "- other-work")
 		sent = sent[len(sent)-6:]
 		contains(t, sent[0].Text(), "Procedure (software)", "announced")
 		contains(t, sent[1].LastResults(), "Denied", "echo ran >> count")

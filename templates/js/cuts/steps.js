@@ -125,9 +125,14 @@ export const makeCut = (main, entries, keep, cwd) =>
     bounding.orders = ordersAfter(bounding.orders, dropped);
     const history = saveHistory(task, session, dropped);
     const frame = frameOf(main, bounding, now, { cwd, history, refused: record.refused });
-    noteCut(task.spec, main.costs, bounding, { entries, keep, frameChars: frame.length });
     confirmOffered(record);
-    record.told = { ...record.told, ...toldInFull(task, now.state, true), mustName: mustName(task, now.head, main) };
+    record.told = {
+      ...record.told,
+      ...toldInFull(task, now.state, true),
+      mustName: mustName(task, now.head, main),
+      onlyByFrame: (bounding.cuts === 0 && record.told?.task !== task.name) || undefined,
+    };
+    noteCut(task.spec, main.costs, bounding, { entries, keep, frameChars: frame.length });
     noteSeen(record, task, now.head);
     return frame;
   });

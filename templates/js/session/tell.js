@@ -80,14 +80,15 @@ export function tell(task, caller, session, { head, state }, { at, repeats, boun
     mustName: (isOpen && Boolean(caller.session) && mustName(task, head, caller)) || undefined,
     finished: isFinished(task) || undefined,
   };
-  const misfit = isOpen && known?.schema !== told.schema ? misfitText(task.spec, state) : "";
+  const isIntroduced = known && !known.onlyByFrame;
+  const misfit = isOpen && (!isIntroduced || known.schema !== told.schema) ? misfitText(task.spec, state) : "";
   const notes = lines(
     session.note,
     task.standsIn && !known && REMOVED,
-    !known &&
+    !isIntroduced &&
       !task.agent &&
       (at !== "answer" || shows) &&
-      introduction(task, caller, { told, isOpen, isGuided: guide }),
+      introduction(task, caller, { told, isOpen, isGuided: guide || Boolean(known) }),
     isOpen && seen !== undefined && changedText(task, caller, unseen, seen, shows ? undefined : state),
     told.mustName && !known?.mustName && mustNameText(task, caller.tools),
     isOpen && told.finished && !known?.finished && finishedText(task),

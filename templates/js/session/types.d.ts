@@ -79,6 +79,8 @@ interface Told {
   bounded?: boolean;
   /** How the next prompt treats that same state, where it would otherwise repeat a small one. */
   repeat?: "mention" | "never";
+  /** Its first request began with a frame, which says nothing of other tasks, or of a state that does not fit. */
+  onlyByFrame?: boolean;
   mustName?: boolean;
   finished?: boolean;
 }
