@@ -62,21 +62,23 @@ func TestWithoutTheRuleTheFirstSessionIsToldAndGetsItsStateBack(t *testing.T) {
 	})
 }
 
-func TestTwoSessionsThatJoinATaskLandEveryPatch(t *testing.T) {
+func TestTwoSessionsOnOneTaskReplaceOnlyWhatTheyHaveBeenShown(t *testing.T) {
 	each(t, andCopilot, func(t *testing.T, host harness.Host) {
+		const unseen = "holds something that you have not been shown"
 		p := newProject(t, "--host", hostName(host))
-		harness.Run(t, p.terminal(host, []string{"migrate"},
+		join, again := beginTask(host, "billing", "Migrate every table"), update(host, object{"patch": object{"notes": "first again"}})
+		first := harness.Run(t, p.terminal(host, []string{"migrate"},
 			update(host, object{"task": "billing", "patch": object{"goal": migration, "notes": "first"}}),
-			update(host, object{"patch": object{"notes": "first again"}}).After(func() {
-				harness.Run(t, p.terminal(host, []string{"help"},
-					beginTask(host, "billing", "Migrate every table"),
-					update(host, object{"patch": object{"notes": "second"}}),
-					save(host, "second"),
-				))
+			again.After(func() {
+				second := harness.Run(t, p.terminal(host, []string{"help"},
+					join, join, update(host, object{"patch": object{"notes": "second"}}), save(host, "second"),
+				)).Main()
+				contains(t, results(second[1]), unseen, migration)
 				contains(t, p.taskState("billing"), `"notes":"second"`)
 			}),
-			save(host, "first"),
-		))
+			again, save(host, "first"),
+		)).Main()
+		contains(t, results(first[2]), unseen, `"notes":"second"`)
 		contains(t, p.taskState("billing"), `{"goal":"Migrate every table","progress":["second","first"]`, `"notes":"first again"`)
 	})
 }

@@ -1,6 +1,7 @@
 package hosts
 
 import (
+	"cmp"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -20,26 +21,28 @@ func ask(term *harness.Terminal, prompt, reply string) {
 	term.WaitForTurnEnd()
 }
 
-func TestClearInATerminalKeepsOnlyATaskThatWasNamed(t *testing.T) {
+func TestAClearKeepsOnlyATaskThatWasNamed(t *testing.T) {
 	each(t, everyHost, func(t *testing.T, host harness.Host) {
 		p := newProject(t, "--host", hostName(host))
 		p.write(".opencode/tui.json", `{"plugin":[]}`) // the user's own
-		term := p.openTerminal(host,
+		script := []harness.Reply{
 			setGoal(host, migration), harness.Text("FIRST"),
 			setGoal(host, styling), beginTask(host, "css", styling), harness.Text("SECOND"),
 			setGoal(host, "Tidy the footer"), harness.Text("THIRD"),
-			save(host, "new"), harness.Text("FOURTH"))
-		command := "/clear"
-		if host == pi {
-			command = "/new"
 		}
-		ask(term, "go", "FIRST")
-		term.Command(command, term.Lacks("FIRST"))
-		ask(term, "other work", "SECOND")
-		term.Command(command, term.Lacks("SECOND"))
-		ask(term, "go on", "THIRD")
-
-		sent := term.Log().Main()
+		var term *harness.Terminal
+		var sent []harness.Request
+		if command := cmp.Or(map[harness.Host]string{pi: "/new"}[host], "/clear"); host == claude {
+			sent = harness.Run(t, p.terminal(host, []string{"go", command, "other work", command, "go on"}, script...)).Main()
+		} else {
+			term = p.openTerminal(host, append(script, save(host, "new"), harness.Text("FOURTH"))...)
+			ask(term, "go", "FIRST")
+			term.Command(command, term.Lacks("FIRST"))
+			ask(term, "other work", "SECOND")
+			term.Command(command, term.Lacks("SECOND"))
+			ask(term, "go on", "THIRD")
+			sent = term.Log().Main()
+		}
 		contains(t, sent[2].Text(), shown(migration), mustName)
 		contains(t, results(sent[3]), "Nothing was saved")
 		contains(t, sent[5].Text(), shown(styling))
