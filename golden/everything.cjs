@@ -28,12 +28,12 @@ function run(script, payload) {
 
 function hooks() {
   const patch = { state_patch: { log: { $append: ["hook"] } } };
-  const message = { id: `${Math.random()}`, usage: { input_tokens: 1 } };
-  fs.appendFileSync("s1.jsonl", `${JSON.stringify({ type: "assistant", timestamp: new Date(), message })}\n`);
   const ending = { transcript_path: "s1.jsonl", last_assistant_message: JSON.stringify(patch) };
   const payload = { session_id: "s1", tool_response: patch, ...ending };
   for (const dir of [".claude/hooks/skillstate", ".codex/hooks/skillstate"]) {
     for (const name of fs.readdirSync(dir).filter((file) => file.endsWith(".cjs") && file !== "mcp-server.cjs")) {
+      const message = { id: `${Math.random()}`, usage: { input_tokens: 1 } };
+      fs.appendFileSync("s1.jsonl", `${JSON.stringify({ type: "assistant", timestamp: new Date(), message })}\n`);
       for (const agent_id of [undefined, "sub"]) run(`${dir}/${name}`, { ...payload, agent_id });
     }
   }
@@ -45,7 +45,7 @@ function bridge() {
     session: "s1",
     line: "start",
     text: "go",
-    args: { patch: { goal: "bridge" } },
+    args: { patch: { log: { $append: ["bridge"] } } },
     entries,
     moment: "step",
   };

@@ -41,6 +41,8 @@ func (p *project) outsider() string {
 	return dir
 }
 
+var withAllTools = strings.Replace(notes, "{", `{"tools":"all",`, 1)
+
 // everything is every hook, tool and command that touches the state folder. Those
 // that take the project apart come last, and are not shuffled.
 func (p *project) everything(pack string) (anyOrder, last []*exec.Cmd) {
@@ -48,7 +50,7 @@ func (p *project) everything(pack string) (anyOrder, last []*exec.Cmd) {
 	for _, line := range []string{
 		"init --host all", "skill add @review", "task new of-a-skill --skill review", "state show", `state patch {"goal":"cli"}`, `state patch --agent sub {"goal":"cli"}`, "state log", "state rollback",
 		"task list --all", "state rollback 1", "start software", "start", "resume", "stop", "reset", "status", "run --steps 1", "run --steps 1 --resume", "report",
-		"report --task main", "task export",
+		"report --task main", "task export", "task done main",
 	} {
 		anyOrder = append(anyOrder, cli(line))
 	}
@@ -59,7 +61,7 @@ func (p *project) everything(pack string) (anyOrder, last []*exec.Cmd) {
 	}
 	invocation := p.command("node", filepath.Join(pack, "scripts", "hook.cjs"), "UserPromptExpansion")
 	invocation.Stdin = strings.NewReader(`{"session_id":"s3","hook_event_name":"UserPromptExpansion","command_name":"acme:review"}`)
-	anyOrder = append(anyOrder, invocation, p.playCommand(say("/skill-state start", "go"), working(24), say(`{"goal":"g"}`, "work", "/skill-state reset")))
+	anyOrder = append(anyOrder, invocation, p.playCommand(say("/skill-state start", "go"), working(24), say(appending("plugin"), "work", "/skill-state reset")))
 	return anyOrder, []*exec.Cmd{cli("task rm t"), cli("skill remove review"), cli("uninstall"), cli("init --host claude"), cli("uninstall --remove-state")}
 }
 
@@ -73,7 +75,7 @@ var anyTask = regexp.MustCompile(`tasks/[^/]+`)
 func TestNoLinkLeadsOutOfTheStateFolder(t *testing.T) {
 	t.Parallel()
 	// The paths are those that a run of everything leaves, so a new one is tried too.
-	model := newProject(t, notes)
+	model := newProject(t, withAllTools)
 	model.write("../../home/.codex/hooks/skillstate/stop.cjs", "")
 	pack := installedPack(t, "acme", "review")
 	commands, _ := model.everything(pack)
@@ -100,7 +102,7 @@ func TestNoLinkLeadsOutOfTheStateFolder(t *testing.T) {
 		path = anyTask.ReplaceAllString(path, "tasks/ID")
 		kinds[kindOfPath.ReplaceAllString(path, "$1$2$3$4$5")] = path
 	}
-	if t.Logf("%d paths", len(kinds)); len(kinds) < 30 || kinds[model.inStore("tasks/ID/usage.json")] == "" || kinds[model.inStore("tallies/")] == "" || kinds[model.inStore("packed/")] == "" {
+	if t.Logf("%d paths", len(kinds)); len(kinds) < 30 || kinds[model.inStore("tasks/ID/usage.json")] == "" || kinds[model.inStore("tasks/ID/checkpoints/")] == "" || kinds[model.inStore("packed/")] == "" || kinds[".skillstate/history//"] == "" {
 		t.Errorf("only %v were found", kinds)
 	}
 	for i, path := range slices.Sorted(maps.Values(kinds)) {
@@ -114,7 +116,7 @@ func TestNoLinkLeadsOutOfTheStateFolder(t *testing.T) {
 		}
 		t.Run(path+" to "+target, func(t *testing.T) {
 			t.Parallel()
-			p := newProject(t, notes)
+			p := newProject(t, withAllTools)
 			p.write("../../home/.codex/hooks/skillstate/stop.cjs", "")
 			p.write(".claude/settings.json", strings.Replace(p.read(".claude/settings.json"), `"timeout": 30`, `"timeout": 9`, 1))
 			p.patch(`{"goal":"g"}`)

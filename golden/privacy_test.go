@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -22,13 +23,19 @@ func (p *project) runEverything() {
 func TestFilesArePrivateUnlessTheStateIsShared(t *testing.T) {
 	t.Parallel()
 	for sharing, want := range map[string][2]fs.FileMode{"g+rX,o+rX": {0o600, 0o700}, "g+rwX": {0o660, 0o770}} {
-		p := repository(t, notes)
+		p := repository(t, withAllTools)
 		p.patch(`{"goal":"g"}`)
 		p.sh("chmod -R " + sharing + " .skillstate " + p.inStore(""))
-		opened := map[string]bool{}
-		for path := range strings.Lines(p.sh("find .skillstate " + filepath.Clean(p.inStore("")) + " -type d -o -name '.*' -o -name 'main*.json' -o -name '[01].json'")) {
-			opened[strings.TrimSpace(path)] = true
-		}
+		var opened []fs.FileInfo
+		check(fs.WalkDir(os.DirFS(p.root), ".", func(path string, entry fs.DirEntry, err error) error {
+			if strings.Contains(path, "skillstate") && !entry.IsDir() {
+				// An open file keeps its identity from going to a new one.
+				file := must(os.Open(p.path(path)))
+				t.Cleanup(func() { _ = file.Close() })
+			}
+			opened = append(opened, must(entry.Info()))
+			return err
+		}))
 		p.runEverything()
 		if len(must(filepath.Glob(globQuote(p.root)+"/.skillstate/history/*/*.txt"))) == 0 {
 			t.Error("no history was saved")
@@ -42,7 +49,8 @@ func TestFilesArePrivateUnlessTheStateIsShared(t *testing.T) {
 					mode = 0o600
 				}
 				// What chmod has opened is hidden by the folder at the top.
-				if got := info.Mode().Perm(); got != mode && (path == top || !opened[path]) {
+				wasOpened := slices.ContainsFunc(opened, func(old fs.FileInfo) bool { return os.SameFile(old, info) })
+				if got := info.Mode().Perm(); got != mode && (path == top || !wasOpened) {
 					t.Errorf("%s has the mode %o after chmod %s", path, got, sharing)
 				}
 				return err
