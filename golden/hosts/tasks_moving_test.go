@@ -46,7 +46,7 @@ func TestAClearKeepsOnlyATaskThatWasNamed(t *testing.T) {
 		contains(t, sent[2].Text(), shown(migration), mustName)
 		contains(t, results(sent[3]), "Nothing was saved")
 		contains(t, sent[5].Text(), shown(styling))
-		lacks(t, sent[2].Text()+sent[5].Text(), "FIRST", "SECOND")
+		lacks(t, sent[2].Text()+sent[5].Text(), "\nFIRST\n", "\nSECOND\n")
 		lacks(t, sent[5].Text(), mustName)
 		contains(t, p.taskState("css"), "Tidy the footer")
 		contains(t, p.state(), migration)

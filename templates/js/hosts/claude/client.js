@@ -79,13 +79,15 @@ export async function bridge($, operation, request = {}) {
 }
 
 /**
- * As bridge, but a fault only tells the person: the call goes ahead, and history stays whole.
+ * As bridge, but after a fault the call goes ahead, and history stays whole. Unless the session is bounded, only the command
+ * hooks tell the person.
  * @type {typeof bridge}
  */
 export async function tryBridge($, operation, request) {
   try {
     return await bridge($, operation, request);
   } catch (error) {
+    if (!memory.status.bounded && !memory.status.waiting) return undefined;
     if (memory.fault !== reasonOf(error)) $.ui.log(`History is left whole: ${reasonOf(error)}`);
     memory.fault = reasonOf(error);
     return undefined;
