@@ -46,7 +46,7 @@ export function recordRequests(project, session, collect) {
  * @param {Reported[]} requests
  */
 function bookAll(present, session, tally, requests) {
-  const { createdAt = 0, bounding } = readSession(present, { session });
+  const { createdAt = 0, bounding, pack } = readSession(present, { session });
   const ownerAt = ownerFinder(present, session);
   // A fork's bounding has its parent's cuts too.
   const cuts = bounding?.made?.filter(({ time }) => time >= (tally.last?.time ?? createdAt));
@@ -63,7 +63,8 @@ function bookAll(present, session, tally, requests) {
         hasPoint ? followRequest(tally, request, cuts) : { spent: request },
       ]);
   }
-  for (const [task, bookings] of shares) addBookings(ensureBegun(task), session, bookings);
+  // Between a pack's tasks a session is on none, so its figures must not begin `main`.
+  for (const [task, bookings] of shares) if (task.record || !pack) addBookings(ensureBegun(task), session, bookings);
 }
 
 /**
