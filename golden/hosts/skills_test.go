@@ -1,6 +1,7 @@
 package hosts
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -235,8 +236,13 @@ func TestASkillThatIsNeverInvokedAddsNothing(t *testing.T) {
 }
 
 func TestACutKeepsASkillsProcedure(t *testing.T) {
-	each(t, quickHosts, func(t *testing.T, host harness.Host) {
-		p := skillsProject(t, host, smallBudget+`,"bounded":true`)
+	each(t, cutters, func(t *testing.T, host harness.Host) {
+		// In these two, the invocation has left main before `start` there is taken up.
+		isStarted := host == pi || host == harness.OpenCode1
+		p := skillsProject(t, host, smallBudget+fmt.Sprint(`,"bounded":`, !isStarted))
+		if isStarted {
+			p.skillstate("start")
+		}
 		script := slices.Concat([]harness.Reply{update(host, itemFor("audit", "one"))}, works(host, 1, 2),
 			[]harness.Reply{update(host, itemFor("audit", "two"))}, works(host, 3, 4), []harness.Reply{update(host, itemFor("audit", "three"))})
 		final := last(p.invoke(host, "audit", script...)).Text()

@@ -1,9 +1,9 @@
 import { unlessDamaged } from "../folder/records.js";
-import { transact } from "../folder/transaction.js";
 import { lines } from "../lib/text.js";
-import { boundSession, isBounded, isWaiting, withBounding } from "../session/bounding.js";
+import { boundSession, carryBounding, isBounded, isWaiting, withBounding } from "../session/bounding.js";
 import { mustName, mustNameText, noteSeen } from "../session/overwrites.js";
-import { resolveTask } from "../session/resolve.js";
+import { changeSession, readSession } from "../session/record.js";
+import { resolveTask, taskOfBinding } from "../session/resolve.js";
 import { savePatch } from "../session/save.js";
 import { confirmOffered, toldInFull } from "../session/tell.js";
 import { changesText, unwrapPatch } from "../state/judge.js";
@@ -18,18 +18,34 @@ import { denialOf, readAction } from "./gate.js";
 import { saveHistory } from "./history.js";
 
 /**
+ * The task on which `skillstate start` waits for this prompt. A skill that the prompt invokes may have taken the
+ * session off that one already.
+ * @type {(task: Task, session: string) => Task | undefined}
+ */
+function waitingTask(task, session) {
+  if (isWaiting(task)) return task;
+  if (task.record?.begunBy !== session || task.record.listed) return undefined;
+  const outer = readSession(task, { session }).tasks.at(-2);
+  const left = unlessDamaged(() => (outer ? taskOfBinding(task, outer) : resolveTask(task, {})));
+  return left && isWaiting(left) ? left : undefined;
+}
+
+/**
  * A person's prompt. It may be the one that `skillstate start` has been waiting for.
  * @param {MainAgent} main
  * @param {string} text
  */
 export function takePrompt(main, text) {
   const { session } = main;
-  if (!isWaiting(main.task) && !isBounded(main.task, session)) return;
-  transact(main.task.store, () => {
-    const { record, ...task } = resolveTask(main.task, main);
-    if (record?.bounding?.next) boundSession({ ...task, record }, session, record.bounding.next);
-    if (!isBounded({ ...task, record }, session)) return;
-    withBounding({ ...task, record }, session, (bounding) => {
+  if (!waitingTask(main.task, session) && !isBounded(main.task, session)) return;
+  changeSession(main.task, { session }, (record) => {
+    const waiting = waitingTask(resolveTask(main.task, main), session);
+    if (waiting?.record?.bounding?.next)
+      boundSession({ ...waiting, record: waiting.record }, session, waiting.record.bounding.next);
+    const task = resolveTask(main.task, main);
+    if (waiting) carryBounding(record, session, undefined, task);
+    if (!isBounded(task, session)) return;
+    withBounding(task, session, (bounding) => {
       if (bounding.prompts !== undefined) bounding.prompts++;
       if (text.trim()) rememberPrompt(bounding, text.trim());
     });
