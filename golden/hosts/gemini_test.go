@@ -145,7 +145,8 @@ func TestGeminisTerminalInvokesASkillCutsAndClears(t *testing.T) {
 		update(gemini, itemFor("audit", "one")), work(gemini, 1), gemini.Subagent("look around"), work(gemini, 2), work(gemini, 3),
 		harness.Together(work(gemini, 4), update(gemini, itemFor("audit", "two"))),
 		harness.Text(`ALL AUDITED {"state_patch":{"audit_items":{"$append":["by reply"]}}}`),
-		gemini.Shell(`echo '{"state_patch":{"audit_items":{"$append":["cleared"]}}}'`), harness.Text("WENT ON"),
+		gemini.Shell(`echo '{"state_patch":{"audit_items":{"$append":["cleared"]}}}'`), harness.Call("activate_skill", object{"name": "audit"}),
+		harness.Text("WENT ON"), update(gemini, itemFor("audit", "anew")), harness.Text("BEGAN ANEW"),
 	)
 	session.SubagentReplies = []harness.Reply{update(gemini, itemFor("audit", "by the sub-agent"))}
 	term := harness.StartTerminal(t, session)
@@ -167,6 +168,8 @@ func TestGeminisTerminalInvokesASkillCutsAndClears(t *testing.T) {
 	})
 	term.Submit("A NEW OBJECTIVE")
 	term.WaitFor("WENT ON")
+	contains(t, p.skillstate("status", "--task", "audit-1"), "A NEW OBJECTIVE")
+	term.Command("/audit the footer", term.Shows("BEGAN ANEW"))
 
 	sent := term.Log().Main()
 	contains(t, sent[0].Text(), procedureOf("audit"), `The skill "audit" keeps a state`)
@@ -177,5 +180,6 @@ func TestGeminisTerminalInvokesASkillCutsAndClears(t *testing.T) {
 	contains(t, sent[7].Text(), injected+`{"audit_items":["one","two","by reply"]}`)
 	lacks(t, sent[7].Text(), frame)
 	contains(t, p.taskState("audit-1"), `["one","two","by reply","cleared"]`)
-	contains(t, p.skillstate("status", "--task", "audit-1"), "A NEW OBJECTIVE")
+	contains(t, sent[9].LastResults(), `You are already on task "audit-1"`)
+	contains(t, p.taskRecord("audit-2")+p.taskState("audit-2"), `"objective":"the footer"`, `["anew"]`)
 }

@@ -1,7 +1,7 @@
 import { STATE_LEAD } from "../../state/state-text.js";
 import { contextOutput, readCommonEvent } from "../../surface/hook/payload.js";
 import { STAMP_ARGUMENTS, stampedCaller, stampOf } from "../../surface/mcp/stamp.js";
-import { agentOfCall, REASON_MARK, readChat, splitPrompt, UNKNOWN_AGENT, wordsIn } from "./chat.js";
+import { agentOfCall, awaitedIn, REASON_MARK, readChat, splitPrompt, UNKNOWN_AGENT, wordsIn } from "./chat.js";
 
 export const GEMINI_SHELL = "run_shell_command";
 
@@ -38,10 +38,14 @@ const GEMINI_READERS = {
   BeforeTool: (payload) => ({ agent: agentOfCall(payload) }),
   AfterTool(payload) {
     const { tool_name: tool, tool_input: input, tool_response: response } = payload;
+    const invokes = tool === "activate_skill" && !response?.error ? [input?.name] : undefined;
+    // A call of the model's, or of its sub-agent's, waits in the chat's last message.
+    const chat = invokes && readChat(payload.transcript_path);
     return {
       agent: agentOfCall(payload),
       response: wordsIn(response?.llmContent),
-      invokes: tool === "activate_skill" && !response?.error ? [input?.name] : undefined,
+      invokes,
+      isUsersCall: chat && awaitedIn(chat.at(-1)).length === 0,
       ...(tool !== GEMINI_SHELL && { command: tool === "read_file" ? String(input?.file_path) : "" }),
     };
   },

@@ -62,6 +62,9 @@ export function splitPrompt(prompt) {
   return { hookNote, typed, attached: rest.slice(typed.length), isOurs };
 }
 
+/** @type {(message?: JsonObject) => JsonObject[]} its calls that have no result yet */
+export const awaitedIn = (message) => partsOf(message?.toolCalls).filter(({ result }) => !result);
+
 /**
  * The sub-agent that makes a call. The payload does not say, but each agent has a record of its own, and a call is in
  * it before it runs. While a sub-agent is at work, a call belongs to the one agent that is waiting for it.
@@ -71,14 +74,12 @@ export function splitPrompt(prompt) {
 export function agentOfCall({ transcript_path: file, session_id: session, tool_name: tool, tool_input: input }) {
   const dir = file && session && nodePath.join(nodePath.dirname(file), session);
   const step = dir && fs.existsSync(dir) && readChat(file)?.at(-1);
-  /** @type {(message?: JsonObject) => JsonObject[]} */
-  const awaited = (message) => partsOf(message?.toolCalls).filter(({ result }) => !result);
-  if (!step || !awaited(step).some(({ name }) => name === "invoke_agent")) return undefined;
+  if (!step || !awaitedIn(step).some(({ name }) => name === "invoke_agent")) return undefined;
   /** @type {(args?: JsonObject) => JsonObject} */
   const essence = ({ wait_for_previous: _, _session, _agent, ...args } = {}) => args;
   /** @param {JsonObject} [message] */
   const awaits = (message) =>
-    awaited(message).some(({ name, args }) => name === tool && equal(essence(args), essence(input)));
+    awaitedIn(message).some(({ name, args }) => name === tool && equal(essence(args), essence(input)));
   const makers = fs
     .readdirSync(dir)
     .filter((name) => fs.statSync(`${dir}/${name}`).mtimeMs >= Date.parse(step.timestamp))

@@ -1,6 +1,7 @@
 import { lines } from "../../lib/text.js";
 import { isPatchCommand, responseText } from "../../session/find-blocks.js";
 import { invokeSkills, readingText } from "../../session/invoke.js";
+import { beginTurn } from "../../session/move.js";
 import { noteSession, readSession } from "../../session/record.js";
 import { saveFromOutput, saveFromReply } from "../../session/save-blocks.js";
 import { confirmOffered } from "../../session/tell.js";
@@ -8,8 +9,13 @@ import { recordTranscripts } from "../../usage/transcripts.js";
 
 /** @param {HookCall} call */
 export function postToolUse({ event, task, caller, skills }) {
+  if (skills.length > 0) {
+    // The last prompt was about other work, and must not become the objective.
+    if (event.isUsersCall) beginTurn(task, caller, undefined);
+    return { context: invokeSkills(task, caller, skills, event.isUsersCall ? "user" : "model") };
+  }
   // What a skill's tool gives is no command's output.
-  if (event.invokes) return { context: skills.length > 0 ? invokeSkills(task, caller, skills, "model") : "" };
+  if (event.invokes) return { context: "" };
   const { command } = event;
   const mayPatch = isPatchCommand(task.spec, command) || command?.includes("state_patch");
   const output = (mayPatch && event.wholeOutput?.()) || responseText(event.response);

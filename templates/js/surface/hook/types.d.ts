@@ -35,6 +35,8 @@ interface HookEvent {
   prompt?: string;
   /** What the prompt or the call may invoke as a skill. */
   invokes?: unknown[];
+  /** The host makes that call for the user's command, whose prompt follows it. */
+  isUsersCall?: boolean;
   /** The host refuses the write tool in its present mode. */
   readOnly?: boolean;
   /** A shell call, and its result in any of the shapes that responseText reads. */
