@@ -136,6 +136,10 @@ func TestACallerWithNoSessionIsTakenAtItsWordOnceItNamesTheTask(t *testing.T) {
 	lands(t, second.call("state.patch", `{"patch":{"log":["added"]}}`))
 	lands(t, second.call("state.patch", `{"task":"main","patch":{"goal":"second"}}`))
 	same(t, p.state(), `{"goal":"second","log":["added"],"n":0}`)
+	contains(t, second.call("state.rollback", `{"checkpointId":"1"}`), "error: ", "another session")
+	contains(t, second.call("state.rollback", `{"checkpointId":"1","task":"main"}`), `"goal":"first"`)
+	contains(t, second.call("state.finalize", `{"status":"failed"}`), "error: ", "another session")
+	contains(t, second.call("state.finalize", `{"status":"failed","task":"main"}`), "is finished")
 }
 
 func TestWhatAPersonWroteNeedsOnlyToBeShown(t *testing.T) {

@@ -21,7 +21,8 @@ function resolve({ Root, Env, Session, SubAgent, Task, Agent }) {
 
 readline.createInterface({ input: process.stdin }).on("line", (line) => {
   const { schema, value, spec, state, patch, call, before, after, change } = JSON.parse(line);
-  if (change) return console.log(JSON.stringify([script.applyChange(before, change), script.changeBetween(before, after)]));
+  if (change)
+    return console.log(JSON.stringify([script.applyChange(before, change), script.changeBetween(before, after)]));
   if (call) return console.log(JSON.stringify(resolve(call)));
   if (spec === undefined) return console.log(script.validate(schema, value).length === 0);
   console.log(JSON.stringify(script.judgePatch(spec, state, script.unwrapPatch(script.parseExact(patch)))));

@@ -22,12 +22,12 @@ function replaceState(task, caller, session, write) {
  * Restores a revision, a checkpoint or a label, as a new revision.
  * @param {Project} project
  * @param {Caller} caller
- * @param {unknown} agent
+ * @param {{task?: unknown, agent?: unknown}} args
  * @param {string} target
  */
-export const rollBack = (project, caller, agent, target) =>
+export const rollBack = (project, caller, args, target) =>
   changeSession(project, caller, (session) => {
-    const task = resolveTask(project, caller, { agent });
+    const task = resolveTask(project, caller, args);
     const { id, state } = findSaved(task, target);
     const revision = replaceState(task, caller, session, { surface: "mcp", note: `restored ${id}`, state });
     return { checkpointId: id, revision, state };
@@ -35,11 +35,11 @@ export const rollBack = (project, caller, agent, target) =>
 
 /**
  * Folds a sub-state into its task's own.
- * @type {(project: Project, caller: Caller, surface: string, agent: unknown, preferSub: boolean) => ReturnType<typeof mergeAgent>}
+ * @type {(project: Project, caller: Caller, surface: string, args: {task?: unknown, agent: unknown}, preferSub: boolean) => ReturnType<typeof mergeAgent>}
  */
-export const mergeSubState = (project, caller, surface, agent, preferSub) =>
+export const mergeSubState = (project, caller, surface, { task: name, agent }, preferSub) =>
   changeSession(project, caller, (session) => {
-    const task = stateOf(resolveTask(project, caller));
+    const task = stateOf(resolveTask(project, caller, { task: name }));
     const before = lockState(task).state;
     const merged = mergeAgent(task, before, agent, preferSub);
     if (!equal(before, merged.state))

@@ -117,10 +117,10 @@ const STATE_TOOLS = [
   {
     name: "state.rollback",
     description: "Restore a checkpoint (default: the newest) or a revision number.",
-    properties: { checkpointId: TEXT_ARGUMENT, agent: TEXT_ARGUMENT },
+    properties: { checkpointId: TEXT_ARGUMENT, task: TEXT_ARGUMENT, agent: TEXT_ARGUMENT },
     annotations: { destructiveHint: true },
     call({ args, project, caller, server }) {
-      const restored = rollBack(project, caller, args.agent, String(args.checkpointId ?? ""));
+      const restored = rollBack(project, caller, args, String(args.checkpointId ?? ""));
       server.writes++;
       return restored;
     },
@@ -160,14 +160,15 @@ const STATE_TOOLS = [
     properties: {
       status: { type: "string", enum: ["completed", "failed"] },
       result: TEXT_ARGUMENT,
+      task: TEXT_ARGUMENT,
       agent: TEXT_ARGUMENT,
     },
     required: ["status"],
     annotations: WRITES,
     call(call) {
-      const { status, result, agent } = call.args;
-      const { notes } = accepted(call, { done: result ?? true, status, agent });
-      return { status, finishedAt: new Date().toISOString(), result, note: notes?.join("\n") };
+      const { result, ...others } = call.args;
+      const { notes } = accepted(call, { ...others, done: result ?? true });
+      return { status: others.status, finishedAt: new Date().toISOString(), result, note: notes?.join("\n") };
     },
   },
 ];
@@ -225,14 +226,14 @@ const AGENT_TOOLS = [
     name: "agent.merge",
     description:
       "Merge a sub-agent's state into the main one. Lists are united; keep settles conflicts, which are reported.",
-    properties: { agent: TEXT_ARGUMENT, keep: { type: "string", enum: ["main", "sub"] } },
+    properties: { agent: TEXT_ARGUMENT, task: TEXT_ARGUMENT, keep: { type: "string", enum: ["main", "sub"] } },
     required: ["agent"],
     annotations: WRITES,
     merges: true,
     call: ({ args, project, caller }) => ({
       agent: args.agent,
       keep: args.keep ?? "main",
-      ...mergeSubState(project, caller, "mcp", args.agent, args.keep === "sub"),
+      ...mergeSubState(project, caller, "mcp", { task: args.task, agent: args.agent }, args.keep === "sub"),
     }),
   },
 ];

@@ -57,7 +57,7 @@ export const NATIVE_TOOLS = [
         id.startsWith(`${cleanName(session)}-`) && !readHead(stateOf(task, id))?.status;
       for (const id of scope ? [scope] : agentIds(task).filter(isOpen)) {
         try {
-          const result = mergeSubState(project, caller, "plugin", id, keep === "source");
+          const result = mergeSubState(project, caller, "plugin", { agent: id }, keep === "source");
           conflicts.push(...result.conflicts);
           omitted += result.omitted ?? 0;
           merged.push(id);
