@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/skillstate/skillstate/gen"
@@ -64,13 +65,17 @@ type project struct {
 	fault  *fault
 }
 
+// rendered has the artifacts of each spec, which cost more than most tests do.
+var rendered sync.Map
+
 func newProject(t testing.TB, source string) *project {
 	t.Helper()
 	base := must(filepath.EvalSymlinks(t.TempDir()))
 	p := &project{t: t, root: filepath.Join(base, "a b", "it's $x"), home: filepath.Join(base, "home"), runner: &runner{}}
 	p.spec = must(specs.Parse("spec", []byte(source)))
+	render, _ := rendered.LoadOrStore(source, sync.OnceValue(func() []gen.Artifact { return must(gen.Render(p.spec, gen.Options{})) }))
 	check(must(merge.Install(merge.Request{
-		Root: p.root, Artifacts: must(gen.Render(p.spec, gen.Options{})),
+		Root: p.root, Artifacts: render.(func() []gen.Artifact)(),
 		Files: map[string][]byte{specs.FileName: []byte(source), stateFile: must(state.Envelope(p.spec.InitialState))},
 	})).Apply())
 	return p
