@@ -127,5 +127,22 @@ func (s Store) Follow(b Binding) (*Task, Binding, error) {
 	return t, b, err
 }
 
+// FollowAll binds every session to the tasks that have replaced its own, so that it stays on them when the old ones are removed.
+func (s Store) FollowAll() {
+	names, _ := s.SessionNames()
+	for _, name := range names {
+		r, err := s.Session(name)
+		if err != nil {
+			continue
+		}
+		for i, b := range r.Tasks {
+			if _, now, _ := s.Follow(b); now != b {
+				r.Tasks[i] = now
+				s.PutSession(r)
+			}
+		}
+	}
+}
+
 // RemoveSession deletes a record, once the write has happened.
 func (s Store) RemoveSession(name string) { s.tx.removed = append(s.tx.removed, SessionFile(name)) }

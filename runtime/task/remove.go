@@ -33,6 +33,7 @@ func (t *Task) Remove() error {
 			return fmt.Errorf("%s is the open main of a checkout; finish it first, or run `skillstate reset` there (nothing was changed)", t.name)
 		}
 		db.SweepTasks()
+		db.FollowAll()
 		db.RemoveTask(id, names)
 		return nil
 	})
@@ -130,6 +131,7 @@ func (l Leftovers) Remove() (removed Leftovers, err error) {
 			return err
 		}
 		db.SweepTasks()
+		db.FollowAll()
 		pointers := db.Pointers()
 		for _, info := range removed.Tasks {
 			db.RemoveTask(info.ID, pointers[info.ID])
