@@ -15,3 +15,30 @@ func TestRemovingReplacedWorkLeavesItsSessionsOnTheNewTask(t *testing.T) {
 		contains(t, lands(t, a.save(`{"patch":{"n":1}}`)), `"task":"work"`)
 	}
 }
+
+func TestAClosingDoneInOtherWordsFinishesNoOtherWork(t *testing.T) {
+	t.Parallel()
+	const restated = `{"state_patch":{"log":{"$append":["closing"]}},"done":"in other words"`
+	onEachSurface(t, func(t *testing.T, open func(*project, string) conversation) {
+		p := newProject(t, team)
+		a := open(p, "a")
+		a.prompt("migrate it")
+		a.save(`{"patch":{"goal":"migrate"}}`)
+		a.prompt("first something else")
+		a.save(`{"task":"side","patch":{"goal":"side"},"done":"aside"}`)
+		a.end(restated + "}")
+		same(t, p.state(), `{"goal":"migrate","log":[],"n":0}`)
+		contains(t, p.tasks()["main-1"], `"status":"open"`)
+
+		a.save(`{"patch":{"n":1}}`)
+		a.end(restated + "}")
+		contains(t, p.tasks()["main-1"], `"result":"in other words"`)
+
+		a.prompt("new work")
+		a.save(`{"patch":{"goal":"new"},"done":"over"}`)
+		a.end(`{"state_patch":{"n":5},"done":"all over"}`)
+		same(t, p.taskNames(), "main-1 main-2 side")
+		a.end(`{"state_patch":{"n":5},"done":"all over","task":"more"}`)
+		contains(t, p.tasks()["more"], `"result":"all over"`)
+	})
+}

@@ -3,7 +3,7 @@ import { equal } from "../lib/json.js";
 import { unwrapPatch } from "../state/judge.js";
 import { readHead } from "../state/read.js";
 import { revisionsSince } from "../state/revisions.js";
-import { stateOf, taskById } from "../task/open.js";
+import { isFinished, MAIN, stateOf, taskById } from "../task/open.js";
 import { readSession } from "./record.js";
 
 /**
@@ -21,6 +21,26 @@ export function patchesOfTurn(present, caller) {
     const revisions = [...revisionsSince(task, head, since)];
     return { task, patches: revisions.filter((revision) => revision.session === caller.session && revision.patch) };
   });
+}
+
+/**
+ * A closing `done` may only say in other words what the session has finished by tool. It is then not meant for the
+ * work that the session has returned to, unless the session has written that since.
+ * @type {(present: Task, caller: Actor, args: JsonObject) => string | undefined}
+ */
+export function doubtOfDone(present, caller, { done, task: named }) {
+  if (!done || named || !caller.session || present.agent || !present.record?.written) return undefined;
+  if (isFinished(present) && present.name !== MAIN) return undefined;
+  const visited = patchesOfTurn(present, caller);
+  const latest = visited.find(({ task }) => task.name === present.name)?.patches[0]?.time ?? "";
+  const ended = visited.find(
+    ({ task: { record }, patches }) =>
+      patches.length > 0 && record.finishedBy === caller.session && String(record.finishedAt) >= latest,
+  );
+  return (
+    ended &&
+    `That block was not saved, since you have already finished task "${ended.task.name}" in this turn. If it was about that task, there is nothing to do. To finish other work, send it again with that work's "task".`
+  );
 }
 
 /**

@@ -2,7 +2,7 @@ import { firstFew, lines } from "../lib/text.js";
 import { outcomeText } from "../state/judge.js";
 import { callInReply, callsInOutput } from "./find-blocks.js";
 import { noteSession } from "./record.js";
-import { withoutRepeats } from "./repeats.js";
+import { doubtOfDone, withoutRepeats } from "./repeats.js";
 import { savePatch } from "./save.js";
 
 /**
@@ -36,6 +36,8 @@ export function saveFromReply(task, caller, reply) {
   if (complaint) return { context: complaint, notice: complaint };
   const args = call && withoutRepeats(task, caller, call);
   if (!args) return {};
+  const doubt = doubtOfDone(task, caller, args);
+  if (doubt) return { context: doubt, notice: doubt };
   const { outcome } = savePatch(task, caller, "reply", args);
   if (!outcome.ok) return { context: outcomeText(outcome), notice: outcomeText(outcome) };
   const notice = outcome.warnings.join("\n");
