@@ -42,3 +42,18 @@ func TestAClosingDoneInOtherWordsFinishesNoOtherWork(t *testing.T) {
 		contains(t, p.tasks()["more"], `"result":"all over"`)
 	})
 }
+
+func TestNothingLeadsAJobAwayFromItsTask(t *testing.T) {
+	t.Parallel()
+	onEachSurface(t, func(t *testing.T, open func(*project, string) conversation) {
+		p := skillsProject(t, team)
+		p.env = []string{"SKILLSTATE_TASK=nightly"}
+		monday, tuesday := open(p, "monday"), open(p, "tuesday")
+		monday.prompt("/audit a.go")
+		monday.save(`{"patch":{"audit":[1]},"done":"d"}`)
+		lacks(t, tuesday.prompt("/audit b.go"), "short-name", `new "task" name`)
+		lands(t, tuesday.save(`{"task":"nightly","patch":{"audit":[2]}}`))
+		contains(t, tuesday.prompt("/port"), `This job's task is "nightly"`)
+		same(t, p.taskNames(), "nightly")
+	})
+}

@@ -7,7 +7,7 @@ import { skillCalled } from "../task/skills.js";
 import { changeTask } from "../task/write.js";
 import { dropUnwritten, enterTask } from "./move.js";
 import { changeSession, readSession } from "./record.js";
-import { resolveTask } from "./resolve.js";
+import { isOfJob, resolveTask } from "./resolve.js";
 import { isAtWorkOn, taskForSkill } from "./target.js";
 import { toldInFull } from "./tell.js";
 
@@ -97,10 +97,13 @@ const invokeSkill = (project, caller, skill, by) =>
   });
 
 /** @type {(task: Task, skill: Skill) => string} */
-const goingOnText = ({ name, spec }, skill) =>
-  spec.id === skill.id
-    ? `You are already on task "${name}" of the skill "${skill.id}", and go on with it. For other work of this skill, give your next patch a new "task" name.`
-    : `This job's task is "${name}", so save your progress on the skill "${skill.id}" there, in the fields of "${spec.id}".`;
+function goingOnText(task, skill) {
+  const { name, spec } = task;
+  if (spec.id !== skill.id)
+    return `This job's task is "${name}", so save your progress on the skill "${skill.id}" there, in the fields of "${spec.id}".`;
+  const other = isOfJob(task) ? "" : ' For other work of this skill, give your next patch a new "task" name.';
+  return `You are already on task "${name}" of the skill "${skill.id}", and go on with it.${other}`;
+}
 
 /**
  * Reading a skill's file begins nothing, since the model may only be editing it. It is told how to begin.

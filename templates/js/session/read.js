@@ -5,13 +5,14 @@ import { isFinished } from "../task/open.js";
 import { settledState } from "../task/write.js";
 import { mustName, mustNameText, noteSeen } from "./overwrites.js";
 import { noteSession } from "./record.js";
+import { isOfJob } from "./resolve.js";
 
 /**
  * The read tool, on every host. To read a state is to be shown it.
  * @type {(task: Task, caller: Caller, revision: unknown) => {state: JsonObject, note?: string}}
  */
 export function readForModel(task, caller, revision) {
-  if (task.name !== process.env.SKILLSTATE_TASK) requireTask(task);
+  if (!isOfJob(task)) requireTask(task);
   if (revision !== undefined) return { state: stateAt(task, revision) };
   const { head, state } = settledState(task);
   if (caller.session && hasState(task)) noteSession(task, caller, (session) => noteSeen(session, task, head));

@@ -42,6 +42,12 @@ export function resolveTask(project, caller, args = {}) {
   return stateOf(task, meansNone ? implied : args.agent);
 }
 
+/**
+ * Whether SKILLSTATE_TASK names a task. A job reads that one afterwards, so its work must not go to another.
+ * @param {Task} task
+ */
+export const isOfJob = ({ name, record }) => [name, record?.name ?? name].includes(process.env.SKILLSTATE_TASK ?? "");
+
 /** @type {(project: Project, name: unknown, bindings: Binding[]) => Task} */
 function namedTask(project, name, bindings) {
   const task = openTask(project, name);

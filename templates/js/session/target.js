@@ -4,20 +4,20 @@ import { freeName } from "../task/begin.js";
 import { blankTask, isFinished, MAIN, stateOf } from "../task/open.js";
 import { requireSkill } from "../task/skills.js";
 import { REMOVED } from "./move.js";
-import { resolveTask } from "./resolve.js";
+import { isOfJob, resolveTask } from "./resolve.js";
 
 /** @type {(task: Task, spec: {id: string}) => boolean} */
 export const isAtWorkOn = (task, spec) => task.spec.id === spec.id && !isFinished(task);
 
 /**
- * The task that a skill gets. SKILLSTATE_TASK names the one that a job reads, so that one is used.
+ * The task that a skill gets. That of a job is used.
  * @param {Task} present the caller's
  * @param {Actor} caller
  * @param {Spec} spec
  * @returns {Task} one that has not begun, unless it is the job's and has been written
  */
 export function taskForSkill(present, caller, spec) {
-  if (!present.isNamed || present.binding || caller.agent) return blankTask(present, freeName(present, spec.id), spec);
+  if (!isOfJob(present) || caller.agent) return blankTask(present, freeName(present, spec.id), spec);
   return present.record?.written ? present : { ...blankTask(present, present.name, spec), isNamed: true };
 }
 

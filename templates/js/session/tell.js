@@ -8,6 +8,7 @@ import { skillOfTaskText } from "../task/procedure.js";
 import { hasEnded } from "../task/write.js";
 import { REMOVED } from "./move.js";
 import { mustName, mustNameText, noteSeen, objectiveText, writesOfOthers } from "./overwrites.js";
+import { isOfJob } from "./resolve.js";
 
 /** What a hook adds stays in history, so it does not send a larger state twice. */
 const REPEATABLE_CHARS = 2000;
@@ -119,6 +120,7 @@ function introduction(task, { tools }, { told, isOpen, isGuided }) {
     objectiveText(task) || (task.name !== MAIN && `You are on task "${task.name}".`),
     !isGuided && skillOfTaskText(task),
     !told.mustName &&
+      !isOfJob(task) &&
       `If the state is about other work than yours, leave it: add "task": "short-name" to your next ${tools.write} call, and you get a state of your own.`,
   );
   const list = `Other open tasks; to go on with one, call ${tools.write} with {"task": NAME}:\n${tasksText(others)}`;
