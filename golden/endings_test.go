@@ -57,3 +57,19 @@ func TestNothingLeadsAJobAwayFromItsTask(t *testing.T) {
 		same(t, p.taskNames(), "nightly")
 	})
 }
+
+func TestOnlyTheSessionThatHasJustFinishedATaskCorrectsItsEnding(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, team)
+	a, b := p.open("a"), p.open("b")
+	a.prompt("migrate it")
+	a.save(`{"patch":{"n":1},"done":"all is well"}`)
+	a.use("state.finalize", `{"status":"failed","result":"the tests fail"}`)
+	ended := p.tasks()["main-1"]
+	contains(t, ended, `"status":"failed"`, `"result":"the tests fail"`, `"earlierResults":[{"status":"completed","result":"all is well"`)
+	a.prompt("something small")
+	for _, later := range []conversation{a, b} {
+		contains(t, later.save(`{"done":"something small"}`), "finished already, as failed")
+	}
+	same(t, p.tasks()["main-1"], ended)
+}

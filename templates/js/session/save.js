@@ -4,12 +4,12 @@ import { lines, shorten } from "../lib/text.js";
 import { fieldsText } from "../state/describe.js";
 import { adviceOf, judgePatch, unwrapPatch } from "../state/judge.js";
 import { hasState } from "../state/project.js";
-import { currentState } from "../state/read.js";
+import { currentState, readHead } from "../state/read.js";
 import { lockState, saveHead } from "../state/write.js";
 import { checkWriteArguments, givenArguments } from "../task/arguments.js";
 import { beginTask } from "../task/begin.js";
 import { MAIN, stateOf, taskOfRecord } from "../task/open.js";
-import { changeTask, hasEnded, writeState } from "../task/write.js";
+import { changeTask, finishTask, hasEnded, reopening, writeState } from "../task/write.js";
 import { bindAndTell, finishAndReturn } from "./after-save.js";
 import { revisionOf } from "./move.js";
 import { overwriteRefusal } from "./overwrites.js";
@@ -49,7 +49,7 @@ function saveTo(target, caller, session, surface, args) {
   const { patch, done } = args;
   const isEmpty = equal(patch, {});
   confirmOffered(session);
-  if (done && isEmpty && hasEnded(found)) return { task: found, outcome: finishedAlready(found) };
+  if (done && isEmpty && hasEnded(found)) return { task: found, outcome: finishAgain(found, caller, session, args) };
 
   const before = lockState(target.task);
   const judged = judgePatch(target.task.spec, before.state, patch);
@@ -97,15 +97,30 @@ function openTarget({ task, renames }, { session }, objective) {
   return { ...stateOf(taskOfRecord(task, renamed), task.agent), isNamed, binding };
 }
 
-/** @type {(task: Task) => Outcome} */
-const finishedAlready = (task) => ({
-  ok: true,
-  state: currentState(task),
-  changes: { added: [], updated: [], deleted: [] },
-  warnings: [],
-  revision: revisionOf(task),
-  notes: [`Task "${task.name}" was finished already.`],
-});
+/**
+ * A session may correct how it has just finished a task. Any other ending stays.
+ * @type {(task: Task, caller: Caller, session: Session, args: JsonObject) => Outcome}
+ */
+function finishAgain(task, caller, session, { done, status }) {
+  const { record, name, agent } = task;
+  const revision = revisionOf(task);
+  const isOwn =
+    record &&
+    !agent &&
+    caller.session &&
+    record.finishedBy === caller.session &&
+    Number(session.turn?.[record.id]) < revision;
+  const ending = {
+    status: ["completed", "failed"].includes(status) ? status : record?.status,
+    result: done === true ? record?.result : done,
+  };
+  const corrects = isOwn && (ending.status !== record.status || ending.result !== record.result);
+  if (corrects) finishTask(changeTask({ ...task, record }, reopening(record)), ending, caller.session);
+  const stands = (agent ? readHead(task) : record)?.status;
+  const note = corrects ? "has that ending now" : `was finished already, as ${stands}, and keeps its result`;
+  const changes = { added: [], updated: [], deleted: [] };
+  return { ok: true, state: currentState(task), changes, warnings: [], revision, notes: [`Task "${name}" ${note}.`] };
+}
 
 /**
  * A refusal of the first patch to a skill's task, which the model may have meant for other work.
