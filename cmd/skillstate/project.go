@@ -75,7 +75,7 @@ func openStore(project state.Project) error {
 	}
 	db, err := project.Stored()
 	if found := wiring.Generation(project.Root); err == nil && found > 0 && found < compiled.Generation {
-		warn("the tasks have moved to " + db.Dir + ", and this project's generated files do not see them there; run `skillstate init`")
+		warn("the tasks have moved to " + db.Dir + ", and this project's generated files do not see them there; run `skillstate init`, and restart open sessions")
 	}
 	return err
 }
