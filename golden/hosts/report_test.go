@@ -86,7 +86,7 @@ func reportedTasks(trap string) []reportedTask {
 			usage: sawtooth(400, 120, 3), plot: plotted{Curves: 3, Cuts: 40, Compactions: 1},
 			texts: []string{facts[189], "400 of the 48,000 requests", "3 sessions", "skillstate state diff --task long 0 1"},
 		},
-		{name: "unused", texts: []string{"No usage is recorded", "no revisions yet"}},
+		{name: "main", texts: []string{"No usage is recorded", "no revisions yet"}},
 		{name: "damaged", patches: []object{{"plan": []string{"Go on"}}}, usage: object{"version": 1, "spent": markup}, texts: []string{"usage.json is damaged", "Go on"}},
 	}
 }
@@ -97,7 +97,9 @@ func (r reportedTask) page(p *project) string {
 		text, _ := json.Marshal(value)
 		return string(text)
 	}
-	p.skillstate("task", "new", r.name, "--objective", r.objective)
+	if r.name != "main" { // Only main can be shown before it has begun.
+		p.skillstate("task", "new", r.name, "--objective", r.objective)
+	}
 	for _, patch := range r.patches {
 		p.skillstate("state", "patch", "--task", r.name, asJSON(patch))
 	}
