@@ -34,7 +34,7 @@ func TestPiKeepsWhatItToldOnce(t *testing.T) {
 	if n := strings.Count(sent[1].Text(), "A LONG PROCEDURE"); n != 300 {
 		t.Errorf("the skill was clipped to %d lines", n)
 	}
-	contains(t, sent[1].Text(), "data:image/png")
+	once(t, sent[1].Text(), "data:image/png", asking)
 
 	session.Args, session.Continue, session.Prompts = nil, true, []string{"/skill:greet the team", "/migrate billing"}
 	session.Replies = append([]harness.Reply{harness.Text("hello")}, pastACut(pi, 1)...)

@@ -53,6 +53,7 @@ function boundingOf(task, session) {
   // With no record of its beginning, the session may be older than what we know of it.
   session.bounding ??= { ...newBounding(task), seenRevision, prompts: 0 };
   const { bounding } = session;
+  bounding.task ??= id; // Its task had not begun.
   if (bounding.task === id && bounding.skill === task.spec.id) return bounding;
   // What was asked for under the work that `reset` or `start` has replaced no longer holds.
   if (bounding.task !== id && readTaskRecord(task, String(bounding.task))?.status === "replaced")
