@@ -127,7 +127,8 @@ func TestAPackedTaskHasOnlyTheRequestsOfItsOwnTurns(t *testing.T) {
 	turn("", 8, "")
 	turn("acme:review", 16, done)
 	output := func(name string) int { return p.usage(name).Spent.Output }
-	same(t, fmt.Sprint(output("acme-review-1"), output("main"), output("acme-review-2")), "6 8 48")
+	same(t, fmt.Sprint(output("acme-review-1"), output("acme-review-2")), "6 48")
+	same(t, p.taskNames(), "acme-review-1 acme-review-2")
 }
 
 func TestATaskFollowsItsPackToANewFolder(t *testing.T) {
