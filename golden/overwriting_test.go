@@ -142,6 +142,38 @@ func TestACallerWithNoSessionIsTakenAtItsWordOnceItNamesTheTask(t *testing.T) {
 	contains(t, second.call("state.finalize", `{"status":"failed","task":"main"}`), "is finished")
 }
 
+func TestAFieldThatWasLeftOutForItsSizeHasNotBeenShown(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, team)
+	p.open("a").save(`{"patch":{"n":1,"goal":"` + strings.Repeat("long ", 5000) + `"}}`)
+	b, c := p.open("b"), p.open("c")
+	contains(t, b.prompt("go on"), "Left out for size")
+	lands(t, b.save(`{"task":"main","patch":{"n":2}}`))
+	refused(t, b.save(`{"patch":{"goal":"mine"}}`), "not been shown")
+	c.prompt("go on")
+	c.get(`{}`)
+	lands(t, c.save(`{"task":"main","patch":{"goal":"`+strings.Repeat("mine ", 1000)+`"}}`))
+	lacks(t, lands(t, b.save(`{"patch":{"log":{"$append":["b"]}}}`)), "mine mine")
+	refused(t, b.save(`{"patch":{"goal":"theirs"}}`), "not been shown")
+}
+
+func TestALaterPromptIsToldOfASkillsTaskThatIsStillUnwritten(t *testing.T) {
+	t.Parallel()
+	a := skillsProject(t, team).open("a")
+	lacks(t, a.prompt("/audit it"), "still on task")
+	a.end("")
+	contains(t, a.prompt("now build the billing page"), `still on task "audit-1"`, `add "skill"`)
+}
+
+func TestAJobOnMainOpensItAgain(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, team)
+	p.env = []string{"SKILLSTATE_TASK=main"}
+	lands(t, p.open("first").save(`{"patch":{"goal":"nightly"},"done":"all is well"}`))
+	contains(t, p.open("second").prompt("again"), "nightly", "opened it again", "all is well")
+	contains(t, p.tasks()["main-1"], `"status":"open"`)
+}
+
 func TestWhatAPersonWroteNeedsOnlyToBeShown(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, team)

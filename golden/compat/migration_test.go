@@ -174,6 +174,20 @@ func TestTheCommandLineWarnsThatOldScriptsLoseSightOfTheTasks(t *testing.T) {
 	f.contains(string(must(f.command(binary, "task", "list").CombinedOutput())), "do not see them there; run `skillstate init`", "fix-css")
 }
 
+func TestAnEarlierReleasesHooksWriteNothingOnceTheTasksHaveMoved(t *testing.T) {
+	for _, release := range []Release{BeforeTasks, WithTasks} {
+		f := unpacked(t, release)
+		list := func() string { return f.output(f.command(binary, "task", "list", "--all", "--json")) }
+		before, state := list(), f.read("project/.skillstate/skillstate.json")
+		for _, block := range []string{`{"state_patch":{"goal":"astray"}}`, `{"state_patch":{"goal":"astray"},"task":"fix-css"}`} {
+			f.contains(f.hook("project/.claude/settings.json", "stop", map[string]any{"session_id": "claude-2", "last_assistant_message": block}), "ENOTDIR")
+		}
+		if list() != before || f.read("project/.skillstate/skillstate.json") != state {
+			t.Errorf("the tasks have changed:\n%s\n%s", before, list())
+		}
+	}
+}
+
 func TestAMigrationRenamesOnAClashAndKeepsWhatItCannotRead(t *testing.T) {
 	for name, migrateBy := range map[string]func(fixture, int) bool{"Go": fixture.migrateByGo, "a script": fixture.migrateByScript} {
 		t.Run(name, func(t *testing.T) {

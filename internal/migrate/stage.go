@@ -23,6 +23,12 @@ var oldNames = []string{
 	"task.json", "tasks.json", "domain.json", "bounded.json", "claims.json", "usage.json", ".session-meta.json", ".diff-baseline.json",
 }
 
+// barriers are folders of earlier releases. A file in their place stops a host that still runs those scripts,
+// which no longer find their session's task, and would write its patches to main.
+var barriers = []string{"revisions", "tasks"}
+
+const barrierText = "The tasks have moved. Run `skillstate init`, and restart your agent.\n"
+
 func isStage(name string) bool { return strings.HasPrefix(name, stagePrefix) }
 
 // due lists what is in the state folder, and does not belong there.
@@ -30,7 +36,7 @@ func due(db store.Store) []string {
 	names, _ := db.Own.Names("")
 	return slices.DeleteFunc(names, func(name string) bool {
 		isOld := slices.Contains(oldNames, name) || isStage(name) || (name == store.InnerName && db.IsInGit())
-		return !isOld || disk.IsLink(db.Own.Path(name))
+		return !isOld || disk.IsLink(db.Own.Path(name)) || (slices.Contains(barriers, name) && !oldFolder{db.Own}.isDir(name))
 	})
 }
 
@@ -129,6 +135,13 @@ func clearConverted(db store.Store) error {
 	}
 	if err := f.RemoveAll(stage + "/" + store.InnerName); err != nil {
 		return err
+	}
+	for _, name := range barriers {
+		if len(f.names(stage+"/")) > 0 && !f.has(name) {
+			if err := f.Write(name, []byte(barrierText), disk.Options{}); err != nil {
+				return err
+			}
+		}
 	}
 	if err := cmp.Or(f.clear("history/"), f.clear(stage+"/")); err != nil || !f.has(stage) {
 		return err

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -53,11 +54,11 @@ func (st *State) Guard(c Caller, exclusive *bool, loses func(field string) bool)
 	if !c.IsAgent || st.Agent != "" || st.Head == nil || (exclusive != nil && !*exclusive) {
 		return nil
 	}
-	seen, ownUpTo := st.Head.Revision, 0
+	seen, ownUpTo := func(string) int { return st.Head.Revision }, 0
 	if r, err := st.Session(SessionName(c.Session, c.SubAgent)); c.Session != "" && err == nil {
-		seen = int(ojson.As[float64](r.Seen, st.Task.ID))
-		if !r.Seen.Has(st.Task.ID) {
-			seen = -1
+		seen = func(field string) int {
+			revision, _ := cmp.Or[any](r.Seen.Get(st.Task.ID+"/"+field), r.Seen.Get(st.Task.ID), -1.0).(float64)
+			return int(revision)
 		}
 	}
 	if c.Binding.ID == st.Task.ID {
@@ -69,7 +70,7 @@ func (st *State) Guard(c Caller, exclusive *bool, loses func(field string) bool)
 			return w.Session == c.Session || (ownUpTo > 0 && w.Revision <= ownUpTo)
 		})
 		isAnothers := !c.IsNamed && slices.ContainsFunc(others, func(w Writer) bool { return w.Session != "" })
-		isUnseen := slices.ContainsFunc(others, func(w Writer) bool { return w.Revision > seen })
+		isUnseen := slices.ContainsFunc(others, func(w Writer) bool { return w.Revision > seen(field) })
 		switch {
 		case (!isAnothers && !isUnseen) || !loses(field):
 		case isAnothers:
@@ -98,7 +99,11 @@ func (st *State) changeSession(c Caller, edit func(*Session)) {
 // NoteSeen records that the caller has been shown the head's state.
 func (st *State) NoteSeen(c Caller) {
 	st.changeSession(c, func(r *Session) {
-		r.Seen.Delete(st.Task.ID)
+		for _, key := range slices.Clone(r.Seen.Keys()) {
+			if strings.HasPrefix(key, st.Task.ID) {
+				r.Seen.Delete(key)
+			}
+		}
 		r.Seen.Set(st.Task.ID, float64(st.Head.Revision))
 		for _, id := range r.Seen.Keys()[:max(0, r.Seen.Len()-seenTasks)] {
 			r.Seen.Delete(id)

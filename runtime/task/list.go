@@ -41,9 +41,10 @@ type Info struct {
 // IsOpen reports whether the task has not been finished.
 func (i Info) IsOpen() bool { return i.Status == store.Open }
 
-// Masked returns a copy whose objective and results have gone through mask.
+// Masked returns a copy whose objective, results and branch have gone through mask.
 func (i Info) Masked(mask func(string) string) Info {
 	i.Objective, i.Result, i.EarlierResults = mask(i.Objective), mask(i.Result), slices.Clone(i.EarlierResults)
+	i.Branch = mask(i.Branch)
 	for n := range i.EarlierResults {
 		i.EarlierResults[n].Result = mask(i.EarlierResults[n].Result)
 	}

@@ -5,7 +5,7 @@ import fs from "node:fs";
 import { fileIn, isStateFile, lstat, namesIn, pathIn, readRecord } from "../folder/read.js";
 import { peekRecord, putRecord, RECORD_VERSION, storedNames, storedText } from "../folder/records.js";
 import { put, transact, transactionOf } from "../folder/transaction.js";
-import { pathToWrite, prepareFolder, removeFile, shareDir, TEMP_SUFFIX } from "../folder/write.js";
+import { pathToWrite, prepareFolder, removeFile, shareDir, TEMP_SUFFIX, writeText } from "../folder/write.js";
 import { cleanName } from "../lib/files.js";
 import { equal, isObject } from "../lib/json.js";
 import { newBounding } from "../session/bounding.js";
@@ -24,6 +24,14 @@ const OLD_NAMES =
 const STAGE = "migrating.";
 
 /**
+ * Files in the place of these folders stop a host that still runs an earlier release's scripts. Those no longer find
+ * their session's task, and would write its patches to `main`.
+ */
+const BARRIERS = ["revisions", "tasks"];
+
+const BARRIER_TEXT = "The tasks have moved. Run `skillstate init`, and restart your agent.\n";
+
+/**
  * A task as an earlier release left it: what the names of its files begin with, and what they say.
  * @typedef {{name: string, from: string, record: JsonObject, meta: JsonObject, bounded: JsonObject, id: string, spec: Spec}} OldTask
  */
@@ -36,6 +44,7 @@ export function migrate(project) {
   const { folder, store } = project;
   const isOld = (/** @type {string} */ name) =>
     (OLD_NAMES.test(name) || name.startsWith(STAGE) || (name === "store" && !store.within)) &&
+    !(BARRIERS.includes(name) && fileIn(folder, name)) &&
     !lstat(pathIn(folder, name))?.isSymbolicLink();
   if (!namesIn(folder, "").some(isOld)) return;
   if (!fs.existsSync(store.dir)) shareAsFolder(project);
@@ -345,6 +354,8 @@ function clearStage(folder, stage) {
     if (dir !== "history/" && namesIn(folder, dir).length === 0) fs.rmdirSync(pathIn(folder, dir));
   };
   fs.rmSync(pathIn(folder, `${stage}/store`), { recursive: true, force: true });
+  for (const name of namesIn(folder, `${stage}/`).length > 0 ? BARRIERS : [])
+    if (!lstat(pathIn(folder, name))) writeText(folder, name, BARRIER_TEXT);
   clear("history/");
   clear(`${stage}/`);
   if (lstat(pathIn(folder, stage)))

@@ -23,7 +23,7 @@ export const continueSession = (project, session, earlier, how) =>
     const kept =
       how === "fork"
         ? { ...old, tasks: tasks.map((binding) => sharedWithFork(project, binding, old, earlier)), turn: undefined }
-        : { tasks: tasks.filter((binding) => binding.how !== "wrote"), bounded, pack, writeTool };
+        : { tasks: tasks.flatMap(({ id, how }) => (how === "wrote" ? [] : { id, how })), bounded, pack, writeTool };
     // A fork may have invoked a skill before its parent was known.
     const begun = own.tasks.filter(({ id }) => !kept.tasks.some((binding) => binding.id === id));
     const seen = how === "fork" ? { ...old.seen, ...own.seen } : own.seen;

@@ -73,6 +73,9 @@ export const dropUnwritten = (project, caller, except) =>
     session.tasks = session.tasks.filter((binding) => !isUnwritten(binding));
   });
 
+/** @param {TaskRecord | undefined} record */
+const resultText = (record) => (record?.result ? ` Its result: ${shorten(record.result)}` : "");
+
 /**
  * Notes a prompt, which is the objective of a task that its turn begins. A finished task that the session has named
  * opens again. From any other that has ended, the session moves on.
@@ -83,13 +86,13 @@ export const beginTurn = (project, caller, prompt) =>
     const found = resolveTask(project, caller);
     const { record, isNamed, binding, standsIn, agent } = found;
     const hasEnded = record && isFinished(found) && !agent;
-    if (hasEnded && isNamed && !standsIn && found.name !== MAIN) {
+    if (hasEnded && isNamed && !standsIn && (found.name !== MAIN || !binding)) {
+      session.note = `Task "${found.name}" had ended as ${record.status}, and this prompt has opened it again.${resultText(record)}`;
       changeTask({ ...found, record }, reopening(record));
     } else if (standsIn || (hasEnded && binding)) {
-      const result = record?.result ? ` Its result: ${shorten(record.result)}` : "";
       session.note = standsIn
         ? REMOVED
-        : `Task "${found.name}" has been finished elsewhere, and you have left it.${result}`;
+        : `Task "${found.name}" has been finished elsewhere, and you have left it.${resultText(record)}`;
       leaveEnded(project, caller);
     }
     const task = resolveTask(project, caller);

@@ -64,21 +64,34 @@ export const mustName = (task, head, caller) =>
  */
 export function barredFields(task, head, caller, session, fields) {
   const others = writesOfOthers(task, head, caller);
-  const seen = caller.session ? (session.seen[String(task.record?.id)] ?? -1) : Infinity;
   return fields.flatMap((field) => {
     const writes = others.filter((write) => write.field === field);
     if (!task.isNamed && writes.some(({ writer }) => writer))
       return { path: [field], message: "holds the work of another session" };
-    const isUnseen = writes.some(({ revision }) => revision > seen);
+    const isUnseen = caller.session && writes.some(({ revision }) => revision > seenOf(session, task, field));
     return isUnseen ? { path: [field], message: "holds something that you have not been shown" } : [];
   });
 }
 
-/** @type {(session: Session, task: Task, head: Head | undefined) => void} */
-export function noteSeen(session, { record, agent }, head) {
-  if (!record || agent || !head) return;
-  const others = Object.entries(session.seen).filter(([id]) => id !== record.id);
-  session.seen = Object.fromEntries([...others.slice(1 - SEEN_TASKS), [record.id, head.revision]]);
+/** @type {(session: Session, task: Task, field: string) => number} */
+const seenOf = ({ seen }, { record }, field) => seen[`${record?.id}/${field}`] ?? seen[String(record?.id)] ?? -1;
+
+/** @type {(session: Session, task: Task) => string[]} */
+export const fieldsLeftOut = ({ seen }, { record }) =>
+  Object.keys(seen).flatMap((key) => (key.startsWith(`${record?.id}/`) ? key.slice(key.indexOf("/") + 1) : []));
+
+/**
+ * @param {Session} session
+ * @param {Task} task
+ * @param {Head | undefined} head
+ * @param {string[]} leftOut the fields that were not shown with the rest
+ */
+export function noteSeen(session, task, head, leftOut = []) {
+  const id = task.record?.id;
+  if (!id || task.agent || !head) return;
+  const others = Object.entries(session.seen).filter(([key]) => !key.startsWith(id));
+  const behind = leftOut.map((field) => [`${id}/${field}`, seenOf(session, task, field)]);
+  session.seen = Object.fromEntries([...others.slice(1 - SEEN_TASKS), [id, head.revision], ...behind]);
 }
 
 /** @type {(name: string) => string} */
@@ -116,7 +129,7 @@ export function overwriteRefusal(task, caller, session, { head, state }, write) 
   const advice = lines(
     `Nothing was saved, since that would ${write.finishes ? "finish" : "overwrite"} task "${task.name}". ${choiceText(task, caller.tools)} Either way, send the whole patch again.`,
     objectiveText(task),
-    stateText(state, shownPath(task), caller.tools, (text) => text.length, REFUSAL_STATE_CHARS),
+    stateText(state, shownPath(task), caller.tools, (text) => text.length, REFUSAL_STATE_CHARS).text,
   );
   return { ...refuse(faults), advice };
 }

@@ -7,7 +7,7 @@ import { isFinished, MAIN } from "../task/open.js";
 import { skillOfTaskText } from "../task/procedure.js";
 import { hasEnded } from "../task/write.js";
 import { REMOVED } from "./move.js";
-import { mustName, mustNameText, noteSeen, objectiveText, writesOfOthers } from "./overwrites.js";
+import { fieldsLeftOut, mustName, mustNameText, noteSeen, objectiveText, writesOfOthers } from "./overwrites.js";
 import { isOfJob } from "./resolve.js";
 
 /** What a hook adds stays in history, so it does not send a larger state twice. */
@@ -63,6 +63,9 @@ export function tell(task, caller, session, { head, state }, { at, repeats, boun
   const seen = session.seen[String(full.id)];
   const foreign = caller.session && !task.agent ? writesOfOthers(task, head, caller) : [];
   const unseen = foreign.filter(({ revision }) => revision > (seen ?? -1));
+  const fields = [...new Set(unseen.map(({ field }) => field))];
+  const changed = JSON.stringify(Object.fromEntries(fields.map((field) => [field, state[field] ?? null])));
+  const values = changed.length <= REPEATABLE_CHARS ? changed : undefined;
   const isNew = full.state !== known?.state;
   // Inside a turn, the model's own patches are no news to it.
   const isDue =
@@ -90,12 +93,18 @@ export function tell(task, caller, session, { head, state }, { at, repeats, boun
       !task.agent &&
       (at !== "answer" || shows) &&
       introduction(task, caller, { told, isOpen, isGuided: guide || Boolean(known) }),
-    isOpen && seen !== undefined && changedText(task, caller, unseen, seen, shows ? undefined : state),
+    isOpen &&
+      seen !== undefined &&
+      (!shows || unseen.some(({ writer }) => writer)) &&
+      changedText(task, caller, unseen, seen, shows ? undefined : values),
+    at === "prompt" && known && unwrittenText(task, session),
     told.mustName && !known?.mustName && mustNameText(task, caller.tools),
     isOpen && told.finished && !known?.finished && finishedText(task),
     misfit && `${misfit}. Patches still land. Move or correct these values with one; null deletes a field.`,
   );
-  if (isOpen) noteSeen(session, task, head);
+  // A hook notes the state that it shows by itself, since not all of it may fit.
+  if (isOpen && !(shows && repeats))
+    noteSeen(session, task, head, shows ? [] : [...fieldsLeftOut(session, task), ...(values ? [] : fields)]);
   const isProvisional = at === "prompt" && repeats;
   // An answer that has not introduced the task leaves that to the next occasion.
   const noted = at === "answer" && !known && !shows ? { ...told, task: undefined } : told;
@@ -133,18 +142,26 @@ function introduction(task, { tools }, { told, isOpen, isGuided }) {
  * @param {Caller} caller
  * @param {ReturnType<typeof writesOfOthers>} writes
  * @param {number} seen
- * @param {JsonObject} [state] unless it is shown whole beside this
+ * @param {string} [values] what the fields hold, unless that is long or the state is shown beside this
  */
-function changedText(task, { tools }, writes, seen, state) {
+function changedText(task, { tools }, writes, seen, values) {
   const bySession = writes.some(({ writer }) => writer);
-  if (writes.length === 0 || (!state && !bySession)) return "";
+  if (writes.length === 0) return "";
   const fields = [...new Set(writes.map(({ field }) => field))];
-  const values = state && JSON.stringify(Object.fromEntries(fields.map((field) => [field, state[field] ?? null])));
   return lines(
     `${bySession ? "Another session" : "Someone else"} changed ${firstFew(fields, 100).join(", ")} in task "${task.name}". You last saw revision ${seen}. ${tools.read} with {"revision":${seen}} reads that one; if your work was overwritten, save it from there under a new "task" name.`,
     values && `Those fields now hold: ${values}`,
   );
 }
+
+/**
+ * A later prompt may be about other work than the skill that was invoked, and its patch would go to that skill's task.
+ * @type {(task: Task, session: Session) => string}
+ */
+const unwrittenText = ({ name, record, ownSpec }, { prompt }) =>
+  record?.begunBy !== undefined && !record.listed && record.objective !== prompt
+    ? `You are still on task "${name}", which the skill "${record.skill}" began. If this is other work, add "skill": ${JSON.stringify(ownSpec.id)} to your next patch.`
+    : "";
 
 /** @param {Task} task */
 const finishedText = ({ record }) =>

@@ -9,11 +9,12 @@ export const STATE_LEAD = "Current skill state (JSON): ";
  * @param {ToolNames} tools
  * @param {(text: string) => number} size
  * @param {number} room
+ * @returns {FittedState}
  */
 export function stateText(state, path, tools, size, room) {
   const advice = `This is the saved state of the task, newer than any earlier copy. Change it with ${tools.write}.`;
   const whole = `${STATE_LEAD}${JSON.stringify(state)}\n${advice}`;
-  if (size(whole) <= room) return whole;
+  if (size(whole) <= room) return { text: whole, leftOut: [] };
 
   const costs = Object.keys(state).map((key) => ({ key, cost: size(JSON.stringify([key, state[key]])) }));
   const namesRoom = 1000;
@@ -25,5 +26,6 @@ export function stateText(state, path, tools, size, room) {
   }
   const kept = Object.fromEntries(Object.entries(state).filter(([key]) => !omitted.has(key)));
   const names = clip([...omitted].join(", "), size, namesRoom);
-  return `${STATE_LEAD}${JSON.stringify(kept)}\n${advice}\nLeft out for size, but still in the state: ${names}. Read them with ${tools.read}${path ? `, or in ${path}` : ""}.`;
+  const text = `${STATE_LEAD}${JSON.stringify(kept)}\n${advice}\nLeft out for size, but still in the state: ${names}. Read them with ${tools.read}${path ? `, or in ${path}` : ""}.`;
+  return { text, leftOut: [...omitted] };
 }

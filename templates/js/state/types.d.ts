@@ -139,6 +139,12 @@ interface Change {
 
 type ChangePiece = [start: number, count: number] | { is: unknown };
 
+/** A text that has a state, less the fields for which there was no room. */
+interface FittedState {
+  text: string;
+  leftOut: string[];
+}
+
 /** Who writes. */
 interface Origin {
   surface: string;

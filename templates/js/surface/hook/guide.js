@@ -7,24 +7,25 @@ import { isSkill } from "../../task/skills.js";
 
 /**
  * The state, in the room that the host's cap leaves beside a number of other characters.
- * @type {(call: HookCall, state: JsonObject, reserved: number) => string}
+ * @type {(call: HookCall, state: JsonObject, reserved: number) => FittedState}
  */
 export const fittedState = ({ host, task, caller }, state, reserved) =>
   stateText(state, shownPath(task), caller.tools, host.contextSize, host.contextCap - reserved);
 
 /**
  * The state and the notes that follow it, with as much of the task's procedure and fields as the host's cap allows.
- * @type {(call: HookCall, state: JsonObject, notes: string) => string}
+ * @type {(call: HookCall, state: JsonObject, notes: string) => FittedState}
  */
 export function stateWithGuide(call, state, notes) {
   const { contextSize: size, contextCap } = call.host;
   /** @param {number} reserved */
   const shownState = (reserved) => fittedState(call, state, size(notes) + reserved);
   const cap = contextCap - size(notes) - 1;
-  const room = Math.max(cap / 2, cap - size(shownState(1)) - 2);
+  const room = Math.max(cap / 2, cap - size(shownState(1).text) - 2);
   const guides = guidesOf(call.task, call.task.spec);
   const guide = guides.find((candidate) => size(candidate) < room) ?? guides[guides.length - 1];
-  return `${lines(shownState(size(guide) + 3), notes)}\n\n${guide}`;
+  const { text, leftOut } = shownState(size(guide) + 3);
+  return { text: `${lines(text, notes)}\n\n${guide}`, leftOut };
 }
 
 /**

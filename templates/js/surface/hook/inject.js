@@ -4,6 +4,7 @@ import { lines } from "../../lib/text.js";
 import { isBounded, isWaiting } from "../../session/bounding.js";
 import { invokeSkills } from "../../session/invoke.js";
 import { beginTurn } from "../../session/move.js";
+import { noteSeen } from "../../session/overwrites.js";
 import { noteSession } from "../../session/record.js";
 import { resolveTask } from "../../session/resolve.js";
 import { forgetTold, isOver, tell } from "../../session/tell.js";
@@ -38,17 +39,14 @@ export const inSession = (call, change) =>
  */
 export function injectNews(call, session, at, briefing) {
   const { host, event, task, caller } = call;
-  const { guide, state, isUnchanged, notes, notice } = tell(task, caller, session, settledState(task), {
-    at,
-    repeats: true,
-  });
+  const now = settledState(task);
+  const { guide, state, isUnchanged, notes, notice } = tell(task, caller, session, now, { at, repeats: true });
   const after = lines(notes, briefing, at === "prompt" && event.readOnly && !isOver(task) && READ_ONLY_ADVICE);
   const unchanged = `The skill state is unchanged since it was last shown above; ${host.tools.read} reads it again.`;
-  const context =
-    state && guide
-      ? stateWithGuide(call, state, after)
-      : lines(state && fittedState(call, state, host.contextSize(after) + 1), isUnchanged && unchanged, after);
-  return { context, notice };
+  if (!state) return { context: lines(isUnchanged && unchanged, after), notice };
+  const shown = guide ? stateWithGuide(call, state, after) : fittedState(call, state, host.contextSize(after) + 1);
+  noteSeen(session, task, now.head, shown.leftOut);
+  return { context: lines(shown.text, !guide && after), notice };
 }
 
 /**
@@ -124,7 +122,7 @@ export const preCompact = (given) =>
     Object.assign(session, forgotten, { compacted: prints(state) });
     const changed = changesText(changesOf(before ?? prints(call.task.spec.initialState), prints(state))) || "nothing";
     const parts = [
-      fittedState(call, state, 1500),
+      fittedState(call, state, 1500).text,
       `Changed since ${before ? "the last compaction" : "the start"}: ${changed.slice(0, 1000)}.`,
       "The state is shown again after the compaction. Spend the summary on what it does not hold.",
     ];
