@@ -176,15 +176,17 @@ func TestTheCommandLineWarnsThatOldScriptsLoseSightOfTheTasks(t *testing.T) {
 
 func TestAnEarlierReleasesHooksWriteNothingOnceTheTasksHaveMoved(t *testing.T) {
 	for _, release := range []Release{BeforeTasks, WithTasks} {
-		f := unpacked(t, release)
-		list := func() string { return f.output(f.command(binary, "task", "list", "--all", "--json")) }
-		before, state := list(), f.read("project/.skillstate/skillstate.json")
-		for _, block := range []string{`{"state_patch":{"goal":"astray"}}`, `{"state_patch":{"goal":"astray"},"task":"fix-css"}`} {
-			f.contains(f.hook("project/.claude/settings.json", "stop", map[string]any{"session_id": "claude-2", "last_assistant_message": block}), "ENOTDIR")
-		}
-		if list() != before || f.read("project/.skillstate/skillstate.json") != state {
-			t.Errorf("the tasks have changed:\n%s\n%s", before, list())
-		}
+		t.Run(string(release), func(t *testing.T) {
+			f := unpacked(t, release)
+			list := func() string { return f.output(f.command(binary, "task", "list", "--all", "--json")) }
+			before, state := list(), f.read("project/.skillstate/skillstate.json")
+			for _, block := range []string{`{"state_patch":{"goal":"astray"}}`, `{"state_patch":{"goal":"astray"},"task":"fix-css"}`} {
+				f.contains(f.hook(claudeHooks, "stop", map[string]any{"session_id": "claude-2", "last_assistant_message": block}), "ENOTDIR")
+			}
+			if list() != before || f.read("project/.skillstate/skillstate.json") != state {
+				t.Errorf("the tasks have changed:\n%s\n%s", before, list())
+			}
+		})
 	}
 }
 

@@ -25,7 +25,7 @@ var oldNames = []string{
 
 // barriers are folders of earlier releases. A file in their place stops a host that still runs those scripts,
 // which no longer find their session's task, and would write its patches to main.
-var barriers = []string{"revisions", "tasks"}
+var barriers = []string{"agents", "revisions", "tasks"}
 
 const barrierText = "The tasks have moved. Run `skillstate init`, and restart your agent.\n"
 

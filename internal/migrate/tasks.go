@@ -2,7 +2,6 @@ package migrate
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -69,8 +68,12 @@ func (c *conversion) convertAll() {
 			tasks = append(tasks, old)
 		}
 	}
-	isShared := regexp.MustCompile(`^(?:bindings|claims|packed|processes|sessions|store|tasks)\b`).MatchString
-	hasMain := slices.ContainsFunc(c.names(c.stage), func(name string) bool { return !isShared(name) })
+	ofMain := []string{"agents", "checkpoints", "domain.json", "revisions"}
+	// Once the store has a main, the rest alone is only what an earlier release has left on its way to a barrier.
+	if id, _ := c.db.IDOf(store.Main); id == "" {
+		ofMain = append(ofMain, "task.json", "usage.json", "bounded.json", ".session-meta.json")
+	}
+	hasMain := slices.ContainsFunc(ofMain, func(name string) bool { return c.has(c.stage + name) })
 	if hasMain && kept != nil {
 		main.name, kept.id = kept.name, main.id
 		tasks = append(tasks, main)

@@ -9,7 +9,7 @@ import (
 )
 
 // ourPaths are the files of a state folder that we write, or that earlier releases or the npm predecessor did.
-const ourPaths = `^(?:global/)?(?:(?:revisions|tasks)(?:\.tmp\.\d+\.[0-9a-z]+)?|(?:store|migrating\.\w+|backups/unmigrated\.\w+)/.+|(?:claims\.json/|tasks/[\w-]+/)?(?:agents/[\w-]+/)?(?:backups/.+\.bak\.[\dT-]+Z|` +
+const ourPaths = `^(?:global/)?(?:(?:agents|revisions|tasks)(?:\.tmp\.\d+\.[0-9a-z]+)?|(?:store|migrating\.\w+|backups/unmigrated\.\w+)/.+|(?:claims\.json/|tasks/[\w-]+/)?(?:agents/[\w-]+/)?(?:backups/.+\.bak\.[\dT-]+Z|` +
 	`history/(?:\.ignore|(?:[\w.-]+/)?[\w.-]*\d\.txt)|(?:revisions/\d+|checkpoints/\d+-[\w-]+|(?:runs|sessions|bindings|packed|processes)/[\w-]+|` +
 	`skillstate|skill|domain|bounded|claims|usage|tasks?|install-manifest|\.session-meta|\.diff-baseline|\.run|\.build)` +
 	`\.json(?:\.lock(?:\.break)*|\.next|\.snapshot|\.unreadable\.[\dT-]+Z)?|\.gitignore|\.prettierrc)(?:\.tmp\.\d+\.[0-9a-z]+)?)$`

@@ -27,7 +27,7 @@ const STAGE = "migrating.";
  * Files in the place of these folders stop a host that still runs an earlier release's scripts. Those no longer find
  * their session's task, and would write its patches to `main`.
  */
-const BARRIERS = ["revisions", "tasks"];
+const BARRIERS = ["agents", "revisions", "tasks"];
 
 const BARRIER_TEXT = "The tasks have moved. Run `skillstate init`, and restart your agent.\n";
 
@@ -86,8 +86,12 @@ function convertAll(project, stage) {
     .sort()
     .map((name) => readOldTask(project, name, `${stage}tasks/${name}/`));
   const main = readOldTask(project, MAIN, stage);
-  const hasMain = namesIn(folder, stage).some(
-    (name) => !/^(?:bindings|claims|packed|processes|sessions|store|tasks)\b/.test(name),
+  // Once the store has a main, these alone are only what an earlier release has left on its way to a barrier.
+  const records = peekRecord(store, nameFile(project, MAIN))
+    ? []
+    : ["task.json", "usage.json", "bounded.json", ".session-meta.json"];
+  const hasMain = ["agents", "checkpoints", "domain.json", "revisions", ...records].some((name) =>
+    lstat(pathIn(folder, stage + name)),
   );
   const copy = named.find(
     ({ name, meta }) => name === main.record.keptAs && meta.finishedAt && meta.finishedAt === main.meta.finishedAt,

@@ -37,12 +37,13 @@ function piecesBetween(before, after) {
 }
 
 /** @type {(before: any, change: Change) => any} */
-export function applyChange(before, { is, members, order, items, lines }) {
+export function applyChange(before, change) {
+  const { is, members, order, items } = change;
   /** @type {(earlier: unknown[], pieces: ChangePiece[]) => unknown[]} */
   const joined = (earlier, pieces) =>
     pieces.flatMap((piece) => (Array.isArray(piece) ? earlier.slice(piece[0], piece[0] + piece[1]) : [piece.is]));
   if (items) return joined(before, items);
-  if (lines) return joined(before.split("\n"), lines).join("\n");
+  if (change.lines) return joined(before.split("\n"), change.lines).join("\n");
   if (!members) return is;
   const keys = order ?? Object.keys({ ...before, ...members }).filter((key) => own(members, key) !== null);
   return Object.fromEntries(

@@ -94,7 +94,8 @@ func (c Control) findDomain(name string) (*specs.Spec, error) {
 // Stop leaves history alone from now on.
 func (c Control) Stop() error {
 	return c.Task.Change(c.Spec, func(st *store.State) error {
-		st.Task.Bounding.Next, st.Task.Bounding.Paused = "", c.Spec.Bounded
+		now := &st.Task.Bounding
+		now.Next, now.Paused = "", now.Paused || now.Next != "" || c.Spec.Bounded
 		st.PutTask(st.Task)
 		for _, session := range sessionsOn(st) {
 			if isStarted(session) {

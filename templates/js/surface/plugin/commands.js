@@ -53,7 +53,7 @@ function stopBounding(present, session) {
 
 /** @type {typeof PLAIN_COMMANDS[string]} */
 function resumeBounding(task, session) {
-  if (!task.record?.bounding?.session && !readSession(task, { session }).bounding && !task.spec.bounded)
+  if (!task.record?.bounding && !readSession(task, { session }).bounding && !task.spec.bounded)
     throw new Error("there is nothing to resume; use start");
   boundSession(ensureBegun(task), session, "resume");
   return `Resumed ${task.spec.name} in this session.`;
