@@ -4,12 +4,11 @@
 
 "use strict";
 const {
-  HOW_TO_PATCH, MAIN, READ_ONLY_ADVICE, STAMP_ARGUMENTS, cleanName, contextOutput, equal, followSession, hasDir,
-  hasState, hasStateFile, homeDir, invokeSkills, lines, noteSession, openStore, openTask, pathToWrite, pathsUnder,
-  predecessorOf, projectFor, projectOf, readCommonEvent, readCompiledSpec, readPacked, readSession, readSkill,
-  resolveStore, runHook, stampOf, stampedCaller, transcriptsUnder, turnStart, writeRecord,
+  HOW_TO_PATCH, MAIN, READ_ONLY_ADVICE, STAMP_ARGUMENTS, beginTurn, changeSession, cleanName, contextOutput,
+  continueSession, equal, followSession, hasDir, hasState, homeDir, invokeSkills, isSkill, lines, migrate, pathsUnder,
+  projectOf, put, readCommonEvent, readCompiledSpec, readPacked, readSession, readSkill, resolveTask, runHook, stampOf,
+  stampedCaller, transact, transcriptsUnder,
 } = require("./hooks.cjs");
-const { begunBySubagent } = require("./patch.cjs");
 const { recordTranscripts } = require("./usage.cjs");
 const fs = require("node:fs");
 const nodePath = require("node:path");
@@ -28,7 +27,7 @@ function readPack(root, name) {
  * sessions in all its folders find it.
  */
 function rootFor(found) {
-  if (fs.existsSync(found.dir) || fs.existsSync(`${found.root}/skill-spec.json`)) return found.root;
+  if (fs.existsSync(found.folder.dir) || fs.existsSync(`${found.root}/skill-spec.json`)) return found.root;
   for (let dir = found.root; dir !== homeDir() && dir !== nodePath.dirname(dir); dir = nodePath.dirname(dir)) {
     if (fs.existsSync(`${dir}/.git`)) return dir;
   }
@@ -37,10 +36,11 @@ function rootFor(found) {
 
 function notePacked(project, { root }, spec) {
   const record = { version: 1, root, spec };
-  if (!equal(readPacked(project, spec.id), record)) writeRecord(project, `packed/${spec.id}.json`, record);
+  if (!equal(readPacked(project, spec.id), record))
+    transact(project.store, () => put(project.store, `packed/${spec.id}.json`, record));
 }
 
-/** Notes a pack's skills in the state folder, where every other copy of the scripts and the command line find them. */
+/** Notes a pack's skills in the store, where every other copy of the scripts and the command line find them. */
 function enrol(project, pack, wanted) {
   const isFree = ({ id }) => (readSkill(project, id) ?? wanted).compiled.skill.pack === pack.name;
   if (!isFree(wanted))
@@ -48,7 +48,6 @@ function enrol(project, pack, wanted) {
       `${wanted.compiled.skill.calledAs} keeps no state here, since another skill has the id "${wanted.id}"`,
     );
   for (const skill of pack.skills.filter(isFree)) notePacked(project, pack, skill);
-  pathToWrite(project, "tasks/any");
 }
 
 /** An update moves a pack to another folder, and may change its skills. */
@@ -62,7 +61,6 @@ function refreshEnrolment(project, pack) {
 
 const COPILOT_SERVER = {
   tools: { write: "skillstate-state-patch", read: "skillstate-state-get", passesGates: () => true },
-  serverPerSession: true,
   // A hook adds this. The server's environment names the session too, but does so for a sub-agent's calls as well.
   callerOf: (meta) => meta.skillstate,
 };
@@ -210,12 +208,11 @@ const CLAUDE = {
  */
 function servingPack(project, caller) {
   // The task is read first. A hook that runs beside this one notes its pack before it moves the session.
-  const store = resolveStore(project, caller);
-  const { task } = store;
+  const task = resolveTask(project, caller);
   // A sub-agent has a record of its own.
-  const { pack, invoked } = { ...readSession(openStore(task), caller.session), ...readSession(store, caller.session) };
-  const isIdle = task.name === MAIN && !invoked && !hasStateFile(openStore(task)) && !begunBySubagent(project, caller);
-  return isIdle ? undefined : (pack ?? task.skill?.compiled.skill.pack);
+  const pack = readSession(project, caller).pack ?? readSession(project, { session: caller.session }).pack;
+  const isIdle = task.name === MAIN && !task.record?.written && !task.record?.bounding && task.kind !== "skill";
+  return isIdle ? undefined : (pack ?? (isSkill(task.spec) ? task.spec.compiled.skill.pack : undefined));
 }
 
 // ---- hosts/claude/pack-tools.js ----
@@ -235,9 +232,9 @@ const toolsOfPack = (tools, pack) =>
     ...tool,
     description: DESCRIPTIONS[tool.name] ?? tool.description,
     call(call) {
-      const { args, store, caller } = call;
-      const isNamed = hasState(store.task) && (args.task || args.skill);
-      if (isNamed || servingPack(store.task, caller)) return tool.call(call);
+      const { args, project, caller } = call;
+      const isNamed = hasState(project) && (args.task || args.skill);
+      if (isNamed || servingPack(project, caller)) return tool.call(call);
       const names = pack.skills.map((skill) => skill.compiled.skill.calledAs).join(", ");
       throw new Error(
         `This session is on no skill's task, so there is no state, and nothing was saved. These skills keep one, once you have invoked them: ${names}`,
@@ -294,9 +291,8 @@ const callsOwnTool = ({ name }, { tool_name }) => String(tool_name).startsWith(t
  * task would lack its closing reply, and the next would be charged with all the turns between the two.
  */
 function countIdleTurn(project, pack, payload, { session, endsSession }) {
-  const store = openStore(openTask(project, MAIN));
-  if (readSession(store, session).pack !== pack.name) return;
-  if (payload.hook_event_name === "UserPromptSubmit") noteSession(store, session, { turn: undefined });
+  if (readSession(project, { session }).pack !== pack.name) return;
+  if (payload.hook_event_name === "UserPromptSubmit") beginTurn(project, { session }, undefined);
   const endsTurn = payload.hook_event_name === "Stop";
   if (endsTurn || endsSession)
     recordTranscripts(project, session, CLAUDE.meter, { file: payload.transcript_path, endsTurn, endsSession });
@@ -306,16 +302,17 @@ function countIdleTurn(project, pack, payload, { session, endsSession }) {
  * The host runs the hooks of a project and of every pack side by side, and one must act: at an invocation the pack that
  * has the skill, and otherwise the project, or without one the pack that serves the session.
  */
-function isThisPacksEvent(pack, own, payload, event) {
-  const project = projectFor(own, event.session, predecessorOf(own, event));
+function isThisPacksEvent(pack, project, payload, event) {
   const invoked = invokedIn(pack, payload);
   const named = callsOwnTool(pack, payload) && String(payload.tool_input?.skill);
   const skill = invoked ?? pack.skills.find(({ id, compiled }) => named === id || named === compiled.skill.calledAs);
+  if (skill) migrate(project);
   if (skill) enrol(project, pack, skill);
   if (invoked) return true;
   if (payload.hook_event_name === "UserPromptExpansion") return false;
   try {
-    if (!hasDir(project, "packed/") && !hasDir(project, "sessions/")) return false;
+    migrate(project);
+    if (!hasDir(project.store, "")) return false;
     refreshEnrolment(project, pack);
     // After a clear or a fork, the session is on no task until it has been followed.
     if (projectHasHooks() || !followSession(project, event)) return false;
@@ -326,21 +323,23 @@ function isThisPacksEvent(pack, own, payload, event) {
     return false; // The session may never use a skill, and the next invocation or patch reports the fault.
   }
   // At an invocation, another pack may be noting itself.
-  if (!event.invokes) noteSession(resolveStore(project, event), event.session, { pack: pack.name });
+  if (!event.invokes && readSession(project, event).pack !== pack.name)
+    changeSession(project, event, (record) => Object.assign(record, { pack: pack.name }));
   return true;
 }
 
-function briefOnSkill(pack, skill, { payload, event, store, caller }) {
-  const record = readSession(store, caller.session);
-  const tools = projectHasHooks() ? CLAUDE_TOOLS : toolsNamed(pack.name);
-  // In a bounded session the plugin has noted a tool: its own, which stays, or the server's of another pack.
-  const writeTool = record.writeTool?.endsWith("__state_patch") ? tools.write : record.writeTool;
-  const prompt = payload.prompt ?? payload.skillstate?.prompt;
-  const turn = prompt && !projectHasHooks() && turnStart(store, caller, prompt);
-  noteSession(store, caller.session, { ...turn, pack: pack.name, writeTool }, record);
-  const briefing = invokeSkills(store, { ...caller, tools: { ...tools, write: writeTool ?? tools.write } }, [skill]);
-  return { context: lines(briefing, event.readOnly && READ_ONLY_ADVICE) };
-}
+const briefOnSkill = (pack, skill, { payload, event, task, caller }) =>
+  changeSession(task, caller, (record) => {
+    const tools = projectHasHooks() ? CLAUDE_TOOLS : toolsNamed(pack.name);
+    // In a bounded session the plugin has noted a tool: its own, which stays, or the server's of another pack.
+    if (record.writeTool?.endsWith("__state_patch")) record.writeTool = tools.write;
+    record.pack = pack.name;
+    const prompt = payload.prompt ?? payload.skillstate?.prompt;
+    if (prompt && (!projectHasHooks() || !record.turn)) beginTurn(task, caller, prompt);
+    const own = { ...caller, tools: { ...tools, write: record.writeTool ?? tools.write } };
+    const briefing = invokeSkills(task, own, [skill], payload.tool_name ? "model" : "user");
+    return { context: lines(briefing, event.readOnly && READ_ONLY_ADVICE) };
+  });
 
 /** Claude Code, as a pack's hooks and server meet it. */
 function packScript(pack) {
@@ -379,11 +378,11 @@ function runPackHook(pack, eventName, handle) {
 const bridgeTools =
   (pack) =>
   (project, { operation, session, line, earlier }) => {
-    const store = openStore(openTask(project, MAIN));
     const takesUp = operation === "command" && /^\s*(?:start|resume|task\s+\S)/.test(line);
-    const inherited = operation === "clear" && readSession(store, earlier).pack;
-    if (takesUp || inherited)
-      noteSession(store, session, { pack: readSession(store, session).pack ?? (inherited || pack.name) });
+    if (takesUp)
+      changeSession(project, { session }, (record) => Object.assign(record, { pack: record.pack ?? pack.name }));
+    if (operation === "clear" && earlier && readSession(project, { session: earlier }).pack)
+      continueSession(project, session, earlier, "clear");
     const isAsked = ["command", "questions", "draft", "create"].includes(operation);
     const name = servingPack(project, { session }) ?? (isAsked && pack.name);
     if (!name) return undefined;

@@ -4,17 +4,16 @@
 
 "use strict";
 const {
-  MAIN, STATE_LEAD, changesText, cleanName, currentState, equal, fieldsText, fileIn, firstFew, hasStateFile, holdersOf,
-  isObject, isTaskName, lastRevision, lines, lstat, namesIn, openStore, openTask, openTasks, own, parseUnique, pathIn,
-  pathText, pathToWrite, pendingSkill, pendingText, prepareFolder, procedureText, putFile, readCompiledSpec, readMeta,
-  readRecord, readSession, readSwitch, readText, reasonOf, removeFile, resolveStore, revisionsSince, unlink, validate,
-  withProcedure, writeRecord, writeText,
+  MAIN, STATE_LEAD, beginTask, blankTask, carryBounding, changeSession, changeTask, changesText, cleanName,
+  confirmOffered, dropUnwritten, enterTask, equal, fieldsText, fileIn, firstFew, isBounded, isFinished, isObject,
+  isWaiting, lines, loadState, lstat, mustName, mustNameText, namesIn, newBounding, noteSeen, openTask, openTasks, own,
+  parseUnique, pathIn, pathText, pathToWrite, peekRecord, prepareFolder, procedureText, putFile, readCompiledSpec,
+  readHead, readSession, readTaskRecord, readText, reasonOf, removeFile, reopening, resolveTask, saveSpec, settledState,
+  taskLine, taskOfBinding, taskOfRecord, toldInFull, transact, unlessDamaged, unlink, validate, withProcedure,
+  writeText, writesOfOthers,
 } = require("./hooks.cjs");
-const {
-  addCheckpoint, changeSwitch, commit, enterTask, givenArguments, isBounded, keepCopyOfTask, newRecord, readBounding,
-  recordTask, reopenTask, savePatch, unstorable, unusedTask, unwrapPatch, usageFile, withBounding, withStore,
-} = require("./patch.cjs");
-const { keptCopyOfMain, tokensOf } = require("./usage.cjs");
+const { ensureBegun, givenArguments, revisionsSince, savePatch, unstorable, unwrapPatch } = require("./patch.cjs");
+const { tokensOf, usageFile } = require("./usage.cjs");
 const { requireTask } = require("./server.cjs");
 const fs = require("node:fs");
 const nodePath = require("node:path");
@@ -30,11 +29,58 @@ function appendText(folder, name, text) {
 
 // ---- session/bounding.js ----
 
-/** Whether the command line has asked for the next session that prompts. */
-function isWaiting(task) {
-  const { active, session, serial } = readSwitch(task);
-  return active && session === null && serial > 0;
+/** A session's bounding, fitted to the task that it is on now. */
+function boundingOf(task, session) {
+  const id = task.record?.id;
+  const seenRevision = session.turn?.[String(id)] ?? -1;
+  // With no record of its beginning, the session may be older than what we know of it.
+  session.bounding ??= { ...newBounding(task), seenRevision, prompts: 0 };
+  const { bounding } = session;
+  bounding.task ??= id; // Its task had not begun.
+  if (bounding.task === id && bounding.skill === task.spec.id) return bounding;
+  // What was asked for under the work that `reset` or `start` has replaced no longer holds.
+  if (bounding.task !== id && readTaskRecord(task, String(bounding.task))?.status === "replaced")
+    Object.assign(bounding, {
+      since: Date.now(),
+      objective: "",
+      later: [],
+      laterIsShortened: false,
+      pendingAction: null,
+    });
+  const briefed = bounding.briefed && bounding.skill === task.spec.id;
+  const pending = { asked: undefined, overdue: undefined, undo: undefined };
+  return Object.assign(bounding, pending, { task: id, skill: task.spec.id, seenRevision, briefed });
 }
+
+const readBounding = (task, session) => boundingOf(task, structuredClone(readSession(task, { session })));
+
+const withBounding = (task, session, change) =>
+  changeSession(task, { session }, (record) => change(boundingOf(task, record), record));
+
+/** Bounds a session, whatever its task's spec says. Other sessions stay as they are. */
+const boundSession = (task, session, how) =>
+  changeSession(task, { session }, (record) => {
+    const last = task.record.bounding?.session ?? session;
+    const resumed = how === "resume" ? (readSession(task, { session: last }).bounding ?? record.bounding) : undefined;
+    const {
+      objective = "",
+      later = [],
+      laterIsShortened,
+      pendingAction = null,
+      cuts = 0,
+      droppedChars = 0,
+    } = resumed ?? {};
+    const seenRevision = headRevision(task);
+    record.bounded = true;
+    record.bounding = {
+      ...newBounding(task, record.bounding),
+      ...structuredClone({ objective, later, laterIsShortened, pendingAction, cuts, droppedChars, seenRevision }),
+      ...(resumed === record.bounding && resumed && { since: resumed.since }),
+    };
+    return changeTask(task, { bounding: { session } });
+  });
+
+const headRevision = (task) => readHead(task)?.revision ?? -1;
 
 // ---- lib/suggest.js ----
 
@@ -181,8 +227,7 @@ function readDomain(file) {
 
 /** A task's totals, in the words of the command line. */
 function spentText(task) {
-  const keptAs = task.prefix ? undefined : keptCopyOfMain(task).keptAs;
-  const saved = readRecord(task, usageFile(keptAs ? openTask(task, keptAs) : task));
+  const saved = task.record && peekRecord(task.store, usageFile(task.record));
   const { requests, input, cacheRead, cacheWrite, output } = tokensOf({ ...saved?.spent });
   if (requests === 0) return "no usage is recorded for this task";
   const counts = [input, cacheRead, cacheWrite, output].map((count) => count.toLocaleString("en-US"));
@@ -192,60 +237,59 @@ function spentText(task) {
 // ---- surface/plugin/commands.js ----
 
 const COMMAND_LIST = "start [domain|path], status, stop, resume, reset, task [name]";
+const PLAIN_COMMANDS = { stop: stopBounding, resume: resumeBounding, reset: resetTask };
 
 /** Carries out `/skill-state ...` as the command line does, but for the session that asks. */
-function runSessionCommand(task, session, line, built) {
+function runSessionCommand(task, session, line, domains) {
   const [, verb, argument] = /^(\S*)\s*(.*)$/s.exec(line.trim()) ?? [];
-  const store = openStore(task);
-  if (verb === "start") return start(task, session, argument.replace(/^(["'])(.*)\1$/, "$2"), built);
-  if (verb === "task") return taskCommand(task, session, argument);
-  if (argument || !["status", "stop", "resume", "reset", ""].includes(verb)) {
-    throw new Error(`unknown command ${JSON.stringify(line.trim())}; choose from ${COMMAND_LIST}`);
+  const changing = (work) => transact(task.store, () => work(resolveTask(task, { session })));
+  if (verb === "start") {
+    const name = argument.replace(/^(["'])(.*)\1$/, "$2");
+    const isOwn = !name || (task.kind === "skill" && name === task.spec.id);
+    const domain = isOwn ? undefined : findDomain(task.root, task.ownSpec, domains, name);
+    return changing((present) => start(present, session, name, domain));
   }
-  if (verb === "stop") {
-    changeSwitch(task, (now) => ({ active: false, paused: task.spec.bounded, serial: now.serial + 1 }));
-    return "Stopped. History is left alone from now on, and the state is kept.";
-  }
-  if (verb === "resume") {
-    if (readSwitch(task).started === 0 && !task.spec.bounded) throw new Error("there is nothing to resume; use start");
-    changeSwitch(task, (now) => ({
-      active: true,
-      paused: false,
-      session,
-      previous: now.session ?? now.previous,
-      serial: now.serial + 1,
-    }));
-    return `Resumed ${task.spec.name} in this session.`;
-  }
-  if (verb === "reset") {
-    if (holdersOf(store, session).length > 0)
-      throw new Error(`another open session is working on task "${task.name}"; start makes a new task`);
-    const kept = withStore(store, (lock) => resetState(store, task.spec, session, lock));
-    changeSwitch(task, (now) => ({ serial: now.serial + 1, reset: now.serial + 1 }));
-    return `The state is the initial one again.${keptText(kept)}`;
-  }
-  return statusText(task, session);
+  if (verb === "task") return argument ? chooseTask(task, session, argument) : tasksList(task);
+  if (!argument && ["status", ""].includes(verb)) return statusText(task, session);
+  if (!argument && Object.hasOwn(PLAIN_COMMANDS, verb))
+    return changing((present) => PLAIN_COMMANDS[verb](present, session));
+  throw new Error(`unknown command ${JSON.stringify(line.trim())}; choose from ${COMMAND_LIST}`);
 }
 
-function taskCommand(task, session, name) {
-  if (name) {
-    enterTask(requireTask(openTask(task, name)), session);
-    return `This session is on task "${name}".`;
-  }
-  const listed = [{ name: MAIN, about: "" }, ...openTasks(task)];
-  const all = listed.some((entry) => entry.name === task.name) ? listed : [...listed, { name: task.name, about: "" }];
-  return all
-    .map((entry) => `${entry.name === task.name ? "*" : " "} ${entry.name}${entry.about && `: ${entry.about}`}`)
-    .join("\n");
+function stopBounding(present, session) {
+  const task = ensureBegun(present);
+  changeTask(task, { bounding: { session: task.record.bounding?.session, paused: task.spec.bounded || undefined } });
+  changeSession(task, { session }, (record) => Object.assign(record, { bounded: undefined }));
+  return "Stopped. History is left alone from now on, and the state is kept.";
 }
 
-function resetState(store, spec, session, lock) {
-  const { session: owner, previous } = readSwitch(store.task);
-  const kept = keepCopyOfTask(store, readBounding(store.task, owner ?? previous ?? session).objective);
-  const entry = { surface: "plugin", session, note: "reset", state: spec.initialState };
-  commit(store, currentState(store), entry, lock, { reopen: reopenTask, counts: { step: 0 }, anew: true });
-  recordTask(store.task, { ...newRecord(store.task), firstRevision: lastRevision(store) }, lock);
-  return kept;
+function resumeBounding(task, session) {
+  if (!task.record?.bounding && !readSession(task, { session }).bounding && !task.spec.bounded)
+    throw new Error("there is nothing to resume; use start");
+  boundSession(ensureBegun(task), session, "resume");
+  return `Resumed ${task.spec.name} in this session.`;
+}
+
+function resetTask(present, session) {
+  const { earlier } = beginAnew(present, session, present.spec, present.kind, present.record?.source);
+  return `The state is the initial one again.${keptText(earlier)}`;
+}
+
+/** Begins a task under the present one's name. If another session has written that one, it stays open for that session. */
+function beginAnew(present, session, spec, kind, source) {
+  const isShared = writesOfOthers(present, readHead(present), { session }).some(({ writer }) => writer);
+  const task = beginTask(
+    blankTask(present, present.name, spec, kind),
+    { source, listed: present.name !== MAIN || undefined },
+    isShared,
+  );
+  changeSession(task, { session }, (record) => {
+    record.tasks = record.tasks.filter(({ id }) => id !== present.record?.id);
+    if (record.bounding)
+      Object.assign(record.bounding, { since: Date.now(), objective: "", later: [], pendingAction: null });
+  });
+  if (present.binding) enterTask(task, { session }, present.binding.how);
+  return task;
 }
 
 const keptText = (kept) => (kept ? ` The earlier one is kept as task "${kept}".` : "");
@@ -253,63 +297,55 @@ const keptText = (kept) => (kept ? ` The earlier one is kept as task "${kept}".`
 /** Two specs that differ only in their labels and settings are one domain. */
 const isSameDomain = (a, b) => a.name === b.name && equal(a.schema, b.schema) && equal(a.initialState, b.initialState);
 
-function start(present, session, name, built) {
-  const unnamed = present.prefix ? present.spec : built.spec;
-  const own = name === present.skill?.id ? present.skill : undefined;
-  const spec = own ?? (name ? findDomain(present.root, built.spec, built.domains, name) : unnamed);
-  const holders = holdersOf(openStore(present), session);
-  const disturbs = name !== "" || !equal(spec, present.spec) || holders.includes(String(readSwitch(present).session));
-  const task = holders.length > 0 && disturbs ? unusedTask(present, isTaskName(spec.id) ? spec.id : "task") : present;
-  const store = openStore(task);
-  const saved = withStore(store, (lock) => {
-    const exists = hasStateFile(store);
-    const another = name !== "" && !isSameDomain(spec, task.spec);
-    const checkpoint = another && exists ? addCheckpoint(store, `before-${spec.id}`, lock) : undefined;
-    const kept =
-      another || !exists ? resetState(exists ? store : openStore({ ...task, spec }), spec, session, lock) : undefined;
-    // The hosts and the linking are the project's affair, and `compiled` follows from the rest.
-    const wiring = { hosts: null, scripts: null, experimentalCuts: null, compiled: null };
-    const file = `${task.prefix}domain.json`;
-    if (equal({ ...spec, ...wiring }, { ...(task.skill ?? built.spec), ...wiring })) removeFile(task, file);
-    else writeRecord(task, file, spec, lock);
-    return checkpoint
-      ? ` The earlier state is checkpoint ${checkpoint.checkpointId}${kept ? `, and task "${kept}"` : ""}.`
-      : "";
+function start(present, session, name, domain) {
+  const kind = domain === present.ownSpec ? "project" : "domain";
+  const source = kind === "domain" ? name : undefined;
+  const isOther = domain && (isFinished(present) || !isSameDomain(domain, present.spec));
+  let task = isOther ? beginAnew(present, session, domain, kind, source) : ensureBegun(present);
+  if (domain && !isOther) {
+    // Its settings may have changed.
+    if (kind === "domain") saveSpec(task, task.record.id, domain);
+    task = taskOfRecord(task, changeTask(task, { kind, source, skill: domain.id }).record);
+  }
+  boundSession(task, session, "start");
+  return `Started ${task.spec.name} in this session. Your next prompt becomes the objective.${keptText(task.earlier)}`;
+}
+
+function chooseTask(project, session, name) {
+  requireTask(openTask(project, name));
+  transact(project.store, () => {
+    const task = ensureBegun(openTask(project, name));
+    // A session cannot stay on a task that has been replaced.
+    const chosen = task.record.status === "replaced" ? changeTask(task, reopening(task.record)) : task;
+    dropUnwritten(project, { session }, task.record.id);
+    enterTask(chosen, { session }, "named");
   });
-  if (task !== present) enterTask(task, session);
-  changeSwitch(task, ({ serial }) => ({
-    active: true,
-    paused: false,
-    session,
-    previous: null,
-    source: name || "skill-spec.json",
-    serial: serial + 1,
-    started: serial + 1,
-  }));
-  const moved =
-    task === present
-      ? ""
-      : ` Another open session is working on "${present.name}", so this is the new task "${task.name}".`;
-  const foreign =
-    !name && !isSameDomain(spec, task.spec) ? ` The state was written under ${task.spec.name}; reset begins anew.` : "";
-  return `Started ${spec.name} in this session. Your next prompt becomes the objective.${moved}${saved}${foreign}`;
+  return `This session is on task "${name}".`;
+}
+
+function tasksList(task) {
+  const open = openTasks(task);
+  const unlisted = [...new Set([MAIN, task.name])].filter((name) => !open.some((entry) => entry.name === name));
+  return [...unlisted.map((name) => ({ name, id: "", skill: "", about: "" })), ...open]
+    .map((entry) => `${entry.name === task.name ? "*" : " "} ${taskLine(entry)}`)
+    .join("\n");
 }
 
 function statusText(task, session) {
-  const now = readSwitch(task);
-  const store = openStore(task);
-  const bounding = readBounding(task, task.spec.bounded ? session : (now.session ?? now.previous ?? session));
-  let mode = now.started > 0 || task.spec.bounded ? "stopped" : "not started";
-  if (now.active) mode = isWaiting(task) ? "active from the next prompt" : "active in another session";
+  const { head, state } = loadState(task);
+  const bounding = readBounding(task, session);
+  const wasStarted = task.record?.bounding || task.spec.bounded;
+  const idle = isWaiting(task) ? "active from the next prompt" : wasStarted ? "stopped in this session" : "not started";
+  const source = task.record?.source ?? (task.kind === "skill" ? `skill ${task.spec.id}` : "skill-spec.json");
   const rows = [
     ["Task", task.name],
-    ["Bounding", isBounded(task, session) ? "active" : mode],
-    ["Domain", `${task.spec.name} (${now.source ?? "skill-spec.json"})`],
-    ["Objective", bounding.objective.replace(/\s+/g, " ").slice(0, 200) || "none yet"],
-    ["Step", readMeta(store).step ?? 0],
+    ["Bounding", isBounded(task, session) ? "active" : idle],
+    ["Domain", `${task.spec.name} (${source})`],
+    ["Objective", (bounding.objective || task.record?.objective || "none yet").replace(/\s+/g, " ").slice(0, 200)],
+    ["Step", head?.step ?? 0],
     ["Pending action", bounding.pendingAction ? JSON.stringify(bounding.pendingAction).slice(0, 200) : "none"],
-    ["State", `${JSON.stringify(currentState(store)).length} of ${task.spec.maxStateChars} characters`],
-    ["Cuts", `${bounding.cuts}, dropping ${bounding.droppedChars} characters, in the bounded session`],
+    ["State", `${JSON.stringify(state).length} of ${task.spec.maxStateChars} characters`],
+    ["Cuts", `${bounding.cuts}, dropping ${bounding.droppedChars} characters, in this session`],
     ["Spent", spentText(task)],
   ];
   return rows.map(([label, value]) => `${label}: ${value}`).join("\n");
@@ -681,10 +717,8 @@ function ordersAfter(earlier = [], dropped) {
 
 /** Keeps a user's message for the frames to come. The first is the objective; of the rest, the newest. */
 function rememberPrompt(bounding, text) {
-  if (!bounding.objective) {
-    bounding.objective = text;
-    return;
-  }
+  bounding.objective ||= text;
+  if (text === bounding.objective && bounding.later.length === 0) return;
   bounding.later = [...bounding.later.filter((earlier) => earlier !== text), text];
   const excess = () => bounding.later.join("").length - LATER_CHARS;
   // A pasted log gives way before a short instruction does.
@@ -800,44 +834,72 @@ function readAction(given) {
 const HISTORY_BYTES = 50_000_000;
 const PART_BYTES = 1_000_000;
 
-/** Saves what a cut drops, in parts, and deletes the oldest parts past the limit. */
-function saveHistory(task, session, dropped) {
-  const folder = `${task.prefix}history/`;
-  const dir = pathIn(task, folder);
-  // The hosts search with ripgrep, which would obey the state folder's .gitignore.
-  if (!fileIn(task, `${folder}.ignore`)?.size) writeText(task, `${folder}.ignore`, "!*\n");
-  if (dropped.length === 0) return dir;
+/** Where a session's history is saved. That stays one folder, through its tasks, its forks and its worktrees. */
+function placeOfHistory(project, session) {
+  const { history } = readSession(project, { session });
+  const isThere = history && fs.existsSync(`${history.dir}/history/${cleanName(history.name)}`);
+  const place = isThere ? history : { dir: project.folder.dir, name: cleanName(session) };
+  if (!isThere) changeSession(project, { session }, (record) => Object.assign(record, { history: place }));
+  return { folder: { dir: place.dir }, dir: `history/${cleanName(place.name)}/` };
+}
 
-  const parts = namesIn(task, folder)
-    .filter((name) => /^[\w-]*\.\d+\.txt$/.test(name))
-    .map((name) => ({ name, stat: fileIn(task, folder + name) }))
-    .filter((part) => part.stat)
-    .sort((a, b) => (b.stat?.mtimeMs ?? 0) - (a.stat?.mtimeMs ?? 0));
-  const prefix = `${cleanName(session)}.`;
+/** Saves what a cut drops, in parts, and deletes the checkout's oldest parts past the limit. */
+function saveHistory(project, session, dropped) {
+  const { folder, dir } = placeOfHistory(project, session);
+  // The hosts search with ripgrep, which would obey the state folder's .gitignore.
+  if (!fileIn(folder, "history/.ignore")?.size) writeText(folder, "history/.ignore", "!*\n");
+  const parts = namesIn(folder, "history/")
+    .filter((name) => lstat(pathIn(folder, `history/${name}`))?.isDirectory())
+    .flatMap((name) => namesIn(folder, `history/${name}/`).map((part) => `history/${name}/${part}`))
+    .filter((name) => /\/[\w-]*\.\d+\.txt$/.test(name))
+    .flatMap((name) => [fileIn(folder, name) ?? []].flat().map(({ size, mtimeMs }) => ({ name, size, mtimeMs })))
+    .sort((a, b) => b.mtimeMs - a.mtimeMs);
+  const prefix = `${dir}${cleanName(session)}.`;
   const latest = parts.find((part) => part.name.startsWith(prefix));
-  const name = latest?.stat && latest.stat.size < PART_BYTES ? latest.name : `${prefix}${Date.now()}.txt`;
+  const name = latest && latest.size < PART_BYTES ? latest.name : `${prefix}${Date.now()}.txt`;
   const text = dropped
     .filter((entry) => !entry.saved)
     .map((entry) => `--- ${entry.kind === "prompt" ? "user" : entry.kind} ---\n${entry.text}\n\n`)
     .join("");
-  appendText(task, folder + name, text);
+  appendText(folder, name, text);
 
   let total = Buffer.byteLength(text);
   for (const part of parts) {
-    total += part.stat?.size ?? 0;
-    if (total > HISTORY_BYTES && part.name !== name) removeFile(task, folder + part.name);
+    total += part.size;
+    if (total > HISTORY_BYTES && part.name !== name) removeFile(folder, part.name);
   }
-  return dir;
+  return pathIn(folder, dir);
 }
 
 // ---- cuts/steps.js ----
 
+/**
+ * The task on which `skillstate start` waits for this prompt. A skill that the prompt invokes may have taken the
+ * session off that one already.
+ */
+function waitingTask(task, session) {
+  if (isWaiting(task)) return task;
+  if (task.record?.begunBy !== session || task.record.listed) return undefined;
+  const outer = readSession(task, { session }).tasks.at(-2);
+  const left = unlessDamaged(() => (outer ? taskOfBinding(task, outer) : resolveTask(task, {})));
+  return left && isWaiting(left) ? left : undefined;
+}
+
 /** A person's prompt. It may be the one that `skillstate start` has been waiting for. */
-function takePrompt({ task, session }, text) {
-  if (isWaiting(task)) changeSwitch(task, (now) => ({ session: now.session ?? session }));
-  if (!isBounded(task, session)) return;
-  withBounding(task, session, (bounding) => {
-    if (text.trim()) rememberPrompt(bounding, text.trim());
+function takePrompt(main, text) {
+  const { session } = main;
+  if (!waitingTask(main.task, session) && !isBounded(main.task, session)) return;
+  changeSession(main.task, { session }, (record) => {
+    const waiting = waitingTask(resolveTask(main.task, main), session);
+    if (waiting?.record?.bounding?.next)
+      boundSession({ ...waiting, record: waiting.record }, session, waiting.record.bounding.next);
+    const task = resolveTask(main.task, main);
+    if (waiting) carryBounding(record, session, undefined, task);
+    if (!isBounded(task, session)) return;
+    withBounding(task, session, (bounding) => {
+      if (bounding.prompts !== undefined) bounding.prompts++;
+      if (text.trim()) rememberPrompt(bounding, text.trim());
+    });
   });
 }
 
@@ -845,14 +907,15 @@ function takePrompt({ task, session }, text) {
  * Changes a session's bounding, after looking for its own new patches. An unreadable state throws, so that nothing
  * is gated or cut when no patch could be written.
  */
-function withNewPatchesNoted({ task, store, session }, change) {
-  return withBounding(task, session, (bounding) => {
-    for (const revision of [...revisionsSince(store, bounding.seenRevision)].reverse()) {
+function withNewPatchesNoted({ task, session }, change) {
+  return withBounding(task, session, (bounding, record) => {
+    const now = settledState(task);
+    for (const revision of [...revisionsSince(task, now.head, bounding.seenRevision)].reverse()) {
       if (revision.session === session && revision.patch && changesText(revision.changes))
         notePatch(bounding, JSON.stringify(revision.patch).length);
-      bounding.seenRevision = revision.revision;
     }
-    return change(bounding, currentState(store));
+    bounding.seenRevision = now.head?.revision ?? -1;
+    return change(bounding, now, record);
   });
 }
 
@@ -861,31 +924,36 @@ function checkCall(main, call) {
   return withNewPatchesNoted(main, (bounding) => denialOf(main.task.spec, bounding, call, main.tools));
 }
 
-function frameOf({ task, store, session, tools, opening }, bounding, state, place) {
-  const record = readSession(store, session);
-  const pending = pendingSkill(task, record);
+function frameOf(main, bounding, { head, state }, more) {
+  const { task, tools, opening } = main;
   return frameText(withProcedure(task, task.spec), bounding, {
-    ...place,
+    ...more,
     opening,
     state,
-    revision: Math.max(0, lastRevision(store)),
+    revision: head?.revision ?? 0,
     task: lines(
-      task.prefix && `You are on task "${task.name}".`,
-      pending && lines(pendingText(pending), procedureText(withProcedure(task, pending)), fieldsText(pending)),
+      task.name !== MAIN && `You are on task "${task.name}".`,
+      mustName(task, head, main) && mustNameText(task, tools),
     ),
     tool: tools.write,
-    refused: record.refused,
   });
 }
 
+/**
+ * Whether history has a frame that the session's record knows nothing of. A new frame would drop the user's messages
+ * that only that one holds.
+ */
+const isRecordGone = ({ prompts }, entries) => prompts !== undefined && entries.some((entry) => entry.isFrame);
+
 /** Looks at history before a request. */
 const reviewHistory = (main, entries, moment, { note = askingText(main.tools.write), cold } = {}) =>
-  withNewPatchesNoted(main, (bounding, state) => {
+  withNewPatchesNoted(main, (bounding, now) => {
+    if (isRecordGone(bounding, entries)) return {};
     const { spec, root } = main.task;
     const orders = ordersAfter(bounding.orders, entries);
     // The host's own compaction may drop what replaced or ended an order, and no cut would see it.
     bounding.orders &&= orders.filter(({ label }) => bounding.orders?.some((kept) => kept.label === label));
-    bounding.frameChars = frameOf(main, { ...bounding, orders }, state, { cwd: root, history: root }).length;
+    bounding.frameChars = frameOf(main, { ...bounding, orders }, now, { cwd: root, history: root }).length;
     const idleSeconds = (Date.now() - (bounding.reviewedAt ?? Date.now())) / 1000;
     bounding.reviewedAt = Date.now();
     const isCold = cold ?? idleSeconds > (spec.cacheSeconds ?? Infinity);
@@ -894,26 +962,50 @@ const reviewHistory = (main, entries, moment, { note = askingText(main.tools.wri
 
 /** Saves what a cut drops, and writes its frame. */
 const makeCut = (main, entries, keep, cwd) =>
-  withNewPatchesNoted(main, (bounding, state) => {
+  withNewPatchesNoted(main, (bounding, now, record) => {
+    const { task, session } = main;
     const dropped = entries.slice(0, keep);
-    // In a fresh clone, the first prompts came before the session was bounded.
-    for (const entry of bounding.objective ? [] : dropped) {
-      if (entry.kind === "prompt" && bounding.serial === 0) rememberPrompt(bounding, entry.text ?? "");
-    }
+    recallMissedPrompts(bounding, entries);
     bounding.orders = ordersAfter(bounding.orders, dropped);
-    const frame = frameOf(main, bounding, state, { cwd, history: saveHistory(main.task, main.session, dropped) });
-    noteCut(main.task.spec, main.costs, bounding, { entries, keep, frameChars: frame.length });
-    return { frame, state };
+    const history = saveHistory(task, session, dropped);
+    const frame = frameOf(main, bounding, now, { cwd, history, refused: record.refused });
+    confirmOffered(record);
+    record.told = {
+      ...record.told,
+      ...toldInFull(task, now.state, true),
+      mustName: mustName(task, now.head, main),
+      onlyByFrame: (bounding.cuts === 0 && record.told?.task !== task.name) || undefined,
+    };
+    noteCut(task.spec, main.costs, bounding, { entries, keep, frameChars: frame.length });
+    noteSeen(record, task, now.head);
+    return frame;
   });
+
+/** History may have prompts from before the session's record began: in a fresh clone, or after that was deleted. */
+function recallMissedPrompts(bounding, entries) {
+  const prompts = entries.filter((entry) => entry.kind === "prompt");
+  const missed = prompts.slice(0, Math.max(0, prompts.length - (bounding.prompts ?? Infinity)));
+  const texts = [
+    ...missed.map((entry) => (entry.request ?? entry.text ?? "").trim()),
+    bounding.objective,
+    ...bounding.later,
+  ];
+  if (missed.length > 0) Object.assign(bounding, { objective: "", later: [] });
+  for (const text of missed.length > 0 ? texts.filter(Boolean) : []) rememberPrompt(bounding, text);
+  bounding.prompts = undefined;
+}
 
 /** A plugin's write tool: a patch, and with it the call that the exact gate will let through. A sub-agent is never gated. */
 function saveAndAnnounce(project, caller, args) {
   const action = readAction(givenArguments({ action: unwrapPatch(args.action) }).action);
-  const { store, outcome } = savePatch(project, caller, "plugin", args);
-  const { task } = resolveStore(project, caller);
-  if (!outcome.ok || caller.agent || !isBounded(task, caller.session)) return { store, outcome };
-  withBounding(task, caller.session, (bounding) => Object.assign(bounding, { pendingAction: action }));
-  return { store, outcome, action };
+  const { task, outcome } = savePatch(project, caller, "plugin", args);
+  const present = outcome.ok && !caller.agent && unlessDamaged(() => resolveTask(project, caller));
+  if (!present || !isBounded(present, caller.session)) return { task, outcome };
+  // The patch has been saved. If its action cannot be, the gate asks for that again.
+  unlessDamaged(() =>
+    withBounding(present, caller.session, (bounding) => Object.assign(bounding, { pendingAction: action })),
+  );
+  return { task, outcome, action };
 }
 
 // ---- surface/hook/quoting-frame.js ----
@@ -962,8 +1054,7 @@ function cutAndQuote(main, entries, cwd) {
     ...entry,
     orders: entry.orders.filter(({ skill }) => skill !== id && skill !== name),
   }));
-  const { frame, state } = makeCut(main, dropped, dropped.length, cwd);
-  return { frame: withQuotes(frame, sincePatch), state };
+  return withQuotes(makeCut(main, dropped, dropped.length, cwd), sincePatch);
 }
 
 // ---- surface/hook/called-reset.js ----
@@ -980,19 +1071,19 @@ function reviewTranscript({ resets, main, event }, moment, note, seen = event.tr
   return { decision: reviewHistory(main, seen.entries, moment, { note }) };
 }
 
-function resetCallOf(resets, store, event) {
+function resetCallOf(resets, found, event) {
   const { session = "", agent, cwd = process.cwd() } = event;
-  const { spec } = store.task;
+  const { spec } = found;
   // Only a plugin's tool can announce a call, and a reset always needs a patch.
   const gate = spec.gate === "exact" ? "checkpoint" : spec.gate;
-  const task = { ...store.task, spec: { ...spec, gate, historyBudgetChars: spec.historyBudgetChars || 1 } };
-  const main = { session, agent, store, task, tools: resets.host.tools, costs: resets.costs };
+  const task = { ...found, spec: { ...spec, gate, historyBudgetChars: spec.historyBudgetChars || 1 } };
+  const main = { session, agent, task, tools: resets.host.tools, costs: resets.costs };
   return { resets, main, event: { ...event, cwd } };
 }
 
 module.exports = {
   COMMAND_LIST, FRAME_MARK, IMAGE_CHARS, QUOTE_LEAD, askingText, briefingText, canBeQuoted, checkCall, clipMiddle,
-  cutAndQuote, entriesSincePatch, frameOf, frameText, isShell, isStrict, isWaiting, makeCut, markSaved, ordersAfter,
-  rememberPrompt, resetCallOf, reviewHistory, reviewTranscript, runSessionCommand, saveAndAnnounce, saveHistory,
-  takePrompt, withQuotes,
+  cutAndQuote, entriesSincePatch, frameOf, frameText, isRecordGone, isShell, isStrict, makeCut, markSaved, ordersAfter,
+  readBounding, rememberPrompt, resetCallOf, reviewHistory, reviewTranscript, runSessionCommand, saveAndAnnounce,
+  saveHistory, takePrompt, withBounding, withQuotes,
 };

@@ -13,7 +13,6 @@ const fs = require("node:fs");
 
 const COPILOT_SERVER = {
   tools: { write: "skillstate-state-patch", read: "skillstate-state-get", passesGates: () => true },
-  serverPerSession: true,
   // A hook adds this. The server's environment names the session too, but does so for a sub-agent's calls as well.
   callerOf: (meta) => meta.skillstate,
 };

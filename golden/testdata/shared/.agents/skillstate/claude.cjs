@@ -4,17 +4,15 @@
 
 "use strict";
 const {
-  bindingFile, fingerprint, hasState, hasStateFile, isAlive, lastRevision, lstat, noteSession, openProject, openStore,
-  own, parseExact, pathIn, printable, projectFor, projectOf, readBinding, readProcess, readSession, readStdin,
-  readSwitch, reasonOf, resolveStore, switchFile, withProcedure, writeStdout,
+  MAIN, changeSession, continueSession, enterProject, hasState, isBounded, isWaiting, own, parseExact, pathIn,
+  printable, readSession, readStdin, reasonOf, resolveTask, revisionOf, sessionFile, statePath, withProcedure,
+  writeStdout,
 } = require("./hooks.cjs");
-const {
-  changeSwitch, isBounded, isUnsafe, outcomeText, readBounding, withBounding, withStore,
-} = require("./patch.cjs");
+const { isUnsafe, outcomeText } = require("./patch.cjs");
 const { recordRequests, recordTranscripts, tokensOf } = require("./usage.cjs");
 const {
-  briefingText, checkCall, isStrict, isWaiting, makeCut, ordersAfter, reviewHistory, runSessionCommand, saveAndAnnounce,
-  saveHistory, takePrompt,
+  briefingText, checkCall, isStrict, makeCut, ordersAfter, readBounding, reviewHistory, runSessionCommand,
+  saveAndAnnounce, saveHistory, takePrompt, withBounding,
 } = require("./bounded.cjs");
 const fs = require("node:fs");
 const nodePath = require("node:path");
@@ -80,49 +78,39 @@ function buildDomain(wizard, name, answers) {
 const HOOK_ORDERS = 6;
 
 const OPERATIONS = {
-  /** A new worktree has no state, and without one nothing is bounded. It gets one if its main checkout has one. */
-  sync({ task }, { checkout }) {
-    if (!task.spec.bounded || hasState(task) || !lstat(nodePath.join(task.root, ".git"))?.isFile()) return;
-    const main = openProject(checkout, () => task.ownSpec);
-    if (!main || !hasState(main)) return;
-    const text = `${JSON.stringify({ version: 1, state: task.spec.initialState }, null, 2)}\n`;
-    const store = openStore(task);
-    withStore(store, (lock) => hasStateFile(store) || lock.writeState(text));
+  /** Every answer has the session's status. The command hooks must name the tool that the model has. */
+  sync({ task, session, tools }) {
+    if (isBounded(task, session))
+      changeSession(task, { session }, (record) => Object.assign(record, { writeTool: tools.write }));
   },
 
-  prompt(main, { text, isFork }) {
+  prompt(main, { text }, built) {
     const { task, session, tools } = main;
-    // The command hooks must name the tool that the model has.
-    const noteTool = () => noteSession(main.store, session, { writeTool: tools.write });
-    if (isFork || readBinding(task, session).fork) return task.spec.bounded ? noteTool() : undefined;
-    takePrompt(main, text);
-    if (!isBounded(task, session)) return undefined;
-    noteTool();
-    if (readBounding(task, session).briefed) return undefined;
-    withBounding(task, session, (bounding) => Object.assign(bounding, { briefed: true }));
-    return briefingText(withProcedure(task, task.spec), tools.write, true, main.opening);
+    if (!readSession(task, main).awaitsParent) takePrompt(main, text);
+    OPERATIONS.sync(main, {}, built);
+    if (!isBounded(task, session) || readSession(task, main).awaitsParent) return undefined;
+    const isDue = withBounding(
+      task,
+      session,
+      (bounding) => !bounding.briefed && Object.assign(bounding, { briefed: true }),
+    );
+    return isDue ? briefingText(withProcedure(task, task.spec), tools.write, true, main.opening) : undefined;
   },
 
-  /** Bounding follows a clear, and the next prompt becomes the objective. */
+  /** The command hooks follow a clear too, but need the host's process for that. */
   clear({ task, session }, { earlier }) {
-    if (readSwitch(task).session === earlier) changeSwitch(task, () => ({ session, previous: null }));
+    if (earlier && hasState(task)) continueSession(task, session, earlier, "clear");
   },
 
-  /** A fork goes on from its parent's bounding. One that was started bounds one session, so an open parent keeps it. */
+  /** A fork's first prompt has waited until its parent is known. */
   fork(main, { transcript, prompt, isLastTry }, built) {
-    const { task, store, session } = main;
+    const { task, session } = main;
     const payload = { transcript_path: transcript, session_id: session, hook_event_name: isLastTry && "Stop" };
     const parent = built.adapter.read(payload).forkedFrom?.();
-    if (parent === undefined || readBinding(task, session).fork) return undefined;
-    if (parent && isBounded(task, parent)) {
-      const { server, cleared } = readSession(store, parent);
-      if (!task.spec.bounded && !cleared && isAlive(server))
-        return { notice: "This fork is not bounded, since its parent is open. /skill-state resume bounds it instead." };
-      if (!task.spec.bounded) changeSwitch(task, () => ({ session }));
-      withBounding(task, session, (bounding) => Object.assign(bounding, readBounding(task, parent)));
-    }
-    OPERATIONS.prompt(main, { text: prompt ?? "" }, built);
-    return {};
+    if (parent === undefined || !hasState(task)) return parent !== undefined;
+    continueSession(task, session, parent, "fork");
+    OPERATIONS.prompt({ ...main, task: resolveTask(task, main) }, { text: prompt ?? "" }, built);
+    return true;
   },
 
   gate: (main, { call }) => checkCall(main, call),
@@ -154,7 +142,7 @@ const OPERATIONS = {
 
   summary({ task, session }, { tokens }) {
     const request = { ...tokensOf({ ...tokens, requests: 1 }), time: Date.now(), isAside: true };
-    recordRequests(task, session, {}, () => [request]);
+    recordRequests(task, session, () => [request]);
   },
 
   cut(main, { entries, moment, cwd }) {
@@ -165,13 +153,14 @@ const OPERATIONS = {
       order.label.startsWith(HOOK_LABEL),
     );
     entries[keep - 1]?.orders.push(...said.slice(0, -HOOK_ORDERS).map(({ label }) => ({ label, text: "" })));
-    const { frame, state } = makeCut(main, entries, keep, cwd);
-    // The command hooks fire after a cut as after any compaction, and must not repeat the frame.
-    noteSession(main.store, main.session, { framed: fingerprint(state), justCut: true });
-    return { frame, keep };
+    return changeSession(main.task, main, (record) => {
+      // The command hooks fire after a cut as after any compaction.
+      record.justCut = true;
+      return { frame: makeCut(main, entries, keep, cwd), keep };
+    });
   },
 
-  command: ({ task, session }, { line }, built) => printable(runSessionCommand(task, session, line, built)),
+  command: ({ task, session }, { line }, built) => printable(runSessionCommand(task, session, line, built.domains)),
 
   questions({ task }, { name }, built) {
     domainFile(task, name, built);
@@ -209,36 +198,43 @@ function serveBridge(built) {
   const answer = {};
   try {
     const request = parseExact(readStdin());
-    const own = (projectOf(built));
-    const project = projectFor(own, request.session);
+    const project = (enterProject(built));
     // A pack has tools only for a session that uses one.
     const served = built.toolsFor ? built.toolsFor(project, request) : CLAUDE_TOOLS;
     if (!served) return writeStdout(JSON.stringify({ status: { bounded: false } }));
     const isServed = (request.writeTool ?? CLAUDE_TOOLS.write) === CLAUDE_TOOLS.write;
     const tools = isServed ? served : { ...served, write: request.writeTool };
-    const caller = { session: request.session, tools, server: readProcess(project, process.ppid).server };
-    const find = () => {
-      const store = resolveStore(project, caller);
-      return { ...caller, costs: CLAUDE_COSTS, opening: request.opening, store, task: store.task };
-    };
+    const caller = { session: request.session, tools };
+    const find = () => ({
+      ...caller,
+      costs: CLAUDE_COSTS,
+      opening: request.opening,
+      task: resolveTask(project, caller),
+    });
     answer.value = OPERATIONS[request.operation](find(), request, built);
-    answer.status = statusOf(find()); // The operation may have changed the task, or its domain.
+    answer.status = statusOf(find()); // The operation may have changed the task.
   } catch (error) {
     answer.error = printable(reasonOf(error));
   }
   writeStdout(JSON.stringify(answer));
 }
 
-function statusOf({ task, store, session }) {
-  // Only a command hook can learn which task a fork is on.
-  if (readBinding(task, session).fork) return { bounded: false };
-  const showsAllTools = task.ownSpec.tools === "all";
-  if (!isBounded(task, session)) return { bounded: false, waiting: isWaiting(task), showsAllTools };
+function statusOf({ task, session }) {
+  const known = { hasState: hasState(task), showsAllTools: task.ownSpec.tools === "all" };
+  if (readSession(task, { session }).awaitsParent) return { ...known, bounded: false };
+  if (!isBounded(task, session)) return { ...known, bounded: false, waiting: isWaiting(task) };
   const bounding = readBounding(task, session);
-  const line = `${task.prefix ? task.name : task.spec.name}: revision ${Math.max(0, lastRevision(store))}, cuts ${bounding.cuts}`;
+  const line = `${task.name === MAIN ? task.spec.name : task.name}: revision ${revisionOf(task)}, cuts ${bounding.cuts}`;
   // With these the plugin can tell by itself that nothing is due, until one of the files changes.
-  const watched = [store.file, pathIn(task, switchFile(task)), pathIn(task, bindingFile(session))];
-  return { bounded: true, line: printable(line), spec: task.spec, bounding, watched, showsAllTools };
+  const own = [sessionFile({ session }), `${task.prefix}task.json`].map((name) => pathIn(task.store, name));
+  return {
+    ...known,
+    bounded: true,
+    line: printable(line),
+    spec: task.spec,
+    bounding,
+    watched: [...own, statePath(task) ?? own[0]],
+  };
 }
 
 module.exports = { serveBridge };

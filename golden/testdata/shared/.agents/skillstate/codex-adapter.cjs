@@ -59,7 +59,6 @@ const CODEX = {
   meter: CODEX_METER,
   tools: { write: "state_patch", read: "state_get", passesGates: (tool) => tool.startsWith("mcp__skillstate") },
   ignoresNewTools: true,
-  serverPerSession: true,
   contextCap: 10_000,
   contextSize: (text) => Buffer.byteLength(text),
   eventsWithoutContext: ["SessionEnd"],

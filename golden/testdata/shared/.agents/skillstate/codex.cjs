@@ -4,15 +4,14 @@
 
 "use strict";
 const {
-  HOW_TO_PATCH, contextOutput, currentState, hasState, homeDir, lines, noteSession, pathsUnder, printable, projectFor,
-  projectOf, readCommonEvent, readSession, readStdin, reasonOf, resolveStore, sessionStartCompact, splitInput,
-  writeStdout,
+  HOW_TO_PATCH, contextOutput, continueSession, enterProject, hasState, homeDir, inSession, isBounded, lines, loadState,
+  newBounding, noteSession, pathsUnder, printable, readCommonEvent, readSession, readStdin, reasonOf, resolveTask,
+  sessionStartCompact, splitInput, writeStdout,
 } = require("./hooks.cjs");
-const { changeSwitch, isBounded, readBounding, withBounding } = require("./patch.cjs");
 const {
   FRAME_MARK, IMAGE_CHARS, QUOTE_LEAD, canBeQuoted, checkCall, cutAndQuote, entriesSincePatch, frameOf, frameText,
-  markSaved, ordersAfter, rememberPrompt, resetCallOf, reviewHistory, reviewTranscript, saveHistory, takePrompt,
-  withQuotes,
+  isRecordGone, markSaved, ordersAfter, readBounding, rememberPrompt, resetCallOf, reviewHistory, reviewTranscript,
+  saveHistory, takePrompt, withBounding, withQuotes,
 } = require("./bounded.cjs");
 const fs = require("node:fs");
 const nodePath = require("node:path");
@@ -25,8 +24,9 @@ function frameAfterReset(call) {
   if (main.agent || !isBounded(main.task, main.session)) return frameFromTranscript(call);
   try {
     const dropped = event.transcript(2)?.earlier.at(-1) ?? [];
+    if (isRecordGone(readBounding(main.task, main.session), dropped)) return frameFromTranscript(call);
     reviewHistory(main, dropped, "full");
-    return { context: cutAndQuote(main, dropped, event.cwd).frame };
+    return { context: cutAndQuote(main, dropped, event.cwd) };
   } catch (error) {
     return { ...frameFromTranscript(call), notice: reasonOf(error) };
   }
@@ -34,10 +34,10 @@ function frameAfterReset(call) {
 
 /** A frame that needs no record of ours. History is gone by now, so it does without whatever fails. */
 function frameFromTranscript({ main, event }) {
-  const { task, store, session, agent, tools } = main;
+  const { task, session, agent, tools } = main;
   const { earlier = [] } = event.transcript(Infinity) ?? {};
   const dropped = earlier.at(-1) ?? [];
-  const told = { ...readBounding(task, ""), objective: "", later: [], orders: ordersAfter([], earlier.flat()) };
+  const told = { ...newBounding(task), orders: ordersAfter([], earlier.flat()) };
   for (const entry of earlier.flat()) if (entry.kind === "prompt") rememberPrompt(told, entry.text);
   if (agent)
     told.orders.push({
@@ -47,7 +47,7 @@ function frameFromTranscript({ main, event }) {
   const place = { cwd: event.cwd, history: event.file };
   try {
     if (hasState(task)) place.history = saveHistory(task, String(agent || session), dropped);
-    return { context: withQuotes(frameOf(main, told, currentState(store), place), dropped, earlier.flat()) };
+    return { context: withQuotes(frameOf(main, told, loadState(task), place), dropped, earlier.flat()) };
   } catch (error) {
     const fault = `The state below is empty, because of a fault: ${reasonOf(error)}`;
     const frame = frameText(task.spec, told, { ...place, state: {}, revision: 0, task: fault, tool: tools.write });
@@ -93,25 +93,16 @@ function denialOfReset({ resets, main, event }) {
   return undefined;
 }
 
-/** A fork has its parent's history, cuts included, so it takes the bounding over. */
-function takeOverBounding({ task: project, session }, parent) {
-  const { task } = resolveStore(project, { session: parent });
-  if (!isBounded(task, parent)) return;
-  withBounding(task, session, (bounding) => Object.assign(bounding, readBounding(task, parent)));
-  if (!task.spec.bounded) changeSwitch(task, () => ({ session }));
-}
-
 /**
  * The host's feature lengthens every prompt, so a session opens without what it would be told twice: how to patch,
  * which the write tool's description says, and at the first prompt, that the state is unchanged.
  */
-function briefSessionStart(call) {
-  const { store, caller, event } = call;
-  const { context, notice } = sessionStartCompact(call);
-  const record = readSession(store, caller.session);
-  if (context && event.opensSession) noteSession(store, caller.session, { framed: record.sent }, record);
-  return { context: context?.replace(`\nIn a patch: ${HOW_TO_PATCH}`, ""), notice };
-}
+const briefSessionStart = (given) =>
+  inSession(given, (call, session) => {
+    const { context, notice } = sessionStartCompact(call);
+    if (session.told?.repeat) session.told.repeat = "never";
+    return { context: context?.replace(`\nIn a patch: ${HOW_TO_PATCH}`, ""), notice };
+  });
 
 function handleReset(call) {
   const { resets, main, event } = call;
@@ -126,13 +117,15 @@ function handleReset(call) {
   }
   if (moment === "reset") {
     // The hook that injects the state runs beside the one that prints the frame, and must not repeat it.
-    if (needsFrame() && hasState(main.task)) noteSession(main.store, main.session, { justCut: true, sent: undefined });
+    if (needsFrame() && hasState(main.task))
+      noteSession(main.task, main, (record) =>
+        Object.assign(record, { justCut: true, told: record.told && { ...record.told, state: undefined } }),
+      );
     return {};
   }
   if (moment === "start") {
-    if (event.source === "fork") takeOverBounding(main, event.forkedFrom?.() ?? "");
     if (needsFrame()) return frameAfterReset(call);
-    const prompt = !event.opensSession && !event.file && readSession(main.store, main.session).prompt;
+    const prompt = !event.opensSession && !event.file && readSession(main.task, main).prompt;
     return { context: prompt ? `The user's latest message:\n${prompt}` : "" };
   }
   if (moment === "prompt") takePrompt(main, event.prompt ?? "");
@@ -159,10 +152,12 @@ function runResetHook(spec, resets) {
     const event = { ...resets.host.read(payload), ...resets.read(payload) };
     const { session, agent, cwd } = event;
     isReset = event.moment === "call" && event.call.tool === resets.tool;
-    const project = projectOf({ adapter: resets.host, spec }, cwd);
+    const project = enterProject({ adapter: resets.host, spec }, cwd);
     if (project && session && event.moment) {
-      const store = resolveStore(projectFor(project, session), { session, agent });
-      answer = handleReset(resetCallOf(resets, store, event));
+      // The hook that follows a fork runs beside this one, and may come second.
+      if (event.source === "fork" && hasState(project))
+        continueSession(project, session, event.forkedFrom?.() ?? "", "fork");
+      answer = handleReset(resetCallOf(resets, resolveTask(project, { session, agent }), event));
     }
   } catch (error) {
     const denial = isReset ? `Denied: history cannot be cut now (${reasonOf(error)}). Go on with your work.` : "";
@@ -226,7 +221,6 @@ const CODEX = {
   meter: CODEX_METER,
   tools: { write: "state_patch", read: "state_get", passesGates: (tool) => tool.startsWith("mcp__skillstate") },
   ignoresNewTools: true,
-  serverPerSession: true,
   contextCap: 10_000,
   contextSize: (text) => Buffer.byteLength(text),
   eventsWithoutContext: ["SessionEnd"],
@@ -387,7 +381,7 @@ function readRollout(file, compactions) {
     const isFrame = (isHook || kind.startsWith("hook")) && text.includes(FRAME_MARK);
     if (isFrame) {
       // The ledger has the frame, but not what it quotes.
-      seen.entries.push({ ...entry, kind: "other", size: text.split(QUOTE_LEAD)[1]?.length ?? 0 });
+      seen.entries.push({ ...entry, kind: "other", isFrame, size: text.split(QUOTE_LEAD)[1]?.length ?? 0 });
       seen.needsFrame = false;
     } else if (!isMessage || (isHook && !hookPlace && seen.entries.at(-1)?.kind === "step")) {
       const isModels = !isMessage && !item.type.endsWith("_output");

@@ -4,10 +4,10 @@
 
 "use strict";
 const {
-  changeProcess, homeDir, inheritBinding, lines, noteSession, pause, preToolUse, readBinding, readProcess, readSession,
-  resolveStore, splitInput, userPromptSubmit, writeBinding,
+  changeProcess, changeSession, continueSession, forgetTold, homeDir, inSession, lines, pause, preToolUse, readProcess,
+  readSession, resolveTask, splitInput, userPromptSubmit,
 } = require("./hooks.cjs");
-const { guideForResult, postToolUse, saveClosingPatch, toldSoFar } = require("./patch.cjs");
+const { guideForResult, postToolUse, saveClosingPatch } = require("./patch.cjs");
 const { recordTranscripts } = require("./usage.cjs");
 const fs = require("node:fs");
 
@@ -69,7 +69,6 @@ function savedOutput(preview) {
 
 const COPILOT_SERVER = {
   tools: { write: "skillstate-state-patch", read: "skillstate-state-get", passesGates: () => true },
-  serverPerSession: true,
   // A hook adds this. The server's environment names the session too, but does so for a sub-agent's calls as well.
   callerOf: (meta) => meta.skillstate,
 };
@@ -146,12 +145,9 @@ const COPILOT = {
 
 // ---- surface/hook/after-compaction.js ----
 
-/** Where an event precedes a compaction. The model loses what it was told, but the revision that it last saw still counts. */
-function noteCompaction({ store, caller }) {
-  const record = readSession(store, caller.session);
-  const { task, revision } = toldSoFar(record) ?? {};
-  const forgotten = { offered: undefined, sent: undefined, told: { task, revision } };
-  noteSession(store, caller.session, { ...forgotten, guideDue: true }, record);
+/** Where an event precedes a compaction. */
+function noteCompaction(call) {
+  inSession(call, (_, session) => forgetTold(session));
   return {};
 }
 
@@ -184,31 +180,30 @@ const CLEAR_MS = 5000;
  * it makes the new session and then closes the old one, which `/new` leaves open.
  */
 function withSessionOpened(call) {
-  const { event, store, caller } = call;
+  const { event, task, caller } = call;
   const { source, session, hostPid } = event;
-  if (source === "fork" || !session || !hostPid || readSession(store, session).turn) return call;
-  noteSession(store, session, { guideDue: true });
-  const { closed } = readProcess(store.task, hostPid);
+  if (source === "fork" || !session || !hostPid || readSession(task, caller).turn) return call;
+  const { closed } = readProcess(task, hostPid);
   const gap = Number(closed?.time) - createdAt(session);
-  if (!(gap >= 0 && gap < CLEAR_MS && readBinding(store.task, closed?.session).task)) return call;
-  inheritBinding(store.task, session, closed?.session);
-  return { ...call, store: resolveStore(store.task, caller) };
+  if (closed && gap >= 0 && gap < CLEAR_MS) continueSession(task, session, closed.session, "clear");
+  changeSession(task, caller, forgetTold);
+  return { ...call, task: resolveTask(task, caller) };
 }
 
-function sessionClosed({ event: { session, hostPid }, payload, store }) {
-  recordTranscripts(store.task, session, COPILOT_METER, { endsSession: true });
+function sessionClosed({ event: { session, hostPid }, payload, task }) {
+  recordTranscripts(task, session, COPILOT_METER, { endsSession: true });
   if (payload.reason !== "user_exit" || !session || !hostPid) return {};
-  noteSession(store, session, { cleared: true });
-  changeProcess(store.task, hostPid, (old) => ({ ...old, closed: { session, time: payload.timestamp } }));
+  changeProcess(task, hostPid, { closed: { session, time: payload.timestamp } });
   return {};
 }
 
 function promptTransformed(call) {
-  const { event, store, caller } = call;
+  const { event, task, caller } = call;
   if (event.agent) {
     // A sub-agent's own sub-agents name it as their session.
-    const parent = readBinding(store.task, caller.session).parent ?? caller.session;
-    writeBinding(store.task, String(event.agent), { parent, agent: String(event.agent) });
+    const parent = readSession(task, { session: caller.session }).parent ?? caller.session;
+    const agent = String(event.agent);
+    changeSession(task, { session: agent }, (record) => Object.assign(record, { parent, agent }));
     return {};
   }
   return event.prompt?.startsWith(REASON_LEAD)
@@ -221,13 +216,13 @@ const serverCalled = () => ({});
 
 /** A compaction keeps what is added once it has begun, so the first result after that carries the state. */
 function toolAnswered(call) {
-  const { host, store, caller } = call;
+  const { host, task, caller } = call;
   const own = postToolUse(call);
   if (call.payload.toolName === host.tools.write && !caller.agent)
-    recordTranscripts(store.task, caller.session, COPILOT_METER);
+    recordTranscripts(task, caller.session, COPILOT_METER);
   const contextCap = host.contextCap - host.contextSize(own.context) - 1;
   // A patch in the output may have moved the session to another task.
-  const rest = { ...call, host: { ...host, contextCap }, store: resolveStore(store.task, caller) };
+  const rest = { ...call, host: { ...host, contextCap }, task: resolveTask(task, caller) };
   const shown = guideForResult(rest) ?? preToolUse(rest);
   return { context: lines(own.context, shown.context), notice: lines(own.notice, shown.notice) };
 }
@@ -235,7 +230,7 @@ function toolAnswered(call) {
 function agentStopped(call) {
   const reply = lastReply(call.payload);
   const answer = saveClosingPatch({ ...call, event: { ...call.event, reply } });
-  if (!call.caller.agent) recordTranscripts(call.store.task, call.caller.session, COPILOT_METER, { endsTurn: true });
+  if (!call.caller.agent) recordTranscripts(call.task, call.caller.session, COPILOT_METER, { endsTurn: true });
   return reply === undefined ? { notice: "the reply is not in the transcript, so no patch was taken from it" } : answer;
 }
 

@@ -4,18 +4,15 @@
 
 "use strict";
 const {
-  STAMP_ARGUMENTS, STATE_LEAD, contextOutput, equal, fingerprint, homeDir, lines, noteSession, preToolUse,
-  readCommonEvent, readSession, readSwitch, readingText, sessionStartCompact, splitInput, stampOf, stampedCaller,
-  transcriptsUnder, userPromptSubmit,
+  STAMP_ARGUMENTS, STATE_LEAD, changeSession, contextOutput, equal, fingerprint, forgetTold, homeDir, inSession,
+  injectNews, isBounded, lines, preToolUse, readCommonEvent, readSession, readingText, splitInput, stampOf,
+  stampedCaller, transcriptsUnder, userPromptSubmit,
 } = require("./hooks.cjs");
-const {
-  changeSwitch, guideForResult, isBounded, isGuideDue, postToolUse, readBounding, saveClosingPatch, toldSoFar,
-  withBounding,
-} = require("./patch.cjs");
+const { guideForResult, isGuideDue, postToolUse, saveClosingPatch } = require("./patch.cjs");
 const { recordTranscripts } = require("./usage.cjs");
 const {
-  FRAME_MARK, IMAGE_CHARS, QUOTE_LEAD, askingText, canBeQuoted, checkCall, cutAndQuote, entriesSincePatch, resetCallOf,
-  reviewTranscript, takePrompt,
+  FRAME_MARK, IMAGE_CHARS, QUOTE_LEAD, askingText, canBeQuoted, checkCall, cutAndQuote, entriesSincePatch, readBounding,
+  resetCallOf, reviewTranscript, takePrompt, withBounding,
 } = require("./bounded.cjs");
 const fs = require("node:fs");
 const nodePath = require("node:path");
@@ -71,6 +68,9 @@ function splitPrompt(prompt) {
   return { hookNote, typed, attached: rest.slice(typed.length), isOurs };
 }
 
+/** its calls that have no result yet */
+const awaitedIn = (message) => partsOf(message?.toolCalls).filter(({ result }) => !result);
+
 /**
  * The sub-agent that makes a call. The payload does not say, but each agent has a record of its own, and a call is in
  * it before it runs. While a sub-agent is at work, a call belongs to the one agent that is waiting for it.
@@ -78,11 +78,10 @@ function splitPrompt(prompt) {
 function agentOfCall({ transcript_path: file, session_id: session, tool_name: tool, tool_input: input }) {
   const dir = file && session && nodePath.join(nodePath.dirname(file), session);
   const step = dir && fs.existsSync(dir) && readChat(file)?.at(-1);
-  const awaited = (message) => partsOf(message?.toolCalls).filter(({ result }) => !result);
-  if (!step || !awaited(step).some(({ name }) => name === "invoke_agent")) return undefined;
+  if (!step || !awaitedIn(step).some(({ name }) => name === "invoke_agent")) return undefined;
   const essence = ({ wait_for_previous: _, _session, _agent, ...args } = {}) => args;
   const awaits = (message) =>
-    awaited(message).some(({ name, args }) => name === tool && equal(essence(args), essence(input)));
+    awaitedIn(message).some(({ name, args }) => name === tool && equal(essence(args), essence(input)));
   const makers = fs
     .readdirSync(dir)
     .filter((name) => fs.statSync(`${dir}/${name}`).mtimeMs >= Date.parse(step.timestamp))
@@ -121,10 +120,14 @@ const GEMINI_READERS = {
   BeforeTool: (payload) => ({ agent: agentOfCall(payload) }),
   AfterTool(payload) {
     const { tool_name: tool, tool_input: input, tool_response: response } = payload;
+    const invokes = tool === "activate_skill" && !response?.error ? [input?.name] : undefined;
+    // A call of the model's, or of its sub-agent's, waits in the chat's last message.
+    const chat = invokes && readChat(payload.transcript_path);
     return {
       agent: agentOfCall(payload),
       response: wordsIn(response?.llmContent),
-      invokes: tool === "activate_skill" && !response?.error ? [input?.name] : undefined,
+      invokes,
+      isUsersCall: chat && awaitedIn(chat.at(-1)).length === 0,
       ...(tool !== GEMINI_SHELL && { command: tool === "read_file" ? String(input?.file_path) : "" }),
     };
   },
@@ -184,28 +187,33 @@ const GEMINI = {
   },
 };
 
+// ---- surface/hook/after-compaction.js ----
+
+/** Where only a request shows that history was compacted. What a hook adds to a request is not kept, so they stay due. */
+function guideForRequest(given, compaction) {
+  const record = readSession(given.task, given.caller);
+  if (record.compaction === compaction && !isGuideDue(record)) return undefined;
+  return inSession(given, (call, session) => {
+    const { context } = injectNews(call, session, "start");
+    forgetTold(session);
+    session.compaction = compaction;
+    return context;
+  });
+}
+
 // ---- surface/hook/forced-reset.js ----
 
-const asResetCall = (resets, { store, event, payload }) =>
-  resetCallOf(resets, store, { ...event, ...resets.read(payload) });
+const asResetCall = (resets, { task, event, payload }) =>
+  resetCallOf(resets, task, { ...event, ...resets.read(payload) });
 
 /** Nothing, unless the call is a bounded session's main agent's. */
 function boundedCall(resets, call) {
   const { session, agent } = call.caller;
-  return session && !agent && isBounded(call.store.task, session) ? asResetCall(resets, call) : undefined;
+  return session && !agent && isBounded(call.task, session) ? asResetCall(resets, call) : undefined;
 }
 
 function boundPrompt(resets, call) {
   if (call.caller.session) takePrompt(asResetCall(resets, call).main, call.event.prompt ?? "");
-}
-
-/** Bounding follows a clear, and the next prompt is the objective. */
-function boundAfterClear({ store, caller: { session, server } }) {
-  const { active, session: earlier } = readSwitch(store.task);
-  const record = readSession(store, earlier);
-  if (active && earlier && record.cleared && server && record.server?.pid === server.pid && !store.task.spec.bounded)
-    changeSwitch(store.task, ({ serial }) => ({ session, previous: null, serial: serial + 1, started: serial + 1 }));
-  return {};
 }
 
 function gateCall(resets, call) {
@@ -227,7 +235,7 @@ function cutBeforeRequest(resets, call) {
   const bounded = boundedCall(resets, call);
   if (!bounded) return {};
   const { main, event } = bounded;
-  const { task, store, session } = main;
+  const { task, session } = main;
   const transcript = event.transcript(1);
   const newest = transcript?.entries.at(-1);
   const moment = newest?.kind === "prompt" ? "prompt" : "step";
@@ -239,39 +247,28 @@ function cutBeforeRequest(resets, call) {
     if (decision.note) bounding.asked = undefined; // The next result asks.
     if (needsPatch) bounding.fresh = false;
   });
-  const record = readSession(store, session);
   // A frame that is still waiting shows that the hook which takes it does not run.
-  if (!isDue || needsPatch || newest.isUnquotable || transcript.isBusy || record.cut) return {};
-  const { frame, state } = cutAndQuote(main, transcript.entries, event.cwd);
-  const next = moment === "prompt" ? "Now answer the user's latest message." : "Go on with your work.";
-  // What came with a prompt that is cut at once has not reached the model.
-  const offered = { sent: fingerprint(state), told: moment === "prompt" ? record.told : toldSoFar(record) };
-  noteSession(store, session, { cut: { after: newest.id, frame: `${frame}\n\n${next}`, offered } }, record);
-  return readSession(store, session).cut ? { denial: "skillstate is cutting history" } : {};
+  if (!isDue || needsPatch || newest.isUnquotable || transcript.isBusy || readSession(task, main).cut) return {};
+  return changeSession(task, main, (record) => {
+    // What came with a prompt that is cut at once has not reached the model.
+    if (moment === "prompt") record.offered = undefined;
+    const next = moment === "prompt" ? "Now answer the user's latest message." : "Go on with your work.";
+    record.cut = { after: newest.id, frame: `${cutAndQuote(main, transcript.entries, event.cwd)}\n\n${next}` };
+    return { denial: "skillstate is cutting history" };
+  });
 }
 
 /** The frame, if the turn has ended for a cut. */
-function takeFrame(resets, { store, caller: { session }, payload }) {
-  const record = readSession(store, session);
-  const { cut } = record;
+function takeFrame(resets, { task, caller, payload }) {
+  const { cut } = readSession(task, caller);
   if (!cut) return undefined;
   const isNow = resets.read(payload).transcript(1)?.entries.at(-1)?.id === cut.after;
-  // Another hook may block the frame, so it counts as sent only when the turn goes on.
-  const framed = { sent: undefined, guideDue: undefined, offered: cut.offered };
-  noteSession(store, session, { cut: undefined, ...(isNow && framed) }, record);
+  changeSession(task, caller, (record) => {
+    // Another hook may block the frame, so its state counts as sent only when the turn goes on.
+    const { told } = record;
+    Object.assign(record, { cut: undefined, told: { ...told, state: undefined }, offered: isNow ? told : undefined });
+  });
   return isNow ? { frame: cut.frame, notice: "history was cut, and the work goes on from the state" } : undefined;
-}
-
-// ---- surface/hook/after-compaction.js ----
-
-/** Where only a request shows that history was compacted. What a hook adds to a request is not kept, so they stay due. */
-function guideForRequest(call, compaction) {
-  const { store, caller } = call;
-  const record = readSession(store, caller.session);
-  if (record.compaction === compaction && !isGuideDue(record)) return undefined;
-  const { context } = sessionStartCompact(call);
-  noteSession(store, caller.session, { compaction, guideDue: true, sent: undefined, told: toldSoFar(record) });
-  return context;
 }
 
 // ---- hosts/gemini/resets.js ----
@@ -319,7 +316,7 @@ function readUserMessage({ content }, isSummary) {
   const { hookNote, typed, attached, isOurs } = splitPrompt(text);
   // The host sends its opening again. The ledger has the frame, but not what it quotes.
   if (text.startsWith("<session_context>")) return {};
-  if (isOurs && text.includes(FRAME_MARK)) return { size: text.split(QUOTE_LEAD)[1]?.length ?? 0 };
+  if (isOurs && text.includes(FRAME_MARK)) return { isFrame: true, size: text.split(QUOTE_LEAD)[1]?.length ?? 0 };
   if (isOurs || isSummary) return { size: text.length, text, quote: `Message: ${text}` };
   const reload = "Search the saved history for it.";
   const files = [...typed.matchAll(/(?<=^|\s)@\S+/g)].join(" ");
@@ -412,6 +409,9 @@ function beforeAgent(call) {
   return userPromptSubmit(call);
 }
 
+/** Every hook follows a clear, but only this event says that there has been one. */
+const afterClear = () => ({});
+
 /** No event follows a compaction, but the next request begins with its summary. */
 function beforeModel(call) {
   if (call.caller.agent) return {};
@@ -426,13 +426,13 @@ function beforeModel(call) {
 const beforeTool = (call) => gateCall(GEMINI_RESETS, call);
 
 function afterTool(call) {
-  const { payload, event, store, caller } = call;
+  const { payload, event, task, caller } = call;
   const { context, notice } =
     payload.tool_name === GEMINI_SHELL || event.invokes
       ? postToolUse(call)
-      : { context: readingText(store.task, caller.tools, event.command ?? "", store.task), notice: "" };
+      : { context: readingText(task, caller.tools, event.command ?? "", task), notice: "" };
   if (payload.tool_name === caller.tools.write)
-    recordTranscripts(store.task, caller.session, GEMINI_METER, { file: payload.transcript_path });
+    recordTranscripts(task, caller.session, GEMINI_METER, { file: payload.transcript_path });
   // The model gets a failed call's error alone.
   if (payload.tool_response?.error) return { context, notice };
   const state = ((!caller.agent && guideForResult(call)) || preToolUse(call)).context;
@@ -440,18 +440,18 @@ function afterTool(call) {
 }
 
 function afterAgent(call) {
-  const { store, caller, payload } = call;
+  const { task, caller, payload } = call;
   const cut = takeFrame(GEMINI_RESETS, call);
   try {
     return cut ?? saveClosingPatch(call);
   } finally {
-    recordTranscripts(store.task, caller.session, GEMINI_METER, { file: payload.transcript_path, endsTurn: !cut });
+    recordTranscripts(task, caller.session, GEMINI_METER, { file: payload.transcript_path, endsTurn: !cut });
   }
 }
 
-function afterSession({ store, caller, payload }) {
-  recordTranscripts(store.task, caller.session, GEMINI_METER, { file: payload.transcript_path, endsSession: true });
+function afterSession({ task, caller, payload }) {
+  recordTranscripts(task, caller.session, GEMINI_METER, { file: payload.transcript_path, endsSession: true });
   return {};
 }
 
-module.exports = { GEMINI, afterAgent, afterSession, afterTool, beforeAgent, beforeModel, beforeTool, boundAfterClear };
+module.exports = { GEMINI, afterAgent, afterClear, afterSession, afterTool, beforeAgent, beforeModel, beforeTool };

@@ -3,14 +3,29 @@
 // Part of the code that the hooks, servers and plugins of every host share. It needs Node 20 and nothing else.
 
 "use strict";
-const { STAMP_ARGUMENTS, fingerprint, isObject, openProject, stampOf } = require("./hooks.cjs");
-const { responseText } = require("./patch.cjs");
+const {
+  STAMP_ARGUMENTS, changeProcess, continueSession, fingerprint, isObject, readSession, responseText, stampOf,
+  thisProcess,
+} = require("./hooks.cjs");
 const { objectsAsText } = require("./server.cjs");
 const { IMAGE_CHARS, clipMiddle, isShell } = require("./bounded.cjs");
 const {
-  COMMAND_DESCRIPTION, NATIVE_TOOLS, attachedOrder, clearSession, createCore, inputSchema, skillOrder, unknownShape,
+  COMMAND_DESCRIPTION, NATIVE_TOOLS, attachedOrder, createCore, inputSchema, projectAt, skillOrder, unknownShape,
 } = require("./plugin.cjs");
 const url = require("node:url");
+
+// ---- surface/plugin/clear.js ----
+
+/** Says that this terminal has cleared a session. */
+function clearSession(project, session) {
+  const { tasks, bounded } = readSession(project, { session });
+  if (!bounded && tasks.every(({ how }) => how === "wrote")) return () => {};
+  changeProcess(project, process.pid, { clearing: thisProcess() });
+  return (next) => {
+    if (next) continueSession(project, next, session, "clear");
+    changeProcess(project, process.pid, { clearing: undefined });
+  };
+}
 
 // ---- hosts/opencode/adapter.js ----
 
@@ -314,9 +329,7 @@ function opencodePlugin(spec, domains, fileUrl) {
     server: async (host) => hooksForVersion1(built, host),
     // OpenCode 1 calls setup too, with a context that has no sessions.
     setup: async (ctx) => (ctx.session?.hook ? setUpVersion2(built, ctx) : undefined),
-    terminal: terminalPlugin((session) =>
-      clearSession((openProject(built.root, () => spec)), session),
-    ),
+    terminal: terminalPlugin((session) => clearSession(projectAt(built.root, spec), session)),
   };
 }
 

@@ -4,14 +4,14 @@
 
 "use strict";
 const {
-  MAIN, STATE_LEAD, canonical, changedText, changesOf, changesText, choiceText, cleanName, currentState, digitsOf,
-  equal, fieldsOf, fieldsText, fileIn, firstFew, hasDir, hasState, hasStateFile, holdersOf, homeOfState, idOf,
-  invokeSkills, isAtWorkOn, isEnding, isFinalized, isObject, isTaskName, lastRevision, lines, lstat, metaName, namesIn,
-  noteSession, objectiveText, openStore, openTask, openTasks, own, parseExact, pathIn, pathText, pendingSkill,
-  readBinding, readBytes, readMeta, readRecord, readRevision, readSession, readSkill, readSkillUnlessDamaged,
-  readStateBytes, readStateText, readSwitch, readTask, readingText, reasonOf, removeFile, replaceInexact, resolveStore,
-  revisionFile, revisionNumbers, revisionsSince, sessionFile, sessionStartCompact, shorten, skillIds, skillOfTaskText,
-  stateName, sweepIdle, switchFile, taskFile, typeOf, validate, withLock, writeBinding, writeRecord, writeText,
+  MAIN, REMOVED, STATE_LEAD, addRevision, barredFields, beginTask, beginTurn, blankTask, callInReply, callsInOutput,
+  canonical, changeSession, changeTask, changesOf, changesText, choiceText, confirmOffered, currentState, digitsOf,
+  dropUnwritten, enterTask, equal, fieldsOf, fieldsText, firstFew, hasEnded, hasState, idOf, inSession, injectNews,
+  invokeSkills, isAtWorkOn, isFinished, isObject, isOver, isPatchCommand, leaveEnded, lines, loadState, lockState,
+  noteSeen, noteSession, objectiveText, own, parseExact, pathText, readHead, readRevision, readSession, readSkill,
+  readingText, renameFields, reopening, resolveTask, responseText, revisionOf, saveHead, saveWithFile, shorten,
+  shownPath, skillIds, skillOfTaskText, stateOf, stateText, taskById, taskForSkill, taskOfRecord, tell, toldInFull,
+  typeOf, unlessDamaged, validate,
 } = require("./hooks.cjs");
 
 // ---- lib/json.js ----
@@ -41,172 +41,6 @@ const isInexact = (n) =>
 function isInexactSum(a, b) {
   const sum = a + b;
   return isInexact(sum) || (b !== 0 && sum === a) || Math.max(Math.abs(sum - a - b), Math.abs(sum - b - a)) >= 0.25;
-}
-
-// ---- session/find-blocks.js ----
-
-/** An attempt at a patch, also after a shell has eaten its quotes. */
-const ATTEMPT = /[{,]\s{0,80}["']?state_patch["']?\s*:/;
-
-const MALFORMED =
-  'The state patch is not valid JSON, so nothing changed. Send it again as {"state_patch": {...}}, or use the state tool.';
-
-const UNTRUSTED =
-  "A state_patch in this output was not applied: output counts only when you typed the patch into the command, " +
-  "so that a file or a web page cannot write the state. If you want this change, send it with the state tool.";
-
-/** Finds the JSON objects in a text that have a state_patch, fenced or not. */
-function findBlocks(text) {
-  const blocks = [];
-  const opening = /\{\s*"/g;
-  // Braces that never close would make the search quadratic.
-  let effort = 8 * text.length + 100_000;
-  for (let match = opening.exec(text); match && effort > 0; match = opening.exec(text)) {
-    const end = objectEnd(text, match.index);
-    effort -= end - match.index + 20;
-    if (text[end - 1] !== "}") continue;
-    const source = text.slice(match.index, end);
-    try {
-      const value = source.includes('"state_patch"') ? parseExact(source) : {};
-      const { state_patch: patch, task, done, skill, agent } = value;
-      // The write path refuses one of the block's own keys that is there twice, as it does one of the patch's.
-      const repeated = Object.keys(value).find((key) => Number.isNaN(value[key]));
-      const args = repeated ? { patch: { [repeated]: Number.NaN } } : { patch, task, done, skill, agent };
-      if (patch !== undefined) blocks.push({ args, text: source, end });
-      opening.lastIndex = end;
-    } catch {
-      effort -= 1000;
-    }
-  }
-  return blocks;
-}
-
-/** The offset after the brace that closes the one at start, or where that became impossible. */
-function objectEnd(text, start) {
-  let depth = 0;
-  let quoted = false;
-  for (let i = start; i < text.length; i++) {
-    const char = text[i];
-    if (char === '"') quoted = !quoted;
-    else if (quoted && char === "\\") i++;
-    else if (quoted && char === "\n") return i + 1;
-    else if (!quoted && char === "{") depth++;
-    else if (!quoted && char === "}" && --depth === 0) return i + 1;
-  }
-  return text.length;
-}
-
-/** JSON.stringify would write the marks of parseExact as null, which deletes. This number is refused as they are. */
-const keepRefusable = (_, value) => (typeof value === "number" && !Number.isFinite(value) ? Number.MAX_VALUE : value);
-
-/** The text of a tool's response, in any of the hosts' shapes. */
-function responseText(response) {
-  if (typeof response === "string") return response;
-  if (Array.isArray(response)) return response.map(responseText).join("\n");
-  if (!isObject(response)) return "";
-  if (Object.hasOwn(response, "state_patch")) return JSON.stringify(response, keepRefusable);
-  const parts = [response.stdout, response.stderr, response.output, response.content, response.text];
-  return parts.filter(Boolean).map(responseText).join("\n");
-}
-
-function isPatchCommand(spec, command) {
-  if (typeof command !== "string" || command === "") return true;
-  const line = command.trimStart();
-  const splitsWord = (prefix) => /^\w\w$/.test(line.slice(prefix.length - 1, prefix.length + 1));
-  return spec.patchCommands.some((prefix) => prefix === "*" || (line.startsWith(prefix) && !splitsWord(prefix)));
-}
-
-/** Takes out what quoting for a shell adds or changes. */
-const withoutQuoting = (text) => text.replace(/\\+[ntr]?|[\s'"`]+/g, "");
-
-const isTyped = ({ patch: _, ...others }, typed) =>
-  Object.entries(others).every(
-    ([name, value]) => !value || typed.includes(withoutQuoting(`${name}:${JSON.stringify(value)}`)),
-  );
-
-/** The patches in a command's output that may be applied. Injected state is believed, so a file must not write it. */
-function callsInOutput(spec, command, output) {
-  if (!output.includes("state_patch")) return { calls: [] };
-  const blocks = findBlocks(output);
-  const trusted = isPatchCommand(spec, command);
-  if (blocks.length === 0) {
-    const attempted = ATTEMPT.test(output) && (trusted || ATTEMPT.test(withoutQuoting(String(command))));
-    return { calls: [], complaint: attempted ? MALFORMED : undefined };
-  }
-  if (trusted) return { calls: blocks.map((block) => block.args) };
-
-  const typed = withoutQuoting(String(command));
-  let unspent = typed;
-  let complaint;
-  const calls = [];
-  for (const { args, text } of blocks) {
-    const spellings = [withoutQuoting(text), withoutQuoting(`state_patch:${JSON.stringify(args.patch)}`)];
-    const spelling = spellings.find((candidate) => unspent.includes(candidate));
-    // The other arguments count only if they were typed too.
-    if (spelling) calls.push(spelling === spellings[0] || isTyped(args, typed) ? args : { patch: args.patch });
-    else if (!spellings.some((candidate) => typed.includes(candidate))) complaint = UNTRUSTED;
-    // A patch that was typed once and printed twice, as under `set -x`, counts once.
-    if (spelling) unspent = unspent.replace(spelling, "\0");
-  }
-  return { calls, complaint };
-}
-
-/** The patch that ends a model's reply. One in the middle is a quotation or an example. */
-function callInReply(reply) {
-  if (!reply.includes("state_patch")) return {};
-  const body = reply
-    .trimEnd()
-    .replace(/(?<!`)`+$/, "")
-    .trimEnd();
-  const last = findBlocks(body).at(-1);
-  if (last?.end === body.length) return { call: last.args };
-  const closing = body.slice(Math.max(last?.end ?? 0, body.lastIndexOf("```")));
-  return /^\s*(`+\w*\s*)?\{/.test(closing) && ATTEMPT.test(closing) ? { complaint: MALFORMED } : {};
-}
-
-// ---- task/skills.js ----
-
-/** The skill that a `skill` argument names. */
-function requireSkill(project, name) {
-  const { id, name: title } = project.ownSpec;
-  const skill = typeof name === "string" && readSkill(project, idOf(name));
-  if (skill) return skill;
-  if (name === id || name === title || name === "skillstate") return null;
-  const known = firstFew([id, ...skillIds(project)], 100, 60);
-  throw new Error(`no skill ${JSON.stringify(name).slice(0, 100)}; there are: ${known.join(", ")}`);
-}
-
-// ---- task/open.js ----
-
-const usageFile = (task) => `${task.prefix}usage.json`;
-const taskExists = (task) => task.name === MAIN || fileIn(task, taskFile(task)) !== undefined;
-
-// ---- state/revisions.js ----
-
-const KEPT_REVISIONS = 200;
-
-/** Records a revision and forgets the oldest. */
-function addRevision(store, revision, entry, lock) {
-  writeRecord(store.task, revisionFile(store, revision), { revision, time: new Date().toISOString(), ...entry }, lock);
-  if (revision >= KEPT_REVISIONS) removeFile(store.task, revisionFile(store, revision - KEPT_REVISIONS));
-}
-
-// ---- session/record.js ----
-
-/** What a session knows of its task in the middle of a turn. */
-const toldSoFar = (record) => record.offered?.told ?? record.told;
-
-// ---- session/invoke.js ----
-
-/** The task that a sub-agent has begun is noted apart from its session's task, which may change while it works. */
-const subagentRecord = (project, agent) => [openStore(openTask(project, MAIN)), `agent-${agent}`];
-
-const begunBySubagent = (project, { agent }) =>
-  agent ? readSession(...subagentRecord(project, agent)).invoked : undefined;
-
-function noteBegun(store, { session, agent }, invoked) {
-  if (agent) noteSession(...subagentRecord(store.task, agent), { invoked });
-  noteSession(store, session, { invoked: agent ? undefined : invoked });
 }
 
 // ---- state/storable.js ----
@@ -427,140 +261,190 @@ const adviceOf = (refusal) =>
 
 function outcomeText(outcome) {
   if (!outcome.ok) return `The state patch was refused:\n${reasonsText(outcome)}\n${adviceOf(outcome)}`;
-  const accepted = `State patch accepted as revision ${outcome.revision}: ${changesText(outcome.changes) || "no change"}.`;
+  const where = outcome.task ? `, in task "${outcome.task}"` : "";
+  const accepted = `State patch accepted as revision ${outcome.revision}: ${changesText(outcome.changes) || "no change"}${where}.`;
   return [accepted, ...outcome.warnings, ...(outcome.notes ?? [])].join("\n");
 }
 
+// ---- state/revisions.js ----
+
+/** The readable revisions after a number, newest first. */
+function* revisionsSince(slot, head, after) {
+  for (let number = head?.revision ?? -1; head && number > after && number >= head.first; number--) {
+    const revision = readRevision(slot, number);
+    if (revision) yield revision;
+  }
+}
+
+// ---- state/write.js ----
+
+/** Writes a state as the next revision. */
+function commit(slot, before, write) {
+  const earlier = before.head ?? addRevision(slot, undefined, { surface: "initial", state: before.state });
+  const writers = renameFields(slot.spec, earlier.writers);
+  const head = addRevision(slot, { ...earlier, writers }, write, before.state);
+  const patches = Number(write.patch !== undefined);
+  const counts = { step: head.step + patches, accepted: head.accepted + patches };
+  const open = { status: undefined, result: undefined, initial: slot.spec.initialState };
+  return saveWithFile(slot, { ...head, ...counts, ...open }, write.patch).revision;
+}
+
+// ---- task/skills.js ----
+
+/** The skill that a `skill` argument names, which may be the project's own spec. */
+function requireSkill(project, name) {
+  const { id, name: title } = project.ownSpec;
+  const skill = typeof name === "string" && readSkill(project, idOf(name));
+  if (skill) return skill;
+  if (name === id || name === title || name === "skillstate") return project.ownSpec;
+  const known = firstFew([id, ...skillIds(project)], 100, 60);
+  throw new Error(`no skill ${JSON.stringify(name).slice(0, 100)}; there are: ${known.join(", ")}`);
+}
+
+// ---- task/begin.js ----
+
+const ensureBegun = (task, about = {}) => (task.record ? (task) : beginTask(task, about));
+
+// ---- task/write.js ----
+
+/** Writes a task's state or a sub-state. The task begins if it has not, and a write of its own state opens it again. */
+function writeState(given, write, objective = "") {
+  const task = ensureBegun(given);
+  const revision = commit(task, lockState(task), write);
+  const { record } = task;
+  const first = !record.written && { objective: record.objective || objective };
+  const members = { written: true, listed: true, ...first, ...(task.agent ? {} : reopening(record)) };
+  return { task: changeTask(task, members), revision };
+}
+
+/** The one way to finish a task, or one of its sub-states. It follows a write of that state. */
+function finishTask(task, { status, result }, session) {
+  const ending = { status, finishedAt: new Date().toISOString(), result };
+  const head = task.agent && readHead(task);
+  if (head) saveHead(task, { ...head, status, result });
+  else changeTask(task, { ...ending, finishedBy: session });
+  return ending;
+}
+
+// ---- session/target.js ----
+
+/** Where a write goes: to the task that its call reaches, unless it begins another. */
+function targetOf(project, caller, args) {
+  const found = resolveTask(project, caller, args);
+  const spec = args.skill ? requireSkill(project, args.skill) : undefined;
+  const begins = (blank) => ({ task: { ...stateOf(blank, found.agent), isNamed: found.isNamed }, found });
+  const isMainOver = found.name === MAIN && isFinished(found) && !found.binding;
+
+  if (spec && !args.task && !isAtWorkOn(found, spec) && !(isMainOver && spec === project.ownSpec))
+    return { task: stateOf(taskForSkill(found, caller, spec), args.agent), found };
+  if (found.standsIn) throw new Error(`${REMOVED} Give this patch a "task", new or existing (nothing was saved)`);
+  if (isMainOver) return begins(blankTask(project, MAIN, spec));
+  if (spec && spec.id !== found.spec.id) {
+    if (!found.record?.written) return begins(blankTask(project, found.name, spec));
+    throw new Error(
+      `task "${found.name}" is of the skill "${found.spec.id}"; leave out "skill", or give a new "task" name (nothing was saved)`,
+    );
+  }
+  if (found.record || !args.task || found.name === MAIN) return { task: found, found };
+
+  // A new name is for more work of the skill that the session has invoked.
+  const present = unlessDamaged(() => resolveTask(project, caller));
+  const isInvoked = present?.record?.begunBy !== undefined && isAtWorkOn(present, spec ?? present.spec);
+  if (!present || !isInvoked) return { task: found, found };
+  if (!present.record?.listed && present.binding && !present.agent)
+    return { task: { ...stateOf(present, args.agent), isNamed: true }, found, renames: found.name };
+  const fits = (other) => judgePatch(other, other.initialState, args.patch).ok;
+  const isOtherWork = !spec && !fits(present.spec) && fits(project.ownSpec);
+  return isOtherWork ? { task: found, found } : begins(blankTask(project, found.name, present.spec));
+}
+
+// ---- session/overwrites.js ----
+
+const REFUSAL_STATE_CHARS = 7000;
+
+/** The smallest pieces that a value can lose: the items of a list, the lines of a text, any other value whole. */
+function piecesOf(value, patch) {
+  if (value === undefined || own(patch, "$increment") !== undefined) return [];
+  if (isObject(value))
+    return Object.keys(value).flatMap((key) =>
+      piecesOf(value[key], own(patch, key)).map((piece) => `${canonical(key)}:${piece}`),
+    );
+  if (typeof value === "string") return value.split("\n").filter(Boolean).map(canonical);
+  return Array.isArray(value) ? value.map((item) => `[${canonical(item)}]`) : [canonical(value)];
+}
+
+/** Whether a write replaces or drops something in a field, other than its initial value. */
+function losesSomething({ initialState }, field, before, { state, patch }) {
+  const kept = new Set([state, initialState].flatMap((other) => piecesOf(own(other, field))));
+  return piecesOf(own(before, field), own(patch, field)).some((piece) => !kept.has(piece));
+}
+
+/** Refuses a write that would overwrite or finish work which is not the caller's. The refusal shows the state. */
+function overwriteRefusal(task, caller, session, { head, state }, write) {
+  if (task.agent || task.spec.exclusive === false) return undefined;
+  const written = Object.keys(renameFields(task.spec, head?.writers ?? {}));
+  const faults = barredFields(task, head, caller, session, written).filter(
+    ({ path }) => write.finishes || losesSomething(task.spec, String(path[0]), state, write),
+  );
+  if (faults.length === 0) return undefined;
+  noteSeen(session, task, head);
+  const advice = lines(
+    `Nothing was saved, since that would ${write.finishes ? "finish" : "overwrite"} task "${task.name}". ${choiceText(task, caller.tools)} Either way, send the whole patch again.`,
+    objectiveText(task),
+    stateText(state, shownPath(task), caller.tools, (text) => text.length, REFUSAL_STATE_CHARS).text,
+  );
+  return { ...refuse(faults), advice };
+}
+
 // ---- session/repeats.js ----
+
+/** The tasks that a session's turn has been to, with its own patches to each since then, newest first. */
+function patchesOfTurn(present, caller) {
+  const turn = { ...(present.record && { [present.record.id]: -1 }), ...readSession(present, caller).turn };
+  return Object.entries(turn).flatMap(([id, since]) => {
+    const found = unlessDamaged(() => taskById(present, id));
+    if (!found) return [];
+    const task = stateOf(found, present.agent);
+    const head = unlessDamaged(() => readHead(task));
+    const revisions = [...revisionsSince(task, head, since)];
+    return { task, patches: revisions.filter((revision) => revision.session === caller.session && revision.patch) };
+  });
+}
+
+/**
+ * A closing `done` may only say in other words what the session has finished by tool. It is then not meant for the
+ * work that the session has returned to, unless the session has written that since.
+ */
+function doubtOfDone(present, caller, { done, task: named }) {
+  if (!done || named || !caller.session || present.agent || !present.record?.written) return undefined;
+  if (isFinished(present) && present.name !== MAIN) return undefined;
+  const visited = patchesOfTurn(present, caller);
+  const latest = visited.find(({ task }) => task.name === present.name)?.patches[0]?.time ?? "";
+  const ended = visited.find(
+    ({ task: { record }, patches }) =>
+      patches.length > 0 && record.finishedBy === caller.session && String(record.finishedAt) >= latest,
+  );
+  return (
+    ended &&
+    `That block was not saved, since you have already finished task "${ended.task.name}" in this turn. If it was about that task, there is nothing to do. To finish other work, send it again with that work's "task".`
+  );
+}
 
 /**
  * Models repeat in their closing block what they sent by tool. An $append must not land twice, and a second `done`
  * must not finish the task that the session has returned to.
  */
-function withoutRepeats(store, session, args) {
+function withoutRepeats(present, caller, args) {
   const patch = unwrapPatch(args.patch);
-  const results = [];
+  const visited = patchesOfTurn(present, caller).filter(({ task }) => !args.task || args.task === task.name);
   // An empty one would only reopen a finished task.
-  let repeated = equal(patch, {});
-  for (const [name, since] of Object.entries({ [store.task.name]: -1, ...readSession(store, session).turn })) {
-    if (!isTaskName(name) || (args.task && args.task !== name)) continue;
-    const visited = openStore(openTask(store.task, name), store.agent);
-    const own = [...revisionsSince(visited, since)].filter((revision) => revision.session === session);
-    repeated ||= own.some((revision) => equal(revision.patch, patch));
-    const { finishedBy, result } = readMeta(visited);
-    if (own.length > 0 && session && finishedBy === session) results.push(result);
-  }
-  if (args.done && results.some((result) => repeated || result === args.done)) return undefined;
+  const repeated = equal(patch, {}) || visited.some(({ patches }) => patches.some((own) => equal(own.patch, patch)));
+  const finished = visited.filter(({ task }) => caller.session && task.record.finishedBy === caller.session);
+  if (args.done && finished.some(({ task }) => repeated || task.record.result === args.done)) return undefined;
   if (!repeated) return args;
-  return args.done || (args.task && args.task !== store.task.name && !Object.keys(patch ?? {}).length)
+  return args.done || (args.task && args.task !== present.name && !Object.keys(patch ?? {}).length)
     ? { ...args, patch: {} }
     : undefined;
-}
-
-// ---- state/write.js ----
-
-const KEPT_WRITERS = 20;
-
-/** The write path: lock, read, merge, validate, write atomically, record. */
-function applyPatch(store, patch, origin, rules) {
-  const { spec } = store.task;
-  if (!hasDir(store.task, store.prefix)) {
-    const verdict = judgePatch(spec, spec.initialState, patch);
-    if (!verdict.ok) return verdict; // A refused patch must not create the state folder.
-  }
-  return withStore(store, (lock) => {
-    const before = currentState(store);
-    const meta = readMeta(store);
-    const anew = rules.beginsAnew(meta);
-    const judged = judgePatch(spec, anew ? spec.initialState : before, patch);
-    const verdict = (judged.ok && rules.review({ before, after: judged.state, meta, anew }, lock)) || judged;
-    const next = (name) => (Number(meta[name]) || 0) + 1;
-    if (!verdict.ok) {
-      writeRecord(store.task, metaName(store), { ...meta, patchesRefused: next("patchesRefused") }, lock);
-      return verdict;
-    }
-    const counts = { step: anew ? 1 : next("step"), patchesAccepted: next("patchesAccepted") };
-    const entry = { ...origin, patch: (patch), state: verdict.state };
-    const { revision, warnings } = commit(store, before, entry, lock, { reopen: rules.reopen, counts, anew });
-    return { ...verdict, revision, warnings: [...verdict.warnings, ...warnings] };
-  });
-}
-
-/** Holds a state's lock. A linked state may be shared with another project, so it is locked where it lies too. */
-function withStore(store, action) {
-  const { folder, name } = homeOfState(store);
-  return withLock(store.task, stateName(store), (lock) => {
-    const run = (own) => action({ ...lock, writeState: (text) => writeText(folder, name, text, own, true) });
-    if (folder === store.task) return run(lock);
-    return withLock(folder, name, ({ file, confirm }) =>
-      run({
-        file,
-        confirm() {
-          lock.confirm();
-          confirm();
-        },
-      }),
-    );
-  });
-}
-
-/** Writes a state and records it. */
-function commit(store, before, { state, ...entry }, lock, { reopen, counts = {}, anew = false }) {
-  if (before) refuseToQuoteNumbers(store, state, entry.patch);
-  let revision = lastRevision(store) + 1;
-  const last = readRevision(store, revision - 1)?.state;
-  if (before && !equal(before, last)) {
-    // The first state, an edit by hand, or the work of a writer that died before recording it.
-    const surface = revision === 0 ? "initial" : "external";
-    addRevision(store, revision++, { surface, changes: changesOf(last ?? {}, before), state: before }, lock);
-  }
-  lock.writeState(`${JSON.stringify({ version: 1, state }, null, 2)}\n`);
-  try {
-    addRevision(store, revision, { ...entry, changes: changesOf(before ?? last ?? {}, state), state }, lock);
-    const now = new Date().toISOString();
-    const old = readMeta(store);
-    if (isEnding(old.status) && !store.agent && !anew) reopen(store.task, old, lock);
-    const writers = withWriter(anew ? {} : old.writers, entry.session, { time: now, revision });
-    const meta = { startedAt: now, ...old, ...counts, status: "running", lastActivityAt: now, writers };
-    writeRecord(
-      store.task,
-      metaName(store),
-      { ...meta, finishedAt: undefined, finishedBy: undefined, result: undefined },
-      lock,
-    );
-    return { revision, warnings: [] };
-  } catch (error) {
-    // Reporting a failure now would make the caller send the patch again.
-    const reason = reasonOf(error).replace(/;[^;]*\(nothing was changed\)$/, "");
-    return { revision, warnings: [`the state was written, but its revision was not: ${reason}`] };
-  }
-}
-
-function withWriter(writers, session, latest) {
-  if (!session) return writers;
-  const others = Object.entries(writers ?? {}).filter(([other]) => other !== session);
-  others.sort(([, a], [, b]) => b?.revision - a?.revision);
-  return Object.fromEntries([[session, latest], ...others.slice(0, KEPT_WRITERS - 1)]);
-}
-
-/** A number that readState turned into a string is not saved as one, unless the patch asks for that. */
-function refuseToQuoteNumbers(store, state, patch) {
-  replaceInexact(readStateText(store), (digits) => {
-    const path = !pathToText(patch, digits) && pathToText(state, digits);
-    if (!path) return digits;
-    throw new Error(
-      `${store.file}: ${shorten(pathText(path))} is ${shorten(digits)}, which a number cannot keep exactly; make it a string or remove it, by a patch or in the file (nothing was changed)`,
-    );
-  });
-}
-
-function pathToText(value, text) {
-  if (typeof value !== "object" || value === null) return value === text ? [] : undefined;
-  for (const [step, item] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
-    const rest = pathToText(item, text);
-    if (rest) return [step, ...rest];
-  }
-  return undefined;
 }
 
 // ---- task/arguments.js ----
@@ -588,561 +472,234 @@ function checkWriteArguments({ patch, task, done, skill, action }) {
     throw new Error(`done must be the result in words, not of type ${typeOf(done)}`);
 }
 
-// ---- task/records.js ----
-
-const INDEXED_TASKS = 50;
-const writeTask = (task, record, lock) => writeRecord(task, taskFile(task), { ...record, version: 1 }, lock);
-
-/** Changes a task's record, and its place among the open ones. */
-function recordTask(task, record, lock) {
-  writeTask(task, record, lock);
-  if (task.name === MAIN) return;
-  withLock(task, "tasks.json", (own) => {
-    const others = openTasks(task).filter((entry) => entry.name !== task.name);
-    const entry = { name: task.name, about: shorten(String(record.objective ?? "").replace(/\s+/g, " "), 100) };
-    const open = record.status === "open" ? [entry, ...others].slice(0, INDEXED_TASKS) : others;
-    writeRecord(task, "tasks.json", { version: 1, open }, own);
-  });
-}
-
-const newRecord = (task, objective = "") => ({
-  skill: (task.skill ?? task.ownSpec).id,
-  objective,
-  status: "open",
-  createdAt: new Date().toISOString(),
-});
-
-const withEnding = ({ earlierResults = [] }, { status, result, finishedAt }) => [
-  ...earlierResults,
-  { status, result, finishedAt },
-];
-
-/** Opens a finished task again, and keeps how it ended. */
-function reopenTask(task, meta, lock) {
-  const record = readTask(task);
-  const earlierResults = withEnding(record, meta);
-  const ending = { result: undefined, finishedAt: undefined, keptAs: undefined };
-  recordTask(task, { ...newRecord(task), ...record, ...ending, status: "open", earlierResults }, lock);
-}
-
-// ---- task/checkpoints.js ----
-
-const checkpointPath = (store, name = "") => `${store.prefix}checkpoints/${name}`;
-
-function checkpointsOf(store) {
-  const matches = namesIn(store.task, checkpointPath(store)).map((name) => /^((\d+)-(.*))\.json$/.exec(name));
-  const list = matches.flatMap((match) =>
-    match ? [{ checkpointId: match[1], seq: Number(match[2]), label: match[3] }] : [],
-  );
-  return list.sort((a, b) => a.seq - b.seq);
-}
-
-/** Saves the state under a label, for good. */
-function addCheckpoint(store, name, lock) {
-  const label = cleanName(name) || "checkpoint";
-  const seq = (checkpointsOf(store).at(-1)?.seq ?? 0) + 1;
-  const entry = { checkpointId: `${seq}-${label}`, seq, label };
-  const record = { ...entry, createdAt: new Date().toISOString(), state: currentState(store) };
-  writeText(
-    store.task,
-    checkpointPath(store, `${entry.checkpointId}.json`),
-    `${JSON.stringify(record, null, 2)}\n`,
-    lock,
-    true,
-  );
-  return entry;
-}
-
-// ---- task/finish.js ----
-
-/** Marks a state as finished. */
-function finishState(store, how, finisher) {
-  const { task } = store;
-  return withStore(store, (lock) => {
-    const meta = readMeta(store);
-    const ending = { status: how.status, finishedAt: new Date().toISOString(), result: how.result };
-    const session = finisher?.session;
-    const writers = session ? { ...meta.writers, [session]: undefined } : meta.writers;
-    writeRecord(task, metaName(store), { ...meta, ...ending, writers, finishedBy: session }, lock);
-    if (store.agent) return { ending };
-    const old = readTask(task);
-    const earlierResults = isEnding(meta.status) ? withEnding(old, meta) : old.earlierResults;
-    const record = { ...newRecord(task), ...old, ...ending, earlierResults, keptAs: undefined };
-    recordTask(task, record, lock);
-    const keptAs = finisher && task.name === MAIN ? keepCopyOfTask(store) : undefined;
-    if (keptAs) writeTask(task, { ...record, keptAs }, lock);
-    return { ending, keptAs };
-  });
-}
-
-/** Whether the task is finished, and all of it is in a copy. An earlier release may have changed it since. */
-const hasKeptCopy = (record, meta) =>
-  Boolean(record.keptAs) && isEnding(meta.status) && record.finishedAt === meta.finishedAt;
-
-function unusedTask(project, stem) {
-  for (let number = 1; ; number++) {
-    const name = `${stem.slice(0, 63 - String(number).length)}-${number}`;
-    if (!hasDir(project, `tasks/${name}/`)) return openTask(project, name);
-  }
-}
-
-/** Copies a task to a new one, which takes its usage, before its state is replaced. The caller holds the state's lock. */
-function keepCopyOfTask(store, objective) {
-  const { task } = store;
-  const record = { objective, ...readTask(task) };
-  const meta = readMeta(store);
-  if (hasKeptCopy(record, meta) && taskExists(openTask(task, record.keptAs))) return record.keptAs;
-  const blank =
-    equal(currentState(store), task.spec.initialState) && !record.objective && !meta.result && !record.earlierResults;
-  if (!hasStateFile(store) || blank) return undefined;
-  const copy = openStore(unusedTask(task, task.name));
-  writeText(task, stateName(copy), readStateBytes(store) ?? "", undefined, true);
-  for (const name of ["domain.json", "skill.json", "revisions", "checkpoints", "agents"])
-    copyTree(task, task.prefix + name, copy.prefix + name);
-  const ending = isEnding(meta.status)
-    ? { status: meta.status, result: meta.result, finishedAt: meta.finishedAt }
-    : { status: "replaced", finishedAt: new Date().toISOString() };
-  writeRecord(task, metaName(copy), { ...meta, ...ending, writers: undefined });
-  // Last, so that half a copy is no task.
-  writeTask(copy.task, {
-    ...newRecord(task),
-    ...record,
-    objective: record.objective ?? "",
-    ...ending,
-    keptAs: undefined,
-  });
-  giveUsage(task, copy.task);
-  return copy.task.name;
-}
-
-function giveUsage(from, to) {
-  try {
-    if (!fileIn(from, usageFile(from))) return;
-    withLock(from, usageFile(from), () => {
-      copyTree(from, usageFile(from), usageFile(to));
-      removeFile(from, usageFile(from));
-    });
-  } catch {} // The copy is made, and figures are not worth a failed patch.
-}
-
-function copyTree(folder, from, to) {
-  if (lstat(pathIn(folder, from))?.isDirectory()) {
-    for (const name of namesIn(folder, `${from}/`)) copyTree(folder, `${from}/${name}`, `${to}/${name}`);
-  } else if (from.endsWith(".json") && fileIn(folder, from)) {
-    writeText(folder, to, readBytes(folder, from) ?? "");
-  }
-}
-
-// ---- session/bounding.js ----
-
-function changeSwitch(task, change) {
-  withLock(task, switchFile(task), (lock) => {
-    const now = readSwitch(task);
-    writeRecord(task, switchFile(task), { ...now, ...change(now) }, lock);
-  });
-}
-
-const forksOf = ({ forks, session, started }) => (forks?.of === `${session} ${started}` ? forks.sessions : []);
-
-function isBounded(task, session) {
-  const now = readSwitch(task);
-  return (
-    now.active && (task.spec.bounded || now.session === session || forksOf(now).includes(session)) && hasState(task)
-  );
-}
-
-const boundingFile = (task, session) => `${task.prefix}runs/${cleanName(session)}.json`;
-
-/** A session's bounding, with the commands that have come since it was saved. */
-function readBounding(task, session) {
-  const now = readSwitch(task);
-  const own = readRecord(task, boundingFile(task, session));
-  if (own?.serial === now.serial) return own;
-  const resumed = now.session === session && now.previous && readRecord(task, boundingFile(task, now.previous));
-  const earlier = [resumed, own]
-    .filter((bounding) => bounding?.serial >= now.started)
-    .sort((a, b) => b.serial - a.serial)[0];
-  const work = earlier?.serial >= now.reset ? earlier : undefined;
-  return {
-    serial: now.serial,
-    objective: work?.objective ?? "",
-    later: work?.later ?? [],
-    laterIsShortened: work?.laterIsShortened,
-    orders: own?.orders,
-    pendingAction: work?.pendingAction ?? null,
-    cuts: earlier?.cuts ?? 0,
-    droppedChars: earlier?.droppedChars ?? 0,
-    made: own?.made,
-    briefed: false,
-    size: own?.size ?? 0,
-    base: own?.base ?? 0,
-    fresh: false,
-    seenRevision: lastRevision(openStore(task)),
-    lastEntry: "",
-    denials: [],
-    yieldUntil: 0,
-  };
-}
-
-/** Changes a session's bounding under its lock: the hooks of parallel calls overlap. */
-function withBounding(task, session, change) {
-  const file = boundingFile(task, session);
-  if (!fileIn(task, file)) sweepIdle(task, `${task.prefix}runs/`);
-  return withLock(task, file, (lock) => {
-    const bounding = readBounding(task, session);
-    const result = change(bounding);
-    writeRecord(task, file, bounding, lock);
-    return result;
-  });
-}
-
-/** A bounded session stays so when it moves to another task, unless another session is bounded there. */
-function carryBounding(from, to, session, seenRevision) {
-  if (!isBounded(from, session)) {
-    // Its spec bounds it from here on, and the prompt that began it has passed.
-    if (isBounded(to, session))
-      withBounding(to, session, (bounding) => {
-        bounding.objective ||= readTask(to).objective ?? "";
-        bounding.seenRevision = seenRevision;
-      });
-    return;
-  }
-  const old = readBounding(from, session);
-  const there = readSwitch(to);
-  const taken = there.active && there.session !== null && holdersOf(openStore(to), session).includes(there.session);
-  if (!to.spec.bounded && !taken && !isBounded(to, session))
-    changeSwitch(to, ({ serial }) => ({
-      active: true,
-      session,
-      previous: null,
-      serial: serial + 1,
-      started: serial + 1,
-    }));
-  if (!isBounded(to, session)) return;
-  const briefed = old.briefed && from.spec.id === to.spec.id;
-  // A record leaves out what is unset, so what an earlier stay on this task left pending would outlast the move.
-  const pending = { asked: undefined, overdue: undefined, undo: undefined };
-  withBounding(to, session, (bounding) =>
-    Object.assign(bounding, pending, old, { serial: bounding.serial, seenRevision, briefed }),
-  );
-}
-
-// ---- session/move.js ----
-
-const MAX_RETURNS = 20;
-const returnsOf = ({ returnTo }) => (Array.isArray(returnTo) ? returnTo.filter(isTaskName) : []);
-
-/** Binds a session to a task. */
-function enterTask(to, session, seen) {
-  // An invocation would take the next patch away from the task that was asked for.
-  if (readSession(openStore(to), session).invoked?.task !== to.name)
-    noteSession(openStore(to), session, { invoked: undefined });
-  const binding = readBinding(to, session);
-  if (binding.task === to.name) return false;
-  const from = resolveStore(to, { session }).task;
-  const returnTo = [...returnsOf(binding), binding.task].filter(isTaskName).filter((name) => name !== to.name);
-  writeBinding(to, session, { task: to.name, returnTo: returnTo.slice(-MAX_RETURNS) });
-  if (from.name !== to.name) carrySession(from, to, session, seen);
-  return from.name !== to.name;
-}
-
-/** Returns a session to the task that it came from. */
-function leaveTask(from, session) {
-  const binding = readBinding(from, session);
-  const returnTo = returnsOf(binding).filter((name) => name !== from.name);
-  if (binding.task === from.name) writeBinding(from, session, { task: returnTo.pop(), returnTo });
-  const to = resolveStore(from, { session }).task;
-  if (binding.task === from.name && to.name !== from.name) carrySession(from, to, session);
-  return to;
-}
-
-/** Takes along what belongs to the session: its bounding, and where its turn began. */
-function carrySession(from, to, session, revision = lastRevision(openStore(to))) {
-  const store = openStore(to);
-  const record = readSession(store, session);
-  const turn = { [to.name]: revision, ...record.turn };
-  noteSession(store, session, { turn, told: { task: to.name, revision }, offered: undefined }, record);
-  carryBounding(from, to, session, revision);
-}
-
 // ---- session/after-save.js ----
 
-/** A refusal of the patch that would have begun a task. */
-function withSkillAdvice({ skill, ownSpec }, refusal) {
-  if (!skill) return refusal;
-  const other = `For other work, name an existing "task", or add "skill": ${JSON.stringify(ownSpec.id)}.`;
-  const about = `This patch would have begun a task of the skill "${skill.id}". ${other}`;
-  return { ...refusal, advice: lines(adviceOf(refusal), about, shorten(fieldsText(skill), 4000)) };
-}
+/** Binds the session to the task that it has written, and says what it does not know of that yet. */
+function bindAndTell(task, { task: planned, found, renames }, caller, session, { task: named, surface }) {
+  const isNew = !planned.record;
+  const isOfSkill = isNew && !named && task.name !== found.name;
+  if (!caller.session)
+    return named || isOfSkill ? `This call names no session, so give "task": "${task.name}" in each call.` : "";
+  // A sub-agent is bound only to a task that is its own.
+  if (caller.agent && (task.agent || !(isOfSkill || renames))) return "";
+  const moves = (named || isOfSkill) && unlessDamaged(() => resolveTask(task, caller))?.record?.id !== task.record.id;
+  if (named) dropUnwritten(task, caller, task.record.id);
+  if (named || isOfSkill) enterTask(task, caller, named ? "named" : "invoked");
+  else if (!task.isNamed && !task.binding) enterTask(task, caller, "wrote");
 
-/** An invocation lasts while the session's patches go to an open task of that skill. */
-function followInvocation({ store: { task }, from, invoked, moves }, caller, isDone) {
-  const skill = task.skill?.id;
-  const lasts = skill && !isDone && (invoked?.skill === skill || (caller.agent && moves));
-  if (caller.session && (invoked || lasts)) noteBegun(from, caller, lasts ? { skill, task: task.name } : undefined);
-}
-
-/** Binds the session to the task that it has written, and says so. */
-function bindAndTell({ store: { task, agent }, invoked }, caller, { state, revision }, existed) {
-  const { session } = caller;
-  if (!session) return `This call names no session, so give "task": "${task.name}" in each call.`;
-  if (caller.agent) return task.skill ? `Your patches go to your own sub-state of task "${task.name}".` : "";
-  if (!enterTask(task, session, agent ? undefined : revision - 1)) return "";
-  const now = `You are now on ${existed ? "the existing" : "the new"} task "${task.name}", and later calls go to it.`;
-  const guide = invoked?.skill !== task.skill?.id && skillOfTaskText(task);
-  return existed ? lines(now, objectiveText(task), guide, STATE_LEAD + JSON.stringify(state)) : now;
+  const own = stateOf(task);
+  const now = loadState(own);
+  const { told } = session;
+  // The model needs no introduction to work that it has just begun, or has just been given.
+  if (isNew || renames || moves) {
+    const guide = (isOfSkill || !told ? toldInFull(own, now.state) : told).guide;
+    session.told = {
+      ...toldInFull(own, now.state),
+      guide,
+      bounded: told?.bounded,
+      state: undefined,
+      repeat: undefined,
+    };
+  }
+  if (surface === "reply" || task.agent) return "";
+  const joins = moves && !isNew;
+  if (joins) noteSeen(session, own, now.head);
+  const news = tell(own, caller, session, now, { at: "answer" });
+  const arrival = `You are now on ${joins ? "the existing" : "the new"} task "${task.name}", and later calls go to it.`;
+  return lines(
+    (moves || renames) && arrival,
+    joins && lines(objectiveText(task), skillOfTaskText(task)),
+    news.notes,
+    (joins || news.state) && STATE_LEAD + JSON.stringify(now.state),
+  );
 }
 
 /** Finishes the task that a session has written, and returns it to the one that it came from. */
-function finishAndReturn(store, { session }, origin, result) {
-  const { keptAs } = finishState(store, { status: "completed", result }, origin);
-  if (store.agent) return "This sub-state is finished. The task itself goes on.";
-  const finished = `Task "${store.task.name}" is finished${keptAs ? `, and kept as "${keptAs}"` : ""}.`;
-  const next = session ? leaveTask(store.task, session) : store.task;
-  if (next.name === store.task.name) return finished;
+function finishAndReturn(task, caller, session, { done, status: given }) {
+  const status = given === "failed" ? given : "completed";
+  finishTask(task, { status, result: done === true ? undefined : done }, caller.session);
+  if (task.agent) return "This sub-state is finished. The task itself goes on.";
+  const finished = `Task "${task.name}" is finished${task.name === MAIN ? `, and kept as "${task.record.name}"` : ""}.`;
+  if (!caller.session) return finished;
+  leaveEnded(task, caller);
+  const next = unlessDamaged(() => resolveTask(task, caller));
+  if (!next || next.name === task.name || next.agent) return finished;
   const back = `${finished} You are back on task "${next.name}"; other work needs a new "task" name.`;
-  return next.skill
-    ? lines(back, skillOfTaskText(next), STATE_LEAD + JSON.stringify(currentState(openStore(next))))
-    : back;
-}
-
-// ---- session/overwrites.js ----
-
-/** The smallest pieces that a value can lose: the items of a list, the lines of a text, any other value whole. */
-function piecesOf(value, patch) {
-  if (value === undefined || own(patch, "$increment") !== undefined) return [];
-  if (isObject(value))
-    return Object.keys(value).flatMap((key) =>
-      piecesOf(value[key], own(patch, key)).map((piece) => `${canonical(key)}:${piece}`),
-    );
-  if (typeof value === "string") return value.split("\n").filter(Boolean).map(canonical);
-  return Array.isArray(value) ? value.map((item) => `[${canonical(item)}]`) : [canonical(value)];
-}
-
-/**
- * The fields in which a patch would replace or drop what a holder wrote. A piece belongs to the first of the open
- * sessions that wrote the state with it, so what a holder took up from an ended session is the holder's too.
- */
-function overwrittenFields(store, { before, after, patch }, session, holders) {
-  const numbers = revisionNumbers(store);
-  return Object.keys(patch).filter((field) => {
-    const kept = new Set([after, store.task.spec.initialState].flatMap((state) => piecesOf(own(state, field))));
-    let lost = piecesOf(own(before, field), patch[field]).filter((piece) => !kept.has(piece));
-    const isHolders = new Map();
-    for (const number of numbers) {
-      const revision = lost.length > 0 && readRevision(store, number);
-      if (!revision) break;
-      const present = new Set(piecesOf(own(revision.state, field)));
-      lost = lost.filter((piece) => present.has(piece));
-      const byHolder = holders.includes(String(revision.session));
-      if (byHolder || revision.session === session) for (const piece of lost) isHolders.set(piece, byHolder);
-    }
-    return [...isHolders.values()].includes(true);
-  });
-}
-
-// ---- session/target.js ----
-
-/** Gives a write the state that it reaches: the resolver's, unless a skill was invoked or is named. */
-function withTarget(project, caller, args, write) {
-  const from = resolveStore(project, caller);
-  const invoked = caller.session && (readSession(from, caller.session).invoked ?? begunBySubagent(project, caller));
-  // A sub-agent has no binding, so its invocation keeps it on the task that it began.
-  const task = args.task ?? (caller.agent && !args.skill ? invoked?.task : undefined);
-  const store = task || args.agent ? resolveStore(project, caller, { task, agent: args.agent }) : from;
-  const exists = taskExists(store.task);
-  const isImplied = invoked && (!exists || (!task && !invoked.task));
-  const skill = args.skill
-    ? requireSkill(project, args.skill)
-    : isImplied
-      ? readSkillUnlessDamaged(project, invoked.skill)
-      : undefined;
-  const present = store.task.skill;
-  const under = (begun) => ({
-    ...store,
-    ...openStore({ ...begun, skill: skill ?? undefined, spec: skill ?? project.ownSpec }, store.agent),
-  });
-
-  if (skill === undefined) return write({ store, from, invoked, moves: Boolean(args.task) });
-  if (!exists) return write({ store: under(store.task), from, invoked, moves: Boolean(args.task) });
-  if (task && skill?.id !== present?.id) {
-    throw new Error(
-      `task "${task}" is of the skill "${present?.id ?? project.ownSpec.id}"; leave out "skill", or give a new "task" name (nothing was saved)`,
-    );
-  }
-  if (task || (skill ? isAtWorkOn(store.task, skill) : !present))
-    return write({ store, from, invoked, moves: Boolean(args.task) });
-  // Two sessions that invoke one skill at once must not choose the same name.
-  return withLock(project, "tasks/new", () => {
-    const { id } = skill ?? project.ownSpec;
-    return write({ store: under(unusedTask(project, isTaskName(id) ? id : "task")), from, invoked, moves: true });
-  });
+  if (next.kind !== "skill") return back;
+  const { head, state } = loadState(next);
+  noteSeen(session, next, head);
+  return lines(back, skillOfTaskText(next), STATE_LEAD + JSON.stringify(state));
 }
 
 // ---- session/save.js ----
 
-/** The write tool, on every host and for a state_patch block: a patch, and what it does to the session's task. */
-function savePatch(project, caller, surface, given) {
-  const args = givenArguments(given);
+/**
+ * The write tool, on every host and for a state_patch block. The patch, the task's status and the session's move are
+ * one transaction.
+ */
+function savePatch(project, given, surface, sent) {
+  const args = givenArguments(sent);
   checkWriteArguments(args);
-  return withTarget(project, caller, args, (target) => saveTo(target, caller, surface, args));
-}
-
-function saveTo(target, caller, surface, args) {
-  const { store } = target;
-  const origin = { surface, session: caller.session };
-  const patch = unwrapPatch(args.patch === undefined ? {} : args.patch);
-  const isEmpty = equal(patch, {});
-  const existed = taskExists(store.task);
-  if (args.done && isEmpty && isFinalized(store)) {
-    const changes = { added: [], updated: [], deleted: [] };
-    const notes = [`Task "${store.task.name}" was finished already.`];
-    return {
-      store,
-      outcome: { ok: true, state: currentState(store), changes, warnings: [], revision: lastRevision(store), notes },
-    };
+  args.patch = unwrapPatch(args.patch === undefined ? {} : args.patch);
+  // A session whose record is damaged can still save, as a caller with no session does.
+  const isDamaged = args.task && !unlessDamaged(() => readSession(project, given));
+  const caller = isDamaged ? { ...given, session: undefined, writer: given.session } : given;
+  if (!hasState(project)) {
+    const { task } = targetOf(project, caller, args);
+    const verdict = judgePatch(task.spec, task.spec.initialState, args.patch);
+    if (!verdict.ok) return { task, outcome: verdict }; // A refused patch must not create the store.
   }
-
-  const notes = [];
-  const outcome = applyPatch(store, patch, origin, taskRules(store, caller, patch, notes));
-  if (!outcome.ok) {
-    if (caller.session && hasState(store.task)) noteSession(target.from, caller.session, { refused: true });
-    return { store, outcome: existed ? outcome : withSkillAdvice(store.task, outcome) };
-  }
-  if (isEmpty && existed && !args.task && !args.done && !args.action)
-    notes.push('The patch is empty, so it saved nothing. Put the fields to change inside "patch".');
-  if (caller.session && !store.agent)
-    noteOwnWrite(store, caller, outcome.revision, notes.length > 0 && surface !== "reply");
-  followInvocation(target, caller, Boolean(args.done));
-  if (args.done) notes.push(finishAndReturn(store, caller, origin, args.done === true ? undefined : args.done));
-  else if (target.moves) notes.push(bindAndTell(target, caller, outcome, existed));
-  return { store, outcome: { ...outcome, notes: notes.filter(Boolean) } };
-}
-
-/** What a task adds to the write path, under the state's lock. */
-function taskRules(store, caller, patch, notes) {
-  const { task } = store;
-  const { session } = caller;
-  return {
-    reopen: reopenTask,
-    beginsAnew: (meta) =>
-      !store.agent && hasKeptCopy(readTask(task), meta) && holdersOf(store, undefined, meta).length === 0,
-
-    review({ before, after, meta, anew }, lock) {
-      const record = session ? readSession(openStore(task), session) : {};
-      const holders = store.asked || anew || !session ? [] : holdersOf(store, session, meta);
-      const taken =
-        holders.length > 0 ? overwrittenFields(store, { before, after, patch }, String(session), holders) : [];
-      if (taken.length > 0 && task.spec.exclusive) {
-        const message = `was written by another open session, which is working on task "${task.name}"`;
-        const advice = `Nothing was saved. ${choiceText(task, caller.tools)} Either way, send the whole patch again.`;
-        return { ...refuse(taken.map((field) => ({ path: [field], message }))), advice };
-      }
-      if (taken.length > 0) {
-        const { checkpointId } = addCheckpoint(store, "before-overwrite", lock);
-        notes.push(
-          `This replaced what another open session wrote in ${taken.join(", ")}. Its state is kept as checkpoint ${checkpointId}. ${choiceText(task, caller.tools)}`,
-        );
-      }
-      const changed = anew ? "" : changedText(store, caller, toldSoFar(record), meta);
-      if (changed) notes.push(changed);
-      if (anew)
-        notes.push(
-          `The work before was finished, and is kept as task "${readTask(task).keptAs}". This patch began a new state.`,
-        );
-      const isFirst = !store.agent && !meta.step && record.prompt && !readTask(task).objective;
-      if (task.skill && !taskExists(task)) writeRecord(task, `${task.prefix}skill.json`, task.skill, lock);
-      if (anew || !taskExists(task))
-        recordTask(
-          task,
-          { ...newRecord(task, record.prompt), firstRevision: anew ? lastRevision(store) + 1 : undefined },
-          lock,
-        );
-      else if (isFirst) recordTask(task, { ...newRecord(task), ...readTask(task), objective: record.prompt }, lock);
-      return undefined;
-    },
-  };
-}
-
-/** Notes where the session's hold can be tested, and that its turn has been to this task. */
-function noteOwnWrite(store, { session, server }, revision, isHeard) {
-  const record = readSession(store, session);
-  const known = toldSoFar(record);
-  const told = { ...(known?.task === store.task.name && known), task: store.task.name, revision };
-  const turn = { [store.task.name]: revision - 1, ...record.turn };
-  const heard = isHeard && { told, offered: record.offered && { ...record.offered, told } };
-  noteSession(
-    store,
-    session,
-    { server: server ?? record.server, cleared: undefined, refused: undefined, turn, ...heard },
-    record,
+  return changeSession(project, caller, (session) =>
+    saveTo(targetOf(project, caller, args), caller, session, surface, args),
   );
+}
+
+function saveTo(target, caller, session, surface, args) {
+  const { found } = target;
+  const { patch, done } = args;
+  const isEmpty = equal(patch, {});
+  confirmOffered(session);
+  if (done && isEmpty && hasEnded(found)) return { task: found, outcome: finishAgain(found, caller, session, args) };
+
+  const before = lockState(target.task);
+  const judged = judgePatch(target.task.spec, before.state, patch);
+  const verdict =
+    (judged.ok && overwriteRefusal(target.task, caller, session, before, { ...judged, patch, finishes: done })) ||
+    judged;
+  session.refused = !verdict.ok || undefined;
+  if (!verdict.ok) {
+    if (before.head) saveHead(target.task, { ...before.head, refused: before.head.refused + 1 });
+    return { task: target.task, outcome: judged.ok ? verdict : withSkillAdvice(target.task, verdict) };
+  }
+
+  const { prompt: objective } = caller.agent ? readSession(found, { session: caller.session }) : session;
+  const opened = openTarget(target, caller, objective);
+  const origin = { surface, session: caller.session, writer: caller.writer };
+  const { task, revision } = writeState(opened, { ...origin, patch, state: verdict.state }, objective);
+  session.turn = { [task.record.id]: revision - 1, ...session.turn };
+  const notes = [
+    opened.earlier &&
+      `The work before was finished, and is kept as task "${opened.earlier}". This patch began a new state.`,
+    isEmpty &&
+      found.record &&
+      !args.task &&
+      !done &&
+      !args.action &&
+      'The patch is empty, so it saved nothing. Put the fields to change inside "patch".',
+    done
+      ? finishAndReturn(task, caller, session, args)
+      : bindAndTell(task, target, caller, session, { ...args, surface }),
+  ];
+  const name = task.name === MAIN ? undefined : task.name;
+  return { task, outcome: { ...verdict, revision, task: name, notes: notes.flatMap((note) => note || []) } };
+}
+
+/** Begins the task of a patch that has been accepted, or gives a skill's task the name that the model has chosen. */
+function openTarget({ task, renames }, { session }, objective) {
+  const { record, isNamed, binding } = task;
+  if (!record)
+    return { ...beginTask(task, { objective, begunBy: task.kind === "skill" ? session : undefined }), isNamed };
+  if (!renames) return { ...task, record };
+  const renamed = changeTask({ ...task, record }, { name: renames }).record;
+  return { ...stateOf(taskOfRecord(task, renamed), task.agent), isNamed, binding };
+}
+
+/** A session may correct how it has just finished a task. Any other ending stays. */
+function finishAgain(task, caller, session, { done, status }) {
+  const { record, name, agent } = task;
+  const revision = revisionOf(task);
+  const isOwn =
+    record &&
+    !agent &&
+    caller.session &&
+    record.finishedBy === caller.session &&
+    Number(session.turn?.[record.id]) < revision;
+  const ending = {
+    status: ["completed", "failed"].includes(status) ? status : record?.status,
+    result: done === true ? record?.result : done,
+  };
+  const corrects = isOwn && (ending.status !== record.status || ending.result !== record.result);
+  if (corrects) finishTask(changeTask({ ...task, record }, reopening(record)), ending, caller.session);
+  const stands = (agent ? readHead(task) : record)?.status;
+  const note = corrects ? "has that ending now" : `was finished already, as ${stands}, and keeps its result`;
+  const changes = { added: [], updated: [], deleted: [] };
+  return { ok: true, state: currentState(task), changes, warnings: [], revision, notes: [`Task "${name}" ${note}.`] };
+}
+
+/** A refusal of the first patch to a skill's task, which the model may have meant for other work. */
+function withSkillAdvice({ kind, record, spec, ownSpec }, refusal) {
+  if (kind !== "skill" || record?.written) return refusal;
+  const other = `For other work, name an existing "task", or add "skill": ${JSON.stringify(ownSpec.id)}.`;
+  const about = `This patch was for a task of the skill "${spec.id}". ${other}`;
+  return { ...refusal, advice: lines(adviceOf(refusal), about, shorten(fieldsText(spec), 4000)) };
 }
 
 // ---- session/save-blocks.js ----
 
 /** Applies the patches in a shell command's output. */
-function saveFromOutput(store, caller, command, output) {
-  const { task } = store;
-  // The spec that a patch will go to says whose output is trusted.
-  const pending = output.includes("state_patch") && pendingSkill(task, readSession(store, caller.session));
-  const { calls, complaint } = callsInOutput(pending || task.spec, command, output);
+function saveFromOutput(task, caller, command, output) {
+  const { calls, complaint } = callsInOutput(task.spec, command, output);
   const outcomes = calls.map((args) => savePatch(task, caller, "shell", args).outcome);
   const refusals = outcomes.filter((outcome) => !outcome.ok).map(outcomeText);
   return {
-    context: lines(...firstFew(outcomes.map(outcomeText), 6000), complaint),
+    context: lines(...firstFew(outcomes.map(outcomeText), 9000), complaint),
     notice: lines(...firstFew(refusals), complaint?.split(/[.:]/)[0]),
   };
 }
 
-/** Applies the patch that ends a reply. Only a refusal has context, because context makes the model go on. */
-function saveFromReply(store, caller, reply) {
+/**
+ * Applies the patch that ends a reply. Only a refusal has context, because context makes the model go on. Its warnings
+ * wait for the next prompt.
+ */
+function saveFromReply(task, caller, reply) {
   const { call, complaint } = callInReply(reply);
   if (complaint) return { context: complaint, notice: complaint };
-  const args = call && withoutRepeats(store, caller.session, call);
+  const args = call && withoutRepeats(task, caller, call);
   if (!args) return {};
-  const { outcome } = savePatch(store.task, caller, "reply", args);
+  const doubt = doubtOfDone(task, caller, args);
+  if (doubt) return { context: doubt, notice: doubt };
+  const { outcome } = savePatch(task, caller, "reply", args);
   if (!outcome.ok) return { context: outcomeText(outcome), notice: outcomeText(outcome) };
-  return { notice: outcome.warnings.join("\n") };
+  const notice = outcome.warnings.join("\n");
+  const note = `About the patch in your last reply, which is revision ${outcome.revision}: ${notice}`;
+  if (notice) noteSession(task, caller, (session) => Object.assign(session, { note }));
+  return { notice };
 }
 
 // ---- surface/hook/apply.js ----
 
-function postToolUse({ event, store, caller, skills }) {
+function postToolUse({ event, task, caller, skills }) {
+  if (skills.length > 0) {
+    // The last prompt was about other work, and must not become the objective.
+    if (event.isUsersCall) beginTurn(task, caller, undefined);
+    return { context: invokeSkills(task, caller, skills, event.isUsersCall ? "user" : "model") };
+  }
   // What a skill's tool gives is no command's output.
-  if (event.invokes) return { context: skills.length > 0 ? invokeSkills(store, caller, skills) : "" };
+  if (event.invokes) return { context: "" };
   const { command } = event;
-  const mayPatch = isPatchCommand(store.task.spec, command) || command?.includes("state_patch");
+  const mayPatch = isPatchCommand(task.spec, command) || command?.includes("state_patch");
   const output = (mayPatch && event.wholeOutput?.()) || responseText(event.response);
-  const { context, notice } = saveFromOutput(store, caller, command, output);
-  return { context: lines(context, readingText(store.task, caller.tools, command ?? "", store.task)), notice };
+  const { context, notice } = saveFromOutput(task, caller, command, output);
+  return { context: lines(context, readingText(task, caller.tools, command ?? "", task)), notice };
 }
 
-function saveClosingPatch({ event, store, caller }) {
-  // The turn has run, so what came with its prompt has reached the model.
-  const record = readSession(store, caller.session);
-  noteSession(store, caller.session, { ...record.offered, offered: undefined }, record);
-  return saveFromReply(store, caller, responseText(event.reply));
+function saveClosingPatch({ event, task, caller }) {
+  if (readSession(task, caller).offered) noteSession(task, caller, confirmOffered);
+  return saveFromReply(task, caller, responseText(event.reply));
 }
 
 // ---- surface/hook/after-compaction.js ----
 
-const isGuideDue = (record) => record.offered?.guideDue ?? record.guideDue;
+const isGuideDue = ({ told, offered }) => told !== undefined && !(offered ?? told).guide;
 
 /** Gives them to one of the results that follow, however many come at once. */
-function guideForResult(call) {
-  const { store, caller } = call;
-  const isDue = () => isGuideDue(readSession(store, caller.session));
-  if (!isDue()) return undefined;
-  return withLock(store.task, sessionFile(store, caller.session), () =>
-    isDue() ? sessionStartCompact(call) : undefined,
-  );
+function guideForResult(given) {
+  if (!isGuideDue(readSession(given.task, given.caller)) || isOver(given.task)) return undefined;
+  return inSession(given, (call, session) => (isGuideDue(session) ? injectNews(call, session, "step") : undefined));
 }
 
 module.exports = {
-  addCheckpoint, adviceOf, begunBySubagent, changeSwitch, checkpointPath, checkpointsOf, commit, enterTask, finishState,
-  forksOf, givenArguments, guideForResult, hasKeptCopy, isBounded, isGuideDue, isUnsafe, judgePatch, keepCopyOfTask,
-  newFaults, newRecord, outcomeText, postToolUse, readBounding, reasonsText, recordTask, refuse, reopenTask,
-  responseText, saveClosingPatch, saveFromOutput, saveFromReply, savePatch, taskExists, toldSoFar, unmatched,
-  unstorable, unusedTask, unwrapPatch, usageFile, withBounding, withStore,
+  adviceOf, ensureBegun, givenArguments, guideForResult, isGuideDue, isUnsafe, judgePatch, newFaults, outcomeText,
+  overwriteRefusal, patchesOfTurn, postToolUse, reasonsText, refuse, revisionsSince, saveClosingPatch, saveFromOutput,
+  saveFromReply, savePatch, unmatched, unstorable, unwrapPatch, writeState,
 };

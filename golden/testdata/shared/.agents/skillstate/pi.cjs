@@ -168,11 +168,10 @@ const parentOfFork = (ctx) =>
 
 /** Follows /new, /resume, /fork, /clone and /tree. */
 function followSessions(on) {
-  on("session_shutdown", async ({ reason }, { core, session, ctx }) => {
+  on("session_shutdown", ({ reason }, { session, ctx }) => {
     if (reason === "reload") return;
     const file = ctx.sessionManager.getSessionFile();
     handover[LEFT_SESSION] = { session, file, messages: reason === "fork" ? messagesOfBranch(ctx) : [] };
-    await core.leave(session);
   });
   on("session_start", async ({ reason, previousSessionFile }, here) => {
     const { core, session, ctx } = here;

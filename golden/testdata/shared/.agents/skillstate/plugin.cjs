@@ -4,32 +4,26 @@
 
 "use strict";
 const {
-  HOW_TO_PATCH, MAIN, STATE_LEAD, bindingFile, changeProcess, changesOf, cleanName, currentState, fileIn, fingerprint,
-  hasState, invokeSkills, invokedSkills, isAlive, isFinishedFor, lines, namesIn, noteSession, openProject, openStore,
-  openTask, pendingSkill, pendingText, printable, projectFor, readBinding, readMeta, readProcess, readSession,
-  readSwitch, readingText, reasonOf, resolveStore, revisionsSince, sessionFile, shownPath, skillCalled, taskNews,
-  thisProcess, turnStart, watchState, withProcedure, writeBinding,
+  HOW_TO_PATCH, STATE_LEAD, beginTurn, changeSession, changesOf, cleanName, continueSession, currentState, enterProject,
+  fingerprint, forgetTold, hasState, invokeSkills, invokedSkills, isBounded, isDead, isOver, isWaiting, lines,
+  linkNotice, namesIn, noteSession, pidSpace, printable, readHead, readProcess, readSession, readingText, reasonOf,
+  resolveTask, settledState, shownPath, skillCalled, stateOf, tell, unlessDamaged, unsavedText, withProcedure,
 } = require("./hooks.cjs");
-const {
-  adviceOf, begunBySubagent, changeSwitch, forksOf, givenArguments, isBounded, readBounding, reasonsText,
-  saveFromOutput, saveFromReply, withBounding,
-} = require("./patch.cjs");
+const { adviceOf, givenArguments, reasonsText, saveFromOutput, saveFromReply } = require("./patch.cjs");
 const { contextSizeOf, recordRequests, tokensOf } = require("./usage.cjs");
 const {
-  OPEN_OBJECT, READ_ARGUMENTS, TEXT_ARGUMENT, WRITE_ARGUMENTS, acceptanceOf, agentIds, briefChanges, mergeAgent,
-  readAgent, requireTask, stateAt,
+  OPEN_OBJECT, READ_ARGUMENTS, TEXT_ARGUMENT, WRITE_ARGUMENTS, acceptanceOf, agentIds, briefChanges, mergeSubState,
+  readAgent, readForModel,
 } = require("./server.cjs");
 const {
-  COMMAND_LIST, briefingText, checkCall, isWaiting, makeCut, ordersAfter, rememberPrompt, reviewHistory,
-  runSessionCommand, saveAndAnnounce, saveHistory, takePrompt,
+  COMMAND_LIST, briefingText, checkCall, makeCut, ordersAfter, readBounding, rememberPrompt, reviewHistory,
+  runSessionCommand, saveAndAnnounce, saveHistory, takePrompt, withBounding,
 } = require("./bounded.cjs");
 
-// ---- session/bindings.js ----
+// ---- folder/lock.js ----
 
-/** Gives a sub-agent's own session id its place, so that the command line in its shell finds its state. */
-function bindOnce(project, session, binding) {
-  if (!fileIn(project, bindingFile(session))) writeBinding(project, session, binding);
-}
+/** False too where that cannot be known, as from another sandbox. */
+const isAlive = (other) => Number(other?.pid) > 0 && other?.space === pidSpace() && !isDead(other.pid);
 
 // ---- surface/plugin/usage.js ----
 
@@ -45,33 +39,38 @@ function recordEnded({ task, session }, notes, { tokens, isAside, endsTurn }) {
   const all = [...(notes.early ?? []), ...requests];
   // In a fresh clone nothing may be written, until a patch of this turn makes a state.
   notes.early = hasState(task) || endsTurn ? undefined : all;
-  recordRequests(task, session, { endsTurn }, () => all);
+  recordRequests(task, session, () => all);
 }
 
 // ---- surface/plugin/turns.js ----
 
 /** What a plugin does with prompts, commands and replies. */
 function turnHandlers(sessions) {
-  const { built, liveSession, contextOf, tell, guarded } = sessions;
+  const { built, liveSession, contextOf, warnOnce, guarded } = sessions;
   return {
     /** where the host can show the result itself */
-    command: (session, line) => guarded(session, ({ main }) => commandResult(main, line, built)),
+    command: (session, line) => guarded(session, ({ main }) => commandResult(main, line, built.domains)),
 
     /**
      * A prompt that is our command is carried out, and the answer is what the model should get in its place.
      * `line` is what the person typed, where the host has put a command's text in its place
      */
     prompt: (session, text, { names = [], line } = {}) =>
-      guarded(session, ({ main, agent, store, hasAnyState }) => {
+      guarded(session, ({ main, agent, hasAnyState }) => {
         const command = !agent && /^\s*\/skill-state(?:\s+(.*))?$/s.exec(text);
         if (command)
-          return `[/skill-state has run. Show the user its result, and do nothing else.]\n${commandResult(main, command[1] ?? "", built)}`;
-        const notice = invokeByName(sessions, session, names);
-        const request = (notice && line) || lines(line, text);
+          return `[/skill-state has run. Show the user its result, and do nothing else.]\n${commandResult(main, command[1] ?? "", built.domains)}`;
+        const { skills, fault } = invokedSkills(main.task, sessions.host.skills, names);
+        const request = (skills.length > 0 && line) || lines(line, text);
         Object.assign(liveSession(session) ?? {}, { prompt: request });
-        if (hasAnyState || notice)
-          noteSession(store, main.session, { ...turnStart(store, main, request), ...(notice && { notice }) });
-        if (!agent) takePrompt(main, request);
+        if (fault) warnOnce(fault);
+        if (!hasAnyState && skills.length === 0) return undefined;
+        changeSession(main.task, main, (record) => {
+          beginTurn(main.task, main, request);
+          const briefing = skills.length > 0 && invokeSkills(main.task, main, skills, "user");
+          record.note = lines(record.note, briefing, fault) || undefined;
+        });
+        if (!agent) takePrompt(contextOf(session).main, request);
         return undefined;
       }),
 
@@ -91,39 +90,45 @@ function turnHandlers(sessions) {
       const { reply } = known;
       known.reply = "";
       try {
-        const { main, agent, store, hasAnyState } = contextOf(session);
+        const { main, agent, hasAnyState } = contextOf(session);
         try {
-          const { context } = hasAnyState && reason !== "tool-calls" ? saveFromReply(store, main, reply) : {};
-          if (context) noteSession(store, main.session, { notice: `About your last reply: ${context}` });
-          return Boolean(context);
+          if (reason === "tool-calls") return false;
+          const refusal = hasAnyState
+            ? saveFromReply(main.task, main, reply).context
+            : unsavedText(main.task, main, { reply });
+          const note = refusal && `About your last reply: ${refusal}`;
+          if (!hasAnyState) known.note = note;
+          else if (note) noteSession(main.task, main, (record) => Object.assign(record, { note }));
+          return Boolean(note);
         } finally {
           // After the closing patch, which may begin the task that the turn's requests belong to.
           const isAside = Boolean(agent) || Boolean(known.summarizing);
           recordEnded(main, known, { tokens, isAside, endsTurn: !isAside && reason !== "tool-calls" });
         }
       } catch (error) {
-        tell(error);
+        warnOnce(error);
         return false;
       }
     },
   };
 }
 
-/** Notes the stateful skills among those that a prompt or a call names. */
-function invokeByName({ host, liveSession, findProject, contextOf, tell }, session, names) {
-  const { skills: invoked, fault } = invokedSkills(findProject(session), host.skills, names);
-  if (fault) tell(fault);
-  if (invoked.length === 0) return fault;
-  const { main, store } = contextOf(session);
-  // In a fresh clone, the prompt came when there was nowhere to note it.
-  const turn = !readSession(store, main.session).turn && turnStart(store, main, liveSession(session)?.prompt);
-  noteSession(store, main.session, { ...turn, justInvoked: true });
-  return lines(invokeSkills(store, main, invoked), fault);
+/** Follows a call that loads a skill. */
+function invokeByCall({ host, liveSession, contextOf, warnOnce }, session, name) {
+  const { main } = contextOf(session);
+  const { skills, fault } = invokedSkills(main.task, host.skills, [name]);
+  if (fault) warnOnce(fault);
+  if (skills.length === 0) return fault;
+  return changeSession(main.task, main, (record) => {
+    // In a fresh clone, the prompt came when there was nowhere to note it.
+    if (!record.turn) beginTurn(main.task, main, liveSession(session)?.prompt);
+    return invokeSkills(main.task, main, skills, "model");
+  });
 }
 
-function commandResult({ task, session }, line, built) {
+function commandResult({ task, session }, line, domains) {
   try {
-    return printable(runSessionCommand(task, session, line, built));
+    return printable(runSessionCommand(task, session, line, domains));
   } catch (error) {
     return printable(`Nothing changed: ${reasonOf(error)}`);
   }
@@ -140,7 +145,7 @@ function callHandlers(sessions) {
         await identify(session);
         return JSON.stringify({
           ok: true,
-          value: tool.call(findProject(session), callerOf(session), givenArguments(args ?? {})),
+          value: tool.call(findProject(), callerOf(session), givenArguments(args ?? {})),
         });
       } catch (error) {
         return JSON.stringify({ ok: false, error: reasonOf(error) });
@@ -158,10 +163,13 @@ function callHandlers(sessions) {
       if (!skill && !mayPatch && !read.includes("SKILL.md")) return undefined;
       return guarded(
         session,
-        ({ main, store, hasAnyState }) =>
+        ({ main, hasAnyState }) =>
           lines(
-            mayPatch && hasAnyState && saveFromOutput(store, main, command, output).context,
-            skill ? invokeByName(sessions, session, [skill]) : readingText(main.task, main.tools, read, main.task),
+            mayPatch &&
+              (hasAnyState
+                ? saveFromOutput(main.task, main, command, output).context
+                : unsavedText(main.task, main, { command, output })),
+            skill ? invokeByCall(sessions, session, skill) : readingText(main.task, main.tools, read, main.task),
           ),
         (reason) => reason,
       );
@@ -169,31 +177,13 @@ function callHandlers(sessions) {
   };
 }
 
-// ---- surface/plugin/follow-session.js ----
+// ---- project/enter.js ----
 
-const withFork = (now, session) => ({
-  forks: { of: `${now.session} ${now.started}`, sessions: [...forksOf(now), session] },
-});
+/** The project that a plugin lies in. */
+const projectAt = (root, spec) =>
+  (enterProject({ adapter: { projectDir: () => root }, spec }));
 
-/** Bounds a new fork as the session that it came from, and gives it that one's cut. */
-function followFork(store, from, fork) {
-  const { task } = store;
-  if (!isBounded(task, from) || readSession(store, fork).view) return;
-  if (!task.spec.bounded) changeSwitch(task, (now) => withFork(now, fork));
-  withBounding(task, fork, (bounding) => Object.assign(bounding, readBounding(task, from)));
-  const { view, invoked, hidesSkill, showsMerge } = readSession(store, from);
-  noteSession(store, fork, { view, invoked, hidesSkill, showsMerge });
-}
-
-/** Bounds the session that follows a bounded one's clear. Its first prompt is its objective. */
-function followClear(task, cleared, next) {
-  if (task.spec.bounded || !isBounded(task, cleared)) return;
-  changeSwitch(task, (now) =>
-    now.session === cleared
-      ? { session: next, previous: null, forks: { of: `${next} ${now.started}`, sessions: forksOf(now) } }
-      : withFork(now, next),
-  );
-}
+// ---- surface/plugin/branch.js ----
 
 const REWOUND =
   "The user went back in the conversation. The state was not taken back, so it may hold work that you no longer see.";
@@ -202,63 +192,25 @@ const REWOUND =
 const HEAD_CHARS = 200;
 
 /** Takes what the user said on the branch that a session has left out of its frames, and puts the new branch's in. */
-function followBranch({ task, store, session }, left, present) {
+function followBranch({ task, session }, left, present) {
   const stays = new Set(present.map((piece) => piece.id));
   if (hasState(task) && left.some((piece) => piece.kind === "step" && !stays.has(piece.id)))
-    noteSession(store, session, { notice: REWOUND });
+    noteSession(task, { session }, (record) => Object.assign(record, { note: REWOUND }));
   if (!isBounded(task, session)) return;
   const says = (pieces, text) =>
     pieces.some(({ request }) => request?.slice(0, HEAD_CHARS) === text.slice(0, HEAD_CHARS));
   const orders = (pieces, label) => pieces.some((piece) => piece.orders?.some((order) => order.label === label));
   const known = new Set(left.map((piece) => piece.id));
   const added = present.filter((piece) => !known.has(piece.id));
-  withBounding(task, session, (bounding) => {
+  withBounding(task, session, (bounding, { view }) => {
     const holds = (text) => says(present, text) || !says(left, text);
     if (!holds(bounding.objective)) bounding.objective = "";
     bounding.later = bounding.later.filter(holds);
     for (const { request } of added) if (request) rememberPrompt(bounding, request);
     const kept = bounding.orders?.filter(({ label }) => orders(present, label) || !orders(left, label));
     bounding.orders = ordersAfter(kept, added);
+    if (view?.cut) view.cut.work = "";
   });
-  const { view } = readSession(store, session);
-  if (view?.cut) noteSession(store, session, { view: { ...view, cut: { ...view.cut, work: "" } } });
-}
-
-// ---- surface/plugin/clear.js ----
-
-const SUCCESSOR_WAIT_MS = 2000;
-
-const hasBegun = (project, session) =>
-  [bindingFile(session), sessionFile(openStore(openTask(project, MAIN)), session)].some((file) =>
-    fileIn(project, file),
-  );
-
-function endHold(project, session) {
-  if (hasState(project)) noteSession(openStore(openTask(project, MAIN)), session, { cleared: true });
-}
-
-/** Ends the hold of a session that this terminal has cleared. */
-function clearSession(own, session) {
-  const project = projectFor(own, session);
-  endHold(project, session);
-  const binding = readBinding(project, session);
-  const task = openTask(project, binding.task ?? MAIN);
-  if (!binding.task && (task.spec.bounded || !isBounded(task, session))) return () => {};
-  changeProcess(own, process.pid, () => ({ clearing: thisProcess() }));
-  return (next) => {
-    if (next && binding.task && !hasBegun(own, next)) bindOnce(project, next, binding);
-    if (next) followClear(task, session, next);
-    changeProcess(own, process.pid, () => ({}));
-  };
-}
-
-/** A new session may reach the server before its terminal has said that it follows a clear. */
-async function awaitClear(project, session) {
-  if (hasBegun(project, session)) return;
-  const isClearing = (pid) => isAlive(readProcess(project, pid).clearing);
-  const pids = namesIn(project, "processes/").map(Number.parseFloat).filter(isClearing);
-  for (const end = Date.now() + SUCCESSOR_WAIT_MS; pids.some(isClearing) && Date.now() < end; )
-    await new Promise((resume) => setTimeout(resume, 20));
 }
 
 // ---- surface/plugin/clips.js ----
@@ -275,47 +227,6 @@ function readClipped({ task, session }, read, savedThrough) {
   } catch (error) {
     return { pieces: read(), fault: reasonOf(error) };
   }
-}
-
-// ---- surface/plugin/news.js ----
-
-const guideOf = ({ task, tools }, spec, bounded) =>
-  briefingText(withProcedure(task, spec), tools.write, bounded);
-
-/** What the model has not been told yet of its task. */
-function untoldNews(main, view, record, { state, bounded, prompted }) {
-  const meta = readMeta(main.store);
-  const over = isFinishedFor(main.store, main.session, meta);
-  // Without its guide, the model has lost what it was told of its task too.
-  const known = view.guide || over ? record.told : { task: record.told?.task, revision: record.told?.revision };
-  const { text, told } = taskNews(main.store, main, known, true, meta, state);
-  const pending = pendingSkill(main.task, record);
-  // The host has given the procedure, and the state of the task that the session is about to leave would only mislead.
-  if (pending && record.justInvoked) {
-    Object.assign(view, { guide: fingerprint(guideOf(main, pending, bounded)), sent: fingerprint(state) });
-    return { texts: [], told };
-  }
-  return { texts: [over && !pending ? "" : newsOf(main, view, state, { bounded, prompted, pending }), text], told };
-}
-
-/** The guide and the state, where they are new. The model's own patches are no news to it until the next prompt. */
-function newsOf(main, view, state, { bounded, prompted, pending }) {
-  const news = [];
-  const guide = guideOf(main, pending ?? main.task.spec, bounded);
-  const [newest] = revisionsSince(main.store, view.task === main.task.name ? (view.revision ?? -1) : -1);
-  const byOthers = newest !== undefined && newest.session !== main.session;
-  const unbriefed = view.guide !== fingerprint(guide);
-  if (unbriefed) {
-    const objective = bounded && !prompted && readBounding(main.task, main.session).objective;
-    news.push(...(objective ? [`Objective:\n${objective}`] : []), guide);
-  }
-  if (unbriefed || (view.sent !== fingerprint(state) && (prompted || byOthers))) {
-    news.push(`${STATE_LEAD}${JSON.stringify(state)}`);
-    view.sent = fingerprint(state);
-  }
-  if (pending && (unbriefed || prompted)) news.push(pendingText(pending));
-  Object.assign(view, { guide: fingerprint(guide), task: main.task.name, revision: newest?.revision ?? view.revision });
-  return news.join("\n\n");
 }
 
 // ---- surface/plugin/cuts.js ----
@@ -349,10 +260,10 @@ function fitView(view, pieces, bounded) {
 /** Makes the cut that is due, or a new frame if the old one is out of date. */
 function cutView(main, { view, first }, pieces, keep, cwd) {
   // After a start, a reset or a move to another task, the old frame would speak of the old work.
-  const { started, reset } = readSwitch(main.task);
-  const work = `${main.task.name} ${Math.max(started, reset)}`;
-  if (keep === undefined && (!view.cut || view.cut.work === work)) return { view, first };
-  const { frame, state } = makeCut(main, pieces.slice(first), keep ?? 0, cwd);
+  if (keep === undefined && !view.cut) return { view, first };
+  const work = `${main.task.name} ${main.task.spec.id} ${readBounding(main.task, main.session).since}`;
+  if (keep === undefined && view.cut?.work === work) return { view, first };
+  const frame = makeCut(main, pieces.slice(first), keep ?? 0, cwd);
   const start = first + (keep ?? 0);
   const quote = pieces.slice(0, start).findLast((piece) => piece.quote)?.quote ?? view.cut?.quote;
   return {
@@ -361,8 +272,6 @@ function cutView(main, { view, first }, pieces, keep, cwd) {
       cut: { ...placeOf(pieces, start), quote, frame, work },
       starts: keep ? [...(view.starts ?? []), pieces[start].id].slice(-STARTS_KEPT) : view.starts,
       notes: [],
-      guide: fingerprint(guideOf(main, main.task.spec, true)),
-      sent: fingerprint(state),
     },
   };
 }
@@ -414,64 +323,80 @@ function messagesOf(view, pieces, first, note) {
  * The messages that the host's own compaction is to summarize, which may be only the older ones.
  * nothing, with no cut
  */
-function summaryViewOf({ task, store, session }, dialect, messages) {
-  const { view } = readSession(store, session);
+function summaryViewOf({ task, session }, dialect, messages) {
+  const { view } = readSession(task, { session });
   if (!view?.cut || !isBounded(task, session)) return undefined;
   const pieces = dialect.read(messages, task.spec.maxObservationChars, view.cut.quote);
   const first = view.cut.at === 0 ? 0 : startOfKept(pieces, view.cut);
   return messagesOf(view, pieces, first < 0 ? pieces.length : first, (text) => dialect.note(text, messages));
 }
 
-/** The messages of one request. */
-function viewOf(main, dialect, messages, cwd) {
-  const { task, store, session } = main;
-  if (!hasState(task) || messages.length === 0) return messages;
-  const state = currentState(store);
-  const bounded = isBounded(task, session);
-  const record = readSession(store, session);
-  const read = (limit) => dialect.read(messages, limit, bounded ? record.view?.cut?.quote : undefined);
-  let { pieces, folder, fault } = bounded ? readClipped(main, read, record.savedThrough) : { pieces: read() };
-  const prompted = pieces.findLast((piece) => piece.kind !== "other")?.kind === "prompt";
-
-  let { view, first } = fitView(record.view ?? { notes: [] }, pieces, bounded);
-  const { keep, note } = bounded ? reviewHistory(main, pieces.slice(first), prompted ? "prompt" : "step") : {};
-  try {
-    ({ view, first } = cutView(main, { view, first }, pieces, keep, cwd));
-  } catch (error) {
-    fault = reasonOf(error);
-    if (!view.cut?.frame) [view.cut, first] = [undefined, 0];
-  }
-  if (view.cut) Object.assign(view.cut, placeOf(pieces, first));
-
-  const once = [
-    fault && `skillstate: ${fault}. History is left whole.`,
-    folder && !view.cut && `Truncated observations are saved whole in ${folder}`,
-  ].filter((text) => text && !view.notes.some((earlier) => earlier.text.includes(text)));
-  const { texts, told } = untoldNews(main, view, record, { state, bounded, prompted });
-  const news = [...texts, record.notice, ...once, note].filter(Boolean);
-  if (news.length > 0) view.notes.push({ after: pieces[pieces.length - 1].id, text: news.join("\n\n") });
-  const savedThrough = pieces.findLast((piece) => piece.saved)?.id ?? record.savedThrough;
-  noteSession(store, session, { view, savedThrough, told, notice: undefined, justInvoked: undefined });
-  return messagesOf(view, pieces, first, (text) => dialect.note(text, messages));
+/** Puts the session's news into a plugin's words. */
+function newsTexts(main, record, { bounded, prompted }) {
+  const { task, session, tools } = main;
+  const { guide, state, notes } = tell(task, main, record, settledState(task), {
+    at: prompted ? "prompt" : "step",
+    bounded,
+  });
+  const objective = guide && bounded && !prompted && readBounding(task, session).objective;
+  return [
+    objective ? `Objective:\n${objective}` : "",
+    guide ? briefingText(withProcedure(task, task.spec), tools.write, bounded) : "",
+    state ? STATE_LEAD + JSON.stringify(state) : "",
+    notes,
+  ];
 }
+
+/** The messages of one request. */
+const viewOf = (main, dialect, messages, cwd) =>
+  noteSession(main.task, main, (record) => {
+    const bounded = isBounded(main.task, main.session);
+    const read = (limit) => dialect.read(messages, limit, bounded ? record.view?.cut?.quote : undefined);
+    let { pieces, folder, fault } = bounded ? readClipped(main, read, record.savedThrough) : { pieces: read() };
+    const prompted = pieces.findLast((piece) => piece.kind !== "other")?.kind === "prompt";
+
+    let { view, first } = fitView(record.view ?? { notes: [] }, pieces, bounded);
+    // What the model was told is in the notes of its view, but for the briefing on a skill that has just been invoked.
+    if (view !== record.view && (record.view?.cut || record.told?.repeat !== "never")) forgetTold(record);
+    const { keep, note } = bounded ? reviewHistory(main, pieces.slice(first), prompted ? "prompt" : "step") : {};
+    try {
+      ({ view, first } = cutView(main, { view, first }, pieces, keep, cwd));
+    } catch (error) {
+      fault = reasonOf(error);
+      if (!view.cut?.frame) [view.cut, first] = [undefined, 0];
+    }
+    if (view.cut) Object.assign(view.cut, placeOf(pieces, first));
+
+    const once = [
+      fault && `skillstate: ${fault}. History is left whole.`,
+      folder && !view.cut && `Truncated observations are saved whole in ${folder}`,
+    ].filter((text) => text && !view.notes.some((earlier) => earlier.text.includes(text)));
+    const news = [...newsTexts(main, record, { bounded, prompted }), ...once, note].filter(Boolean);
+    if (news.length > 0) view.notes.push({ after: pieces[pieces.length - 1].id, text: news.join("\n\n") });
+    const savedThrough = pieces.findLast((piece) => piece.saved)?.id ?? record.savedThrough;
+    // A plugin sees history, so it needs no word on whether to repeat a state.
+    Object.assign(record, { view, savedThrough, told: { ...record.told, repeat: undefined } });
+    return messagesOf(view, pieces, first, (text) => dialect.note(text, messages));
+  });
 
 // ---- surface/plugin/requests.js ----
 
 /** What a plugin does to the messages of a request, a summary's included. */
-const requestHandlers = ({ host, liveSession, tell, guarded }, cwd) => ({
+const requestHandlers = ({ host, liveSession, warnOnce, guarded }, cwd) => ({
   /**
    * There is nothing to merge until a sub-agent has written, and our skill only repeats the briefing. The latter is
    * settled at a session's first request, since a change would cost it the cache.
    */
   unneeded: (session) =>
-    guarded(session, ({ main, agent, store, hasAnyState }) => {
-      const record = readSession(store, main.session);
-      const bounded = () => isBounded(main.task, session) || isWaiting(main.task);
-      const skill = !agent && (record.hidesSkill ?? (hasAnyState && bounded()));
-      const mayMerge = !agent && (record.showsMerge || agentIds(main.task).length > 0);
-      const merge = !mayMerge && main.task.ownSpec.tools !== "all";
-      if (hasAnyState && !agent) noteSession(store, session, { hidesSkill: skill, showsMerge: !merge }, record);
-      return { merge, skill };
+    guarded(session, ({ main, agent, hasAnyState }) => {
+      const { task } = main;
+      const showsAll = task.ownSpec.tools === "all";
+      if (agent || !hasAnyState) return { merge: !showsAll, skill: false };
+      return noteSession(task, main, (record) => {
+        record.hidesSkill ??= isBounded(task, session) || isWaiting(task);
+        record.showsMerge ||= showsAll || agentIds(task).length > 0;
+        return { merge: !record.showsMerge, skill: record.hidesSkill };
+      });
     }),
 
   request: (session, dialect, messages) =>
@@ -481,14 +406,13 @@ const requestHandlers = ({ host, liveSession, tell, guarded }, cwd) => ({
         const known = liveSession(session);
         if (known) known.summarizing = false;
         if (agent || !known) return;
-        const { context, notice } = watchState(main.task, session);
-        if (notice) tell(notice);
+        const link = linkNotice(main.task);
+        if (link) warnOnce(link);
         // The host goes on with its own array, so that is what must change.
-        replaceItems(messages, viewOf(main, withoutOwnSkills(main, host.skills, dialect), messages, cwd));
-        // With no state folder the note cannot be stored, so it is repeated until there is one again.
-        const loss = context ?? known.loss;
-        if (loss) messages.push(dialect.note(loss, messages));
-        Object.assign(known, { loss: hasAnyState ? undefined : loss, sentAt: Date.now() });
+        if (hasAnyState && messages.length > 0)
+          replaceItems(messages, viewOf(main, withoutOwnSkills(main, host.skills, dialect), messages, cwd));
+        else if (known.note) messages.push(dialect.note(known.note, messages));
+        known.sentAt = Date.now();
       },
       (reason) => {
         try {
@@ -507,13 +431,17 @@ const requestHandlers = ({ host, liveSession, tell, guarded }, cwd) => ({
     }),
 
   compaction: (session) =>
-    guarded(session, ({ main, store, hasAnyState }) => {
+    guarded(session, ({ main, hasAnyState }) => {
       Object.assign(liveSession(session) ?? {}, { summarizing: true, compacted: true });
       if (!hasAnyState) return undefined;
-      if (!readSession(store, main.session).view?.cut) noteSession(store, main.session, { view: undefined });
-      return isFinishedFor(store, main.session)
+      noteSession(main.task, main, (record) => {
+        if (record.view?.cut) return;
+        record.view = undefined;
+        forgetTold(record);
+      });
+      return isOver(main.task)
         ? undefined
-        : `${STATE_LEAD}${JSON.stringify(currentState(store))}\nThis state is kept. Spend the summary on what it does not hold.`;
+        : `${STATE_LEAD}${JSON.stringify(currentState(main.task))}\nThis state is kept. Spend the summary on what it does not hold.`;
     }),
 
   branch: (session, dialect, left, present) =>
@@ -543,9 +471,21 @@ function replaceItems(list, items) {
   list.length = items.length;
 }
 
+// ---- surface/plugin/clear.js ----
+
+const SUCCESSOR_WAIT_MS = 2000;
+
+/** A new session may reach the server before its terminal has said that it follows a clear. */
+async function awaitClear(project) {
+  const isClearing = (pid) => isAlive(readProcess(project, pid).clearing);
+  const pids = namesIn(project.store, "processes/").map(Number.parseFloat).filter(isClearing);
+  for (const end = Date.now() + SUCCESSOR_WAIT_MS; pids.some(isClearing) && Date.now() < end; )
+    await new Promise((resume) => setTimeout(resume, 20));
+}
+
 // ---- surface/plugin/sessions.js ----
 
-/** Knows each session that a plugin has met: whose sub-agent it is, and which project and state it is on. */
+/** Knows each session that a plugin has met: whose sub-agent it is, and which task it is on. */
 function trackSessions(built, host, lineageOf) {
   const { tools, costs, warn = console.error } = host;
   const sessions = new Map();
@@ -557,42 +497,32 @@ function trackSessions(built, host, lineageOf) {
     let top = session;
     for (let { parent } = own; parent; { parent } = await lineageOf(top)) top = parent;
     const agent = top === session ? undefined : cleanName(`${top}-${session}`);
-    if (!agent && !own.forkOf) await awaitClear(findProject(session), session);
+    const project = findProject();
+    const isNew = unlessDamaged(() => !readSession(project, { session }).createdAt);
+    if (isNew && !agent && !own.forkOf) await awaitClear(project);
     sessions.set(session, { top, agent, reply: "" });
-    const project = findProject(top, own.forkOf);
-    if (!hasState(project)) return;
-    if (agent) bindOnce(project, session, { parent: top, agent });
-    if (agent || !own.forkOf) return;
-    bindOnce(project, session, readBinding(project, own.forkOf));
-    followFork(contextOf(session).store, own.forkOf, session);
+    if (!isNew || !hasState(project)) return;
+    // By this the command line in a sub-agent's shell finds its state.
+    if (agent) changeSession(project, { session }, (record) => Object.assign(record, { parent: top, agent }));
+    else if (own.forkOf) continueSession(project, session, own.forkOf, "fork");
   }
 
-  const findProject = (session, forkOf) =>
-    projectFor(
-      (openProject(built.root, () => built.spec)),
-      callerOf(session).session,
-      () => forkOf,
-    );
+  const findProject = () => projectAt(built.root, built.spec);
 
   function callerOf(session) {
     const { top = session, agent } = sessions.get(session) ?? {};
-    return { session: top, agent, tools, server: thisProcess() };
+    return { session: top, agent, tools };
   }
 
   function contextOf(session) {
-    const project = findProject(session);
+    const project = findProject();
     const caller = callerOf(session);
-    const store = resolveStore(project, caller);
-    return {
-      main: { ...caller, costs, store, task: store.task },
-      agent: store.agent,
-      store,
-      hasAnyState: hasState(project),
-    };
+    const task = resolveTask(project, caller);
+    return { main: { ...caller, costs, task }, agent: caller.agent ?? task.agent, hasAnyState: hasState(project) };
   }
 
   /** Shows the person each fault once. */
-  function tell(error) {
+  function warnOnce(error) {
     const text = `skillstate: ${reasonOf(error)}`;
     if (!told.has(text)) warn(printable(text));
     told.add(text);
@@ -604,12 +534,12 @@ function trackSessions(built, host, lineageOf) {
       await identify(session);
       return work(contextOf(session));
     } catch (error) {
-      return fallback(tell(error));
+      return fallback(warnOnce(error));
     }
   }
 
   const liveSession = (session) => sessions.get(session);
-  return { built, host, liveSession, identify, findProject, callerOf, contextOf, tell, guarded };
+  return { built, host, liveSession, identify, findProject, callerOf, contextOf, warnOnce, guarded };
 }
 
 // ---- surface/plugin/core.js ----
@@ -627,11 +557,11 @@ function createCore(built, host, cwd, lineageOf) {
     ...callHandlers(sessions),
     ...requestHandlers(sessions, cwd),
 
-    /** the host has turned from a session, and lives on */
-    leave: (session) => sessions.guarded(session, ({ main }) => endHold(main.task, session)),
-
     /** must come before anything else of the next */
-    clear: (cleared, next) => clearSession(sessions.findProject(next), cleared)(next),
+    clear(cleared, next) {
+      const project = sessions.findProject();
+      if (hasState(project)) continueSession(project, next, cleared, "clear");
+    },
   };
 }
 
@@ -644,21 +574,10 @@ const NATIVE_TOOLS = [
     description: "Read the task state. scope names a sub-agent.",
     properties: { ...READ_ARGUMENTS, scope: TEXT_ARGUMENT },
     call(project, caller, { scope, task, revision }) {
-      const own = resolveStore(project, caller, {
-        task: task ?? (scope ? undefined : begunBySubagent(project, caller)?.task),
-      });
-      if (task) requireTask(own.task);
-      const store = scope === "main" ? openStore(own.task) : scope ? readAgent(own.task, scope).store : own;
-      const state = stateAt(store, revision);
-      const pending = task ? undefined : pendingSkill(project, readSession(own, caller.session));
-      const note = pending && `This is task "${own.task.name}". ${pendingText(pending)}`;
-      return {
-        state,
-        path: shownPath(store),
-        scope: store.agent || "main",
-        empty: Object.keys(state).length === 0,
-        note,
-      };
+      const own = resolveTask(project, caller, { task });
+      const read = scope === "main" ? stateOf(own) : scope ? readAgent(own, scope).sub : own;
+      const { state } = readForModel(read, caller, revision);
+      return { state, path: shownPath(read), scope: read.agent || "main", empty: Object.keys(state).length === 0 };
     },
   },
   {
@@ -667,9 +586,9 @@ const NATIVE_TOOLS = [
     // The briefing explains action where a gate needs it.
     properties: { ...WRITE_ARGUMENTS, action: OPEN_OBJECT },
     call(project, caller, args) {
-      const { store, outcome, action } = saveAndAnnounce(project, caller, args);
+      const { task, outcome, action } = saveAndAnnounce(project, caller, args);
       if (!outcome.ok) throw new Error(`${reasonsText(outcome)}\n${adviceOf(outcome)}`);
-      return { ...acceptanceOf(outcome), scope: store.agent || "main", action: action ?? undefined };
+      return { ...acceptanceOf(outcome), scope: task.agent || "main", action: action ?? undefined };
     },
   },
   {
@@ -677,21 +596,21 @@ const NATIVE_TOOLS = [
     description: "Merge your sub-agents' states, or scope's, into yours. keep settles conflicts.",
     properties: { scope: TEXT_ARGUMENT, keep: { type: "string", enum: ["existing", "source"] } },
     call(project, caller, { scope, keep }) {
-      const { task, agent } = resolveStore(project, caller);
+      const task = resolveTask(project, caller);
       const { session } = caller;
-      if (agent) throw new Error("only the main agent merges");
+      if (task.agent) throw new Error("only the main agent merges");
       if (keep && keep !== "existing" && keep !== "source") throw new Error("keep must be existing or source");
-      const before = currentState(openStore(task));
+      const before = currentState(task);
       const merged = [];
       const skipped = [];
       const conflicts = [];
       let omitted = 0;
-      // Only a write makes one "running". Merging one again would bring back what has been removed since.
+      // Only a write opens one again. Merging one again would bring back what has been removed since.
       const isOpen = (id) =>
-        id.startsWith(`${cleanName(session)}-`) && readMeta(openStore(task, id)).status === "running";
+        id.startsWith(`${cleanName(session)}-`) && !readHead(stateOf(task, id))?.status;
       for (const id of scope ? [scope] : agentIds(task).filter(isOpen)) {
         try {
-          const result = mergeAgent(task, id, keep === "source", { surface: "plugin", session });
+          const result = mergeSubState(project, caller, "plugin", { agent: id }, keep === "source");
           conflicts.push(...result.conflicts);
           omitted += result.omitted ?? 0;
           merged.push(id);
@@ -700,7 +619,7 @@ const NATIVE_TOOLS = [
           skipped.push({ scope: id, error: String(error) });
         }
       }
-      const state = currentState(openStore(task));
+      const state = currentState(resolveTask(project, caller));
       return {
         state,
         changes: briefChanges(changesOf(before, state)),
@@ -735,5 +654,5 @@ const attachedOrder = (name, text) => ({
 });
 
 module.exports = {
-  COMMAND_DESCRIPTION, NATIVE_TOOLS, attachedOrder, clearSession, createCore, inputSchema, skillOrder, unknownShape,
+  COMMAND_DESCRIPTION, NATIVE_TOOLS, attachedOrder, createCore, inputSchema, projectAt, skillOrder, unknownShape,
 };

@@ -4,19 +4,18 @@
 
 "use strict";
 const {
-  HOW_TO_PATCH, MAIN, changeProcess, changesOf, cleanName, currentState, equal, fieldNames, fieldsOf, fileIn, firstFew,
-  hasDir, hasState, hasStateFile, isAlive, isObject, isTaskName, labelOf, lookAtState, lstat, metaName, namesIn,
-  openStore, openTask, openTasks, own, parseExact, pathIn, pathText, pendingSkill, pendingText, projectFor, projectOf,
-  readMeta, readProcess, readRecord, readRevision, readSession, readSome, readState, readStateBytes, reasonOf,
-  resolveStore, revisionNumbers, revisionsSince, shorten, stateName, thisProcess, typeOf, withProcedure, writeRecord,
-  writeStdout, writeText,
+  HOW_TO_PATCH, MAIN, STATE_FILE, changeSession, changeTask, changesOf, cleanName, currentState, enterProject, equal,
+  fieldNames, fieldsOf, firstFew, hasState, isFinished, isObject, isOfJob, labelOf, loadState, lockState, mustName,
+  mustNameText, newTaskId, noteSeen, noteSession, openTask, openTasks, own, parseExact, pathText, peekRecord, projectOf,
+  putRecord, readBytes, readHead, readSome, reasonOf, removeFile, renameFields, resolveTask, saveHead, settledState,
+  shorten, stateIfReadable, stateOf, stateOfRevision, statePath, storedNames, transact, typeOf, unlessDamaged,
+  withProcedure, writeStdout, writeText,
 } = require("./hooks.cjs");
 const {
-  addCheckpoint, adviceOf, begunBySubagent, checkpointPath, checkpointsOf, commit, finishState, givenArguments,
-  judgePatch, newFaults, reasonsText, refuse, reopenTask, savePatch, taskExists, unmatched, unstorable, unwrapPatch,
-  withStore,
+  adviceOf, ensureBegun, givenArguments, judgePatch, newFaults, overwriteRefusal, reasonsText, refuse, revisionsSince,
+  savePatch, unmatched, unstorable, unwrapPatch, writeState,
 } = require("./patch.cjs");
-const { recordTranscripts } = require("./usage.cjs");
+const { recordTranscripts, unreadableSuffix } = require("./usage.cjs");
 const { StringDecoder } = require("node:string_decoder");
 
 // ---- state/describe.js ----
@@ -25,27 +24,30 @@ const { StringDecoder } = require("node:string_decoder");
 const patchToolText = (spec) =>
   `Save progress in the task state, which survives compaction. ${HOW_TO_PATCH} Fields, unless you are shown others: ${fieldsOf(spec).map(labelOf).join(", ") || "see the skill"}.`;
 
-// ---- session/holds.js ----
+// ---- state/judge.js ----
 
-/**
- * Says that this process serves the host that started it. A record with a dead server is of an earlier host, unless
- * this one starts a server for each session.
- */
-function announceServer(project, host) {
-  if (isAlive(readProcess(project, process.ppid).server)) return;
-  changeProcess(project, process.ppid, (old) => ({
-    ...((!old.server || host.serverPerSession) && old),
-    server: thisProcess(),
-  }));
-}
+/** Changes as a tool reports them. */
+const briefChanges = ({ added, updated, deleted }) => ({
+  added: fieldNames(added),
+  updated: fieldNames(updated),
+  deleted: fieldNames(deleted),
+});
 
-// ---- task/open.js ----
+/** An accepted patch, as a tool reports it. */
+const acceptanceOf = ({ revision, task, changes, warnings, notes = [] }) => ({
+  revision,
+  task,
+  changes: briefChanges(changes),
+  warnings,
+  note: notes.join("\n") || undefined,
+});
+
+// ---- task/index.js ----
 
 function requireTask(task) {
-  if (taskExists(task)) return task;
-  const open = openTasks(task).map((entry) => entry.name);
-  const known = new Set([MAIN, ...open, ...namesIn(task, "tasks/").filter(isTaskName)]);
-  throw new Error(`no task "${task.name}"; there are: ${firstFew([...known]).join(", ")}`);
+  if (task.record || task.name === MAIN) return task;
+  const known = new Set([MAIN, ...openTasks(task).map((entry) => entry.name)]);
+  throw new Error(`no task "${task.name}"; the open ones are: ${firstFew([...known]).join(", ")}`);
 }
 
 // ---- task/arguments.js ----
@@ -78,74 +80,45 @@ const WRITE_ARGUMENTS = {
 
 const READ_ARGUMENTS = { task: TEXT_ARGUMENT, revision: { type: "integer" } };
 
-// ---- state/judge.js ----
-
-/** Changes as a tool reports them. */
-const briefChanges = ({ added, updated, deleted }) => ({
-  added: fieldNames(added),
-  updated: fieldNames(updated),
-  deleted: fieldNames(deleted),
-});
-
-/** An accepted patch, as a tool reports it. */
-const acceptanceOf = ({ revision, changes, warnings, notes = [] }) => ({
-  revision,
-  changes: briefChanges(changes),
-  warnings,
-  note: notes.join("\n") || undefined,
-});
-
-// ---- state/write.js ----
-
-const updateMeta = (store, members) =>
-  withStore(store, (lock) => writeRecord(store.task, metaName(store), { ...readMeta(store), ...members }, lock));
-
 // ---- task/agents.js ----
 
-const agentIds = (task) =>
-  namesIn(task, `${task.prefix}agents/`)
-    .filter((id) => id === cleanName(id) && lstat(pathIn(task, `${task.prefix}agents/${id}`))?.isDirectory())
-    .sort();
+const agentIds = ({ store, record }) =>
+  (record ? storedNames(store, `tasks/${record.id}/agents/`) : []).filter((id) => id === cleanName(id)).sort();
 
 const unmergedAgentIds = (task) =>
   agentIds(task).filter((id) => {
-    const store = openStore(task, id);
-    return hasStateFile(store) && readMeta(store).status !== "merged";
+    const head = readHead(stateOf(task, id));
+    return head && head.status !== "merged";
   });
 
 function readAgent(task, agent) {
-  const store = openStore(task, agent);
-  const state = store.agent && readState(store);
-  if (state) return { store, state };
+  const sub = stateOf(task, agent);
+  const { head, state } = loadState(sub);
+  if (sub.agent && head) return { sub, head, state };
   const known = firstFew(agentIds(task)).join(", ") || "none";
   throw new Error(`no sub-state ${shorten(JSON.stringify(agent))}; there are: ${known}`);
 }
 
-/** Folds a sub-state into the main one. Lists are united; where two values cannot both stay, both are reported. */
-function mergeAgent(task, agent, preferSub, origin) {
-  const sub = readAgent(task, agent);
-  const main = openStore(task);
-  const patches = [...revisionsSince(sub.store, -1)].map((revision) => revision.patch);
-  const result = withStore(main, (lock) => {
-    const before = currentState(main);
-    const conflicts = [];
-    const state = uniteValues(before, sub.state, task.spec.initialState, [], {
-      isCounter: (path) =>
-        patches.some((patch) => [...path, "$increment"].reduce((value, key) => own(value, String(key)), patch)),
-      settle(path, ours, theirs) {
-        conflicts.push({ path: pathText(path), main: ours, sub: theirs, kept: preferSub ? "sub" : "main" });
-        return preferSub ? theirs : ours;
-      },
-    });
-    const faults = [...unstorable(sub.state), ...newFaults(task.spec, before, state)];
-    if (faults.length > 0)
-      throw new Error(`The merge was refused, and nothing changed:\n${reasonsText(refuse(faults))}`);
-    if (!equal(before, state))
-      commit(main, before, { ...origin, note: `merged ${sub.store.agent}`, state }, lock, { reopen: reopenTask });
-    return { state, changes: briefChanges(changesOf(before, state)), ...briefConflicts(conflicts) };
+/**
+ * Folds a sub-state into a task's state, for the caller to write in this transaction. Lists are united; where two
+ * values cannot both stay, both are reported.
+ */
+function mergeAgent(task, before, agent, preferSub) {
+  const { sub, head, state: theirState } = readAgent(task, agent);
+  const patches = [...revisionsSince(sub, head, -1)].map((revision) => revision.patch);
+  const conflicts = [];
+  const state = uniteValues(before, theirState, task.spec.initialState, [], {
+    isCounter: (path) =>
+      patches.some((patch) => [...path, "$increment"].reduce((value, key) => own(value, String(key)), patch)),
+    settle(path, ours, theirs) {
+      conflicts.push({ path: pathText(path), main: ours, sub: theirs, kept: preferSub ? "sub" : "main" });
+      return preferSub ? theirs : ours;
+    },
   });
-  updateMeta(sub.store, { status: "merged", mergedAt: new Date().toISOString() });
-  return result;
+  const faults = [...unstorable(theirState), ...newFaults(task.spec, before, state)];
+  if (faults.length > 0) throw new Error(`The merge was refused, and nothing changed:\n${reasonsText(refuse(faults))}`);
+  saveHead(sub, { ...head, status: "merged" });
+  return { state, changes: briefChanges(changesOf(before, state)), ...briefConflicts(conflicts) };
 }
 
 /** Both values of every conflict stay on disk, in the two states and their revisions. */
@@ -242,6 +215,8 @@ function answerMessage(methods, message) {
 /** Hooks and plugins write sub-states too, of which no call tells the server. */
 const SUB_STATE_POLL_MS = 1000;
 
+const TASKS_POLLED = 20;
+
 /**
  * A host refuses a tool that it has not listed, so those that merge are listed once a sub-agent has a state. They then
  * stay, since each change to the list costs the session its cache.
@@ -268,10 +243,10 @@ function createMergeOffer() {
     },
 
     /** notes for a call's answer, where the list cannot change */
-    afterCall({ task, agent }, host) {
+    afterCall(task, host) {
       const ids = isListed ? [] : unmergedAgentIds(task).filter((id) => !told.has(id));
       if (ids.length > 0 && !host.ignoresNewTools) startListing();
-      if (ids.length === 0 || isListed || agent) return [];
+      if (ids.length === 0 || isListed || task.agent) return [];
       for (const id of ids) told.add(id);
       return [
         `These sub-agents have saved states of their own: ${firstFew(ids).join(", ")}. ${host.tools.read} with ${JSON.stringify({ agent: ids[0] })} reads one. Patch what you need of it into yours.`,
@@ -282,8 +257,8 @@ function createMergeOffer() {
 
 function hasUnmerged(project) {
   try {
-    const names = [MAIN, ...openTasks(project).map(({ name }) => name)];
-    return names.some((name) => unmergedAgentIds(openTask(project, name)).length > 0);
+    const latest = openTasks(project).slice(0, TASKS_POLLED);
+    return latest.some(({ name }) => unmergedAgentIds(openTask(project, name)).length > 0);
   } catch {
     return false; // The next call reports what is wrong with the state folder.
   }
@@ -338,64 +313,85 @@ function nextSteps(state) {
   };
 }
 
-function activityOf(store) {
-  const meta = readMeta(store);
-  const ageMs = Date.now() - Date.parse(meta.lastActivityAt ?? meta.startedAt);
-  const idle = meta.status === "running" && !(ageMs <= STALE_SESSION_MS);
-  const staleness = Object.keys(meta).length === 0 ? "orphan" : idle ? "stale" : "active";
+function activityOf(task) {
+  const head = readHead(task);
+  const status = task.agent ? head?.status : task.record?.status;
+  const isRunning = status === undefined || status === "open";
+  const ageMs = head && Date.now() - Date.parse(head.updatedAt);
   return {
-    status: meta.status ?? null,
-    lastActivityAt: meta.lastActivityAt ?? null,
-    staleness,
-    ageMs: ageMs >= 0 ? ageMs : undefined,
+    status: head ? (isRunning ? "running" : status) : null,
+    lastActivityAt: head?.updatedAt ?? null,
+    staleness: head ? (isRunning && Number(ageMs) > STALE_SESSION_MS ? "stale" : "active") : "orphan",
+    ageMs,
   };
 }
 
 // ---- surface/mcp/resources.js ----
 
 const RESOURCES = [
-  { uri: "skillstate://state", name: "state", read: (store) => ({ version: 1, state: currentState(store) }) },
-  { uri: "skillstate://spec", name: "spec", read: (store) => specSummary(store.task.spec) },
-  { uri: "skillstate://summary", name: "summary", read: (store) => summarize(currentState(store)) },
+  { uri: "skillstate://state", name: "state", read: (task) => ({ version: 1, state: currentState(task) }) },
+  { uri: "skillstate://spec", name: "spec", read: (task) => specSummary(task.spec) },
+  { uri: "skillstate://summary", name: "summary", read: (task) => summarize(currentState(task)) },
 ];
 
 // ---- task/checkpoints.js ----
 
 const CHECKPOINTS_LISTED = 20;
-const readCheckpoint = (store, id) => readRecord(store.task, checkpointPath(store, `${id}.json`));
 
-const latestCheckpoints = (store) =>
-  checkpointsOf(store)
-    .slice(-CHECKPOINTS_LISTED)
-    .map((entry) => ({ ...entry, createdAt: readCheckpoint(store, entry.checkpointId)?.createdAt }));
-
-/**
- * Restores a revision, a checkpoint or a label, as a new revision. Without a target it takes the
- * newest checkpoint, or the last revision if the state cannot be read.
- */
-function rollBack(store, target, origin) {
-  if (!hasDir(store.task, store.prefix)) throw new Error("there is no state to roll back");
-  return withStore(store, (lock) => {
-    let before;
-    try {
-      before = readState(store);
-    } catch {}
-    const [last] = before || target ? [] : revisionsSince(store, -1);
-    const { id, state } = findSaved(store, target || String(last?.revision ?? ""));
-    const damaged = !before && readStateBytes(store);
-    const time = new Date().toISOString().replace(/[:.]/g, "-");
-    if (damaged) writeText(store.task, `${stateName(store)}.unreadable.${time}`, damaged, lock, true);
-    const { revision } = commit(store, before, { ...origin, note: `restored ${id}`, state }, lock, {
-      reopen: reopenTask,
-    });
-    return { checkpointId: id, revision, state };
-  });
+function checkpointsOf({ store, prefix }) {
+  const names = prefix ? storedNames(store, `${prefix}checkpoints/`) : [];
+  const matches = names.map((name) => /^((\d+)-(.*))\.json$/.exec(name));
+  const list = matches.flatMap((match) =>
+    match ? [{ checkpointId: match[1], seq: Number(match[2]), label: match[3] }] : [],
+  );
+  return list.sort((a, b) => a.seq - b.seq);
 }
 
-function findSaved(store, target) {
-  const revision = /^\d+$/.test(target) && readRevision(store, Number(target));
-  if (revision) return { id: target, state: revision.state };
-  const all = checkpointsOf(store);
+const readCheckpoint = ({ store, prefix }, id) => peekRecord(store, `${prefix}checkpoints/${id}.json`);
+
+/** Saves the state under a label, for good, inside a transaction. */
+function addCheckpoint(given, name) {
+  const task = changeTask(ensureBegun(given), { written: true, listed: true });
+  const label = cleanName(name) || "checkpoint";
+  const seq = (checkpointsOf(task).at(-1)?.seq ?? 0) + 1;
+  const entry = { checkpointId: `${seq}-${label}`, seq, label };
+  const record = { ...entry, createdAt: new Date().toISOString(), state: currentState(task) };
+  putRecord(task.store, `${task.prefix}checkpoints/${entry.checkpointId}.json`, record);
+  const checkpoints = checkpointsOf(task)
+    .slice(-CHECKPOINTS_LISTED)
+    .map((saved) => ({ ...saved, createdAt: readCheckpoint(task, saved.checkpointId)?.createdAt }));
+  return { ...entry, checkpoints };
+}
+
+/** What the read tool gives of an earlier revision. */
+function stateAt(task, revision) {
+  const head = readHead(task);
+  const found = head && /^\d+$/.test(String(revision)) && stateOfRevision(task, Number(revision));
+  if (found) return renameFields(task.spec, found);
+  const known = head ? `${head.first} to ${head.revision}` : "none";
+  throw new Error(`task "${task.name}" has no revision ${shorten(JSON.stringify(revision), 40)}; it has ${known}`);
+}
+
+/**
+ * Finds what a rollback restores: a revision, a checkpoint or a label. Without a target it is the newest checkpoint,
+ * or the last revision if the file of `main` cannot be read. Such a file is set aside.
+ */
+function findSaved(task, target) {
+  const head = readHead(task);
+  if (!head) throw new Error("there is no state to roll back");
+  const damaged = task.file && !stateIfReadable(task.file, STATE_FILE) && readBytes(task.file, STATE_FILE);
+  const found = savedAs(task, target || (damaged ? String(head.revision) : ""));
+  if (task.file && damaged) {
+    writeText(task.file, STATE_FILE + unreadableSuffix(), damaged, undefined, true);
+    removeFile(task.file, STATE_FILE);
+  }
+  return { id: found.id, state: renameFields(task.spec, found.state) };
+}
+
+function savedAs(task, target) {
+  const revision = /^\d+$/.test(target) && stateOfRevision(task, Number(target));
+  if (revision) return { id: target, state: revision };
+  const all = checkpointsOf(task);
   const found =
     all.find((entry) => entry.checkpointId === target) ??
     all.findLast((entry) => !target || entry.label === cleanName(target));
@@ -403,24 +399,51 @@ function findSaved(store, target) {
     const known = firstFew(all.map((entry) => entry.checkpointId).reverse()).join(", ") || "none";
     throw new Error(`no revision or checkpoint ${shorten(JSON.stringify(target))}; checkpoints: ${known}`);
   }
-  const state = readCheckpoint(store, found.checkpointId)?.state;
+  const state = readCheckpoint(task, found.checkpointId)?.state;
   if (!isObject(state)) throw new Error(`checkpoint ${found.checkpointId} cannot be read; choose another`);
   return { id: found.checkpointId, state };
 }
 
-// ---- task/state-at.js ----
+// ---- session/read.js ----
 
-/** What the read tool gives: the state as it is, or as it was. */
-function stateAt(store, revision) {
-  if (revision === undefined) return currentState(store);
-  const found = /^\d+$/.test(String(revision)) && readRevision(store, Number(revision));
-  if (found) return found.state;
-  const numbers = revisionNumbers(store);
-  const known = numbers.length > 0 ? `${numbers.at(-1)} to ${numbers[0]}` : "none";
-  throw new Error(
-    `task "${store.task.name}" has no revision ${shorten(JSON.stringify(revision), 40)}; it has ${known}`,
-  );
+/** The read tool, on every host. To read a state is to be shown it. */
+function readForModel(task, caller, revision) {
+  if (!isOfJob(task)) requireTask(task);
+  if (revision !== undefined) return { state: stateAt(task, revision) };
+  const { head, state } = settledState(task);
+  if (caller.session && hasState(task)) noteSession(task, caller, (session) => noteSeen(session, task, head));
+  // No hook can tell a caller that has no session.
+  const needsName = !caller.session && !isFinished(task) && mustName(task, head, caller);
+  return { state, note: needsName ? mustNameText(task, caller.tools) : undefined };
 }
+
+// ---- session/replace.js ----
+
+function replaceState(task, caller, session, write) {
+  const refusal = overwriteRefusal(task, caller, session, lockState(task), write);
+  if (refusal) throw new Error(`${reasonsText(refusal)}\n${adviceOf(refusal)}`);
+  return writeState(task, { ...write, session: caller.session, writer: caller.writer }).revision;
+}
+
+/** Restores a revision, a checkpoint or a label, as a new revision. */
+const rollBack = (project, caller, args, target) =>
+  changeSession(project, caller, (session) => {
+    const task = resolveTask(project, caller, args);
+    const { id, state } = findSaved(task, target);
+    const revision = replaceState(task, caller, session, { surface: "mcp", note: `restored ${id}`, state });
+    return { checkpointId: id, revision, state };
+  });
+
+/** Folds a sub-state into its task's own. */
+const mergeSubState = (project, caller, surface, { task: name, agent }, preferSub) =>
+  changeSession(project, caller, (session) => {
+    const task = stateOf(resolveTask(project, caller, { task: name }));
+    const before = lockState(task).state;
+    const merged = mergeAgent(task, before, agent, preferSub);
+    if (!equal(before, merged.state))
+      replaceState(task, caller, session, { surface, note: `merged ${agent}`, state: merged.state });
+    return merged;
+  });
 
 // ---- surface/mcp/tools.js ----
 
@@ -440,9 +463,10 @@ const toolsOf = (spec, host) => [
     properties: { ...READ_ARGUMENTS, agent: TEXT_ARGUMENT },
     annotations: READS,
     eager: true,
-    call({ args, store }) {
-      if (args.task) requireTask(store.task);
-      return stateAt(store, args.revision);
+    call({ args, reach, caller, notes }) {
+      const { state, note } = readForModel(reach(), caller, args.revision);
+      if (note) notes.push(note);
+      return state;
     },
   },
   {
@@ -452,12 +476,7 @@ const toolsOf = (spec, host) => [
     unlisted: ["action"],
     annotations: WRITES,
     eager: true,
-    call({ args, store, caller, server }) {
-      const { outcome } = savePatch(store.task, caller, "mcp", args);
-      if (!outcome.ok) throw new Error(JSON.stringify({ ...invalid(outcome), advice: adviceOf(outcome) }));
-      server.writes++;
-      return acceptanceOf(outcome);
-    },
+    call: (call) => acceptanceOf(accepted(call, call.args)),
   },
   ...STATE_TOOLS,
   ...SPEC_TOOLS,
@@ -466,6 +485,13 @@ const toolsOf = (spec, host) => [
 
 const invalid = (refusal) => ({ valid: false, error: reasonsText(refusal), field: shorten(refusal.errors[0].path) });
 
+function accepted({ project, caller, server }, args) {
+  const { outcome } = savePatch(project, caller, "mcp", args);
+  if (!outcome.ok) throw new Error(JSON.stringify({ ...invalid(outcome), advice: adviceOf(outcome) }));
+  server.writes++;
+  return outcome;
+}
+
 const STATE_TOOLS = [
   {
     name: "state.validate",
@@ -473,8 +499,9 @@ const STATE_TOOLS = [
     properties: { patch: OPEN_OBJECT, agent: TEXT_ARGUMENT },
     required: ["patch"],
     annotations: READS,
-    call({ args, store }) {
-      const verdict = judgePatch(store.task.spec, currentState(store), unwrapPatch(args.patch));
+    call({ args, reach }) {
+      const task = reach();
+      const verdict = judgePatch(task.spec, currentState(task), unwrapPatch(args.patch));
       return verdict.ok
         ? { valid: true, warnings: verdict.warnings.length > 0 ? verdict.warnings : undefined }
         : invalid(verdict);
@@ -485,12 +512,12 @@ const STATE_TOOLS = [
     description: "List the fields changed since the last state.diff; full adds both states.",
     properties: { full: { type: "boolean" }, agent: TEXT_ARGUMENT },
     annotations: WRITES,
-    call({ args, store }) {
-      const file = `${store.prefix}.diff-baseline.json`;
-      const after = currentState(store);
-      const before =
-        readRecord(store.task, file) ?? readRevision(store, revisionNumbers(store).at(-1) ?? 0)?.state ?? after;
-      if (hasStateFile(store)) writeRecord(store.task, file, after);
+    call({ args, reach }) {
+      const task = reach();
+      const file = `${task.prefix}diff.json`;
+      const { head, state: after } = loadState(task);
+      const before = (head && (peekRecord(task.store, file)?.state ?? stateOfRevision(task, head.first))) ?? after;
+      if (head) transact(task.store, () => putRecord(task.store, file, { state: after }));
       return { changes: briefChanges(changesOf(before, after)), ...(args.full === true && { before, after }) };
     },
   },
@@ -499,18 +526,15 @@ const STATE_TOOLS = [
     description: "Save the state under a label, to roll back to later.",
     properties: { label: TEXT_ARGUMENT, agent: TEXT_ARGUMENT },
     annotations: WRITES,
-    call({ args, store }) {
-      const added = withStore(store, (lock) => addCheckpoint(store, args.label, lock));
-      return { ...added, checkpoints: latestCheckpoints(store) };
-    },
+    call: ({ args, project, reach }) => transact(project.store, () => addCheckpoint(reach(), args.label)),
   },
   {
     name: "state.rollback",
     description: "Restore a checkpoint (default: the newest) or a revision number.",
-    properties: { checkpointId: TEXT_ARGUMENT, agent: TEXT_ARGUMENT },
+    properties: { checkpointId: TEXT_ARGUMENT, task: TEXT_ARGUMENT, agent: TEXT_ARGUMENT },
     annotations: { destructiveHint: true },
-    call({ args, store, origin, server }) {
-      const restored = rollBack(store, String(args.checkpointId ?? ""), origin);
+    call({ args, project, caller, server }) {
+      const restored = rollBack(project, caller, args, String(args.checkpointId ?? ""));
       server.writes++;
       return restored;
     },
@@ -520,14 +544,14 @@ const STATE_TOOLS = [
     description: "Give a short overview of the state.",
     properties: { agent: TEXT_ARGUMENT },
     annotations: READS,
-    call: ({ store, server }) => ({
-      ...summarize(currentState(store)),
+    call: ({ reach, server }) => ({
+      ...summarize(currentState(reach())),
       session: {
-        statePath: store.file,
+        statePath: statePath(reach()),
         envelopeVersion: 1,
         protocolVersion: server.protocolVersion,
         seq: server.writes,
-        ...activityOf(store),
+        ...activityOf(reach()),
         ageMs: undefined,
       },
     }),
@@ -537,25 +561,28 @@ const STATE_TOOLS = [
     description: "Count accepted and refused patches, and the state's size.",
     properties: { agent: TEXT_ARGUMENT },
     annotations: READS,
-    call({ store }) {
-      const { patchesAccepted = 0, patchesRefused = 0 } = readMeta(store);
-      const stateChars = JSON.stringify(currentState(store)).length;
-      return { patchesAccepted, patchesRefused, stateChars, maxStateChars: store.task.spec.maxStateChars };
+    call({ reach }) {
+      const task = reach();
+      const { head, state } = loadState(task);
+      const counts = { patchesAccepted: head?.accepted ?? 0, patchesRefused: head?.refused ?? 0 };
+      return { ...counts, stateChars: JSON.stringify(state).length, maxStateChars: task.spec.maxStateChars };
     },
   },
   {
     name: "state.finalize",
-    description: "Mark the task finished, so that its state is no longer injected. A later patch reopens it.",
+    description: "Mark the task finished, as done does, so that its state is no longer injected.",
     properties: {
       status: { type: "string", enum: ["completed", "failed"] },
       result: TEXT_ARGUMENT,
+      task: TEXT_ARGUMENT,
       agent: TEXT_ARGUMENT,
     },
     required: ["status"],
     annotations: WRITES,
-    call({ args, store }) {
-      const { ending } = finishState(store, { status: args.status, result: args.result });
-      return { ...ending, sessionMetaPath: pathIn(store.task, metaName(store)) };
+    call(call) {
+      const { result, ...others } = call.args;
+      const { notes } = accepted(call, { ...others, done: result ?? true });
+      return { status: others.status, finishedAt: new Date().toISOString(), result, note: notes?.join("\n") };
     },
   },
 ];
@@ -565,17 +592,17 @@ const SPEC_TOOLS = [
     name: "spec.get",
     description: "Read the procedure and the state's schema.",
     annotations: READS,
-    call: ({ store }) => ({
-      ...specSummary(withProcedure(store.task, store.task.spec)),
-      example_state_patch: store.task.spec.compiled?.example,
-    }),
+    call({ reach }) {
+      const task = reach();
+      return { ...specSummary(withProcedure(task, task.spec)), example_state_patch: task.spec.compiled?.example };
+    },
   },
   {
     name: "spec.next",
     description: "Give the goal, the next steps and the blockers.",
     properties: { agent: TEXT_ARGUMENT },
     annotations: READS,
-    call: ({ store }) => nextSteps(currentState(store)),
+    call: ({ reach }) => nextSteps(currentState(reach())),
   },
 ];
 
@@ -587,11 +614,12 @@ const AGENT_TOOLS = [
     description: "List the sub-agents' states.",
     annotations: READS,
     merges: true,
-    call({ store: { task } }) {
-      const all = agentIds(task).map((id) => openStore(task, id));
-      const times = new Map(all.map((store) => [store, fileIn(task, stateName(store))?.mtimeMs ?? 0]));
-      const latest = all.toSorted((a, b) => Number(times.get(b)) - Number(times.get(a))).slice(0, AGENTS_LISTED);
-      const agents = all.filter((store) => latest.includes(store)).map(describeAgent);
+    call({ reach }) {
+      const task = reach();
+      const all = agentIds(task).map((id) => stateOf(task, id));
+      const times = new Map(all.map((sub) => [sub, unlessDamaged(() => readHead(sub)?.updatedAt) ?? ""]));
+      const latest = all.toSorted((a, b) => String(times.get(b)).localeCompare(String(times.get(a))));
+      const agents = all.filter((sub) => latest.indexOf(sub) < AGENTS_LISTED).map(describeAgent);
       return { agents, omitted: all.length - agents.length || undefined };
     },
   },
@@ -601,42 +629,33 @@ const AGENT_TOOLS = [
     properties: { agent: TEXT_ARGUMENT },
     required: ["agent"],
     annotations: READS,
-    call({ args, store }) {
-      const { state } = readAgent(store.task, args.agent);
-      return { agent: store.agent, statePath: store.file, state };
+    call({ args, reach }) {
+      const { sub, state } = readAgent(reach(), args.agent);
+      return { agent: sub.agent, statePath: statePath(sub), state };
     },
   },
   {
     name: "agent.merge",
     description:
       "Merge a sub-agent's state into the main one. Lists are united; keep settles conflicts, which are reported.",
-    properties: { agent: TEXT_ARGUMENT, keep: { type: "string", enum: ["main", "sub"] } },
+    properties: { agent: TEXT_ARGUMENT, task: TEXT_ARGUMENT, keep: { type: "string", enum: ["main", "sub"] } },
     required: ["agent"],
     annotations: WRITES,
     merges: true,
-    call: ({ args, store, origin }) => ({
-      agent: store.agent,
+    call: ({ args, project, caller }) => ({
+      agent: args.agent,
       keep: args.keep ?? "main",
-      ...mergeAgent(store.task, args.agent, args.keep === "sub", origin),
+      ...mergeSubState(project, caller, "mcp", { task: args.task, agent: args.agent }, args.keep === "sub"),
     }),
   },
 ];
 
-function describeAgent(store) {
-  const stat = fileIn(store.task, stateName(store));
-  const entry = {
-    id: store.agent,
-    statePath: store.file,
-    exists: hasStateFile(store),
-    lastModified: stat?.mtime.toISOString() ?? null,
-    ...activityOf(store),
-  };
+function describeAgent(sub) {
+  const entry = { id: sub.agent, statePath: statePath(sub), exists: true };
   try {
-    const state = readState(store);
-    return {
-      ...entry,
-      summary: state && { keys: firstFew(Object.keys(state), 100, 100), size_bytes: sizeBytes(state) },
-    };
+    const { head, state } = loadState(sub);
+    const summary = { keys: firstFew(Object.keys(state), 100, 100), size_bytes: sizeBytes(state) };
+    return { ...entry, lastModified: head?.updatedAt ?? null, ...activityOf(sub), summary };
   } catch (error) {
     return { ...entry, error: reasonOf(error) };
   }
@@ -651,7 +670,7 @@ const instructionsFor = ({ write, read }) =>
 
 /** Serves MCP. The project is looked up for each request, because `skillstate start` can change its spec. */
 function serveMcp(script) {
-  const server = { protocolVersion: PROTOCOLS[0], writes: 0 };
+  const server = { protocolVersion: PROTOCOLS[0], writes: 0, id: `server-${newTaskId()}` };
   let host = script.adapter;
   let needsText = false;
   /** there is none unless a list has left tools out */
@@ -672,12 +691,8 @@ function serveMcp(script) {
     "tools/list"() {
       const project = projectOf(script);
       if (!project) return { tools: [] };
-      let spec = project.ownSpec;
-      try {
-        server.stateSeen ??= lookAtState(project, undefined).now;
-        if (hasState(project)) announceServer(project, host);
-        spec = resolveStore(project, {}).task.spec;
-      } catch {} // The first call reports what is wrong with the state folder.
+      // The first call reports what is wrong with the store.
+      const spec = unlessDamaged(() => resolveTask(requireProject(script), {}).spec) ?? project.ownSpec;
       offer = project.ownSpec.tools === "all" ? undefined : (offer ?? createMergeOffer());
       const mayMerge = offer?.isDue(project, host);
       const shown = toolsOf(spec, host).filter((tool) => !offer || tool.eager || (tool.merges && mayMerge));
@@ -687,7 +702,7 @@ function serveMcp(script) {
         ),
       };
     },
-    "tools/call": (params) => callTool(host, requireProject(script), server, params, offer),
+    "tools/call": (params) => callTool(host, script, server, params, offer),
     "resources/list"() {
       const project = projectOf(script);
       const listed = project && !(host.resourcesAddTools && project.ownSpec.tools !== "all") ? RESOURCES : [];
@@ -697,14 +712,14 @@ function serveMcp(script) {
     "resources/read"({ uri }) {
       const resource = RESOURCES.find((candidate) => candidate.uri === uri);
       if (!resource) throw rpcError(-32602, `unknown resource ${uri}`);
-      const store = resolveStore(requireProject(script), {});
-      return { contents: [{ uri, mimeType: "application/json", text: JSON.stringify(resource.read(store)) }] };
+      const task = resolveTask(requireProject(script), {});
+      return { contents: [{ uri, mimeType: "application/json", text: JSON.stringify(resource.read(task)) }] };
     },
   });
 }
 
-function requireProject(script) {
-  const project = projectOf(script);
+function requireProject(script, find = enterProject) {
+  const project = find(script);
   if (!project) throw new Error("this folder is not a skillstate project; run `skillstate init`");
   return project;
 }
@@ -720,47 +735,30 @@ const listing = ({ name, description, properties = {}, required, annotations, ea
 });
 
 /** Answers in text alone: given structuredContent, the hosts hide the text from the model. */
-function callTool(host, own, server, params, offer) {
-  const tool = offeredTools(toolsOf(own.ownSpec, host), host).find((candidate) => candidate.name === params.name);
+function callTool(host, script, server, params, offer) {
+  const { ownSpec } = requireProject(script, projectOf);
+  const tool = offeredTools(toolsOf(ownSpec, host), host).find((candidate) => candidate.name === params.name);
   if (!tool) throw rpcError(-32602, `unknown tool ${params.name}`);
   const sent = isObject(params.arguments) ? params.arguments : {};
   const { session, agent } = host.callerOf?.(params._meta ?? {}, sent) ?? {};
-  const caller = {
-    session: typeof session === "string" ? session : undefined,
-    agent,
-    tools: host.tools,
-    server: thisProcess(),
-  };
+  const who = typeof session === "string" ? { session } : { writer: server.id };
+  const caller = { ...who, agent, tools: host.tools };
   const args = givenArguments(
     Object.fromEntries(Object.entries(sent).filter(([name]) => !host.ownArguments?.includes(name))),
   );
   try {
     checkArguments(tool, args);
-    const project = projectFor(own, caller.session);
-    // The server that the hooks know of may have ended with its session.
-    if (host.serverPerSession && hasState(project)) announceServer(project, host);
-    const begun = args.agent ? undefined : begunBySubagent(project, caller);
-    const store = resolveStore(project, caller, { task: begun?.task, ...args });
-    const { loss } = lookAtState(own, server.stateSeen);
-    const result = tool.call({ args, store, caller, origin: { surface: "mcp", session: caller.session }, server });
-    server.stateSeen = lookAtState(own, undefined).now;
+    const project = requireProject(script);
+    const notes = [];
+    const reach = () => resolveTask(project, caller, args);
+    const result = tool.call({ args, project, reach, caller, server, notes });
     // After the answer, so that the model does not wait for it.
     if (tool.name === "state.patch") setImmediate(() => recordTranscripts(project, caller.session, host.meter));
-    const pending = !args.task && caller.session && pendingSkill(project, readSession(store, caller.session));
-    const note = pending ? [`This answer is about task "${store.task.name}". ${pendingText(pending)}`] : [];
-    const texts = [...textsOf(result, loss), ...note, ...(offer?.afterCall(store, host) ?? [])];
+    const texts = [JSON.stringify(result), ...notes, ...(unlessDamaged(() => offer?.afterCall(reach(), host)) ?? [])];
     return { content: texts.map((text) => ({ type: "text", text })) };
   } catch (error) {
     return { content: [{ type: "text", text: reasonOf(error) }], isError: true };
   }
-}
-
-function textsOf(result, warning) {
-  if (!warning) return [JSON.stringify(result)];
-  const isOutcome = typeof result.revision === "number" && Array.isArray(result.warnings);
-  return isOutcome
-    ? [JSON.stringify({ ...result, warnings: [warning, ...result.warnings] })]
-    : [JSON.stringify(result), warning];
 }
 
 /** An argument that was ignored, such as the npm server's `root`, would send a write to the wrong state. */
@@ -778,6 +776,6 @@ function checkArguments({ name, properties = {}, required = [], unlisted = [] },
 }
 
 module.exports = {
-  OPEN_OBJECT, READ_ARGUMENTS, TEXT_ARGUMENT, WRITE_ARGUMENTS, acceptanceOf, agentIds, briefChanges, mergeAgent,
-  objectsAsText, readAgent, requireTask, serveMcp, stateAt,
+  OPEN_OBJECT, READ_ARGUMENTS, TEXT_ARGUMENT, WRITE_ARGUMENTS, acceptanceOf, agentIds, briefChanges, mergeSubState,
+  objectsAsText, readAgent, readForModel, requireTask, serveMcp,
 };

@@ -4,54 +4,35 @@
 
 "use strict";
 const {
-  MAIN, cleanName, hasState, isFinalized, isTaskName, openStore, openTask, pause, pendingSkill, readBytes, readMeta,
-  readRecord, readSession, readTask, resolveStore, revisionsSince, withLock, writeRecord, writeText,
+  MAIN, RECORD_VERSION, SWEPT_AFTER_MS, cleanName, hasState, isFinished, pause, peekRecord, put, putRecord, readSession,
+  resolveTask, storedText, transact,
 } = require("./hooks.cjs");
-const { hasKeptCopy, readBounding, saveClosingPatch, taskExists, usageFile } = require("./patch.cjs");
+const { ensureBegun, patchesOfTurn, saveClosingPatch } = require("./patch.cjs");
 const fs = require("node:fs");
 const nodePath = require("node:path");
 
+// ---- folder/records.js ----
+
+/** What the name of a damaged file gains when a copy is set aside. */
+const unreadableSuffix = () => `.unreadable.${new Date().toISOString().replace(/[:.]/g, "-")}`;
+
 // ---- usage/owner.js ----
-
-/** A session's patches in this turn, oldest first, back to the last before a time on each task. */
-function patchesOfTurn(project, session, turn, from) {
-  const patches = [];
-  for (const name of Object.keys(turn).filter(isTaskName)) {
-    const task = openTask(project, name);
-    for (const revision of revisionsSince(openStore(task), turn[name])) {
-      if (revision.session !== session || !revision.patch) continue;
-      const time = Date.parse(revision.time);
-      patches.push({ task, time });
-      if (time < from) break;
-    }
-  }
-  return patches.sort((a, b) => a.time - b.time);
-}
-
-/** The copy that has the usage of `main`, while that is finished. */
-function keptCopyOfMain(project) {
-  const main = openTask(project, MAIN);
-  const record = readTask(main);
-  const meta = record.keptAs ? readMeta(openStore(main)) : {};
-  const keptAs = hasKeptCopy(record, meta) && isTaskName(record.keptAs) ? record.keptAs : undefined;
-  return { keptAs, finishedAt: Date.parse(meta.finishedAt) };
-}
 
 /**
  * Says whose a request is. The work that leads up to a patch belongs to that patch's task, and so does the rest of a
  * turn after `done`, unless the session has returned to an outer task.
  */
-function ownerFinder(present, session, turn, from) {
-  const { keptAs, finishedAt } = keptCopyOfMain(present);
-  const hasMoved = Object.keys(turn).some((name) => name !== present.name);
-  const patches = hasMoved || keptAs ? patchesOfTurn(present, session, turn, from) : [];
+function ownerFinder(present, session) {
+  const hasMoved = Object.keys(readSession(present, { session }).turn ?? {}).some((id) => id !== present.record?.id);
+  const isMainOver = present.name === MAIN && isFinished(present);
+  const patches = (hasMoved || isMainOver ? patchesOfTurn(present, { session }) : [])
+    .flatMap(({ task, patches: own }) => own.map(({ time }) => ({ task, time: Date.parse(time) })))
+    .map(({ task, time }) => ({ task: task.record.id === present.record?.id ? present : task, time }))
+    .sort((a, b) => a.time - b.time);
   const last = patches.at(-1)?.task;
-  const afterwards = last && present.name === MAIN && isFinalized(openStore(last)) ? last : present;
-  const keptUntil = patches.some(({ task }) => task.name === MAIN) ? Infinity : finishedAt;
-  return (time) => {
-    const task = patches.find((patch) => patch.time >= time)?.task ?? afterwards;
-    return { task, keptAs: task.name === MAIN && time <= keptUntil ? keptAs : undefined };
-  };
+  const waits = isMainOver || (!present.record && present.name !== MAIN);
+  const afterwards = last && present.name === MAIN && isFinished(last) ? last : waits ? undefined : present;
+  return (time) => patches.find((patch) => patch.time >= time)?.task ?? afterwards;
 }
 
 // ---- usage/tokens.js ----
@@ -110,104 +91,86 @@ function thinPoints(points) {
 
 // ---- usage/totals.js ----
 
+const usageFile = ({ id }) => `tasks/${id}/usage.json`;
+
 const isUsage = (saved) =>
-  (saved?.version === 1 || saved?.version === 2) &&
-  TOKEN_KINDS.every((kind) => isCount(saved.spent?.[kind])) &&
-  [saved.cuts, saved.compactions, saved.droppedChars ?? 0].every(isCount) &&
-  Array.isArray(saved.points) &&
+  TOKEN_KINDS.every((kind) => isCount(saved?.spent?.[kind])) &&
+  [saved?.cuts, saved?.compactions, saved?.droppedChars ?? 0].every(isCount) &&
+  Array.isArray(saved?.points) &&
   saved.points.every((point) => [point?.request, point?.context].every(isCount));
 
-/** Version 1 had an estimate, and did not measure what cuts dropped. */
-function upgradeUsage({ spent, cuts, compactions, points }) {
-  for (const point of points) Reflect.deleteProperty(point, "uncut");
-  return { version: 2, spent, cuts, droppedChars: cuts > 0 ? undefined : 0, compactions, points };
-}
-
 /** A damaged file is set aside, as a damaged state is. nothing, if a newer release has written it */
-function openUsage(task, lock) {
-  const file = usageFile(task);
-  const saved = readRecord(task, file);
-  if (isUsage(saved)) return saved.version === 1 ? upgradeUsage(saved) : saved;
-  if (saved?.version > 2) return undefined;
-  const damaged = readBytes(task, file);
-  if (damaged) writeText(task, `${file}.unreadable.${new Date().toISOString().replace(/[:.]/g, "-")}`, damaged, lock);
+function openUsage({ store, record }) {
+  const text = storedText(store, usageFile(record));
+  const saved = peekRecord(store, usageFile(record));
+  if (isUsage(saved)) return saved;
+  if (Number(/^\{"version":(\d+)/.exec(text)?.[1]) > RECORD_VERSION) return undefined;
+  if (text) put(store, usageFile(record) + unreadableSuffix(), text);
   return { version: 2, spent: tokensOf({}), cuts: 0, droppedChars: 0, compactions: 0, points: [] };
 }
 
 function addBookings(task, session, bookings) {
-  withLock(task, usageFile(task), (lock) => {
-    const usage = openUsage(task, lock);
-    if (!usage) return;
-    for (const { spent, droppedChars = 0, point } of bookings) {
-      addUp(usage.spent, spent);
-      if (!point) continue;
-      usage.cuts += point.cuts ?? 0;
-      if (usage.droppedChars !== undefined) usage.droppedChars += droppedChars;
-      usage.compactions += point.compactions ?? 0;
-      usage.points.push({ request: usage.spent.requests, session, ...point });
-      thinPoints(usage.points);
-    }
-    writeRecord(task, usageFile(task), usage, lock);
-  });
+  const usage = openUsage(task);
+  if (!usage) return;
+  for (const { spent, droppedChars = 0, point } of bookings) {
+    addUp(usage.spent, spent);
+    if (!point) continue;
+    usage.cuts += point.cuts ?? 0;
+    if (usage.droppedChars !== undefined) usage.droppedChars += droppedChars;
+    usage.compactions += point.compactions ?? 0;
+    usage.points.push({ request: usage.spent.requests, session, ...point });
+    thinPoints(usage.points);
+  }
+  putRecord(task.store, usageFile(task.record), usage);
 }
 
 // ---- usage/record.js ----
 
 const MAX_HELD = 200;
 
-/** Version 1 kept the ids of only the newest requests, and had counted all up to those. */
-function tallyFrom(saved) {
-  if (saved?.version !== 1) return { version: 2, ...saved };
-  const { gauge, held, since, cursors } = saved;
-  const times = (cursors ?? []).flatMap(({ recent }) => recent.at(-1)?.time ?? []);
-  return {
-    version: 2,
-    last: gauge && { time: gauge.time, context: gauge.context },
-    held,
-    since: times.length > 0 ? Math.max(...times) : since,
-    cursors: cursors?.map(({ file, offset, notes }) => ({ file, offset, notes })),
-  };
-}
-
-/** Records a session's new requests. A fault costs only the figures, so none is passed on. */
-function recordRequests(project, session, { endsTurn }, collect) {
+/**
+ * Records a session's new requests, and how far it has come, in one write. A fault costs only the figures, so none is
+ * passed on.
+ */
+function recordRequests(project, session, collect) {
+  const { store } = project;
+  const file = `tallies/${cleanName(session)}.json`;
   try {
-    if (!hasState(project)) return;
-    const file = `sessions/${cleanName(session)}-usage.json`;
-    withLock(project, file, (lock) => {
-      const tally = tallyFrom(readRecord(project, file));
-      if (tally.version !== 2) return;
-      const before = JSON.stringify(tally);
-      const { task } = resolveStore(project, { session });
-      const record = readSession(openStore(task), session);
-      const requests = [...(tally.held ?? []), ...collect(tally, record)];
-      // A task begins only at its first patch, and the work that leads up to that is its own.
-      const waits = !taskExists(task) || (!endsTurn && pendingSkill(task, record));
-      tally.held = waits && requests.length <= MAX_HELD ? requests : undefined;
-      if (!tally.held && requests.length > 0) bookAll(task, session, tally, record, requests);
-      if (JSON.stringify(tally) !== before) writeRecord(project, file, tally, lock);
-    });
+    // Reading a transcript may take long, so it holds no lock. It is done again if another hook has been quicker.
+    for (let isSaved = !hasState(project); !isSaved; ) {
+      const before = storedText(store, file);
+      const tally = peekRecord(store, file) ?? {};
+      const added = collect(tally, readSession(project, { session }));
+      if (added.length === 0 && !tally.held && [before, "{}\n"].includes(`${JSON.stringify(tally)}\n`)) return;
+      isSaved = transact(store, () => {
+        if (storedText(store, file) !== before) return false;
+        bookAll(resolveTask(project, { session }), session, tally, [...(tally.held ?? []), ...added]);
+        putRecord(store, file, tally);
+        return true;
+      });
+    }
   } catch {}
 }
 
-function bookAll(present, session, tally, { turn = {}, firstSeen = 0 }, requests) {
-  const ownerAt = ownerFinder(present, session, turn, requests[0].time);
+function bookAll(present, session, tally, requests) {
+  const { createdAt = 0, bounding, pack } = readSession(present, { session });
+  const ownerAt = ownerFinder(present, session);
   // A fork's bounding has its parent's cuts too.
-  const from = tally.last?.time ?? firstSeen;
-  const cutsOf = (task) => readBounding(task, session).made?.filter(({ time }) => time >= from);
+  const cuts = bounding?.made?.filter(({ time }) => time >= (tally.last?.time ?? createdAt));
   const shares = new Map();
+  tally.held = undefined;
   for (const request of requests) {
-    const { task, keptAs } = ownerAt(request.time);
-    const name = keptAs ?? task.name;
-    const share = shares.get(name) ?? { cuts: cutsOf(task), bookings: [] };
-    shares.set(name, share);
+    const task = ownerAt(request.time) ?? (requests.length > MAX_HELD ? present : undefined);
     const hasPoint = !request.isAside && request.requests > 0;
-    share.bookings.push(hasPoint ? followRequest(tally, request, share.cuts) : { spent: request });
+    if (!task) tally.held = [...(tally.held ?? []), request];
+    else
+      shares.set(task, [
+        ...(shares.get(task) ?? []),
+        hasPoint ? followRequest(tally, request, cuts) : { spent: request },
+      ]);
   }
-  for (const [name, { bookings }] of shares) {
-    const task = openTask(present, name);
-    addBookings(taskExists(task) ? task : openTask(present, MAIN), session, bookings);
-  }
+  // Between a pack's tasks a session is on none, so its figures must not begin `main`.
+  for (const [task, bookings] of shares) if (task.record || !pack) addBookings(ensureBegun(task), session, bookings);
 }
 
 /** Books a main agent's request with what has happened to history since its last one. */
@@ -252,7 +215,6 @@ function* newRows(cursor) {
 
 // ---- usage/transcripts.js ----
 
-const SWEPT_AFTER_MS = 30 * 24 * 3_600_000;
 const LAST_ROW_WAIT_MS = 500;
 
 /**
@@ -307,7 +269,7 @@ function cursorsOf({ cursors = [] }, files) {
 /** Records the requests that a session's transcripts have gained. */
 function recordTranscripts(project, session, meter, { file, unsaved = [], endsTurn, endsSession } = {}) {
   if (!session || !meter) return;
-  recordRequests(project, session, { endsTurn: endsTurn || endsSession }, (tally, { firstSeen = Date.now(), turn }) => {
+  recordRequests(project, session, (tally, { createdAt: firstSeen = Date.now(), turn }) => {
     const isThere = (path) => typeof path === "string" && fs.existsSync(path);
     const path = [file, tally.cursors?.[0]?.file].find(isThere) ?? meter.find?.(session);
     if (!isThere(path)) {
@@ -343,16 +305,18 @@ function stop(call) {
     return saveClosingPatch(call);
   } finally {
     const moment = { file: call.payload.transcript_path, endsTurn: true };
-    recordTranscripts(call.store.task, call.caller.session, call.host.meter, moment);
+    recordTranscripts(call.task, call.caller.session, call.host.meter, moment);
   }
 }
 
 // ---- surface/hook/end.js ----
 
 /** Records the requests that no stop has followed: an interrupted turn's, and those of a sub-agent that outlived its turn. */
-function sessionEnd({ store, caller, host, payload }) {
-  recordTranscripts(store.task, caller.session, host.meter, { file: payload.transcript_path, endsSession: true });
+function sessionEnd({ task, caller, host, payload }) {
+  recordTranscripts(task, caller.session, host.meter, { file: payload.transcript_path, endsSession: true });
   return {};
 }
 
-module.exports = { contextSizeOf, keptCopyOfMain, recordRequests, recordTranscripts, sessionEnd, stop, tokensOf };
+module.exports = {
+  contextSizeOf, recordRequests, recordTranscripts, sessionEnd, stop, tokensOf, unreadableSuffix, usageFile,
+};

@@ -242,8 +242,9 @@ function clip(text, size, room) {
 
 // ---- folder/read.js ----
 
+/** What this release and the earlier ones put in a state folder. */
 const TOP_NAMES =
-  /^(?:\.gitignore|\.prettierrc|agents|backups|bindings|checkpoints|global|history|packed|processes|revisions|runs|sessions|tasks|(?:skillstate|tasks?|domain|bounded|claims|usage|install-manifest|\.session-meta|\.diff-baseline)\.json)(?:\..+)?$/;
+  /^(?:\.gitignore|\.prettierrc|agents|backups|bindings|checkpoints|global|history|migrating|packed|processes|revisions|runs|sessions|store|tasks|(?:skillstate|tasks?|domain|bounded|claims|usage|install-manifest|\.session-meta|\.diff-baseline)\.json)(?:\..+)?$/;
 
 const lstat = (path) => fs.lstatSync(path, { throwIfNoEntry: false });
 const linkError = (path, why) => new Error(`${path} is a link ${why}; delete the link (nothing was changed)`);
@@ -270,11 +271,12 @@ function isStateFolder(dir) {
 }
 
 /**
- * The one way into a state folder. A clone can hold any link, so no folder on the way may be one, except the state
+ * The one way into a state folder or a store. A clone can hold any link, so no folder on the way may be one, except the state
  * folder itself where it leads to another. The functions that take the path treat a link at its end as no file.
  */
 function pathIn(folder, name) {
-  if (!folder.checked && lstat(folder.dir)?.isSymbolicLink() && !isStateFolder(folder.dir))
+  if (!folder.checked && folder.within) pathIn(folder.within, "store/");
+  else if (!folder.checked && lstat(folder.dir)?.isSymbolicLink() && !isStateFolder(folder.dir))
     throw linkError(folder.dir, "to something that is not a state folder");
   folder.checked = true;
   let path = folder.dir;
@@ -298,7 +300,12 @@ const hasDir = (folder, dir) => fs.existsSync(pathIn(folder, dir));
 
 function namesIn(folder, dir) {
   const path = pathIn(folder, dir);
-  return fs.existsSync(path) ? fs.readdirSync(path) : [];
+  try {
+    return fs.existsSync(path) ? fs.readdirSync(path) : [];
+  } catch (error) {
+    if (codeOf(error) !== "ENOENT") throw error;
+    return []; // A writer has just removed it.
+  }
 }
 
 function readBytes(folder, name) {
@@ -323,6 +330,49 @@ function readRecord(folder, name) {
   }
 }
 
+// ---- folder/git.js ----
+
+const gitText = (file) =>
+  fs.statSync(file, { throwIfNoEntry: false })?.isFile() ? fs.readFileSync(file, "utf8").trim() : "";
+
+/** Finds the checkout that a folder is in. Starting git would cost a hook more than all its work. */
+function findCheckout(start, home) {
+  for (let top = start; top !== home; top = nodePath.dirname(top)) {
+    const entry = nodePath.join(top, ".git");
+    const text = gitText(entry);
+    const gitDir = text.startsWith("gitdir: ") ? nodePath.resolve(top, text.slice(8)) : entry;
+    if (fs.existsSync(`${gitDir}/HEAD`))
+      return { top, gitDir, commonDir: nodePath.resolve(gitDir, gitText(`${gitDir}/commondir`)) };
+    if (gitDir !== entry)
+      throw new Error(
+        `${entry} names the git directory ${gitDir}, which is not there, and the tasks are kept in it; make it reachable, or make .skillstate a link to an empty folder to keep other tasks there`,
+      );
+    if (top === nodePath.dirname(top)) break;
+  }
+  return undefined;
+}
+
+/** Tells a linked worktree from the others, and from an earlier one that had its name. Git writes commondir only once. */
+const worktreeKey = ({ gitDir, commonDir }) =>
+  gitDir === commonDir
+    ? ""
+    : `@${nodePath.basename(gitDir).replace(/[^\w-]+/g, "-")}-${fs.statSync(`${gitDir}/commondir`, { bigint: true }).mtimeMs}`;
+
+const branchOf = (checkout) =>
+  checkout && /^ref: refs\/heads\/([^.].*)/.exec(gitText(`${checkout.gitDir}/HEAD`))?.[1];
+
+function commitOf(checkout) {
+  if (!checkout) return undefined;
+  const branch = branchOf(checkout);
+  const ref = `refs/heads/${branch}`;
+  const line =
+    gitText(branch ? `${checkout.commonDir}/${ref}` : `${checkout.gitDir}/HEAD`) ||
+    gitText(`${checkout.commonDir}/packed-refs`)
+      .split("\n")
+      .find((entry) => entry.endsWith(` ${ref}`));
+  return /^[0-9a-f]{40,64}\b/.exec(line ?? "")?.[0];
+}
+
 // ---- folder/write.js ----
 
 const PRIVATE = 0o600;
@@ -333,20 +383,24 @@ const TEMP_SUFFIX = "\\.tmp\\.\\d+\\.[0-9a-z]{8,13}";
 const tempName = (file) => `${file}.tmp.${process.pid}.${Math.random().toString(36).slice(2).padEnd(8, "0")}`;
 
 /**
- * Makes the state folder ready for a write: there, out of git's sight, and closed to others, and to the group unless its
- * state file is group-writable.
+ * Makes a folder ready for a write: there, out of git's sight, and closed to others, and to the group unless its
+ * state file, or a store's index, is group-writable.
  */
 function prepareFolder(folder) {
   if (folder.mode) return folder.mode;
-  const file = pathIn(folder, "skillstate.json");
+  if (folder.within) prepareFolder(folder.within);
+  const file = pathIn(folder, folder.isStore ? "index.json" : "skillstate.json");
   const state = fs.existsSync(file) ? fs.statSync(file) : undefined;
   const mode = state?.isFile() && state.mode & 0o020 ? state.mode & 0o660 : PRIVATE;
   const dir = fs.statSync(folder.dir, { throwIfNoEntry: false });
   const closed = mode === PRIVATE ? 0o077 : 0o007;
-  if (!dir) fs.mkdirSync(folder.dir, { recursive: true, mode: 0o700 });
-  // This also hides what earlier releases left readable.
-  else if (dir.mode & closed && dir.uid === process.getuid?.()) setMode(folder.dir, dir.mode & 0o7777 & ~closed);
-  const rules = readOwnText(folder, ".gitignore").replaceAll("\0", "");
+  if (!dir) {
+    fs.mkdirSync(nodePath.dirname(folder.dir), { recursive: true });
+    fs.mkdirSync(folder.dir, { recursive: true, mode: 0o700 });
+  } else if (dir.mode & closed && dir.uid === process.getuid?.()) {
+    setMode(folder.dir, dir.mode & 0o7777 & ~closed); // This also hides what earlier releases left readable.
+  }
+  const rules = folder.isStore ? "*\n" : readOwnText(folder, ".gitignore").replaceAll("\0", "");
   if (rules !== "*\n" && !/(?:^\ufeff?|\n)\*\r?(?:\n|$)/.test(rules)) {
     writeText({ ...folder, mode }, ".gitignore", `*\n${rules.trimStart()}`);
     // Prettier reads no ignore file but the root's.
@@ -354,6 +408,11 @@ function prepareFolder(folder) {
   }
   folder.mode = mode;
   return mode;
+}
+
+/** Opens a folder to the group, if its files are. */
+function shareDir(dir, mode) {
+  if (mode !== PRIVATE) setMode(dir, (fs.statSync(dir).mode & 0o7000) | mode | ((mode & 0o444) >> 2));
 }
 
 function setMode(file, mode) {
@@ -371,7 +430,7 @@ function pathToWrite(folder, name) {
     if (dir.length <= folder.dir.length || fs.existsSync(dir)) return;
     make(nodePath.dirname(dir));
     fs.mkdirSync(dir, { recursive: true, mode: 0o700 });
-    if (mode !== PRIVATE) setMode(dir, (fs.statSync(dir).mode & 0o7000) | mode | ((mode & 0o444) >> 2));
+    shareDir(dir, mode);
   };
   make(nodePath.dirname(path));
   return path;
@@ -420,572 +479,13 @@ function writeText(folder, name, content, lock, durable) {
   }
 }
 
-const writeRecord = (folder, name, value, lock) => writeText(folder, name, `${JSON.stringify(value)}\n`, lock);
-
-/** Deletes the records in a folder that nobody has written for 30 days, and what their writers left behind. */
-function sweepIdle(folder, dir) {
-  const ours = new RegExp(`^[\\w-]+\\.json(?:\\.lock(?:\\.break)*)?(?:${TEMP_SUFFIX})?$`);
-  for (const name of namesIn(folder, dir)) {
-    const stat = ours.test(name) && fileIn(folder, dir + name);
-    if (stat && Date.now() - stat.mtimeMs > 30 * 24 * 3_600_000) removeFile(folder, dir + name);
-  }
-}
-
-// ---- lib/fingerprint.js ----
-
-/** A short stand-in for a value. Loading node:crypto would cost more than the rest of a hook. */
-function fingerprint(value) {
-  // The hash reads four bytes at a time, so three spaces keep the last few from being left out.
-  const bytes = new TextEncoder().encode(`${JSON.stringify(value)}   `);
-  const words = new Uint32Array(bytes.buffer, 0, bytes.length >> 2);
-  let a = 0x811c9dc5;
-  let b = bytes.length;
-  for (let i = 0; i < words.length; i++) {
-    a = Math.imul(a ^ (a >>> 13) ^ words[i], 0x9e3779b1);
-    b = (((b << 5) | (b >>> 27)) + a) | 0;
-  }
-  return `${(a >>> 0).toString(36)}-${(b >>> 0).toString(36)}`;
-}
-
-// ---- state/describe.js ----
-
-/** The fields as Go has described them. A domain that was started before `init` saw it has only its schema. */
-const fieldsOf = ({ compiled, schema }) =>
-  compiled?.fields ??
-  Object.entries(schema?.properties ?? {}).map(([name, field]) => ({
-    name,
-    type: [field.type ?? "any"].flat().join(" or "),
-    renamedFrom: [field["x-renamed-from"] ?? []].flat(),
-    rewritten: field["x-rewritten"] === true,
-  }));
-
-const labelOf = ({ name, type, rules = [] }) => `${name} (${[type, ...rules].join(", ")})`;
-
-function fieldsText(spec) {
-  if (!spec.compiled?.fields) return `State fields, as a JSON Schema: ${JSON.stringify(spec.schema)}`;
-  const lines = fieldsOf(spec).map(
-    (field) => `- ${labelOf(field)}${field.description ? `: ${field.description}` : ""}`,
-  );
-  return lines.length > 0 ? `State fields:\n${lines.join("\n")}` : "";
-}
-
-// ---- state/read.js ----
-
-function openStore(task, agent) {
-  const named = agent !== undefined && agent !== null && agent !== "";
-  // Were an id cleaned, two could name one sub-state.
-  if (named && (typeof agent !== "string" || !/^\w[\w-]{0,63}$/.test(agent))) {
-    const advice = `use up to 64 letters, digits, "_" and "-", such as "${cleanName(agent) || "reviewer"}"`;
-    throw new Error(`${shorten(JSON.stringify(agent))} is not an agent id; ${advice}`);
-  }
-  const id = named ? String(agent) : "";
-  const prefix = task.prefix + (id && `agents/${id}/`);
-  return { task, agent: id, prefix, file: [task.dir, ...`${prefix}skillstate.json`.split("/")].join(nodePath.sep) };
-}
-
-const stateName = (store) => `${store.prefix}skillstate.json`;
-const hasStateFile = (store) => lstat(pathIn(store.task, stateName(store))) !== undefined;
-
-/** Until there is a main state or a task, the generated files do nothing. */
-const hasState = (project) =>
-  lstat(pathIn(project, "skillstate.json")) !== undefined || hasDir(project, "tasks/");
-
-/** Where the state is kept. Its file is the only one in the folder that may be a link, and only to a state. */
-function homeOfState(store) {
-  const path = pathIn(store.task, stateName(store));
-  const stat = lstat(path);
-  if (stat?.isDirectory()) throw new Error(`${path} is a folder, not a state file; move it away`);
-  if (!stat?.isSymbolicLink()) return { folder: store.task, name: stateName(store) };
-  if (!isStateFile(path))
-    throw new Error(
-      `${path} is a link to ${fs.readlinkSync(path)}, which is not a state; repair that file, or delete the link and run \`skillstate state rollback\` (nothing was changed)`,
-    );
-  const target = fs.realpathSync.native(path);
-  const folder = { dir: nodePath.dirname(target), mode: fs.statSync(target).mode & 0o777 };
-  return { folder, name: nodePath.basename(target) };
-}
-
-function readStateBytes(store) {
-  const { folder, name } = homeOfState(store);
-  return readBytes(folder, name);
-}
-
-function readStateText(store) {
-  const { folder, name } = homeOfState(store);
-  return readOwnText(folder, name);
-}
-
-/** A number that was typed in with more digits than a double holds is read as a string, so that no digit changes. */
-function readState(store) {
-  if (!hasStateFile(store)) return undefined;
-  const text = readStateText(store);
-  try {
-    // Node marks bytes that are not UTF-8 with this character. Checking every state would slow every hook.
-    if (text.includes("\ufffd")) decodeText(readStateBytes(store) ?? new Uint8Array());
-    const saved = JSON.parse(replaceInexact(text.trim(), (digits) => `"${digits}"`));
-    return renameFields(store.task.spec, unwrapEnvelope(saved));
-  } catch (error) {
-    const flags = `${store.task.prefix && ` --task ${store.task.name}`}${store.agent && ` --agent ${store.agent}`}`;
-    throw new Error(
-      `${store.file} cannot be read (${shorten(reasonOf(error))}), so it is left as it is; repair it, or bring back its last revision with \`skillstate state rollback${flags}\``,
-    );
-  }
-}
-
-function unwrapEnvelope(saved) {
-  if (!isObject(saved)) throw new Error("it is not a JSON object");
-  // The oldest files are a bare state, or have only the wrapper.
-  if (!Object.hasOwn(saved, "version"))
-    return isObject(saved.state) && Object.keys(saved).length === 1 ? saved.state : saved;
-  if (saved.version !== 0 && saved.version !== 1)
-    throw new Error(`its version is ${JSON.stringify(saved.version)}, and this release reads 1`);
-  if (!isObject(saved.state)) throw new Error("its state is not an object");
-  return saved.state;
-}
-
-/** Moves the data of a field that the spec has renamed. The next write stores it so. */
-function renameFields(spec, state) {
-  const fields = fieldsOf(spec);
-  const newNames = new Map();
-  for (const { name, renamedFrom = [] } of fields) {
-    const former = renamedFrom.find(
-      (old) => Object.hasOwn(state, old) && !newNames.has(old) && !fields.some((field) => field.name === old),
-    );
-    if (former !== undefined && !Object.hasOwn(state, name)) newNames.set(former, name);
-  }
-  return newNames.size === 0
-    ? state
-    : Object.fromEntries(Object.entries(state).map(([key, value]) => [newNames.get(key) ?? key, value]));
-}
-
-const currentState = (store) => readState(store) ?? store.task.spec.initialState;
-const metaName = (store) => `${store.prefix}.session-meta.json`;
-const readMeta = (store) => readRecord(store.task, metaName(store)) ?? {};
-const isEnding = (status) => ["completed", "failed", "replaced"].includes(status);
-const isFinalized = (store) => isEnding(readMeta(store).status);
-
-// ---- session/deleted-state.js ----
-
-/** Looks at the main state, and says so if the one that was seen earlier has been deleted. */
-function lookAtState(project, earlier) {
-  const exists = hasState(project);
-  const now = { exists, startedAt: exists ? readRecord(project, ".session-meta.json")?.startedAt : undefined };
-  const replaced = earlier?.startedAt && now.startedAt && earlier.startedAt !== now.startedAt;
-  if (!earlier?.exists || (exists && !replaced)) return { now };
-  const present = exists
-    ? "The present state began after that"
-    : "The next patch through the state tool begins a new one, and until then none from the shell or a reply lands";
-  const loss = `The task state is gone: it was deleted during this session, as \`git clean -x\` does. ${present}. Save again all that the task still needs.`;
-  return { now, loss };
-}
-
-/**
- * What a session must be told about the state's files. The state folder cannot remember its own deletion, so the
- * record of what each session saw is in the temporary folder. It holds a time, and nothing of the state.
- */
-function watchState(project, session) {
-  const temp = process.env.TMPDIR || process.env.TEMP || "/tmp";
-  const folder = { dir: `${temp}${nodePath.sep}skillstate-${process.getuid?.() ?? "sessions"}` };
-  const name = `${fingerprint([project.dir, session])}.json`;
-  const earlier = readRecord(folder, name);
-  const { now, loss } = lookAtState(project, earlier);
-  if (now.exists === Boolean(earlier?.exists) && now.startedAt === earlier?.startedAt) return {};
-  try {
-    // Anyone can make that name in a shared temporary folder.
-    const made = lstat(folder.dir);
-    if (made && (!made.isDirectory() || made.uid !== (process.getuid?.() ?? made.uid))) return {};
-    if (!earlier) sweepIdle(folder, "");
-    writeRecord(folder, name, { version: 1, ...now });
-  } catch {} // Without a temporary folder, a deletion passes in silence.
-  return { context: loss, notice: loss ?? (earlier ? undefined : linkNotice(project)) };
-}
-
-function linkNotice(project) {
-  const link = [project.dir, nodePath.join(project.dir, "skillstate.json")].find((path) =>
-    lstat(path)?.isSymbolicLink(),
-  );
-  const target = link && fs.existsSync(link) && fs.realpathSync.native(link);
-  const leaves = target && !target.startsWith(project.root + nodePath.sep);
-  return leaves ? `${link} is a link that leaves the project, to ${target}` : undefined;
-}
-
-// ---- state/project.js ----
-
-const realDir = (dir) => (fs.existsSync(dir) ? fs.realpathSync.native(dir) : nodePath.resolve(dir));
-
-/** Goes up to the nearest .skillstate/ or skill-spec.json, stopping at a git root or below home. */
-function locate(start) {
-  const home = realDir(homeDir());
-  const from = realDir(start);
-  if (from === home) return { root: home, dir: nodePath.join(home, ".skillstate", "global") };
-  for (let root = from; root !== home; root = nodePath.dirname(root)) {
-    const has = (name) => fs.existsSync(nodePath.join(root, name));
-    if (has(".skillstate") || has("skill-spec.json")) return { root, dir: nodePath.join(root, ".skillstate") };
-    if (has(".git") || root === nodePath.dirname(root)) break;
-  }
-  return { root: from, dir: nodePath.join(from, ".skillstate") };
-}
-
-/** Finds the project. */
-function openProject(start, ownSpec) {
-  const found = locate(start);
-  const spec = ownSpec(found.root);
-  return spec && { ...found, ownSpec: spec };
-}
-
-function readCompiledSpec(file) {
-  if (!fs.statSync(file).isFile()) throw new Error(`${file} is not a file`);
-  const { $comment: _, ...spec } = JSON.parse(fs.readFileSync(file, "utf8").trim());
-  return spec;
-}
-
-/** The project that a script serves. A script of a machine's install has no spec, and takes the project's. */
-const projectOf = ({ adapter, spec }, cwd) =>
-  openProject(adapter.projectDir?.() || cwd || process.cwd(), (root) => spec ?? specUnder(root, adapter.specFolders));
-
-function specUnder(root, folders = []) {
-  for (const folder of folders) {
-    try {
-      return readCompiledSpec(`${root}/${folder}/skillstate/spec.json`);
-    } catch {} // No host that reads this folder is wired.
-  }
-  return undefined;
-}
-
-// ---- task/skills.js ----
-
-const COMPILED_SKILLS = ".agents/skillstate/skills";
-
-function readSkill(project, id) {
-  const file = `${COMPILED_SKILLS}/${id}.json`;
-  if (!/^[\w-]+$/.test(id)) return undefined;
-  if (!fs.existsSync(`${project.root}/${file}`)) return [readPacked(project, id)?.spec].find(isSkill);
-  try {
-    const spec = readCompiledSpec(`${project.root}/${file}`);
-    if (spec.id === id && isSkill(spec)) return spec;
-  } catch {} // Whatever is wrong with it, the way out is the same.
-  throw new Error(`${file} is damaged or from a newer skillstate; restore it from git, or run \`skillstate init\``);
-}
-
-/** What an installed pack has noted of one of its skills: the compiled spec, and where the pack is. */
-const readPacked = (project, id) => readRecord(project, `packed/${id}.json`);
-
-const isSkill = (spec) =>
-  spec?.compiled?.skill?.version === 1 && isObject(spec.schema) && isObject(spec.initialState);
-
-/** As readSkill, where a damaged skill must not stop other work. */
-function readSkillUnlessDamaged(project, id) {
-  try {
-    return readSkill(project, id);
-  } catch {
-    return undefined;
-  }
-}
-
-const hasSkills = (project) => fs.existsSync(`${project.root}/${COMPILED_SKILLS}`);
-
-function skillIds(project) {
-  const files = hasSkills(project) ? fs.readdirSync(`${project.root}/${COMPILED_SKILLS}`) : [];
-  return [...files, ...namesIn(project, "packed/")].flatMap((file) => /^(.*)\.json$/.exec(file)?.[1] ?? []);
-}
-
-const idOf = (name) => (name.toLowerCase().match(/[a-z0-9_-]+/g) ?? []).join("-");
-
-/** The skill that a `skill` argument names. */
-function requireSkill(project, name) {
-  const { id, name: title } = project.ownSpec;
-  const skill = typeof name === "string" && readSkill(project, idOf(name));
-  if (skill) return skill;
-  if (name === id || name === title || name === "skillstate") return null;
-  const known = firstFew([id, ...skillIds(project)], 100, 60);
-  throw new Error(`no skill ${JSON.stringify(name).slice(0, 100)}; there are: ${known.join(", ")}`);
-}
-
-const isSameFolder = (a, b) =>
-  fs.existsSync(a) && (a === b || (fs.existsSync(b) && fs.realpathSync(a) === fs.realpathSync(b)));
-
-/**
- * The stateful skill that a host loads under a name. Any word may be tried, so only a skill whose folder and id
- * differ makes this read the other skills.
- */
-function skillCalled(project, { folders, byFolderOnly }, name) {
-  if (/[/\\]/.test(name)) return undefined;
-  const dirs = folders.map((dir) => `${project.root}/${dir}`);
-  const has = (entry, file) => dirs.some((dir) => fs.existsSync(`${dir}/${entry}/${file}`));
-  /** Whether an entry of the host's folders is the skill's folder, a link to it, or what init generated for the host. */
-  const leadsTo = (entry, { id, compiled: { skill } }) =>
-    (!skill.authored && entry === id && has(id, "SKILL.md")) ||
-    dirs.some((dir) => isSameFolder(`${dir}/${entry}`, `${project.root}/${skill.folder}`));
-  const named = readSkill(project, idOf(name));
-  if (named && leadsTo(name, named)) return named;
-  // The name must be exact: $DEBUG is a variable, and not the skill "debug".
-  if (named && !byFolderOnly && [named.id, named.name].includes(name)) {
-    const entries = dirs.flatMap((dir) => (fs.existsSync(dir) ? fs.readdirSync(dir) : []));
-    if (entries.some((entry) => leadsTo(entry, named))) return named;
-  }
-  if (!has(name, "state-spec.json")) return undefined;
-  return skillIds(project)
-    .map((id) => readSkillUnlessDamaged(project, id))
-    .find((skill) => skill && leadsTo(name, skill));
-}
-
-// ---- task/open.js ----
-
-const MAIN = "main";
-const TASKS_NAMED = 5;
-
-/** One case, and none of Windows's devices, so that two names never share a folder. */
-const isTaskName = (name) =>
-  typeof name === "string" &&
-  /^[a-z0-9][a-z0-9_-]{0,63}$/.test(name) &&
-  !/^(?:con|prn|aux|nul|com\d|lpt\d)$/.test(name);
-
-/** A task need not exist yet: its first write creates it. */
-function openTask(project, name) {
-  if (!isTaskName(name)) {
-    throw new Error(
-      `${shorten(JSON.stringify(name), 100)} is not a task's name; use up to 64 lower-case letters, digits, "_" and "-", such as "fix-css"`,
-    );
-  }
-  const prefix = name === MAIN ? "" : `tasks/${name}/`;
-  const skill = prefix ? skillOfTask(project, name) : undefined;
-  const spec = readRecord(project, `${prefix}domain.json`) ?? skill ?? project.ownSpec;
-  return { ...project, name, prefix, spec, skill };
-}
-
-/** The task's own copy of its skill serves when the project's is gone or damaged. */
-function skillOfTask(project, name) {
-  const copy = readRecord(project, `tasks/${name}/skill.json`);
-  if (!copy && !fileIn(project, `tasks/${name}/skill.json`)) return undefined;
-  const id = String(copy?.id ?? readRecord(project, `tasks/${name}/task.json`)?.skill);
-  const skill = readSkillUnlessDamaged(project, id) ?? copy;
-  if (isSkill(skill)) return skill;
-  throw new Error(
-    `the skill.json of task "${name}" is damaged; repair it, or add the skill "${shorten(id, 100)}" again`,
-  );
-}
-
-const taskFile = (task) => `${task.prefix}task.json`;
-const usageFile = (task) => `${task.prefix}usage.json`;
-const taskExists = (task) => task.name === MAIN || fileIn(task, taskFile(task)) !== undefined;
-const readTask = (task) => readRecord(task, taskFile(task)) ?? {};
-
-/** The tasks that were opened last and are not finished, newest first. Reading it costs the same for any number of tasks. */
-function openTasks(project) {
-  const open = readRecord(project, "tasks.json")?.open;
-  return Array.isArray(open) ? open.filter((entry) => isTaskName(entry?.name)) : [];
-}
-
-const tasksText = (entries) =>
-  entries
-    .slice(0, TASKS_NAMED)
-    .map(({ name, about }) => `- ${name}${about ? `: ${shorten(String(about), 100)}` : ""}`)
-    .join("\n");
-
-// ---- state/revisions.js ----
-
-const KEPT_REVISIONS = 200;
-const revisionFile = (store, number) => `${store.prefix}revisions/${number}.json`;
-
-const revisionNumbers = (store) =>
-  namesIn(store.task, `${store.prefix}revisions/`)
-    .filter((name) => /^\d+\.json$/.test(name))
-    .map((name) => Number.parseInt(name, 10))
-    .sort((a, b) => b - a);
-
-/** Most hooks need this, so it neither sorts nor compiles a pattern. */
-function lastRevision(store) {
-  let last = -1;
-  for (const name of namesIn(store.task, `${store.prefix}revisions/`)) {
-    const number = Number.parseInt(name, 10);
-    if (number > last && name === `${number}.json`) last = number;
-  }
-  return last;
-}
-
-function readRevision(store, number) {
-  const revision = readRecord(store.task, revisionFile(store, number));
-  return isObject(revision?.state) ? { ...revision, state: renameFields(store.task.spec, revision.state) } : undefined;
-}
-
-/** The readable revisions after a number, newest first. */
-function* revisionsSince(store, after) {
-  for (const number of revisionNumbers(store)) {
-    const revision = number > after && readRevision(store, number);
-    if (revision) yield revision;
-  }
-}
-
-/** Records a revision and forgets the oldest. */
-function addRevision(store, revision, entry, lock) {
-  writeRecord(store.task, revisionFile(store, revision), { revision, time: new Date().toISOString(), ...entry }, lock);
-  if (revision >= KEPT_REVISIONS) removeFile(store.task, revisionFile(store, revision - KEPT_REVISIONS));
-}
-
-// ---- session/record.js ----
-
-/** A session's record goes with it from task to task. A sub-agent has one of its own. */
-const sessionFolder = (store) => `${store.agent && store.prefix}sessions/`;
-
-const sessionFile = (store, session) => `${sessionFolder(store)}${cleanName(session) || "unnamed"}.json`;
-
-/** What a session has been sent, and where its turn began. */
-const readSession = (store, session) => readRecord(store.task, sessionFile(store, session)) ?? {};
-
-/** Notes something about a session. A note that cannot be saved only costs a repeated injection. */
-function noteSession(store, session, members, old = readSession(store, session)) {
-  const file = sessionFile(store, session);
-  const record = { ...old, ...members };
-  if (JSON.stringify(record) === JSON.stringify(old)) return;
-  try {
-    if (!fileIn(store.task, file)) {
-      sweepIdle(store.task, sessionFolder(store));
-      record.firstSeen = Date.now();
-    }
-    writeRecord(store.task, file, record);
-  } catch {}
-}
-
-/** What a session knows of its task in the middle of a turn. */
-const toldSoFar = (record) => record.offered?.told ?? record.told;
-
-// ---- session/invoke.js ----
-
-const MAX_NAMES = 20;
-
-/** Looks for stateful skills. A damaged one is reported, and hides no other. */
-function skillsAmong(candidates, find) {
-  const skills = new Map();
-  let fault = "";
-  for (const candidate of [...new Set(candidates)].slice(0, MAX_NAMES)) {
-    try {
-      const skill = find(candidate);
-      if (skill) skills.set(skill.id, skill);
-    } catch (error) {
-      fault = `That skill keeps no state for now: ${reasonOf(error)}`;
-    }
-  }
-  return { skills: [...skills.values()], fault };
-}
-
-/** The stateful skills that a prompt or a call invokes. The first wakes a clone that has no state yet. */
-function invokedSkills(project, search, names) {
-  const found = skillsAmong(names, (name) => skillCalled(project, search, String(name)));
-  if (found.skills.length > 0) pathToWrite(project, "tasks/any");
-  return found;
-}
-
-const isAtWorkOn = (task, skill) => task.skill?.id === skill.id && !isFinalized(openStore(task));
-
-/** The skill whose task a session's next patch begins. */
-const pendingSkill = (project, { invoked }) =>
-  invoked && !invoked.task ? readSkillUnlessDamaged(project, invoked.skill) : undefined;
-
-/** The task that a sub-agent has begun is noted apart from its session's task, which may change while it works. */
-const subagentRecord = (project, agent) => [openStore(openTask(project, MAIN)), `agent-${agent}`];
-
-const begunBySubagent = (project, { agent }) =>
-  agent ? readSession(...subagentRecord(project, agent)).invoked : undefined;
-
-function noteBegun(store, { session, agent }, invoked) {
-  if (agent) noteSession(...subagentRecord(store.task, agent), { invoked });
-  noteSession(store, session, { invoked: agent ? undefined : invoked });
-}
-
-function briefing(project, skill, { write }) {
-  const open = openTasks(project).filter(
-    ({ name }) => readRecord(project, `tasks/${name}/task.json`)?.skill === skill.id,
-  );
-  const initial = JSON.stringify(skill.initialState);
-  return lines(
-    `A patch can go in the same reply as your next call. Finish with "done": "the result", beside the last patch.`,
-    open.length > 0 &&
-      `Open tasks of this skill; to go on with one, call ${write} with {"task": NAME}:\n${tasksText(open)}`,
-    "Its state has these fields, and none that you were shown elsewhere.",
-    fieldsText(skill),
-    initial.length <= 1000 && `It begins as ${initial}`,
-  );
-}
-
-const offerText = (project, skill, tools) =>
-  `The skill "${skill.id}" keeps a state, which survives compaction. If you follow it, begin its task by calling ${tools.write} with {"skill":"${skill.id}","patch":{...}}. ${briefing(project, skill, tools)}`;
-
-/** Notes that a session has invoked skills, and briefs the model. Its next patch begins a task of the first. */
-function invokeSkills(store, { session, tools }, [skill, ...others]) {
-  const { task } = store;
-  const goesOn = isAtWorkOn(task, skill);
-  if (session) noteSession(store, session, { invoked: { skill: skill.id, task: goesOn ? task.name : undefined } });
-  const text = goesOn
-    ? `You are already on task "${task.name}" of the skill "${skill.id}", and go on with it. For other work of this skill, give your next patch a new "task" name.`
-    : `The skill "${skill.id}" keeps a state, which survives compaction. As you follow it, save your progress by calling ${tools.write} with {"patch":{...}}. Your next patch begins its task. ${briefing(task, skill, tools)}`;
-  return [session ? text : offerText(task, skill, tools), ...others.map((other) => offerText(task, other, tools))].join(
-    "\n\n",
-  );
-}
-
-/** Reading a skill's file begins nothing, since the model may only be editing it. It is told how to begin. */
-function readingText(project, tools, call, task) {
-  if (!call.includes("SKILL.md")) return "";
-  const { skills, fault } = skillsAmong(
-    [...call.matchAll(/(\.\w+)[/\\]+skills[/\\]+([^/\\\s'"]+)/g)],
-    ([, dir, name]) => skillCalled(project, { folders: [`${dir}/skills`], byFolderOnly: true }, name),
-  );
-  const unbegun = skills.filter((skill) => !task || !isAtWorkOn(task, skill));
-  return lines(...unbegun.map((skill) => offerText(project, skill, tools)), fault);
-}
-
-// ---- session/resolve.js ----
-
-const bindingFile = (session) => `bindings/${cleanName(session)}.json`;
-const readBinding = (project, session) => (session && readRecord(project, bindingFile(session))) || {};
-
-/** The state that a call reaches, on every surface. golden/resolver.json holds Go to the same results. */
-function resolveStore(project, caller, args = {}) {
-  const own = readBinding(project, caller.session);
-  const bound = (own.parent ? readBinding(project, own.parent) : own).task;
-  const asked = args.task || (isTaskName(bound) && bound) || process.env.SKILLSTATE_TASK;
-  const task = openTask(project, asked || MAIN);
-  const meansNone = args.agent === "" || (args.agent === MAIN && !hasStateFile(openStore(task, MAIN)));
-  const implied = cleanName(caller.agent || own.agent) || process.env.SKILLSTATE_AGENT_ID;
-  const agent = (meansNone ? undefined : args.agent) ?? implied;
-  return { ...openStore(task, agent), asked: Boolean(asked) };
-}
-
-// ---- session/worktree.js ----
-
-/**
- * A session that was bound in the main checkout keeps that one's state folder when it moves to a git worktree.
- * cmd/skillstate/internal/caller has the same rule.
- */
-function projectFor(project, session, earlier) {
-  const link = `${project.root}/.git`;
-  if (!session || !lstat(link)?.isFile()) return project;
-  const checkout = /^gitdir: (.+)[\\/]\.git[\\/]worktrees[\\/][^\\/]+$/.exec(fs.readFileSync(link, "utf8"))?.[1];
-  if (!checkout) return project;
-  const root = nodePath.resolve(project.root, checkout);
-  const main = { root, dir: nodePath.join(root, ".skillstate"), ownSpec: project.ownSpec };
-  // `returnTo` outlasts the task, so that finishing it does not move the session.
-  const wasBound = (at, id) => readBinding(at, id).returnTo;
-  return !wasBound(project, session) && (wasBound(main, session) || wasBound(main, earlier?.(main))) ? main : project;
-}
-
-// ---- session/bindings.js ----
-
-/** A binding is never swept: a session may be resumed at any time, and must not then write to another task. */
-const writeBinding = (project, session, binding) =>
-  writeRecord(project, bindingFile(session), { ...binding, version: 1 });
-
-/** Gives a new session the task of the one that it continues. */
-const inheritBinding = (project, session, earlier) =>
-  writeBinding(project, session, readBinding(project, earlier));
-
 // ---- folder/lock.js ----
 
 const STALE_MS = 10_000;
 const PATIENCE_MS = 20_000;
 
-/** Runs an action while holding `<name>.lock`. docs/reference/storage.md has the protocol. */
-function withLock(folder, name, action) {
+/** Takes `<name>.lock`, which each write must then be given. docs/reference/storage.md has the protocol. */
+function takeLock(folder, name) {
   const file = pathToWrite(folder, name);
   const lock = `${name}.lock`;
   const holder = { ...thisProcess(), token: Math.random().toString(36).slice(2) };
@@ -995,16 +495,25 @@ function withLock(folder, name, action) {
       throw new Error(`${file}.lock: other writers kept the lock for too long; try again (nothing was changed)`);
     pause(2 + Math.random() * 15);
   }
+  let renewedAt = Date.now();
+  const release = () => unlock(folder, lock, holder);
   const confirm = () => {
     if (!holds(folder, lock, holder))
       throw new Error(`${file}.lock: this writer stalled and lost the lock; try again (nothing was changed)`);
   };
+  const renew = () => {
+    if (Date.now() - renewedAt < STALE_MS / 4) return;
+    confirm();
+    renewedAt = Date.now();
+    fs.lutimesSync(`${file}.lock`, new Date(), new Date());
+  };
   try {
     sweepLeftovers(file);
-    return action({ file, confirm });
-  } finally {
-    unlock(folder, lock, holder);
+  } catch (error) {
+    release();
+    throw error;
   }
+  return { file, confirm, renew, release };
 }
 
 /** Deletes what earlier holders left beside a file. One of them may only be stalled, and about to rename. */
@@ -1013,8 +522,14 @@ function sweepLeftovers(file) {
   for (const name of fs.readdirSync(dir)) {
     const rest = name.startsWith(base) ? name.slice(base.length) : "";
     if (rest === "" || rest === ".lock") continue;
-    const ours = new RegExp(`^(?:\\.lock(?:\\.break)*)?(?:${TEMP_SUFFIX})?$`).test(rest);
-    if (ours && lstat(file + rest)?.isFile()) unlink(file + rest);
+    if (!new RegExp(`^(?:\\.lock(?:\\.break)*)?(?:${TEMP_SUFFIX})?$`).test(rest)) continue;
+    const stat = lstat(file + rest);
+    if (stat?.isFile()) unlink(file + rest);
+    if (!stat?.isDirectory()) continue;
+    // Were it emptied under its own name, its writer could still commit a part of it.
+    const doomed = tempName(file);
+    fs.renameSync(file + rest, doomed);
+    fs.rmSync(doomed, { recursive: true, force: true });
   }
 }
 
@@ -1026,10 +541,6 @@ function pidSpace() {
 }
 
 const thisProcess = () => ({ pid: process.pid, space: pidSpace() });
-
-/** False too where that cannot be known, as from another sandbox. */
-const isAlive = (other) => Number(other?.pid) > 0 && other?.space === pidSpace() && !isDead(other.pid);
-
 const holds = (folder, lock, holder) => readRecord(folder, lock)?.token === holder.token;
 
 function unlock(folder, lock, holder) {
@@ -1091,255 +602,430 @@ function isDead(pid) {
   }
 }
 
-// ---- session/holds.js ----
+// ---- folder/transaction.js ----
 
-const IDLE_MS = 3_600_000;
+const PENDING = "pending/";
 
-/** The open sessions that have written a task's state. Unknown means not open. */
-function holdersOf(store, except, meta = readMeta(store)) {
-  const writers = store.agent ? {} : (meta.writers ?? {});
-  return Object.keys(writers).filter((session) => {
-    if (session === except) return false;
-    const noted = fileIn(store.task, sessionFile(store, session))?.mtimeMs ?? 0;
-    if (Date.now() - Math.max(noted, Date.parse(writers[session]?.time) || 0) > IDLE_MS) return false;
-    const { server, cleared } = readSession(store, session);
-    return !cleared && isAlive(server);
-  });
-}
+/** The open transaction of each store, by its folder. Nothing awaits inside one, so a process has no second. */
+const TRANSACTIONS = new Map();
 
-const processFile = (pid) => `processes/${pid}.json`;
+/** The code of the error from a store that cannot be written. */
+const UNWRITABLE = "UNWRITABLE";
 
-/**
- * What is known of a host's process: our server in it, and its latest session. A hook knows the session and not the
- * server, and the server does not know the session until its first call.
- */
-const readProcess = (project, pid) => readRecord(project, processFile(pid)) ?? {};
+const pendingName = (name) => name.replaceAll("/", "+");
 
-/** A note that cannot be saved costs only a hold. */
-function changeProcess(project, pid, change) {
-  const file = processFile(pid);
+/** The loss of any other file in a power cut costs no work. */
+const isDurable = (name) => name.startsWith("names/") || name.endsWith("/state.json") || name.endsWith("/task.json");
+
+/** Runs work under the store's lock, and then saves all that it has put. Inside another transaction it is part of that. */
+function transact(store, work) {
+  if (TRANSACTIONS.has(store.dir)) return work();
   try {
-    if (!fileIn(project, file)) sweepIdle(project, "processes/");
-    withLock(project, file, (lock) =>
-      writeRecord(project, file, { ...change(readProcess(project, pid)), version: 1 }, lock),
-    );
-  } catch {}
-}
-
-// ---- surface/hook/host-process.js ----
-
-/**
- * Notes that a host's process has turned to another session. One process may serve several terminals, and a clear does
- * not name the session that it ends. So a binding follows only if all that it may have ended are on one task.
- */
-function noteSessionOfProcess(project, pid, session, { source, aloneInProcess }) {
-  const { session: earlier, others = [] } = readProcess(project, pid);
-  const store = openStore(openTask(project, MAIN));
-  const mayBeOpen = (id) =>
-    Date.now() - (fileIn(project, sessionFile(store, id))?.mtimeMs ?? 0) < IDLE_MS ||
-    isAlive(readSession(store, id).server);
-  const open = others.filter((id) => id !== session && mayBeOpen(id));
-  const agree = open.every((id) => readBinding(project, id).task === readBinding(project, earlier).task);
-  if (source === "clear" && agree && hasDir(project, "bindings/")) inheritBinding(project, session, earlier);
-  const ended = aloneInProcess || (source === "clear" && open.length === 0);
-  if (earlier && ended) noteSession(store, earlier, { cleared: true });
-  changeProcess(project, pid, (old) => ({
-    ...old,
-    session,
-    others: earlier && !ended ? [...open, earlier] : undefined,
-  }));
-}
-
-/** The session that a new one continues, if that was in the main checkout and this one is in a worktree. */
-const predecessorOf = (worktree, event) => (main) => {
-  if (event.source === "fork") return event.forkedFrom?.();
-  const pid = event.source === "clear" && event.hostPid;
-  return pid && !readProcess(worktree, pid).session ? readProcess(main, pid).session : undefined;
-};
-
-// ---- surface/hook/follow-session.js ----
-
-/** Follows a session that continues another under a new id, after a clear or a fork. */
-function followSession(project, event) {
-  const { session, hostPid, source } = event;
-  // A session may end after its process has turned to the next.
-  if (!session || event.endsSession) return {};
-  const { server, session: earlier } = hostPid ? readProcess(project, hostPid) : {};
-  if (hostPid && earlier !== session) noteSessionOfProcess(project, hostPid, session, event);
-  if (source === "fork" ? hasDir(project, "bindings/") : readBinding(project, session).fork) {
-    const parent = event.forkedFrom?.();
-    if (parent === undefined) {
-      writeBinding(project, session, { fork: true });
-      return undefined;
-    }
-    inheritBinding(project, session, parent);
-  }
-  return { server };
-}
-
-// ---- surface/hook/run.js ----
-
-/** Runs a command hook: a payload on stdin, an answer on stdout. It never fails the session. */
-function runHook(script, eventName, handle) {
-  const host = (script.adapter);
-  let reachesModel = !host.eventsWithoutContext.includes(eventName);
-  let payload = {};
-  const answers = [];
-  try {
-    const parsed = parsePayload(readStdin().trim());
-    payload = parsed ?? {};
-    for (const guest of host.guests ?? []) {
-      const instead = guest.answerHook(eventName, payload);
-      if (instead) return writeStdout(`${instead}\n`);
-    }
-    const event = host.read(payload);
-    if (host.standsBy?.(payload, event)) return writeStdout(`${host.write(eventName, {}, payload)}\n`);
-    // Context at a stop makes the model go on, so it gets one chance.
-    reachesModel &&= !event.wasContinued;
-    const own = projectOf(script, event.cwd);
-    const project = own && projectFor(own, event.session, predecessorOf(own, event));
-    if (project && reachesModel) answers.push(watchState(project, event.session));
-    const { skills = [], fault } = project && event.invokes ? invokedSkills(project, host.skills, event.invokes) : {};
-    answers.push({ context: fault, notice: fault });
-    const known = project && hasState(project) && followSession(project, event);
-    if (known) {
-      const caller = { ...known, session: event.session, agent: event.agent, tools: host.tools };
-      const call = { host, payload, event, caller, skills, store: resolveStore(project, caller) };
-      answers.push(parsed ? handle(call) : { notice: "the hook's input is not a JSON object" });
-    } else if (project && event.response !== undefined) {
-      answers.push({ context: readingText(project, host.tools, event.command ?? "") });
-    }
+    return runTransaction(store, work);
   } catch (error) {
-    answers.push({ context: `skillstate: ${reasonOf(error)}`, notice: reasonOf(error) });
+    const isFull = ["ENOSPC", "EDQUOT", "EFBIG"].includes(codeOf(error));
+    if (!isFull && !["EACCES", "EPERM", "EROFS"].includes(codeOf(error))) throw error;
+    const wayOut = isFull ? "free some space" : "let this user, and any sandbox, write there";
+    const message = `the tasks in ${store.dir} cannot be written (${reasonOf(error)}); ${wayOut}, and try again (nothing was changed)`;
+    throw Object.assign(new Error(message), { code: UNWRITABLE });
   }
-  const joined = (part) => answers.flatMap((answer) => answer[part] || []).join("\n");
-  const notice = joined("notice");
-  const answer = {
-    ...answers.at(-1),
-    context: reachesModel ? clip(joined("context"), host.contextSize, host.contextCap) : "",
-    notice: notice && clip(printable(`skillstate: ${notice}`), host.contextSize, 1000),
-    plain: joined("plain"),
-  };
-  try {
-    writeStdout(`${host.write(eventName, answer, payload)}\n`);
-  } catch {} // The host has stopped listening.
 }
 
-function parsePayload(input) {
+/** For a write that only keeps books, and must not keep the state from being shown. */
+function ifWritable(write) {
   try {
-    const value = input === "" ? {} : parseExact(input);
-    return isObject(value) ? value : undefined;
+    return { result: write() };
+  } catch (error) {
+    if (codeOf(error) !== UNWRITABLE) throw error;
+    return undefined;
+  }
+}
+
+function runTransaction(store, work) {
+  const open = { lock: takeLock(store, "store"), files: new Map(), afterCommit: [], locks: new Map() };
+  TRANSACTIONS.set(store.dir, open);
+  try {
+    movePending(store);
+    const result = work();
+    commitFiles(store, open);
+    for (const step of open.afterCommit) {
+      try {
+        step();
+      } catch {} // The write has happened, and a failure would make the caller send it again. The next one finishes it.
+    }
+    return result;
+  } finally {
+    TRANSACTIONS.delete(store.dir);
+    for (const lock of [...open.locks.values(), open.lock]) lock.release();
+  }
+}
+
+function commitFiles(store, { lock, files, afterCommit }) {
+  const changed = [...files].flatMap(([name, { value, unless }]) => {
+    const text = typeof value === "string" ? value : `${JSON.stringify(value)}\n`;
+    return text === unless ? [] : [{ name, text }];
+  });
+  if (changed.length <= 1) {
+    for (const { name, text } of changed) writeText(store, name, text, lock, isDurable(name));
+    return;
+  }
+  const mode = prepareFolder(store);
+  const staged = tempName(lock.file);
+  try {
+    fs.mkdirSync(staged, 0o700);
+    shareDir(staged, mode);
+    for (const { name, text } of changed) {
+      // What is in the way must fail this write now. After its commit, it would fail every later one.
+      const place = pathIn(store, name);
+      if (lstat(place)?.isDirectory()) throw new Error(`${place} is a folder; move it away (nothing was changed)`);
+      putFile(`${staged}/${pendingName(name)}`, "wx", mode, text, isDurable(name));
+      lock.renew();
+    }
+    lock.confirm();
+    retryWhileBusy(() => fs.renameSync(staged, pathIn(store, PENDING)));
+  } catch (error) {
+    fs.rmSync(staged, { recursive: true, force: true });
+    lock.confirm();
+    throw error;
+  }
+  afterCommit.unshift(() => movePending(store));
+}
+
+/** Puts the files of a committed write in their places. Anyone may do so at any time, a holder that has stalled too. */
+function movePending(store) {
+  const dir = pathIn(store, PENDING);
+  if (!fs.existsSync(dir)) return;
+  for (const file of namesIn(store, PENDING)) {
+    try {
+      const path = `${dir}/${file}`;
+      if (!fs.lstatSync(path).isFile() || !/^[\w.@+-]+$/.test(file)) fs.rmSync(path, { recursive: true });
+      else retryWhileBusy(() => fs.renameSync(path, pathToWrite(store, file.replaceAll("+", "/"))));
+    } catch (error) {
+      if (codeOf(error) !== "ENOENT") throw error;
+    }
+  }
+  fs.rmdirSync(dir);
+}
+
+function transactionOf(store) {
+  const open = TRANSACTIONS.get(store.dir);
+  if (!open) throw new Error(`${store.dir} is not locked for a write`);
+  return open;
+}
+
+/** Adds a file to the open transaction. A record is saved as it is by the end of that. */
+function put(store, name, value, unless) {
+  const { lock, files } = transactionOf(store);
+  lock.renew();
+  files.set(name, { value, unless });
+}
+
+// ---- folder/records.js ----
+
+const RECORD_VERSION = 2;
+
+/** "" if there is no such file */
+function storedText(store, name) {
+  try {
+    const pending = readOwnText(store, PENDING + pendingName(name));
+    if (pending) return pending;
+  } catch (error) {
+    if (codeOf(error) !== "ENOENT") throw error; // It has just been moved to its place.
+  }
+  return readOwnText(store, name);
+}
+
+function storedNames(store, dir) {
+  const pending = namesIn(store, PENDING).map((name) => name.replaceAll("+", "/"));
+  const coming = [...pending, ...(TRANSACTIONS.get(store.dir)?.files.keys() ?? [])]
+    .filter((name) => name.startsWith(dir))
+    .map((name) => name.slice(dir.length).split("/")[0]);
+  return [...new Set([...namesIn(store, dir), ...coming])];
+}
+
+/** Reads a record that holds work, or says where work goes. One that is damaged throws, and so is never overwritten. */
+function loadRecord(store, name, isWhole, wayOut) {
+  const staged = TRANSACTIONS.get(store.dir)?.files.get(name)?.value;
+  if (typeof staged === "object") return staged;
+  const text = String(staged ?? storedText(store, name));
+  if (!text && fileIn(store, name)?.size !== 0) return undefined;
+  try {
+    const record = JSON.parse(text.trim());
+    if (Number.isInteger(record?.version) && record.version > RECORD_VERSION)
+      throw new Error("a newer skillstate wrote it");
+    if (!isObject(record) || !isWhole(record)) throw new Error("a member is missing, or of the wrong kind");
+    return record;
+  } catch (error) {
+    throw new Error(
+      `${pathIn(store, name)} cannot be read (${shorten(reasonOf(error))}), so it is left as it is; ${wayOut}`,
+    );
+  }
+}
+
+/** Reads a record that only keeps books: one that is damaged counts as absent. */
+const peekRecord = (store, name) => unlessDamaged(() => loadRecord(store, name, () => true, ""));
+
+/** For work that a damaged record of another task or session must not stop. */
+function unlessDamaged(read) {
+  try {
+    return read();
   } catch {
     return undefined;
   }
 }
 
-// ---- session/find-blocks.js ----
+const putRecord = (store, name, record) => put(store, name, { version: RECORD_VERSION, ...record });
 
-/** An attempt at a patch, also after a shell has eaten its quotes. */
-const ATTEMPT = /[{,]\s{0,80}["']?state_patch["']?\s*:/;
+/** Gives a record that is saved with the transaction, if it has changed by then. */
+function openForChange(store, name, record) {
+  if (transactionOf(store).files.get(name)?.value !== record) put(store, name, record, `${JSON.stringify(record)}\n`);
+  return record;
+}
 
-const MALFORMED =
-  'The state patch is not valid JSON, so nothing changed. Send it again as {"state_patch": {...}}, or use the state tool.';
+// ---- state/project.js ----
 
-const UNTRUSTED =
-  "A state_patch in this output was not applied: output counts only when you typed the patch into the command, " +
-  "so that a file or a web page cannot write the state. If you want this change, send it with the state tool.";
+const realDir = (dir) => (fs.existsSync(dir) ? fs.realpathSync.native(dir) : nodePath.resolve(dir));
 
-/** Finds the JSON objects in a text that have a state_patch, fenced or not. */
-function findBlocks(text) {
-  const blocks = [];
-  const opening = /\{\s*"/g;
-  // Braces that never close would make the search quadratic.
-  let effort = 8 * text.length + 100_000;
-  for (let match = opening.exec(text); match && effort > 0; match = opening.exec(text)) {
-    const end = objectEnd(text, match.index);
-    effort -= end - match.index + 20;
-    if (text[end - 1] !== "}") continue;
-    const source = text.slice(match.index, end);
+function hasRootStore(root, home) {
+  const checkout = unlessDamaged(() => findCheckout(root, home));
+  return checkout?.top === root && fs.existsSync(`${checkout.commonDir}/skillstate/root`);
+}
+
+/** Goes up to the nearest .skillstate/, skill-spec.json or git root with a store, stopping at a git root or below home. */
+function locate(start, home) {
+  const from = realDir(start);
+  if (from === home) return { root: home, dir: nodePath.join(home, ".skillstate", "global") };
+  for (let root = from; root !== home; root = nodePath.dirname(root)) {
+    const has = (name) => fs.existsSync(nodePath.join(root, name));
+    const isProject = has(".skillstate") || has("skill-spec.json") || (has(".git") && hasRootStore(root, home));
+    if (isProject) return { root, dir: nodePath.join(root, ".skillstate") };
+    if (has(".git") || root === nodePath.dirname(root)) break;
+  }
+  return { root: from, dir: nodePath.join(from, ".skillstate") };
+}
+
+/** Finds the project. */
+function openProject(start, ownSpec) {
+  const home = realDir(homeDir());
+  const { root, dir } = locate(start, home);
+  const spec = ownSpec(root);
+  if (!spec) return undefined;
+  const folder = { dir };
+  const checkout = lstat(dir)?.isSymbolicLink() ? undefined : findCheckout(root, home);
+  const path = checkout && `root${root.slice(checkout.top.length).replaceAll(nodePath.sep, "/")}`;
+  const store = path
+    ? { dir: nodePath.join(checkout.commonDir, "skillstate", path.replaceAll("%", "%25").replaceAll("/", "%2F")) }
+    : { dir: nodePath.join(dir, "store"), within: folder };
+  const mainKey = `main${checkout ? worktreeKey(checkout) : ""}`;
+  return { root, folder, store: { ...store, isStore: true }, checkout, mainKey, ownSpec: spec };
+}
+
+/** Until there is a store or a state of `main`, the generated files do nothing. */
+const hasState = ({ store, folder }) =>
+  hasDir(store, "") || lstat(pathIn(folder, "skillstate.json")) !== undefined;
+
+function readCompiledSpec(file) {
+  if (!fs.statSync(file).isFile()) throw new Error(`${file} is not a file`);
+  const { $comment: _, ...spec } = JSON.parse(fs.readFileSync(file, "utf8").trim());
+  return spec;
+}
+
+/** The project that a script serves. A script of a machine's install has no spec, and takes the project's. */
+const projectOf = ({ adapter, spec }, cwd) =>
+  openProject(adapter.projectDir?.() || cwd || process.cwd(), (root) => spec ?? specUnder(root, adapter.specFolders));
+
+function specUnder(root, folders = []) {
+  for (const folder of folders) {
     try {
-      const value = source.includes('"state_patch"') ? parseExact(source) : {};
-      const { state_patch: patch, task, done, skill, agent } = value;
-      // The write path refuses one of the block's own keys that is there twice, as it does one of the patch's.
-      const repeated = Object.keys(value).find((key) => Number.isNaN(value[key]));
-      const args = repeated ? { patch: { [repeated]: Number.NaN } } : { patch, task, done, skill, agent };
-      if (patch !== undefined) blocks.push({ args, text: source, end });
-      opening.lastIndex = end;
-    } catch {
-      effort -= 1000;
-    }
+      return readCompiledSpec(`${root}/${folder}/skillstate/spec.json`);
+    } catch {} // No host that reads this folder is wired.
   }
-  return blocks;
+  return undefined;
 }
 
-/** The offset after the brace that closes the one at start, or where that became impossible. */
-function objectEnd(text, start) {
-  let depth = 0;
-  let quoted = false;
-  for (let i = start; i < text.length; i++) {
-    const char = text[i];
-    if (char === '"') quoted = !quoted;
-    else if (quoted && char === "\\") i++;
-    else if (quoted && char === "\n") return i + 1;
-    else if (!quoted && char === "{") depth++;
-    else if (!quoted && char === "}" && --depth === 0) return i + 1;
-  }
-  return text.length;
-}
+// ---- state/describe.js ----
 
-/** JSON.stringify would write the marks of parseExact as null, which deletes. This number is refused as they are. */
-const keepRefusable = (_, value) => (typeof value === "number" && !Number.isFinite(value) ? Number.MAX_VALUE : value);
+/** The fields as Go has described them. A domain that was started before `init` saw it has only its schema. */
+const fieldsOf = ({ compiled, schema }) =>
+  compiled?.fields ??
+  Object.entries(schema?.properties ?? {}).map(([name, field]) => ({
+    name,
+    type: [field.type ?? "any"].flat().join(" or "),
+    renamedFrom: [field["x-renamed-from"] ?? []].flat(),
+    rewritten: field["x-rewritten"] === true,
+  }));
 
-/** The text of a tool's response, in any of the hosts' shapes. */
-function responseText(response) {
-  if (typeof response === "string") return response;
-  if (Array.isArray(response)) return response.map(responseText).join("\n");
-  if (!isObject(response)) return "";
-  if (Object.hasOwn(response, "state_patch")) return JSON.stringify(response, keepRefusable);
-  const parts = [response.stdout, response.stderr, response.output, response.content, response.text];
-  return parts.filter(Boolean).map(responseText).join("\n");
-}
+const labelOf = ({ name, type, rules = [] }) => `${name} (${[type, ...rules].join(", ")})`;
 
-function isPatchCommand(spec, command) {
-  if (typeof command !== "string" || command === "") return true;
-  const line = command.trimStart();
-  const splitsWord = (prefix) => /^\w\w$/.test(line.slice(prefix.length - 1, prefix.length + 1));
-  return spec.patchCommands.some((prefix) => prefix === "*" || (line.startsWith(prefix) && !splitsWord(prefix)));
-}
-
-/** Takes out what quoting for a shell adds or changes. */
-const withoutQuoting = (text) => text.replace(/\\+[ntr]?|[\s'"`]+/g, "");
-
-const isTyped = ({ patch: _, ...others }, typed) =>
-  Object.entries(others).every(
-    ([name, value]) => !value || typed.includes(withoutQuoting(`${name}:${JSON.stringify(value)}`)),
+function fieldsText(spec) {
+  if (!spec.compiled?.fields) return `State fields, as a JSON Schema: ${JSON.stringify(spec.schema)}`;
+  const lines = fieldsOf(spec).map(
+    (field) => `- ${labelOf(field)}${field.description ? `: ${field.description}` : ""}`,
   );
+  return lines.length > 0 ? `State fields:\n${lines.join("\n")}` : "";
+}
 
-/** The patches in a command's output that may be applied. Injected state is believed, so a file must not write it. */
-function callsInOutput(spec, command, output) {
-  if (!output.includes("state_patch")) return { calls: [] };
-  const blocks = findBlocks(output);
-  const trusted = isPatchCommand(spec, command);
-  if (blocks.length === 0) {
-    const attempted = ATTEMPT.test(output) && (trusted || ATTEMPT.test(withoutQuoting(String(command))));
-    return { calls: [], complaint: attempted ? MALFORMED : undefined };
-  }
-  if (trusted) return { calls: blocks.map((block) => block.args) };
+// ---- state/main-file.js ----
 
-  const typed = withoutQuoting(String(command));
-  let unspent = typed;
-  let complaint;
-  const calls = [];
-  for (const { args, text } of blocks) {
-    const spellings = [withoutQuoting(text), withoutQuoting(`state_patch:${JSON.stringify(args.patch)}`)];
-    const spelling = spellings.find((candidate) => unspent.includes(candidate));
-    // The other arguments count only if they were typed too.
-    if (spelling) calls.push(spelling === spellings[0] || isTyped(args, typed) ? args : { patch: args.patch });
-    else if (!spellings.some((candidate) => typed.includes(candidate))) complaint = UNTRUSTED;
-    // A patch that was typed once and printed twice, as under `set -x`, counts once.
-    if (spelling) unspent = unspent.replace(spelling, "\0");
+const STATE_FILE = "skillstate.json";
+
+/** Where the file's content is. It is the only one in the folder that may be a link, and only to a state. */
+function homeOfFile(folder) {
+  const path = pathIn(folder, STATE_FILE);
+  const stat = lstat(path);
+  if (stat?.isDirectory()) throw new Error(`${path} is a folder, not a state file; move it away`);
+  if (!stat?.isSymbolicLink()) return { home: folder, name: STATE_FILE };
+  if (!isStateFile(path))
+    throw new Error(
+      `${path} is a link to ${fs.readlinkSync(path)}, which is not a state; repair that file, or delete the link (nothing was changed)`,
+    );
+  const target = fs.realpathSync.native(path);
+  return {
+    home: { dir: nodePath.dirname(target), mode: fs.statSync(target).mode & 0o777 },
+    name: nodePath.basename(target),
+  };
+}
+
+/** A number that was typed in with more digits than a double holds is read as a string, so that no digit changes. */
+function readStateFile(home, name) {
+  const text = readOwnText(home, name);
+  if (!text && !lstat(pathIn(home, name))) return undefined;
+  // Node marks bytes that are not UTF-8 with this character. Checking every state would slow every hook.
+  if (text.includes("\ufffd")) decodeText(readBytes(home, name) ?? new Uint8Array());
+  const saved = JSON.parse(replaceInexact(text.trim(), (digits) => `"${digits}"`));
+  if (!isObject(saved)) throw new Error("it is not a JSON object");
+  // The oldest files are a bare state, or have only the wrapper.
+  if (!Object.hasOwn(saved, "version"))
+    return isObject(saved.state) && Object.keys(saved).length === 1 ? saved.state : saved;
+  if (saved.version !== 0 && saved.version !== 1)
+    throw new Error(`its version is ${JSON.stringify(saved.version)}, and this release reads 1`);
+  if (!isObject(saved.state)) throw new Error("its state is not an object");
+  return saved.state;
+}
+
+const stateIfReadable = (home, name) => unlessDamaged(() => readStateFile(home, name));
+
+function readMainFile(folder, filed) {
+  const { home, name } = homeOfFile(folder);
+  if (filed && equal(readRecord(home, `${name}.next`)?.state, filed)) return { state: filed, isLate: true };
+  try {
+    return { state: readStateFile(home, name) };
+  } catch (error) {
+    throw new Error(
+      `${pathIn(folder, STATE_FILE)} cannot be read (${shorten(reasonOf(error))}), so it is left as it is; repair it, or bring back its last revision with \`skillstate state rollback\``,
+    );
   }
-  return { calls, complaint };
+}
+
+/** Holds the file's lock to the end of the transaction. A linked file may be shared with another project. */
+function lockMainFile(store, folder) {
+  const { locks } = transactionOf(store);
+  const { home, name } = homeOfFile(folder);
+  prepareFolder(folder);
+  const lock = locks.get(folder.dir) ?? takeLock(home, name);
+  locks.set(folder.dir, lock);
+  return lock;
+}
+
+function renameNextFile(folder) {
+  const { home, name } = homeOfFile(folder);
+  retryWhileBusy(() => fs.renameSync(pathIn(home, `${name}.next`), pathIn(home, name)));
+}
+
+/** Has the file show a state once the transaction is committed. A full disk fails it before then. */
+function stageMainFile(store, folder, state, patch) {
+  const lock = lockMainFile(store, folder);
+  const { home, name } = homeOfFile(folder);
+  const present = readOwnText(home, name);
+  const text = `${JSON.stringify({ version: 1, state }, null, 2)}\n`;
+  // A file that a person has just saved stays as they wrote it.
+  if (text === present || (!patch && equal(stateIfReadable(home, name), state)))
+    return removeFile(home, `${name}.next`);
+  refuseToQuoteNumbers(pathIn(folder, STATE_FILE), present, state, patch);
+  writeText(home, `${name}.next`, text, lock);
+  transactionOf(store).afterCommit.push(() => renameNextFile(folder));
+}
+
+/** A number that was read as a string is not saved as one, unless the patch asks for that. */
+function refuseToQuoteNumbers(file, text, state, patch) {
+  replaceInexact(text, (digits) => {
+    const path = !pathToText(patch, digits) && pathToText(state, digits);
+    if (!path) return digits;
+    throw new Error(
+      `${file}: ${shorten(pathText(path))} is ${shorten(digits)}, which a number cannot keep exactly; make it a string or remove it, by a patch or in the file (nothing was changed)`,
+    );
+  });
+}
+
+function pathToText(value, text) {
+  if (typeof value !== "object" || value === null) return value === text ? [] : undefined;
+  for (const [step, item] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+    const rest = pathToText(item, text);
+    if (rest) return [step, ...rest];
+  }
+  return undefined;
+}
+
+// ---- lib/fingerprint.js ----
+
+/** A short stand-in for a value. Loading node:crypto would cost more than the rest of a hook. */
+function fingerprint(value) {
+  // The hash reads four bytes at a time, so three spaces keep the last few from being left out.
+  const bytes = new TextEncoder().encode(`${JSON.stringify(value)}   `);
+  const words = new Uint32Array(bytes.buffer, 0, bytes.length >> 2);
+  let a = 0x811c9dc5;
+  let b = bytes.length;
+  for (let i = 0; i < words.length; i++) {
+    a = Math.imul(a ^ (a >>> 13) ^ words[i], 0x9e3779b1);
+    b = (((b << 5) | (b >>> 27)) + a) | 0;
+  }
+  return `${(a >>> 0).toString(36)}-${(b >>> 0).toString(36)}`;
+}
+
+// ---- state/change.js ----
+
+/** What turns one value into another, in about the size of what is new. */
+function changeBetween(before, after) {
+  if (Array.isArray(before) && Array.isArray(after)) return { items: piecesBetween(before, after) };
+  if (typeof before === "string" && typeof after === "string" && after.includes("\n"))
+    return { lines: piecesBetween(before.split("\n"), after.split("\n")) };
+  if (!isObject(before) || !isObject(after)) return { is: after };
+  /** the order of keys counts too */
+  const differ = (a, b) => a !== b && JSON.stringify(a) !== JSON.stringify(b);
+  const differing = Object.keys({ ...before, ...after }).filter((key) => differ(own(before, key), own(after, key)));
+  const members = Object.fromEntries(
+    differing.map((key) => [key, Object.hasOwn(after, key) ? changeBetween(own(before, key), after[key]) : null]),
+  );
+  const order = Object.keys(after);
+  const natural = Object.keys({ ...before, ...after }).filter((key) => Object.hasOwn(after, key));
+  return equal(order, natural) ? { members } : { members, order };
+}
+
+function piecesBetween(before, after) {
+  const texts = before.map((item) => JSON.stringify(item));
+  const firstAt = new Map(texts.map((text, i) => ([text, i])).reverse());
+  const pieces = [];
+  for (const item of after) {
+    const text = JSON.stringify(item);
+    const run = pieces.at(-1);
+    const start = firstAt.get(text);
+    if (Array.isArray(run) && texts[run[0] + run[1]] === text) run[1]++;
+    else pieces.push(start === undefined ? { is: item } : [start, 1]);
+  }
+  return pieces;
+}
+
+function applyChange(before, change) {
+  const { is, members, order, items } = change;
+  const joined = (earlier, pieces) =>
+    pieces.flatMap((piece) => (Array.isArray(piece) ? earlier.slice(piece[0], piece[0] + piece[1]) : [piece.is]));
+  if (items) return joined(before, items);
+  if (change.lines) return joined(before.split("\n"), change.lines).join("\n");
+  if (!members) return is;
+  const keys = order ?? Object.keys({ ...before, ...members }).filter((key) => own(members, key) !== null);
+  return Object.fromEntries(
+    keys.map((key) => [key, own(members, key) ? applyChange(own(before, key), own(members, key)) : before[key]]),
+  );
 }
 
 // ---- state/storable.js ----
@@ -1803,114 +1489,1544 @@ const adviceOf = (refusal) =>
 
 function outcomeText(outcome) {
   if (!outcome.ok) return `The state patch was refused:\n${reasonsText(outcome)}\n${adviceOf(outcome)}`;
-  const accepted = `State patch accepted as revision ${outcome.revision}: ${changesText(outcome.changes) || "no change"}.`;
+  const where = outcome.task ? `, in task "${outcome.task}"` : "";
+  const accepted = `State patch accepted as revision ${outcome.revision}: ${changesText(outcome.changes) || "no change"}${where}.`;
   return [accepted, ...outcome.warnings, ...(outcome.notes ?? [])].join("\n");
 }
 
+// ---- state/revisions.js ----
+
+/** So often a revision has the whole state. That bounds the work of reading one, and what a damaged one takes along. */
+const WHOLE_EVERY = 1000;
+
+const WRITERS_KEPT = 4;
+const readRevision = ({ store, prefix }, number) => peekRecord(store, `${prefix}revisions/${number}.json`);
+
+/** The state of a revision, as it was written. nothing, if that or one that it builds on is damaged */
+function stateOfRevision(slot, number) {
+  const changes = [];
+  let revision = readRevision(slot, number);
+  while (revision?.change) revision = readRevision(slot, number - changes.push(revision.change));
+  try {
+    return isObject(revision?.state) ? changes.reduceRight(applyChange, revision.state) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Adds a revision to the log, and gives the head that goes with it. */
+function addRevision(slot, head, write, before = head?.state ?? slot.spec.initialState) {
+  const { surface, session, writer = session ?? "", patch, note, state } = write;
+  const { revision = head ? head.revision + 1 : 0, time = new Date().toISOString() } = write;
+  const changes = changesOf(surface === "initial" ? {} : before, state);
+  const follows = head?.revision === revision - 1 && head.sum === fingerprint(head.state);
+  const content = follows && revision % WHOLE_EVERY !== 0 ? { change: changeBetween(head.state, state) } : { state };
+  const entry = { revision, time, surface, session, patch, note, changes, ...content };
+  putRecord(slot.store, `${slot.prefix}revisions/${revision}.json`, entry);
+
+  const earlier = head?.writers ?? {};
+  const written = (surface === "initial" ? [] : Object.values(changes).flat()).map((field) => {
+    const others = (own(earlier, field) ?? []).filter(([other]) => other !== writer);
+    return [field, [[writer, revision], ...others].slice(0, WRITERS_KEPT)];
+  });
+  return {
+    first: revision,
+    initial: slot.spec.initialState,
+    step: 0,
+    accepted: 0,
+    refused: 0,
+    ...head,
+    revision,
+    sum: fingerprint(state),
+    writers: { ...earlier, ...Object.fromEntries(written) },
+    updatedAt: time,
+    state,
+  };
+}
+
+// ---- state/read.js ----
+
+const headName = (slot) => `${slot.prefix}state.json`;
+
+const isWholeHead = ({ state, writers, revision, first }) =>
+  isObject(state) && isObject(writers) && Number.isInteger(revision) && Number.isInteger(first);
+
+/** nothing, before the state has begun */
+function readHead(slot) {
+  if (!slot.prefix) return undefined;
+  const wayOut = `bring back its last revision with \`skillstate state rollback${slot.flags}\``;
+  const head = loadRecord(slot.store, headName(slot), isWholeHead, `repair it, or ${wayOut}`);
+  if (!head && !slot.agent) throw new Error(`${pathIn(slot.store, headName(slot))} is gone; ${wayOut}`);
+  return head;
+}
+
+/**
+ * Reads a state. `edited` is that of the head, with what has been edited by hand since; `state` is that as the present
+ * spec has it.
+ */
+function loadState(slot) {
+  const { spec, file } = slot;
+  const head = readHead(slot);
+  const isBehind = file && head?.filed !== undefined && head.filed !== head.revision;
+  const filed = (isBehind && stateOfRevision(slot, Number(head.filed))) || head?.state;
+  const { state: inFile, isLate } = file ? readMainFile(file, filed) : {};
+  const edited = head && filed && inFile && isBehind ? withEdits(head.state, filed, inFile) : inFile;
+  const stored = edited ?? head?.state ?? spec.initialState;
+  const state = withDefaults(renameFields(spec, stored), spec.initialState, head?.initial ?? spec.initialState);
+  return { head, edited: stored, state, inFile, isLate };
+}
+
+const currentState = (slot) => loadState(slot).state;
+
+/** Carries the edits of an older copy of a state over to the state, field by field. */
+function withEdits(state, copy, edited) {
+  const fields = Object.keys({ ...state, ...edited }).map((key) => [
+    key,
+    own(equal(own(copy, key), own(edited, key)) ? state : edited, key),
+  ]);
+  return Object.fromEntries(fields.filter(([, value]) => value !== undefined));
+}
+
+/** Fills in the defaults that the spec has gained. One that it had before is missing because a patch removed it. */
+function withDefaults(state, initial, earlier) {
+  if (equal(initial, earlier)) return state;
+  const filled = Object.entries(initial).flatMap(([key, value]) => {
+    if (!Object.hasOwn(state, key)) return own(earlier, key) === undefined ? [[key, value]] : [];
+    return isObject(state[key]) && isObject(value) ? [[key, withDefaults(state[key], value, own(earlier, key))]] : [];
+  });
+  return { ...state, ...Object.fromEntries(filled) };
+}
+
+/** Moves the data of a field that the spec has renamed. The next write stores it so. */
+function renameFields(spec, state) {
+  const fields = fieldsOf(spec);
+  const newNames = new Map();
+  for (const { name, renamedFrom = [] } of fields) {
+    const former = renamedFrom.find(
+      (old) => Object.hasOwn(state, old) && !newNames.has(old) && !fields.some((field) => field.name === old),
+    );
+    if (former !== undefined && !Object.hasOwn(state, name)) newNames.set(former, name);
+  }
+  return newNames.size === 0
+    ? state
+    : Object.fromEntries(Object.entries(state).map(([key, value]) => [newNames.get(key) ?? key, value]));
+}
+
+// ---- task/skills.js ----
+
+const COMPILED_SKILLS = ".agents/skillstate/skills";
+
+function readSkill(project, id) {
+  const file = `${COMPILED_SKILLS}/${id}.json`;
+  if (!/^[\w-]+$/.test(id)) return undefined;
+  if (!fs.existsSync(`${project.root}/${file}`)) return [readPacked(project, id)?.spec].find(isSkill);
+  try {
+    const spec = readCompiledSpec(`${project.root}/${file}`);
+    if (spec.id === id && isSkill(spec)) return spec;
+  } catch {} // Whatever is wrong with it, the way out is the same.
+  throw new Error(`${file} is damaged or from a newer skillstate; restore it from git, or run \`skillstate init\``);
+}
+
+/** What an installed pack has noted of one of its skills: the compiled spec, and where the pack is. */
+const readPacked = (project, id) => peekRecord(project.store, `packed/${id}.json`);
+
+const isSkill = (spec) =>
+  spec?.compiled?.skill?.version === 1 && isObject(spec.schema) && isObject(spec.initialState);
+
+/** As readSkill, where a damaged skill must not stop other work. */
+const readSkillUnlessDamaged = (project, id) => unlessDamaged(() => readSkill(project, id));
+
+const hasSkills = (project) => fs.existsSync(`${project.root}/${COMPILED_SKILLS}`);
+
+function skillIds(project) {
+  const files = hasSkills(project) ? fs.readdirSync(`${project.root}/${COMPILED_SKILLS}`) : [];
+  return [...files, ...storedNames(project.store, "packed/")].flatMap((file) => /^(.*)\.json$/.exec(file)?.[1] ?? []);
+}
+
+const idOf = (name) => (name.toLowerCase().match(/[a-z0-9_-]+/g) ?? []).join("-");
+
+/** The skill that a `skill` argument names, which may be the project's own spec. */
+function requireSkill(project, name) {
+  const { id, name: title } = project.ownSpec;
+  const skill = typeof name === "string" && readSkill(project, idOf(name));
+  if (skill) return skill;
+  if (name === id || name === title || name === "skillstate") return project.ownSpec;
+  const known = firstFew([id, ...skillIds(project)], 100, 60);
+  throw new Error(`no skill ${JSON.stringify(name).slice(0, 100)}; there are: ${known.join(", ")}`);
+}
+
+const isSameFolder = (a, b) =>
+  fs.existsSync(a) && (a === b || (fs.existsSync(b) && fs.realpathSync(a) === fs.realpathSync(b)));
+
+/**
+ * The stateful skill that a host loads under a name. Any word may be tried, so only a skill whose folder and id
+ * differ makes this read the other skills.
+ */
+function skillCalled(project, { folders, byFolderOnly }, name) {
+  if (/[/\\]/.test(name)) return undefined;
+  const dirs = folders.map((dir) => `${project.root}/${dir}`);
+  const has = (entry, file) => dirs.some((dir) => fs.existsSync(`${dir}/${entry}/${file}`));
+  /** Whether an entry of the host's folders is the skill's folder, a link to it, or what init generated for the host. */
+  const leadsTo = (entry, { id, compiled: { skill } }) =>
+    (!skill.authored && entry === id && has(id, "SKILL.md")) ||
+    dirs.some((dir) => isSameFolder(`${dir}/${entry}`, `${project.root}/${skill.folder}`));
+  const named = readSkill(project, idOf(name));
+  if (named && leadsTo(name, named)) return named;
+  // The name must be exact: $DEBUG is a variable, and not the skill "debug".
+  if (named && !byFolderOnly && [named.id, named.name].includes(name)) {
+    const entries = dirs.flatMap((dir) => (fs.existsSync(dir) ? fs.readdirSync(dir) : []));
+    if (entries.some((entry) => leadsTo(entry, named))) return named;
+  }
+  if (!has(name, "state-spec.json")) return undefined;
+  return skillIds(project)
+    .map((id) => readSkillUnlessDamaged(project, id))
+    .find((skill) => skill && leadsTo(name, skill));
+}
+
+// ---- task/open.js ----
+
+const MAIN = "main";
+
+/** One case, and none of Windows's devices, so that two names never share a file. */
+const isTaskName = (name) =>
+  typeof name === "string" &&
+  /^[a-z0-9][a-z0-9_-]{0,63}$/.test(name) &&
+  !/^(?:con|prn|aux|nul|com\d|lpt\d)$/.test(name);
+
+const isTaskId = (id) => typeof id === "string" && /^[a-z0-9]{20}$/.test(id);
+const nameFile = (project, name) => `names/${name === MAIN ? project.mainKey : name}.json`;
+
+const idOfName = (project, name) =>
+  loadRecord(project.store, nameFile(project, name), ({ id }) => isTaskId(id), "repair it, or delete it")?.id;
+
+function readTaskRecord({ store }, id) {
+  const isWhole = (record) => record.id === id && isTaskName(record.name) && typeof record.status === "string";
+  const wayOut = "repair it, or remove the task with `skillstate task rm`";
+  return isTaskId(id) ? loadRecord(store, `tasks/${id}/task.json`, isWhole, wayOut) : undefined;
+}
+
+/** A task that has not begun. Its state is the initial one. */
+function blankTask(project, name, spec = project.ownSpec, kind = isSkill(spec) ? "skill" : "project") {
+  const { root, ownSpec, folder, store, checkout, mainKey } = project;
+  const flags = name === MAIN ? "" : ` --task ${name}`;
+  return { root, ownSpec, folder, store, checkout, mainKey, name, spec, kind, agent: "", flags };
+}
+
+function taskOfRecord(project, record) {
+  const isMain = peekRecord(project.store, nameFile(project, MAIN))?.id === record.id;
+  return {
+    ...blankTask(project, isMain ? MAIN : record.name, specOfRecord(project, record), record.kind),
+    record,
+    prefix: `tasks/${record.id}/`,
+    file: isMain ? project.folder : undefined,
+  };
+}
+
+/** The task's own copy of its skill serves when the checkout's is gone or damaged. */
+function specOfRecord(project, { id, name, skill, kind }) {
+  if (kind === "project") return project.ownSpec;
+  const file = `tasks/${id}/spec.json`;
+  const spec = (kind === "skill" && readSkillUnlessDamaged(project, skill)) || peekRecord(project.store, file);
+  if (isObject(spec?.schema) && isObject(spec.initialState)) return spec;
+  throw new Error(
+    `${pathIn(project.store, file)}, the spec of task "${name}", is damaged; repair it, or add the skill "${shorten(skill, 100)}" again`,
+  );
+}
+
+function taskById(project, id) {
+  const record = readTaskRecord(project, id);
+  return record && taskOfRecord(project, record);
+}
+
+/** The task that has a name. It need not have begun. */
+function openTask(project, name) {
+  if (!isTaskName(name)) {
+    throw new Error(
+      `${shorten(JSON.stringify(name), 100)} is not a task's name; use up to 64 lower-case letters, digits, "_" and "-", such as "fix-css"`,
+    );
+  }
+  const id = idOfName(project, name);
+  const record = id && readTaskRecord(project, id);
+  if (record && (name === MAIN || record.name === name)) return taskOfRecord(project, record);
+  // The file of a `main` that has been removed is no longer anyone's state.
+  return { ...blankTask(project, name), file: name === MAIN && !id ? project.folder : undefined };
+}
+
+/** A task's own state, or one of its sub-states. */
+function stateOf(task, agent) {
+  const id = agent ?? "";
+  if (id === task.agent) return task;
+  // Were an id cleaned, two could name one sub-state.
+  if (typeof id !== "string" || !/^(?:\w[\w-]{0,63})?$/.test(id)) {
+    const advice = `use up to 64 letters, digits, "_" and "-", such as "${cleanName(agent) || "reviewer"}"`;
+    throw new Error(`${shorten(JSON.stringify(agent))} is not an agent id; ${advice}`);
+  }
+  const { record, name } = task;
+  return {
+    ...task,
+    agent: id,
+    prefix: record && `tasks/${record.id}/${id && `agents/${id}/`}`,
+    file: !id && name === MAIN && (record || !idOfName(task, MAIN)) ? task.folder : undefined,
+    flags: blankTask(task, name).flags + (id && ` --agent ${id}`),
+  };
+}
+
+const isFinished = ({ record }) => record !== undefined && record.status !== "open";
+
+/** The file that holds a state, if one does. */
+const statePath = (task) =>
+  task.file ? pathIn(task.file, STATE_FILE) : task.prefix && pathIn(task.store, headName(task));
+
+/** That file as the model would name it. */
+const shownPath = (task) =>
+  statePath(task)
+    ?.replace(task.root + nodePath.sep, "")
+    .replaceAll("\\", "/");
+
 // ---- state/write.js ----
 
-const KEPT_WRITERS = 20;
+const saveHead = (slot, head) => putRecord(slot.store, headName(slot), head);
 
-/** The write path: lock, read, merge, validate, write atomically, record. */
-function applyPatch(store, patch, origin, rules) {
-  const { spec } = store.task;
-  if (!hasDir(store.task, store.prefix)) {
-    const verdict = judgePatch(spec, spec.initialState, patch);
-    if (!verdict.ok) return verdict; // A refused patch must not create the state folder.
-  }
-  return withStore(store, (lock) => {
-    const before = currentState(store);
-    const meta = readMeta(store);
-    const anew = rules.beginsAnew(meta);
-    const judged = judgePatch(spec, anew ? spec.initialState : before, patch);
-    const verdict = (judged.ok && rules.review({ before, after: judged.state, meta, anew }, lock)) || judged;
-    const next = (name) => (Number(meta[name]) || 0) + 1;
-    if (!verdict.ok) {
-      writeRecord(store.task, metaName(store), { ...meta, patchesRefused: next("patchesRefused") }, lock);
-      return verdict;
-    }
-    const counts = { step: anew ? 1 : next("step"), patchesAccepted: next("patchesAccepted") };
-    const entry = { ...origin, patch: (patch), state: verdict.state };
-    const { revision, warnings } = commit(store, before, entry, lock, { reopen: rules.reopen, counts, anew });
-    return { ...verdict, revision, warnings: [...verdict.warnings, ...warnings] };
-  });
+/** Reads a state in order to write it. An edit by hand becomes a revision first. */
+function lockState(slot) {
+  const { store, file } = slot;
+  // Once this transaction has the lock, a file that waits to be renamed is its own, and waits for its commit.
+  const isNewlyLocked = file && !transactionOf(store).locks.has(file.dir) && lockMainFile(store, file);
+  const { head, edited, state, isLate } = loadState(slot);
+  if (isNewlyLocked && isLate) renameNextFile(file);
+  const isIntact = head?.sum === fingerprint(head?.state);
+  if (!head || (isIntact && equal(edited, head.state))) return { head, state };
+  const before = isIntact ? head.state : (stateOfRevision(slot, head.revision) ?? {});
+  return { head: saveWithFile(slot, addRevision(slot, head, { surface: "external", state: edited }, before)), state };
 }
 
-/** Holds a state's lock. A linked state may be shared with another project, so it is locked where it lies too. */
-function withStore(store, action) {
-  const { folder, name } = homeOfState(store);
-  return withLock(store.task, stateName(store), (lock) => {
-    const run = (own) => action({ ...lock, writeState: (text) => writeText(folder, name, text, own, true) });
-    if (folder === store.task) return run(lock);
-    return withLock(folder, name, ({ file, confirm }) =>
-      run({
-        file,
-        confirm() {
-          lock.confirm();
-          confirm();
-        },
-      }),
-    );
-  });
+/** Saves a head, and the file that shows it. */
+function saveWithFile(slot, head, patch) {
+  if (slot.file) stageMainFile(slot.store, slot.file, head.state, patch);
+  const saved = slot.file ? { ...head, filed: head.revision } : head;
+  saveHead(slot, saved);
+  return saved;
 }
 
-/** Writes a state and records it. */
-function commit(store, before, { state, ...entry }, lock, { reopen, counts = {}, anew = false }) {
-  if (before) refuseToQuoteNumbers(store, state, entry.patch);
-  let revision = lastRevision(store) + 1;
-  const last = readRevision(store, revision - 1)?.state;
-  if (before && !equal(before, last)) {
-    // The first state, an edit by hand, or the work of a writer that died before recording it.
-    const surface = revision === 0 ? "initial" : "external";
-    addRevision(store, revision++, { surface, changes: changesOf(last ?? {}, before), state: before }, lock);
-  }
-  lock.writeState(`${JSON.stringify({ version: 1, state }, null, 2)}\n`);
+/** Writes a state as the next revision. */
+function commit(slot, before, write) {
+  const earlier = before.head ?? addRevision(slot, undefined, { surface: "initial", state: before.state });
+  const writers = renameFields(slot.spec, earlier.writers);
+  const head = addRevision(slot, { ...earlier, writers }, write, before.state);
+  const patches = Number(write.patch !== undefined);
+  const counts = { step: head.step + patches, accepted: head.accepted + patches };
+  const open = { status: undefined, result: undefined, initial: slot.spec.initialState };
+  return saveWithFile(slot, { ...head, ...counts, ...open }, write.patch).revision;
+}
+
+// ---- task/index.js ----
+
+const INDEXED_TASKS = 200;
+const TASKS_NAMED = 5;
+
+function readIndex({ store }) {
+  const index = peekRecord(store, "index.json");
+  return { ...index, open: Array.isArray(index?.open) ? index.open.filter(isEntry) : [] };
+}
+
+const isEntry = (entry) => isTaskName(entry?.name);
+
+const changeIndex = (project, members) =>
+  putRecord(project.store, "index.json", { ...readIndex(project), ...members });
+
+/** Saves a task's record, with its name and its place among the open ones. */
+function saveRecord(project, record) {
+  const { id, name, skill, objective, branch, status, listed } = record;
+  putRecord(project.store, `tasks/${id}/task.json`, record);
+  const pointer = nameFile(project, name);
+  if (peekRecord(project.store, pointer)?.id !== id) putRecord(project.store, pointer, { id });
+  const others = readIndex(project).open.filter((entry) => entry.id !== id);
+  const entry = { id, name, skill, about: shorten(String(objective ?? "").replace(/\s+/g, " "), 100), branch };
+  changeIndex(project, { open: status === "open" && listed ? [entry, ...others].slice(0, INDEXED_TASKS) : others });
+}
+
+/** The open tasks by the names that this checkout has for them: first those of its branch, the newest first. */
+function openTasks(project) {
+  const { open } = readIndex(project);
+  if (open.length === 0) return [];
+  const main = peekRecord(project.store, nameFile(project, MAIN))?.id;
+  const here = branchOf(project.checkout);
+  return open
+    .map((entry) => ({
+      ...entry,
+      name: entry.id === main ? MAIN : entry.name,
+      branch: entry.branch === here ? undefined : entry.branch,
+    }))
+    .sort((a, b) => Number(Boolean(a.branch)) - Number(Boolean(b.branch)));
+}
+
+const taskLine = ({ name, about, branch }) =>
+  `${name}${branch ? ` (on the branch ${shorten(String(branch), 100)})` : ""}${about ? `: ${shorten(String(about), 100)}` : ""}`;
+
+const tasksText = (entries) =>
+  entries
+    .slice(0, TASKS_NAMED)
+    .map((entry) => `- ${taskLine(entry)}`)
+    .join("\n");
+
+// ---- task/begin.js ----
+
+/** Ids meet those of other machines, and sort by age. */
+const newTaskId = () =>
+  Date.now().toString(36).padStart(9, "0") +
+  Array.from({ length: 11 }, () => Math.floor(Math.random() * 36).toString(36)).join("");
+
+/** The name of a damaged task is taken too. */
+function isTaken(project, name) {
   try {
-    addRevision(store, revision, { ...entry, changes: changesOf(before ?? last ?? {}, state), state }, lock);
-    const now = new Date().toISOString();
-    const old = readMeta(store);
-    if (isEnding(old.status) && !store.agent && !anew) reopen(store.task, old, lock);
-    const writers = withWriter(anew ? {} : old.writers, entry.session, { time: now, revision });
-    const meta = { startedAt: now, ...old, ...counts, status: "running", lastActivityAt: now, writers };
-    writeRecord(
-      store.task,
-      metaName(store),
-      { ...meta, finishedAt: undefined, finishedBy: undefined, result: undefined },
-      lock,
-    );
-    return { revision, warnings: [] };
-  } catch (error) {
-    // Reporting a failure now would make the caller send the patch again.
-    const reason = reasonOf(error).replace(/;[^;]*\(nothing was changed\)$/, "");
-    return { revision, warnings: [`the state was written, but its revision was not: ${reason}`] };
+    return readTaskRecord(project, idOfName(project, name) ?? "")?.name === name;
+  } catch {
+    return true;
   }
 }
 
-function withWriter(writers, session, latest) {
-  if (!session) return writers;
-  const others = Object.entries(writers ?? {}).filter(([other]) => other !== session);
-  others.sort(([, a], [, b]) => b?.revision - a?.revision);
-  return Object.fromEntries([[session, latest], ...others.slice(0, KEPT_WRITERS - 1)]);
+/** A free STEM-N, found by doubling and then halving, so that a thousand tasks cost twenty looks. */
+function freeName(project, stem) {
+  const numbered = (n) => `${(isTaskName(stem) ? stem : "task").slice(0, 63 - String(n).length)}-${n}`;
+  let [taken, free] = [0, 1];
+  while (isTaken(project, numbered(free))) [taken, free] = [free, 2 * free];
+  while (free - taken > 1) {
+    const middle = Math.floor((taken + free) / 2);
+    if (isTaken(project, numbered(middle))) taken = middle;
+    else free = middle;
+  }
+  return numbered(free);
 }
 
-/** A number that readState turned into a string is not saved as one, unless the patch asks for that. */
-function refuseToQuoteNumbers(store, state, patch) {
-  replaceInexact(readStateText(store), (digits) => {
-    const path = !pathToText(patch, digits) && pathToText(state, digits);
-    if (!path) return digits;
-    throw new Error(
-      `${store.file}: ${shorten(pathText(path))} is ${shorten(digits)}, which a number cannot keep exactly; make it a string or remove it, by a patch or in the file (nothing was changed)`,
-    );
+/** Begins a task under its name. An earlier one with that name keeps its work as NAME-N, or if it has none is taken over. */
+function beginTask(blank, about, othersGoOn) {
+  const { name, spec, kind, checkout } = blank;
+  const own = stateOf(blank);
+  const found = openTask(blank, name);
+  // The file of a `main` that has not begun may hold work too.
+  const old = found.file && !found.record && !own.file ? beginTask(found, {}) : found;
+  const hasWork = old.record && (old.record.written || Number(lockState(old).head?.revision) > 0);
+  const unused = hasWork ? undefined : old.record;
+  const id = unused?.id ?? newTaskId();
+  const earlier = hasWork ? makeWay((old), othersGoOn ? undefined : id) : undefined;
+  const { state } = lockState(own);
+  const written = !equal(state, spec.initialState) || undefined;
+  const record = {
+    id,
+    name: unused?.name ?? (name === MAIN ? freeName(blank, MAIN) : name),
+    skill: spec.id,
+    kind,
+    status: "open",
+    createdAt: new Date().toISOString(),
+    branch: branchOf(checkout),
+    commit: commitOf(checkout),
+    written,
+    listed: written || unused?.listed,
+    bounding: old.record?.bounding,
+    ...about,
+    objective: unused?.listed ? unused.objective || about.objective || "" : (about.objective ?? ""),
+  };
+  saveRecord(blank, record);
+  if (name === MAIN) putRecord(blank.store, nameFile(blank, MAIN), { id });
+  if (kind !== "project") saveSpec(blank, id, spec);
+  const task = taskOfRecord(blank, record);
+  saveWithFile(task, addRevision(task, undefined, { surface: "initial", state }));
+  return { ...stateOf(task, blank.agent), earlier };
+}
+
+const saveSpec = ({ store }, id, spec) => put(store, `tasks/${id}/spec.json`, spec);
+
+/** Has a task give up its name. */
+function makeWay(old, replacedBy) {
+  lockState(old); // An edit by hand is still its work.
+  const name = old.name === MAIN ? old.record.name : freeName(old, old.name);
+  const ending =
+    replacedBy && old.record.status === "open"
+      ? { status: "replaced", finishedAt: new Date().toISOString(), replacedBy }
+      : {};
+  saveRecord(old, { ...old.record, ...ending, name, written: true, listed: true });
+  return name;
+}
+
+const ensureBegun = (task, about = {}) => (task.record ? (task) : beginTask(task, about));
+
+/** Removes a task that was never written. No list has it, so a kill before the end leaves nothing that shows. */
+function dropTask({ store }, { id, name }) {
+  transactionOf(store).afterCommit.push(() => {
+    removeFile(store, `tasks/${id}/task.json`);
+    removeFile(store, `names/${name}.json`);
+    fs.rmSync(pathIn(store, `tasks/${id}/`), { recursive: true });
   });
 }
 
-function pathToText(value, text) {
-  if (typeof value !== "object" || value === null) return value === text ? [] : undefined;
-  for (const [step, item] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
-    const rest = pathToText(item, text);
-    if (rest) return [step, ...rest];
+// ---- task/write.js ----
+
+function changeTask(task, members) {
+  const record = { ...task.record, ...members };
+  if (JSON.stringify(record) !== JSON.stringify(task.record)) saveRecord(task, record);
+  return { ...task, record };
+}
+
+/** The members that open a task, and keep how it had ended. */
+function reopening({ status, result, finishedAt, earlierResults = [] }) {
+  if (status === "open") return {};
+  const ending = { result: undefined, finishedAt: undefined, finishedBy: undefined, replacedBy: undefined };
+  return { ...ending, status: "open", earlierResults: [...earlierResults, { status, result, finishedAt }] };
+}
+
+/** Writes a task's state or a sub-state. The task begins if it has not, and a write of its own state opens it again. */
+function writeState(given, write, objective = "") {
+  const task = ensureBegun(given);
+  const revision = commit(task, lockState(task), write);
+  const { record } = task;
+  const first = !record.written && { objective: record.objective || objective };
+  const members = { written: true, listed: true, ...first, ...(task.agent ? {} : reopening(record)) };
+  return { task: changeTask(task, members), revision };
+}
+
+/** The one way to finish a task, or one of its sub-states. It follows a write of that state. */
+function finishTask(task, { status, result }, session) {
+  const ending = { status, finishedAt: new Date().toISOString(), result };
+  const head = task.agent && readHead(task);
+  if (head) saveHead(task, { ...head, status, result });
+  else changeTask(task, { ...ending, finishedBy: session });
+  return ending;
+}
+
+const hasEnded = (task) =>
+  task.agent ? ["completed", "failed"].includes(String(readHead(task)?.status)) : isFinished(task);
+
+// ---- session/record.js ----
+
+const DAY_MS = 24 * 3_600_000;
+const SWEPT_AFTER_MS = 30 * DAY_MS;
+
+const sessionFile = ({ session, agent }) =>
+  `sessions/${cleanName(session) || "unnamed"}${agent ? `.${cleanName(agent)}` : ""}.json`;
+
+const isWholeSession = ({ tasks, seen }) => Array.isArray(tasks) && tasks.every(isObject) && isObject(seen);
+
+const readSession = ({ store }, actor) =>
+  loadRecord(
+    store,
+    sessionFile(actor),
+    isWholeSession,
+    'repair it or delete it, and until then give "task" in each call',
+  ) ?? { version: RECORD_VERSION, tasks: [], seen: {} };
+
+/** Changes a session's record under the store's lock, together with whatever else the change writes. */
+const changeSession = (project, actor, change) =>
+  transact(project.store, () => {
+    const session = openForChange(project.store, sessionFile(actor), readSession(project, actor));
+    if (!session.createdAt) sweepIdle(project);
+    session.createdAt ??= Date.now();
+    return change(session);
+  });
+
+/** As changeSession, for a note whose loss only costs a repeated injection. Without a writable store it is not kept. */
+function noteSession(project, actor, change) {
+  const saved = ifWritable(() => changeSession(project, actor, change));
+  return saved ? saved.result : change(readSession(project, actor));
+}
+
+/**
+ * Once a day, deletes what nobody has written for 30 days. A session with a task or a bounding may be resumed at any
+ * time, and must then neither write another task nor be cut without its user's messages.
+ */
+function sweepIdle(project) {
+  const { store } = project;
+  if (Date.now() - (readIndex(project).sweptAt ?? 0) < DAY_MS) return;
+  changeIndex(project, { sweptAt: Date.now() });
+  for (const dir of ["sessions/", "tallies/", "processes/"]) {
+    for (const name of namesIn(store, dir).filter((file) => /^[\w.-]+\.json$/.test(file))) {
+      if (Date.now() - (fileIn(store, dir + name)?.mtimeMs ?? Infinity) < SWEPT_AFTER_MS) continue;
+      const record = dir === "sessions/" ? peekRecord(store, dir + name) : { tasks: [] };
+      if (record?.tasks?.length === 0 && !record.bounding && !record.bounded) removeFile(store, dir + name);
+    }
   }
-  return undefined;
+}
+
+// ---- session/bounding.js ----
+
+const boundsSession = (task, { bounded }) => bounded ?? (task.spec.bounded && !task.record?.bounding?.paused);
+
+/** A bounding whose next prompt is its objective. */
+const newBounding = (task, old) => ({
+  task: task.record?.id,
+  skill: task.spec.id,
+  since: Date.now(),
+  objective: "",
+  later: [],
+  orders: old?.orders,
+  pendingAction: null,
+  cuts: 0,
+  droppedChars: 0,
+  made: old?.made,
+  briefed: false,
+  size: old?.size ?? 0,
+  base: old?.base ?? 0,
+  fresh: false,
+  seenRevision: -1,
+  lastEntry: "",
+  denials: [],
+  yieldUntil: 0,
+});
+
+/** A bounded session stays so when it moves to another task, and one may become so there. */
+function carryBounding(record, session, from, to) {
+  if (from && boundsSession(from, record) && !boundsSession(to, record)) record.bounded = true;
+  if (!boundsSession(to, record)) return;
+  // The prompt that began this work has passed.
+  record.bounding ??= { ...newBounding(to), objective: record.prompt ?? "" };
+  if (record.bounded && to.record)
+    changeTask({ ...to, record: to.record }, { bounding: { ...to.record.bounding, session } });
+}
+
+// ---- project/migrate.js ----
+
+const OLD_NAMES =
+  /^(?:agents|bindings|checkpoints|packed|processes|revisions|runs|sessions|tasks|(?:tasks?|domain|bounded|claims|usage|\.session-meta|\.diff-baseline)\.json)$/;
+
+const STAGE = "migrating.";
+
+/**
+ * Files in the place of these folders stop a host that still runs an earlier release's scripts. Those no longer find
+ * their session's task, and would write its patches to `main`.
+ */
+const BARRIERS = ["agents", "revisions", "tasks"];
+
+const BARRIER_TEXT = "The tasks have moved. Run `skillstate init`, and restart your agent.\n";
+
+/** Moves what is stored in the checkout's state folder, and does not belong there, to the store. */
+function migrate(project) {
+  const { folder, store } = project;
+  const isOld = (name) =>
+    (OLD_NAMES.test(name) || name.startsWith(STAGE) || (name === "store" && !store.within)) &&
+    !(BARRIERS.includes(name) && fileIn(folder, name)) &&
+    !lstat(pathIn(folder, name))?.isSymbolicLink();
+  if (!namesIn(folder, "").some(isOld)) return;
+  if (!fs.existsSync(store.dir)) shareAsFolder(project);
+  transact(store, () => {
+    const names = namesIn(folder, "").filter(isOld);
+    if (names.length === 0) return;
+    const stage = names.find((name) => name.startsWith(STAGE)) ?? STAGE + newTaskId();
+    if (readIndex(project).migrated !== stage) {
+      for (const name of names.filter(
+        (other) => !other.startsWith(STAGE) && !lstat(pathIn(folder, `${stage}/${other}`)),
+      ))
+        fs.renameSync(pathIn(folder, name), pathToWrite(folder, `${stage}/${name}`));
+      adoptStore(project, { dir: pathIn(folder, `${stage}/store/`), checked: true });
+      convertAll(project, `${stage}/`);
+      changeIndex(project, { migrated: stage });
+    }
+    transactionOf(store).afterCommit.push(() => clearStage(folder, stage));
+  });
+}
+
+/** A state that a group shares stays so. */
+function shareAsFolder({ folder, store }) {
+  prepareFolder(store);
+  store.mode = prepareFolder(folder);
+  shareDir(store.dir, store.mode);
+}
+
+function convertAll(project, stage) {
+  const { folder, store } = project;
+  const named = namesIn(folder, `${stage}tasks/`)
+    .filter(
+      (name) => isTaskName(name) && name !== MAIN && lstat(pathIn(folder, `${stage}tasks/${name}`))?.isDirectory(),
+    )
+    .filter((name) => ["task.json", STATE_FILE].some((file) => lstat(pathIn(folder, `${stage}tasks/${name}/${file}`))))
+    .sort()
+    .map((name) => readOldTask(project, name, `${stage}tasks/${name}/`));
+  const main = readOldTask(project, MAIN, stage);
+  // Once the store has a main, these alone are only what an earlier release has left on its way to a barrier.
+  const records = peekRecord(store, nameFile(project, MAIN))
+    ? []
+    : ["task.json", "usage.json", "bounded.json", ".session-meta.json"];
+  const hasMain = ["agents", "checkpoints", "domain.json", "revisions", ...records].some((name) =>
+    lstat(pathIn(folder, stage + name)),
+  );
+  const copy = named.find(
+    ({ name, meta }) => name === main.record.keptAs && meta.finishedAt && meta.finishedAt === main.meta.finishedAt,
+  );
+  const tasks = [...named.filter((task) => task !== copy), ...(hasMain ? [main] : [])];
+  // The index lists the newest first.
+  for (const task of tasks.toSorted(
+    (a, b) => Number(a === main && !copy) - Number(b === main && !copy) || ageOrder(a, b),
+  ))
+    convertTask(project, task, task === main ? copy : undefined);
+  if (copy) tasks.push({ ...copy, id: main.id });
+  convertSessions(project, stage, tasks);
+  for (const name of namesIn(folder, `${stage}packed/`)) {
+    const packed = readRecord(folder, `${stage}packed/${name}`);
+    if (packed && /^[\w-]+\.json$/.test(name)) put(store, `packed/${name}`, packed);
+  }
+}
+
+const ageOrder = (a, b) => Date.parse(a.record.createdAt) - Date.parse(b.record.createdAt) || 0;
+
+function readOldTask({ folder, ownSpec }, name, from) {
+  const read = (file) => readRecord(folder, from + file) ?? {};
+  const copy = [read("domain.json"), read("skill.json")].find((spec) => isObject(spec.initialState));
+  const files = { record: read("task.json"), meta: read(".session-meta.json"), bounded: read("bounded.json") };
+  return { name, from, ...files, id: newTaskId(), spec: copy ?? ownSpec };
+}
+
+function convertTask(project, old, copy) {
+  const { folder, store, ownSpec } = project;
+  const { from, record, meta, bounded, id, spec } = old;
+  const isMain = old.name === MAIN;
+  const slot = { ...blankTask(project, old.name, spec), prefix: `tasks/${id}/` };
+  const head = convertState(folder, from, slot, isMain ? STATE_FILE : from + STATE_FILE, record.firstRevision);
+  saveHead(slot, { ...head, filed: isMain ? head.revision : undefined });
+  const agents = namesIn(folder, `${from}agents/`).filter(
+    (agent) => agent === cleanName(agent) && lstat(pathIn(folder, `${from}agents/${agent}`))?.isDirectory(),
+  );
+  for (const agent of agents) {
+    const [sub, own] = [{ ...slot, prefix: `${slot.prefix}agents/${agent}/` }, `${from}agents/${agent}/`];
+    const { status, result } = readRecord(folder, `${own}.session-meta.json`) ?? {};
+    saveHead(sub, {
+      ...convertState(folder, own, sub, own + STATE_FILE),
+      status: status === "running" ? undefined : status,
+      result,
+    });
+  }
+
+  const isFinished = ["completed", "failed", "replaced"].includes(meta.status);
+  const name = copy?.name ?? old.name;
+  const isDomain = spec !== ownSpec && equal(spec, readRecord(folder, `${from}domain.json`));
+  const written =
+    head.revision > 0 || agents.length > 0 || isFinished || !equal(head.state, spec.initialState) || undefined;
+  const next =
+    bounded.active && !bounded.session && bounded.serial > 0 ? (bounded.previous ? "resume" : "start") : undefined;
+  saveRecord(project, {
+    id,
+    name: name === MAIN || isTaken(project, name) ? freeName(project, name) : name,
+    skill: spec.id,
+    kind: isDomain ? "domain" : spec === ownSpec ? "project" : "skill",
+    source: isDomain ? bounded.source : undefined,
+    objective: record.objective || (isMain && record.firstRevision === undefined && objectiveOfRuns(folder, old)) || "",
+    createdAt: record.createdAt ?? meta.startedAt ?? head.updatedAt,
+    status: isFinished ? meta.status : "open",
+    ...(isFinished && { result: meta.result, finishedAt: meta.finishedAt }),
+    earlierResults: record.earlierResults,
+    written,
+    listed: written || !isMain || undefined,
+    bounding: bounded.serial && {
+      next,
+      paused: bounded.paused || undefined,
+      session: bounded.session ?? bounded.previous ?? undefined,
+    },
+  });
+  if (isMain) putRecord(store, nameFile(project, MAIN), { id });
+  if (spec !== ownSpec) saveSpec(project, id, spec);
+  const [usage, later] = [copy, old].flatMap((task) => (task && readRecord(folder, `${task.from}usage.json`)) ?? []);
+  if (usage) put(store, `tasks/${id}/usage.json`, convertUsage(usage, later));
+}
+
+/** Converts the log and the checkpoints of one state, and gives its head. */
+function convertState(folder, from, slot, file, first = 0) {
+  const numbers = namesIn(folder, `${from}revisions/`).flatMap((name) =>
+    /^\d+\.json$/.test(name) ? Number.parseInt(name, 10) : [],
+  );
+  let head;
+  for (const revision of numbers.filter((number) => number >= first).sort((a, b) => a - b)) {
+    const saved = readRecord(folder, `${from}revisions/${revision}.json`);
+    if (isObject(saved?.state)) head = addRevision(slot, head, { ...saved, revision });
+  }
+  const path = pathIn(folder, file);
+  const linked =
+    lstat(path)?.isSymbolicLink() && isStateFile(path) && JSON.parse(fs.readFileSync(path, "utf8").trim()).state;
+  const state = linked || stateIfReadable(folder, file) || head?.state || slot.spec.initialState;
+  if (!head || !equal(state, head.state))
+    head = addRevision(slot, head, { surface: head ? "external" : "initial", state });
+  for (const name of namesIn(folder, `${from}checkpoints/`)) {
+    const saved = /^\d+-[\w-]*\.json$/.test(name) && readRecord(folder, `${from}checkpoints/${name}`);
+    if (saved) putRecord(slot.store, `${slot.prefix}checkpoints/${name}`, saved);
+  }
+  const baseline = readRecord(folder, `${from}.diff-baseline.json`);
+  if (baseline) putRecord(slot.store, `${slot.prefix}diff.json`, { state: baseline });
+  const { step = 0, patchesAccepted = 0, patchesRefused = 0 } = readRecord(folder, `${from}.session-meta.json`) ?? {};
+  // What differs from the initial state is somebody's work, also where the log does not say whose.
+  const differing = Object.values(changesOf(slot.spec.initialState, state)).flat();
+  const writers = { ...Object.fromEntries(differing.map((field) => [field, [["", head.revision]]])), ...head.writers };
+  return { ...head, writers, step, accepted: patchesAccepted, refused: patchesRefused };
+}
+
+/** Release a9b3781 kept the objective only in the record of a bounded session. */
+function objectiveOfRuns(folder, { from, bounded }) {
+  const run = readRecord(folder, `${from}runs/${cleanName(bounded.session ?? bounded.previous)}.json`);
+  return run?.serial >= Math.max(bounded.started ?? 0, bounded.reset ?? 0) ? run.objective : undefined;
+}
+
+/** Version 1 had an estimate, and did not measure what cuts dropped. */
+function convertUsage(usage, later) {
+  const { version, spent, cuts, droppedChars = cuts > 0 ? undefined : 0, compactions, points } = usage;
+  if (version > RECORD_VERSION || !isObject(spent) || !Array.isArray(points)) return usage;
+  for (const kind of Object.keys(spent)) spent[kind] += later?.spent?.[kind] ?? 0;
+  return {
+    version: 2,
+    spent,
+    cuts,
+    droppedChars,
+    compactions,
+    points: points.map((point) => ({ ...point, uncut: undefined })),
+  };
+}
+
+function convertSessions(project, stage, tasks) {
+  const { folder, store } = project;
+  const dirs = [`${stage}bindings/`, `${stage}sessions/`, ...tasks.map(({ from }) => `${from}runs/`)];
+  const ids = dirs
+    .flatMap((dir) => namesIn(folder, dir))
+    .flatMap((name) => /^(?!agent-)([\w-]+?)(?:-usage)?\.json$/.exec(name)?.[1] ?? []);
+  for (const session of new Set(ids)) {
+    const read = (name) => readRecord(folder, `${stage}${name}.json`) ?? {};
+    const { task, returnTo, parent, agent } = read(`bindings/${session}`);
+    const { firstSeen, prompt, pack, writeTool, view, savedThrough, hidesSkill, showsMerge } = read(
+      `sessions/${session}`,
+    );
+    const bound = [returnTo, task].flat().flatMap((name) => tasks.find((old) => old.name === name) ?? []);
+    const hasRun = ({ from }) => fileIn(folder, `${from}runs/${session}.json`);
+    const present =
+      bound.at(-1) ??
+      tasks.find((old) => old.name === MAIN && hasRun(old)) ??
+      tasks.find(hasRun) ??
+      tasks.find((old) => old.name === MAIN);
+    const record = {
+      createdAt: firstSeen ?? Date.now(),
+      tasks: bound.map(({ id }) => ({ id, how: "named" })),
+      seen: {},
+      ...{ parent, agent, prompt, pack, writeTool, savedThrough, hidesSkill, showsMerge },
+      view: view && { cut: view.cut, starts: view.starts, notes: view.notes ?? [] },
+      ...(present && convertBounding(project, present, session)),
+    };
+    // Another checkout's record of the same session gives way only to one that has a task.
+    if (bound.length > 0 || !storedText(store, sessionFile({ session })))
+      putRecord(store, sessionFile({ session }), record);
+    const tally = read(`sessions/${session}-usage`);
+    if (tally.version) putRecord(store, `tallies/${session}.json`, tally.version === 1 ? convertTally(tally) : tally);
+  }
+}
+
+function convertBounding(project, { from, bounded: now, id, spec }, session) {
+  const forks = now.forks?.of === `${now.session} ${now.started}` ? now.forks.sessions : [];
+  const isStarted = now.active && now.started > 0 && [now.session, ...forks].map(cleanName).includes(session);
+  const { serial, ...run } = readRecord(project.folder, `${from}runs/${session}.json`) ?? {};
+  const isCurrent = serial >= Math.max(now.started ?? 0, now.reset ?? 0);
+  const blank = { ...newBounding(blankTask(project, MAIN, spec), run), task: id, since: 0 };
+  return {
+    bounded: (isStarted && !spec.bounded) || undefined,
+    bounding: serial === undefined ? undefined : { ...blank, ...(isCurrent && run) },
+  };
+}
+
+/** Version 1 kept the ids of only the newest requests, and had counted all up to those. */
+function convertTally({ gauge, held, since, cursors }) {
+  const times = (cursors ?? []).flatMap(({ recent }) => recent?.at(-1)?.time ?? []);
+  return {
+    last: gauge && { time: gauge.time, context: gauge.context },
+    held,
+    since: times.length > 0 ? Math.max(...times) : since,
+    cursors: cursors?.map(({ file, offset, notes }) => ({ file, offset, notes })),
+  };
+}
+
+/** Takes in the store that a project had before it was in git. */
+function adoptStore(project, old) {
+  const copy = (name) => {
+    const text = storedText(old, name);
+    if (text) put(project.store, name, text);
+    else if (!fileIn(old, name)) for (const inner of storedNames(old, `${name}/`)) copy(`${name}/${inner}`);
+  };
+  if (!fs.existsSync(old.dir)) return;
+  for (const dir of ["tasks", "sessions", "tallies", "packed"]) copy(dir);
+  for (const id of storedNames(old, "tasks/").sort()) {
+    const record = peekRecord(old, `tasks/${id}/task.json`);
+    if (record?.id !== id || !isTaskName(record.name)) continue;
+    const stem = record.name.replace(/^main-\d+$/, MAIN);
+    saveRecord(project, { ...record, name: isTaken(project, record.name) ? freeName(project, stem) : record.name });
+  }
+  const main = peekRecord(old, "names/main.json");
+  if (main) putRecord(project.store, nameFile(project, MAIN), main);
+}
+
+/** Deletes what has been converted. Saved history goes to its session's folder, and anything else to the backups. */
+function clearStage(folder, stage) {
+  const ours = new RegExp(
+    `(?:/(?:revisions|checkpoints|runs|sessions|bindings|packed|processes)/[\\w-]+|/(?:skillstate|skill|domain|bounded|claims|usage|tasks?|\\.session-meta|\\.diff-baseline|\\.run))\\.json(?<spare>(?:\\.lock(?:\\.break)*)?(?:${TEMP_SUFFIX})?)$`,
+  );
+  const isConverted = (name) => {
+    const match = ours.exec(name);
+    const read = name.endsWith(`/${STATE_FILE}`) ? stateIfReadable : readRecord;
+    return name.endsWith("/history/.ignore") || (match && (match.groups?.spare || read(folder, name)));
+  };
+  const clear = (dir) => {
+    for (const name of namesIn(folder, dir)) {
+      const session = dir.endsWith("history/") && /^([\w-]+)\.\d+\.txt$/.exec(name)?.[1];
+      if (session) fs.renameSync(pathIn(folder, dir + name), pathToWrite(folder, `history/${session}/${name}`));
+      else if (dir === "history/") continue;
+      else if (lstat(pathIn(folder, dir + name))?.isDirectory()) clear(`${dir}${name}/`);
+      else if (fileIn(folder, dir + name) && isConverted(dir + name)) removeFile(folder, dir + name);
+    }
+    if (dir !== "history/" && namesIn(folder, dir).length === 0) fs.rmdirSync(pathIn(folder, dir));
+  };
+  fs.rmSync(pathIn(folder, `${stage}/store`), { recursive: true, force: true });
+  for (const name of namesIn(folder, `${stage}/`).length > 0 ? BARRIERS : [])
+    if (!lstat(pathIn(folder, name))) writeText(folder, name, BARRIER_TEXT);
+  clear("history/");
+  clear(`${stage}/`);
+  if (lstat(pathIn(folder, stage)))
+    fs.renameSync(pathIn(folder, stage), pathToWrite(folder, `backups/${stage.replace(STAGE, "unmigrated.")}`));
+}
+
+// ---- project/enter.js ----
+
+/** The project that a script serves, with whatever an earlier release has stored there brought into its store. */
+function enterProject(script, cwd) {
+  const project = projectOf(script, cwd);
+  if (project) migrate(project);
+  return project;
+}
+
+/** Tells the person of a link that a clone may have planted. */
+function linkNotice({ root, folder }) {
+  const link = [folder.dir, nodePath.join(folder.dir, "skillstate.json")].find((path) => lstat(path)?.isSymbolicLink());
+  const target = link && fs.existsSync(link) && fs.realpathSync.native(link);
+  const leaves = target && !target.startsWith(root + nodePath.sep);
+  return leaves ? `${link} is a link that leaves the project, to ${target}` : undefined;
+}
+
+// ---- session/find-blocks.js ----
+
+/** An attempt at a patch, also after a shell has eaten its quotes. */
+const ATTEMPT = /[{,]\s{0,80}["']?state_patch["']?\s*:/;
+
+const MALFORMED =
+  'The state patch is not valid JSON, so nothing changed. Send it again as {"state_patch": {...}}, or use the state tool.';
+
+const UNTRUSTED =
+  "A state_patch in this output was not applied: output counts only when you typed the patch into the command, " +
+  "so that a file or a web page cannot write the state. If you want this change, send it with the state tool.";
+
+/** Finds the JSON objects in a text that have a state_patch, fenced or not. */
+function findBlocks(text) {
+  const blocks = [];
+  const opening = /\{\s*"/g;
+  // Braces that never close would make the search quadratic.
+  let effort = 8 * text.length + 100_000;
+  for (let match = opening.exec(text); match && effort > 0; match = opening.exec(text)) {
+    const end = objectEnd(text, match.index);
+    effort -= end - match.index + 20;
+    if (text[end - 1] !== "}") continue;
+    const source = text.slice(match.index, end);
+    try {
+      const value = source.includes('"state_patch"') ? parseExact(source) : {};
+      const { state_patch: patch, task, done, skill, agent } = value;
+      // The write path refuses one of the block's own keys that is there twice, as it does one of the patch's.
+      const repeated = Object.keys(value).find((key) => Number.isNaN(value[key]));
+      const args = repeated ? { patch: { [repeated]: Number.NaN } } : { patch, task, done, skill, agent };
+      if (patch !== undefined) blocks.push({ args, text: source, end });
+      opening.lastIndex = end;
+    } catch {
+      effort -= 1000;
+    }
+  }
+  return blocks;
+}
+
+/** The offset after the brace that closes the one at start, or where that became impossible. */
+function objectEnd(text, start) {
+  let depth = 0;
+  let quoted = false;
+  for (let i = start; i < text.length; i++) {
+    const char = text[i];
+    if (char === '"') quoted = !quoted;
+    else if (quoted && char === "\\") i++;
+    else if (quoted && char === "\n") return i + 1;
+    else if (!quoted && char === "{") depth++;
+    else if (!quoted && char === "}" && --depth === 0) return i + 1;
+  }
+  return text.length;
+}
+
+/** JSON.stringify would write the marks of parseExact as null, which deletes. This number is refused as they are. */
+const keepRefusable = (_, value) => (typeof value === "number" && !Number.isFinite(value) ? Number.MAX_VALUE : value);
+
+/** The text of a tool's response, in any of the hosts' shapes. */
+function responseText(response) {
+  if (typeof response === "string") return response;
+  if (Array.isArray(response)) return response.map(responseText).join("\n");
+  if (!isObject(response)) return "";
+  if (Object.hasOwn(response, "state_patch")) return JSON.stringify(response, keepRefusable);
+  const parts = [response.stdout, response.stderr, response.output, response.content, response.text];
+  return parts.filter(Boolean).map(responseText).join("\n");
+}
+
+function isPatchCommand(spec, command) {
+  if (typeof command !== "string" || command === "") return true;
+  const line = command.trimStart();
+  const splitsWord = (prefix) => /^\w\w$/.test(line.slice(prefix.length - 1, prefix.length + 1));
+  return spec.patchCommands.some((prefix) => prefix === "*" || (line.startsWith(prefix) && !splitsWord(prefix)));
+}
+
+/** Takes out what quoting for a shell adds or changes. */
+const withoutQuoting = (text) => text.replace(/\\+[ntr]?|[\s'"`]+/g, "");
+
+const isTyped = ({ patch: _, ...others }, typed) =>
+  Object.entries(others).every(
+    ([name, value]) => !value || typed.includes(withoutQuoting(`${name}:${JSON.stringify(value)}`)),
+  );
+
+/** The patches in a command's output that may be applied. Injected state is believed, so a file must not write it. */
+function callsInOutput(spec, command, output) {
+  if (!output.includes("state_patch")) return { calls: [] };
+  const blocks = findBlocks(output);
+  const trusted = isPatchCommand(spec, command);
+  if (blocks.length === 0) {
+    const attempted = ATTEMPT.test(output) && (trusted || ATTEMPT.test(withoutQuoting(String(command))));
+    return { calls: [], complaint: attempted ? MALFORMED : undefined };
+  }
+  if (trusted) return { calls: blocks.map((block) => block.args) };
+
+  const typed = withoutQuoting(String(command));
+  let unspent = typed;
+  let complaint;
+  const calls = [];
+  for (const { args, text } of blocks) {
+    const spellings = [withoutQuoting(text), withoutQuoting(`state_patch:${JSON.stringify(args.patch)}`)];
+    const spelling = spellings.find((candidate) => unspent.includes(candidate));
+    // The other arguments count only if they were typed too.
+    if (spelling) calls.push(spelling === spellings[0] || isTyped(args, typed) ? args : { patch: args.patch });
+    else if (!spellings.some((candidate) => typed.includes(candidate))) complaint = UNTRUSTED;
+    // A patch that was typed once and printed twice, as under `set -x`, counts once.
+    if (spelling) unspent = unspent.replace(spelling, "\0");
+  }
+  return { calls, complaint };
+}
+
+/** The patch that ends a model's reply. One in the middle is a quotation or an example. */
+function callInReply(reply) {
+  if (!reply.includes("state_patch")) return {};
+  const body = reply
+    .trimEnd()
+    .replace(/(?<!`)`+$/, "")
+    .trimEnd();
+  const last = findBlocks(body).at(-1);
+  if (last?.end === body.length) return { call: last.args };
+  const closing = body.slice(Math.max(last?.end ?? 0, body.lastIndexOf("```")));
+  return /^\s*(`+\w*\s*)?\{/.test(closing) && ATTEMPT.test(closing) ? { complaint: MALFORMED } : {};
+}
+
+// ---- session/resolve.js ----
+
+/** The task of a binding, or the one that `reset` or `start` has put in its place. nothing, if it has been removed */
+function taskOfBinding(project, binding) {
+  const visited = new Set([binding.id]);
+  let task = taskById(project, binding.id);
+  while (task?.record.replacedBy && !visited.has(task.record.replacedBy)) {
+    visited.add(task.record.replacedBy);
+    task = taskById(project, task.record.replacedBy);
+  }
+  if (!task) return undefined;
+  const own = visited.size === 1 ? binding : { id: task.record.id, how: binding.how };
+  return { ...task, binding: own, isNamed: binding.how === "named" };
+}
+
+/** The state that a call reaches, on every surface. golden/resolver.json holds Go to the same results. */
+function resolveTask(project, caller, args = {}) {
+  const own = caller.session ? readSession(project, { session: caller.session }) : undefined;
+  const session = own?.parent ?? caller.session;
+  const subagent = cleanName(caller.agent || own?.agent);
+  const bindings = (own?.parent ? readSession(project, { session }) : own)?.tasks ?? [];
+  // A sub-agent that has invoked a skill has that task to itself.
+  const begun = session && subagent ? readSession(project, { session, agent: subagent }).tasks : [];
+  const task = args.task
+    ? namedTask(project, args.task, [...bindings, ...begun])
+    : presentTask(project, [...bindings, ...begun]);
+  const isOwn = begun.some((binding) => binding.id === task.record?.id);
+  const implied = isOwn ? "" : subagent || process.env.SKILLSTATE_AGENT_ID;
+  const meansNone = !args.agent || (args.agent === MAIN && !readHead(stateOf(task, MAIN)));
+  return stateOf(task, meansNone ? implied : args.agent);
+}
+
+/** Whether SKILLSTATE_TASK names a task. A job reads that one afterwards, so its work must not go to another. */
+const isOfJob = ({ name, record }) => [name, record?.name ?? name].includes(process.env.SKILLSTATE_TASK ?? "");
+
+function namedTask(project, name, bindings) {
+  const task = openTask(project, name);
+  return { ...task, isNamed: true, binding: bindings.find(({ id }) => id === task.record?.id) };
+}
+
+function presentTask(project, bindings) {
+  const { SKILLSTATE_TASK: name } = process.env;
+  const binding = bindings.findLast(({ how }) => !name || how !== "wrote");
+  const bound = binding && taskOfBinding(project, binding);
+  return bound ?? { ...openTask(project, name || MAIN), isNamed: Boolean(name), standsIn: binding !== undefined };
+}
+
+// ---- session/move.js ----
+
+const MAX_BINDINGS = 20;
+const PROMPT_CHARS = 4000;
+const REMOVED = "The task that you were on has been removed.";
+const revisionOf = (task) => readHead(task)?.revision ?? 0;
+
+/** Changes which task a session is on. A bounded one stays so. */
+function move(project, caller, change) {
+  changeSession(project, caller, (session) => {
+    const from = session.bounding && !session.bounded ? unlessDamaged(() => resolveTask(project, caller)) : undefined;
+    change(session);
+    if (!caller.agent) carryBounding(session, String(caller.session), from, resolveTask(project, caller));
+  });
+}
+
+/** Binds a session to a task. */
+const enterTask = (task, caller, how) =>
+  move(task, caller, (session) => {
+    const { id } = task.record;
+    const others = session.tasks.filter(
+      (binding) => unlessDamaged(() => taskOfBinding(task, binding))?.record.id !== id,
+    );
+    const binding = { ...task.binding, id, how: task.binding?.how === "named" ? "named" : how };
+    session.tasks = [...others, binding].slice(-MAX_BINDINGS);
+    session.turn = { [id]: revisionOf(stateOf(task)), ...session.turn };
+  });
+
+/** Takes a session off the tasks that are finished or gone, and so back to the one that it came from. */
+const leaveEnded = (project, caller) =>
+  move(project, caller, (session) => {
+    session.tasks = session.tasks.flatMap((binding) => {
+      const task = unlessDamaged(() => taskOfBinding(project, binding));
+      return task?.binding && !isFinished(task) ? task.binding : [];
+    });
+  });
+
+/** Removes the tasks that a session's invocations began and nobody has written, as it moves on to another. */
+const dropUnwritten = (project, caller, except) =>
+  changeSession(project, caller, (session) => {
+    const isUnwritten = ({ id }) => {
+      const record = id !== except && unlessDamaged(() => readTaskRecord(project, id));
+      if (!record || record.listed || record.begunBy !== caller.session) return false;
+      dropTask(project, record);
+      return true;
+    };
+    session.tasks = session.tasks.filter((binding) => !isUnwritten(binding));
+  });
+
+const resultText = (record) => (record?.result ? ` Its result: ${shorten(record.result)}` : "");
+
+/**
+ * Notes a prompt, which is the objective of a task that its turn begins. A finished task that the session has named
+ * opens again. From any other that has ended, the session moves on.
+ * the one that it is on
+ */
+const beginTurn = (project, caller, prompt) =>
+  changeSession(project, caller, (session) => {
+    const found = resolveTask(project, caller);
+    const { record, isNamed, binding, standsIn, agent } = found;
+    const hasEnded = record && isFinished(found) && !agent;
+    if (hasEnded && isNamed && !standsIn && (found.name !== MAIN || !binding)) {
+      session.note = `Task "${found.name}" had ended as ${record.status}, and this prompt has opened it again.${resultText(record)}`;
+      changeTask({ ...found, record }, reopening(record));
+    } else if (standsIn || (hasEnded && binding)) {
+      session.note = standsIn
+        ? REMOVED
+        : `Task "${found.name}" has been finished elsewhere, and you have left it.${resultText(record)}`;
+      leaveEnded(project, caller);
+    }
+    const task = resolveTask(project, caller);
+    session.prompt = prompt && shorten(prompt.trim(), PROMPT_CHARS);
+    session.turn = task.record ? { [task.record.id]: revisionOf(task) } : {};
+    return task;
+  });
+
+// ---- session/target.js ----
+
+const isAtWorkOn = (task, spec) => task.spec.id === spec.id && !isFinished(task);
+
+/** The task that a skill gets. That of a job is used. */
+function taskForSkill(present, caller, spec) {
+  if (!isOfJob(present) || caller.agent) return blankTask(present, freeName(present, spec.id), spec);
+  return present.record?.written ? present : { ...blankTask(present, present.name, spec), isNamed: true };
+}
+
+/** Where a write goes: to the task that its call reaches, unless it begins another. */
+function targetOf(project, caller, args) {
+  const found = resolveTask(project, caller, args);
+  const spec = args.skill ? requireSkill(project, args.skill) : undefined;
+  const begins = (blank) => ({ task: { ...stateOf(blank, found.agent), isNamed: found.isNamed }, found });
+  const isMainOver = found.name === MAIN && isFinished(found) && !found.binding;
+
+  if (spec && !args.task && !isAtWorkOn(found, spec) && !(isMainOver && spec === project.ownSpec))
+    return { task: stateOf(taskForSkill(found, caller, spec), args.agent), found };
+  if (found.standsIn) throw new Error(`${REMOVED} Give this patch a "task", new or existing (nothing was saved)`);
+  if (isMainOver) return begins(blankTask(project, MAIN, spec));
+  if (spec && spec.id !== found.spec.id) {
+    if (!found.record?.written) return begins(blankTask(project, found.name, spec));
+    throw new Error(
+      `task "${found.name}" is of the skill "${found.spec.id}"; leave out "skill", or give a new "task" name (nothing was saved)`,
+    );
+  }
+  if (found.record || !args.task || found.name === MAIN) return { task: found, found };
+
+  // A new name is for more work of the skill that the session has invoked.
+  const present = unlessDamaged(() => resolveTask(project, caller));
+  const isInvoked = present?.record?.begunBy !== undefined && isAtWorkOn(present, spec ?? present.spec);
+  if (!present || !isInvoked) return { task: found, found };
+  if (!present.record?.listed && present.binding && !present.agent)
+    return { task: { ...stateOf(present, args.agent), isNamed: true }, found, renames: found.name };
+  const fits = (other) => judgePatch(other, other.initialState, args.patch).ok;
+  const isOtherWork = !spec && !fits(present.spec) && fits(project.ownSpec);
+  return isOtherWork ? { task: found, found } : begins(blankTask(project, found.name, present.spec));
+}
+
+// ---- task/procedure.js ----
+
+const pathInSkill = (project, { id, compiled: { skill } }, file = "") =>
+  nodePath.join((skill.pack && readPacked(project, id)?.root) || project.root, skill.folder, file);
+
+/** How the model gets a procedure that is not repeated for it. */
+function procedurePlace(project, spec) {
+  if (!isSkill(spec)) return "Read it in the skillstate skill.";
+  return spec.compiled.skill.authored
+    ? `Read it in ${pathInSkill(project, spec, "SKILL.md")}; its relative paths start from that folder.`
+    : `Load the skill "${spec.compiled.skill.calledAs ?? spec.id}" to read it.`;
+}
+
+/** What a session needs on a skill's task that it did not begin by invoking the skill. */
+const skillOfTaskText = (task) =>
+  isSkill(task.spec)
+    ? `It follows the skill "${task.spec.id}". Do you lack its procedure? ${procedurePlace(task, task.spec)}\n${fieldsText(task.spec)}`
+    : "";
+
+// ---- state/state-text.js ----
+
+const STATE_LEAD = "Current skill state (JSON): ";
+
+/** The state as the model reads it. Past the room that there is, it keeps whole fields and names the rest. */
+function stateText(state, path, tools, size, room) {
+  const advice = `This is the saved state of the task, newer than any earlier copy. Change it with ${tools.write}.`;
+  const whole = `${STATE_LEAD}${JSON.stringify(state)}\n${advice}`;
+  if (size(whole) <= room) return { text: whole, leftOut: [] };
+
+  const costs = Object.keys(state).map((key) => ({ key, cost: size(JSON.stringify([key, state[key]])) }));
+  const namesRoom = 1000;
+  let left = room - namesRoom - size(path ?? "") - 400;
+  const omitted = new Set();
+  for (const { key, cost } of costs.sort((a, b) => a.cost - b.cost)) {
+    left -= cost;
+    if (left < 0) omitted.add(key);
+  }
+  const kept = Object.fromEntries(Object.entries(state).filter(([key]) => !omitted.has(key)));
+  const names = clip([...omitted].join(", "), size, namesRoom);
+  const text = `${STATE_LEAD}${JSON.stringify(kept)}\n${advice}\nLeft out for size, but still in the state: ${names}. Read them with ${tools.read}${path ? `, or in ${path}` : ""}.`;
+  return { text, leftOut: [...omitted] };
+}
+
+// ---- session/overwrites.js ----
+
+const SEEN_TASKS = 50;
+const REFUSAL_STATE_CHARS = 7000;
+
+/** The smallest pieces that a value can lose: the items of a list, the lines of a text, any other value whole. */
+function piecesOf(value, patch) {
+  if (value === undefined || own(patch, "$increment") !== undefined) return [];
+  if (isObject(value))
+    return Object.keys(value).flatMap((key) =>
+      piecesOf(value[key], own(patch, key)).map((piece) => `${canonical(key)}:${piece}`),
+    );
+  if (typeof value === "string") return value.split("\n").filter(Boolean).map(canonical);
+  return Array.isArray(value) ? value.map((item) => `[${canonical(item)}]`) : [canonical(value)];
+}
+
+/** Whether a write replaces or drops something in a field, other than its initial value. */
+function losesSomething({ initialState }, field, before, { state, patch }) {
+  const kept = new Set([state, initialState].flatMap((other) => piecesOf(own(other, field))));
+  return piecesOf(own(before, field), own(patch, field)).some((piece) => !kept.has(piece));
+}
+
+/** The latest writes of others than the caller. Those of a person or a program have the writer "". */
+function writesOfOthers({ spec, binding }, head, { session, writer: self = session ?? "" }) {
+  return Object.entries(renameFields(spec, head?.writers ?? {})).flatMap(([field, writes]) =>
+    (writes)
+      .filter(([writer, revision]) => writer !== self && revision > (binding?.ownUpTo ?? -1))
+      .map(([writer, revision]) => ({ field, writer, revision })),
+  );
+}
+
+/** Whether the caller must name the task before it replaces all of its state, or finishes it. */
+const mustName = (task, head, caller) =>
+  task.spec.exclusive !== false &&
+  !task.isNamed &&
+  !task.agent &&
+  writesOfOthers(task, head, caller).some(({ writer }) => writer);
+
+/** Those of some fields that the caller may not replace, and why. */
+function barredFields(task, head, caller, session, fields) {
+  const others = writesOfOthers(task, head, caller);
+  return fields.flatMap((field) => {
+    const writes = others.filter((write) => write.field === field);
+    if (!task.isNamed && writes.some(({ writer }) => writer))
+      return { path: [field], message: "holds the work of another session" };
+    const isUnseen = caller.session && writes.some(({ revision }) => revision > seenOf(session, task, field));
+    return isUnseen ? { path: [field], message: "holds something that you have not been shown" } : [];
+  });
+}
+
+const seenOf = ({ seen }, { record }, field) => seen[`${record?.id}/${field}`] ?? seen[String(record?.id)] ?? -1;
+
+const fieldsLeftOut = ({ seen }, { record }) =>
+  Object.keys(seen).flatMap((key) => (key.startsWith(`${record?.id}/`) ? key.slice(key.indexOf("/") + 1) : []));
+
+function noteSeen(session, task, head, leftOut = []) {
+  const id = task.record?.id;
+  if (!id || task.agent || !head) return;
+  const others = Object.entries(session.seen).filter(([key]) => !key.startsWith(id));
+  const behind = leftOut.map((field) => [`${id}/${field}`, seenOf(session, task, field)]);
+  session.seen = Object.fromEntries([...others.slice(1 - SEEN_TASKS), [id, head.revision], ...behind]);
+}
+
+const callWith = (name) => `{"task":"${name}","patch":{...}}`;
+
+const choiceText = (task, { write }) =>
+  `To go on with this work, name its task when you next call ${write}: ${callWith(task.name)}. For other work give a new name, as ${callWith("short-name")}, and you get a state of your own.`;
+
+const mustNameText = (task, tools) =>
+  `Another session has written this state, so for now a patch of yours can only add to it. ${choiceText(task, tools)}`;
+
+const objectiveText = ({ name, record }) =>
+  record?.objective ? `Task "${name}" began with this request: ${shorten(String(record.objective), 1500)}` : "";
+
+/** Refuses a write that would overwrite or finish work which is not the caller's. The refusal shows the state. */
+function overwriteRefusal(task, caller, session, { head, state }, write) {
+  if (task.agent || task.spec.exclusive === false) return undefined;
+  const written = Object.keys(renameFields(task.spec, head?.writers ?? {}));
+  const faults = barredFields(task, head, caller, session, written).filter(
+    ({ path }) => write.finishes || losesSomething(task.spec, String(path[0]), state, write),
+  );
+  if (faults.length === 0) return undefined;
+  noteSeen(session, task, head);
+  const advice = lines(
+    `Nothing was saved, since that would ${write.finishes ? "finish" : "overwrite"} task "${task.name}". ${choiceText(task, caller.tools)} Either way, send the whole patch again.`,
+    objectiveText(task),
+    stateText(state, shownPath(task), caller.tools, (text) => text.length, REFUSAL_STATE_CHARS).text,
+  );
+  return { ...refuse(faults), advice };
+}
+
+// ---- session/tell.js ----
+
+/** What a hook adds stays in history, so it does not send a larger state twice. */
+const REPEATABLE_CHARS = 2000;
+
+/** A finished state is no longer shown, except to a session that was at work on it when another finished it. */
+const isOver = (task) => hasEnded(task) && (Boolean(task.agent) || !task.binding);
+
+/** What a model knows once it has a task's procedure and state, as from a frame or the briefing on a skill. */
+const toldInFull = ({ name, record, spec }, state, bounded) => ({
+  task: name,
+  id: record?.id,
+  guide: fingerprint([spec.id, spec.instructions, spec.schema]),
+  bounded,
+  state: fingerprint(state),
+  schema: fingerprint(spec.schema),
+  repeat: "never",
+});
+
+/** Decides what the model is told, for hooks, plugins and the write tool alike, and notes that in its session. */
+function tell(task, caller, session, { head, state }, { at, repeats, bounded }) {
+  // Another hook may block a prompt, and what came with it. So that counts only once the turn has gone on.
+  if (at === "step" || at === "answer") confirmOffered(session);
+  const earlier = at === "start" ? {} : session.told;
+  const full = toldInFull(task, state, bounded);
+  const known = earlier?.task === task.name && (earlier.id ?? full.id) === full.id ? earlier : undefined;
+  const isOpen = !isOver(task);
+
+  const lacksGuide = earlier && (earlier.guide !== full.guide || (bounded && !earlier.bounded));
+  const guide = Boolean(isOpen && lacksGuide && at !== "answer");
+  const seen = session.seen[String(full.id)];
+  const foreign = caller.session && !task.agent ? writesOfOthers(task, head, caller) : [];
+  const unseen = foreign.filter(({ revision }) => revision > (seen ?? -1));
+  const fields = [...new Set(unseen.map(({ field }) => field))];
+  const changed = JSON.stringify(Object.fromEntries(fields.map((field) => [field, state[field] ?? null])));
+  const values = changed.length <= REPEATABLE_CHARS ? changed : undefined;
+  const isNew = full.state !== known?.state;
+  // Inside a turn, the model's own patches are no news to it.
+  const isDue =
+    at === "answer"
+      ? seen === undefined && unseen.length > 0
+      : isNew && (repeats || at !== "step" || !known || unseen.length > 0);
+  const isRepeated = repeats && !isNew && !known?.repeat && JSON.stringify(state).length <= REPEATABLE_CHARS;
+  const shows = isOpen && Boolean(guide || isDue || isRepeated || (repeats && !caller.session));
+
+  const told = {
+    ...full,
+    ...(!guide && earlier && { guide: earlier.guide, bounded: earlier.bounded }),
+    state: shows ? full.state : known?.state,
+    repeat: at === "start" ? "mention" : !isNew && known?.repeat === "never" ? "never" : undefined,
+    mustName: (isOpen && Boolean(caller.session) && mustName(task, head, caller)) || undefined,
+    finished: isFinished(task) || undefined,
+  };
+  const isIntroduced = known && !known.onlyByFrame;
+  const misfit = isOpen && (!isIntroduced || known.schema !== told.schema) ? misfitText(task.spec, state) : "";
+  const notes = lines(
+    session.note,
+    task.standsIn && !known && REMOVED,
+    !isIntroduced &&
+      !task.agent &&
+      (at !== "answer" || shows) &&
+      introduction(task, caller, { told, isOpen, isGuided: guide || Boolean(known) }),
+    isOpen &&
+      seen !== undefined &&
+      (!shows || unseen.some(({ writer }) => writer)) &&
+      changedText(task, caller, unseen, seen, shows ? undefined : values),
+    at === "prompt" && known && unwrittenText(task, session),
+    told.mustName && !known?.mustName && mustNameText(task, caller.tools),
+    isOpen && told.finished && !known?.finished && finishedText(task),
+    misfit && `${misfit}. Patches still land. Move or correct these values with one; null deletes a field.`,
+  );
+  // A hook notes the state that it shows by itself, since not all of it may fit.
+  if (isOpen && !(shows && repeats))
+    noteSeen(session, task, head, shows ? [] : [...fieldsLeftOut(session, task), ...(values ? [] : fields)]);
+  const isProvisional = at === "prompt" && repeats;
+  // An answer that has not introduced the task leaves that to the next occasion.
+  const noted = at === "answer" && !known && !shows ? { ...told, task: undefined } : told;
+  Object.assign(session, isProvisional ? { offered: noted } : { told: noted, offered: undefined });
+  if (!isProvisional) session.note = undefined;
+  const isUnchanged = Boolean(isOpen && repeats && !shows && known?.repeat !== "never");
+  return { guide, state: shows ? state : undefined, isUnchanged, notes, notice: misfit, told };
+}
+
+/** Notes that a turn has run, so that what came with its prompt has reached the model. */
+function confirmOffered(session) {
+  if (session.offered) Object.assign(session, { told: session.offered, offered: undefined, note: undefined });
+}
+
+function introduction(task, { tools }, { told, isOpen, isGuided }) {
+  const others = openTasks(task).filter((entry) => entry.name !== task.name);
+  const own = lines(
+    objectiveText(task) || (task.name !== MAIN && `You are on task "${task.name}".`),
+    !isGuided && skillOfTaskText(task),
+    !told.mustName &&
+      !isOfJob(task) &&
+      `If the state is about other work than yours, leave it: add "task": "short-name" to your next ${tools.write} call, and you get a state of your own.`,
+  );
+  const list = `Other open tasks; to go on with one, call ${tools.write} with {"task": NAME}:\n${tasksText(others)}`;
+  return lines(isOpen && own, others.length > 0 && list);
+}
+
+/** What others have changed since the revision that the session last saw. */
+function changedText(task, { tools }, writes, seen, values) {
+  const bySession = writes.some(({ writer }) => writer);
+  if (writes.length === 0) return "";
+  const fields = [...new Set(writes.map(({ field }) => field))];
+  return lines(
+    `${bySession ? "Another session" : "Someone else"} changed ${firstFew(fields, 100).join(", ")} in task "${task.name}". You last saw revision ${seen}. ${tools.read} with {"revision":${seen}} reads that one; if your work was overwritten, save it from there under a new "task" name.`,
+    values && `Those fields now hold: ${values}`,
+  );
+}
+
+/** A later prompt may be about other work than the skill that was invoked, and its patch would go to that skill's task. */
+const unwrittenText = ({ name, record, ownSpec }, { prompt }) =>
+  record?.begunBy !== undefined && !record.listed && record.objective !== prompt
+    ? `You are still on task "${name}", which the skill "${record.skill}" began. If this is other work, add "skill": ${JSON.stringify(ownSpec.id)} to your next patch.`
+    : "";
+
+const finishedText = ({ record }) =>
+  `This task has been finished elsewhere${record?.result ? `: ${shorten(record.result)}` : "."} Your next patch reopens it.`;
+
+/** Where the state does not fit the spec, as after a teammate has changed that. */
+function misfitText(spec, state) {
+  const faults = validate(spec.schema, state).map(({ path, message }) => `${pathText(path)} ${message}`);
+  return faults.length > 0 ? `The state does not fit the present spec: ${firstFew(faults, 150, 5).join("; ")}` : "";
+}
+
+// ---- session/invoke.js ----
+
+const MAX_NAMES = 20;
+
+/** Looks for stateful skills. A damaged one is reported, and hides no other. */
+function skillsAmong(candidates, find) {
+  const skills = new Map();
+  let fault = "";
+  for (const candidate of [...new Set(candidates)].slice(0, MAX_NAMES)) {
+    try {
+      const skill = find(candidate);
+      if (skill) skills.set(skill.id, skill);
+    } catch (error) {
+      fault = `That skill keeps no state for now: ${reasonOf(error)}`;
+    }
+  }
+  return { skills: [...skills.values()], fault };
+}
+
+/** The stateful skills that a prompt or a call invokes. */
+const invokedSkills = (project, search, names) =>
+  skillsAmong(names, (name) => skillCalled(project, search, String(name)));
+
+function briefing(project, skill, { write }) {
+  const open = openTasks(project).filter((entry) => entry.skill === skill.id);
+  const initial = JSON.stringify(skill.initialState);
+  return lines(
+    `A patch can go in the same reply as your next call. Finish with "done": "the result", beside the last patch.`,
+    open.length > 0 &&
+      `Open tasks of this skill; to go on with one, call ${write} with {"task": NAME}:\n${tasksText(open)}`,
+    "Its state has these fields, and none that you were shown elsewhere.",
+    fieldsText(skill),
+    initial.length <= 1000 && `It begins as ${initial}`,
+  );
+}
+
+const offerText = (project, skill, tools) =>
+  `The skill "${skill.id}" keeps a state, which survives compaction. If you follow it, begin its task by calling ${tools.write} with {"skill":"${skill.id}","patch":{...}}. ${briefing(project, skill, tools)}`;
+
+/** Begins the task of the first skill, and briefs the model on them all. */
+function invokeSkills(project, caller, [skill, ...others], by) {
+  const first = caller.session ? invokeSkill(project, caller, skill, by) : offerText(project, skill, caller.tools);
+  return [first, ...others.map((other) => offerText(project, other, caller.tools))].join("\n\n");
+}
+
+const invokeSkill = (project, caller, skill, by) =>
+  changeSession(project, caller, (session) => {
+    const present = resolveTask(project, caller);
+    const { prompt: objective = "" } = readSession(project, { session: caller.session });
+    const isAtWork = isAtWorkOn(present, skill) && !present.agent;
+    const isOwnUnwritten = isAtWork && !present.record?.listed && present.record?.begunBy === caller.session;
+    const goesOn = isAtWork && present.record && (by === "model" || isOwnUnwritten);
+    const found = goesOn ? present : taskForSkill(present, caller, skill);
+    if (found.record?.written) return goingOnText(found, skill);
+
+    const record = found.record;
+    const task = record
+      ? changeTask({ ...found, record }, by === "user" ? { objective } : {})
+      : beginTask(found, { objective, begunBy: found.isNamed ? undefined : caller.session });
+    // A skill that the model loads is part of the one that it is following.
+    if (by === "user") dropUnwritten(project, caller, task.record.id);
+    if (!found.isNamed) enterTask(task, caller, "invoked");
+    // The host has given the procedure.
+    Object.assign(session, { told: toldInFull(task, skill.initialState), offered: undefined });
+    return `The skill "${skill.id}" keeps a state, which survives compaction, and you are now on its new task "${task.name}". As you follow it, save your progress by calling ${caller.tools.write} with {"patch":{...}}. ${briefing(project, skill, caller.tools)}`;
+  });
+
+function goingOnText(task, skill) {
+  const { name, spec } = task;
+  if (spec.id !== skill.id)
+    return `This job's task is "${name}", so save your progress on the skill "${skill.id}" there, in the fields of "${spec.id}".`;
+  const other = isOfJob(task) ? "" : ' For other work of this skill, give your next patch a new "task" name.';
+  return `You are already on task "${name}" of the skill "${skill.id}", and go on with it.${other}`;
+}
+
+/** Reading a skill's file begins nothing, since the model may only be editing it. It is told how to begin. */
+function readingText(project, tools, call, task) {
+  if (!call.includes("SKILL.md")) return "";
+  const { skills, fault } = skillsAmong(
+    [...call.matchAll(/(\.\w+)[/\\]+skills[/\\]+([^/\\\s'"]+)/g)],
+    ([, dir, name]) => skillCalled(project, { folders: [`${dir}/skills`], byFolderOnly: true }, name),
+  );
+  const unbegun = skills.filter((skill) => !task || !isAtWorkOn(task, skill));
+  return lines(...unbegun.map((skill) => offerText(project, skill, tools)), fault);
 }
 
 // ---- task/arguments.js ----
@@ -1938,576 +3054,339 @@ function checkWriteArguments({ patch, task, done, skill, action }) {
     throw new Error(`done must be the result in words, not of type ${typeOf(done)}`);
 }
 
-// ---- task/records.js ----
-
-const INDEXED_TASKS = 50;
-const writeTask = (task, record, lock) => writeRecord(task, taskFile(task), { ...record, version: 1 }, lock);
-
-/** Changes a task's record, and its place among the open ones. */
-function recordTask(task, record, lock) {
-  writeTask(task, record, lock);
-  if (task.name === MAIN) return;
-  withLock(task, "tasks.json", (own) => {
-    const others = openTasks(task).filter((entry) => entry.name !== task.name);
-    const entry = { name: task.name, about: shorten(String(record.objective ?? "").replace(/\s+/g, " "), 100) };
-    const open = record.status === "open" ? [entry, ...others].slice(0, INDEXED_TASKS) : others;
-    writeRecord(task, "tasks.json", { version: 1, open }, own);
-  });
-}
-
-const newRecord = (task, objective = "") => ({
-  skill: (task.skill ?? task.ownSpec).id,
-  objective,
-  status: "open",
-  createdAt: new Date().toISOString(),
-});
-
-const withEnding = ({ earlierResults = [] }, { status, result, finishedAt }) => [
-  ...earlierResults,
-  { status, result, finishedAt },
-];
-
-/** Opens a finished task again, and keeps how it ended. */
-function reopenTask(task, meta, lock) {
-  const record = readTask(task);
-  const earlierResults = withEnding(record, meta);
-  const ending = { result: undefined, finishedAt: undefined, keptAs: undefined };
-  recordTask(task, { ...newRecord(task), ...record, ...ending, status: "open", earlierResults }, lock);
-}
-
-// ---- task/checkpoints.js ----
-
-const checkpointPath = (store, name = "") => `${store.prefix}checkpoints/${name}`;
-
-function checkpointsOf(store) {
-  const matches = namesIn(store.task, checkpointPath(store)).map((name) => /^((\d+)-(.*))\.json$/.exec(name));
-  const list = matches.flatMap((match) =>
-    match ? [{ checkpointId: match[1], seq: Number(match[2]), label: match[3] }] : [],
-  );
-  return list.sort((a, b) => a.seq - b.seq);
-}
-
-/** Saves the state under a label, for good. */
-function addCheckpoint(store, name, lock) {
-  const label = cleanName(name) || "checkpoint";
-  const seq = (checkpointsOf(store).at(-1)?.seq ?? 0) + 1;
-  const entry = { checkpointId: `${seq}-${label}`, seq, label };
-  const record = { ...entry, createdAt: new Date().toISOString(), state: currentState(store) };
-  writeText(
-    store.task,
-    checkpointPath(store, `${entry.checkpointId}.json`),
-    `${JSON.stringify(record, null, 2)}\n`,
-    lock,
-    true,
-  );
-  return entry;
-}
-
-// ---- task/finish.js ----
-
-/** Marks a state as finished. */
-function finishState(store, how, finisher) {
-  const { task } = store;
-  return withStore(store, (lock) => {
-    const meta = readMeta(store);
-    const ending = { status: how.status, finishedAt: new Date().toISOString(), result: how.result };
-    const session = finisher?.session;
-    const writers = session ? { ...meta.writers, [session]: undefined } : meta.writers;
-    writeRecord(task, metaName(store), { ...meta, ...ending, writers, finishedBy: session }, lock);
-    if (store.agent) return { ending };
-    const old = readTask(task);
-    const earlierResults = isEnding(meta.status) ? withEnding(old, meta) : old.earlierResults;
-    const record = { ...newRecord(task), ...old, ...ending, earlierResults, keptAs: undefined };
-    recordTask(task, record, lock);
-    const keptAs = finisher && task.name === MAIN ? keepCopyOfTask(store) : undefined;
-    if (keptAs) writeTask(task, { ...record, keptAs }, lock);
-    return { ending, keptAs };
-  });
-}
-
-/** Whether the task is finished, and all of it is in a copy. An earlier release may have changed it since. */
-const hasKeptCopy = (record, meta) =>
-  Boolean(record.keptAs) && isEnding(meta.status) && record.finishedAt === meta.finishedAt;
-
-function unusedTask(project, stem) {
-  for (let number = 1; ; number++) {
-    const name = `${stem.slice(0, 63 - String(number).length)}-${number}`;
-    if (!hasDir(project, `tasks/${name}/`)) return openTask(project, name);
-  }
-}
-
-/** Copies a task to a new one, which takes its usage, before its state is replaced. The caller holds the state's lock. */
-function keepCopyOfTask(store, objective) {
-  const { task } = store;
-  const record = { objective, ...readTask(task) };
-  const meta = readMeta(store);
-  if (hasKeptCopy(record, meta) && taskExists(openTask(task, record.keptAs))) return record.keptAs;
-  const blank =
-    equal(currentState(store), task.spec.initialState) && !record.objective && !meta.result && !record.earlierResults;
-  if (!hasStateFile(store) || blank) return undefined;
-  const copy = openStore(unusedTask(task, task.name));
-  writeText(task, stateName(copy), readStateBytes(store) ?? "", undefined, true);
-  for (const name of ["domain.json", "skill.json", "revisions", "checkpoints", "agents"])
-    copyTree(task, task.prefix + name, copy.prefix + name);
-  const ending = isEnding(meta.status)
-    ? { status: meta.status, result: meta.result, finishedAt: meta.finishedAt }
-    : { status: "replaced", finishedAt: new Date().toISOString() };
-  writeRecord(task, metaName(copy), { ...meta, ...ending, writers: undefined });
-  // Last, so that half a copy is no task.
-  writeTask(copy.task, {
-    ...newRecord(task),
-    ...record,
-    objective: record.objective ?? "",
-    ...ending,
-    keptAs: undefined,
-  });
-  giveUsage(task, copy.task);
-  return copy.task.name;
-}
-
-function giveUsage(from, to) {
-  try {
-    if (!fileIn(from, usageFile(from))) return;
-    withLock(from, usageFile(from), () => {
-      copyTree(from, usageFile(from), usageFile(to));
-      removeFile(from, usageFile(from));
-    });
-  } catch {} // The copy is made, and figures are not worth a failed patch.
-}
-
-function copyTree(folder, from, to) {
-  if (lstat(pathIn(folder, from))?.isDirectory()) {
-    for (const name of namesIn(folder, `${from}/`)) copyTree(folder, `${from}/${name}`, `${to}/${name}`);
-  } else if (from.endsWith(".json") && fileIn(folder, from)) {
-    writeText(folder, to, readBytes(folder, from) ?? "");
-  }
-}
-
-// ---- state/state-text.js ----
-
-const STATE_LEAD = "Current skill state (JSON): ";
-
-// ---- task/procedure.js ----
-
-const pathInSkill = (project, { id, compiled: { skill } }, file = "") =>
-  nodePath.join((skill.pack && readPacked(project, id)?.root) || project.root, skill.folder, file);
-
-/** How the model gets a procedure that is not repeated for it. */
-function procedurePlace(project, spec) {
-  if (!isSkill(spec)) return "Read it in the skillstate skill.";
-  return spec.compiled.skill.authored
-    ? `Read it in ${pathInSkill(project, spec, "SKILL.md")}; its relative paths start from that folder.`
-    : `Load the skill "${spec.compiled.skill.calledAs ?? spec.id}" to read it.`;
-}
-
-/** What a session needs on a skill's task that it did not begin by invoking the skill. */
-const skillOfTaskText = (task) =>
-  isSkill(task.spec)
-    ? `It follows the skill "${task.spec.id}". Do you lack its procedure? ${procedurePlace(task, task.spec)}\n${fieldsText(task.spec)}`
-    : "";
-
-// ---- session/bounding.js ----
-
-const switchFile = (task) => `${task.prefix}bounded.json`;
-
-function readSwitch(task) {
-  const saved = {
-    active: false,
-    session: null,
-    serial: 0,
-    started: 0,
-    reset: 0,
-    ...readRecord(task, switchFile(task)),
-  };
-  return task.spec.bounded
-    ? { ...saved, active: !saved.paused }
-    : { ...saved, active: saved.active && saved.started > 0 };
-}
-
-function changeSwitch(task, change) {
-  withLock(task, switchFile(task), (lock) => {
-    const now = readSwitch(task);
-    writeRecord(task, switchFile(task), { ...now, ...change(now) }, lock);
-  });
-}
-
-const forksOf = ({ forks, session, started }) => (forks?.of === `${session} ${started}` ? forks.sessions : []);
-
-function isBounded(task, session) {
-  const now = readSwitch(task);
-  return (
-    now.active && (task.spec.bounded || now.session === session || forksOf(now).includes(session)) && hasState(task)
-  );
-}
-
-const boundingFile = (task, session) => `${task.prefix}runs/${cleanName(session)}.json`;
-
-/** A session's bounding, with the commands that have come since it was saved. */
-function readBounding(task, session) {
-  const now = readSwitch(task);
-  const own = readRecord(task, boundingFile(task, session));
-  if (own?.serial === now.serial) return own;
-  const resumed = now.session === session && now.previous && readRecord(task, boundingFile(task, now.previous));
-  const earlier = [resumed, own]
-    .filter((bounding) => bounding?.serial >= now.started)
-    .sort((a, b) => b.serial - a.serial)[0];
-  const work = earlier?.serial >= now.reset ? earlier : undefined;
-  return {
-    serial: now.serial,
-    objective: work?.objective ?? "",
-    later: work?.later ?? [],
-    laterIsShortened: work?.laterIsShortened,
-    orders: own?.orders,
-    pendingAction: work?.pendingAction ?? null,
-    cuts: earlier?.cuts ?? 0,
-    droppedChars: earlier?.droppedChars ?? 0,
-    made: own?.made,
-    briefed: false,
-    size: own?.size ?? 0,
-    base: own?.base ?? 0,
-    fresh: false,
-    seenRevision: lastRevision(openStore(task)),
-    lastEntry: "",
-    denials: [],
-    yieldUntil: 0,
-  };
-}
-
-/** Changes a session's bounding under its lock: the hooks of parallel calls overlap. */
-function withBounding(task, session, change) {
-  const file = boundingFile(task, session);
-  if (!fileIn(task, file)) sweepIdle(task, `${task.prefix}runs/`);
-  return withLock(task, file, (lock) => {
-    const bounding = readBounding(task, session);
-    const result = change(bounding);
-    writeRecord(task, file, bounding, lock);
-    return result;
-  });
-}
-
-/** A bounded session stays so when it moves to another task, unless another session is bounded there. */
-function carryBounding(from, to, session, seenRevision) {
-  if (!isBounded(from, session)) {
-    // Its spec bounds it from here on, and the prompt that began it has passed.
-    if (isBounded(to, session))
-      withBounding(to, session, (bounding) => {
-        bounding.objective ||= readTask(to).objective ?? "";
-        bounding.seenRevision = seenRevision;
-      });
-    return;
-  }
-  const old = readBounding(from, session);
-  const there = readSwitch(to);
-  const taken = there.active && there.session !== null && holdersOf(openStore(to), session).includes(there.session);
-  if (!to.spec.bounded && !taken && !isBounded(to, session))
-    changeSwitch(to, ({ serial }) => ({
-      active: true,
-      session,
-      previous: null,
-      serial: serial + 1,
-      started: serial + 1,
-    }));
-  if (!isBounded(to, session)) return;
-  const briefed = old.briefed && from.spec.id === to.spec.id;
-  // A record leaves out what is unset, so what an earlier stay on this task left pending would outlast the move.
-  const pending = { asked: undefined, overdue: undefined, undo: undefined };
-  withBounding(to, session, (bounding) =>
-    Object.assign(bounding, pending, old, { serial: bounding.serial, seenRevision, briefed }),
-  );
-}
-
-// ---- session/move.js ----
-
-const MAX_RETURNS = 20;
-const returnsOf = ({ returnTo }) => (Array.isArray(returnTo) ? returnTo.filter(isTaskName) : []);
-
-/** Binds a session to a task. */
-function enterTask(to, session, seen) {
-  // An invocation would take the next patch away from the task that was asked for.
-  if (readSession(openStore(to), session).invoked?.task !== to.name)
-    noteSession(openStore(to), session, { invoked: undefined });
-  const binding = readBinding(to, session);
-  if (binding.task === to.name) return false;
-  const from = resolveStore(to, { session }).task;
-  const returnTo = [...returnsOf(binding), binding.task].filter(isTaskName).filter((name) => name !== to.name);
-  writeBinding(to, session, { task: to.name, returnTo: returnTo.slice(-MAX_RETURNS) });
-  if (from.name !== to.name) carrySession(from, to, session, seen);
-  return from.name !== to.name;
-}
-
-/** Returns a session to the task that it came from. */
-function leaveTask(from, session) {
-  const binding = readBinding(from, session);
-  const returnTo = returnsOf(binding).filter((name) => name !== from.name);
-  if (binding.task === from.name) writeBinding(from, session, { task: returnTo.pop(), returnTo });
-  const to = resolveStore(from, { session }).task;
-  if (binding.task === from.name && to.name !== from.name) carrySession(from, to, session);
-  return to;
-}
-
-/** Takes along what belongs to the session: its bounding, and where its turn began. */
-function carrySession(from, to, session, revision = lastRevision(openStore(to))) {
-  const store = openStore(to);
-  const record = readSession(store, session);
-  const turn = { [to.name]: revision, ...record.turn };
-  noteSession(store, session, { turn, told: { task: to.name, revision }, offered: undefined }, record);
-  carryBounding(from, to, session, revision);
-}
-
-// ---- session/notices.js ----
-
-const callWith = (name) => `{"task":"${name}","patch":{...}}`;
-
-const choiceText = (task, { write }) =>
-  `If yours is other work, call ${write} with a new name, as ${callWith("short-name")}, and you get a state of your own. To work on this task together, call it with ${callWith(task.name)}.`;
-
-function objectiveText(task) {
-  const { objective } = readTask(task);
-  return objective ? `Task "${task.name}" began with this request: ${shorten(String(objective), 1500)}` : "";
-}
-
-/** What other sessions have changed since a revision. */
-function changedText(store, { session, tools }, told, meta) {
-  const writers = meta.writers ?? {};
-  const seen = told?.task === store.task.name ? told.revision : session && writers[session]?.revision;
-  if (typeof seen !== "number" || !session || store.agent) return "";
-  const others = Object.keys(writers).some((other) => other !== session && writers[other]?.revision > seen);
-  if (!others && (meta.finishedBy ?? session) === session) return "";
-  const foreign = [...revisionsSince(store, seen)].filter((revision) => (revision.session ?? session) !== session);
-  const fields = new Set(foreign.flatMap((revision) => Object.values(revision.changes ?? {}).flat()));
-  if (fields.size === 0) return "";
-  const last = foreign[foreign.length - 1].revision - 1;
-  return `Another session changed ${firstFew([...fields], 100).join(", ")} in task "${store.task.name}". You last saw revision ${last}. ${tools.read} with {"revision":${last}} reads that one; if your work was overwritten, save it from there under a new "task" name.`;
-}
-
 // ---- session/after-save.js ----
 
-/** A refusal of the patch that would have begun a task. */
-function withSkillAdvice({ skill, ownSpec }, refusal) {
-  if (!skill) return refusal;
-  const other = `For other work, name an existing "task", or add "skill": ${JSON.stringify(ownSpec.id)}.`;
-  const about = `This patch would have begun a task of the skill "${skill.id}". ${other}`;
-  return { ...refusal, advice: lines(adviceOf(refusal), about, shorten(fieldsText(skill), 4000)) };
-}
+/** Binds the session to the task that it has written, and says what it does not know of that yet. */
+function bindAndTell(task, { task: planned, found, renames }, caller, session, { task: named, surface }) {
+  const isNew = !planned.record;
+  const isOfSkill = isNew && !named && task.name !== found.name;
+  if (!caller.session)
+    return named || isOfSkill ? `This call names no session, so give "task": "${task.name}" in each call.` : "";
+  // A sub-agent is bound only to a task that is its own.
+  if (caller.agent && (task.agent || !(isOfSkill || renames))) return "";
+  const moves = (named || isOfSkill) && unlessDamaged(() => resolveTask(task, caller))?.record?.id !== task.record.id;
+  if (named) dropUnwritten(task, caller, task.record.id);
+  if (named || isOfSkill) enterTask(task, caller, named ? "named" : "invoked");
+  else if (!task.isNamed && !task.binding) enterTask(task, caller, "wrote");
 
-/** An invocation lasts while the session's patches go to an open task of that skill. */
-function followInvocation({ store: { task }, from, invoked, moves }, caller, isDone) {
-  const skill = task.skill?.id;
-  const lasts = skill && !isDone && (invoked?.skill === skill || (caller.agent && moves));
-  if (caller.session && (invoked || lasts)) noteBegun(from, caller, lasts ? { skill, task: task.name } : undefined);
-}
-
-/** Binds the session to the task that it has written, and says so. */
-function bindAndTell({ store: { task, agent }, invoked }, caller, { state, revision }, existed) {
-  const { session } = caller;
-  if (!session) return `This call names no session, so give "task": "${task.name}" in each call.`;
-  if (caller.agent) return task.skill ? `Your patches go to your own sub-state of task "${task.name}".` : "";
-  if (!enterTask(task, session, agent ? undefined : revision - 1)) return "";
-  const now = `You are now on ${existed ? "the existing" : "the new"} task "${task.name}", and later calls go to it.`;
-  const guide = invoked?.skill !== task.skill?.id && skillOfTaskText(task);
-  return existed ? lines(now, objectiveText(task), guide, STATE_LEAD + JSON.stringify(state)) : now;
+  const own = stateOf(task);
+  const now = loadState(own);
+  const { told } = session;
+  // The model needs no introduction to work that it has just begun, or has just been given.
+  if (isNew || renames || moves) {
+    const guide = (isOfSkill || !told ? toldInFull(own, now.state) : told).guide;
+    session.told = {
+      ...toldInFull(own, now.state),
+      guide,
+      bounded: told?.bounded,
+      state: undefined,
+      repeat: undefined,
+    };
+  }
+  if (surface === "reply" || task.agent) return "";
+  const joins = moves && !isNew;
+  if (joins) noteSeen(session, own, now.head);
+  const news = tell(own, caller, session, now, { at: "answer" });
+  const arrival = `You are now on ${joins ? "the existing" : "the new"} task "${task.name}", and later calls go to it.`;
+  return lines(
+    (moves || renames) && arrival,
+    joins && lines(objectiveText(task), skillOfTaskText(task)),
+    news.notes,
+    (joins || news.state) && STATE_LEAD + JSON.stringify(now.state),
+  );
 }
 
 /** Finishes the task that a session has written, and returns it to the one that it came from. */
-function finishAndReturn(store, { session }, origin, result) {
-  const { keptAs } = finishState(store, { status: "completed", result }, origin);
-  if (store.agent) return "This sub-state is finished. The task itself goes on.";
-  const finished = `Task "${store.task.name}" is finished${keptAs ? `, and kept as "${keptAs}"` : ""}.`;
-  const next = session ? leaveTask(store.task, session) : store.task;
-  if (next.name === store.task.name) return finished;
+function finishAndReturn(task, caller, session, { done, status: given }) {
+  const status = given === "failed" ? given : "completed";
+  finishTask(task, { status, result: done === true ? undefined : done }, caller.session);
+  if (task.agent) return "This sub-state is finished. The task itself goes on.";
+  const finished = `Task "${task.name}" is finished${task.name === MAIN ? `, and kept as "${task.record.name}"` : ""}.`;
+  if (!caller.session) return finished;
+  leaveEnded(task, caller);
+  const next = unlessDamaged(() => resolveTask(task, caller));
+  if (!next || next.name === task.name || next.agent) return finished;
   const back = `${finished} You are back on task "${next.name}"; other work needs a new "task" name.`;
-  return next.skill
-    ? lines(back, skillOfTaskText(next), STATE_LEAD + JSON.stringify(currentState(openStore(next))))
-    : back;
-}
-
-// ---- session/overwrites.js ----
-
-/** The smallest pieces that a value can lose: the items of a list, the lines of a text, any other value whole. */
-function piecesOf(value, patch) {
-  if (value === undefined || own(patch, "$increment") !== undefined) return [];
-  if (isObject(value))
-    return Object.keys(value).flatMap((key) =>
-      piecesOf(value[key], own(patch, key)).map((piece) => `${canonical(key)}:${piece}`),
-    );
-  if (typeof value === "string") return value.split("\n").filter(Boolean).map(canonical);
-  return Array.isArray(value) ? value.map((item) => `[${canonical(item)}]`) : [canonical(value)];
-}
-
-/**
- * The fields in which a patch would replace or drop what a holder wrote. A piece belongs to the first of the open
- * sessions that wrote the state with it, so what a holder took up from an ended session is the holder's too.
- */
-function overwrittenFields(store, { before, after, patch }, session, holders) {
-  const numbers = revisionNumbers(store);
-  return Object.keys(patch).filter((field) => {
-    const kept = new Set([after, store.task.spec.initialState].flatMap((state) => piecesOf(own(state, field))));
-    let lost = piecesOf(own(before, field), patch[field]).filter((piece) => !kept.has(piece));
-    const isHolders = new Map();
-    for (const number of numbers) {
-      const revision = lost.length > 0 && readRevision(store, number);
-      if (!revision) break;
-      const present = new Set(piecesOf(own(revision.state, field)));
-      lost = lost.filter((piece) => present.has(piece));
-      const byHolder = holders.includes(String(revision.session));
-      if (byHolder || revision.session === session) for (const piece of lost) isHolders.set(piece, byHolder);
-    }
-    return [...isHolders.values()].includes(true);
-  });
-}
-
-// ---- session/target.js ----
-
-/** Gives a write the state that it reaches: the resolver's, unless a skill was invoked or is named. */
-function withTarget(project, caller, args, write) {
-  const from = resolveStore(project, caller);
-  const invoked = caller.session && (readSession(from, caller.session).invoked ?? begunBySubagent(project, caller));
-  // A sub-agent has no binding, so its invocation keeps it on the task that it began.
-  const task = args.task ?? (caller.agent && !args.skill ? invoked?.task : undefined);
-  const store = task || args.agent ? resolveStore(project, caller, { task, agent: args.agent }) : from;
-  const exists = taskExists(store.task);
-  const isImplied = invoked && (!exists || (!task && !invoked.task));
-  const skill = args.skill
-    ? requireSkill(project, args.skill)
-    : isImplied
-      ? readSkillUnlessDamaged(project, invoked.skill)
-      : undefined;
-  const present = store.task.skill;
-  const under = (begun) => ({
-    ...store,
-    ...openStore({ ...begun, skill: skill ?? undefined, spec: skill ?? project.ownSpec }, store.agent),
-  });
-
-  if (skill === undefined) return write({ store, from, invoked, moves: Boolean(args.task) });
-  if (!exists) return write({ store: under(store.task), from, invoked, moves: Boolean(args.task) });
-  if (task && skill?.id !== present?.id) {
-    throw new Error(
-      `task "${task}" is of the skill "${present?.id ?? project.ownSpec.id}"; leave out "skill", or give a new "task" name (nothing was saved)`,
-    );
-  }
-  if (task || (skill ? isAtWorkOn(store.task, skill) : !present))
-    return write({ store, from, invoked, moves: Boolean(args.task) });
-  // Two sessions that invoke one skill at once must not choose the same name.
-  return withLock(project, "tasks/new", () => {
-    const { id } = skill ?? project.ownSpec;
-    return write({ store: under(unusedTask(project, isTaskName(id) ? id : "task")), from, invoked, moves: true });
-  });
+  if (next.kind !== "skill") return back;
+  const { head, state } = loadState(next);
+  noteSeen(session, next, head);
+  return lines(back, skillOfTaskText(next), STATE_LEAD + JSON.stringify(state));
 }
 
 // ---- session/save.js ----
 
-/** The write tool, on every host and for a state_patch block: a patch, and what it does to the session's task. */
-function savePatch(project, caller, surface, given) {
-  const args = givenArguments(given);
+/**
+ * The write tool, on every host and for a state_patch block. The patch, the task's status and the session's move are
+ * one transaction.
+ */
+function savePatch(project, given, surface, sent) {
+  const args = givenArguments(sent);
   checkWriteArguments(args);
-  return withTarget(project, caller, args, (target) => saveTo(target, caller, surface, args));
-}
-
-function saveTo(target, caller, surface, args) {
-  const { store } = target;
-  const origin = { surface, session: caller.session };
-  const patch = unwrapPatch(args.patch === undefined ? {} : args.patch);
-  const isEmpty = equal(patch, {});
-  const existed = taskExists(store.task);
-  if (args.done && isEmpty && isFinalized(store)) {
-    const changes = { added: [], updated: [], deleted: [] };
-    const notes = [`Task "${store.task.name}" was finished already.`];
-    return {
-      store,
-      outcome: { ok: true, state: currentState(store), changes, warnings: [], revision: lastRevision(store), notes },
-    };
+  args.patch = unwrapPatch(args.patch === undefined ? {} : args.patch);
+  // A session whose record is damaged can still save, as a caller with no session does.
+  const isDamaged = args.task && !unlessDamaged(() => readSession(project, given));
+  const caller = isDamaged ? { ...given, session: undefined, writer: given.session } : given;
+  if (!hasState(project)) {
+    const { task } = targetOf(project, caller, args);
+    const verdict = judgePatch(task.spec, task.spec.initialState, args.patch);
+    if (!verdict.ok) return { task, outcome: verdict }; // A refused patch must not create the store.
   }
-
-  const notes = [];
-  const outcome = applyPatch(store, patch, origin, taskRules(store, caller, patch, notes));
-  if (!outcome.ok) {
-    if (caller.session && hasState(store.task)) noteSession(target.from, caller.session, { refused: true });
-    return { store, outcome: existed ? outcome : withSkillAdvice(store.task, outcome) };
-  }
-  if (isEmpty && existed && !args.task && !args.done && !args.action)
-    notes.push('The patch is empty, so it saved nothing. Put the fields to change inside "patch".');
-  if (caller.session && !store.agent)
-    noteOwnWrite(store, caller, outcome.revision, notes.length > 0 && surface !== "reply");
-  followInvocation(target, caller, Boolean(args.done));
-  if (args.done) notes.push(finishAndReturn(store, caller, origin, args.done === true ? undefined : args.done));
-  else if (target.moves) notes.push(bindAndTell(target, caller, outcome, existed));
-  return { store, outcome: { ...outcome, notes: notes.filter(Boolean) } };
-}
-
-/** What a task adds to the write path, under the state's lock. */
-function taskRules(store, caller, patch, notes) {
-  const { task } = store;
-  const { session } = caller;
-  return {
-    reopen: reopenTask,
-    beginsAnew: (meta) =>
-      !store.agent && hasKeptCopy(readTask(task), meta) && holdersOf(store, undefined, meta).length === 0,
-
-    review({ before, after, meta, anew }, lock) {
-      const record = session ? readSession(openStore(task), session) : {};
-      const holders = store.asked || anew || !session ? [] : holdersOf(store, session, meta);
-      const taken =
-        holders.length > 0 ? overwrittenFields(store, { before, after, patch }, String(session), holders) : [];
-      if (taken.length > 0 && task.spec.exclusive) {
-        const message = `was written by another open session, which is working on task "${task.name}"`;
-        const advice = `Nothing was saved. ${choiceText(task, caller.tools)} Either way, send the whole patch again.`;
-        return { ...refuse(taken.map((field) => ({ path: [field], message }))), advice };
-      }
-      if (taken.length > 0) {
-        const { checkpointId } = addCheckpoint(store, "before-overwrite", lock);
-        notes.push(
-          `This replaced what another open session wrote in ${taken.join(", ")}. Its state is kept as checkpoint ${checkpointId}. ${choiceText(task, caller.tools)}`,
-        );
-      }
-      const changed = anew ? "" : changedText(store, caller, toldSoFar(record), meta);
-      if (changed) notes.push(changed);
-      if (anew)
-        notes.push(
-          `The work before was finished, and is kept as task "${readTask(task).keptAs}". This patch began a new state.`,
-        );
-      const isFirst = !store.agent && !meta.step && record.prompt && !readTask(task).objective;
-      if (task.skill && !taskExists(task)) writeRecord(task, `${task.prefix}skill.json`, task.skill, lock);
-      if (anew || !taskExists(task))
-        recordTask(
-          task,
-          { ...newRecord(task, record.prompt), firstRevision: anew ? lastRevision(store) + 1 : undefined },
-          lock,
-        );
-      else if (isFirst) recordTask(task, { ...newRecord(task), ...readTask(task), objective: record.prompt }, lock);
-      return undefined;
-    },
-  };
-}
-
-/** Notes where the session's hold can be tested, and that its turn has been to this task. */
-function noteOwnWrite(store, { session, server }, revision, isHeard) {
-  const record = readSession(store, session);
-  const known = toldSoFar(record);
-  const told = { ...(known?.task === store.task.name && known), task: store.task.name, revision };
-  const turn = { [store.task.name]: revision - 1, ...record.turn };
-  const heard = isHeard && { told, offered: record.offered && { ...record.offered, told } };
-  noteSession(
-    store,
-    session,
-    { server: server ?? record.server, cleared: undefined, refused: undefined, turn, ...heard },
-    record,
+  return changeSession(project, caller, (session) =>
+    saveTo(targetOf(project, caller, args), caller, session, surface, args),
   );
+}
+
+function saveTo(target, caller, session, surface, args) {
+  const { found } = target;
+  const { patch, done } = args;
+  const isEmpty = equal(patch, {});
+  confirmOffered(session);
+  if (done && isEmpty && hasEnded(found)) return { task: found, outcome: finishAgain(found, caller, session, args) };
+
+  const before = lockState(target.task);
+  const judged = judgePatch(target.task.spec, before.state, patch);
+  const verdict =
+    (judged.ok && overwriteRefusal(target.task, caller, session, before, { ...judged, patch, finishes: done })) ||
+    judged;
+  session.refused = !verdict.ok || undefined;
+  if (!verdict.ok) {
+    if (before.head) saveHead(target.task, { ...before.head, refused: before.head.refused + 1 });
+    return { task: target.task, outcome: judged.ok ? verdict : withSkillAdvice(target.task, verdict) };
+  }
+
+  const { prompt: objective } = caller.agent ? readSession(found, { session: caller.session }) : session;
+  const opened = openTarget(target, caller, objective);
+  const origin = { surface, session: caller.session, writer: caller.writer };
+  const { task, revision } = writeState(opened, { ...origin, patch, state: verdict.state }, objective);
+  session.turn = { [task.record.id]: revision - 1, ...session.turn };
+  const notes = [
+    opened.earlier &&
+      `The work before was finished, and is kept as task "${opened.earlier}". This patch began a new state.`,
+    isEmpty &&
+      found.record &&
+      !args.task &&
+      !done &&
+      !args.action &&
+      'The patch is empty, so it saved nothing. Put the fields to change inside "patch".',
+    done
+      ? finishAndReturn(task, caller, session, args)
+      : bindAndTell(task, target, caller, session, { ...args, surface }),
+  ];
+  const name = task.name === MAIN ? undefined : task.name;
+  return { task, outcome: { ...verdict, revision, task: name, notes: notes.flatMap((note) => note || []) } };
+}
+
+/** Begins the task of a patch that has been accepted, or gives a skill's task the name that the model has chosen. */
+function openTarget({ task, renames }, { session }, objective) {
+  const { record, isNamed, binding } = task;
+  if (!record)
+    return { ...beginTask(task, { objective, begunBy: task.kind === "skill" ? session : undefined }), isNamed };
+  if (!renames) return { ...task, record };
+  const renamed = changeTask({ ...task, record }, { name: renames }).record;
+  return { ...stateOf(taskOfRecord(task, renamed), task.agent), isNamed, binding };
+}
+
+/** A session may correct how it has just finished a task. Any other ending stays. */
+function finishAgain(task, caller, session, { done, status }) {
+  const { record, name, agent } = task;
+  const revision = revisionOf(task);
+  const isOwn =
+    record &&
+    !agent &&
+    caller.session &&
+    record.finishedBy === caller.session &&
+    Number(session.turn?.[record.id]) < revision;
+  const ending = {
+    status: ["completed", "failed"].includes(status) ? status : record?.status,
+    result: done === true ? record?.result : done,
+  };
+  const corrects = isOwn && (ending.status !== record.status || ending.result !== record.result);
+  if (corrects) finishTask(changeTask({ ...task, record }, reopening(record)), ending, caller.session);
+  const stands = (agent ? readHead(task) : record)?.status;
+  const note = corrects ? "has that ending now" : `was finished already, as ${stands}, and keeps its result`;
+  const changes = { added: [], updated: [], deleted: [] };
+  return { ok: true, state: currentState(task), changes, warnings: [], revision, notes: [`Task "${name}" ${note}.`] };
+}
+
+/** A refusal of the first patch to a skill's task, which the model may have meant for other work. */
+function withSkillAdvice({ kind, record, spec, ownSpec }, refusal) {
+  if (kind !== "skill" || record?.written) return refusal;
+  const other = `For other work, name an existing "task", or add "skill": ${JSON.stringify(ownSpec.id)}.`;
+  const about = `This patch was for a task of the skill "${spec.id}". ${other}`;
+  return { ...refusal, advice: lines(adviceOf(refusal), about, shorten(fieldsText(spec), 4000)) };
 }
 
 // ---- session/save-blocks.js ----
 
 /** Applies the patches in a shell command's output. */
-function saveFromOutput(store, caller, command, output) {
-  const { task } = store;
-  // The spec that a patch will go to says whose output is trusted.
-  const pending = output.includes("state_patch") && pendingSkill(task, readSession(store, caller.session));
-  const { calls, complaint } = callsInOutput(pending || task.spec, command, output);
+function saveFromOutput(task, caller, command, output) {
+  const { calls, complaint } = callsInOutput(task.spec, command, output);
   const outcomes = calls.map((args) => savePatch(task, caller, "shell", args).outcome);
   const refusals = outcomes.filter((outcome) => !outcome.ok).map(outcomeText);
   return {
-    context: lines(...firstFew(outcomes.map(outcomeText), 6000), complaint),
+    context: lines(...firstFew(outcomes.map(outcomeText), 9000), complaint),
     notice: lines(...firstFew(refusals), complaint?.split(/[.:]/)[0]),
   };
+}
+
+/** In a fresh clone only the write tool, which the person has let the host use, begins a state. Any other patch gets this. */
+function unsavedText({ spec }, { tools }, { command, output = "", reply = "" }) {
+  const hasPatch = callsInOutput(spec, command, output).calls.length > 0 || callInReply(reply).call;
+  return hasPatch
+    ? `That state patch was not saved, since this project has no state yet. Send it with ${tools.write}, which begins one.`
+    : "";
+}
+
+// ---- session/continue.js ----
+
+/**
+ * Has a session go on from an earlier one, in the same way on every host. A resumed session keeps its id, and with it
+ * its record. A fork has the earlier one's history, so it gets all that goes with that. After a clear, only the tasks
+ * that were asked for go on, and the wish to be bounded.
+ */
+const continueSession = (project, session, earlier, how) =>
+  changeSession(project, { session }, (own) => {
+    // A host may say so again at each resume, and to several of our hooks at once.
+    if (own.continues !== undefined || (own.turn && !own.awaitsParent)) return;
+    const from = { session: earlier };
+    if (earlier && how === "clear") dropUnwritten(project, from);
+    const old = structuredClone(readSession(project, earlier ? from : { session }));
+    const { tasks, bounded, pack, writeTool } = old;
+    const kept =
+      how === "fork"
+        ? { ...old, tasks: tasks.map((binding) => sharedWithFork(project, binding, old, earlier)), turn: undefined }
+        : { tasks: tasks.flatMap(({ id, how }) => (how === "wrote" ? [] : { id, how })), bounded, pack, writeTool };
+    // A fork may have invoked a skill before its parent was known.
+    const begun = own.tasks.filter(({ id }) => !kept.tasks.some((binding) => binding.id === id));
+    const seen = how === "fork" ? { ...old.seen, ...own.seen } : own.seen;
+    Object.assign(own, kept, { ...own, tasks: [...kept.tasks, ...begun], seen });
+    Object.assign(own, { continues: earlier, awaitsParent: undefined });
+  });
+
+function sharedWithFork(project, binding, parent, parentId) {
+  const task = unlessDamaged(() => readTaskRecord(project, binding.id) && taskById(project, binding.id));
+  const head = task && unlessDamaged(() => loadState(task).head);
+  if (!task || !head) return binding;
+  // It no longer goes when the parent moves on.
+  if (!task.record.listed) changeTask(task, { begunBy: "" });
+  const asParent = { ...task, binding, isNamed: binding.how === "named" };
+  const barred = barredFields(asParent, head, { session: parentId }, parent, Object.keys(head.writers));
+  return barred.length === 0 ? { ...binding, ownUpTo: head.revision } : binding;
+}
+
+// ---- session/processes.js ----
+
+const IDLE_MS = 3_600_000;
+const readProcess = ({ store }, pid) => peekRecord(store, `processes/${pid}.json`) ?? {};
+
+const changeProcess = (project, pid, members) =>
+  transact(project.store, () =>
+    putRecord(project.store, `processes/${pid}.json`, { ...readProcess(project, pid), ...members }),
+  );
+
+/**
+ * Notes that a host's process has turned to another session. One process may serve several terminals, so a clear is
+ * followed only if all the sessions that it may have ended are on one task.
+ */
+const turnProcessTo = (project, pid, session, { isClear, isAlone }) =>
+  transact(project.store, () => {
+    const { session: earlier, others = [] } = readProcess(project, pid);
+    if (earlier === session) return;
+    const isActive = (id) =>
+      Date.now() - (fileIn(project.store, sessionFile({ session: id }))?.mtimeMs ?? 0) < IDLE_MS;
+    const taskOf = (id) =>
+      unlessDamaged(() => readSession(project, { session: id }).tasks.findLast(({ how }) => how !== "wrote")?.id ?? "");
+    const open = others.filter((id) => id !== session && isActive(id));
+    const task = earlier && taskOf(earlier);
+    if (isClear && earlier && task !== undefined && open.every((id) => taskOf(id) === task))
+      continueSession(project, session, earlier, "clear");
+    const hasEnded = !earlier || isAlone || (isClear && open.length === 0);
+    changeProcess(project, pid, { session, others: hasEnded ? undefined : [...open, earlier] });
+  });
+
+// ---- surface/hook/follow-session.js ----
+
+/** Follows a session that continues another under a new id, after a clear or a fork. */
+function followSession(project, event) {
+  const { session, hostPid, source } = event;
+  // A session may end after its process has turned to the next.
+  if (!session || event.endsSession) return true;
+  const turn = { isClear: source === "clear", isAlone: event.aloneInProcess };
+  if (hostPid && readProcess(project, hostPid).session !== session)
+    ifWritable(() => turnProcessTo(project, hostPid, session, turn));
+  if (source !== "fork" && !readSession(project, { session }).awaitsParent) return true;
+  const parent = event.forkedFrom?.();
+  if (parent !== undefined) {
+    continueSession(project, session, parent, "fork");
+    return true;
+  }
+  return noteSession(project, { session }, (record) => {
+    record.awaitsParent = true;
+    if (event.prompt) beginTurn(project, { session }, event.prompt);
+    return record.tasks.length > 0;
+  });
+}
+
+// ---- surface/hook/run.js ----
+
+/** Runs a command hook: a payload on stdin, an answer on stdout. It never fails the session. */
+function runHook(script, eventName, handle) {
+  const host = (script.adapter);
+  let reachesModel = !host.eventsWithoutContext.includes(eventName);
+  let payload = {};
+  const answers = [];
+  try {
+    const parsed = parsePayload(readStdin().trim());
+    payload = parsed ?? {};
+    for (const guest of host.guests ?? []) {
+      const instead = guest.answerHook(eventName, payload);
+      if (instead) return writeStdout(`${instead}\n`);
+    }
+    const event = host.read(payload);
+    if (host.standsBy?.(payload, event)) return writeStdout(`${host.write(eventName, {}, payload)}\n`);
+    // Context at a stop makes the model go on, so it gets one chance.
+    reachesModel &&= !event.wasContinued;
+    const project = enterProject(script, event.cwd);
+    const { skills = [], fault } = project && event.invokes ? invokedSkills(project, host.skills, event.invokes) : {};
+    answers.push({ context: fault, notice: fault });
+    const isAwake = project && (skills.length > 0 || hasState(project));
+    const link = isAwake && linkNotice(project);
+    if (link && !readSession(project, { session: event.session }).createdAt) answers.push({ notice: link });
+    // Until there is a state, a hook only says what the model must know of a skill that it reads or a patch that it prints.
+    const act = isAwake ? (followSession(project, event) || skills.length > 0) && handle : answerAsleep;
+    if (project && act) {
+      const caller = { session: event.session, agent: event.agent, tools: host.tools };
+      const call = { host, payload, event, caller, skills, task: resolveTask(project, caller) };
+      answers.push(parsed || !isAwake ? act(call) : { notice: "the hook's input is not a JSON object" });
+    }
+  } catch (error) {
+    answers.push({ context: `skillstate: ${reasonOf(error)}`, notice: reasonOf(error) });
+  }
+  const joined = (part) => answers.flatMap((answer) => answer[part] || []).join("\n");
+  const notice = joined("notice");
+  const answer = {
+    ...answers.at(-1),
+    context: reachesModel ? clip(joined("context"), host.contextSize, host.contextCap) : "",
+    notice: notice && clip(printable(`skillstate: ${notice}`), host.contextSize, 1000),
+    plain: joined("plain"),
+  };
+  try {
+    writeStdout(`${host.write(eventName, answer, payload)}\n`);
+  } catch {} // The host has stopped listening.
+}
+
+function answerAsleep({ event: { command, response, reply }, task, caller }) {
+  const unsaved = unsavedText(task, caller, { command, output: responseText(response), reply: responseText(reply) });
+  return { context: lines(unsaved, response !== undefined && readingText(task, caller.tools, command ?? "")) };
+}
+
+function parsePayload(input) {
+  try {
+    const value = input === "" ? {} : parseExact(input);
+    return isObject(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 // ---- usage/rows.js ----
@@ -2526,14 +3405,19 @@ const transcriptsUnder = (dir) =>
 
 // ---- surface/hook/apply.js ----
 
-function postToolUse({ event, store, caller, skills }) {
+function postToolUse({ event, task, caller, skills }) {
+  if (skills.length > 0) {
+    // The last prompt was about other work, and must not become the objective.
+    if (event.isUsersCall) beginTurn(task, caller, undefined);
+    return { context: invokeSkills(task, caller, skills, event.isUsersCall ? "user" : "model") };
+  }
   // What a skill's tool gives is no command's output.
-  if (event.invokes) return { context: skills.length > 0 ? invokeSkills(store, caller, skills) : "" };
+  if (event.invokes) return { context: "" };
   const { command } = event;
-  const mayPatch = isPatchCommand(store.task.spec, command) || command?.includes("state_patch");
+  const mayPatch = isPatchCommand(task.spec, command) || command?.includes("state_patch");
   const output = (mayPatch && event.wholeOutput?.()) || responseText(event.response);
-  const { context, notice } = saveFromOutput(store, caller, command, output);
-  return { context: lines(context, readingText(store.task, caller.tools, command ?? "", store.task)), notice };
+  const { context, notice } = saveFromOutput(task, caller, command, output);
+  return { context: lines(context, readingText(task, caller.tools, command ?? "", task)), notice };
 }
 
 // ---- surface/hook/payload.js ----
@@ -2576,7 +3460,6 @@ const stampedCaller = (_, { _session, _agent }) => ({ session: _session, agent: 
 
 const COPILOT_SERVER = {
   tools: { write: "skillstate-state-patch", read: "skillstate-state-get", passesGates: () => true },
-  serverPerSession: true,
   // A hook adds this. The server's environment names the session too, but does so for a sub-agent's calls as well.
   callerOf: (meta) => meta.skillstate,
 };
@@ -2775,7 +3658,7 @@ const SPEC = {
   },
   "cacheSeconds": 300,
   "compiled": {
-    "generation": 7,
+    "generation": 8,
     "fields": [
       {
         "name": "a|b $1",

@@ -4,7 +4,7 @@ const role = process.argv.at(-1);
 try {
   const { readCompiledSpec, runHook } = require("../../../.agents/skillstate/hooks.cjs");
   const {
-    GEMINI, afterAgent, afterSession, afterTool, beforeAgent, beforeModel, beforeTool, boundAfterClear,
+    GEMINI, afterAgent, afterClear, afterSession, afterTool, beforeAgent, beforeModel, beforeTool,
   } = require("../../../.agents/skillstate/gemini.cjs");
   const spec = readCompiledSpec(`${__dirname}/../../../.agents/skills/skillstate/spec.json`);
   const script = { adapter: GEMINI, spec };
@@ -12,7 +12,7 @@ try {
     const { serveMcp } = require("../../../.agents/skillstate/server.cjs");
     serveMcp(script);
   } else {
-    if (role === "SessionStart") runHook(script, role, boundAfterClear);
+    if (role === "SessionStart") runHook(script, role, afterClear);
     if (role === "BeforeAgent") runHook(script, role, beforeAgent);
     if (role === "BeforeModel") runHook(script, role, beforeModel);
     if (role === "BeforeTool") runHook(script, role, beforeTool);
