@@ -16,6 +16,7 @@ import (
 	"github.com/skillstate/skillstate/cmd/skillstate/internal/wiring"
 	"github.com/skillstate/skillstate/gen"
 	"github.com/skillstate/skillstate/internal/compiled"
+	"github.com/skillstate/skillstate/internal/store"
 	"github.com/skillstate/skillstate/merge"
 	"github.com/skillstate/skillstate/specs"
 )
@@ -98,6 +99,12 @@ func applySetup(setup wiring.Setup, dryRun bool) (result *wiring.Result, changed
 	}
 	if len(added) > 0 {
 		sayf("gave the state's new fields their defaults: %q\n", added)
+	}
+	// A new worktree has no state file, so only the store tells its hooks that this is no fresh clone.
+	if db, err := store.Locate(setup.Project.Root, setup.Project.Dir); err == nil && db.IsInGit() && result.Hosts != nil {
+		if err := db.MakeLikeOwn(); err != nil {
+			warnings = append(warnings, err.Error())
+		}
 	}
 	warn(warnings...)
 	return result, len(plan.Changes())+len(added) > 0, nil

@@ -85,7 +85,7 @@ func (at target) explain(err error, harm, flag string) error {
 	at.Task.Refresh(at.spec, true)
 	name := at.Task.Name()
 	lines := []string{fmt.Sprintf("Nothing was saved, since that would %s task %q. To go on with this work, name its task when you run the command again: %s%s. "+
-		"For other work, run `skillstate task new NAME` and give that name in every command, and you get a state of your own.", harm, name, flag, name)}
+		"For other work, run `skillstate task new NAME` and give that name in every command, and you get a state of your own. A sub-agent gives `--agent NAME` instead.", harm, name, flag, name)}
 	if objective := findSecrets().Mask(at.Task.Info().Objective); objective != "" {
 		lines = append(lines, fmt.Sprintf("Task %q began with this request: %s", name, plain.Shorten(objective, 1500)))
 	}

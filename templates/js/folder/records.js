@@ -11,7 +11,8 @@ export const RECORD_VERSION = 2;
 /** @type {(store: Folder, name: string) => string} "" if there is no such file */
 export function storedText(store, name) {
   try {
-    const pending = readOwnText(store, PENDING + pendingName(name));
+    // A transaction has begun by moving those.
+    const pending = !TRANSACTIONS.has(store.dir) && readOwnText(store, PENDING + pendingName(name));
     if (pending) return pending;
   } catch (error) {
     if (codeOf(error) !== "ENOENT") throw error; // It has just been moved to its place.

@@ -727,7 +727,8 @@ const RECORD_VERSION = 2;
 /** "" if there is no such file */
 function storedText(store, name) {
   try {
-    const pending = readOwnText(store, PENDING + pendingName(name));
+    // A transaction has begun by moving those.
+    const pending = !TRANSACTIONS.has(store.dir) && readOwnText(store, PENDING + pendingName(name));
     if (pending) return pending;
   } catch (error) {
     if (codeOf(error) !== "ENOENT") throw error; // It has just been moved to its place.
@@ -968,10 +969,15 @@ function pathToText(value, text) {
 
 // ---- lib/fingerprint.js ----
 
+/** A write asks several times about the state before it and the one after. */
+const LATEST = { text: "", print: "" };
+
 /** A short stand-in for a value. Loading node:crypto would cost more than the rest of a hook. */
 function fingerprint(value) {
+  const text = JSON.stringify(value);
+  if (text === LATEST.text) return LATEST.print;
   // The hash reads four bytes at a time, so three spaces keep the last few from being left out.
-  const bytes = new TextEncoder().encode(`${JSON.stringify(value)}   `);
+  const bytes = new TextEncoder().encode(`${text}   `);
   const words = new Uint32Array(bytes.buffer, 0, bytes.length >> 2);
   let a = 0x811c9dc5;
   let b = bytes.length;
@@ -979,7 +985,7 @@ function fingerprint(value) {
     a = Math.imul(a ^ (a >>> 13) ^ words[i], 0x9e3779b1);
     b = (((b << 5) | (b >>> 27)) + a) | 0;
   }
-  return `${(a >>> 0).toString(36)}-${(b >>> 0).toString(36)}`;
+  return Object.assign(LATEST, { text, print: `${(a >>> 0).toString(36)}-${(b >>> 0).toString(36)}` }).print;
 }
 
 // ---- state/change.js ----
