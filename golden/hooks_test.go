@@ -154,6 +154,9 @@ func TestBadInputNeverFailsAHook(t *testing.T) {
 		fmt.Sprintf(`{"tool_response":"%s","last_assistant_message":"%[1]s"}`, unclosed[:len(unclosed)/2]): true,
 	} {
 		for _, name := range hookNames {
+			if testing.Short() && len(input) > 1<<20 && name != "post-tool-use" {
+				continue
+			}
 			// A hook catches its own errors and exits 0, so only its answer shows one.
 			switch got := string(p.run(p.hookCommand(".claude/settings.json", name, []byte(input)))); {
 			case !isObject:

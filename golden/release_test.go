@@ -44,6 +44,9 @@ func (p *project) checkInstalled() {
 }
 
 func TestInstallFromTheArchive(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it builds a release; make test-thorough runs it")
+	}
 	p := outside(t)
 	contains(t, p.sh(`make -s -C "$CHECKOUT" dist DIST="$PWD/dist" VERSION=v1.0.0 PLATFORMS=`+runtime.GOOS+"/"+runtime.GOARCH+`
 		(cd dist && { sha256sum -c checksums.txt || shasum -a 256 -c checksums.txt; })
