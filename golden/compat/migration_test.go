@@ -145,7 +145,7 @@ func TestAMigrationKilledAtAnyWriteGivesTheSameStoreInEitherLanguage(t *testing.
 				f.sameFiles("by a script", f.stored(store), want)
 
 				languages, stride := []func(int) bool{f.migrateByGo, f.migrateByScript}, 1
-				if testing.Short() {
+				if testing.Short() || !strings.Contains(store, ".git") { // The steps are the same in both places.
 					stride = map[Release]int{BeforeTasks: 37, WithTasks: 97}[release]
 				}
 				for killed, migrateBy := range languages {
