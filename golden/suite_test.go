@@ -21,7 +21,7 @@ func TestJSONSchemaSuite(t *testing.T) {
 	js := startTwin(t)
 	localRef := regexp.MustCompile(`"\$ref":\s*"#`)
 	accepted, refused, verdicts := 0, 0, 0
-	for _, file := range must(filepath.Glob(filepath.Join(dir, "json-schema", "*.json"))) {
+	for _, file := range must(filepath.Glob(filepath.Join(dir, "json-schema*", "*.json"))) {
 		var groups []struct {
 			Description string
 			Schema      json.RawMessage

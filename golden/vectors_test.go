@@ -148,7 +148,10 @@ func (d dice) schema(depth int) any {
 		case 3:
 			node.Set(pick(d, "enum", "const"), append(d.list(func() any { return d.value(1) }), "a"))
 		case 4:
-			node.Set(pick(d, "items", "not", "additionalProperties", "propertyNames"), inner())
+			node.Set(pick(d, "items", "not", "additionalProperties", "propertyNames", "contains", "if"), inner())
+			if node.Has("if") {
+				node.Set(pick(d, "then", "else"), inner())
+			}
 		case 5:
 			node.Set(pick(d, "allOf", "anyOf", "oneOf", "prefixItems"), append(d.list(inner), inner()))
 		case 6:

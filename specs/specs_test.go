@@ -135,11 +135,11 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestErrorsComeAllAtOnceInFileOrder(t *testing.T) {
-	_, err := specs.Parse("s.json", []byte("{\n \"windowTurns\": -1,\n \"name\": \" \",\n \"schema\": {\"a\": {\"if\": {}}}\n}"))
+	_, err := specs.Parse("s.json", []byte("{\n \"windowTurns\": -1,\n \"name\": \" \",\n \"schema\": {\"a\": {\"unevaluatedItems\": {}}}\n}"))
 	want := `s.json:1:1: instructions is missing; add it
 s.json:2:2: windowTurns must be at least 0; correct the value
 s.json:3:2: name is blank; fill it in
-s.json:4:19: schema.a.if is not a supported keyword; remove it, or prefix it with "x-" to keep it as a note`
+s.json:4:19: schema.a.unevaluatedItems is not a supported keyword; remove it, or prefix it with "x-" to keep it as a note`
 	if err == nil || err.Error() != want {
 		t.Errorf("got:\n%v", err)
 	}

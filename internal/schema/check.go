@@ -2,6 +2,7 @@ package schema
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/skillstate/skillstate/internal/ojson"
 )
@@ -42,7 +43,7 @@ func (c *checker) walk(schema any, path ojson.Path) {
 	c.nodes[id] = true
 	node, _ := schema.(*ojson.Object)
 	child := func(keyword string, schema any, at ojson.Path) {
-		if keyword == "not" || keyword == "allOf" || keyword == "anyOf" || keyword == "oneOf" {
+		if slices.Contains([]string{"not", "allOf", "anyOf", "oneOf", "if", "then", "else"}, keyword) {
 			c.inPlace[id] = append(c.inPlace[id], at.String())
 		}
 		c.walk(schema, at)
@@ -53,7 +54,7 @@ func (c *checker) walk(schema any, path ojson.Path) {
 			c.refs = append(c.refs, Fault{Path: path, Value: value})
 		case "pattern":
 			c.pattern(ojson.As[string](node, keyword), path.With(keyword))
-		case "items", "not", "propertyNames", "additionalProperties":
+		case "items", "not", "propertyNames", "additionalProperties", "if", "then", "else", "contains":
 			child(keyword, value, path.With(keyword))
 		case "prefixItems", "allOf", "anyOf", "oneOf":
 			for i, item := range ojson.As[[]any](node, keyword) {

@@ -78,9 +78,16 @@ func (l *lowering) node(schema any) map[string]any {
 		out["items"] = tuple
 		delete(out, "prefixItems")
 	}
+	all, _ := out["allOf"].([]any)
 	for _, name := range ojson.Strings(node.Get("required")) {
-		all, _ := out["allOf"].([]any)
-		out["allOf"] = append(all, l.mark(origin{required: name}, map[string]any{"required": []string{armour(name)}}))
+		all = append(all, l.mark(origin{required: name}, map[string]any{"required": []string{armour(name)}}))
+	}
+	if item, ok := node.Lookup("contains"); ok { // As one fault of the list, and not one of each item.
+		from := origin{message: "must have an item that matches " + ojson.Compact(item)}
+		all = append(all, l.mark(from, map[string]any{"anyOf": []any{map[string]any{"contains": l.node(item)}}}))
+	}
+	if all != nil {
+		out["allOf"] = all
 	}
 	return out
 }
@@ -99,7 +106,7 @@ func (l *lowering) keyword(node *ojson.Object, keyword string, value any) any {
 			return l.never(origin{message: "is not in the schema", stray: true})
 		}
 		return l.node(value)
-	case "items", "not":
+	case "items", "not", "if", "then", "else":
 		return l.node(value)
 	case "prefixItems", "allOf", "anyOf", "oneOf":
 		var list []any

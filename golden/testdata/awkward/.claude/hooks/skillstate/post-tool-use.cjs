@@ -1373,6 +1373,7 @@ function faultsOf(root, schema, value, path) {
   const fail = (message, limit) =>
     found.push([{ path, value, message: message.replace("%s", () => JSON.stringify(limit)) }]);
   const fits = (choice) => faultsOf(root, choice, value, path).length === 0;
+  const isSought = (item) => faultsOf(root, schema.contains, item, path).length === 0;
 
   for (const keyword of Object.keys(schema)) {
     const rule = own(RULES, keyword);
@@ -1382,6 +1383,9 @@ function faultsOf(root, schema, value, path) {
   if (schema.anyOf && !schema.anyOf.some(fits)) fail("must match at least one of %s", schema.anyOf);
   if (schema.oneOf && schema.oneOf.filter(fits).length !== 1) fail("must match exactly one of %s", schema.oneOf);
   if (schema.not !== undefined && fits(schema.not)) fail("must not match %s", schema.not);
+  if (schema.if !== undefined) found.push(faultsOf(root, fits(schema.if) ? schema.then : schema.else, value, path));
+  if (Array.isArray(value) && schema.contains !== undefined && !value.some(isSought))
+    fail("must have an item that matches %s", schema.contains);
   for (const part of schema.allOf ?? []) found.push(faultsOf(root, part, value, path));
   if (schema.$ref) found.push(faultsOf(root, resolveRef(root, schema.$ref), value, path));
 
