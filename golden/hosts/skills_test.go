@@ -163,7 +163,10 @@ func TestTwoSkillsRunAtOnceInAClone(t *testing.T) {
 			}
 		}
 		contains(t, sent["audit"][4].Text(), ", REVISED")
-		if p.has(".skillstate/skillstate.json") {
+		if host == harness.OpenCode2 {
+			// The request before the model loads the skill shows main, which begins it.
+			contains(t, p.state(), `{"goal":"","progress":[],"next_steps":[],"artifacts":[],"blockers":[],"notes":""}`)
+		} else if p.has(".skillstate/skillstate.json") {
 			t.Error("main was written")
 		}
 	})
