@@ -41,7 +41,8 @@ var domains = sync.OnceValues(func() (string, error) {
 	members.Set("schema", ojson.NewObject("type", "object", "$ref", "#/$defs/schema"))
 	rules := ojson.NewObject("members", ojson.List(compiled.DomainMembers()), "defaults", compiled.Defaults(true),
 		"descriptionTail", compiled.DescriptionTail)
-	return text.String() + "  },\n  fileSchema: " + ojson.Compact(fileSchema) + ",\n  rules: " + ojson.Compact(rules) + ",\n}", err
+	text.WriteString("  },\n  // biome-ignore lint/suspicious/noThenProperty: a keyword of JSON Schema\n")
+	return text.String() + "  fileSchema: " + ojson.Compact(fileSchema) + ",\n  rules: " + ojson.Compact(rules) + ",\n}", err
 })
 
 func compiledLine(spec *specs.Spec) (string, error) {
